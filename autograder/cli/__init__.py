@@ -1,0 +1,54 @@
+"""The `autograder` command: arguments in, output out."""
+
+import importlib
+import sys
+
+import typer
+
+from autograder import __version__
+from autograder.course.errors import GraderFault, UserError
+
+# Each is a module of this package, with a function `command` or a group of them, `app`.
+COMMANDS = (
+    "grade",
+    "export",
+    "similarity",
+    "adopt",
+    "release",
+    "nbgrader",
+    "check",
+    "submit",
+    "verify",
+    "init",
+    "new",
+)
+
+
+def _root(version: bool = typer.Option(False, "--version", help="Show the version.")) -> None:
+    """Mark deep-learning exercises in a sandbox, and name the student's mistake."""
+    if version:
+        print(__version__)
+        raise typer.Exit
+
+
+def build_app(arguments: list[str]) -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback(invoke_without_command=True)(_root)
+    # Importing only the command that runs keeps start-up short.
+    for name in [name for name in COMMANDS if [name] == arguments[:1]] or COMMANDS:
+        module = importlib.import_module(f"{__name__}.{name}")
+        if hasattr(module, "app"):
+            app.add_typer(module.app, name=name)
+        else:
+            app.command(name)(module.command)
+    return app
+
+
+def main() -> None:
+    try:
+        build_app(sys.argv[1:])(prog_name="autograder")
+    except (UserError, GraderFault, OSError) as error:
+        from autograder.cli.common import print_error
+
+        print_error(error)
+        sys.exit(2)

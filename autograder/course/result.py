@@ -1,0 +1,106 @@
+"""The result record: `result.json`. Every report and export is drawn from it.
+
+A student may be shown all of it, so it holds no seed and no expected value of a graded call.
+Messages are plain text, in which `backticks` mark code.
+"""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+Status = Literal["passed", "wrong", "missing", "raised", "timeout", "crashed"]
+Confinement = Literal["landlock", "user", "unconfined"]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+
+class Listing(Record):
+    """A piece of the student's own code."""
+
+    file: str
+    cell: int | None = None  # counted from 1, over all cells of a notebook
+    first_line: int = 1
+    source: str
+    error_line: int | None = None  # numbered as first_line is
+
+
+class Picture(Record):
+    """One result beside the expected one, flattened by rows. None is NaN or an infinity."""
+
+    shape: list[int]  # one or two axes
+    got: list[float | None]
+    expected: list[float | None]
+    off: list[bool]
+    x: list[float] | None = None  # where set, both are curves over this argument
+    x_label: str | None = None
+
+
+class Example(Record):
+    """A failing call on inputs that earn no marks, so its values may be shown."""
+
+    call: str
+    arguments: dict[str, str] = {}
+    label: str = "the result"  # what `got` and `expected` are
+    got: str | None = None
+    expected: str | None = None
+    printed: str = ""
+    picture: Picture | None = None
+
+
+class PartResult(Record):
+    """The mark for one function or quiz question."""
+
+    function: str
+    score: float
+    max_score: float
+    status: Status
+    diagnosis: str | None = None  # a known mistake's id
+    message: str = ""  # the one thing to tell the student
+    detail: str = ""  # the first failure, where `message` is an explanation of it
+    checks: int = 0
+    failed_checks: list[str] = []  # titles
+    notes: list[str] = []
+    code: list[Listing] = []  # the function, then the helper that raised, if one did
+    example: Example | None = None
+    group: str | None = None  # equal for unrecognised wrong answers that behave alike
+
+
+class WrittenAnswer(Record):
+    """Marked by a person; its points are no part of `score` or `max_score`."""
+
+    max_score: float
+    text: str = ""
+
+
+class ExerciseResult(Record):
+    id: str
+    title: str = ""
+    score: float | None  # None where a fault of ours withholds it
+    max_score: float
+    parts: list[PartResult] = []
+    notes: list[str] = []
+    fault: str | None = None
+    written: WrittenAnswer | None = None
+    cacheable: bool = True  # False where the machine's load may have decided a verdict
+
+
+class Result(Record):
+    format: Literal[1] = 1
+    student: str
+    name: str | None = None
+    assignment: str
+    title: str = ""
+    score: float | None  # None where any exercise is withheld
+    max_score: float
+    exercises: list[ExerciseResult]
+    notes: list[str] = []  # for the student: what the loader chose or skipped
+    flags: list[str] = []  # why a person should look at this submission
+    receipt: str = ""  # the content hash that `autograder submit` printed
+    submitted_at: datetime | None = None
+    origin: dict[str, str] = {}  # how an LMS identifies this submission
+    confinement: Confinement
+    seed_fingerprint: str = ""
+    versions: dict[str, str] = {}

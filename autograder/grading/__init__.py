@@ -1,0 +1,1 @@
+"""Judges one submission, diagnoses it, and runs a class."""

@@ -1,0 +1,1 @@
+"""Turns the files that a student hands in into the code that each exercise needs."""

@@ -1,0 +1,56 @@
+"""What intake takes in, and what it hands to the judge."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+from autograder.course.result import Listing
+from autograder.worker.program import Program
+
+
+@dataclass(frozen=True)
+class Upload:
+    """One student's hand-in, not yet read."""
+
+    student: str  # unique in the class, and safe as a folder's name
+    paths: tuple[Path, ...]  # files, folders and zips
+    name: str | None = None
+    submitted_at: datetime | None = None
+    origin: dict[str, str] = field(default_factory=dict)
+    flags: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Files:
+    """The files of one hand-in that may hold answers, by relative path."""
+
+    contents: dict[str, bytes]
+    receipt: str  # a hash of names and contents; packing them in a zip leaves it the same
+    problems: tuple[str, ...] = ()  # what was refused or could not be read, and why
+
+
+@dataclass(frozen=True)
+class Unusable:
+    """Why a function or quiz answer cannot be run at all."""
+
+    status: Literal["missing", "raised"]
+    message: str
+    code: Listing | None = None
+
+
+@dataclass(frozen=True)
+class ExerciseWork:
+    """Each part of the exercise is in `program.entries` or in `unusable`, never in both."""
+
+    program: Program
+    unusable: dict[str, Unusable] = field(default_factory=dict)
+    notes: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by part
+    written: str = ""
+
+
+@dataclass(frozen=True)
+class Work:
+    exercises: dict[str, ExerciseWork]
+    notes: tuple[str, ...] = ()  # for the student
+    flags: tuple[str, ...] = ()  # for the instructor

@@ -1,0 +1,1 @@
+"""Routes to and from nbgrader, Moodle, Canvas and Gradescope."""

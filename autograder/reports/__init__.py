@@ -1,0 +1,1 @@
+"""Turns result records into text and pages."""

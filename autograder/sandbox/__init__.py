@@ -1,0 +1,1 @@
+"""Starts, confines and calls the process that runs student code."""
