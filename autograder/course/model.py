@@ -71,6 +71,11 @@ class Exercise:
         return signatures_in(parse_source(self.public_dir / "starter.py"))
 
     @cached_property
+    def classes(self) -> frozenset[str]:
+        starter = parse_source(self.public_dir / "starter.py")
+        return frozenset(node.name for node in starter.body if isinstance(node, ast.ClassDef))
+
+    @cached_property
     def points(self) -> dict[str, float]:
         """The automatically marked parts, in order: functions, then quiz questions."""
         functions = {name: spec.points for name, spec in self.spec.functions.items()}

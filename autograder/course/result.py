@@ -84,6 +84,7 @@ class ExerciseResult(Record):
     notes: list[str] = []
     fault: str | None = None
     written: WrittenAnswer | None = None
+    digest: str = ""  # of everything that it was marked with: see grading/digest.py
     cacheable: bool = True  # False where the machine's load may have decided a verdict
 
 
@@ -104,3 +105,4 @@ class Result(Record):
     confinement: Confinement
     seed_fingerprint: str = ""
     versions: dict[str, str] = {}
+    stamp: str = ""  # equal to the next run's only if that would give this very record

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from autograder.worker import protocol
+
 
 class Statement(NamedTuple):
     """One top-level statement. If it raises, the others still run."""
@@ -30,3 +32,13 @@ class Entry(NamedTuple):
 class Program(NamedTuple):
     statements: tuple[Statement, ...]
     entries: dict[str, Entry]
+
+
+def loading_requests(program: Program) -> list[bytes]:
+    """One request that opens the program, then one for each statement."""
+    modules = sorted({statement.module for statement in program.statements})
+    entries = {part: (entry.module, entry.name) for part, entry in program.entries.items()}
+    return [protocol.request(protocol.PROGRAM, (modules, entries))] + [
+        protocol.request(protocol.STATEMENT, (at, item.module, item.source, item.defines))
+        for at, item in enumerate(program.statements)
+    ]

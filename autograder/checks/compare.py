@@ -1,0 +1,237 @@
+"""Compares a result with the expected one: type first, then shape, then values."""
+
+import sys
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from autograder.worker.wire import Handle
+
+
+class Tolerance(NamedTuple):
+    """Wide enough for float32. An entry may be off by `rtol` of itself, plus `atol`, plus
+    `rtol / 10` of the largest entry, which is what cancellation costs."""
+
+    rtol: float = 1e-4
+    atol: float = 1e-6
+
+
+Path = tuple[int | str, ...]
+
+
+@dataclass(frozen=True)
+class Difference:
+    kind: Literal["type", "shape", "value"]
+    path: Path  # which of several results
+    text: str  # continues "The result ...", and holds no expected value
+    got: Any
+    expected: Any
+    off: np.ndarray | None = None  # for values: which entries, with size-1 axes dropped
+
+
+class Mismatch(AssertionError):
+    def __init__(
+        self, found: Difference, got: Any, expected: Any, tolerance: Tolerance, label: str | None
+    ) -> None:
+        where = "".join(f"[{step!r}]" for step in found.path)
+        super().__init__(f"{label or 'the result'}{where} {found.text}")
+        self.found = found
+        self.got = got
+        self.expected = expected  # None where only a form was demanded
+        self.tolerance = tolerance
+        self.label = label
+
+
+def assert_matches(
+    got: Any, expected: Any, *, label: str | None = None, rtol: float = 1e-4, atol: float = 1e-6
+) -> None:
+    """Fail unless `got` is `expected` in any fair form. Integers must be exact.
+
+    Give `label` when `got` is not simply what the last call returned: "the weights after a step".
+    """
+    __tracebackhide__ = True
+    got, expected, tolerance = plain(got), plain(expected), Tolerance(rtol, atol)
+    if found := difference(got, expected, tolerance):
+        raise Mismatch(found, got, expected, tolerance, label)
+
+
+def as_array(got: Any, shape: tuple[int, ...], *, label: str | None = None) -> np.ndarray:
+    """`got` as finite float64 numbers of this shape, to check a property on; or a failure."""
+    __tracebackhide__ = True
+    got = plain(got)
+    numbers = numeric(got)
+    found = _form_difference(got, numbers, np.zeros(shape), ())
+    if found is None and numbers is not None:
+        if np.isfinite(array := numbers.astype(np.float64).reshape(shape)).all():
+            return array
+        found = Difference("value", (), "holds NaN or an infinity", got, None)
+    assert found
+    raise Mismatch(found, got, None, Tolerance(), label)
+
+
+def as_results(got: Any, count: int) -> tuple[Any, ...]:
+    """`got` as this many results, to unpack; or a failure."""
+    __tracebackhide__ = True
+    if found := _count_difference(got, (None,) * count, ()):
+        raise Mismatch(found, got, None, Tolerance(), None)
+    return tuple(got)
+
+
+def plain(value: Any) -> Any:
+    """With the tensors that a suite made turned into arrays."""
+    if type(value) in (tuple, list):
+        return type(value)(map(plain, value))
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    torch = sys.modules.get("torch")
+    return value.numpy(force=True) if torch and isinstance(value, torch.Tensor) else value
+
+
+def numeric(value: Any) -> np.ndarray | None:
+    """`value` as an array of real numbers, if it is one. Huge integers stay Python's."""
+    if isinstance(value, Handle):
+        return None
+    try:
+        array = np.asarray(value)
+    except (ValueError, OverflowError):
+        return None
+    if array.dtype.kind == "c":  # as np.linalg.eig may give for a symmetric matrix
+        return array.real if (abs(array.imag) <= 1e-7 * (1 + abs(array.real))).all() else None
+    if array.dtype.kind == "O":
+        in_range = (type(item) in (int, float) and abs(item) < 1e308 for item in array.flat)
+        return array if all(in_range) else None
+    return array if array.dtype.kind in "biuf" else None
+
+
+def is_several(value: Any) -> bool:
+    """Whether an expected value is several results, not one array written as a list."""
+    if isinstance(value, list):
+        return any(isinstance(item, np.ndarray) for item in value) or numeric(value) is None
+    return isinstance(value, tuple)
+
+
+def difference(
+    got: Any, expected: Any, tolerance: Tolerance, path: Path = (), *, any_non_finite: bool = False
+) -> Difference | None:
+    """The first way in which they differ. `any_non_finite` lets NaN stand for an infinity."""
+    pairs: list[tuple[int | str, Any, Any]]
+    if isinstance(expected, Handle) or expected is None or isinstance(expected, str):
+        if type(got) is type(expected) and _identity(got) == _identity(expected):
+            return None
+        if isinstance(got, str) and isinstance(expected, str):
+            return Difference("value", path, "is not the expected text", got, expected)
+        return _wrong_type(got, expected, path)
+    if isinstance(expected, dict):
+        if not isinstance(got, dict):
+            return _wrong_type(got, expected, path)
+        if got.keys() != expected.keys():
+            return Difference("shape", path, "does not have the expected keys", got, expected)
+        pairs = [(key, got[key], item) for key, item in expected.items()]
+    elif is_several(expected):
+        if found := _count_difference(got, expected, path):
+            return found
+        pairs = [(at, got[at], item) for at, item in enumerate(expected)]
+    else:
+        return _array_difference(got, expected, tolerance, path, any_non_finite)
+    for step, got_item, item in pairs:
+        inner = (*path, step)
+        if found := difference(got_item, item, tolerance, inner, any_non_finite=any_non_finite):
+            return found
+    return None
+
+
+def _identity(value: Any) -> Any:
+    return value.type_name if isinstance(value, Handle) else value
+
+
+def _count_difference(got: Any, expected: Any, path: Path) -> Difference | None:
+    if type(got) in (tuple, list):
+        if len(got) == len(expected):
+            return None
+        text = f"has {len(got)} items, but should have {len(expected)}"
+        return Difference("shape", path, text, got, expected)
+    if isinstance(got, np.ndarray) and got.shape[:1] == (len(expected),):
+        return None
+    return _wrong_type(got, expected, path)
+
+
+def _form_difference(
+    got: Any, numbers: np.ndarray | None, expected: np.ndarray, path: Path
+) -> Difference | None:
+    if numbers is None:
+        return _wrong_type(got, expected, path)
+    if numbers.squeeze().shape == expected.squeeze().shape:
+        return None
+    if expected.ndim == 0:
+        text = f"has shape {numbers.shape}, but should be a single number"
+    elif numbers.ndim == 0:
+        text = f"is a single number, but should have shape {expected.shape}"
+    else:
+        text = f"has shape {numbers.shape}, but should have shape {expected.shape}"
+    return Difference("shape", path, text, got, expected)
+
+
+def _array_difference(
+    got: Any, expected: Any, tolerance: Tolerance, path: Path, any_non_finite: bool
+) -> Difference | None:
+    wanted, numbers = numeric(expected), numeric(got)
+    if wanted is None:
+        if any_non_finite:  # two wrong answers are being compared, and may hold anything
+            return _wrong_type(got, expected, path)
+        raise TypeError(f"a {type(expected).__name__} cannot be an expected value")
+    if found := _form_difference(got, numbers, wanted, path):
+        return found
+    assert numbers is not None
+    numbers, squeezed = numbers.squeeze(), wanted.squeeze()
+    if wanted.dtype.kind == "f":
+        off = _far_apart(numbers.astype(np.float64), squeezed, tolerance, any_non_finite)
+    else:  # Python compares an integer with a float exactly; numpy would round the integer
+        off = np.asarray(numbers.astype(object) != squeezed.astype(object), dtype=bool)
+    if not off.any():
+        return None
+    if off.ndim == 0:
+        text = "has the wrong value"
+    else:
+        first = [int(at) for at in np.argwhere(off.reshape(wanted.shape))[0]]
+        text = f"is wrong in {off.sum()} of its {off.size} entries, first at {first}"
+    if numbers.dtype.kind == "f" and not np.isfinite(numbers[off]).all():
+        text = "is NaN or infinite" if off.ndim == 0 else f"{text}, and holds NaN or an infinity"
+    return Difference("value", path, text, got, expected, off)
+
+
+def _far_apart(
+    got: np.ndarray, expected: np.ndarray, tolerance: Tolerance, any_non_finite: bool
+) -> np.ndarray:
+    expected = expected.astype(np.float64)
+    finite = np.isfinite(expected)
+    size = np.where(finite, abs(expected), 0.0)
+    allowed = tolerance.atol + tolerance.rtol * (size + size.max(initial=0.0) / 10)
+    with np.errstate(all="ignore"):
+        near = abs(got - expected) <= allowed
+    if any_non_finite:
+        same = ~np.isfinite(got)
+    else:
+        same = (got == expected) | (np.isnan(got) & np.isnan(expected))
+    return np.asarray(~np.where(finite, near, same))
+
+
+def _wrong_type(got: Any, expected: Any, path: Path) -> Difference:
+    text = f"is {kind_of(got)}, but should be {kind_of(expected)}"
+    return Difference("type", path, text, got, expected)
+
+
+def kind_of(value: Any) -> str:
+    if value is None:
+        return "None"
+    if isinstance(value, Handle):
+        return f"an object of type `{value.type_name[:30]}`"
+    if isinstance(value, str):
+        return "text"
+    if isinstance(value, dict):
+        return "a dict"
+    if isinstance(value, (tuple, list)):
+        return f"a {type(value).__name__} of {len(value)} items"
+    if np.iscomplexobj(value):
+        return "complex"
+    return f"an array of shape {np.shape(value)}" if np.ndim(value) else "a number"

@@ -1,0 +1,116 @@
+"""Keeps one pytest session open, so that a suite is collected once and run for every student."""
+
+import inspect
+import os
+import sys
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pytest
+
+from autograder.checks import plugin
+from autograder.course.errors import GraderFault
+
+T = TypeVar("T")
+
+_UNUSED_PLUGINS = """
+cacheprovider capture doctest faulthandler junitxml legacypath logging pastebin stepwise terminal
+terminalprogress threadexception unittest unraisableexception warnings
+"""
+
+
+class Check:
+    def __init__(self, item: pytest.Item, session: "Session") -> None:
+        self._item = item
+        self._session = session
+        self.name = plugin.check_name(item)
+        docstring = inspect.getdoc(getattr(item, "function", None)) or ""
+        self.title = " ".join(docstring.partition("\n\n")[0].split())
+        void = item.get_closest_marker("void")
+        self.void_reason = None if void is None else str(next(iter(void.args), "it was faulty"))
+
+    def run(self, sides: plugin.Sides) -> BaseException | None:
+        """Run it with all its fixtures anew. None only if its body ran to the end."""
+        self._item.stash[plugin.SIDES] = sides
+        self._session.phases.clear()
+        with warnings.catch_warnings(action="ignore"):
+            self._item.ihook.pytest_runtest_protocol(item=self._item, nextitem=None)
+        del self._item.stash[plugin.SIDES]
+        phases = self._session.phases
+        error = next(filter(None, phases.values()), None)
+        return error or (None if "call" in phases else GraderFault("the check did not run"))
+
+
+class Session:
+    """A pytest plugin that takes over from the test loop."""
+
+    def __init__(self, work: Callable[["Session"], Any]) -> None:
+        self._work = work
+        self._problems: list[str] = []
+        self.phases: dict[str, BaseException | None] = {}
+        self.result: Any = None
+        self.error: BaseException | None = None
+
+    def collect(self, path: Path) -> list[Check]:
+        if not path.is_file():
+            raise GraderFault(f"{path} is missing")
+        self._problems.clear()
+        # Bytecode is keyed by whole seconds, so a suite edited twice in one would be stale.
+        writing, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+        try:
+            items = list(self._pytest.perform_collect([str(path)]))
+        except pytest.UsageError as error:
+            self._problems.append(str(error))
+        finally:
+            sys.dont_write_bytecode = writing
+        if self._problems:
+            raise GraderFault(f"{path} could not be collected:\n{self._problems[0]}")
+        return [Check(item, self) for item in items if isinstance(item, pytest.Item)]
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection(self) -> bool:
+        return True
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        self._pytest = session
+        try:
+            self.result = self._work(self)
+        except BaseException as error:
+            self.error = error
+        return True
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if not report.passed:
+            self._problems.append("\n".join(report.longreprtext.splitlines()[-6:]))
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> pytest.TestReport:
+        """Keeps the exception itself. pytest's own report is slow, and quotes the source."""
+        self.phases[call.when] = call.excinfo and call.excinfo.value
+        outcome: Any = "failed" if call.excinfo else "passed"
+        return pytest.TestReport(item.nodeid, ("", None, ""), {}, outcome, None, call.when)
+
+
+def with_session(course_root: Path, work: Callable[[Session], T]) -> T:
+    """Call `work` inside a pytest session that no setting of the user's can change."""
+    session = Session(work)
+    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
+        os.environ.pop(name, None)
+    arguments = [
+        *("-c", os.devnull, "--rootdir", str(course_root), "--assert=plain"),
+        *("--import-mode=importlib", "--confcutdir", str(course_root / "solutions")),
+        *(f"-pno:{name}" for name in _UNUSED_PLUGINS.split()),
+        str(course_root / "exercises"),
+    ]
+    status = pytest.main(arguments, plugins=[plugin, session])
+    if session.error:
+        raise session.error
+    if not hasattr(session, "_pytest"):
+        raise GraderFault(f"pytest could not start (status {int(status)})")
+    return session.result  # type: ignore[no-any-return]

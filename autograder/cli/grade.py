@@ -1,0 +1,65 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.progress import MofNCompleteColumn, Progress
+
+from autograder.cli.common import (
+    CourseOption,
+    JobsOption,
+    SeedOption,
+    UnconfinedOption,
+    console,
+    error_console,
+)
+from autograder.course.model import Course
+from autograder.reports.text import printable
+
+
+def command(
+    assignment_id: Annotated[str, typer.Argument(metavar="ASSIGNMENT")],
+    submissions: Annotated[
+        Path,
+        typer.Argument(help="A folder with a folder or file per student, or an LMS's zip."),
+    ],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the results go.")],
+    course_dir: CourseOption = None,
+    seed: SeedOption = None,
+    jobs: JobsOption = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Grade on this Dask cluster.")
+    ] = None,
+    unconfined: UnconfinedOption = False,
+) -> None:
+    """Grade a class. Run it again to resume, or to regrade only what has changed."""
+    from autograder.grading.run import RunOptions, grade_class
+    from autograder.platforms.uploads import open_uploads
+    from autograder.reports.terminal import class_overview
+
+    course = Course.find(course_dir)
+    assignment = course.assignment(assignment_id)
+    options = RunOptions(
+        seed, "unconfined" if unconfined else "landlock", jobs, scheduler, submissions=submissions
+    )
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with (
+        open_uploads(submissions, out) as uploads,
+        Progress(*columns, console=error_console, refresh_per_second=4) as progress,
+    ):
+        bar = progress.add_task("Grading", total=len(uploads))
+        report = grade_class(
+            course, assignment, uploads, out, options, lambda: progress.advance(bar)
+        )
+    console.print(class_overview(report.summary, report.faults))
+    console.print(f"Graded now: {report.graded}. Unchanged: {report.reused}.")
+    pointers = {
+        "Marks": out / "grades.csv",
+        "Earlier results": report.history,
+        "Class report": out / "report.html",
+        "A student's page": out / "students" / report.summary.sample_student / "feedback.html",
+    }
+    for label, path in pointers.items():
+        if path:
+            console.print(f"{label + ':':18}{printable(str(path))}", soft_wrap=True)
+    if report.summary.withheld:
+        raise typer.Exit(1)

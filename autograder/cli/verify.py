@@ -1,0 +1,63 @@
+from typing import Annotated
+
+import typer
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from autograder.cli.common import CourseOption, JobsOption, SeedOption, UnconfinedOption, console
+from autograder.course.model import Course
+from autograder.reports.text import printable
+
+
+def command(
+    exercises: Annotated[list[str] | None, typer.Argument(help="Default: all.")] = None,
+    course_dir: CourseOption = None,
+    mutate: Annotated[
+        bool, typer.Option("--mutate", help="Also list changed references that still pass.")
+    ] = False,
+    update: Annotated[
+        bool, typer.Option("--update", help="Rewrite each exercise's diagnoses.json.")
+    ] = False,
+    seeds: Annotated[int, typer.Option(min=1, help="How many seeds to try.")] = 3,
+    seed: SeedOption = None,
+    jobs: JobsOption = None,
+    unconfined: UnconfinedOption = False,
+) -> None:
+    """Check the course: right answers pass, starters score 0, each mistake is caught and named."""
+    from autograder.authoring.gate import exercises_to_verify, run_gate
+    from autograder.authoring.verify import seeds_from
+
+    course = Course.find(course_dir)
+    chosen = exercises_to_verify(course, exercises or [])
+    headings = ["Hidden", "Public", "Right answers", "Mistakes", "Named in public"]
+    headings += ["Mutants", "Caught", "Equivalent"] if mutate else []
+    table = Table("Exercise", box=box.SIMPLE_HEAD, show_footer=len(chosen) > 1, pad_edge=False)
+    rows, faults = [], 0
+    with console.status(f"Verifying on {seeds} seeds"):
+        for verdict, mutation in run_gate(
+            course,
+            chosen,
+            seeds_from(seed or course.seed(), seeds),
+            "unconfined" if unconfined else "landlock",
+            jobs=jobs,
+            update=update,
+            mutate=mutate,
+        ):
+            row = [verdict.hidden_checks, verdict.public_checks, verdict.right_answers]
+            row += [verdict.mistakes, verdict.named_in_public]
+            row += [mutation.mutants, mutation.caught, mutation.equivalent] if mutation else []
+            rows.append(row)
+            for fault in dict.fromkeys(verdict.faults + (mutation.faults if mutation else [])):
+                faults += 1
+                line = Text.assemble((f"{verdict.exercise}: ", "bold red"), printable(fault))
+                console.print(line, soft_wrap=True)
+    for heading, column in zip(headings, zip(*rows, strict=True), strict=True):
+        table.add_column(heading.replace(" ", "\n", 1), str(sum(column)), justify="right")
+    for id_, row in zip(chosen, rows, strict=True):
+        table.add_row(id_, *map(str, row))
+    console.print(table)
+    if faults:
+        console.print(f"Faults: {faults}.", style="bold red")
+        raise typer.Exit(1)
+    console.print(f"No faults. Exercises: {len(chosen)}. Seeds: {seeds}.", style="green")

@@ -1,0 +1,88 @@
+"""Runs one function's checks in the way that is fairest to it."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+from autograder.grading.diagnose import Behaviour, KnownMistake, diagnose
+from autograder.grading.outcome import Failure, Outcome
+from autograder.grading.rubric import PublicRubric
+from autograder.grading.runner import Runner
+from autograder.worker.program import Program
+
+
+@dataclass
+class Attempt:
+    rubric: PublicRubric
+    function: str
+    outcomes: dict[str, Outcome]
+    lending: tuple[str, ...]  # the student's wrong functions that the reference stood in for
+
+    @cached_property
+    def failures(self) -> list[Failure]:
+        return [outcome.failure for outcome in self.outcomes.values() if outcome.failure]
+
+    @cached_property
+    def changed(self) -> list[str]:
+        return sorted({name for outcome in self.outcomes.values() for name in outcome.changed})
+
+    @property
+    def passed(self) -> bool:
+        return not (self.failures or self.changed)
+
+    @property
+    def stopped(self) -> bool:
+        return any(failure.status == "timeout" for failure in self.failures)
+
+    @property
+    def main_failure(self) -> Failure | None:
+        fatal = (failure for failure in self.failures if failure.status in ("timeout", "crashed"))
+        return next(fatal, None) or next(iter(self.failures), None)
+
+    @property
+    def score(self) -> float:
+        """Checks share the points equally. Changing an argument counts as one more, failed."""
+        points = self.rubric.exercise.points[self.function]
+        if self.passed:
+            return points
+        share = (len(self.outcomes) - len(self.failures)) / (
+            len(self.outcomes) + bool(self.changed)
+        )
+        return math.floor(points * share * 100 + 1e-9) / 100
+
+    @cached_property
+    def behaviour(self) -> Behaviour:
+        return Behaviour.of(self.outcomes)
+
+    @cached_property
+    def diagnosis(self) -> KnownMistake | None:
+        if not self.behaviour.recognisable or self.stopped:
+            return None
+        return diagnose(self.behaviour, self.rubric.known(self.function))
+
+
+def attempt_function(
+    rubric: PublicRubric, function: str, runner: Runner, program: Program, failed: dict[str, bool]
+) -> Attempt:
+    """`failed` holds the earlier functions that did not pass, and whether each had to be stopped."""
+
+    def run(lending: tuple[str, ...]) -> Attempt:
+        inherited = runner.used
+        lend = rubric.lender.for_one_function() if rubric.lender and lending else None
+        outcomes = rubric.suite.run(function, runner, program, lending, lend)
+        attempt = Attempt(rubric, function, outcomes, lending)
+        if inherited and not (attempt.passed or attempt.stopped or attempt.diagnosis):
+            # Another function may have left this worker in a bad state.
+            runner.close()
+            return run(lending)
+        return attempt
+
+    broken = tuple(name for name in failed if name in program.entries[function].uses)
+    if not (broken and rubric.lender):
+        return run(())
+    helped = run(broken)
+    if helped.passed or helped.stopped or any(failed[name] for name in broken):
+        return helped
+    # The caller may make up for its helper's slip, and so be right only with that helper.
+    alone = run(())
+    return alone if alone.score > helped.score else helped

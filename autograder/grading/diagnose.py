@@ -1,0 +1,115 @@
+"""Recognises a known mistake by what it returns, so that any way of writing it is caught."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from autograder.checks.compare import Tolerance, difference, is_several, numeric
+from autograder.grading.outcome import Outcome
+from autograder.worker.wire import Handle
+
+
+@dataclass(frozen=True)
+class WrongOutput:
+    step: int  # how many calls the check had made
+    value: Any
+    tolerance: Tolerance
+
+
+@dataclass(frozen=True)
+class Behaviour:
+    """What some code did on one function's checks. A check that it passed is in neither part."""
+
+    outputs: dict[str, WrongOutput]
+    no_output: frozenset[str]  # checks on which it raised or was stopped
+    changed: frozenset[str]
+
+    @classmethod
+    def of(cls, outcomes: dict[str, Outcome]) -> "Behaviour":
+        outputs, no_output = {}, set()
+        for name, outcome in outcomes.items():
+            if (failure := outcome.failure) and failure.status == "wrong":
+                tolerance = failure.mismatch.tolerance if failure.mismatch else Tolerance()
+                outputs[name] = WrongOutput(failure.step, failure.got, tolerance)
+            elif failure:
+                no_output.add(name)
+        changed = frozenset().union(*(outcome.changed for outcome in outcomes.values()))
+        return cls(outputs, frozenset(no_output), changed)
+
+    @property
+    def recognisable(self) -> bool:
+        """An exception alone is no evidence: many different slips raise the same one."""
+        return bool(self.outputs or self.changed)
+
+    def explains(self, other: "Behaviour") -> bool:
+        """Whether `other` is this mistake. Where this one raises, another way of writing it may
+        return nonsense instead, so there any failure will do."""
+        return (
+            self.recognisable
+            and self.changed <= other.changed
+            and self.outputs.keys() | self.no_output == other.outputs.keys() | other.no_output
+            and all(_same(other.outputs.get(name), known) for name, known in self.outputs.items())
+        )
+
+    def fingerprint(self) -> str:
+        """Equal for code that is wrong in the same way, whatever its rounding errors."""
+        outputs = [(name, item.step, _rounded(item.value)) for name, item in self.outputs.items()]
+        summary = (outputs, sorted(self.no_output), sorted(self.changed))
+        return hashlib.sha256(repr(summary).encode()).hexdigest()[:8]
+
+
+@dataclass(frozen=True)
+class KnownMistake:
+    id: str
+    message: str
+    behaviour: Behaviour
+
+
+def matching(behaviour: Behaviour, known: Iterable[KnownMistake]) -> list[KnownMistake]:
+    """The mistakes that fit, less any that leave out a changed argument which another explains."""
+    fitting = [mistake for mistake in known if mistake.behaviour.explains(behaviour)]
+    return [
+        mistake
+        for mistake in fitting
+        if not any(mistake.behaviour.changed < other.behaviour.changed for other in fitting)
+    ]
+
+
+def diagnose(behaviour: Behaviour, known: Iterable[KnownMistake]) -> KnownMistake | None:
+    """A wrong diagnosis is worse than none, so two that fit give none."""
+    found = matching(behaviour, known)
+    return found[0] if len(found) == 1 and found[0].message else None
+
+
+def _same(output: WrongOutput | None, known: WrongOutput) -> bool:
+    return (
+        output is not None
+        and output.step == known.step
+        and not difference(output.value, known.value, known.tolerance, any_non_finite=True)
+    )
+
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, Handle):
+        return value.type_name
+    if isinstance(value, dict):
+        return [(key, _rounded(item)) for key, item in value.items()]
+    if is_several(value):
+        return [_rounded(item) for item in value]
+    numbers = numeric(value)
+    if numbers is None:
+        return repr(value)
+    numbers = numbers.squeeze().astype(np.float64)
+    finite = np.isfinite(numbers)
+    largest = float(abs(numbers[finite]).max(initial=0.0))
+    if largest < 1e-9:
+        return numbers.shape, finite.tobytes()
+    # The odd factor keeps round numbers away from the edges of the bins.
+    bins = np.where(finite, np.rint(numbers / largest * 997.3), np.inf) + 0.0
+    size = (
+        int(largest) if largest == int(largest) and not numbers.ndim else f"{largest * 1.0137:.3e}"
+    )
+    return numbers.shape, size, bins.tobytes()

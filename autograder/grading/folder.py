@@ -1,0 +1,147 @@
+"""A run's folder. Every file in it is written whole or not at all.
+
+grades.csv, report.html    the class
+students/<id>/             result.json, feedback.html
+history/<n>/               the results that regrade n replaced, and changes.csv
+groups/<id>.py             a student's code for each group of unrecognised wrong answers
+run.json                   the assignment, the course's folder and the submissions' path
+"""
+
+import contextlib
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from pydantic import BaseModel, ValidationError
+
+from autograder.course.errors import UserError
+from autograder.course.result import Result
+from autograder.grading.task import Graded
+
+
+class RunInfo(BaseModel):
+    format: int = 1
+    assignment: str
+    course: str
+    submissions: str = ""
+    finished: bool = False
+
+
+def write_whole(path: Path, content: str | bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.part")
+    data = content if isinstance(content, bytes) else content.encode(errors="backslashreplace")
+    try:
+        draft.write_bytes(data)
+        draft.replace(path)
+    except OSError as error:
+        error.filename = str(path)
+        raise
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _marks(result: Result) -> object:
+    return result.receipt, [
+        (e.score, [(p.function, p.score) for p in e.parts]) for e in result.exercises
+    ]
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._replaced = path / "history" / "unfinished"
+
+    @contextlib.contextmanager
+    def locked(self, wait: bool = False) -> Iterator[None]:
+        """The system releases the lock with the process, however that ends."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.path / ".lock")
+        try:
+            lock.acquire(timeout=-1 if wait else 0)
+        except Timeout:
+            raise UserError(
+                f"Another run is using {self.path}. Wait for it, or give another folder."
+            ) from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def info(self) -> RunInfo:
+        try:
+            return RunInfo.model_validate_json((self.path / "run.json").read_bytes())
+        except (OSError, ValidationError):
+            raise UserError(
+                f"{self.path} holds no readable run.json. Give the folder that "
+                "`autograder grade --out` wrote."
+            ) from None
+
+    def begin(self, info: RunInfo) -> None:
+        try:
+            earlier = self.info().assignment
+        except UserError:
+            earlier = info.assignment
+        if earlier != info.assignment:
+            raise UserError(
+                f"{self.path} holds the results of `{earlier}`. "
+                f"Give another folder for `{info.assignment}`."
+            )
+        self.save_info(info)
+
+    def save_info(self, info: RunInfo) -> None:
+        write_whole(self.path / "run.json", json.dumps(info.model_dump(), indent=1))
+
+    def student_dir(self, student: str) -> Path:
+        return self.path / "students" / student
+
+    def students(self) -> list[str]:
+        return sorted(path.parent.name for path in self.path.glob("students/*/result.json"))
+
+    def result(self, student: str) -> Result | None:
+        """None where there is none, or none that can be read."""
+        return _read(self.student_dir(student) / "result.json")
+
+    def results(self) -> Iterator[Result]:
+        """One at a time, so that a large class need not fit in memory."""
+        for student in self.students():
+            if (result := self.result(student)) is None:
+                path = self.student_dir(student) / "result.json"
+                raise UserError(f"{path} is damaged. Grade that student again, or delete it.")
+            yield result
+
+    def store(self, graded: Graded, earlier: Result | None) -> None:
+        """result.json goes last: once it is there, the student is done."""
+        result = graded.result
+        folder = self.student_dir(result.student)
+        kept = self._replaced / result.student / "result.json"
+        if earlier and _marks(earlier) != _marks(result) and not kept.exists():
+            write_whole(kept, (folder / "result.json").read_bytes())
+        write_whole(folder / "feedback.html", graded.page)
+        write_whole(folder / "result.json", result.model_dump_json(indent=1))
+
+    def store_specimen(self, group: str, source: str) -> None:
+        if not self.specimen_path(group).exists():
+            write_whole(self.specimen_path(group), source + "\n")
+
+    def specimen_path(self, group: str) -> Path:
+        return self.path / "groups" / f"{group}.py"
+
+    def replaced(self, student: str) -> Result | None:
+        """The result that this regrade replaced, also if it has been resumed since."""
+        return _read(self._replaced / student / "result.json")
+
+    def close_history(self, changes_csv: str) -> Path | None:
+        if not self._replaced.exists():
+            return None
+        write_whole(self._replaced / "changes.csv", changes_csv)
+        numbers = [int(p.name) for p in self._replaced.parent.iterdir() if p.name.isdecimal()]
+        return self._replaced.rename(self._replaced.with_name(str(max(numbers, default=0) + 1)))
+
+
+def _read(path: Path) -> Result | None:
+    try:
+        return Result.model_validate_json(path.read_bytes())
+    except (FileNotFoundError, ValidationError):
+        return None

@@ -1,0 +1,110 @@
+"""Marks choice and numeric questions. The key stays in the judge."""
+
+import re
+from typing import Any
+
+from autograder.checks.compare import numeric
+from autograder.checks.proxy import Garbled, Raised, read_reply
+from autograder.course.errors import UserError
+from autograder.course.model import Exercise
+from autograder.course.result import PartResult, Status
+from autograder.course.schema import QuizKey, QuizSpec
+from autograder.course.yaml_file import read_yaml
+from autograder.grading.runner import Runner
+from autograder.sandbox.budget import Budget
+from autograder.sandbox.channel import WorkerLost
+from autograder.worker import protocol, wire
+from autograder.worker.executor import as_argument
+from autograder.worker.program import Program
+
+
+def read_key(exercise: Exercise) -> dict[str, QuizKey]:
+    path = exercise.secret_dir / "key.yaml"
+    key = read_yaml(path, dict[str, QuizKey]) if exercise.spec.quiz or path.exists() else {}
+    for name in sorted(key.keys() ^ exercise.spec.quiz.keys()):
+        raise UserError(f"{path}: `{name}`: list it both here and under `quiz` in exercise.yaml.")
+    for name, entry in key.items():
+        question = exercise.spec.quiz[name]
+        wanted = f"one of {', '.join(question.choices)}" if question.choices else "a number"
+        for answer in (entry.answer, *entry.wrong):
+            if understood(question, answer) is None:
+                raise UserError(f"{path}: `{name}`: found {answer!r}. Write {wanted}.")
+    return key
+
+
+def understood(question: QuizSpec, answer: Any) -> str | float | None:
+    """A choice's letter or a number, from the ways in which people write one."""
+    if question.choices:
+        if type(answer) in (list, tuple) and len(answer) == 1:
+            answer = answer[0]
+        if not isinstance(answer, str):
+            return None
+        text = answer.strip().casefold()
+        for letter, choice in question.choices.items():
+            words = re.escape(choice.strip().casefold().rstrip("."))
+            if re.fullmatch(rf"\(?{letter}[).:]?(\s+{words}\.?)?|{words}\.?", text):
+                return letter
+        return None
+    if isinstance(answer, str):
+        top, _, bottom = answer[:100].replace("−", "-").partition("/")
+        try:
+            return float(top) / float(bottom or 1)
+        except (ValueError, ZeroDivisionError):
+            return None
+    numbers = numeric(answer)
+    single = numbers is not None and numbers.size == 1 and numbers.dtype.kind != "b"
+    return float(numbers.item()) if numbers is not None and single else None
+
+
+def mark_question(
+    exercise: Exercise, name: str, key: QuizKey | None, runner: Runner, program: Program
+) -> PartResult:
+    """Without a key, as on a student's machine, an answer passes if it can be understood."""
+    question = exercise.spec.quiz[name]
+    statement = program.statements[program.entries[name].statement]
+
+    def result(status: Status, message: str) -> PartResult:
+        score = question.points if status == "passed" else 0
+        return PartResult(
+            function=name, score=score, max_score=question.points, status=status, message=message
+        )
+
+    unquoted = re.fullmatch(rf"{name}\s*=\s*([A-Za-z])\s*(#.*)?", statement.source.strip())
+    try:
+        given = (
+            unquoted[1]
+            if unquoted and question.choices
+            else _value(exercise, name, runner, program)
+        )
+    except WorkerLost as lost:
+        return result(lost.status, f"Your answer in {statement.place()} {lost.reason}.")
+    except (Raised, Garbled, AssertionError):
+        runner.close()
+        return result("raised", f"Your answer in {statement.place()} could not be worked out.")
+    answer = understood(question, given)
+    if answer is None:
+        letters = ", ".join(f'`"{letter}"`' for letter in question.choices)
+        return result(
+            "wrong", f"Set `{name}` to {f'one of {letters}' if letters else 'one number'}."
+        )
+    if key is None:
+        return result("passed", "Answered. Whether it is right is marked when you hand in.")
+
+    def is_answer(text: str) -> bool:
+        listed = understood(question, text)
+        if isinstance(answer, float) and isinstance(listed, float):
+            return abs(answer - listed) <= key.tolerance + 1e-9 * abs(listed)
+        return answer == listed
+
+    if is_answer(key.answer):
+        return result("passed", "")
+    explanation = next((why for text, why in key.wrong.items() if is_answer(text)), key.otherwise)
+    chosen = f"({answer})" if question.choices else "That"
+    return result("wrong", f"{chosen} is not right. {explanation or ''}".strip())
+
+
+def _value(exercise: Exercise, name: str, runner: Runner, program: Program) -> Any:
+    runner.prepare(exercise, program)
+    call = wire.encode(protocol.Call(f"{protocol.TOOL_PREFIX}part", (name,)), as_argument)
+    reply = runner.send(protocol.FIRST_CALL + call, Budget(exercise.limits.cpu_seconds))
+    return read_reply(reply)[0]

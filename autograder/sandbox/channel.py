@@ -1,0 +1,104 @@
+"""The judge's end of the channel to a worker. Nothing that arrives is taken on trust."""
+
+import signal
+import time
+from abc import ABC, abstractmethod
+from typing import Literal
+
+from autograder.sandbox.budget import Budget
+from autograder.worker import protocol, wire
+
+GARBLED = "wrote something other than its result to the grader's channel"
+
+
+class WorkerLost(Exception):
+    """The code ended its worker or had to be stopped. `reason` continues "Your code ..."."""
+
+    def __init__(self, status: Literal["timeout", "crashed"], reason: str, slept: bool = False):
+        super().__init__(reason)
+        self.status = status
+        self.reason = reason
+        self.slept = slept  # the wall clock had a part in the verdict
+
+
+class Worker(ABC):
+    pid: int
+
+    def __init__(self) -> None:
+        self.alive = True
+        self._number = 0
+        self._exit_code = 0
+
+    def exchange(self, request: bytes, budget: Budget) -> bytes:
+        """Send a request and return its reply, or end the worker and raise WorkerLost."""
+        self._number += 1
+        unsent = protocol.FRAME.pack(protocol.MAGIC, self._number, len(request)) + request
+        received = bytearray()
+        wanted = None
+        try:
+            while wanted is None or len(received) < wanted:
+                if unsent:
+                    unsent = unsent[self._send(unsent) :]
+                wait = budget.next_tick - time.monotonic()
+                chunk = self._receive(max(wait, 0.0), sending=bool(unsent))
+                if chunk == b"":
+                    raise self._ended()
+                if wait <= 0 or (chunk is None and not unsent):
+                    self._tick(budget, awaiting_reply=chunk is None)
+                if chunk:
+                    received += chunk
+                    wanted = wanted or self._frame_length(received)
+            if len(received) > wanted:
+                raise WorkerLost("crashed", GARBLED)
+        except BaseException:
+            self.close()
+            raise
+        return bytes(received[protocol.FRAME.size :])
+
+    def close(self) -> None:
+        if self.alive:
+            self.alive = False
+            self._exit_code = self._end()
+
+    def check_scratch(self) -> None:  # noqa: B027 - only a confined worker has a quota
+        """Raise WorkerLost if the scratch folder is past its quota."""
+
+    def _frame_length(self, received: bytearray) -> int | None:
+        if not protocol.MAGIC.startswith(received[:4]):
+            raise WorkerLost("crashed", GARBLED)
+        if len(received) < protocol.FRAME.size:
+            return None
+        _, number, length = protocol.FRAME.unpack_from(received)
+        if number != self._number or length > wire.MAX_BYTES:
+            raise WorkerLost("crashed", GARBLED)
+        return protocol.FRAME.size + int(length)
+
+    def _tick(self, budget: Budget, awaiting_reply: bool) -> None:
+        budget.tick(self.pid, awaiting_reply)
+        self.check_scratch()
+        if not budget.spent:
+            return
+        if budget.asleep > budget.cpu:
+            reason = "was asleep or waiting for something until its time ran out"
+        else:
+            reason = "was still running when its time ran out. Look for a loop that never ends"
+        raise WorkerLost("timeout", reason, slept=budget.asleep > budget.seconds / 10)
+
+    def _ended(self) -> WorkerLost:
+        self.close()
+        if self._exit_code >= 0:
+            return WorkerLost("crashed", f"made Python exit, with status {self._exit_code}")
+        cause = signal.strsignal(-self._exit_code) or "a signal"
+        return WorkerLost("crashed", f"crashed Python ({cause.lower()})")
+
+    @abstractmethod
+    def _send(self, data: bytes) -> int:
+        """Send what fits, and return how much that was."""
+
+    @abstractmethod
+    def _receive(self, timeout: float, sending: bool) -> bytes | None:
+        """What has arrived: None if nothing yet, and no bytes once the channel is closed."""
+
+    @abstractmethod
+    def _end(self) -> int:
+        """Kill the process, and return its exit code."""

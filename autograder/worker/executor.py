@@ -1,0 +1,159 @@
+"""Answers a judge's requests by running a program's code."""
+
+import functools
+import importlib
+import json
+import pkgutil
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from autograder.worker import protocol, wire
+from autograder.worker.namespace import Namespace, describe_error
+from autograder.worker.protocol import Call
+
+
+class _NotLent(Exception):
+    """The judge could not answer a call of a lent function."""
+
+
+def as_argument(value: Any) -> wire.Layers:
+    """How an object that is not plain data is passed to a function."""
+    torch = sys.modules.get("torch")
+    if torch and isinstance(value, torch.nn.Module):
+        return _models().describe(value)  # type: ignore[no-any-return]
+    raise TypeError(f"a `{type(value).__name__}` cannot be passed: it is not plain data or a model")
+
+
+def _models() -> Any:
+    return importlib.import_module("autograder.worker.models")
+
+
+class Executor:
+    def __init__(
+        self,
+        ask_judge: Callable[[bytes], bytes] | None = None,
+        begin_check: Callable[[], None] | None = None,
+    ) -> None:
+        self._ask_judge = ask_judge
+        self._begin_check = begin_check
+        self._namespace = Namespace([], {})
+        self._kept: list[Any] = []
+        self._revivers: dict[str, wire.Reviver] = {
+            "T": lambda array: importlib.import_module("torch").from_numpy(array),
+            "m": lambda layers: _models().rebuild(layers),
+            "h": self._resolve,
+        }
+
+    def answer(self, request: bytes) -> bytes:
+        kind, data = request[:1], request[1:]
+        if kind == protocol.FIRST_CALL:
+            self._kept.clear()
+            if self._begin_check:
+                self._begin_check()
+        if kind in (protocol.CALL, protocol.FIRST_CALL):
+            return self._call(data)
+        if kind == protocol.STATEMENT:
+            self._namespace.run(*json.loads(data))
+        elif kind == protocol.PROGRAM:
+            self._namespace.close()
+            self._namespace = Namespace(*json.loads(data))
+        elif kind == protocol.LEND:
+            self._namespace.substitute({name: self._stand_in(name) for name in json.loads(data)})
+        return protocol.VALUE
+
+    def _call(self, data: bytes) -> bytes:
+        try:
+            call = Call(*wire.decode(data, self._revivers))
+            kwargs = call.kwargs or {}
+            arguments = dict(enumerate(call.args)) | kwargs
+            # Objects that the suite keeps in the worker are there to be changed.
+            before = {
+                key: _snapshot(value)
+                for key, value in arguments.items()
+                if not any(value is kept for kept in self._kept)
+            }
+            inputs = [call.args[at].requires_grad_() for at in call.wrt]
+            result = self._function(call.target)(*call.args, **kwargs)
+            changed = [key for key, old in before.items() if _snapshot(arguments[key]) != old]
+            if inputs:
+                result = _models().gradients(result, inputs, call.upstream)
+                if result is None:
+                    return protocol.REFUSED + wire.encode(protocol.NOT_DIFFERENTIABLE, self._keep)
+            if call.keep:
+                result = self._keep(result)
+            return protocol.VALUE + wire.encode((result, changed), self._keep)
+        except wire.TooLarge:
+            return protocol.REFUSED + wire.encode(protocol.TOO_LARGE, self._keep)
+        except BaseException as error:
+            described = describe_error(self._namespace.root_cause(error))
+            return protocol.RAISED + wire.encode(described, self._keep)
+
+    def _function(self, target: Any) -> Any:
+        if not isinstance(target, str):
+            return target
+        if not target.startswith(protocol.TOOL_PREFIX):
+            return self._namespace.part(target)
+        tools: dict[str, Callable[..., Any]] = {
+            "same": lambda value: value,
+            "part": self._namespace.part,
+            "build": lambda name, *args, **kwargs: pkgutil.resolve_name(name)(*args, **kwargs),
+        }
+        name = target.removeprefix(protocol.TOOL_PREFIX)
+        return tools.get(name) or getattr(_models(), name)
+
+    def _keep(self, value: Any) -> wire.Handle:
+        self._kept.append(value)
+        return wire.Handle(len(self._kept) - 1, type(value).__name__)
+
+    def _resolve(self, handle: wire.Handle) -> Any:
+        value = self._kept[handle.number]
+        for step in handle.path:
+            value = getattr(value, step) if isinstance(step, str) else value[step]
+        return value
+
+    def _stand_in(self, name: str) -> Callable[..., Any]:
+        def borrow(kwargs: Any, args: Any, wrt: Any, upstream: Any) -> Any:
+            assert self._ask_judge
+            try:
+                call = wire.encode(Call(name, args, kwargs, False, wrt, upstream), as_argument)
+            except (TypeError, wire.TooLarge):
+                raise _NotLent from None
+            reply = self._ask_judge(protocol.BORROW + call)
+            if reply[:1] != protocol.VALUE:
+                raise _NotLent
+            return wire.decode(reply[1:], self._revivers)[0]
+
+        def stand_in(*args: Any, **kwargs: Any) -> Any:
+            try:
+                if "torch" in sys.modules:
+                    return _models().differentiable(functools.partial(borrow, kwargs), args)
+                return borrow(kwargs, args, (), None)
+            except _NotLent:
+                if own is None:
+                    raise NameError(f"name {name!r} is not defined", name=name) from None
+            return own(*args, **kwargs)
+
+        self._namespace.substitute({})
+        own = self._namespace.own(name)
+        return stand_in
+
+
+def _snapshot(value: Any) -> Any:
+    """Enough of an argument to tell afterwards whether the call changed it."""
+    if isinstance(value, np.ndarray):
+        return value.shape, value.tobytes()
+    if isinstance(value, (float, int, str)):
+        return repr(value) if value != value else value
+    if isinstance(value, (list, tuple)):
+        return [_snapshot(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _snapshot(item) for key, item in value.items()}
+    if torch := sys.modules.get("torch"):
+        if isinstance(value, torch.Tensor):
+            return _snapshot(value.numpy(force=True))
+        if isinstance(value, torch.nn.Module):
+            return _snapshot([value._parameters, value._buffers, value._modules])
+    return None

@@ -1,0 +1,204 @@
+"""Plain data as bytes: a JSON outline, then the raw bytes of its arrays. Never a pickle.
+
+The judge decodes what student code wrote, so `decode` bounds everything and raises only
+`Malformed`.
+"""
+
+import json
+import math
+import numbers
+import struct
+import sys
+from collections.abc import Callable
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+import numpy as np
+
+MAX_BYTES = 4_000_000
+MAX_ITEMS = 200_000
+MAX_DEPTH = 40
+MAX_AXES = 8
+MAX_INT_BITS = 10_000
+
+_DTYPES = {
+    name: np.dtype(name)
+    for name in ("b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c16")
+}
+_NAMES = {dtype: name for name, dtype in _DTYPES.items()}
+_WIDEST = {"b": "b1", "i": "i8", "u": "u8", "f": "f8", "c": "c16"}
+_LENGTH = struct.Struct("<I")
+_to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+_from_json = json.JSONDecoder().raw_decode
+
+
+class Malformed(Exception):
+    """The bytes are not something that `encode` writes."""
+
+
+class TooLarge(Exception):
+    """The value is past a limit on size, count or depth."""
+
+
+class Handle(NamedTuple):
+    """An object that stays in the worker, or what `path` leads to from it."""
+
+    number: int
+    type_name: str
+    path: tuple[str | int, ...] = ()
+
+
+class Layers(NamedTuple):
+    """A torch model as plain data: see `models.describe`."""
+
+    description: Any
+
+
+def encode(value: Any, other: Callable[[Any], Handle | Layers]) -> bytes:
+    """`other` stands in for each object that is not plain data."""
+    encoder = _Encoder(other)
+    outline = _to_json(encoder.outline(value, 0)).encode()
+    if len(outline) + encoder.size > MAX_BYTES - 100:
+        raise TooLarge
+    return b"".join((_LENGTH.pack(len(outline)), outline, *encoder.arrays))
+
+
+class _Encoder:
+    def __init__(self, other: Callable[[Any], Handle | Layers]) -> None:
+        self.arrays: list[bytes] = []
+        self.size = 0
+        self._items = 0
+        self._other = other
+
+    def outline(self, value: Any, depth: int) -> Any:
+        kind = type(value)
+        if kind is float or kind is bool or value is None:
+            return value
+        if kind is np.ndarray:
+            return self._array("a", value, depth)
+        if kind is int or kind is str:
+            if value.bit_length() > MAX_INT_BITS if kind is int else len(value) > MAX_BYTES:
+                raise TooLarge
+            return value
+        if depth > MAX_DEPTH:
+            raise TooLarge
+        if kind is Handle:
+            return ["h", value.number, value.type_name, *value.path]
+        if kind is Layers:
+            return ["m", self.outline(value.description, depth + 1)]
+        if isinstance(value, (tuple, list, range)):
+            return self._container("t" if isinstance(value, tuple) else "l", value, depth)
+        if isinstance(value, dict):
+            return self._container("d", [item for pair in value.items() for item in pair], depth)
+        torch = sys.modules.get("torch")
+        if torch and isinstance(value, torch.Tensor):
+            tensor = value.float() if value.dtype is torch.bfloat16 else value
+            return self._array("T", tensor.numpy(force=True), depth)
+        return self.outline(self._simpler(value), depth + 1)
+
+    def _simpler(self, value: Any) -> Any:
+        if isinstance(value, np.bool_):
+            return bool(value)
+        if isinstance(value, numbers.Integral):
+            return int(value)
+        if isinstance(value, (numbers.Rational, Decimal)):
+            exact: Any = value
+            return int(exact) if exact % 1 == 0 else float(exact)
+        if isinstance(value, numbers.Real):
+            return float(value)
+        if isinstance(value, str):
+            return "".join(value)
+        if isinstance(value, complex) or hasattr(type(value), "__array__"):
+            return np.asarray(value)
+        return self._other(value)
+
+    def _container(self, tag: str, items: Any, depth: int) -> list[Any]:
+        self._items += len(items)
+        if self._items > MAX_ITEMS:
+            raise TooLarge
+        return [tag, *[self.outline(item, depth + 1) for item in items]]
+
+    def _array(self, tag: str, array: np.ndarray, depth: int) -> Any:
+        self.size += array.nbytes
+        if self.size > MAX_BYTES or array.ndim > MAX_AXES:
+            raise TooLarge
+        if array.dtype not in _NAMES:
+            if array.dtype.kind not in _WIDEST:
+                return self.outline(array.tolist(), depth + 1)
+            array = array.astype(_WIDEST[array.dtype.kind])
+        self.arrays.append(array.tobytes())
+        return [tag, _NAMES[array.dtype], *array.shape]
+
+
+Reviver = Callable[[Any], Any]
+
+
+def decode(data: bytes, revivers: dict[str, Reviver] | None = None) -> Any:
+    """Tensors come back as arrays, and handles and layers as they are, unless `revivers` has a
+    function for their tag: "T", "h" or "m"."""
+    try:
+        (length,) = _LENGTH.unpack_from(data)
+        outline, _ = _from_json(data[4 : 4 + length].decode())
+    except (struct.error, ValueError, RecursionError) as error:
+        raise Malformed from error
+    return _Decoder(data, 4 + length, revivers or {}).value(outline, 0)
+
+
+class _Decoder:
+    def __init__(self, data: bytes, offset: int, revivers: dict[str, Reviver]) -> None:
+        self._data = data
+        self._offset = offset
+        self._revivers = revivers
+        self._items = 0
+
+    def value(self, node: Any, depth: int) -> Any:
+        kind = type(node)
+        if kind is not list:
+            if kind is dict or (kind is int and node.bit_length() > MAX_INT_BITS):
+                raise Malformed
+            return node
+        self._items += len(node)
+        if not node or depth > MAX_DEPTH + 1 or self._items > 2 * MAX_ITEMS:
+            raise Malformed
+        tag = node[0]
+        if tag == "a":
+            return self._array(node)
+        if tag in ("t", "l", "d"):
+            items = [self.value(item, depth + 1) for item in node[1:]]
+            return tuple(items) if tag == "t" else items if tag == "l" else _pairs(items)
+        revived: Any
+        if tag == "T":
+            revived = self._array(node)
+        elif tag == "m" and len(node) == 2:
+            revived = Layers(self.value(node[1], depth + 1))
+        elif tag == "h" and [type(item) for item in node[1:3]] == [int, str]:
+            revived = Handle(node[1], node[2], tuple(node[3:]))
+            if not all(type(step) in (str, int) for step in revived.path):
+                raise Malformed
+        else:
+            raise Malformed
+        return self._revivers[tag](revived) if tag in self._revivers else revived
+
+    def _array(self, node: list[Any]) -> np.ndarray:
+        shape = node[2:]
+        if len(shape) > MAX_AXES or not all(type(n) is int and 0 <= n <= MAX_BYTES for n in shape):
+            raise Malformed
+        count = math.prod(shape)
+        if not count and math.prod(filter(None, shape)) > MAX_ITEMS:
+            raise Malformed  # empty, yet as a list it would be enormous
+        try:
+            array: np.ndarray = np.frombuffer(self._data, _DTYPES[node[1]], count, self._offset)
+        except (LookupError, TypeError, ValueError, OverflowError) as error:
+            raise Malformed from error
+        self._offset += array.nbytes
+        return array.reshape(shape).copy()
+
+
+def _pairs(items: list[Any]) -> dict[Any, Any]:
+    # Keys with equal hashes take quadratic time to insert.
+    if len(items) > 10_000:
+        raise Malformed
+    try:
+        return dict(zip(items[::2], items[1::2], strict=True))
+    except (TypeError, ValueError) as error:
+        raise Malformed from error
