@@ -1,0 +1,20 @@
+"""How much one hand-in may hold. docs/submissions.md states these."""
+
+MB = 1_000_000
+
+FILE_BYTES = 64 * MB  # a notebook with its saved output, or a zip inside a zip
+TOTAL_BYTES = 128 * MB  # all that is read, after unpacking
+FILES = 1_000  # .py files, notebooks and zips
+ENTRIES = 200_000  # names looked at, data files included
+FOLDER_DEPTH = 20
+ZIP_DEPTH = 2
+ZIP_INDEX_BYTES = 16 * MB
+
+JSON_VALUES = 8_000_000
+CELLS = 5_000  # in one notebook
+CELL_CHARACTERS = 500_000  # one cell, or one .py file
+CODE_CHARACTERS = 1_000_000  # all code that is parsed
+SYNTAX_ERRORS = 200  # in one cell or file
+LOOP_ROUNDS = 1_000_000  # a top-level loop that is longer is scratch work
+SLICE_STEPS = 200_000  # names followed for one exercise
+WRITTEN_CHARACTERS = 20_000

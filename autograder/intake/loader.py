@@ -1,0 +1,261 @@
+"""Turns a hand-in into one program for each exercise. No student code runs here."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+
+from autograder.course.errors import UserError
+from autograder.course.model import Assignment, Exercise, read_source
+from autograder.course.result import Listing
+from autograder.intake import limits, written
+from autograder.intake.answers import Answers, Found, State
+from autograder.intake.archive import Refused
+from autograder.intake.assembly import assemble
+from autograder.intake.documents import Cell, Document, clean_text, read_document, script
+from autograder.intake.effects import Effects
+from autograder.intake.handout import Experiments, experiments_of
+from autograder.intake.modules import Module, Project
+from autograder.intake.near_miss import near_miss
+from autograder.intake.remarks import skipped_notes
+from autograder.intake.slicing import Node, Slice, TooTangled
+from autograder.intake.units import units_of
+from autograder.intake.versions import Task
+from autograder.intake.work import ExerciseWork, Files, Unusable, Work
+from autograder.worker.program import Entry, Program
+
+PACKAGE = "handin"  # every module of a student's is in it
+_LISTING_LINES = 200
+_PROBLEMS_SHOWN = 10
+
+
+def load_work(files: Files, assignment: Assignment) -> Work:
+    documents, problems = [], list(files.problems)
+    for name in sorted(files.contents, key=lambda name: (name.count("/"), name)):
+        try:
+            documents.append(read_document(name, files.contents[name]))
+        except Refused as reason:
+            problems.append(f"`{name}` {reason}.")
+    return _Loader(documents, problems, assignment, live=False).work()
+
+
+def load_cells(cells: Sequence[str], assignment: Assignment, file: str) -> Work:
+    """The cells that a live notebook has run, oldest first."""
+    history: list[Cell] = []
+    seen: set[str] = set()
+    size = 0
+    for number, text in reversed(list(enumerate(cells, 1))):
+        # A long session repeats its cells, and must not reach the limit on code through them.
+        if size < limits.CODE_CHARACTERS // 2 or text not in seen:
+            history.append(Cell("code", clean_text(text), number))
+            seen.add(text)
+            size += len(text)
+    return _Loader([Document(file, tuple(history[::-1]))], [], assignment, live=True).work()
+
+
+def load_module(sources: dict[str, str], entries: dict[str, str], module: str) -> Program:
+    """The course's own files. `entries` gives, for each part, its name in `module`."""
+    documents = [script(f"{name}.py", source) for name, source in sources.items()]
+    project = Project(documents, package="")
+    for one in project.modules:
+        for at, unit in enumerate(one.units):
+            if unit.fault:
+                raise UserError(f"{one.place(at, unit.fault.line)}: {unit.fault.message}.")
+    if project.problems:
+        raise UserError(project.problems[0])
+    main = project.importable[(module,)]
+    cut = Slice(Task("", (), (), Experiments()), {})
+    for name in entries.values():
+        if not cut.versions(main).final(name):
+            raise UserError(f"{module}.py does not define `{name}`. Add it at the top level.")
+    return _program(cut, {part: (main, name) for part, name in entries.items()}, list(entries))
+
+
+def _program(cut: Slice, wanted: dict[str, tuple[Module, str]], parts: Sequence[str]) -> Program:
+    cut.add(wanted.values())
+    statements, index = assemble(cut)
+    entries = {}
+    for part, (module, name) in wanted.items():
+        reached = cut.names_reached(module, name)
+        uses = tuple(other for other in parts if other != part and other in reached)
+        chain = cut.finals[module, name]
+        binding = [at for at in chain if name in module.units[at].names.binds] or chain
+        # Feedback shows the function itself, not a line that wraps, renames or imports it.
+        node = _definition(cut, module, name, binding[-1])
+        entries[part] = Entry(module.name, name, index[node], uses)
+    return Program(statements, entries)
+
+
+def _definition(cut: Slice, module: Module, name: str, at: int) -> Node:
+    unit = module.units[at]
+    if unit.kind == "import" or unit.value == "alias":
+        found = module.origin(unit.value_path or name, at if unit.value_path else at + 1)
+        if found and (found[0], found[2]) in cut.nodes and found[0].units[found[2]].kind == "def":
+            return found[0], found[2]
+    elif unit.value == "call" and name in unit.names.updates:
+        earlier = cut.versions(module).at(name, at)
+        if earlier and (module, earlier[0]) in cut.nodes:
+            return module, earlier[0]
+    return module, at
+
+
+@lru_cache(maxsize=8)
+def _starter_names(course_root: Path) -> frozenset[str]:
+    """What any starter defines, and so is no misspelling of another answer."""
+    starters = map(read_source, course_root.glob("exercises/*/starter.py"))
+    return frozenset(
+        line.split()[1].partition("(")[0].rstrip(":")
+        for text in starters
+        for line in text.split("\n")
+        if line.startswith(("def ", "class "))
+    )
+
+
+class _Loader:
+    def __init__(
+        self, documents: list[Document], problems: list[str], assignment: Assignment, live: bool
+    ) -> None:
+        self.project = Project(documents, PACKAGE)
+        self.problems = problems
+        self.assignment = assignment
+        self.live = live
+        self.effects: dict[Module, Effects] = {}
+        self.run: set[Node] = set()
+        self.flags: list[str] = []
+        self.parts = {part for exercise in assignment.exercises for part in exercise.points}
+        names = [*self.parts, *(exercise.written_name for exercise in assignment.exercises)]
+        self.modules = self.project.mentioning(names)
+        for module in self.modules:
+            _ = module.units  # now, so that every message can name a limit that was passed
+        self.problems += self.project.problems
+        self.project.problems = []
+        self.attempted = False
+
+    def work(self) -> Work:
+        exercises = {exercise.id: self.exercise(exercise) for exercise in self.assignment.exercises}
+        problems = (self.problems + self.project.problems)[:_PROBLEMS_SHOWN]
+        whole = len(exercises) == len(self.assignment.spec.exercises)
+        if whole and not self.attempted and not problems:
+            self.flags.append("No answer was found: this is the untouched handout, or other work.")
+        notes = []
+        if self.modules:
+            experiments = experiments_of(self.assignment.exercises[0].course_root)
+            notes = skipped_notes(self.modules, self.run, self.parts, experiments)
+        return Work(exercises, (*problems, *notes), (*problems, *self.flags))
+
+    def exercise(self, exercise: Exercise) -> ExerciseWork:
+        starter = script(f"exercises/{exercise.id}/starter.py", exercise.starter)
+        given = units_of(starter.cells[0].text)
+        task = Task(
+            exercise.id,
+            tuple(exercise.spec.functions),
+            tuple(exercise.spec.quiz),
+            experiments_of(exercise.course_root),
+            frozenset(unit.source for unit in given if unit.kind in ("def", "class")),
+            self.live,
+        )
+        cut = Slice(task, self.effects)
+        answers = Answers(cut, self.modules, self.assignment.id)
+        wanted, unusable, notes = {}, {}, {}
+        for part, candidates in answers.candidates.items():
+            best = candidates[0] if candidates else None
+            self.attempted |= best is not None and best.state != State.UNWRITTEN
+            if best is None or best.state == State.UNWRITTEN:
+                unusable[part] = self.missing(exercise, part, best)
+            elif best.state == State.BROKEN:
+                unusable[part] = _syntax_error(best)
+            else:
+                wanted[part] = (best.module, part)
+                notes[part] = answers.notes(part)
+        self.report_rivals(answers, notes)
+
+        # A name that the student's file lacks is taken from the starter, as if it were still there.
+        lender = Module(Project((), PACKAGE), f"{PACKAGE}_starter", (), starter)
+        lent = {name for unit in given for name in unit.names.binds} - self.parts
+        cut.lenders = dict.fromkeys(lent, lender) | {p: wanted[p][0] for p in wanted}
+        try:
+            program = _program(cut, wanted, task.functions)
+        except TooTangled:
+            message = f"The answers to `{exercise.id}` depend on too many statements to follow."
+            self.flags.append(message)
+            unusable |= dict.fromkeys(wanted, Unusable("raised", message))
+            return ExerciseWork(Program((), {}), unusable, {}, self.written(exercise, answers))
+        self.run.update(cut.nodes)
+        for part, (module, name) in wanted.items():
+            notes[part] += _dependency_notes(cut, module, name, lender)
+        told = {part: tuple(lines) for part, lines in notes.items() if lines}
+        return ExerciseWork(program, unusable, told, self.written(exercise, answers))
+
+    def report_rivals(self, answers: Answers, notes: dict[str, list[str]]) -> None:
+        disputes: dict[tuple[str, str], list[str]] = {}
+        for part, candidates in answers.candidates.items():
+            if candidates and (rivals := answers.rivals(part)):
+                files = candidates[0].module.file, rivals[0].module.file
+                disputes.setdefault(files, []).append(f"`{part}`")
+                notes.setdefault(part, []).append(
+                    f"`{part}` is answered differently in `{files[1]}`. "
+                    f"The answer in `{files[0]}` counts."
+                )
+        self.flags += [
+            f"`{used}` and `{other}` have different answers for {', '.join(parts)}. "
+            f"Those in `{used}` were graded."
+            for (used, other), parts in disputes.items()
+        ]
+
+    def missing(self, exercise: Exercise, part: str, starter: Found | None) -> Unusable:
+        is_quiz = part in exercise.spec.quiz
+        if starter is None and self.problems:
+            return Unusable("missing", f"`{part}` was not found. {self.problems[0]}")
+        if starter is None:
+            message = f"`{part}` was not found."
+        else:
+            state = "not answered" if is_quiz else "not written"
+            message = f"`{part}` is {state} yet ({starter.place})."
+        parameters = None if is_quiz else exercise.signatures.get(part, ())
+        taken = _starter_names(exercise.course_root) | self.parts
+        hint = near_miss(part, parameters, self.project.modules, taken)
+        self.attempted |= hint is not None
+        return Unusable("missing", " ".join([message, *([hint] if hint else self.problems[:1])]))
+
+    def written(self, exercise: Exercise, answers: Answers) -> str:
+        if exercise.spec.written is None:
+            return ""
+        found: dict[str, Module] = {}
+        for module in sorted(self.project.modules, key=answers.rank):
+            texts = [written.answer_in_cells(module.cells, exercise)]
+            if module in self.modules:
+                binders = module.binders.get(exercise.written_name, [])
+                texts += [written.tidy(module.units[at].text or "") for at in reversed(binders)]
+            if text := next(filter(None, texts), ""):
+                found.setdefault(text, module)
+        if len(found) > 1:
+            shown, other, *_ = (module.file for module in found.values())
+            self.flags.append(
+                f"`{shown}` and `{other}` have different written answers for `{exercise.id}`. "
+                f"That in `{shown}` is shown."
+            )
+        self.attempted |= bool(found)
+        return next(iter(found), "")
+
+
+def _syntax_error(found: Found) -> Unusable:
+    module, at, _ = found
+    unit = found.unit
+    assert unit.fault is not None
+    lines = unit.source.split("\n")
+    skip = max(0, unit.fault.line - unit.line - _LISTING_LINES // 2)
+    listing = Listing(
+        file=module.file,
+        cell=module.cell_numbers[at],
+        first_line=unit.line + skip,
+        source="\n".join(line[:500] for line in lines[skip : skip + _LISTING_LINES]),
+        error_line=unit.fault.line,
+    )
+    return Unusable(
+        "raised", f"{unit.fault.message} ({module.place(at, unit.fault.line)}).", listing
+    )
+
+
+def _dependency_notes(cut: Slice, module: Module, name: str, starter: Module) -> list[str]:
+    reached = cut.names_reached(module, name)
+    lent = sorted({n for n, lender in cut.borrowed.values() if lender is starter and n in reached})
+    return [f"Your file does not define or import `{n}`, so the starter's was used." for n in lent]
