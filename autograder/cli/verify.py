@@ -30,10 +30,9 @@ def command(
 
     course = Course.find(course_dir)
     chosen = exercises_to_verify(course, exercises or [])
-    headings = ["Hidden", "Public", "Right answers", "Mistakes", "Named in public"]
-    headings += ["Mutants", "Caught", "Equivalent"] if mutate else []
-    table = Table("Exercise", box=box.SIMPLE_HEAD, show_footer=len(chosen) > 1, pad_edge=False)
-    rows, faults = [], 0
+    counts: dict[str, list[int]] = {}
+    mutants: dict[str, list[int]] = {}
+    faults = 0
     with console.status(f"Verifying on {seeds} seeds"):
         for verdict, mutation in run_gate(
             course,
@@ -44,20 +43,30 @@ def command(
             update=update,
             mutate=mutate,
         ):
-            row = [verdict.hidden_checks, verdict.public_checks, verdict.right_answers]
-            row += [verdict.mistakes, verdict.named_in_public]
-            row += [mutation.mutants, mutation.caught, mutation.equivalent] if mutation else []
-            rows.append(row)
+            counts[verdict.exercise] = [
+                *(verdict.hidden_checks, verdict.public_checks, verdict.right_answers),
+                *(verdict.mistakes, verdict.named_in_public),
+            ]
+            if mutation:
+                mutants[verdict.exercise] = [mutation.mutants, mutation.caught, mutation.equivalent]
             for fault in dict.fromkeys(verdict.faults + (mutation.faults if mutation else [])):
                 faults += 1
                 line = Text.assemble((f"{verdict.exercise}: ", "bold red"), printable(fault))
                 console.print(line, soft_wrap=True)
-    for heading, column in zip(headings, zip(*rows, strict=True), strict=True):
-        table.add_column(heading.replace(" ", "\n", 1), str(sum(column)), justify="right")
-    for id_, row in zip(chosen, rows, strict=True):
-        table.add_row(id_, *map(str, row))
-    console.print(table)
+    checks = ["Hidden\nchecks", "Public\nchecks"]
+    console.print(_table([*checks, "Right\nanswers", "Mistakes", "Named in\npublic"], counts))
+    if mutate:
+        console.print(_table(["Mutants", "Caught", "Equivalent"], mutants))
     if faults:
         console.print(f"Faults: {faults}.", style="bold red")
         raise typer.Exit(1)
     console.print(f"No faults. Exercises: {len(chosen)}. Seeds: {seeds}.", style="green")
+
+
+def _table(headings: list[str], rows: dict[str, list[int]]) -> Table:
+    table = Table("Exercise", box=box.SIMPLE, show_footer=len(rows) > 1, pad_edge=False)
+    for heading, column in zip(headings, zip(*rows.values(), strict=True), strict=True):
+        table.add_column(heading, str(sum(column)), justify="right")
+    for id_, row in rows.items():
+        table.add_row(id_, *map(str, row))
+    return table

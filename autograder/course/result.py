@@ -5,9 +5,11 @@ Messages are plain text, in which `backticks` mark code.
 """
 
 from datetime import datetime
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict
+
+from autograder.course.model import Exercise
 
 Status = Literal["passed", "wrong", "missing", "raised", "timeout", "crashed"]
 Confinement = Literal["landlock", "user", "unconfined"]
@@ -86,6 +88,17 @@ class ExerciseResult(Record):
     written: WrittenAnswer | None = None
     digest: str = ""  # of everything that it was marked with: see grading/digest.py
     cacheable: bool = True  # False where the machine's load may have decided a verdict
+
+    @classmethod
+    def withheld(cls, exercise: Exercise, fault: str) -> Self:
+        return cls(
+            id=exercise.id,
+            title=exercise.spec.title,
+            score=None,
+            max_score=exercise.max_score,
+            fault=fault,
+            cacheable=False,
+        )
 
 
 class Result(Record):

@@ -64,7 +64,7 @@ class Attempt:
 def attempt_function(
     rubric: PublicRubric, function: str, runner: Runner, program: Program, failed: dict[str, bool]
 ) -> Attempt:
-    """`failed` holds the earlier functions that did not pass, and whether each had to be stopped."""
+    """`failed` holds the earlier functions that did not pass, and whether each timed out."""
 
     def run(lending: tuple[str, ...]) -> Attempt:
         inherited = runner.used

@@ -41,8 +41,9 @@ def _files_under(folder: Path) -> list[Path]:
 def versions() -> dict[str, str]:
     """The engine's version holds a hash of its source, which can change between releases."""
     engine = Path(autograder.__file__).parent
+    source = _files_digest(engine, _files_under(engine))
     found = {
-        "autograder": f"{autograder.__version__}+{_files_digest(engine, _files_under(engine))[:12]}",
+        "autograder": f"{autograder.__version__}+{source[:12]}",
         "python": platform.python_version(),
     }
     for library in ("numpy", "torch", "pytest", "scipy"):

@@ -14,7 +14,6 @@ from autograder.grading.feedback import part_result
 from autograder.grading.quiz import mark_question
 from autograder.grading.rubric import HiddenRubric, PublicRubric
 from autograder.grading.runner import Runner
-from autograder.grading.task import withheld
 from autograder.intake.work import ExerciseWork, Work
 from autograder.sandbox.forked import CannotConfine, ServerLost
 from autograder.sandbox.sandbox import Sandbox
@@ -170,7 +169,7 @@ def _needs_worker(exercise: Exercise, work: Work) -> bool:
 
 def _exercise_result(marking: _Marking) -> ExerciseResult:
     exercise, work = marking.exercise, marking.work
-    result = withheld(exercise, marking.fault or "")
+    result = ExerciseResult.withheld(exercise, marking.fault or "")
     if marking.fault is None:
         result.parts = [marking.parts[name] for name in exercise.points]
         result.score = round(sum(part.score for part in result.parts), 6)

@@ -104,19 +104,11 @@ class CourseChanged(GraderFault):
 
 def withhold_task(task: Task, assignment: Assignment, fault: str) -> Graded:
     """For a student whom no judge could grade."""
-    exercises = [task.known.get(item.id) or withheld(item, fault) for item in assignment.exercises]
+    exercises = [
+        task.known.get(item.id) or ExerciseResult.withheld(item, fault)
+        for item in assignment.exercises
+    ]
     return _assemble(task, assignment, exercises, Work({}))
-
-
-def withheld(exercise: Exercise, fault: str) -> ExerciseResult:
-    return ExerciseResult(
-        id=exercise.id,
-        title=exercise.spec.title,
-        score=None,
-        max_score=exercise.max_score,
-        fault=fault,
-        cacheable=False,
-    )
 
 
 def _assemble(

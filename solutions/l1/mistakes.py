@@ -63,7 +63,7 @@ def penalty_only(w, grad, alpha):
 
 @mistake(
     "l1_gradient",
-    "You subtract the penalty's gradient. The minus belongs to the descent step, which comes later.",
+    "You subtract the penalty's gradient. The minus belongs to the later descent step.",
 )
 def push_subtracted(w, grad, alpha):
     return grad - alpha * np.sign(w)
