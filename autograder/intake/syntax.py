@@ -2,6 +2,7 @@
 
 import ast
 import re
+import warnings
 from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -50,7 +51,8 @@ def written_file(text: str) -> str | None:
 
 def parse(text: str) -> ast.Module | Fault:
     try:
-        return ast.parse(text)
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(text)
     except SyntaxError as error:
         # A line that the message itself names would count from the start of the piece.
         message = re.sub(r" \(detected at line \d+\)| on line \d+", "", error.msg)

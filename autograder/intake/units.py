@@ -81,9 +81,8 @@ def units_of(text: str) -> tuple[Unit, ...]:
         return units
     if (units := _older.get(text)) is None:
         found: list[Unit] = []
-        with warnings.catch_warnings(action="ignore"):
-            for piece in pieces(text):
-                _Cutter(piece, found).cut()
+        for piece in pieces(text):
+            _Cutter(piece, found).cut()
         units = tuple(found)
     if len(text) < _CACHE_CHARACTERS // 8:
         if _recent_size > _CACHE_CHARACTERS:
@@ -117,7 +116,8 @@ def _compile_fault(node: ast.stmt, source: str) -> Fault | None:
         return None
     try:
         module = ast.Module([node], [])
-        compile(module, "", "exec", __future__.annotations.compiler_flag, dont_inherit=True)
+        with warnings.catch_warnings(action="ignore"):
+            compile(module, "", "exec", __future__.annotations.compiler_flag, dont_inherit=True)
     except SyntaxError as error:
         return Fault(f"SyntaxError: {error.msg[:200]}", error.lineno or node.lineno)
     except (RecursionError, MemoryError, ValueError):
