@@ -1,39 +1,94 @@
 """What the course's YAML files may hold."""
 
+import re
 from datetime import datetime
-from typing import Annotated, Literal, Self
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from typing import Annotated, Any, Literal, Self
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+
+from autograder.course.typed import in_zone, read_moment, read_number
+
+
+def _number(unit: str = "") -> BeforeValidator:
+    """A number, which may be followed by the unit that its key names."""
+
+    def read(value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        return read_number(re.sub(rf"(?i)({unit})$", "", value.strip()))
+
+    return BeforeValidator(read)
+
+
+def _moment(value: Any) -> Any:
+    return read_moment(value) if isinstance(value, str) else value
+
+
+def _lower(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _split(value: Any) -> Any:
+    return [item.strip() for item in value.split(",")] if isinstance(value, str) else value
+
+
+def _alone(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+def plain_key(key: str) -> str:
+    """`Percent per day`, `percent-per-day` and `percent_per_day` are one key."""
+    return re.sub(r"[\s_-]", "", key).lower()
+
 
 Name = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]*$", max_length=64)]
+Names = Annotated[list[Name], BeforeValidator(_split)]
 AssignmentId = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=64)]
 Text = Annotated[str, Field(min_length=1)]
-Points = Annotated[float, Field(gt=0, le=10_000)]
+Points = Annotated[float, Field(gt=0, le=10_000), _number("points?|pts?")]
 Library = Literal["numpy", "torch"]
 
 
 class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _keys_as_typed(cls, content: Any) -> Any:
+        if not isinstance(content, dict):
+            return content
+        fields = {plain_key(name): name for name in cls.model_fields}
+        named = {}
+        for key, value in content.items():
+            name = fields.get(plain_key(str(key)), key)
+            if name in named:
+                raise ValueError(f"`{name}` is given twice. Remove one")
+            named[name] = value
+        # A key with nothing after it is as good as left out.
+        return {name: value for name, value in named.items() if value is not None}
+
 
 class Limits(Strict):
     """What one function may use over all its checks."""
 
-    cpu_seconds: float = Field(default=3, gt=0, le=600)
-    memory_mb: int = Field(default=512, ge=64, le=65_536)
+    cpu_seconds: Annotated[float, Field(gt=0, le=600), _number("s|secs?|seconds?")] = 3
+    memory_mb: Annotated[int, Field(ge=64, le=65_536), _number("mb")] = 512
 
 
 class LatePolicy(Strict):
-    grace_minutes: float = Field(default=0, ge=0)
-    percent_per_day: float = Field(default=0, ge=0, le=100)
-    cutoff_days: float | None = Field(default=None, ge=0)
+    """platforms/policy.py says what each of these does."""
+
+    grace_minutes: Annotated[float, Field(ge=0, le=100_000), _number("mins?|minutes?")] = 0
+    percent_per_day: Annotated[float, Field(ge=0, le=100), _number("%|percent")] = 0
+    cutoff_days: Annotated[float, Field(ge=0, le=1000), _number("d|days?")] | None = None
 
 
 class AssignmentSpec(Strict):
     title: Text
-    exercises: list[Name] = Field(min_length=1)
-    due: datetime | None = None
+    exercises: Names = Field(min_length=1)
+    due: Annotated[datetime, BeforeValidator(_moment)] | None = None  # naive: the course's zone
+    count_written: bool | None = None  # default: the course's
 
 
 class CourseSpec(Strict):
@@ -43,23 +98,49 @@ class CourseSpec(Strict):
     timezone: str = "UTC"
     limits: Limits = Field(default_factory=Limits)
     late: LatePolicy | None = None
+    count_written: bool | None = None  # default: a question counts once it has a mark
+    gradebook: Text | None = None  # nbgrader's gradebook.db, from the course's folder
     assignments: dict[AssignmentId, AssignmentSpec] = Field(min_length=1)
 
     @field_validator("timezone")
     @classmethod
     def _known_zone(cls, name: str) -> str:
-        try:
-            ZoneInfo(name)
-        except (ZoneInfoNotFoundError, ValueError, OSError):
-            raise ValueError("write a named time zone, such as Europe/Berlin") from None
-        return name
+        return zone_named(name).key
+
+    @model_validator(mode="after")
+    def _deadlines_exist(self) -> Self:
+        for id_, assignment in self.assignments.items():
+            try:
+                if assignment.due:
+                    in_zone(assignment.due, ZoneInfo(self.timezone))
+            except ValueError as error:
+                raise Misplaced(("assignments", id_, "due"), str(error)) from None
+        return self
+
+
+class Misplaced(ValueError):
+    """A problem with one key that only a look at the whole file shows."""
+
+    def __init__(self, keys: tuple[str, ...], message: str) -> None:
+        super().__init__(message)
+        self.keys = keys
+
+
+def zone_named(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        for known in available_timezones():
+            if plain_key(known) == plain_key(name):
+                return ZoneInfo(known)
+    raise ValueError(f"`{name[:60]}` is unknown: write a named time zone, such as Europe/Berlin")
 
 
 class FunctionSpec(Strict):
     points: Points
     returns: list[Text] = []  # names of the results, where there are several
     curve: Name | None = None  # the argument that a picture plots the result against
-    hints: list[Text] = []
+    hints: Annotated[list[Text], BeforeValidator(_alone)] = []
 
 
 class QuizSpec(Strict):
@@ -79,9 +160,9 @@ class ExerciseSpec(Strict):
     """exercises/<id>/exercise.yaml"""
 
     title: Text
-    library: Library
-    topics: list[Text] = []
-    prerequisites: list[Name] = []
+    library: Annotated[Library, BeforeValidator(_lower)]
+    topics: Annotated[list[Text], BeforeValidator(_split)] = []
+    prerequisites: Names = []
     limits: Limits | None = None
     functions: dict[Name, FunctionSpec] = Field(min_length=1)
     quiz: dict[Name, QuizSpec] = {}
@@ -98,6 +179,6 @@ class QuizKey(Strict):
     """One entry of solutions/<id>/key.yaml."""
 
     answer: Text
-    tolerance: float = Field(default=0, ge=0)
+    tolerance: Annotated[float, Field(ge=0), _number()] = 0
     wrong: dict[str, Text] = {}  # a wrong answer, and its explanation
     otherwise: Text | None = None  # the explanation for any other wrong number

@@ -10,6 +10,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
 from autograder.course.errors import UserError
+from autograder.course.schema import Misplaced, plain_key
 
 MAX_BYTES = 1_000_000
 MAX_VALUES = 50_000
@@ -25,7 +26,7 @@ def read_yaml(path: Path, schema: type[T]) -> T:
     try:
         return TypeAdapter(schema).validate_python(content)
     except ValidationError as invalid:
-        problems = [tree.problem(error["loc"], _fix(error, schema)) for error in invalid.errors()]
+        problems = [tree.problem(_place(error), _fix(error, schema)) for error in invalid.errors()]
         raise UserError("\n".join(problems[:10])) from None
 
 
@@ -35,6 +36,7 @@ class _Tree:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._lines: dict[KeyPath, int] = {}
+        self._values = 0
 
     def read(self) -> Any:
         try:
@@ -57,15 +59,16 @@ class _Tree:
 
     def problem(self, keys: KeyPath, fix: str) -> str:
         keys = tuple(key for key in keys if key != "[key]")
-        nearest = keys
+        nearest = _spelt_plainly(keys)
         while nearest and nearest not in self._lines:
             nearest = nearest[:-1]
         name = f" `{'.'.join(map(str, keys))}`:" if keys else ""
         return f"{self._path}, line {self._lines.get(nearest, 1)}:{name} {fix}."
 
     def _plain(self, node: yaml.Node, keys: KeyPath) -> Any:
-        self._lines.setdefault(keys, node.start_mark.line + 1)
-        if len(keys) > MAX_DEPTH or len(self._lines) > MAX_VALUES:
+        self._lines.setdefault(_spelt_plainly(keys), node.start_mark.line + 1)
+        self._values += 1
+        if len(keys) > MAX_DEPTH or self._values > MAX_VALUES:
             raise UserError(
                 f"{self._path}: over {MAX_VALUES:,} values, or over {MAX_DEPTH} deep. Shorten it."
             )
@@ -76,11 +79,20 @@ class _Tree:
         mapping = {}
         for key_node, value in node.value:
             key = key_node.value if isinstance(key_node, yaml.ScalarNode) else "?"
-            self._lines[(*keys, key)] = key_node.start_mark.line + 1
+            self._lines[_spelt_plainly((*keys, key))] = key_node.start_mark.line + 1
             if key in mapping:
                 raise UserError(self.problem((*keys, key), "given twice. Remove one"))
             mapping[key] = self._plain(value, (*keys, key))
         return mapping
+
+
+def _spelt_plainly(keys: KeyPath) -> KeyPath:
+    return tuple(plain_key(key) if isinstance(key, str) else key for key in keys)
+
+
+def _place(error: ErrorDetails) -> KeyPath:
+    cause = error.get("ctx", {}).get("error")
+    return error["loc"] + (cause.keys if isinstance(cause, Misplaced) else ())
 
 
 def _fix(error: ErrorDetails, schema: Any) -> str:

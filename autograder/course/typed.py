@@ -1,0 +1,127 @@
+"""Numbers and dates as people type them. What cannot be read raises ValueError with the fix."""
+
+import contextlib
+import re
+import unicodedata
+from collections.abc import Iterable
+from datetime import UTC, date, datetime, time, tzinfo
+
+END_OF_DAY = time(23, 59)
+_EXAMPLE = "2026-03-28 23:59"
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d{1,2})?", re.IGNORECASE)
+_YEAR_FIRST = re.compile(r"(\d{4})([./-])(\d\d?)\2(\d\d?)(?!\d)(.*)")
+_YEAR_LAST = re.compile(r"(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])(.*)")
+_WEEKDAY = re.compile(r"[^\W\d]+[.,]* (?=\d+[./-]\d+[./-]\d)")
+
+
+def _tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).replace("−", "-").split())
+
+
+def read_number(text: str) -> float:
+    """With a decimal point or a decimal comma."""
+    text = _tidy(text)
+    if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", text):
+        whole, point = text.replace(",", ""), text.replace(",", ".")
+        raise ValueError(f"`{text}` can be read in two ways: write {whole} or {point}")
+    if len(text) > 40 or not _NUMBER.fullmatch(text):
+        raise ValueError(f"`{text[:60]}` is not a number: write one such as 2 or 1.5")
+    return float(text.replace(",", "."))
+
+
+def day_comes_first(texts: Iterable[str]) -> bool | None:
+    """What a column's dates, such as 28/03/2026, prove of its order. None if they prove nothing."""
+    found = [match for text in texts if (match := _YEAR_LAST.match(_tidy(text)))]
+    orders = {int(m[1]) > 12 for m in found if m[2] != "." and max(int(m[1]), int(m[3])) > 12}
+    return orders.pop() if len(orders) == 1 else None
+
+
+def read_moment(text: str, day_first: bool | None = None) -> datetime:
+    """Naive unless the text gives an offset. A date alone means the end of that day."""
+    text = _tidy(text)
+    unreadable = ValueError(f"`{text[:80]}` is not a date: write one such as {_EXAMPLE}")
+    if len(text) > 100:
+        raise unreadable
+    if re.search(r"(?i)midnight|mitternacht", text):
+        raise ValueError(f"`{text}` may mean the start or the end of that day: write 23:59")
+    spelt = _year_first(text, day_first)
+    moment = _iso(spelt) or _in_words(spelt)
+    if moment is None or not 1970 < moment.year < 2200:
+        raise unreadable
+    return moment
+
+
+def _year_first(text: str, day_first: bool | None) -> str:
+    bare = text[weekday.end() :] if (weekday := _WEEKDAY.match(text)) else text
+    if match := _YEAR_FIRST.fullmatch(bare):
+        year, _, month, day, rest = match.groups()
+    elif match := _YEAR_LAST.fullmatch(bare):
+        day, mark, month, year, rest = match.groups()
+        year = year if len(year) == 4 else f"20{year}"
+        if mark != "." and int(day) <= 12 and int(day) != int(month):
+            if int(month) > 12 or day_first is False:
+                day, month = month, day
+            elif day_first is None:
+                one, other = f"{year}-{month:0>2}-{day:0>2}", f"{year}-{day:0>2}-{month:0>2}"
+                raise ValueError(f"`{text}` can be read in two ways: write {one} or {other}")
+    else:
+        return text
+    try:
+        return f"{date(int(year), int(month), int(day))}{rest}"
+    except ValueError:
+        raise ValueError(f"`{text}` is no day of the calendar: write it as {_EXAMPLE}") from None
+
+
+def _iso(text: str) -> datetime | None:
+    with contextlib.suppress(ValueError):
+        return datetime.combine(date.fromisoformat(text), END_OF_DAY)
+    text = re.sub(r"(?<=[ T])24:00", "23:59", re.sub(r" ?(UTC|GMT)$", "Z", text))
+    if re.match(r"\d{4}-\d\d-\d\d[ T]\d\d:", text):
+        with contextlib.suppress(ValueError):
+            return datetime.fromisoformat(text)
+    return None
+
+
+def _in_words(text: str) -> datetime | None:
+    from dateparser.date import DateDataParser
+
+    settings = {"STRICT_PARSING": True, "PARSERS": ["absolute-time"], "RETURN_TIME_AS_PERIOD": True}
+    if _YEAR_FIRST.match(text):
+        settings["DATE_ORDER"] = "YMD"
+    found = DateDataParser(settings=settings).get_date_data(text)
+    moment: datetime | None = found.date_obj
+    if moment is None:
+        return None
+    if found.period != "time":
+        return datetime.combine(moment.date(), END_OF_DAY)
+    # Through text, so that the offset is of a standard type that can be stored and sent.
+    return datetime.fromisoformat(moment.isoformat())
+
+
+def readings(moment: datetime, zone: tzinfo) -> list[datetime]:
+    """The instants that a time may mean, earliest first.
+
+    A local time has two when the clocks go back over it, and none when they jump over it.
+    """
+    if moment.tzinfo:
+        return [moment.astimezone(zone)]
+    instants = sorted({moment.replace(tzinfo=zone, fold=f).astimezone(UTC) for f in (0, 1)})
+    local = [instant.astimezone(zone) for instant in instants]
+    return [one for one in local if one.replace(tzinfo=None) == moment]
+
+
+def in_zone(moment: datetime, zone: tzinfo) -> datetime:
+    """The one instant that a deadline means."""
+    found = readings(moment, zone)
+    if not found:
+        raise ValueError(
+            f"{moment:%Y-%m-%d %H:%M} does not exist in {zone}, where the clocks go forward "
+            "then: choose another time"
+        )
+    if len(found) > 1:
+        choices = " or ".join(one.isoformat(" ", "minutes") for one in found)
+        raise ValueError(
+            f"{moment:%Y-%m-%d %H:%M} comes twice in {zone}, where the clocks go back then: "
+            f"write {choices}"
+        )
+    return found[0]
