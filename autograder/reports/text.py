@@ -14,3 +14,8 @@ def spreadsheet_cell(text: str) -> str:
     """Text that a spreadsheet will not run as a formula."""
     text = printable(text)
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def one_line(text: str) -> str:
+    """For a name or a label, whose line breaks could pass for rows of their own."""
+    return printable(text).replace("\n", "\\n").replace("\t", " ")
