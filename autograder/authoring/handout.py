@@ -1,0 +1,30 @@
+"""The students' handout, built from `exercises/` alone. The same course gives the same bytes."""
+
+import nbformat
+
+from autograder.authoring.handout_files import exercise_file, readme
+from autograder.authoring.handout_page import statements_page
+from autograder.authoring.handout_wheel import build_wheel, exercise_packages, wheel_name
+from autograder.authoring.notebook import build_notebook
+from autograder.course.model import Assignment, Course
+
+
+def support_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
+    """What must lie beside the notebook for `check` to work. Intake passes over all of it."""
+    wheel = wheel_name(assignment)
+    # By its path: the engine is in no package index, where anyone could take its name.
+    requirements = [f"./{wheel}", *exercise_packages(assignment).values()]
+    return {
+        wheel: build_wheel(course, assignment),
+        "requirements.txt": "".join(f"{line}\n" for line in requirements).encode(),
+    }
+
+
+def handout_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
+    texts = {
+        "README.md": readme(course, assignment),
+        f"{assignment.id}.ipynb": nbformat.writes(build_notebook(course, assignment)) + "\n",
+        f"{assignment.id}.html": statements_page(course, assignment),
+        **{f"{item.id}.py": exercise_file(assignment, item) for item in assignment.exercises},
+    }
+    return {name: text.encode() for name, text in texts.items()} | support_files(course, assignment)

@@ -1,0 +1,106 @@
+"""The assignment as one .py file for each exercise, and the handout's README."""
+
+import textwrap
+
+from autograder.authoring import handout_parts as parts
+from autograder.authoring.handout_wheel import wheel_name
+from autograder.course.model import Assignment, Course, Exercise
+from autograder.intake.written import PLACEHOLDER
+
+_README = """\
+# {title}
+
+{subtitle}
+
+Work in the notebook or in the `.py` files. Both are marked alike.
+
+| File | Is |
+|---|---|
+| `{id}.ipynb` | The whole assignment as a notebook, for Jupyter, VS Code or Colab |
+| {files} | The same work as files |
+| `{id}.html` | The text for those files. Open it in a browser |
+| `{wheel}` | The checks and the `autograder` command. Keep it here |
+
+## Set up
+
+You need Python 3.11 or later. In a terminal in this folder:
+
+```sh
+python -m venv .venv
+source .venv/bin/activate                  # on Windows: .venv\\Scripts\\activate
+python -m pip install -r requirements.txt
+```
+
+For the notebook, also run `python -m pip install notebook`, then `jupyter notebook {id}.ipynb`.
+In Colab, install nothing: open the notebook, and upload the `.whl` file in the Files panel.
+
+## Work
+
+| Command | Does |
+|---|---|
+| `autograder check` | Shows your progress, and one thing to put right |
+| `autograder check {exercise}` | Checks one exercise. A function's or a file's name works too |
+| `autograder check --hint` | Adds a hint. Give it twice for a second one |
+| `autograder check --watch` | Checks again whenever you save |
+| `python {exercise}.py` | Runs an exercise's experiment |
+
+Marks come from further checks, on other inputs. They demand only what the text says.
+
+## Hand in
+
+```sh
+autograder submit
+```
+
+This lists anything missing, packs `{id}-submission.zip` for you to upload, and prints a receipt.
+Your feedback repeats the receipt, so you can see that the same work was marked.
+"""
+
+
+def readme(course: Course, assignment: Assignment) -> str:
+    return _README.format(
+        title=assignment.spec.title,
+        subtitle=parts.subtitle(course, assignment),
+        id=assignment.id,
+        files=", ".join(f"`{exercise.id}.py`" for exercise in assignment.exercises),
+        wheel=wheel_name(assignment),
+        exercise=assignment.exercises[0].id,
+    )
+
+
+def exercise_file(assignment: Assignment, exercise: Exercise) -> str:
+    opening = [
+        _comment(f"{exercise.spec.title}. {parts.worth(exercise)}"),
+        "#",
+        f"# Read the text:       open {assignment.id}.html in a browser",
+        f"# Check your work:     autograder check {exercise.id}.py",
+        *([f"# Run the experiment:  python {exercise.id}.py"] if exercise.experiment else []),
+    ]
+    blocks = ["\n".join([*opening, "", exercise.starter.strip("\n")])]
+    for name, question in exercise.spec.quiz.items():
+        lines = [_comment(f"Question ({parts.points(question.points)}). {question.prompt}")]
+        lines += [_comment(f"({key}) {text}", "  ") for key, text in question.choices.items()]
+        blocks.append("\n".join([*lines, parts.quiz_starter(name, question)]))
+    if written := exercise.spec.written:
+        prompt = _comment(f"Written question ({parts.points(written.points)}). {written.prompt}")
+        # Raw, so that an answer may hold \alpha.
+        blocks.append(f'{prompt}\n{exercise.written_name} = r"""\n{PLACEHOLDER}\n"""')
+    if exercise.experiment:
+        blocks.append(_experiment(exercise))
+    return "\n\n\n".join(blocks) + "\n"
+
+
+def _experiment(exercise: Exercise) -> str:
+    definitions, work = parts.split_experiment(exercise)
+    advice = f"Write your functions first. See: autograder check {exercise.id}.py"
+    guarded = f"try:\n{parts.indented(work)}\nexcept NotImplementedError:\n"
+    guarded += f'    raise SystemExit("{advice}") from None'
+    body = parts.indented(f"{definitions}\n\n{guarded}".lstrip("\n")).replace("\n\n\n", "\n\n")
+    return f'# The experiment. It earns no marks.\nif __name__ == "__main__":\n{body}'
+
+
+def _comment(text: str, indent: str = "") -> str:
+    start = f"# {indent}"
+    return textwrap.fill(
+        " ".join(text.split()), 99, initial_indent=start, subsequent_indent=start + indent * 2
+    )

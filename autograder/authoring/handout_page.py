@@ -1,0 +1,78 @@
+"""An assignment's text as one page that needs no network: browsers draw MathML themselves."""
+
+import html
+import re
+from typing import Any
+
+from latex2mathml.converter import convert
+from markdown_it import MarkdownIt
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+from autograder.authoring import handout_parts as parts
+from autograder.course.errors import UserError
+from autograder.course.model import Assignment, Course, Exercise
+from autograder.intake.written import question_heading
+
+_STYLE = """
+:root { color-scheme: light dark; --line: #8885; --shade: #8882; }
+body { font: 17px/1.55 system-ui, sans-serif; max-width: 48rem; margin: 0 auto; padding: 1rem; }
+h1 { line-height: 1.2; }
+h2 { border-top: 2px solid var(--line); margin-top: 3rem; padding-top: 1.5rem; }
+h3 { margin-top: 2rem; }
+code { font: 0.88em ui-monospace, Consolas, monospace; background: var(--shade);
+  padding: 0.1em 0.3em; border-radius: 4px; overflow-wrap: anywhere; }
+pre { background: var(--shade); padding: 0.7rem; border-radius: 6px; overflow-x: auto; }
+pre code { background: none; padding: 0; }
+table { border-collapse: collapse; display: block; overflow-x: auto; }
+th, td { border: 1px solid var(--line); padding: 0.3rem 0.7rem; text-align: left; }
+math { font-size: 1.08em; }
+div.math { overflow-x: auto; padding: 0.4rem 0; }
+@media print { section { break-before: page; } h2 { border: 0; margin: 0; } }
+"""
+
+
+def statements_page(course: Course, assignment: Assignment) -> str:
+    markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
+    markdown.use(dollarmath_plugin, double_inline=True, allow_labels=False, renderer=_mathml)
+    contents = [
+        f"{number}. [{item.spec.title}](#{item.id}): `{item.id}.py`, {parts.points(item.max_score)}"
+        for number, item in enumerate(assignment.exercises, 1)
+    ]
+    opening = [f"# {assignment.spec.title}", parts.subtitle(course, assignment)]
+    body = [markdown.render("\n\n".join([*opening, "\n".join(contents)]))]
+    for number, exercise in enumerate(assignment.exercises, 1):
+        try:
+            section = markdown.render(_text(number, exercise))
+        except UserError as error:
+            raise UserError(f"{exercise.public_dir}: {error}") from None
+        body.append(f'<section id="{exercise.id}">\n{section}</section>\n')
+    return (
+        '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        f"<title>{html.escape(assignment.spec.title)}</title>\n<style>{_STYLE}</style>\n"
+        f"<body>\n{''.join(body)}</body>\n</html>\n"
+    )
+
+
+def _text(number: int, exercise: Exercise) -> str:
+    blocks = [
+        f"## {number}. {exercise.spec.title}",
+        f"*{parts.worth(exercise)}* Write your answers in `{exercise.id}.py`.",
+        exercise.statement,
+    ]
+    if exercise.experiment:
+        blocks.append(f"When your functions pass, run the experiment: `python {exercise.id}.py`.")
+    blocks += [parts.quiz_text(name, question) for name, question in exercise.spec.quiz.items()]
+    if written := exercise.spec.written:
+        blocks += [question_heading(exercise), f"{written.prompt} ({parts.points(written.points)})"]
+    return "\n\n".join(blocks)
+
+
+def _mathml(latex: str, options: dict[str, Any]) -> str:
+    try:
+        mathml = convert(latex, display="block" if options["display_mode"] else "inline")
+    except Exception as error:  # its errors share no base class
+        raise UserError(f"cannot render ${latex}$ ({type(error).__name__}). Correct it.") from None
+    if unknown := re.search(r">(\\[A-Za-z]+)<", mathml):
+        raise UserError(f"cannot render {unknown[1]} in ${latex}$. Write it another way.")
+    return mathml

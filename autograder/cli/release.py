@@ -1,0 +1,23 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autograder.cli.common import CourseOption, console
+from autograder.course.model import Course
+from autograder.reports.text import printable
+
+
+def command(
+    assignment_id: Annotated[str, typer.Argument(metavar="ASSIGNMENT")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the handout goes.")],
+    course_dir: CourseOption = None,
+) -> None:
+    """Write the students' handout: a notebook, the same work as files, and the checks."""
+    from autograder.authoring.handout_folder import release
+
+    course = Course.find(course_dir)
+    names = release(course, course.assignment(assignment_id), out)
+    console.print(f"Give students the folder {printable(str(out))}. It holds:", soft_wrap=True)
+    for name in names:
+        console.print(f"  {name}")
