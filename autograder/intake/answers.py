@@ -18,7 +18,7 @@ _SET_ASIDE = re.compile(
 
 class State(IntEnum):
     UNWRITTEN = 0
-    DOUBTFUL = 1  # bound to something that may be no function of the student's
+    DOUBTFUL = 1  # may be no function, or cannot run in this exercise
     BROKEN = 2
     WRITTEN = 3
 
@@ -104,7 +104,8 @@ class Answers:
             stubs = [p for p in module.binders[part] if p > at and versions.is_unwritten(p, part)]
             state = State.UNWRITTEN if stubs else State.DOUBTFUL
             return Found(module, stubs[-1] if stubs else at, state)
-        sure = part in self._cut.task.quiz or versions.is_callable(at, part)
+        sure = part in self._cut.task.quiz or versions.evidence.is_callable(at, part)
+        sure = sure and not versions.evidence.needs_torch(at)
         return Found(module, at, State.WRITTEN if sure else State.DOUBTFUL)
 
     def rivals(self, part: str) -> list[Found]:

@@ -1,17 +1,45 @@
 """Puts a slice in the order that it must run, as statements that keep their line numbers."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from autograder.intake.modules import Module
 from autograder.intake.slicing import Node, Slice
 from autograder.intake.units import Import, Span, Unit
-from autograder.worker.program import Statement
+from autograder.worker.program import Entry, Program, Statement
 
 T = TypeVar("T")
 
 
-def assemble(cut: Slice) -> tuple[tuple[Statement, ...], dict[Node, int]]:
+def program_for(cut: Slice, wanted: dict[str, tuple[Module, str]], parts: Sequence[str]) -> Program:
+    cut.add(wanted.values())
+    statements, index = _assemble(cut)
+    entries = {}
+    for part, (module, name) in wanted.items():
+        reached = cut.names_reached(module, name)
+        uses = tuple(other for other in parts if other != part and other in reached)
+        chain = cut.finals[module, name]
+        binding = [at for at in chain if name in module.units[at].names.binds] or chain
+        # Feedback shows the function itself, not a line that wraps, renames or imports it.
+        node = _definition(cut, module, name, binding[-1])
+        entries[part] = Entry(module.name, name, index[node], uses)
+    return Program(statements, entries)
+
+
+def _definition(cut: Slice, module: Module, name: str, at: int) -> Node:
+    unit = module.units[at]
+    if unit.kind == "import" or unit.value == "alias":
+        found = module.origin(unit.value_path or name, at if unit.value_path else at + 1)
+        if found and (found[0], found[2]) in cut.nodes and found[0].units[found[2]].kind == "def":
+            return found[0], found[2]
+    elif unit.value == "call" and name in unit.names.updates:
+        earlier = cut.versions(module).at(name, at)
+        if earlier and (module, earlier[0]) in cut.nodes:
+            return module, earlier[0]
+    return module, at
+
+
+def _assemble(cut: Slice) -> tuple[tuple[Statement, ...], dict[Node, int]]:
     """The statements, and the index among them of each unit in the slice."""
     members: dict[Node, list[int]] = {}
     for module, at in cut.nodes:

@@ -53,7 +53,9 @@ class Effects:
             through = name if function.returns and not function.makes_function else ""
             if function.names.changes_arguments:
                 changed.update(arguments)
-            for owner, written, binds in self._written_by(holder, position):
+            writes = self._written_by(holder, position)
+            module.project.meter.spend(len(writes))
+            for owner, written, binds in writes:
                 yield Effect(owner, written, at, binds, through)
         for paths in (changed, poked):
             for path in paths | {views[root(path)] for path in paths if root(path) in views}:
@@ -70,6 +72,7 @@ class Effects:
             functions = [(module, at)]
             for holder, position in functions:
                 names = holder.units[position].names
+                module.project.meter.spend(len(names.later) + len(names.later_binds))
                 writes += [(holder, name, True) for name in names.later_binds]
                 for path in names.later_changes:
                     if found := holder.origin(path):

@@ -45,3 +45,15 @@ def _bare(line: str) -> str:
 def experiments_of(course_root: Path) -> Experiments:
     """All of the course's, so that an exercise loads the same alone as in its assignment."""
     return Experiments(map(read_source, course_root.glob("exercises/*/experiment.py")))
+
+
+@lru_cache(maxsize=8)
+def starter_names(course_root: Path) -> frozenset[str]:
+    """What any starter defines, and so is no misspelling of another answer."""
+    starters = map(read_source, course_root.glob("exercises/*/starter.py"))
+    return frozenset(
+        line.split()[1].partition("(")[0].rstrip(":")
+        for text in starters
+        for line in text.split("\n")
+        if line.startswith(("def ", "class "))
+    )

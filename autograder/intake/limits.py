@@ -12,9 +12,26 @@ ZIP_INDEX_BYTES = 16 * MB
 
 JSON_VALUES = 8_000_000
 CELLS = 5_000  # in one notebook
+TOTAL_CELLS = 20_000  # no notebook is opened after so many
 CELL_CHARACTERS = 500_000  # one cell, or one .py file
 CODE_CHARACTERS = 1_000_000  # all code that is parsed
 SYNTAX_ERRORS = 200  # in one cell or file
 LOOP_ROUNDS = 1_000_000  # a top-level loop that is longer is scratch work
-SLICE_STEPS = 200_000  # names followed for one exercise
+STEPS = 200_000  # names followed for one exercise
 WRITTEN_CHARACTERS = 20_000
+
+
+class TooTangled(Exception):
+    """Past STEPS."""
+
+
+class Meter:
+    """Counts work, not time, so that the same hand-in is refused on every machine or on none."""
+
+    def __init__(self) -> None:
+        self.steps = 0
+
+    def spend(self, steps: int) -> None:
+        self.steps += steps
+        if self.steps > STEPS:
+            raise TooTangled

@@ -1,27 +1,25 @@
 """Turns a hand-in into one program for each exercise. No student code runs here."""
 
 from collections.abc import Sequence
-from functools import lru_cache
-from pathlib import Path
 
 from autograder.course.errors import UserError
-from autograder.course.model import Assignment, Exercise, read_source
+from autograder.course.model import Assignment, Exercise
 from autograder.course.result import Listing
 from autograder.intake import limits, written
 from autograder.intake.answers import Answers, Found, State
 from autograder.intake.archive import Refused
-from autograder.intake.assembly import assemble
+from autograder.intake.assembly import program_for
 from autograder.intake.documents import Cell, Document, clean_text, read_document, script
 from autograder.intake.effects import Effects
-from autograder.intake.handout import Experiments, experiments_of
+from autograder.intake.evidence import Task
+from autograder.intake.handout import Experiments, experiments_of, starter_names
 from autograder.intake.modules import Module, Project
 from autograder.intake.near_miss import near_miss
 from autograder.intake.remarks import skipped_notes
-from autograder.intake.slicing import Node, Slice, TooTangled
+from autograder.intake.slicing import Node, Slice
 from autograder.intake.units import units_of
-from autograder.intake.versions import Task
 from autograder.intake.work import ExerciseWork, Files, Unusable, Work
-from autograder.worker.program import Entry, Program
+from autograder.worker.program import Program
 
 PACKAGE = "handin"  # every module of a student's is in it
 _LISTING_LINES = 200
@@ -29,10 +27,13 @@ _PROBLEMS_SHOWN = 10
 
 
 def load_work(files: Files, assignment: Assignment) -> Work:
-    documents, problems = [], list(files.problems)
+    documents, problems, cells = [], list(files.problems), 0
     for name in sorted(files.contents, key=lambda name: (name.count("/"), name)):
         try:
+            if cells > limits.TOTAL_CELLS:
+                raise Refused(f"was not read: all notebooks may hold {limits.TOTAL_CELLS:,} cells")
             documents.append(read_document(name, files.contents[name]))
+            cells += len(documents[-1].cells)
         except Refused as reason:
             problems.append(f"`{name}` {reason}.")
     return _Loader(documents, problems, assignment, live=False).work()
@@ -63,51 +64,11 @@ def load_module(sources: dict[str, str], entries: dict[str, str], module: str) -
     if project.problems:
         raise UserError(project.problems[0])
     main = project.importable[(module,)]
-    cut = Slice(Task("", (), (), Experiments()), {})
+    cut = Slice(Task("", (), (), Experiments()), {}, project.meter)
     for name in entries.values():
         if not cut.versions(main).final(name):
             raise UserError(f"{module}.py does not define `{name}`. Add it at the top level.")
-    return _program(cut, {part: (main, name) for part, name in entries.items()}, list(entries))
-
-
-def _program(cut: Slice, wanted: dict[str, tuple[Module, str]], parts: Sequence[str]) -> Program:
-    cut.add(wanted.values())
-    statements, index = assemble(cut)
-    entries = {}
-    for part, (module, name) in wanted.items():
-        reached = cut.names_reached(module, name)
-        uses = tuple(other for other in parts if other != part and other in reached)
-        chain = cut.finals[module, name]
-        binding = [at for at in chain if name in module.units[at].names.binds] or chain
-        # Feedback shows the function itself, not a line that wraps, renames or imports it.
-        node = _definition(cut, module, name, binding[-1])
-        entries[part] = Entry(module.name, name, index[node], uses)
-    return Program(statements, entries)
-
-
-def _definition(cut: Slice, module: Module, name: str, at: int) -> Node:
-    unit = module.units[at]
-    if unit.kind == "import" or unit.value == "alias":
-        found = module.origin(unit.value_path or name, at if unit.value_path else at + 1)
-        if found and (found[0], found[2]) in cut.nodes and found[0].units[found[2]].kind == "def":
-            return found[0], found[2]
-    elif unit.value == "call" and name in unit.names.updates:
-        earlier = cut.versions(module).at(name, at)
-        if earlier and (module, earlier[0]) in cut.nodes:
-            return module, earlier[0]
-    return module, at
-
-
-@lru_cache(maxsize=8)
-def _starter_names(course_root: Path) -> frozenset[str]:
-    """What any starter defines, and so is no misspelling of another answer."""
-    starters = map(read_source, course_root.glob("exercises/*/starter.py"))
-    return frozenset(
-        line.split()[1].partition("(")[0].rstrip(":")
-        for text in starters
-        for line in text.split("\n")
-        if line.startswith(("def ", "class "))
-    )
+    return program_for(cut, {part: (main, name) for part, name in entries.items()}, list(entries))
 
 
 class _Loader:
@@ -135,7 +96,7 @@ class _Loader:
         problems = (self.problems + self.project.problems)[:_PROBLEMS_SHOWN]
         whole = len(exercises) == len(self.assignment.spec.exercises)
         if whole and not self.attempted and not problems:
-            self.flags.append("No answer was found: this is the untouched handout, or other work.")
+            self.flags.append("No answer was found: the files are untouched, empty, or other work.")
         notes = []
         if self.modules:
             experiments = experiments_of(self.assignment.exercises[0].course_root)
@@ -143,6 +104,20 @@ class _Loader:
         return Work(exercises, (*problems, *notes), (*problems, *self.flags))
 
     def exercise(self, exercise: Exercise) -> ExerciseWork:
+        self.project.meter.steps = 0
+        try:
+            return self.sliced(exercise)
+        except limits.TooTangled:
+            message = (
+                f"The code for `{exercise.id}` was not run: it takes over {limits.STEPS:,} steps "
+                "to find what the answers need. Remove code that they do not use."
+            )
+            self.flags.append(message)
+            self.attempted = True
+            unusable = dict.fromkeys(exercise.points, Unusable("raised", message))
+            return ExerciseWork(Program((), {}), unusable)
+
+    def sliced(self, exercise: Exercise) -> ExerciseWork:
         starter = script(f"exercises/{exercise.id}/starter.py", exercise.starter)
         given = units_of(starter.cells[0].text)
         task = Task(
@@ -151,9 +126,10 @@ class _Loader:
             tuple(exercise.spec.quiz),
             experiments_of(exercise.course_root),
             frozenset(unit.source for unit in given if unit.kind in ("def", "class")),
-            self.live,
+            numpy_only=exercise.spec.library == "numpy",
+            live=self.live,
         )
-        cut = Slice(task, self.effects)
+        cut = Slice(task, self.effects, self.project.meter)
         answers = Answers(cut, self.modules, self.assignment.id)
         wanted, unusable, notes = {}, {}, {}
         for part, candidates in answers.candidates.items():
@@ -172,13 +148,7 @@ class _Loader:
         lender = Module(Project((), PACKAGE), f"{PACKAGE}_starter", (), starter)
         lent = {name for unit in given for name in unit.names.binds} - self.parts
         cut.lenders = dict.fromkeys(lent, lender) | {p: wanted[p][0] for p in wanted}
-        try:
-            program = _program(cut, wanted, task.functions)
-        except TooTangled:
-            message = f"The answers to `{exercise.id}` depend on too many statements to follow."
-            self.flags.append(message)
-            unusable |= dict.fromkeys(wanted, Unusable("raised", message))
-            return ExerciseWork(Program((), {}), unusable, {}, self.written(exercise, answers))
+        program = program_for(cut, wanted, task.functions)
         self.run.update(cut.nodes)
         for part, (module, name) in wanted.items():
             notes[part] += _dependency_notes(cut, module, name, lender)
@@ -211,7 +181,7 @@ class _Loader:
             state = "not answered" if is_quiz else "not written"
             message = f"`{part}` is {state} yet ({starter.place})."
         parameters = None if is_quiz else exercise.signatures.get(part, ())
-        taken = _starter_names(exercise.course_root) | self.parts
+        taken = starter_names(exercise.course_root) | self.parts
         hint = near_miss(part, parameters, self.project.modules, taken)
         self.attempted |= hint is not None
         return Unusable("missing", " ".join([message, *([hint] if hint else self.problems[:1])]))

@@ -69,11 +69,24 @@ class Module:
         return [at for at, unit in enumerate(self.units) if unit.checks is not None]
 
     @cached_property
+    def torch_names(self) -> set[str]:
+        """The names that only ever mean a part of torch, imported with no fallback."""
+
+        def is_torch(unit: Unit) -> bool:
+            return (
+                not unit.up and unit.imported is not None and root(unit.imported.module) == "torch"
+            )
+
+        bound = self.binders.items()
+        return {name for name, at in bound if all(is_torch(self.units[p]) for p in at)}
+
+    @cached_property
     def exports(self) -> set[str]:
         """The names that `from module import *` is sure to bring."""
         names: set[str] = set()
         modules = [self]
         for module in modules:
+            self.project.meter.spend(len(module.binders) + len(modules))
             names.update(module.binders)
             modules += {found for _, found in module.own_stars} - set(modules)
         return {name for name in names if not name.startswith("_")}
@@ -86,6 +99,7 @@ class Module:
         return sorted(((at, module) for module, at in last.items()), key=lambda star: star[0])
 
     def binders_of(self, name: str) -> list[int]:
+        self.project.meter.spend(1 + len(self.own_stars))
         starred = [at for at, module in self.own_stars if name in module.exports]
         own = self.binders.get(name, [])
         return sorted(own + starred) if starred else own
@@ -148,8 +162,8 @@ class Module:
     def origin(self, path: str, before: int | None = None) -> tuple["Module", str, int] | None:
         """Where the object at `path` is made, through any imports; None if in a library."""
         module = self
-        for _hop in range(_HOPS):
-            name, _, rest = path.partition(".")
+        for _ in range(_HOPS):
+            name, rest = root(path), path.partition(".")[2]
             binders = module.binders_of(name)
             if not binders:
                 if module is self or not (child := module.child(name)):
@@ -184,6 +198,7 @@ class Project:
         self.modules: list[Module] = []
         self.importable: dict[Key, Module] = {}
         self.problems: list[str] = []
+        self.meter = limits.Meter()
         self._package = package
         self._names: set[str] = set()
         self._by_last_name: dict[str, list[Module]] = {}
@@ -267,6 +282,6 @@ class Project:
         """The modules that could define one of these names. The rest need no parsing."""
         return [
             module
-            for module in self.modules
+            for module in sorted(self.modules, key=lambda module: module.file.count("/"))
             if any(name in cell.text for cell in module.code for name in names)
         ]

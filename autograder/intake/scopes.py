@@ -33,6 +33,7 @@ class Names:
     changes: set[str] = field(default_factory=set)  # paths changed in place
     pokes: set[str] = field(default_factory=set)  # paths with a method called for its effect
     later: set[str] = field(default_factory=set)  # paths read when its functions are called
+    later_calls: set[str] = field(default_factory=set)
     later_binds: set[str] = field(default_factory=set)  # through `global`
     later_changes: set[str] = field(default_factory=set)
     changes_arguments: bool = False
@@ -100,11 +101,13 @@ class _Walk:
         stack = self.stack
         while stack:
             node, scope = stack.pop()
-            if visit := _VISITORS.get(type(node)):
+            kind = type(node)
+            if kind is ast.BinOp:  # most of a formula, so worth a short cut
+                stack += ((node.right, scope), (node.left, scope))
+            elif visit := _VISITORS.get(kind):
                 visit(self, node, scope)
             elif isinstance(node, ast.AST):
-                for name in reversed(node._fields):
-                    stack.append((getattr(node, name, None), scope))
+                stack += [(getattr(node, name, None), scope) for name in reversed(node._fields)]
         for scope in self.scopes:
             self.close(scope)
         self.names.binds = self.top.bound
@@ -131,7 +134,9 @@ class _Walk:
             )
 
     def push(self, scope: _Scope, *nodes: Any) -> None:
-        self.stack += [(node, scope) for node in reversed(nodes)]
+        for node in reversed(nodes):
+            if node:
+                self.stack.append((node, scope))
 
     def enter(self, kind: str, parent: _Scope) -> _Scope:
         self.scopes.append(_Scope(kind, parent))
@@ -145,7 +150,7 @@ class _Walk:
             self.names.updates.add(root(path))
 
     def sequence(self, nodes: list[Any], scope: _Scope) -> None:
-        self.stack += [(node, scope) for node in reversed(nodes)]
+        self.push(scope, *nodes)
 
     def nothing(self, node: Any, scope: _Scope) -> None:
         pass
@@ -180,7 +185,9 @@ class _Walk:
                 scope.changes.add(owner or callee)
             if method in _CHANGE_FIRST_ARGUMENT or (in_place and owner.endswith("init")):
                 changed += node.args[:1]
-            if not scope.deferred:
+            if scope.deferred:
+                self.names.later_calls.add(callee)
+            else:
                 self.names.calls.add(Call(callee, _argument_paths(node)))
         scope.changes.update(filter(None, map(path_of, changed)))
 

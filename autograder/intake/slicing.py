@@ -4,21 +4,18 @@ import builtins
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from autograder.intake import limits
 from autograder.intake.effects import Effects
+from autograder.intake.evidence import Task
+from autograder.intake.limits import Meter
 from autograder.intake.modules import Link, Module, through
 from autograder.intake.scopes import root
-from autograder.intake.versions import Task, Versions
+from autograder.intake.versions import Versions
 
 Node = tuple[Module, int]  # a negative position is a borrowed name: see Slice.borrowed
 
 # The built-ins that `from numpy import *` and its like replace.
 _REPLACED = {"abs", "all", "any", "bool", "divmod", "max", "min", "pow", "round", "sum"}
 _BUILT_IN = set(vars(builtins)) - _REPLACED | {"__file__", "__class__"}
-
-
-class TooTangled(Exception):
-    """Past limits.SLICE_STEPS."""
 
 
 class _Need(NamedTuple):
@@ -30,7 +27,7 @@ class _Need(NamedTuple):
 
 
 class Slice:
-    def __init__(self, task: Task, effects: dict[Module, Effects]) -> None:
+    def __init__(self, task: Task, effects: dict[Module, Effects], meter: Meter) -> None:
         self.task = task
         self.nodes: dict[Node, None] = {}
         self.modules: dict[Module, dict[Module, None]] = {}  # each, with those that it imports
@@ -45,7 +42,7 @@ class Slice:
         self._reads: dict[Node | None, set[str]] = {}
         self._pending: list[_Need] = []
         self._seen: set[_Need] = set()
-        self._steps = 0
+        self._step = meter.spend
 
     def versions(self, module: Module) -> Versions:
         if module not in self._versions:
@@ -72,11 +69,6 @@ class Slice:
             seen |= more
             nodes += more
         return names
-
-    def _step(self, count: int) -> None:
-        self._steps += count
-        if self._steps > limits.SLICE_STEPS:
-            raise TooTangled
 
     def _need(
         self, module: Module, path: str, at: int | None, reader: Node | None, before: Node | None
@@ -124,6 +116,7 @@ class Slice:
         if not chain or all(unit.kind == "import" for unit in units):
             # A star import of a library may bring the name, or replace an earlier import of it.
             stars = {module.units[star].source: star for star in module.binders.get("*", ())}
+            self._step(len(module.binders.get("*", ())))
             later = [star for star in stars.values() if not chain or star > chain[-1]]
             if name not in self.task.functions and name not in self.task.quiz:
                 chain = chain + sorted(s for s in later if not chain or not module.link_at(s))

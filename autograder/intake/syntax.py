@@ -50,6 +50,8 @@ def written_file(text: str) -> str | None:
 
 
 def parse(text: str) -> ast.Module | Fault:
+    if text.count("{") * len(text) > 10**9:  # Python parses an f-string in quadratic time
+        return Fault("SyntaxError: the statement is too large to be read", 1)
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(text)

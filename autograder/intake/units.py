@@ -112,7 +112,8 @@ def _broken(source: str, line: int, fault: Fault) -> Unit:
 
 def _compile_fault(node: ast.stmt, source: str) -> Fault | None:
     """Errors that the parser lets through, such as a repeated parameter."""
-    if source.count("finally") > 6:  # each nested one doubles the compiler's work
+    # The compiler's work doubles with each nested `finally`, and is quadratic in other things.
+    if source.count("finally") > 6 or len(source) > 20_000:
         return None
     try:
         module = ast.Module([node], [])

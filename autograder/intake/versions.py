@@ -4,34 +4,14 @@ Python's rule, the last one wins, holds unless there is evidence of scratch work
 that is the only source of a needed name is still run, unless it waits, draws or runs for long.
 """
 
-import sys
+import builtins
 from bisect import bisect_left
-from dataclasses import dataclass
-from functools import cached_property
 
 from autograder.intake.effects import Effect, Effects
-from autograder.intake.handout import Experiments
+from autograder.intake.evidence import Evidence, Task
 from autograder.intake.modules import Module
 from autograder.intake.scopes import root
 from autograder.intake.units import Unit
-
-_NOWHERE = sys.maxsize
-_WRAPPERS = {
-    "partial", "vectorize", "frompyfunc", "lru_cache", "cache", "wraps", "staticmethod",
-    "jit", "njit", "script", "compile", "vmap", "no_grad", "enable_grad", "errstate",
-}  # fmt: skip
-
-
-@dataclass(frozen=True)
-class Task:
-    """What is looked for."""
-
-    exercise: str
-    functions: tuple[str, ...]
-    quiz: tuple[str, ...]
-    experiments: Experiments
-    given: frozenset[str] = frozenset()  # the starter's definitions, word for word
-    live: bool = False  # cells are in the order that they ran, so a check ends nothing
 
 
 class Versions:
@@ -42,6 +22,7 @@ class Versions:
         self.effects = effects
         self.task = task
         self.units = module.units
+        self.evidence = Evidence(module, task)
         self._histories: dict[tuple[str, bool], list[int]] = {}
 
     def final(self, name: str) -> list[int]:
@@ -77,6 +58,10 @@ class Versions:
                 break
             chain.append(at)
             if self._replaces(at, name, reader):
+                # If it fails, as on a missing data file, a plain value before it stays in force.
+                earlier = self.units[history[index - 1]]
+                if index and unit.value == "call" and earlier.value == "data":
+                    chain += [] if earlier.names.calls else [history[index - 1]]
                 break
             if reader is not None and unit.kind != "import" and name in unit.names.reads:
                 break  # it asks for the earlier ones itself
@@ -99,6 +84,7 @@ class Versions:
                 return False
             # The last definition may be an untouched starter below the real one.
             holder, name, _ = found
+            holder.project.meter.spend(len(holder.binders[name]))
             return all(self._is_stub(holder.units[p], name) for p in holder.binders[name])
         return self._is_stub(unit, name)
 
@@ -117,15 +103,17 @@ class Versions:
 
     def _history(self, name: str, final: bool) -> list[int]:
         binders = set(self.module.binders_of(name))
+        if hasattr(builtins, name) and self.evidence.is_called(name):
+            binders = {at for at in binders if self.evidence.is_callable(at, name)}  # not `sum = 0`
         changes = set()
         for effect in self.effects.own.get(name, ()):
-            if effect.at not in binders and not self._only_caches(effect):
+            if effect.at not in binders and not self.evidence.only_caches(effect):
                 changes.add(effect.at)
                 if effect.binds and not self.module.binders.get(name):
                     binders.add(effect.at)
-        events = [at for at in sorted(binders | changes) if not self._within(at, None)]
+        events = [at for at in sorted(binders | changes) if not self.evidence.within(at, None)]
         is_part = name in self.task.functions or name in self.task.quiz
-        if len(events) == 1 and not is_part:
+        if len(events) == 1 and (not is_part or self._is_lone_definition(events[0])):
             return events if binders else []
 
         unwritten = [at for at in events if at in binders and self.is_unwritten(at, name)]
@@ -138,7 +126,7 @@ class Versions:
         spare = [at for at in events if at in binders]
         if is_part or not spare:
             return []
-        before = bisect_left(spare, self._first_reader(name))
+        before = bisect_left(spare, self.evidence.first_reader(name))
         return self._sift(name, events, binders, final, spare[max(before - 1, 0)])
 
     def _sift(
@@ -171,161 +159,69 @@ class Versions:
             return True
         if name in task.quiz:
             return False
+        if (
+            current is not None
+            and self.evidence.needs_torch(at)
+            and not self.evidence.needs_torch(current)
+        ):
+            return True  # a later exercise's, which could not even run in this one
         if name in task.functions:
             if self._is_code(current):
                 starred = unit.imported and unit.imported.name == "*"
                 library = unit.kind == "import" and not self.module.link_at(at)
                 rival = (starred or library) and self.units[current or 0].kind != "import"
-                return bool(rival and not unit.up) or not self.is_callable(at, name)
+                return bool(rival and not unit.up) or not self.evidence.is_callable(at, name)
             return calls_itself or unit.value in ("data", "empty")
         if current is None:
             return False
-        if self.is_callable(at, name):
-            return final and at > self._barrier and self._serves_later_code(name, at)
-        after_reader = at > self._first_reader(name)
+        if self.evidence.is_callable(at, name):
+            return (
+                final and at > self.evidence.barrier and self.evidence.serves_later_code(name, at)
+            )
+        after_reader = at > self.evidence.first_reader(name)
         if self._is_code(current) and (after_reader or calls_itself):
             return True
         if not final:
             return False
-        if at > self._barrier or (after_reader and unit.kind == "loop"):
-            return self.units[current].value != "none" or at in self._trials
+        if at > self.evidence.barrier or (after_reader and unit.kind == "loop"):
+            return self.units[current].value != "none" or at in self.evidence.trials
         if after_reader and self.units[current].value not in ("none", "empty"):
-            is_input = at > self._readers[name][-1] and self._last_trial_input.get(name, 0) > at
-            return is_input or at in self._trials
-        return after_reader and at in self._trials
+            is_input = (
+                at > self.evidence.readers[name][-1]
+                and self.evidence.last_trial_input.get(name, 0) > at
+            )
+            return is_input or at in self.evidence.trials
+        return after_reader and at in self.evidence.trials
 
     def _spoils(self, name: str, at: int, previous: int, final: bool) -> bool:
         """Whether a change in place is an experiment on the value, not a step in building it."""
         if self.task.experiments.holds(self.module, at):
             return True
-        if at > self._first_reader(name) and at in self._trials:
+        if at > self.evidence.first_reader(name) and at in self.evidence.trials:
             return True
         if name in self.task.functions:
-            return at in self._trials
+            return at in self.evidence.trials
         if name in self.task.quiz or not final:
             return False
-        return previous < self._barrier < at and self.units[previous].value not in ("none", "empty")
+        return previous < self.evidence.barrier < at and self.units[previous].value not in (
+            "none",
+            "empty",
+        )
 
     def is_scratch_change(self, effect: Effect) -> bool:
         """The same, for a change to another module's global."""
         at = effect.at
-        skipped = self._within(at, self._trials) or at > self._barrier or self._only_caches(effect)
+        skipped = (
+            self.evidence.within(at, self.evidence.trials)
+            or at > self.evidence.barrier
+            or self.evidence.only_caches(effect)
+        )
         return skipped or self.task.experiments.holds(self.module, at)
 
-    def _only_caches(self, effect: Effect) -> bool:
-        """A trial of a helper that remembers its results."""
-        return bool(effect.through) and effect.through in self._readers
-
-    def _within(self, at: int, positions: set[int] | None) -> bool:
-        """Whether the unit, or a header over it, is never run or is one of `positions`."""
-        while not (self.units[at].never or (positions and at in positions)):
-            if not self.units[at].up:
-                return False
-            at -= self.units[at].up
-        return True
+    def _is_lone_definition(self, at: int) -> bool:
+        return self.units[at].kind in ("def", "class") and not self.task.experiments.has(
+            self.units[at]
+        )
 
     def _is_code(self, at: int | None) -> bool:
-        return at is not None and self.is_callable(at, "")
-
-    def is_callable(self, at: int, name: str) -> bool:
-        """Whether the unit binds a function, a class or a module, going by its form."""
-        module, unit = self.module, self.units[at]
-        for _ in range(10):
-            if unit.kind != "value" or unit.value not in ("alias", "call"):
-                return unit.kind in ("def", "class", "import", "broken") or unit.value == "lambda"
-            path = unit.value_path
-            found = module.origin(path, at)
-            if unit.value == "call":
-                if found is None:
-                    return path.rpartition(".")[2] in _WRAPPERS
-                callee = found[0].units[found[2]]
-                wraps = any(name in call.arguments for call in unit.names.calls)
-                return callee.makes_function or (
-                    wraps and callee.kind == "def" and found[1] != name
-                )
-            if found is None:
-                return True  # a library's
-            module, at, unit = found[0], found[2], found[0].units[found[2]]
-        return False
-
-    @cached_property
-    def _readers(self) -> dict[str, list[int]]:
-        """For each name, the functions that read it among those that the answers can reach."""
-        readers: dict[str, list[int]] = {}
-        names, seen = list(self.task.functions), set(self.task.functions)
-        visited: set[int] = set()
-        for name in names:
-            for at in self.module.binders.get(name, ()):
-                unit = self.units[at]
-                if at in visited or unit.kind not in ("def", "class", "value"):
-                    continue
-                visited.add(at)
-                for read in {root(path) for path in unit.names.later}:
-                    readers.setdefault(read, []).append(at)
-                aliased = {unit.value_path} if unit.value == "alias" else set()
-                found = {root(path) for path in unit.names.later | aliased} - seen
-                seen |= found
-                names += found
-        return {name: sorted(positions) for name, positions in readers.items()}
-
-    def _first_reader(self, name: str) -> int:
-        return self._readers[name][0] if name in self._readers else _NOWHERE
-
-    def _serves_later_code(self, name: str, at: int) -> bool:
-        """Whether a helper below the check is another exercise's, not a correction of ours."""
-        if self.units[at].kind == "import":
-            return True
-        return self._read_after_barrier.get(name, False)
-
-    @cached_property
-    def _read_after_barrier(self) -> dict[str, bool]:
-        ours = {at for positions in self._readers.values() for at in positions}
-        return {
-            root(path): True
-            for at in range(self._barrier, len(self.units))
-            for path in self.units[at].names.later
-            if at not in ours and root(path) not in self.units[at].names.binds
-        }
-
-    @cached_property
-    def _barrier(self) -> int:
-        """The check that follows the answers: what a name held there is what the student saw."""
-        written = [
-            at
-            for name in self.task.functions
-            for at in self.module.binders.get(name, ())
-            if self.units[at].kind in ("def", "class") and not self.units[at].stub
-        ]
-        if self.task.live or not written:
-            return _NOWHERE
-        checks = self.module.checks[bisect_left(self.module.checks, max(written)) :]
-        own = [at for at in checks if self.units[at].checks == self.task.exercise]
-        return (own[-1:] or checks or [_NOWHERE])[0]
-
-    @cached_property
-    def _trials(self) -> set[int]:
-        """The statements that call an answer, or use what such a call gave."""
-        trials: set[int] = set()
-        callers, results = set(self.task.functions), set[str]()
-        for at, unit in enumerate(self.units):
-            names = unit.names
-            if unit.kind in ("def", "class") or unit.value in ("lambda", "alias"):
-                if any(root(path) in callers for path in (*names.later, unit.value_path)):
-                    callers |= names.binds
-                if unit.value != "alias":
-                    results -= names.binds
-                    continue
-            if (
-                (unit.up and at - unit.up in trials)
-                or any(root(call.callee) in callers for call in names.calls)
-                or (results and any(root(path) in results for path in names.reads))
-            ):
-                trials.add(at)
-                results |= names.binds - callers
-            elif results:
-                results -= names.binds
-        return trials
-
-    @cached_property
-    def _last_trial_input(self) -> dict[str, int]:
-        return {root(p): at for at in sorted(self._trials) for p in self.units[at].names.reads}
+        return at is not None and self.evidence.is_callable(at, "")

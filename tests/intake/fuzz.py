@@ -30,6 +30,8 @@ WORST = {
     "decorators": "@a\n" * N + "1",
     "blank": " \n" * 50_000 + "%",
     "magic": "!a \\\n" * N + "(",
+    "f-string": "x = f'" + "{a}" * 150_000 + "'",
+    "keywords": "def g(): f(" + "".join(f"a{n}=1," for n in range(20_000)) + ")",
     "semicolons": "é = 1; " * N,
     "finally": "def f():\n"
     + "".join(f"{' ' * n}try: pass\n{' ' * n}finally:\n" for n in range(1, 19))

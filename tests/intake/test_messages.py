@@ -7,8 +7,18 @@ import pytest
 from autograder.intake import limits
 from autograder.intake.written import PLACEHOLDER, question_heading
 from tests.intake.kit import (
-    DOUBLE, EXPERIMENT, NET_STARTER, QUADRUPLE, RIGHT, STARTER, WRONG, Run, assert_doubles, load,
-    markdown, notebook,
+    DOUBLE,
+    EXPERIMENT,
+    NET_STARTER,
+    QUADRUPLE,
+    RIGHT,
+    STARTER,
+    WRONG,
+    Run,
+    assert_doubles,
+    load,
+    markdown,
+    notebook,
 )  # fmt: skip
 
 BROKEN = {
@@ -244,3 +254,14 @@ def test_written_answers(assignment):
     in_file = {"twice.py": 'twice_written = """\nSo\n"""'}
     assert written(question, markdown(PLACEHOLDER), **in_file) == "So"
     assert len(written(question, markdown("a" * 10**5))) < limits.WRITTEN_CHARACTERS + 100
+
+
+@pytest.mark.parametrize(
+    ("limit", "cause"),
+    [("STEPS", "steps"), ("TOTAL_CELLS", "cells"), ("CODE_CHARACTERS", "characters of code")],
+)
+def test_limits_on_code_are_flagged(limit, cause, assignment, monkeypatch):
+    monkeypatch.setattr(limits, limit, 1)
+    work = load({"a.ipynb": notebook("", ""), "b.ipynb": notebook(RIGHT)}, assignment)
+    assert cause in work.flags[0]
+    assert cause in work.exercises["twice"].unusable["double"].message

@@ -7,7 +7,16 @@ import pytest
 from autograder.course.errors import UserError
 from autograder.intake.loader import load_cells, load_module
 from tests.intake.kit import (
-    DOUBLE, EXPERIMENT, NET_STARTER, QUADRUPLE, RIGHT, STARTER, WRONG, Run, assert_doubles, load,
+    DOUBLE,
+    EXPERIMENT,
+    NET_STARTER,
+    QUADRUPLE,
+    RIGHT,
+    STARTER,
+    WRONG,
+    Run,
+    assert_doubles,
+    load,
     notebook,
 )  # fmt: skip
 
@@ -39,6 +48,8 @@ STYLES = {
     "default": ["K = 2", "def double(x, k=K):\n    return k * x", "K = 3"],
     "constant below": [BY_K, "K = 2"],
     "constant corrected": ["K = 1", BY_K, "K = 2"],
+    "constant named like a built-in": ["max = 2", "double = lambda x: max * x"],
+    "helper named eval": ["def eval(x):\n    return 2 * x", "double = lambda x: eval(x)"],
     "augmented": ["K = 1", "K += 1", BY_K],
     "augmented below": ["K = 1", BY_K, "K *= 2", "print(double(K))"],
     "item": ["T = {}", BY_TABLE, "T['k'] = 2"],
@@ -151,6 +162,8 @@ SCRATCH = {
         CHECK,
         "K, J = 5, 0",
     ],
+    "built-in as a variable": ["double = lambda x: sum([x, x])", "sum = 0\nsum += 1"],
+    "a later torch helper": [RIGHT, "import torch\ndef double(x):\n    return torch.mul(2, x)"],
     "shell cell": [RIGHT, "%%bash\ndouble=3\necho $double"],
 }
 
@@ -212,6 +225,7 @@ MODULES = {
         "statistics.py": HELPER,
     },
     "run magic": {"core (1).ipynb": notebook("%run h.py", BY_HELPER), "h.py": HELPER},
+    "another exercise's helper": {"z.py": DOUBLE, "net.py": "import torch\ndouble = torch.abs"},
     "split over files": {"core.ipynb": notebook(STARTER, QUADRUPLE), "twice.py": DOUBLE},
     "starter beside": {"twice.py": STARTER, "mine.py": RIGHT, "core.ipynb": notebook(STARTER)},
 }
@@ -241,6 +255,10 @@ def test_an_exercise_loads_alike_alone_and_in_its_assignment(assignment):
     for cells in SCRATCH.values():
         files = notebook(*cells, NET_STARTER)
         assert load(files, alone).exercises["twice"] == load(files, assignment).exercises["twice"]
+
+
+def test_a_value_that_fails_to_load_leaves_the_earlier_one(assignment):
+    assert_doubles(load(notebook("K = 2", BY_K, "K = open('gone.csv')"), assignment), errors=1)
 
 
 def test_lines_are_kept_where_a_block_is_pruned(assignment):
