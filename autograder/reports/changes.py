@@ -85,9 +85,7 @@ def _cause(earlier: Result, result: Result, parts: list[PartChange]) -> str:
         return "same submission, another seed"
     if earlier.confinement != result.confinement:
         return "same submission, other confinement"
-    moved = {part.exercise for part in parts}
-    if all(not item.cacheable for item in earlier.exercises if item.id in moved) and moved <= {
-        item.id for item in earlier.exercises
-    }:
-        return "same submission, run again"
-    return CORRECTED
+    # Where only the machine's load can have decided, the suite is not to be credited.
+    same_terms = {item.digest for item in earlier.exercises if item.digest}
+    rerun = {item.id for item in result.exercises if item.digest in same_terms}
+    return "same submission, run again" if {p.exercise for p in parts} <= rerun else CORRECTED

@@ -9,7 +9,7 @@ from autograder.reports.text import one_line
 from autograder.reports.wording import entries_off
 
 _WIDTH, _HEIGHT = 340, 216
-_LEFT, _RIGHT, _TOP, _BOTTOM = 50, 328, 32, 180
+_LEFT, _RIGHT, _TOP, _BOTTOM = 54, 312, 32, 180
 _REACH = 8  # how many times the expected curve's height a value may stray and still set the scale
 _MAX_SIDE = 40  # a grid with more rows or columns is too fine to read
 _WRAP = 20  # columns of a grid for a vector
@@ -103,7 +103,7 @@ def _curves(
             continue
         kind, shape, y = "dot", _DOT, up(value)
         if not low <= value <= high:
-            kind, shape, y = ("arrow", _UP, _TOP) if value > high else ("arrow", _DOWN, _BOTTOM - 6)
+            kind, shape, y = ("arrow", _UP, _TOP - 9) if value > high else ("arrow", _DOWN, _BOTTOM)
         elif picture.off[at]:
             kind, shape = "cross", _CROSS
         marks[kind] += f"M{across(x[at]):.1f} {y:.1f}{shape}"
@@ -114,25 +114,22 @@ def _curves(
     axes += f"M{across(0):.1f} {_TOP - 6}V{_BOTTOM}" if min(x) < 0 < max(x) else ""
     body = [
         _path("axis", axes),
-        _path("expected", line(expected) + "M54 10h18"),
-        _path("yours", line(got) + "M138 10h20"),
+        _path("expected", line(expected) + "M54 8h18"),
+        _path("yours", line(got) + "M146 8h20"),
         _path("dot", marks["dot"]),
-        _path("cross", f"{marks['cross']}M212 10{_CROSS}"),
+        _path("cross", f"{marks['cross']}M222 8{_CROSS}"),
         _path("arrow", marks["arrow"]),
         *gaps,
-        _text(80, 14, "expected", "start"),
-        _text(163, 14, "yours", "start"),
-        _text(221, 14, "off", "start"),
+        _text(80, 12, "expected", "start"),
+        _text(171, 12, "yours", "start"),
+        _text(231, 12, "off", "start"),
         *(_text(_LEFT - 4, y + 4, label, "end") for label, y in y_ticks.items()),
-        *(
-            _text(at + 6 * (at == _RIGHT), _BOTTOM + 14, label, "end" if at == _RIGHT else "middle")
-            for label, at in x_ticks.items()
-        ),
+        *(_text(at, _BOTTOM + 16, label) for label, at in x_ticks.items()),
         _text((_LEFT + _RIGHT) / 2, _HEIGHT - 5, picture.x_label or ""),
     ]
     key = ["▲▼ off the scale"] * bool(marks["arrow"]) + ["? NaN or infinite"] * bool(gaps)
     if key:
-        body.append(_text(_LEFT, _HEIGHT + 12, "   ".join(key), "start"))
+        body.append(_text(_LEFT, _HEIGHT + 12, " · ".join(key), "start"))
     label = f"Your curve over the expected one. {entries_off(picture)}"
     return _svg(_WIDTH, _HEIGHT + 18 * bool(key), 1.25, label, body)
 

@@ -11,6 +11,7 @@ from autograder.reports.changes import Change, change_between
 
 OUTDATED = "Marked when the assignment had other functions or points."
 _LONE_SPECIMENS = 40  # answers that nobody shares are kept whole only for a small class
+_MANY = 5
 _STOPPED = {"timeout": "ran out of time", "crashed": "crashed"}
 
 
@@ -55,7 +56,6 @@ class Shared:
     message: str
     members: list[Row] = field(default_factory=list)
     specimen: str = ""  # a member's PartResult, as JSON: a fraction of the objects' size
-    specimen_of: Row | None = None
 
     @property
     def part(self) -> PartResult | None:
@@ -141,6 +141,16 @@ class ClassSummary:
         return _ranked(self._groups)
 
     @property
+    def passed_by_nobody(self) -> list[str]:
+        """Functions that many tried and all failed, which is what a faulty suite looks like."""
+        return [
+            name
+            for tallies in self.tallies.values()
+            for name, tally in tallies.items()
+            if not tally.statuses["passed"] and tally.marked - tally.statuses["missing"] >= _MANY
+        ]
+
+    @property
     def needing_a_look(self) -> list[Row]:
         """Those without a grade come first."""
         rows = (row for row in self.rows if row.reasons)
@@ -154,8 +164,8 @@ class ClassSummary:
         for status, words in _STOPPED.items():
             if names := [f"`{part.function}`" for part in parts if part.status == status]:
                 reasons.append(f"{', '.join(names)} {words}.")
-        if parts and all(part.status == "missing" for part in parts) and not result.flags:
-            reasons.append("No answer was found for any function.")
+        if result.score == 0 < result.max_score and not (reasons or result.flags):
+            reasons.append("Earned no marks at all.")
         outdated = [OUTDATED] * is_outdated(result, self.assignment)
         return list(dict.fromkeys([*reasons, *result.flags, *outdated]))
 
@@ -170,7 +180,7 @@ class ClassSummary:
         shared.members.append(row)
         wanted = len(shared.members) > 1 or len(book) <= _LONE_SPECIMENS
         if not part.diagnosis and wanted and not shared.specimen:
-            shared.specimen, shared.specimen_of = part.model_dump_json(), row
+            shared.specimen = part.model_dump_json()
 
     def _consider_as_sample(self, result: Result) -> None:
         named = [p for exercise in result.exercises for p in exercise.parts if p.diagnosis]

@@ -139,6 +139,8 @@ def _figures(summary: ClassSummary) -> Text:
     figures = [f"{name} {points(value)}" for name, value in summary.figures.items()]
     figures += [f"{summary.withheld:,} withheld"] * bool(summary.withheld)
     text = Text(f"\n{counted(len(summary.rows), 'student')}: {', '.join(figures)}.")
+    if names := summary.passed_by_nobody:
+        text.append(f"\nNobody passed {wording.some_of(names, 5)}.", "bold yellow")
     if summary.unconfined:
         text.append(f"\n{summary.unconfined:,} graded with no sandbox.", "bold yellow")
     return text

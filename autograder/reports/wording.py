@@ -51,7 +51,6 @@ def some_of(items: Sequence[str], limit: int) -> str:
 
 
 def checks_heading(part: PartResult) -> str:
-    """Several checks may share a title, so the titles cannot be counted against `part.checks`."""
     return "Failed check" if len(part.failed_checks) == 1 else "Failed checks"
 
 
@@ -77,15 +76,13 @@ def entries_off(picture: Picture) -> str:
     if not off:
         return ""
     if len(off) == len(picture.off):
-        return f"All {len(off)} entries are off."
+        return f"In this example, all {len(off)} entries are off."
     columns = picture.shape[-1]
     indices = [
         f"[{at}]" if len(picture.shape) == 1 else f"[{at // columns}, {at % columns}]" for at in off
     ]
-    verb = "is" if len(off) == 1 else "are"
-    return (
-        f"{len(off)} of {len(picture.off)} entries {verb} off: {some_of(indices, _LISTED_ENTRIES)}."
-    )
+    how_many = f"{len(off)} of {len(picture.off)} entries {'is' if len(off) == 1 else 'are'} off"
+    return f"In this example, {how_many}: {some_of(indices, _LISTED_ENTRIES)}."
 
 
 def example_rows(part: PartResult) -> list[tuple[str, str, str]]:
