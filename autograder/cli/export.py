@@ -1,0 +1,133 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from autograder.cli.common import console
+from autograder.reports.text import printable
+
+if TYPE_CHECKING:
+    from autograder.platforms.marks.output import Exported
+
+app = typer.Typer(no_args_is_help=True, help="Turn a run's results into what a platform takes.")
+
+RunArgument = Annotated[
+    Path, typer.Argument(metavar="DIR", help="The folder that `grade --out` wrote.")
+]
+OutOption = Annotated[Path, typer.Option("--out", metavar="DIR", help="Where the files go.")]
+RunCourseOption = Annotated[
+    Path | None,
+    typer.Option("--course", metavar="DIR", help="Default: the course that it was graded with."),
+]
+ZeroOption = Annotated[
+    bool, typer.Option("--zero-missing", help="Give 0 to those with no submission and no grade.")
+]
+MaximumOption = Annotated[
+    float | None,
+    typer.Option(min=0.01, max=1e6, help="The LMS's maximum, where the file does not give it."),
+]
+ColumnOption = Annotated[
+    str | None, typer.Option(metavar="COLUMN", help="Its header, or its number from 1.")
+]
+
+
+def _show(exported: "Exported") -> None:
+    if text := exported.notices.text(at_most=12):
+        console.print(text + "\n", soft_wrap=True)
+    for label, paths in {"Marks from": exported.sources, "Wrote": exported.files}.items():
+        for path in paths:
+            console.print(f"{label} {printable(str(path))}", soft_wrap=True)
+    console.print(f"{exported.graded} of {exported.rows} have a grade.")
+    if not exported.complete:
+        raise typer.Exit(1)
+
+
+@app.command()
+def moodle(
+    run: RunArgument,
+    worksheet: Annotated[
+        Path, typer.Option(metavar="FILE", help="Moodle's grading worksheet, as downloaded.")
+    ],
+    out: OutOption,
+    course_dir: RunCourseOption = None,
+    zero_missing: ZeroOption = False,
+    timezone: Annotated[
+        str | None,
+        typer.Option(metavar="ZONE", help="That of the worksheet's times. Default: the course's."),
+    ] = None,
+    grade_column: ColumnOption = None,
+    comment_column: ColumnOption = None,
+    submitted_column: ColumnOption = None,
+    group_column: ColumnOption = None,
+    maximum: MaximumOption = None,
+    trust_ids: Annotated[
+        bool, typer.Option("--trust-ids", help="Match by participant id, whatever the names.")
+    ] = False,
+) -> None:
+    """Fill in Moodle's grading worksheet, and pack the feedback."""
+    from autograder.platforms.marks.book import open_book
+    from autograder.platforms.moodle.export import export_moodle
+    from autograder.platforms.moodle.worksheet import Choices
+
+    choices = Choices(grade_column, comment_column, submitted_column, group_column, maximum)
+    with open_book(run, course_dir) as book:
+        _show(export_moodle(book, worksheet, out, choices, timezone, zero_missing, trust_ids))
+    console.print(
+        "Upload worksheet.csv first, ticking the box that allows updating records modified more "
+        "recently in Moodle. Then upload feedback.zip."
+    )
+
+
+@app.command()
+def canvas(
+    run: RunArgument,
+    gradebook: Annotated[
+        Path, typer.Option(metavar="FILE", help="Canvas's gradebook, as exported.")
+    ],
+    out: OutOption,
+    course_dir: RunCourseOption = None,
+    column: Annotated[
+        str | None, typer.Option(metavar="TITLE", help="The assignment's title or id in Canvas.")
+    ] = None,
+    zero_missing: ZeroOption = False,
+    maximum: MaximumOption = None,
+) -> None:
+    """Write a gradebook for Canvas to import, and pack the feedback."""
+    from autograder.platforms.canvas.export import export_canvas
+    from autograder.platforms.marks.book import open_book
+
+    with open_book(run, course_dir) as book:
+        _show(export_canvas(book, gradebook, out, column, maximum, zero_missing))
+
+
+@app.command()
+def csv(
+    run: RunArgument,
+    out: OutOption,
+    course_dir: RunCourseOption = None,
+    roster: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A CSV file of everyone in the class.")
+    ] = None,
+    zero_missing: ZeroOption = False,
+) -> None:
+    """Write a plain sheet of final marks."""
+    from autograder.platforms.marks.book import open_book
+    from autograder.platforms.marks.plain import export_csv
+
+    with open_book(run, course_dir) as book:
+        _show(export_csv(book, out, roster, zero_missing))
+
+
+@app.command()
+def written(run: RunArgument, course_dir: RunCourseOption = None) -> None:
+    """Put the unmarked written answers in a sheet, which every export then reads."""
+    from autograder.platforms.marks.book import open_book
+    from autograder.platforms.marks.plain import export_written
+
+    with open_book(run, course_dir) as book:
+        path, count = export_written(book)
+    if path is None:
+        console.print("Every written answer is marked, or is already in a sheet.")
+    else:
+        console.print(f"Answers to mark: {count}, in {printable(str(path))}", soft_wrap=True)
+        console.print("Fill in `mark` and, if you like, `comment`. Save it where it is, as CSV.")

@@ -1,0 +1,29 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autograder.cli.common import CourseOption, console
+from autograder.course.model import Course
+from autograder.reports.text import printable
+
+
+def command(
+    assignment_id: Annotated[str, typer.Argument(metavar="ASSIGNMENT")],
+    submissions: Annotated[Path, typer.Argument(help="The same folder or zip as for `grade`.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where similarity.html goes.")],
+    course_dir: CourseOption = None,
+    threshold: Annotated[
+        int, typer.Option(min=1, max=100, help="List pairs that share this percentage or more.")
+    ] = 50,
+) -> None:
+    """List unusually alike submissions side by side. It never changes a mark."""
+    from autograder.platforms.similarity.report import write_report
+
+    course = Course.find(course_dir)
+    found, page = write_report(course.assignment(assignment_id), submissions, out, threshold / 100)
+    for pair in found.pairs[:10]:
+        names = f"{pair.first.label} and {pair.second.label}"
+        console.print(f"{pair.share:5.0%}  {printable(names)}", soft_wrap=True)
+    console.print(f"Pairs to look at: {found.alike}, among {found.students} submissions.")
+    console.print(f"Side by side: {printable(str(page))}", soft_wrap=True)

@@ -1,0 +1,153 @@
+"""Writes a gradebook for Canvas to import, and packs the students' pages.
+
+Canvas takes a blank for a change, so the file holds one assignment and only the rows with a new
+score. Nothing else can then be blanked, not even a score entered since the download.
+"""
+
+import contextlib
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from autograder.course.errors import UserError
+from autograder.course.typed import read_number
+from autograder.platforms.canvas.names import feedback_path
+from autograder.platforms.marks.book import Book, Standing
+from autograder.platforms.marks.output import (
+    Exported,
+    feedback_page,
+    lms_grade,
+    write_export,
+    zero_for_missing,
+    zip_bytes,
+)
+from autograder.platforms.marks.people import Person, hand_out, match_by_student_id
+from autograder.platforms.sheets import (
+    Row,
+    Sheet,
+    csv_bytes,
+    fold,
+    has_labels,
+    label_key,
+    read_sheet,
+)
+
+EXCUSED = "Excused in Canvas, so left as they are"
+ANONYMOUS = "Downloaded under anonymous grading, whose ids are in no gradebook"
+NO_ID = "Rows without a student's id, left out"
+# In the order and spelling that Canvas's importer demands.
+_IDENTITY = (
+    "Student", "LastName", "FirstName", "ID", "SIS User ID", "SIS Login ID", "Integration ID",
+    "Root Account", "Section",
+)  # fmt: skip
+_TITLE = re.compile(r"(.*?)\s*\((\d+)\)", re.DOTALL)
+
+
+def export_canvas(
+    book: Book,
+    gradebook: Path,
+    out: Path,
+    column_choice: str | None = None,
+    maximum: float | None = None,
+    zero_missing: bool = False,
+) -> Exported:
+    expected = "Give the file from Canvas's Grades page, under Export."
+    is_header = has_labels(("Student", "LastName"), ("ID",), ("Section",))
+    sheet = read_sheet(gradebook, is_header, expected)
+    identity = {label: at for label in _IDENTITY if (at := sheet.column([label])) is not None}
+    column = _assignment_column(book, sheet, column_choice)
+    if column in identity.values():
+        raise UserError(f"--column: `{sheet.header[column]}` is not an assignment.")
+    maximum = maximum or _points_possible(sheet, column)
+    rows = [row for row in sheet.rows if row.get(identity["ID"]).isdecimal()]
+    people = _people(book, rows, identity)
+    if not any(person.student or person.doubt for person in people):
+        anonymous = " Anonymous ids are in no gradebook." * bool(book.notices[ANONYMOUS])
+        raise UserError(
+            f"No student in {gradebook} matches a submission in {book.folder.path}. Give the "
+            f"gradebook of the course whose zip was graded.{anonymous}"
+        )
+    for row in sheet.rows:
+        first = row.get(min(identity.values()))
+        if first and not row.get(identity["ID"]).isdecimal() and not _is_points_row(row):
+            book.notices.add(NO_ID, sheet.place(row))
+
+    standings = book.settle(people)
+    pairs = list(zip(rows, standings, strict=False))
+    if zero_missing:
+        zero_for_missing(standing for row, standing in pairs if not row.get(column))
+    lines, filled = [[*identity, sheet.header[column]]], []
+    for row, standing in pairs:
+        if fold(row.get(column)) == "ex":
+            book.notices.add(EXCUSED, standing.person.label)
+        elif standing.final.mark is not None:
+            grade = lms_grade(book, standing, maximum, _number(row.get(column)))
+            lines.append([*(row.cells[at] for at in identity.values()), grade])
+            filled.append(standing)
+    files = {
+        "gradebook.csv": csv_bytes(lines),
+        "feedback.zip": zip_bytes(_pages(book, filled, maximum)),
+    }
+    exported = write_export(book, standings, out, files, gradebook, len(filled))
+    book.remember(people)
+    return exported
+
+
+def _number(text: str) -> float | None:
+    with contextlib.suppress(ValueError):
+        # To Canvas, the last dot or comma is the decimal point.
+        return read_number(re.sub(r"[.,\s](?=.*[.,])", "", text[:40]).replace(",", "."))
+    return None
+
+
+def _is_points_row(row: Row) -> bool:
+    return any(label_key(cell) == "pointspossible" for cell in row.cells)
+
+
+def _assignment_column(book: Book, sheet: Sheet, choice: str | None) -> int:
+    titles = {at: m for at, name in enumerate(sheet.header) if (m := _TITLE.fullmatch(name))}
+    wanted = (
+        {fold(choice)} if choice else {fold(book.assignment.id), fold(book.assignment.spec.title)}
+    )
+    found = [at for at, m in titles.items() if wanted & {fold(m[0]), fold(m[1]), choice and m[2]}]
+    if len(found) == 1:
+        return found[0]
+    if choice and not found and (column := sheet.column([choice])) is not None:
+        return column
+    known = ", ".join(f"`{match[0]}`" for match in titles.values()) or "none"
+    raise UserError(
+        f"{sheet.path}: cannot tell which column is `{choice or book.assignment.id}`. Give "
+        f"--column, with an assignment's title or the id in its brackets. It has: {known}."
+    )
+
+
+def _points_possible(sheet: Sheet, column: int) -> float:
+    for row in filter(_is_points_row, sheet.rows):
+        if (points := _number(row.get(column))) and points > 0:
+            return points
+    raise UserError(
+        f"{sheet.path} gives no Points Possible for `{sheet.header[column]}`. Give --maximum."
+    )
+
+
+def _people(book: Book, rows: Sequence[Row], identity: dict[str, int]) -> list[Person]:
+    people, by_id = [], dict[str, list[int]]()
+    for at, row in enumerate(rows):
+        cell = {label: row.get(identity.get(label)) for label in _IDENTITY}
+        name = cell["Student"] or f"{cell['LastName']}, {cell['FirstName']}"
+        keys = [cell[label] for label in ("SIS User ID", "SIS Login ID") if cell[label]]
+        people.append(Person(id=cell["ID"], name=name, keys=keys))
+        by_id.setdefault(cell["ID"], []).append(at)
+    ours = [r for r in book.results.values() if r.origin.get("platform") == "canvas"]
+    book.notices.add(ANONYMOUS, *(r.student for r in ours if not r.origin["id"].isdecimal()))
+    hand_out(people, [(result, by_id.get(result.origin["id"], [])) for result in ours])
+    match_by_student_id(people, [r for r in book.results.values() if "platform" not in r.origin])
+    return people
+
+
+def _pages(book: Book, filled: Sequence[Standing], maximum: float) -> Iterator[tuple[str, str]]:
+    for standing in {standing.person.id: standing for standing in filled}.values():
+        if result := standing.result:
+            attachment = result.origin.get("attachment", "")
+            path = feedback_path(standing.person.name, standing.person.id, attachment)
+            yield path, feedback_page(book, [standing], maximum)

@@ -1,0 +1,43 @@
+"""The names in Canvas's zips."""
+
+import re
+from collections.abc import Sequence
+
+from autograder.platforms.owner import Owner
+
+# Lazy, so that nothing in the student's own file name can pass for the prefix.
+_ENTRY = re.compile(
+    r"(?:(?!(?:LATE_)?anon_)(?P<name>\w*?)_)??(?:(?P<late>LATE|late)_)?"
+    r"(?P<id>\d{1,20}|anon_[A-Za-z0-9]{5})_"
+    r"(?:(?P<attachment>\d{1,20})_(?P<file>.+)|(?P<page>(?:text|link)\.html))"
+)
+_RESUBMITTED = re.compile(r"-(\d+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.py$)")
+
+
+def owners(names: Sequence[str], zipped: bool) -> dict[str, Owner]:
+    """For those of a folder's files that Canvas named; empty unless it is Canvas's download."""
+    found = {name: match for name in names if (match := _ENTRY.fullmatch(name))}
+    users = {match["id"] for match in found.values()}
+    attachments = [match["attachment"] for match in found.values() if match["attachment"]]
+    # Names such as hw_1_1001_x.py or ann_2026_03_hw.py fit too, but their numbers repeat.
+    if (
+        2 * len(found) < len(names)
+        or (len(users) == 1 < len(found) and not zipped)
+        or (len(attachments) > 1 and 2 * len(set(attachments)) <= len(attachments))
+    ):
+        return {}
+    return {name: _owner(match) for name, match in found.items()}
+
+
+def _owner(match: re.Match[str]) -> Owner:
+    details = {"attachment": match["attachment"], "late": match["late"] and "yes"}
+    # Canvas turns a second helpers.py into helpers-1.py, which nothing could import.
+    file = _RESUBMITTED.sub("", match["file"] or match["page"])
+    known = {key: value for key, value in details.items() if value}
+    return Owner("canvas", match["id"], match["name"] or "", file, known)
+
+
+def feedback_path(name: str, user: str, attachment: str) -> str:
+    """Canvas takes the first two parts that are all digits for the user and their file."""
+    letters = "".join(filter(str.isalpha, name)).lower()[:60] or "student"
+    return "_".join(filter(None, (letters, user, attachment, "feedback.html")))

@@ -1,0 +1,1 @@
+"""Final marks: the automatic ones, what people entered, and the late penalty."""

@@ -1,0 +1,1 @@
+"""Lists unusually alike submissions. It never changes a mark."""

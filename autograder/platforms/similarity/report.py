@@ -1,0 +1,48 @@
+"""The side-by-side page."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from autograder.course.model import Assignment
+from autograder.grading.folder import write_whole
+from autograder.platforms.similarity.compare import Findings, Pair, Piece, compare
+from autograder.platforms.uploads import open_uploads
+from autograder.reports.text import printable
+
+Stretches = list[tuple[str, bool]]  # text, and whether both students have it
+
+
+def write_report(
+    assignment: Assignment, submissions: Path, out: Path, threshold: float
+) -> tuple[Findings, Path]:
+    with open_uploads(submissions, out, assignment.id) as uploads:
+        found = compare(assignment, uploads, threshold)
+    pages = Environment(
+        loader=PackageLoader(__package__ or "", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=lambda value: printable(value) if isinstance(value, str) else value,
+    )
+    page = pages.get_template("page.html").render(
+        title=assignment.spec.title, found=found, threshold=threshold, sides=_sides
+    )
+    write_whole(out / "similarity.html", page)
+    return found, out / "similarity.html"
+
+
+def _sides(pair: Pair) -> Iterator[tuple[str, Stretches, Stretches]]:
+    shared = pair.shared
+    for id_, left in pair.first.pieces.items():
+        if (right := pair.second.pieces.get(id_)) and shared & left.places.keys():
+            yield id_, _stretches(left, shared), _stretches(right, shared)
+
+
+def _stretches(piece: Piece, shared: set[int]) -> Stretches:
+    stretches, done = [], 0
+    for start, end in piece.spans(shared):
+        start, end = max(start, done), max(end, done)
+        stretches += [(piece.source[done:start], False), (piece.source[start:end], True)]
+        done = end
+    return [*stretches, (piece.source[done:], False)]
