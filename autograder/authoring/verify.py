@@ -90,15 +90,15 @@ def _answer_faults(judge: Judge, rubric: HiddenRubric, seed: str | None) -> Iter
             if part.status != "passed":
                 said = part.detail or part.message
                 yield f"{name} fails the {suite} checks {part.failed_checks}: {said}"
-    for part in _marked(judge, exercise, exercise.starter, seed):
-        if part.score:
-            yield f"The starter earns points for `{part.function}` on the {suite} checks."
 
 
 def _suite_faults(judge: Judge, rubric: HiddenRubric) -> Iterator[str]:
     exercise = rubric.exercise
-    names = dict.fromkeys(exercise.spec.functions, "nothing")
-    nothing = load_module({"idle": "def nothing(*args, **kwargs):\n    pass"}, names, "idle")
+    functions = exercise.spec.functions
+    idle = "def nothing(*args, **kwargs):\n    pass"
+    nothing = load_module({"idle": idle}, dict.fromkeys(functions, "nothing"), "idle")
+    # Intake would not run an untouched starter, but it does run one with a comment added.
+    starter = load_module({"starter": exercise.starter}, {f: f for f in functions}, "starter")
     runner = Runner(judge.sandbox)
     try:
         for kind, suite in (("hidden", rubric.suite), ("public", rubric.public)):
@@ -111,6 +111,8 @@ def _suite_faults(judge: Judge, rubric: HiddenRubric) -> Iterator[str]:
                 for name, outcome in suite.run(function, runner, nothing).items():
                     if not outcome.failure:
                         yield f"The {kind} check `{name}` passes a function that does nothing."
+                if not all(item.failure for item in suite.run(function, runner, starter).values()):
+                    yield f"The starter earns points for `{function}` on the {kind} checks."
     finally:
         runner.close()
 
@@ -133,7 +135,7 @@ def _mistake_faults(rubric: HiddenRubric) -> Iterator[str]:
                         f"The mistakes `{mistake.id}` and `{other.id}` cannot be told apart. Add a "
                         "check on which they differ, or merge them."
                     )
-    for restyled in read_mistakes(rubric.exercise, "restyled.py"):
+    for restyled in read_mistakes(rubric.exercise, restyled=True):
         found = diagnose(rubric.behaviour(restyled, rubric.suite), rubric.known(restyled.function))
         if found is None or found.id != restyled.id:
             given = f"as `{found.id}`" if found else "as nothing"
@@ -158,7 +160,7 @@ def _public_diagnosis_faults(rubric: HiddenRubric, verdict: Verdict, update: boo
         for known in current.values()
         for mistake in known
     )
-    for restyled in read_mistakes(exercise, "restyled.py"):
+    for restyled in read_mistakes(exercise, restyled=True):
         behaviour = rubric.behaviour(restyled, rubric.public)
         found = diagnose(behaviour, current.get(restyled.function, []))
         if found and found.id != restyled.id:

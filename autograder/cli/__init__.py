@@ -1,6 +1,6 @@
 """The `autograder` command: arguments in, output out."""
 
-import importlib
+import importlib.util
 import sys
 
 import typer
@@ -34,8 +34,10 @@ def _root(version: bool = typer.Option(False, "--version", help="Show the versio
 def build_app(arguments: list[str]) -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     app.callback(invoke_without_command=True)(_root)
+    # A handout's copy of the engine has only the student's commands.
+    present = [name for name in COMMANDS if importlib.util.find_spec(f"{__name__}.{name}")]
     # Importing only the command that runs keeps start-up short.
-    for name in [name for name in COMMANDS if [name] == arguments[:1]] or COMMANDS:
+    for name in [name for name in present if [name] == arguments[:1]] or present:
         module = importlib.import_module(f"{__name__}.{name}")
         if hasattr(module, "app"):
             app.add_typer(module.app, name=name)

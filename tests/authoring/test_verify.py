@@ -1,0 +1,84 @@
+"""Each promise of the gate, broken once."""
+
+import pytest
+
+from autograder.authoring.mutants import mutants_of
+from autograder.authoring.scaffold import init_course, new_exercise
+from tests.toy import autograder, edit
+
+ALWAYS_PASSES = 'def test_idle(student):\n    """Idle."""\n    student.NAME(np.ones(2), 1.0)\n\n\n'
+TWIN = '@mistake("NAME", "Again.")\ndef twin(x, slope):\n    return x * (x > 0)\n\n\n'
+SUITE, MISTAKES = "solutions/NAME/test_hidden.py", "solutions/NAME/mistakes.py"
+
+# An exercise's name, and: a file, old text, new text, what verify must say.
+FAULTS = {
+    "strict": ("solutions/NAME/right_two_parts.py", "slope *", "2 * slope *", "fails the hidden"),
+    "public": ("exercises/NAME/test_public.py", "-0.4,", "-0.5,", "reference.py fails the public"),
+    "giveaway": (
+        "exercises/NAME/starter.py",
+        "raise NotImplementedError",
+        "return np.maximum(x, slope * x)",
+        "starter earns points",
+    ),
+    "harmless": (MISTAKES, "np.maximum(x, 0)", "np.where(x < 0, slope * x, x)", "loses no points"),
+    "raising": (MISTAKES, "np.maximum(x, 0)", "1 / 0", "only raises"),
+    "twins": (
+        MISTAKES,
+        '@mistake("NAME", "You take',
+        TWIN + '@mistake("NAME", "You take',
+        "told apart",
+    ),
+    "unworded": (MISTAKES, '"NAME", "You take', '"NAME")  # ', "has no message"),
+    "stale": (MISTAKES, "should leak", "must leak", "out of date"),
+    "stray": (MISTAKES, '"NAME", "You take', '"other", "You take', "the function is one of"),
+    "vacuous": (SUITE, "def test_steep", ALWAYS_PASSES + "def test_steep", "does nothing"),
+    "untitled": (SUITE, '"""The slope may be above 1."""', "", "needs a docstring"),
+    "renamed": ("exercises/NAME/starter.py", "slope: float", "leak: float", "same parameters"),
+    "unchecked": (
+        "exercises/NAME/exercise.yaml",
+        "functions:",
+        "functions:\n  extra: {points: 1}",
+        "starter.py does not define it",
+    ),
+    "weak": (SUITE, "[0.1, -0.1, 3, -3]", "[2, -2, 3, -3]", 'Survived: "weak: x > 0 -> x > 1"'),
+    "excused": ("solutions/NAME/equivalent.yaml", "x >= 0", "x < 0", "is no survivor"),
+}
+
+
+@pytest.fixture(scope="module")
+def verdict(tmp_path_factory):
+    root = tmp_path_factory.mktemp("course")
+    init_course(root)
+    for name, (file, old, new, _) in FAULTS.items():
+        new_exercise(root, name)
+        file, old, new = (text.replace("NAME", name) for text in (file, old, new))
+        edit(root / file, old, new)
+    return autograder("verify", "--mutate", "--seeds", 1, cwd=root)
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_a_fault_is_found(verdict, name):
+    said = [line for line in verdict.stdout.splitlines() if line.startswith(f"{name}: ")]
+    assert FAULTS[name][3] in " ".join(said)
+    assert verdict.returncode == 1
+
+
+def test_the_sound_exercise_beside_them_has_none(verdict):
+    assert "leaky_relu: " not in verdict.stdout and "leaky_relu " in verdict.stdout
+
+
+def test_mutants_cover_each_kind_of_change_and_spare_annotations():
+    source = "def f(x: int = 0) -> 1:\n    return np.sum(x.T - 2, axis=0) if x > y else -x"
+    names = {mutant.name.removeprefix("f: ") for mutant in mutants_of(source)}
+    assert {
+        "x.T - 2 -> x.T + 2",
+        "x.T - 2 -> x.T - 3",
+        "x.T - 2 -> x.T",
+        "x.T -> x",
+        "axis=0 -> axis=1",
+        "x > y -> x >= y",
+        "-x -> x",
+        "np.sum(x.T - 2, axis=0) -> np.mean(x.T - 2, axis=0)",
+        "np.sum(x.T - 2, axis=0) -> np.sum(x.T - 2)",
+    } <= names
+    assert all("-> 1:" in mutant.source for mutant in mutants_of(source))
