@@ -90,7 +90,7 @@ def plain(value: Any) -> Any:
 
 def numeric(value: Any) -> np.ndarray | None:
     """`value` as an array of real numbers, if it is one. Huge integers stay Python's."""
-    if isinstance(value, Handle):
+    if not _only_numbers(value):
         return None
     try:
         array = np.asarray(value)
@@ -102,6 +102,13 @@ def numeric(value: Any) -> np.ndarray | None:
         in_range = (type(item) in (int, float) and abs(item) < 1e308 for item in array.flat)
         return array if all(in_range) else None
     return array if array.dtype.kind in "biuf" else None
+
+
+def _only_numbers(value: Any) -> bool:
+    """Asked first, since numpy would pad every item of a list to the length of one long text."""
+    if type(value) in (list, tuple):
+        return all(map(_only_numbers, value))
+    return isinstance(value, (int, float, np.ndarray, np.generic))
 
 
 def is_several(value: Any) -> bool:

@@ -76,7 +76,7 @@ class Conversation:
 def read_reply(reply: bytes) -> tuple[Any, list[int | str]]:
     """The result and the changed arguments; or the failure that the reply reports."""
     try:
-        content = wire.decode(reply[1:])
+        content = wire.decode(reply[1:], {"m": wire.reject})
     except wire.Malformed:
         raise Garbled from None
     match reply[:1], content:

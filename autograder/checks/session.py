@@ -102,9 +102,11 @@ def with_session(course_root: Path, work: Callable[[Session], T]) -> T:
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
         os.environ.pop(name, None)
+    # No conftest.py above the course's two folders is read. A handout has only one of them.
+    boundary = next(filter(Path.is_dir, [course_root / "solutions"]), course_root / "exercises")
     arguments = [
         *("-c", os.devnull, "--rootdir", str(course_root), "--assert=plain"),
-        *("--import-mode=importlib", "--confcutdir", str(course_root / "solutions")),
+        *("--import-mode=importlib", "--confcutdir", str(boundary)),
         *(f"-pno:{name}" for name in _UNUSED_PLUGINS.split()),
         str(course_root / "exercises"),
     ]

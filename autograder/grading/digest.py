@@ -44,7 +44,7 @@ def versions() -> dict[str, str]:
     source = _files_digest(engine, _files_under(engine))
     found = {
         "autograder": f"{autograder.__version__}+{source[:12]}",
-        "python": platform.python_version(),
+        "python": ".".join(platform.python_version_tuple()[:2]),
     }
     for library in ("numpy", "torch", "pytest", "scipy"):
         for distribution in importlib.metadata.distributions(name=library):

@@ -4,8 +4,6 @@ So a slip in `first` does not cost `second`, which is right but calls `first`. T
 in a confined worker of its own, since the student chooses its inputs.
 """
 
-from typing import Any, NoReturn
-
 from autograder.course.model import Exercise
 from autograder.grading.runner import Lend, Runner
 from autograder.sandbox.budget import Budget
@@ -14,13 +12,7 @@ from autograder.worker import protocol, wire
 from autograder.worker.program import Program
 
 _MAX_REMEMBERED_BYTES = 2_000_000
-
-
-def _reject(_: Any) -> NoReturn:
-    raise wire.Malformed
-
-
-_NO_HANDLES: dict[str, wire.Reviver] = {"h": _reject}
+_NO_HANDLES: dict[str, wire.Reviver] = {"h": wire.reject}
 
 
 class Lender:

@@ -9,6 +9,8 @@ from autograder.course.model import Exercise, parse_source, read_source
 from autograder.intake.loader import load_module
 from autograder.worker.program import Program
 
+ADOPTED_PREFIX = "adopted_"
+
 
 @dataclass(frozen=True)
 class Mistake:
@@ -19,17 +21,22 @@ class Mistake:
     source: str  # of its whole file, without what only the engine reads
     reference: str
 
+    @property
+    def adopted(self) -> bool:
+        """A student wrote it, so it never runs beside the reference."""
+        return self.path.name.startswith(ADOPTED_PREFIX)
+
     def program(self) -> Program:
-        """It holds the reference only where the mistake imports it."""
         module = self.path.stem
-        sources = {module: self.source, "reference": self.reference}
+        sources = {module: self.source} | ({} if self.adopted else {"reference": self.reference})
         return load_module(sources, {self.function: self.id}, module)
 
 
-def read_mistakes(exercise: Exercise, pattern: str = "mistakes*.py") -> list[Mistake]:
+def read_mistakes(exercise: Exercise, restyled: bool = False) -> list[Mistake]:
+    patterns = ["restyled.py"] if restyled else ["mistakes*.py", f"{ADOPTED_PREFIX}*.py"]
     reference = read_source(exercise.secret_dir / "reference.py")
     found: dict[str, Mistake] = {}
-    for path in sorted(exercise.secret_dir.glob(pattern)):
+    for path in sorted(path for pattern in patterns for path in exercise.secret_dir.glob(pattern)):
         lines = read_source(path).split("\n")
         marked = []
         for node in parse_source(path).body:

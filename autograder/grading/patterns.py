@@ -28,9 +28,15 @@ def describe(exercise: Exercise, failures: list[Failure]) -> str | None:
     compared = [item for item in failures if item.status == "wrong"]
     if not compared or any(not f.mismatch or f.mismatch.expected is None for f in compared):
         return None
-    per_failure = [list(_patterns(exercise, failure, len(compared))) for failure in compared]
+    # Where values are wrong, their gradients are bound to be, and say nothing new.
+    telling = [item for item in compared if not _is_gradient(exercise, item)] or compared
+    per_failure = [list(_patterns(exercise, failure, len(telling))) for failure in telling]
     shared = [text for text in per_failure[0] if all(text in others for others in per_failure)]
     return shared[0][0].upper() + shared[0][1:] if shared else None
+
+
+def _is_gradient(exercise: Exercise, failure: Failure) -> bool:
+    return bool(failure.request and named_arguments(exercise, failure.request)[2].wrt)
 
 
 def _patterns(exercise: Exercise, failure: Failure, evidence: int) -> Iterator[str]:

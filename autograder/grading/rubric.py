@@ -101,13 +101,11 @@ class HiddenRubric(PublicRubric):
         return self._known[function]
 
     def behaviour(self, mistake: Mistake, suite: Suite) -> Behaviour:
-        # Any file but the author's own may hold a student's code, adopted from a class.
-        adopted = mistake.path.name not in ("mistakes.py", "restyled.py")
-        runner = Runner(self._sandbox, holds_secrets=True) if adopted else self._runner
+        runner = Runner(self._sandbox, holds_secrets=True) if mistake.adopted else self._runner
         try:
             return Behaviour.of(suite.run(mistake.function, runner, mistake.program()))
         finally:
-            if adopted:
+            if mistake.adopted:
                 runner.close()
 
     def unscored(self, function: str) -> Suite:

@@ -29,6 +29,8 @@ class RunOptions:
     scheduler: str | None = None  # a Dask cluster's address
     wait_for_folder: bool = False  # wait for another run on it, where the default is to stop
     submissions: Path | None = None  # where the uploads came from
+    secrets: tuple[Path, ...] = ()  # further places that student code must not read
+    whole_class: bool = True  # False where the uploads are a chosen few
 
 
 @dataclass
@@ -61,12 +63,12 @@ def grade_class(
 
             judges: Judges = ClusterJudges(options.scheduler, course, assignment)
         else:
-            secrets = (out.resolve(), *([submissions] if submissions else []))
+            secrets = (out.resolve(), *options.secrets, *([submissions] if submissions else []))
             settings = JudgeSettings(course.root, options.confinement, secrets)
             judges = LocalJudges(settings, options.jobs)
         run = _Run(assignment, terms, folder, judges)
         run.grade_all(uploads, on_student)
-        run.write_reports({upload.student for upload in uploads})
+        run.write_reports({upload.student for upload in uploads} if options.whole_class else None)
         folder.save_info(info.model_copy(update={"finished": True}))
     return run.report
 
@@ -145,11 +147,11 @@ class _Run:
             for fault in dict.fromkeys(graded.faults.values()):
                 self.report.faults.setdefault(fault, []).append(graded.result.student)
 
-    def write_reports(self, current: set[str]) -> None:
+    def write_reports(self, current: set[str] | None) -> None:
         """Results of an earlier run stay in the class, so that grading a late batch loses none."""
         summary, table = self.report.summary, GradesTable(self._assignment)
         for result in self._folder.results():
-            if result.student not in current:
+            if current is not None and result.student not in current:
                 result.flags.append("Not among this run's submissions: this is an earlier result.")
             summary.add(result, self._folder.replaced(result.student))
             table.add(result)

@@ -47,8 +47,9 @@ def is_python(name: str) -> bool:
     return _PYTHON.search(name) is not None
 
 
-def read_files(paths: Sequence[Path]) -> Files:
-    reader = _Reader()
+def read_files(paths: Sequence[Path], open_zips: bool = True) -> Files:
+    """`open_zips` is about zips met in a folder: a student's own holds what `submit` packed."""
+    reader = _Reader(open_zips)
     found: Contents = {}
     try:
         for path in paths:
@@ -118,7 +119,8 @@ def _read_path(path: Path, size: int) -> bytes:
 class _Reader:
     """Shallow files are read first, so that a limit costs the least likely ones."""
 
-    def __init__(self) -> None:
+    def __init__(self, open_zips: bool) -> None:
+        self._open_zips = open_zips
         self.problems: list[str] = []
         self.others: list[str] = []
         self._bytes = self._files = self._entries = self._peeks = 0
@@ -168,7 +170,7 @@ class _Reader:
                     inner = (*parts, _clean(name))
                     if entries[name].is_dir(follow_symlinks=False):
                         folders.append((folder / name, inner, names))
-                    else:
+                    elif self._open_zips or not name.lower().endswith(".zip"):
                         yield from self._file(folder / name, inner, root)
             except OSError as error:
                 if error.errno != errno.ENAMETOOLONG:

@@ -27,6 +27,10 @@ _PROBLEMS_SHOWN = 10
 
 
 def load_work(files: Files, assignment: Assignment) -> Work:
+    return _Loader(*_documents(files), assignment, live=False).work()
+
+
+def _documents(files: Files) -> tuple[list[Document], list[str]]:
     documents, problems, cells = [], list(files.problems), 0
     for name in sorted(files.contents, key=lambda name: (name.count("/"), name)):
         try:
@@ -36,11 +40,13 @@ def load_work(files: Files, assignment: Assignment) -> Work:
             cells += len(documents[-1].cells)
         except Refused as reason:
             problems.append(f"`{name}` {reason}.")
-    return _Loader(documents, problems, assignment, live=False).work()
+    return documents, problems
 
 
-def load_cells(cells: Sequence[str], assignment: Assignment, file: str) -> Work:
-    """The cells that a live notebook has run, oldest first."""
+def load_cells(
+    cells: Sequence[str], assignment: Assignment, file: str, helpers: Files | None = None
+) -> Work:
+    """The cells that a live notebook has run, oldest first, and the files that they import."""
     history: list[Cell] = []
     seen: set[str] = set()
     size = 0
@@ -50,7 +56,9 @@ def load_cells(cells: Sequence[str], assignment: Assignment, file: str) -> Work:
             history.append(Cell("code", clean_text(text), number))
             seen.add(text)
             size += len(text)
-    return _Loader([Document(file, tuple(history[::-1]))], [], assignment, live=True).work()
+    imported, problems = _documents(helpers) if helpers else ([], [])
+    documents = [Document(file, tuple(history[::-1])), *imported]
+    return _Loader(documents, problems, assignment, live=True).work()
 
 
 def load_module(sources: dict[str, str], entries: dict[str, str], module: str) -> Program:

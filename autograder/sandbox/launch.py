@@ -26,9 +26,9 @@ def launch(
 ) -> "subprocess.Popen[bytes]":
     """The child finds packages where we do, but not in the current folder: a student's
     `random.py` may be there."""
-    here = Path.cwd()
-    path = [str(Path(entry).absolute()) for entry in sys.path if Path(entry).absolute() != here]
-    path.append(str(Path(autograder.__file__).absolute().parent.parent))
+    engine = Path(autograder.__file__).absolute().parent.parent
+    entries = dict.fromkeys([*(Path(entry).absolute() for entry in sys.path), engine])
+    path = [str(entry) for entry in entries if entry == engine or entry != Path.cwd()]
     return subprocess.Popen(
         [sys.executable, "-P", "-m", module, *arguments],
         env=environment | _QUIET_LIBRARIES | {"PYTHONPATH": os.pathsep.join(path)},

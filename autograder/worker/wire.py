@@ -11,12 +11,12 @@ import struct
 import sys
 from collections.abc import Callable
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
 MAX_BYTES = 4_000_000
-MAX_ITEMS = 200_000
+MAX_ITEMS = 50_000
 MAX_DEPTH = 40
 MAX_AXES = 8
 MAX_INT_BITS = 10_000
@@ -133,6 +133,11 @@ class _Encoder:
 Reviver = Callable[[Any], Any]
 
 
+def reject(_: Any) -> NoReturn:
+    """The reviver for a tag that has no place in a message."""
+    raise Malformed
+
+
 def decode(data: bytes, revivers: dict[str, Reviver] | None = None) -> Any:
     """Tensors come back as arrays, and handles and layers as they are, unless `revivers` has a
     function for their tag: "T", "h" or "m"."""
@@ -184,8 +189,10 @@ class _Decoder:
         if len(shape) > MAX_AXES or not all(type(n) is int and 0 <= n <= MAX_BYTES for n in shape):
             raise Malformed
         count = math.prod(shape)
-        if not count and math.prod(filter(None, shape)) > MAX_ITEMS:
-            raise Malformed  # empty, yet as a list it would be enormous
+        if not count:  # empty, yet as a list it could be enormous
+            self._items += math.prod(filter(None, shape))
+            if self._items > 2 * MAX_ITEMS:
+                raise Malformed
         try:
             array: np.ndarray = np.frombuffer(self._data, _DTYPES[node[1]], count, self._offset)
         except (LookupError, TypeError, ValueError, OverflowError) as error:

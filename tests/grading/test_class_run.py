@@ -1,0 +1,190 @@
+import csv
+import shutil
+
+import pytest
+
+from autograder.course.model import Course
+from autograder.grading import digest, run
+from autograder.grading.pool import LocalJudges
+from autograder.grading.task import Task, Terms, reusable
+from autograder.intake.files import read_files
+from autograder.intake.folder import find_uploads
+from tests.grading.classes import contents, make_class, record
+from tests.toy import answers, autograder, body, edit, write_files
+
+GRADE = ("grade", "toy", "class", "--out", "out")
+
+
+@pytest.fixture(scope="module")
+def graded_once(tmp_path_factory):
+    root = make_class(tmp_path_factory.mktemp("once"), 6)
+    assert autograder(*GRADE, cwd=root).returncode == 0
+    return root
+
+
+@pytest.fixture
+def root(graded_once, tmp_path):
+    return shutil.copytree(graded_once, tmp_path / "course")
+
+
+@pytest.fixture
+def regrade(root, monkeypatch):
+    """Grades again, and returns the exercises that a judge was asked to mark, by student."""
+
+    def again(**options):
+        asked = {}
+
+        class Watched(LocalJudges):
+            def grade(self, task):
+                asked[task.upload.student] = sorted(task.terms.digests.keys() - task.known.keys())
+                return super().grade(task)
+
+        monkeypatch.setattr(run, "LocalJudges", Watched)
+        course, uploads = Course(root), find_uploads(root / "class")
+        settings = run.RunOptions(jobs=1, **options)
+        run.grade_class(course, course.assignment("toy"), uploads, root / "out", settings)
+        return asked
+
+    return again
+
+
+def rows(path):
+    return list(csv.DictReader(path.read_text().splitlines()))
+
+
+def test_a_run_writes_a_mark_for_every_function_of_every_student(root):
+    table = rows(root / "out/grades.csv")
+    assert [float(row["score"]) for row in table] == [15, 11, 13, 13.5, 13, 13]
+    assert float(table[2]["moments.centre"]) == 2
+
+    result = record(root / "out", "s01")
+    assert (result["format"], result["student"], result["assignment"]) == (1, "s01", "toy")
+    assert (result["score"], result["max_score"], result["confinement"]) == (11, 15, "landlock")
+    spread = result["exercises"][0]["parts"][1]
+    assert (spread["function"], spread["status"], spread["diagnosis"]) == (
+        "spread",
+        "wrong",
+        "bessel",
+    )
+    assert "N - 1" in (root / "out/students/s01/feedback.html").read_text()
+
+
+def test_one_job_gives_what_several_do(root):
+    assert autograder(*GRADE[:-1], "single", "--jobs", 1, cwd=root).returncode == 0
+    assert contents(root / "single") == contents(root / "out")
+
+
+def test_nothing_changed_means_nothing_is_marked(root, regrade):
+    before = contents(root / "out")
+    edit(root / "exercises/powers/statement.md", "Write", "Please write")
+    assert regrade() == {}
+    assert contents(root / "out") == before
+
+
+def test_a_changed_submission_alone_is_marked_again(root, regrade):
+    write_files(root, {"class/s01.py": answers()})
+    assert regrade() == {"s01": ["moments", "powers"]}
+    assert record(root / "out", "s01")["score"] == 15
+
+
+def test_equal_submissions_are_marked_once(root, regrade):
+    write_files(root, {f"class/{name}/work.py": answers() for name in ("twin_a", "twin_b")})
+    assert regrade() == {"twin_a": ["moments", "powers"], "twin_b": []}
+    assert record(root / "out", "twin_b")["score"] == 15
+
+
+def test_a_corrected_suite_regrades_its_exercise_and_keeps_the_history(root, regrade):
+    edit(root / "solutions/powers/test_hidden.py", "def test_huge", "def dropped")
+    assert set(map(tuple, regrade().values())) == {("powers",)}
+
+    (change,) = rows(root / "out/history/1/changes.csv")
+    assert {"s03", "1.5"} <= {value.lstrip("+") for value in change.values()}
+    assert "count" in " ".join(change.values())
+    assert '"score": 13.5' in (root / "out/history/1/s03/result.json").read_text()
+    assert record(root / "out", "s03")["score"] == 15
+
+
+BOTH = {"moments", "powers"}
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "missed"),
+    [
+        ("solutions/moments/test_hidden.py", "0.25", "0.5", {"moments"}),
+        ("solutions/moments/reference.py", "x + gain", "gain + x", {"moments"}),
+        ("solutions/moments/mistakes.py", "You divide", "It divides", {"moments"}),
+        ("solutions/powers/key.yaml", "0.001", "0.01", {"powers"}),
+        ("exercises/powers/exercise.yaml", "points: 3", "points: 4", {"powers"}),
+        ("solutions/seed.txt", "toy", "new", BOTH),
+        ("course.yaml", "cpu_seconds: 0.6", "cpu_seconds: 0.7", BOTH),
+        ("course.yaml", "memory_mb: 256", "memory_mb: 300", BOTH),
+        ("class/s00.py", "3**n", "3 ** n", BOTH),
+        ("course.yaml", "title: Torchy", "title: Other", set()),
+    ],
+)
+def test_what_decides_a_mark_is_in_its_key(root, file, old, new, missed):
+    edit(root / file, old, new)
+    assert missed_exercises(root) == missed
+
+
+@pytest.mark.parametrize("name", ["autograder", "numpy", "torch", "python"])
+def test_another_version_misses_the_cache(root, monkeypatch, name):
+    newer = digest.versions() | {name: "99"}
+    monkeypatch.setattr(digest, "versions", lambda: newer)
+    assert missed_exercises(root) == BOTH
+
+
+def test_an_unconfined_mark_is_not_used_for_a_confined_run(root):
+    assert missed_exercises(root, "unconfined") == BOTH
+
+
+def missed_exercises(root, confinement="landlock"):
+    course, upload = Course(root), find_uploads(root / "class")[0]
+    terms = Terms.of(course.assignment("toy"), course.seed(), confinement)
+    task = Task(terms, upload, read_files(upload.paths))
+    return BOTH - reusable(task, run.RunFolder(root / "out").result("s00")).keys()
+
+
+def test_the_seed_option_changes_the_inputs(root, regrade):
+    before = record(root / "out", "s00")["seed_fingerprint"]
+    assert len(regrade(seed="another")) == 6
+    assert record(root / "out", "s00")["seed_fingerprint"] != before
+
+
+def test_a_timeout_by_the_wall_clock_is_not_kept_as_a_verdict(root, regrade):
+    write_files(root, {"class/s00.py": answers(count=body("count", "import time; time.sleep(99)"))})
+    regrade()
+    assert regrade() == {"s00": ["powers"]}
+
+
+def test_a_fault_withholds_exits_1_and_is_not_cached(root):
+    suite = root / "solutions/powers/test_hidden.py"
+    edit(suite, "249)", "248)")
+    broken = autograder(*GRADE, cwd=root)
+    assert broken.returncode == 1 and "test_huge" in broken.stdout
+    assert {row["score"] for row in rows(root / "out/grades.csv")} == {""}
+    assert missed_exercises(root) == {"powers"}
+    assert '"score": 15' in (root / "out/history/1/s00/result.json").read_text()
+
+
+def test_grading_a_late_batch_loses_no_earlier_result(root):
+    write_files(root, {"late/s99.py": answers()})
+    assert autograder("grade", "toy", "late", "--out", "out", cwd=root).returncode == 0
+    table = rows(root / "out/grades.csv")
+    assert len(table) == 7 and "earlier result" in table[0]["flags"] and not table[6]["flags"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (("grade", "tyo", "class", "--out", "out"), "Use one of: toy, torchy"),
+        (("grade", "toy", "absent", "--out", "out"), "absent"),
+        (("grade", "torchy", "class", "--out", "out"), "holds the results of `toy`"),
+        (("grade", "toy", "class", "--out", "course.yaml"), "course.yaml"),
+        ((*GRADE, "--course", "class"), "holds no course.yaml"),
+    ],
+)
+def test_a_wrong_command_gets_a_message(root, arguments, words):
+    refused = autograder(*arguments, cwd=root)
+    assert refused.returncode == 2
+    assert words in refused.stderr and "Traceback" not in refused.stderr

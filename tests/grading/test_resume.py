@@ -1,0 +1,105 @@
+"""However a run ends, the same command then gives what an undisturbed run gives."""
+
+import json
+import resource
+import signal
+import subprocess
+
+import psutil
+import pytest
+
+from tests.grading.classes import all_ended, contents, done, make_class, wait_until
+from tests.toy import autograder, command
+
+SIZE = 12
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    root = make_class(tmp_path_factory.mktemp("resume"), SIZE, pause=0.04)
+    assert autograder("grade", "toy", "class", "--out", "calm", cwd=root).returncode == 0
+    return root
+
+
+def start(root, out):
+    return psutil.Popen(
+        command("grade", "toy", "class", "--out", out, "--jobs", 2),
+        cwd=root,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+    )
+
+
+def assert_resumes(root, out):
+    for path in out.glob("students/*/result.json"):
+        json.loads(path.read_text())
+    already = done(out)
+    resumed = autograder("grade", "toy", "class", "--out", out, cwd=root)
+    assert resumed.returncode == 0
+    assert f"Graded now: {SIZE - already}. Unchanged: {already}." in resumed.stdout
+    assert contents(out) == contents(root / "calm")
+
+
+@pytest.mark.parametrize(
+    ("how", "after"),
+    [(signal.SIGKILL, 0), (signal.SIGKILL, 1), (signal.SIGKILL, 6), (signal.SIGINT, 3)],
+)
+def test_a_killed_run_leaves_no_process_and_resumes(root, tmp_path, how, after):
+    run = start(root, tmp_path)
+    wait_until(lambda: done(tmp_path) >= after and len(run.children(recursive=True)) >= 3)
+    family = run.children(recursive=True)
+    run.send_signal(how)
+    errors = run.communicate()[1]
+    wait_until(lambda: all_ended(family), seconds=30)
+
+    assert run.returncode != 0 and b"Traceback" not in errors
+    assert done(tmp_path) < SIZE
+    assert_resumes(root, tmp_path)
+
+
+def test_a_run_that_cannot_write_says_so_and_resumes(root, tmp_path):
+    """A cap on file size stands in for a full disk: either makes a write fail part-way."""
+    sizes = sorted(path.stat().st_size for path in root.glob("calm/students/*/feedback.html"))
+    stopped = autograder(
+        *("grade", "toy", "class", "--out", tmp_path),
+        cwd=root,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (sizes[-1] - 1,) * 2),
+    )
+    assert stopped.returncode == 2
+    assert "File too large" in stopped.stderr and "Traceback" not in stopped.stderr
+    assert not list(tmp_path.rglob("*.part"))
+    assert_resumes(root, tmp_path)
+
+
+@pytest.mark.parametrize("generation", ["judge", "fork server", "worker"])
+def test_a_dead_process_is_replaced_and_its_student_graded_again(root, tmp_path, generation):
+    run = start(root, tmp_path)
+    wait_until(lambda: done(tmp_path) >= 2)
+    victims = []
+    while not victims:  # there is a moment between two students when no worker exists
+        assert run.poll() is None
+        victims = [run]
+        for _ in range(["judge", "fork server", "worker"].index(generation) + 1):
+            victims = [child for parent in victims for child in parent.children()]
+    for victim in victims:
+        try:
+            victim.kill()
+        except psutil.NoSuchProcess:
+            continue
+    run.communicate()
+
+    assert run.returncode == 0
+    assert contents(tmp_path) == contents(root / "calm")
+
+
+def test_a_second_run_on_one_folder_is_turned_away(root, tmp_path):
+    first = start(root, tmp_path)
+    wait_until(lambda: done(tmp_path) >= 1)
+    first.suspend()
+    second = autograder("grade", "toy", "class", "--out", tmp_path, cwd=root)
+    first.resume()
+    first.communicate()
+
+    assert second.returncode == 2 and "Another run is using" in second.stderr
+    assert contents(tmp_path) == contents(root / "calm")

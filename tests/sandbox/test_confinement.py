@@ -1,0 +1,108 @@
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import threading
+from pathlib import Path
+
+import psutil
+import pytest
+
+from autograder.sandbox.budget import Budget
+from autograder.worker import landlock
+from tests.toy import REPOSITORY, answers, command, make_course, write_files
+
+NOBODY = 65534
+
+# Stands in for a kernel without Landlock: the command and all its children get ENOSYS.
+WITHOUT_LANDLOCK = """
+import errno, os, sys, pyseccomp
+rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+rules.add_rule(pyseccomp.ERRNO(errno.{answer}), {call})
+rules.load()
+os.execv(sys.argv[1], sys.argv[1:])
+"""
+
+
+def grade_under(filter_, tmp_path, *options):
+    make_course(tmp_path)
+    write_files(tmp_path, {"class/s.py": answers()})
+    grade = command("grade", "toy", "class", "--out", "out", *options)
+    return subprocess.run(
+        [sys.executable, "-c", filter_, *grade], cwd=tmp_path, capture_output=True, text=True
+    )
+
+
+def test_without_landlock_grade_stops_and_names_the_ways_out(tmp_path):
+    no_landlock = WITHOUT_LANDLOCK.format(answer="ENOSYS", call=444)
+    stopped = grade_under(no_landlock, tmp_path)
+    assert stopped.returncode == 2
+    assert "Dockerfile" in stopped.stderr and "--unconfined" in stopped.stderr
+    assert not (tmp_path / "out" / "students").exists()
+
+    assert grade_under(no_landlock, tmp_path, "--unconfined").returncode == 0
+    record = (tmp_path / "out/students/s/result.json").read_text()
+    assert '"confinement": "unconfined"' in record and '"score": 15.0' in record
+
+
+def test_the_probe_notices_a_landlock_that_only_claims_success(tmp_path):
+    stopped = grade_under(
+        WITHOUT_LANDLOCK.replace("errno.{answer}", "0").format(call=446), tmp_path
+    )
+    assert stopped.returncode == 2
+    assert "could read the course" in stopped.stderr
+
+
+def test_a_secret_inside_a_readable_folder_is_carved_out(tmp_path):
+    write_files(tmp_path, {"lib/a.py": "", "lib/deep/b.py": "", "lib/deep/course/key": ""})
+    (tmp_path / "lib/shortcut").symlink_to(tmp_path / "lib/deep")
+    pieces = landlock._without(tmp_path / "lib", [tmp_path / "lib/deep/course"])
+    assert sorted(pieces) == [tmp_path / "lib/a.py", tmp_path / "lib/deep/b.py"]
+
+
+def test_waiting_for_a_core_is_not_charged():
+    """A process at the lowest priority, beside a busy one on its core, stands for a busy machine."""
+    spin = [sys.executable, "-c", "print(flush=True)\nwhile True: pass"]
+    processes = [subprocess.Popen(spin, stdout=subprocess.PIPE) for _ in range(2)]
+    try:
+        for process in processes:
+            process.stdout.readline()
+            os.sched_setaffinity(process.pid, {min(os.sched_getaffinity(0))})
+        starved = psutil.Process(processes[0].pid)
+        starved.nice(19)
+        budget, before = Budget(10), sum(starved.cpu_times()[:2])
+        for _ in range(10):
+            threading.Event().wait(0.05)
+            budget.tick(starved.pid, awaiting_reply=True)
+        assert budget.asleep == 0
+        assert budget.cpu <= sum(starved.cpu_times()[:2]) - before + 1e-9
+    finally:
+        for process in processes:
+            process.send_signal(signal.SIGKILL)
+            process.communicate()
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="every other test already runs as an ordinary user")
+def test_an_ordinary_user_is_confined_too():
+    as_nobody = {"user": NOBODY, "group": NOBODY, "extra_groups": [], "capture_output": True}
+    with tempfile.TemporaryDirectory() as name:
+        home = make_course(Path(name))
+        shutil.copytree(REPOSITORY / "autograder", home / "engine" / "autograder")
+        peek = f"def count(n):\n    open('{home}/solutions/seed.txt')\n    return 3**n"
+        write_files(home, {"class/honest.py": answers(), "class/peeks.py": answers(count=peek)})
+        os.chown(home, NOBODY, NOBODY)
+        environment = {"PYTHONPATH": f"{home}/engine:{sysconfig.get_path('purelib')}"}
+        for python in (sys.executable, f"/usr/bin/python3.{sys.version_info.minor}"):
+            trial = ["/usr/bin/env", python, "-c", "import numpy, pydantic"]
+            if subprocess.run(trial, env=environment, cwd=home, **as_nobody).returncode == 0:
+                break
+        else:
+            pytest.skip("no Python with these packages can be run by the user `nobody`")
+        grade = [python, "-m", "autograder", "grade", "toy", "class", "--out", "out"]
+        done = subprocess.run(grade, env=environment, cwd=home, **as_nobody)
+        assert done.returncode == 0, done.stderr
+        rows = (home / "out/grades.csv").read_text().splitlines()[1:]
+        assert [float(row.split(",")[2]) for row in rows] == [15, 12]
