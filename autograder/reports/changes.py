@@ -70,7 +70,7 @@ def _moved(id_: str, old: ExerciseResult | None, new: ExerciseResult | None) -> 
     return [
         PartChange(id_, sys.intern(function), before.get(function), after.get(function))
         for function in after | before
-        if before.get(function) != after.get(function)
+        if before.get(function, 0) != after.get(function, 0)
     ]
 
 
@@ -81,6 +81,8 @@ def _cause(earlier: Result, result: Result, parts: list[PartChange]) -> str:
         return NEW_SUBMISSION
     if not any(part.function for part in parts):
         return "withheld by a fault" if result.score is None else "no longer withheld"
+    if any(part.function and None in (part.before, part.after) for part in parts):
+        return "same submission, changed assignment"
     if earlier.seed_fingerprint != result.seed_fingerprint:
         return "same submission, another seed"
     if earlier.confinement != result.confinement:

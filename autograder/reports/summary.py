@@ -141,6 +141,11 @@ class ClassSummary:
         return _ranked(self._groups)
 
     @property
+    def changed_parts(self) -> list[tuple[str, int]]:
+        """Where marks moved, and for how many students."""
+        return Counter(p.name for change in self.changes for p in change.parts).most_common()
+
+    @property
     def passed_by_nobody(self) -> list[str]:
         """Functions that many tried and all failed, which is what a faulty suite looks like."""
         return [

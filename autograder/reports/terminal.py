@@ -173,10 +173,13 @@ def _changes(summary: ClassSummary) -> list[Group]:
         text = Text.assemble((change.movement, "bold"), f", {change.cause}\n", one_line(parts))
         rows.append((Text(one_line(change.student)), text))
     heading = f"Marks changed for {counted(len(summary.changes), 'student')}"
+    sections = _section(heading, rows, len(summary.changes))
     if len(summary.changes) > _MAX_LISTED:
         causes = Counter(change.cause for change in summary.changes).most_common()
-        heading += f" ({'; '.join(f'{number:,} {cause}' for cause, number in causes)})"
-    return _section(heading, rows, len(summary.changes))
+        for title, counts in (("cause", causes), ("function", summary.changed_parts)):
+            rows = [(Text(f"{n:,} ×"), Text(one_line(name))) for name, n in counts[:_MAX_LISTED]]
+            sections += _section(f"Changes by {title}", rows, len(counts))
+    return sections
 
 
 def _section(heading: str, rows: list[tuple[Text, Text]], total: int) -> list[Group]:

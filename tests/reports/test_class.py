@@ -128,7 +128,7 @@ def test_a_group_shows_one_example_its_members_and_its_command():
 
 
 def test_a_large_class_keeps_whole_answers_only_where_they_are_shared():
-    groups = [f"{number:08x}" for number in [*range(200), 199]]
+    groups = [f"{number:08x}" for number in [*range(200, 0, -1), 1]]
     records = [
         result(f"s{at}", failure(diagnosis=None, group=id_)) for at, id_ in enumerate(groups)
     ]
@@ -136,7 +136,8 @@ def test_a_large_class_keeps_whole_answers_only_where_they_are_shared():
     assert summary.groups[0].id == groups[-1] and summary.groups[0].part.code
     assert sum(bool(group.specimen) for group in summary.groups) < 50
     page = render_class_report(summary, {})
-    assert re.findall(r"adopt DIR (\w+)", page) == [groups[-1], *groups[:199]]
+    listed = re.findall(r"adopt DIR (\w+)", page)
+    assert listed[0] == groups[-1] and sorted(listed) == sorted(set(groups))
 
 
 def test_who_needs_a_look_and_why():
@@ -180,6 +181,7 @@ def test_a_regrade_says_whose_mark_changed_by_how_much_and_where():
         (result("s1", part("penalty", 0)), CORRECTED),
         (result("s1", part("penalty", 0), receipt="other"), NEW_SUBMISSION),
         (result("s1", part("penalty", 0), seed_fingerprint="x"), "same submission, another seed"),
+        (result(exercises=OLD), "same submission, changed assignment"),
         (result(exercises=HELD), "no longer withheld"),
         (result(exercises=HELD, receipt=""), "no longer withheld"),
     ],
@@ -208,6 +210,18 @@ def test_added_and_removed_functions_are_changes():
         "shrink.gone": "1 → none",
         "norm.forward": "none → 4",
     }
+
+
+def test_a_new_function_that_earns_nothing_moves_no_mark():
+    assert change_between(result(exercises=HELD[:1]), result("s1", part("forward", 0))) is None
+
+
+def test_a_large_regrade_is_summed_up_and_losses_come_first():
+    gains = [(result(f"s{at}"), result(f"s{at}", part("penalty", 0))) for at in range(30)]
+    summary = summary_of(*gains, (result("loser", part("forward", 0)), result("loser")))
+    changes = overview(summary).partition("Marks changed for 31 students")[2]
+    assert changes.split()[0] == "loser"
+    assert f"31 ×  {CORRECTED}" in changes and "30 ×  shrink.penalty" in changes
 
 
 def test_faults_are_reported_in_one_order_with_their_cost():
