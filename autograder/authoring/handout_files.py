@@ -40,7 +40,7 @@ In Colab, install nothing: open the notebook, and upload the `.whl` file in the 
 |---|---|
 | `autograder check` | Shows your progress, and one thing to put right |
 | `autograder check {exercise}` | Checks one exercise. A function's or a file's name works too |
-| `autograder check --hint` | Adds a hint. Give it twice for a second one |
+| `autograder check --hint` | Adds a hint. `--hints 2` adds two |
 | `autograder check --watch` | Checks again whenever you save |
 | `python {exercise}.py` | Runs an exercise's experiment |
 

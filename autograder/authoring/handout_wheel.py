@@ -1,6 +1,6 @@
 """The one file of a handout that holds the student's part of the engine and the public checks.
 
-pip can install it, and Python can import from it as it lies. autograder/student/course.py finds it
+pip can install it, and Python can import from it as it lies. autograder/student/packed.py finds it
 and reads the course from `.dist-info/course/`.
 """
 

@@ -56,9 +56,11 @@ Files panel on the left."""
 
 _SETUP = """\
 import glob
+import os
 import sys
 
-sys.path[:0] = sorted(glob.glob("{pattern}"))[-1:]
+for _wheel in sorted(glob.glob("{pattern}"), key=os.path.getmtime):
+    sys.path.insert(0, os.path.abspath(_wheel))
 try:
     from autograder.student.notebook import start
 except ImportError:

@@ -4,8 +4,10 @@ import contextlib
 import os
 import queue
 import subprocess
+import sys
 import tempfile
 import threading
+import time
 from pathlib import Path
 
 import psutil
@@ -27,8 +29,9 @@ class PlainWorker(Worker):
             prefix="autograder-", ignore_cleanup_errors=True
         )
         self._process = launch(
-            "autograder.worker.serve",
+            __name__,
             library,
+            str(os.getpid()),
             environment=dict(os.environ),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -95,3 +98,20 @@ class PlainWorkers:
 
     def close(self) -> None:
         self._spare.close()
+
+
+def _exit_with(judge: psutil.Process) -> None:
+    """Code in an endless loop never sees its channel close, and would outlive a killed judge."""
+    with contextlib.suppress(psutil.Error):
+        while judge.is_running() and judge.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.5)
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    from autograder.worker import serve
+
+    threading.Thread(
+        target=_exit_with, args=[psutil.Process(int(sys.argv[2]))], daemon=True
+    ).start()
+    serve.main()

@@ -1,1 +1,1 @@
-"""What a student runs: check and submit."""
+"""What runs on a student's own machine: `check`, `submit`, and the notebook's `check(...)`."""

@@ -1,0 +1,127 @@
+"""`check(...)` in a running notebook.
+
+The kernel holds the student's code, so the suites run in a judge's process. It is given the cells
+that have run, and loads them as the grader loads a file.
+"""
+
+import atexit
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from autograder.course.errors import GraderFault, UserError
+from autograder.grading.process import JudgeLost, JudgeProcess, JudgeSettings
+from autograder.intake.files import read_files
+from autograder.intake.loader import load_cells
+from autograder.intake.work import Files
+from autograder.student.cell_view import LIVE_FILE, cell_html, cell_text
+from autograder.student.checker import Checker
+from autograder.student.notebook import Stop
+from autograder.student.own_files import helpers_of
+from autograder.student.progress import Progress
+from autograder.student.scope import Scope, Selection, select
+
+if TYPE_CHECKING:
+    from autograder.grading.judge import Judge
+
+_NOT_CONFIGURED = (
+    "This notebook is marked by dl-autograder, but nbgrader is running its cells instead, so no "
+    "marks are given. Run nbgrader in the folder that holds the course's nbgrader_config.py."
+)
+
+
+class CheckFailed(Stop):
+    """Raised for nbgrader alone, which takes any cell that does not raise for a pass."""
+
+
+@contextmanager
+def as_stop() -> Iterator[None]:
+    try:
+        yield
+    except (UserError, GraderFault) as error:
+        raise Stop(str(error)) from None
+
+
+class LiveCheck:
+    def __init__(self, scope: Scope) -> None:
+        self._assignment = scope.assignment
+        self._folder = Path.cwd()
+        self._judge = JudgeProcess(JudgeSettings(scope.course.root, "unconfined"))
+        atexit.register(self._judge.close)
+
+    def __repr__(self) -> str:
+        return 'Call check() for everything, or check("name") for an exercise or a function.'
+
+    def __call__(self, *names: object, hint: int = 0) -> None:
+        """Check the named exercises or functions, or all. `hint=True` or `hint=2` adds hints."""
+        from IPython.display import display
+
+        validating = os.environ.get("NBGRADER_EXECUTION") == "validate"
+        if os.environ.get("NBGRADER_EXECUTION") and not validating:
+            raise CheckFailed(_NOT_CONFIGURED)
+        with as_stop():
+            wanted = [str(getattr(name, "__name__", name)) for name in names]
+            progress = self._check(select(self._assignment, wanted, parts_first=True))
+        call = ", ".join([*(f'"{name}"' for name in wanted), "hint={}"])
+        how = (f"check({call.format(True)})", f"check({call})")
+        text = cell_text(progress, int(hint), how)
+        shown = {"text/plain": text, "text/html": cell_html(progress, int(hint), how)}
+        display(shown, raw=True)  # type: ignore[no-untyped-call]
+        if not progress.passed and (validating or os.environ.get("NBGRADER_VALIDATING")):
+            raise CheckFailed(text)
+
+    @contextmanager
+    def experiment(self, exercise: str) -> Iterator[None]:
+        """Keeps an experiment on unfinished functions from stopping Run All."""
+        try:
+            yield
+        except Exception as error:
+            spec = next(item.spec for item in self._assignment.exercises if item.id == exercise)
+            with as_stop():
+                focus = self._check({exercise: tuple(spec.functions)}).focus
+            if focus is None:
+                raise
+            if pyplot := sys.modules.get("matplotlib.pyplot"):
+                pyplot.close("all")
+            name = focus.part.function
+            if focus.begun:
+                print(f"The experiment stopped with {type(error).__name__}: {error}")
+                print(f'Your {name} does not pass yet. See check("{name}").')
+            else:
+                print(f"The experiment needs {name}. Write it, run its cell, and come back here.")
+
+    def _check(self, selection: Selection) -> Progress:
+        from IPython.core.getipython import get_ipython
+
+        if (shell := get_ipython()) is None:  # type: ignore[no-untyped-call]
+            raise UserError("`check()` works in a notebook. In a terminal, run `autograder check`.")
+        cells = list(shell.history_manager.input_hist_raw[1:])
+        paths = helpers_of(set(cells), self._folder)
+        helpers = read_files(paths, open_zips=False) if paths else None
+        task = (self._assignment.id, cells, helpers, selection)
+        try:
+            return self._judge.call(check_cells, *task)
+        except JudgeLost:  # as after a laptop's sleep; a new one starts by itself
+            return self._judge.call(check_cells, *task)
+
+
+def check_cells(
+    judge: "Judge",
+    assignment_id: str,
+    cells: list[str],
+    helpers: Files | None,
+    selection: Selection,
+) -> Progress:
+    """Runs in the judge's process."""
+    from autograder.student.workers import OwnSandbox
+
+    if not isinstance(judge.sandbox, OwnSandbox):
+        judge.sandbox = OwnSandbox()
+    assignment = judge.course.assignment(assignment_id)
+    work = load_cells(cells, assignment, LIVE_FILE, helpers)
+    # Notes on the whole history would repeat slips that were put right long ago.
+    return Checker(judge, assignment).check(replace(work, notes=()), selection)

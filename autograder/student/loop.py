@@ -1,0 +1,142 @@
+"""`autograder check`, once or on every save. The suites run here, and the student's code in a
+worker."""
+
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from autograder.course.errors import GraderFault, UserError
+from autograder.intake.files import is_python
+from autograder.intake.loader import load_work
+from autograder.intake.work import Files, Work
+from autograder.student.checker import Checker, libraries_needed
+from autograder.student.own_files import read_own
+from autograder.student.progress import Progress
+from autograder.student.scope import (
+    Scope,
+    Selection,
+    choose_scope,
+    find_courses,
+    select,
+    select_in_files,
+)
+from autograder.student.workers import OwnSandbox
+
+T = TypeVar("T")
+
+_SETTLE_MS = 20  # an editor may empty a file before it fills it
+_LOOK_ANYWAY_SECONDS = 1  # shared and network drives may report no changes
+
+
+@dataclass(frozen=True)
+class Job:
+    scope: Scope
+    paths: list[Path]
+    selection: Selection
+    files: Files
+
+
+@contextmanager
+def open_job(
+    targets: Sequence[str], course_dir: Path | None, assignment: str | None
+) -> Iterator[Job]:
+    """A target is a file or a folder or, if there is none by that name, something to check."""
+    names = [t for t in targets if t.replace("-", "_").isidentifier() and not Path(t).exists()]
+    paths = [Path(target) for target in targets if target not in names] or [Path()]
+    for path in paths:
+        if not path.exists():
+            raise UserError(f"There is no file or folder {path}.")
+    with tempfile.TemporaryDirectory(prefix="autograder-", ignore_cleanup_errors=True) as scratch:
+        courses = find_courses(course_dir, paths, Path(scratch))
+        for path in paths:
+            secret = courses[0].root / "solutions"
+            if secret.is_dir() and secret.is_relative_to(path.resolve()):
+                raise UserError(
+                    f"{path.resolve()} holds the course's solutions. Name the file or folder "
+                    "that holds the work."
+                )
+        files = read_own(paths)
+        if not files.contents:
+            raise UserError(f"{', '.join(map(str, paths))}: {' '.join(files.problems)}")
+        scope = choose_scope(courses, files, names, assignment)
+        if not names and all(is_python(path.name) for path in paths):
+            selection = select_in_files(scope.assignment, files)
+        else:
+            selection = select(scope.assignment, names)
+        yield Job(scope, paths, selection, files)
+
+
+def check_once(job: Job) -> Progress:
+    work = load_work(job.files, job.scope.assignment)
+    return _with_checker(job, work, lambda checker: checker.check(work, job.selection))
+
+
+def watch(job: Job, show: Callable[[Progress], None], warn: Callable[[Exception], None]) -> bool:
+    """Until Ctrl-C. Returns whether the last check passed."""
+    assignment, passed = job.scope.assignment, False
+
+    def follow(checker: Checker) -> None:
+        nonlocal passed
+        with suppress(GraderFault):  # the check itself reports it
+            checker.warm_up(job.selection)
+        for files in _versions(job, warn):
+            progress = checker.check(load_work(files, assignment), job.selection)
+            passed = progress.passed
+            show(progress)
+
+    with suppress(KeyboardInterrupt):
+        _with_checker(job, load_work(job.files, assignment), follow)
+    return passed
+
+
+def _versions(job: Job, warn: Callable[[Exception], None]) -> Iterator[Files]:
+    """The work as it is now, and again whenever it differs."""
+    import watchfiles
+
+    # Not recursively: a virtual environment has more folders than can be watched.
+    roots = {path if path.is_dir() else path.parent for path in job.paths}
+    inner = {root / Path(name).parent for root in roots for name in job.files.contents}
+    changes = watchfiles.watch(
+        *(folder for folder in roots | inner if folder.is_dir()),
+        watch_filter=None,
+        recursive=False,
+        step=_SETTLE_MS,
+        debounce=10 * _SETTLE_MS,
+        rust_timeout=5 * _SETTLE_MS,
+        yield_on_timeout=True,
+    )
+    last: object = None
+    next_look = 0.0
+    # The first round comes when the watcher is listening, so that no save can slip past it.
+    for change in changes:
+        if not change and time.monotonic() < next_look:
+            continue
+        next_look = time.monotonic() + _LOOK_ANYWAY_SECONDS
+        try:
+            files = read_own(job.paths)
+        except (UserError, GraderFault) as error:
+            if last != str(error):
+                warn(error)
+            last = str(error)
+            continue
+        if last != (files.receipt, files.problems):
+            last = files.receipt, files.problems
+            yield files
+
+
+def _with_checker(job: Job, work: Work, use: Callable[[Checker], T]) -> T:
+    course, assignment = job.scope.course, job.scope.assignment
+    with closing(OwnSandbox()) as sandbox:
+        # The workers start while pytest is imported.
+        for library in libraries_needed(assignment, work, job.selection):
+            sandbox.start(library)
+        from autograder.checks.session import with_session
+        from autograder.grading.judge import Judge
+
+        return with_session(
+            course.root, lambda session: use(Checker(Judge(course, session, sandbox), assignment))
+        )

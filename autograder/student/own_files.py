@@ -1,0 +1,60 @@
+"""Reads a student's work as the grader will, with the helper modules that it imports."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from autograder.course.errors import UserError
+from autograder.intake.archive import Refused
+from autograder.intake.documents import read_document
+from autograder.intake.files import read_files
+from autograder.intake.work import Files
+
+_IMPORT = re.compile(
+    r"""^[ \t]*+(?:from +\.?(\w+)|import +([\w., ]+)|%run +(?:-\w +)*["']?(?:\./)?(\w+))""", re.M
+)
+
+
+def read_own(paths: Sequence[Path]) -> Files:
+    """A zip that lies in a folder is passed over: it is an earlier `submit`, not the work."""
+    for path in paths:
+        if not path.exists():
+            raise UserError(f"There is no file or folder {path}.")
+    helpers = [
+        helper
+        for path in paths
+        if path.is_file()
+        for helper in helpers_of(_code_in(read_files([path])), path.parent)
+    ]
+    return read_files(list(dict.fromkeys(p.resolve() for p in (*paths, *helpers))), open_zips=False)
+
+
+def helpers_of(code: Iterable[str], folder: Path) -> list[Path]:
+    """The files and packages in `folder` that this code imports, directly or through others."""
+    found: list[Path] = []
+    seen = {"autograder"}
+    pending = list(code)
+    while pending:
+        for name in sorted(_imported(pending.pop()) - seen):
+            seen.add(name)
+            for path in (folder / f"{name}.py", folder / name):
+                if path.is_file() if path.suffix else any(path.glob("*.py")):
+                    found.append(path)
+                    pending += _code_in(read_files([path], open_zips=False))
+    return found
+
+
+def _imported(code: str) -> set[str]:
+    lists = ("".join(groups) for groups in _IMPORT.findall(code))
+    names = (re.match(r" *(\w{1,100})\b", item) for text in lists for item in text.split(","))
+    return {name[1] for name in names if name}
+
+
+def _code_in(files: Files) -> list[str]:
+    code = []
+    for name, data in files.contents.items():
+        try:
+            code += [cell.text for cell in read_document(name, data).cells if cell.kind == "code"]
+        except Refused:
+            continue  # the loader says why
+    return code

@@ -1,0 +1,148 @@
+"""What a check found, and the one thing to tell the student next. The terminal and the notebook
+both draw this."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from autograder.course.result import ExerciseResult, PartResult
+from autograder.course.schema import ExerciseSpec
+from autograder.reports.wording import counted
+
+# A quiz answer is never "passed": the key is not on the student's machine.
+State = Literal["passed", "answered", "failed", "to do"]
+SIGNS: dict[State, str] = {"passed": "✓", "answered": "?", "failed": "✗", "to do": "·"}
+
+# The loader says more than this when it has found an attempt, such as a misspelt name.
+_NOT_BEGUN = re.compile(r"`\w+` (is not \w+ yet \([^`]*\d\)|was not found)\.")
+
+
+@dataclass(frozen=True)
+class ExerciseProgress:
+    spec: ExerciseSpec
+    result: ExerciseResult
+    selected: tuple[str, ...]
+    uses: dict[str, tuple[str, ...]]  # the exercise's other functions that each one calls
+    edited: bool  # since the last check
+
+    @cached_property
+    def parts(self) -> dict[str, PartResult]:
+        return {part.function: part for part in self.result.parts}
+
+    @cached_property
+    def states(self) -> dict[str, State]:
+        """Empty where the exercise could not be checked."""
+        return {name: self._state(self.parts[name]) for name in self.selected if name in self.parts}
+
+    @property
+    def lacks_written(self) -> bool:
+        return self.result.written is not None and not self.result.written.text
+
+    def _state(self, part: PartResult) -> State:
+        if part.status == "passed":
+            return "answered" if part.function in self.spec.quiz else "passed"
+        untouched = part.status == "missing" and _NOT_BEGUN.fullmatch(part.message)
+        return "to do" if untouched else "failed"
+
+
+class Focus(NamedTuple):
+    part: PartResult
+    begun: bool
+    hints: list[str]
+    caller: str | None  # the function that was asked about, where it fails through this one
+
+    def hint_lines(self, wanted: int, how: tuple[str, str]) -> list[str]:
+        """`how` is what to type for the first hint, and for hint number {}."""
+        if not self.hints:
+            return [f"There is no hint for `{self.part.function}`."] * bool(wanted)
+        total = len(self.hints)
+        lines = [f"Hint {n} of {total}: {text}" for n, text in enumerate(self.hints[:wanted], 1)]
+        if not wanted:
+            lines.append(f"For a hint: `{how[0]}`")
+        elif wanted < total:
+            lines.append(f"For another: `{how[1].format(wanted + 1)}`")
+        return lines
+
+    @property
+    def to_do(self) -> str:
+        """With no place: the same starter may lie in both the notebook and a file."""
+        return re.sub(r" \(.*\)", "", self.part.message)
+
+    @property
+    def lead(self) -> str:
+        if self.caller is None:
+            return ""
+        return f"`{self.caller}` calls your `{self.part.function}`, so put that right first."
+
+
+@dataclass(frozen=True)
+class Progress:
+    exercises: list[ExerciseProgress]
+    file_notes: tuple[str, ...]
+
+    @cached_property
+    def counts(self) -> Counter[State]:
+        return Counter(state for item in self.exercises for state in item.states.values())
+
+    @property
+    def faults(self) -> list[str]:
+        return [
+            f"`{item.result.id}` could not be checked: {item.result.fault}"
+            for item in self.exercises
+            if item.result.fault
+        ]
+
+    @property
+    def passed(self) -> bool:
+        return not (self.counts["failed"] or self.counts["to do"] or self.faults)
+
+    @cached_property
+    def focus(self) -> Focus | None:
+        """First the exercise that was just edited, then what is wrong, then what is next."""
+        unfinished = [
+            (not item.edited, state == "to do", item, name)
+            for item in self.exercises
+            for name, state in item.states.items()
+            if state in ("failed", "to do")
+        ]
+        if not unfinished:
+            return None
+        *_, item, name = min(unfinished, key=lambda entry: entry[:2])
+        callees = (used for used in item.uses.get(name, ()) if item.parts[used].status != "passed")
+        order = list(item.parts)
+        cause = min([name, *callees], key=order.index)
+        function = item.spec.functions.get(cause)
+        return Focus(
+            item.parts[cause],
+            begun=not _NOT_BEGUN.fullmatch(item.parts[cause].message),
+            hints=function.hints if function else [],
+            caller=name if cause != name else None,
+        )
+
+    @property
+    def notes(self) -> list[str]:
+        """What a pass must not hide, such as a later definition that was ignored."""
+        shown = self.focus.part if self.focus else None
+        notes = [note for item in self.exercises for note in item.result.notes]
+        for item in self.exercises:
+            parts = (item.parts[name] for name in item.states)
+            notes += [note for part in parts if part is not shown for note in part.notes]
+        return list(dict.fromkeys([*self.file_notes, *notes]))
+
+    @property
+    def summary(self) -> str:
+        asked = [name in item.spec.quiz for item in self.exercises for name in item.selected]
+        questions, sentences = sum(asked), []
+        if functions := len(asked) - questions:
+            passed = self.counts["passed"]
+            sentences.append(
+                f"Passing the public checks: {passed} of {counted(functions, 'function')}."
+            )
+        if questions:
+            sentences.append(
+                f"Answered ({SIGNS['answered']}): {self.counts['answered']} of "
+                f"{counted(questions, 'question')}, to be marked after you hand in."
+            )
+        return " ".join(sentences)

@@ -1,0 +1,105 @@
+"""`autograder submit`: packs the work in one zip, and says what the grader will find in it."""
+
+import zipfile
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from autograder.course.errors import UserError
+from autograder.intake.files import read_files
+from autograder.intake.work import Files
+from autograder.reports.terminal import prose
+from autograder.reports.text import one_line
+from autograder.reports.wording import some_of
+from autograder.student.loop import Job, check_once
+from autograder.student.progress import Progress, State
+from autograder.student.scope import select
+from autograder.student.terminal import progress_table, remarks
+
+_STAMP = b"Packed by autograder submit"
+_MAX_LISTED = 40
+
+
+@dataclass(frozen=True)
+class Submission:
+    path: Path
+    files: Files
+    progress: Progress
+
+
+def submit(job: Job, out: Path | None) -> Submission:
+    """Unfinished work is packed too: the deadline does not wait."""
+    assignment, first = job.scope.assignment, job.paths[0]
+    path = out or (first if first.is_dir() else first.parent)
+    if path.is_dir():
+        path /= f"{assignment.id}-submission.zip"
+    if path.suffix.lower() != ".zip":
+        raise UserError(f"{path} is not a folder, and its name does not end in .zip. Give either.")
+    if path.exists() and not _is_ours(path):
+        raise UserError(f"{path} exists, and `submit` did not make it. Move it, or use --out.")
+    _pack(job.files, path)
+    # What is checked, and given a receipt, is the zip itself.
+    packed = read_files([path])
+    packed = replace(packed, problems=tuple(dict.fromkeys(job.files.problems + packed.problems)))
+    progress = check_once(replace(job, files=packed, selection=select(assignment, [])))
+    return Submission(path, packed, progress)
+
+
+def _is_ours(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.comment == _STAMP
+    except zipfile.BadZipFile:
+        return False
+
+
+def _pack(files: Files, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.comment = _STAMP
+            for name, data in files.contents.items():
+                archive.writestr(name, data)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def submission_view(submission: Submission) -> RenderableType:
+    progress = submission.progress
+
+    def having(wanted: State, quiz: bool) -> list[str]:
+        return [
+            name
+            for item in progress.exercises
+            for name, state in item.states.items()
+            if state == wanted and (name in item.spec.quiz) == quiz
+        ]
+
+    gaps = {
+        "Failing the public checks": having("failed", quiz=False),
+        "Functions missing": having("to do", quiz=False),
+        "Quiz answers that cannot be read": having("failed", quiz=True),
+        "Quiz answers missing": having("to do", quiz=True),
+        "Written answers missing": [e.result.id for e in progress.exercises if e.lacks_written],
+    }
+    lines = [
+        Text.assemble((f"{heading}: ", "bold yellow"), some_of(names, _MAX_LISTED))
+        for heading, names in gaps.items()
+        if names
+    ]
+    if not lines and not progress.faults:
+        lines = [Text("Nothing is missing.", "bold green")]
+    elif progress.counts.total() == progress.counts["to do"] > 0:
+        lines.append(Text("No answer was found at all. Have you saved your work?", "bold red"))
+    elif progress.focus:
+        lines.append(prose("For details, run `autograder check`. You can submit again later."))
+    names = some_of([one_line(name) for name in submission.files.contents], _MAX_LISTED)
+    return Group(
+        Text.assemble(("The grader will find: ", "bold"), names),
+        *(Text(), progress_table(progress), Text()),
+        *(Text(progress.summary), *remarks(progress), *lines, Text()),
+    )

@@ -1,0 +1,79 @@
+"""Workers that are used again. On a student's own machine no input is secret, and a new
+interpreter with torch takes seconds."""
+
+from autograder.sandbox.budget import Budget
+from autograder.sandbox.channel import Worker, WorkerLost
+from autograder.sandbox.plain import PlainWorker
+from autograder.sandbox.sandbox import Sandbox
+from autograder.worker import protocol, wire
+from autograder.worker.executor import as_argument
+
+_ASK_IF_INTACT = protocol.CALL + wire.encode(
+    protocol.Call(f"{protocol.TOOL_PREFIX}build", ("autograder.student.intact:libraries_intact",)),
+    as_argument,
+)
+_INTACT = protocol.VALUE + wire.encode((True, []), as_argument)
+
+
+class KeptWorker(PlainWorker):
+    """Closing it ends it only if it is no longer sound. Loading a program forgets the last one."""
+
+    def __init__(self, library: str) -> None:
+        super().__init__(library)
+        self.in_use = self._started = self._exchanging = False
+
+    def take(self) -> None:
+        if not self._started:
+            self.wait_until_ready()
+            self._started = self._is_sound()
+        self.in_use = True
+
+    def exchange(self, request: bytes, budget: Budget) -> bytes:
+        self._exchanging = True  # and it stays so if this fails
+        reply = super().exchange(request, budget)
+        self._exchanging = False
+        return reply
+
+    def close(self) -> None:
+        self.in_use = False
+        if self.alive and (self._exchanging or not self._is_sound()):
+            self.end()
+
+    def end(self) -> None:
+        super().close()
+
+    def _is_sound(self) -> bool:
+        try:
+            return self.exchange(_ASK_IF_INTACT, Budget(5)) == _INTACT
+        except WorkerLost:
+            return False
+
+
+class OwnSandbox(Sandbox):
+    """No confinement, for a student's own code. It must never serve two people."""
+
+    def __init__(self) -> None:
+        super().__init__("unconfined")
+        self._workers: dict[str, list[KeptWorker]] = {}
+
+    def start(self, library: str) -> None:
+        self._idle(library)
+
+    def prove(self, library: str) -> None:
+        """There is nothing to prove."""
+
+    def spawn(self, library: str, memory_mb: int, holds_secrets: bool = False) -> Worker:
+        worker = self._idle(library)
+        worker.take()
+        return worker
+
+    def close(self) -> None:
+        while self._workers:
+            for worker in self._workers.popitem()[1]:
+                worker.end()
+
+    def _idle(self, library: str) -> KeptWorker:
+        workers = self._workers[library] = [w for w in self._workers.get(library, []) if w.alive]
+        if all(worker.in_use for worker in workers):
+            workers.append(KeptWorker(library))
+        return next(worker for worker in workers if not worker.in_use)
