@@ -1,0 +1,247 @@
+import ast
+import io
+import json
+import re
+import shutil
+import zipfile
+
+import nbformat
+import pytest
+import yaml
+
+from autograder.authoring.handout import handout_files, support_files
+from autograder.authoring.notebook import build_notebook
+from autograder.course.errors import UserError
+from autograder.course.model import Course
+from autograder.intake.files import read_files
+from tests.handout.filled import filled_file
+from tests.handout.kit import REPOSITORY, autograder, python, released, small_course
+
+ASSIGNMENTS = list(REPOSITORY.spec.assignments)
+
+
+def snapshot(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def opened(files):
+    """Every file's text, with archives unpacked and notebooks decoded."""
+    texts = {}
+    for name, data in files.items():
+        if zipfile.is_zipfile(io.BytesIO(data)):
+            archive = zipfile.ZipFile(io.BytesIO(data))
+            texts |= opened(
+                {f"{name}/{inner}": archive.read(inner) for inner in archive.namelist()}
+            )
+        elif name.endswith(".ipynb"):
+            texts[name] = "\n".join(cell.source for cell in nbformat.reads(data.decode(), 4).cells)
+        else:
+            texts[name] = data.decode()
+    return texts
+
+
+def squeezed(text):
+    return "".join(text.split())
+
+
+def secrets_of(course, assignment):
+    """What no student may see, without spaces."""
+    secrets = {course.seed()}
+    for exercise in assignment.exercises:
+        folder = exercise.secret_dir
+        for path in [
+            folder / "reference.py",
+            *folder.glob("right*.py"),
+            *folder.glob("mistakes*.py"),
+        ]:
+            nodes = ast.walk(ast.parse(source := path.read_text(encoding="utf-8")))
+            lines = source.split("\n")
+            secrets |= {
+                squeezed("".join(lines[node.lineno - 1 : node.end_lineno]))
+                for node in nodes
+                if isinstance(node, ast.Return | ast.Assign | ast.AugAssign)
+            }
+        hidden = (folder / "test_hidden.py").read_text(encoding="utf-8")
+        secrets |= {squeezed(line) for line in hidden.split("\n") if "reference." in line}
+        for path in folder.glob("marking.md"):
+            secrets |= set(map(squeezed, path.read_text(encoding="utf-8").split("\n")))
+        for path in folder.glob("key.yaml"):
+            for key in yaml.safe_load(path.read_text(encoding="utf-8")).values():
+                secrets |= {squeezed(why) for why in key.get("wrong", {}).values()}
+    return {secret for secret in secrets if len(secret) > 18}
+
+
+def leaks(course, assignment, texts):
+    """A line of a solution that a public file also has, such as a loop's first, is no secret,
+    unless it is the reference's own result."""
+    public = "".join(
+        squeezed(path.read_text(encoding="utf-8"))
+        for exercise in assignment.exercises
+        for path in exercise.public_dir.glob("*.py")
+    )
+    results = {
+        squeezed(line)
+        for exercise in assignment.exercises
+        for line in (exercise.secret_dir / "reference.py").read_text(encoding="utf-8").split("\n")
+        if line.startswith("    return ") and "(" in line
+    }
+    whole = squeezed("".join(texts.values()))
+    secrets = secrets_of(course, assignment)
+    return {s for s in secrets if s in whole and (s not in public or s in results)}
+
+
+@pytest.mark.parametrize("id_", ASSIGNMENTS)
+def test_nothing_from_solutions_is_in_a_handout(id_, tmp_path):
+    assignment = REPOSITORY.assignment(id_)
+    files = handout_files(REPOSITORY, assignment)
+    texts = opened(files)
+    assert any(name.endswith("test_public.py") for name in texts)
+    assert not [n for n in texts if re.search(r"solutions|test_hidden|reference\.py|key\.yaml", n)]
+    assert not leaks(REPOSITORY, assignment, texts)
+
+    shutil.copy(REPOSITORY.root / "course.yaml", tmp_path)
+    shutil.copytree(REPOSITORY.root / "exercises", tmp_path / "exercises")
+    alone = Course(tmp_path)
+    assert handout_files(alone, alone.assignment(id_)) == files
+
+
+@pytest.mark.parametrize(
+    "name", ["l1/reference.py", "l1/test_hidden.py", "l1/marking.md", "double/key.yaml", "seed.txt"]
+)
+def test_the_search_finds_a_planted_leak(name, tmp_path):
+    course = small_course(tmp_path)
+    shutil.copy(tmp_path / "solutions" / name, tmp_path / "exercises/l1/notes.txt")
+    assignment = course.assignment("week-1")
+    assert leaks(course, assignment, opened(support_files(course, assignment)))
+
+
+def test_a_link_into_solutions_is_refused(tmp_path):
+    course = small_course(tmp_path)
+    (tmp_path / "exercises/l1/notes.md").symlink_to(tmp_path / "solutions/l1/marking.md")
+    with pytest.raises(UserError, match="link into solutions"):
+        released(course, tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def test_other_assignments_and_remarks_stay_behind(pristine):
+    whole = "".join(opened(snapshot(pristine)).values())
+    assert "def quadruple" in whole
+    assert "def halve" not in whole
+    assert "staff only" not in whole
+
+
+def test_the_command_writes_the_same_bytes_each_time(course, pristine, tmp_path):
+    done = autograder("release", "week-1", "--out", tmp_path, cwd=course.root, PYTHONHASHSEED="7")
+    assert done.returncode == 0, done.stderr
+    assert snapshot(tmp_path) == snapshot(pristine)
+    assert {"week-1.ipynb", "week-1.html", "l1.py", "double.py", "README.md"} < set(
+        snapshot(tmp_path)
+    )
+
+
+def test_a_second_release_updates_its_own_files_and_keeps_others(tmp_path):
+    root, out = tmp_path / "course", tmp_path / "out"
+    released(small_course(root), out)
+    (out / "notes.py").write_text("mine")
+    (root / "course.yaml").write_text(
+        "title: T\nassignments: {week-1: {title: New, exercises: [l1]}}"
+    )
+    released(Course(root), out)
+    assert (out / "notes.py").read_text() == "mine"
+    assert (out / "README.md").read_text().startswith("# New")
+    assert not (out / "double.py").exists()
+
+
+def test_an_edited_file_stops_the_release(course, handout):
+    (handout / "l1.py").write_text("an evening's work")
+    (handout / "double.py").unlink()
+    before = snapshot(handout)
+    with pytest.raises(UserError, match=r"holds l1\.py"):
+        released(course, handout)
+    assert snapshot(handout) == before
+
+
+def test_a_file_of_the_users_own_stops_the_release(course, tmp_path):
+    (tmp_path / "readme.md").write_text("mine")
+    with pytest.raises(UserError, match=r"holds readme\.md"):
+        released(course, tmp_path)
+    with pytest.raises(UserError, match="inside the course's exercises"):
+        released(course, course.root / "exercises/l1")
+    assert snapshot(tmp_path) == {"readme.md": b"mine"}
+
+
+@pytest.mark.parametrize("id_", ASSIGNMENTS)
+def test_each_part_has_one_answer_cell_and_then_its_check(id_):
+    assignment = REPOSITORY.assignment(id_)
+    notebook = build_notebook(REPOSITORY, assignment)
+    nbformat.validate(notebook)
+    ids = [cell.id for cell in notebook.cells]
+    assert len(set(ids)) == len(ids)
+    prose = squeezed("".join(cell.source for cell in notebook.cells))
+    for exercise in assignment.exercises:
+        for part in exercise.points:
+            check = notebook.cells[ids.index(f"answer-{part}") + 1]
+            assert check.source == f'check("{part}")'
+            assert check.metadata.autograder == {
+                "role": "check",
+                "part": part,
+                "exercise": exercise.id,
+            }
+        for line in (exercise.statement + exercise.starter).split("\n"):
+            assert squeezed(line) in prose
+
+
+def test_a_function_follows_the_section_about_it(course):
+    cells = build_notebook(course, course.assignment("week-1")).cells
+    at = [cell.id for cell in cells].index("answer-l1_gradient")
+    assert cells[at - 1].source.startswith("### Its gradient: `l1_gradient`")
+
+
+def test_intake_passes_over_the_support_files(course, pristine):
+    files = read_files([pristine])
+    assert set(files.contents) == {"week-1.ipynb", "l1.py", "double.py"}
+    assert not files.problems
+    assert len(support_files(course, course.assignment("week-1"))) == 2
+
+
+def test_requirements_name_the_wheel_by_path_and_only_what_is_needed(pristine):
+    wheel, *others = (pristine / "requirements.txt").read_text().split()
+    assert wheel.startswith("./") and (pristine / wheel).is_file()
+    assert [re.match(r"\w+", line)[0] for line in others] == ["matplotlib"]
+
+
+def test_a_files_experiment_runs_only_when_asked(course, handout):
+    assert python("-c", "import double", cwd=handout).stdout == ""
+    early = python("double.py", cwd=handout)
+    assert early.stderr == "Write your functions first. See: autograder check double.py\n"
+    path = handout / "double.py"
+    path.write_text(filled_file(path.read_text(), course.exercise("double")))
+    assert python("double.py", cwd=handout).stdout == "'two\\nlines' 4\n"
+
+
+def test_the_page_has_mathematics_and_needs_no_network(pristine):
+    page = (pristine / "week-1.html").read_text(encoding="utf-8")
+    assert "<mfrac>" in page and "$" not in page
+    assert "<h1>Sparse &amp; &lt;b&gt;bold&lt;/b&gt;</h1>" in page
+    assert "Due 2031-03-01 12:00 (UTC)" in page
+    assert not re.search(r"<script|<link|src=|url\(", page)
+
+
+def test_mathematics_that_cannot_be_drawn_is_named(tmp_path):
+    course = small_course(tmp_path)
+    (tmp_path / "exercises/double/statement.md").write_text(r"$\frobnicate{x}$")
+    with pytest.raises(UserError, match=r"double: cannot render \\frobnicate"):
+        released(course, tmp_path / "out")
+
+
+def test_an_untouched_handout_scores_nothing(course, pristine, tmp_path):
+    shutil.copytree(pristine, tmp_path / "class/s1")
+    done = autograder(
+        "grade", "week-1", tmp_path / "class", "--out", tmp_path / "run", cwd=course.root
+    )
+    assert done.returncode == 0, done.stderr
+    result = json.loads((tmp_path / "run/students/s1/result.json").read_text())
+    assert (result["score"], result["notes"]) == (0, [])
+    assert [flag for flag in result["flags"] if "No answer was found" not in flag] == []
+    assert {part["status"] for e in result["exercises"] for part in e["parts"]} == {"missing"}
+    assert result["exercises"][0]["written"]["text"] == ""
