@@ -47,11 +47,12 @@ class _Finder:
         self._out = out
         self._assignment = assignment
         self._zip: Unpacked | None = None
+        self._zip_name = ""
 
     def in_zip(self, path: Path) -> list[Upload]:
         folder = self._scratch / "class"
         folder.mkdir()
-        self._zip = unpack(path, folder)
+        self._zip, self._zip_name = unpack(path, folder), path.name
         for name in (*self._zip.skipped, *self._zip.damaged):
             if not (folder / name).exists():
                 (folder / name).touch()  # so that its owner is still found, and flagged
@@ -86,7 +87,7 @@ class _Finder:
         files = [entry.name for entry in entries if not entry.is_dir()]
         owners = moodle.owners([e.name for e in everything if not e.name.startswith("._")])
         if not owners and 2 * len(files) >= len(entries):
-            owners = canvas.owners(files, zipped=self._zip is not None)
+            owners = canvas.owners(files, self._zip_name or folder.name)
         if owners:
             return folder, owners
         if len(entries) == 1 and not entries[0].is_symlink():
@@ -101,7 +102,7 @@ class _Finder:
         return True
 
     def _lms_upload(self, entries: dict[Path, Owner], own: Path) -> Upload:
-        paths, flags, details = [], [], {}
+        paths, flags, details = [], [], dict[str, str]()
         own.mkdir()
         for path, owner in entries.items():
             details |= owner.details

@@ -15,13 +15,13 @@ from autograder.platforms.canvas.names import feedback_path
 from autograder.platforms.marks.book import Book, Standing
 from autograder.platforms.marks.output import (
     Exported,
-    feedback_page,
     lms_grade,
     write_export,
     zero_for_missing,
     zip_bytes,
 )
 from autograder.platforms.marks.people import Person, hand_out, match_by_student_id
+from autograder.platforms.marks.statement import feedback_page
 from autograder.platforms.sheets import (
     Row,
     Sheet,

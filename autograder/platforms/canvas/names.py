@@ -14,15 +14,18 @@ _ENTRY = re.compile(
 _RESUBMITTED = re.compile(r"-(\d+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.py$)")
 
 
-def owners(names: Sequence[str], zipped: bool) -> dict[str, Owner]:
-    """For those of a folder's files that Canvas named; empty unless it is Canvas's download."""
+def owners(names: Sequence[str], source: str) -> dict[str, Owner]:
+    """For those of a folder's files that Canvas named; empty unless it is Canvas's download.
+
+    `source` is the name of the zip or the folder that they came in.
+    """
     found = {name: match for name in names if (match := _ENTRY.fullmatch(name))}
     users = {match["id"] for match in found.values()}
     attachments = [match["attachment"] for match in found.values() if match["attachment"]]
     # Names such as hw_1_1001_x.py or ann_2026_03_hw.py fit too, but their numbers repeat.
     if (
         2 * len(found) < len(names)
-        or (len(users) == 1 < len(found) and not zipped)
+        or (len(users) == 1 < len(found) and not re.search(r"submissions.*\.zip$", source))
         or (len(attachments) > 1 and 2 * len(set(attachments)) <= len(attachments))
     ):
         return {}

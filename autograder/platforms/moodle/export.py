@@ -10,14 +10,12 @@ from autograder.course.schema import zone_named
 from autograder.platforms.marks.book import Book, Standing
 from autograder.platforms.marks.output import (
     Exported,
-    feedback_page,
-    headline,
     lms_grade,
-    make_up,
     write_export,
     zero_for_missing,
     zip_bytes,
 )
+from autograder.platforms.marks.statement import feedback_page, headline, make_up
 from autograder.platforms.moodle.matching import add_times, participant, people_of
 from autograder.platforms.moodle.names import feedback_path, group_key
 from autograder.platforms.moodle.worksheet import OUR_COMMENT, Choices, Worksheet, number_in

@@ -1,6 +1,5 @@
 """Ties each row of a worksheet to its submission, and to its times."""
 
-import difflib
 import re
 import unicodedata
 from collections import Counter
@@ -22,14 +21,14 @@ def participant(person: Person) -> str:
 
 def _words(name: str) -> set[str]:
     plain = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
-    return {label_key(word) for word in re.split(r"[\s_,-]+", plain)} - {""}
+    words = (label_key(word) for word in re.split(r"[\s_,-]+", plain))
+    return {re.sub("(?<=[aou])e", "", word) for word in words} - {""}
 
 
 def _same_name(one: str, other: str) -> bool:
     """Sites add a login or a middle name, reorder the rest, and spell out accents."""
     ours, theirs = _words(one), _words(other)
-    alike = difflib.SequenceMatcher(None, label_key(one)[:200], label_key(other)[:200]).ratio()
-    return ours <= theirs or theirs <= ours or len(ours & theirs) > 1 or alike >= 0.8
+    return ours <= theirs or theirs <= ours or len(ours & theirs) > 1
 
 
 def people_of(sheet: Worksheet, results: Sequence[Result], trust_ids: bool) -> list[Person]:

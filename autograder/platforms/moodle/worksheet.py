@@ -162,7 +162,9 @@ class Worksheet:
         for text in (row.get(column).rstrip("- ") for column in columns):
             if " - " in text and _DATE.search(piece := text.rpartition(" - ")[2][:150]):
                 words = re.split(r"：|: ", piece)[-1].split()
-                for start in range(min(len(words), 8)):
+                first = next((at for at, w in enumerate(words) if re.search(r"\d", w)), 0)
+                # The word before the first number is a weekday, a month, or no part of the date.
+                for start in (max(first - 1, 0), first):
                     try:
                         return times_in(" ".join(words[start:]), zone)[-1]
                     except ValueError:

@@ -10,6 +10,7 @@ import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +29,7 @@ MAX_PAIRS = 100
 
 @dataclass
 class Piece:
-    """The code that one student's answers to one exercise need."""
+    """One function or other statement. No run spans two, so their order makes no difference."""
 
     source: str
     places: dict[int, list[int]]  # a fingerprint, and where it starts among the tokens
@@ -49,12 +50,12 @@ class Piece:
 @dataclass
 class Author:
     label: str
-    pieces: dict[str, Piece]  # by exercise
+    pieces: dict[str, list[Piece]]  # by exercise
     rare: set[int] = field(default_factory=set)
 
     @property
     def fingerprints(self) -> set[int]:
-        return set().union(*(piece.places for piece in self.pieces.values()))
+        return set().union(*(piece.places for own in self.pieces.values() for piece in own))
 
 
 @dataclass(frozen=True)
@@ -77,13 +78,14 @@ class Findings:
     skipped: list[str]  # with no code to compare
 
 
+@lru_cache(maxsize=2000)
 def _piece(source: str) -> Piece:
     try:
         from copydetect import CodeFingerprint
     except ImportError:
         raise UserError("This needs copydetect: pip install 'dl-autograder[similarity]'.") from None
 
-    source = source.strip("\n")[:MAX_CHARACTERS]
+    source = source.strip("\n")
     with warnings.catch_warnings(action="ignore"):
         found = CodeFingerprint("answer.py", RUN, 1, language="python", fp=io.StringIO(source))
     places = {int(one): [int(at) for at in starts] for one, starts in found.hash_idx.items()}
@@ -101,8 +103,10 @@ def _author(upload: Upload, assignment: Assignment) -> Author:
         # Intake has already left out the experiments, the checks and scratch work.
         sources = [statement.source.strip("\n") for statement in exercise.program.statements]
         own = [source for source in sources if not source.startswith(("import ", "from "))]
+        sizes = itertools.accumulate(map(len, own))
+        own = [text for text, size in zip(own, sizes, strict=True) if size <= MAX_CHARACTERS]
         if own:
-            pieces[id_] = _piece("\n\n".join(own))
+            pieces[id_] = [_piece(source) for source in own]
     return Author(label, pieces)
 
 

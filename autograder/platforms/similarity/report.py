@@ -23,7 +23,7 @@ def write_report(
         loader=PackageLoader(__package__ or "", "."),
         autoescape=True,
         undefined=StrictUndefined,
-        finalize=lambda value: printable(value) if isinstance(value, str) else value,
+        finalize=lambda value: printable(value) if type(value) is str else value,
     )
     page = pages.get_template("page.html").render(
         title=assignment.spec.title, found=found, threshold=threshold, sides=_sides
@@ -35,14 +35,20 @@ def write_report(
 def _sides(pair: Pair) -> Iterator[tuple[str, Stretches, Stretches]]:
     shared = pair.shared
     for id_, left in pair.first.pieces.items():
-        if (right := pair.second.pieces.get(id_)) and shared & left.places.keys():
-            yield id_, _stretches(left, shared), _stretches(right, shared)
+        sides = [_stretches(pieces, shared) for pieces in (left, pair.second.pieces.get(id_, []))]
+        if any(sides):
+            yield id_, sides[0], sides[1]
 
 
-def _stretches(piece: Piece, shared: set[int]) -> Stretches:
-    stretches, done = [], 0
-    for start, end in piece.spans(shared):
-        start, end = max(start, done), max(end, done)
-        stretches += [(piece.source[done:start], False), (piece.source[start:end], True)]
-        done = end
-    return [*stretches, (piece.source[done:], False)]
+def _stretches(pieces: list[Piece], shared: set[int]) -> Stretches:
+    """Of the pieces that hold any shared code."""
+    stretches: Stretches = []
+    for piece in pieces:
+        done = 0
+        for start, end in (spans := piece.spans(shared)):
+            start, end = max(start, done), max(end, done)
+            stretches += [(piece.source[done:start], False), (piece.source[start:end], True)]
+            done = end
+        if spans:
+            stretches.append((piece.source[done:] + "\n\n", False))
+    return stretches

@@ -1,0 +1,99 @@
+import pytest
+
+from autograder.course.errors import UserError
+from autograder.platforms.canvas import export
+from autograder.platforms.marks import notices
+from tests.platforms.term import FOUR, FULL, TWO, Term, read_csv, unzipped, write_csv
+
+IDENTITY = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]
+
+
+def gradebook(title="Powers (77)"):
+    return [
+        [*IDENTITY, "Quiz (76)", title, "Current Score"],
+        ["", "", "", "", "", "", "Manual Posting", ""],
+        ["    Points Possible", "", "", "", "", "5.00", "20.00", "(read only)"],
+        ["Twin, Synthetic", "11", "0011", "twin1", "A", "4.00", "", "80"],
+        ["Twin, Synthetic", "12", "0012", "twin2", "A", "", "3.00", "15"],
+        ["Übung, Zoë", "13", "0013", "zoe", "B", "5.00", "", "100"],
+        ["Sample, Absent", "14", "0014", "absent", "B", "", "", ""],
+        ["Sample, Oral", "15", "0015", "oral", "B", "", "17.00", ""],
+        ["Sample, Excused", "16", "0016", "excused", "B", "", "EX", ""],
+    ]
+
+
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory):
+    files = {
+        "twinsynthetic_11_901_powers-1.py": FULL.replace("3**n", "helper.cube(n)")
+        + "import helper",
+        "twinsynthetic_11_902_helper-2.py": "def cube(n):\n    return 3**n\n",
+        "twinsynthetic_12_903_powers.py": TWO,
+        "übungzoë_LATE_13_904_my_1_2_answers.py": FOUR,
+        "sampleexcused_16_905_powers.py": FULL,
+        "sampledropped_19_906_powers.py": FULL,
+    }
+    return Term.graded(tmp_path_factory.mktemp("canvas"), files)
+
+
+@pytest.fixture
+def term(graded, tmp_path):
+    return graded.copy(tmp_path)
+
+
+def fill(term, rows, *options, **dialect):
+    path = write_csv(term.root / "Grades.csv", rows, **dialect)
+    term.export("canvas", "--gradebook", path, *options)
+    return read_csv(term.out / "gradebook.csv")
+
+
+def scores(rows):
+    return {row[1]: row[-1] for row in rows[1:]}
+
+
+def test_the_import_holds_new_scores_and_nothing_else(term):
+    rows = fill(term, gradebook())
+    assert rows[0] == [*IDENTITY, "Powers (77)"]
+    assert rows[3] == ["Übung, Zoë", "13", "0013", "zoe", "B", "16.00"]
+    assert scores(rows) == {"11": "20.00", "12": "8.00", "13": "16.00"}
+    assert term.noted(notices.NOT_SUBMITTED) == ["Sample, Absent (14)", "Sample, Oral (15)"]
+    assert term.noted(notices.UNMATCHED) == ["sampledropped (canvas-19)"]
+    assert term.noted(export.EXCUSED) == ["Sample, Excused (16)"]
+    assert sorted(unzipped(term.out / "feedback.zip")) == [
+        "twinsynthetic_11_902_feedback.html",
+        "twinsynthetic_12_903_feedback.html",
+        "übungzoë_13_904_feedback.html",
+    ]
+
+
+def test_a_zero_for_the_missing_replaces_no_score(term):
+    assert scores(fill(term, gradebook(), "--zero-missing")).keys() == {"11", "12", "13", "14"}
+
+
+def test_lateness_is_flagged_until_a_time_is_given(term):
+    fill(term, gradebook())
+    assert term.noted(notices.LATE_IN_LMS) == ["Übung, Zoë (13)"]
+    assert "Twin, Synthetic (11)" in term.noted(notices.TIME_UNKNOWN)
+    term.marks("student;submitted\nZoë Übung;30.03.2026 08:00", "times.csv")
+    assert scores(fill(term, gradebook()))["13"] == "12.80"
+    assert not term.noted(notices.LATE_IN_LMS)
+    (term.course / "extensions.csv").write_text("student,days\nzoe,1")
+    assert scores(fill(term, gradebook()))["13"] == "14.40"
+
+
+def test_the_column_is_never_guessed(term):
+    with pytest.raises(UserError, match=r"--column.*`Quiz \(76\)`, `Homework \(77\)`"):
+        fill(term, gradebook("Homework (77)"))
+    for choice in ("homework", "77", "Homework (77)"):
+        assert fill(term, gradebook("Homework (77)"), "--column", choice)[0][-1] == "Homework (77)"
+
+
+def test_split_names_and_decimal_commas(term):
+    rows = [
+        [*row[0].partition(", ")[::2], *(c.replace(".", ",") for c in row[1:])]
+        for row in gradebook()
+    ]
+    rows[0][:2] = "LastName", "FirstName"
+    filled = fill(term, rows, delimiter=";")
+    assert filled[0][:3] == ["LastName", "FirstName", "ID"]
+    assert [row[-1] for row in filled[1:]] == ["20.00", "8.00", "16.00"]

@@ -1,0 +1,326 @@
+import json
+
+import pytest
+
+from autograder.course.errors import UserError
+from autograder.platforms.marks import notices
+from autograder.platforms.moodle import export
+from tests import toy
+from tests.browser import PHONE, chromium, overflowing, visit
+from tests.platforms.term import ANSWERED, FOUR, FULL, TWO, Term, read_csv, unzipped, write_csv
+
+NAMES = {
+    101: "Synthetic Twin",
+    102: "Synthetic Twin",
+    103: "Übung, Zoë",
+    104: "=Formula Sample",
+    105: "Absent Sample",
+}
+# Day of March, hour, minute. 102 is 23 h 31 min late by the stopwatch, but into a second day.
+TIMES = {101: (28, 23, 59), 102: (30, 0, 30), 103: (29, 23, 59), 104: (29, 0, 9)}
+GRADES = {101: "100.00", 102: "32.00", 103: "72.00", 104: "100.00", 105: ""}
+ENGLISH = (
+    "Identifier,Full name,Email address,Status,Grade,Maximum Grade,Grade can be changed,"
+    "Last modified (submission),Last modified (grade),Feedback comments"
+)
+LANGUAGES = {
+    "en": (ENGLISH, "Participant ", "Submitted for grading - ", "100.00", "Yes"),
+    "de": (
+        "ID,Vollständiger Name,E-Mail-Adresse,Status,Bewertung,Bestwertung,Bewertung kann geändert "
+        "werden,Zuletzt geändert (Abgabe),Zuletzt geändert (Bewertung),Feedback als Kommentar",
+        *("Teilnehmer/in", "Zur Bewertung abgegeben", "100,00", "Ja"),
+    ),
+    # Headers that no table holds: only their order can tell.
+    "fr": (
+        "Qui,Nom,Adresse,État,Note,Plafond,Libre,Remis,Noté,Avis",
+        "Participant",
+        "Remis",
+        "100,00",
+        "Oui",
+    ),
+}
+DAYS = {
+    "en": {28: "Saturday", 29: "Sunday", 30: "Monday"},
+    "de": {28: "Samstag", 29: "Sonntag", 30: "Montag"},
+    "fr": {28: "samedi", 29: "dimanche", 30: "lundi"},
+}
+STATUS, GRADE, SUBMITTED, COMMENT = 3, 4, 7, 9
+
+
+def spelt(language, day, hour, minute):
+    half = f"{hour % 12 or 12}:{minute:02} {'AM' if hour < 12 else 'PM'}"
+    return {
+        "en": f"{DAYS['en'][day]}, {day} March 2026, {half}",
+        "de": f"{DAYS['de'][day]}, {day}. März 2026, {hour:02}:{minute:02}",
+        "fr": f"{DAYS['fr'][day]} {day} mars 2026, {hour:02}:{minute:02}",
+    }[language]
+
+
+def sheet(language="en"):
+    header, prefix, status, maximum, yes = LANGUAGES[language]
+    rows = [header.split(",")]
+    for id_, name in NAMES.items():
+        time = spelt(language, *TIMES[id_]) if id_ in TIMES else "-"
+        person = [f"{prefix}{id_}", name, f"s{id_}@example.org"]
+        rows.append([*person, status, "", maximum, yes, time, "-", ""])
+    return rows
+
+
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory):
+    work = {101: ANSWERED, 102: TWO, 103: FOUR, 104: FULL}
+    files = {f"{NAMES[n]}_{n}_assignsubmission_file/powers.py": text for n, text in work.items()}
+    files["Dropped Sample_199_assignsubmission_file/powers.py"] = FULL
+    files["stray.py"] = FULL
+    return Term.graded(tmp_path_factory.mktemp("moodle"), files)
+
+
+@pytest.fixture
+def term(graded, tmp_path):
+    return graded.copy(tmp_path)
+
+
+def fill(term, rows, *options, code=0, **dialect):
+    path = write_csv(term.root / "Grades.csv", rows, **dialect)
+    term.export("moodle", "--worksheet", path, *options, code=code)
+    return read_csv(term.out / "worksheet.csv")
+
+
+def grades(rows, column=GRADE):
+    return {int(row[0][-3:]): row[column] for row in rows[1:]}
+
+
+def test_the_real_command_needs_no_course_option(graded, tmp_path):
+    path = write_csv(tmp_path / "Grades.csv", sheet())
+    run = graded.copy(tmp_path).run
+    done = toy.autograder("export", "moodle", run, "--worksheet", path, "--out", "up", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert grades(read_csv(tmp_path / "up/worksheet.csv")) == GRADES
+    assert "Absent Sample" in done.stdout and "stray" in done.stdout
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_only_the_grade_and_the_comment_change(term, language):
+    before = sheet(language)
+    after = fill(term, before)
+    assert grades(after) == GRADES
+    assert "Late penalty, 2 days: -0.4 (20%)" in after[2][COMMENT]
+    assert after[5] == before[5]
+    for row in after[1:]:
+        row[GRADE] = row[COMMENT] = ""
+    assert after == before
+
+
+def test_everyone_is_accounted_for(term):
+    rows = sheet()
+    assert [row[GRADE] for row in fill(term, [*rows, rows[1]])[1::5]] == ["100.00", "100.00"]
+    assert term.noted(notices.NOT_SUBMITTED) == ["Absent Sample (Participant 105)"]
+    assert term.noted(notices.UNMATCHED) == ["Dropped Sample (moodle-199)", "stray"]
+    assert term.noted(notices.REPEATED) == ["Synthetic Twin (Participant 101)"]
+    assert term.noted(notices.UNMARKED_LEFT_OUT) == ["Synthetic Twin (Participant 101)"]
+    assert term.finals("name")["Participant 104"] == "'=Formula Sample"
+
+
+def test_the_feedback_zip_has_names_that_moodle_splits_rightly(term):
+    fill(term, sheet())
+    pages = {
+        name.split("_", 4)[1]: (name, page)
+        for name, page in unzipped(term.out / "feedback.zip").items()
+    }
+    assert sorted(pages) == ["101", "102", "103", "104"]
+    name, page = pages["103"]
+    assert name == "Übung, Zoë_103_assignsubmission_file_/feedback.html"
+    assert "Final mark: 3.6 of 5, entered as 72 of 100" in page
+    assert '<p class="total"><b>3.6</b> / 5</p>' in page and page.count('class="total"') == 1
+
+
+def test_a_markers_words_stay_text_on_the_page(term, tmp_path):
+    words = "<script>alert(1)</script> \\"
+    term.marks(f"student,item,mark,reason\ns103@example.org,pick,1,{words}")
+    comment = fill(term, sheet())[3][COMMENT]
+    assert "<" not in comment and "\\" not in comment
+    pages = unzipped(term.out / "feedback.zip")
+    (tmp_path / "page.html").write_text(next(pages[name] for name in pages if "_103_" in name))
+    with chromium() as browser, visit(browser, (tmp_path / "page.html").as_uri(), PHONE) as seen:
+        assert words in seen.page.inner_text("#final-mark")
+        assert not (seen.dialogs or seen.errors or overflowing(seen.page))
+
+
+def test_comments_are_kept_and_ours_do_not_pile_up(term):
+    rows = sheet()
+    rows[2][COMMENT], rows[5][COMMENT], rows[5][GRADE] = 'See me,\n"soon"', "Oral exam", "55.00"
+    once = fill(term, rows, "--zero-missing")
+    assert once[2][COMMENT].startswith('See me,\n"soon" [autograder]') and once[5] == rows[5]
+    assert fill(term, once) == once
+    once[2][COMMENT] += " Better now."
+    toy.edit(term.course / "course.yaml", "2026-03-28 23:59", "2026-03-30")
+    again = fill(term, once)
+    assert again[2][GRADE] == "40.00" and again[2][COMMENT].endswith("Better now.")
+    assert again[2][COMMENT].count("Final mark") == 1 and "Late" not in again[2][COMMENT]
+    assert "Synthetic Twin (Participant 102): 32 becomes 40" in term.noted(notices.REPLACED)
+
+
+def test_scaling_capping_and_zeros(term):
+    rows = sheet("de")
+    for row in rows[1:]:
+        row[GRADE + 1] = "7,50"
+    term.marks("student,item,mark,reason\nTeilnehmer/in101,extra,1,Found a misprint")
+    filled = fill(term, rows, "--zero-missing")
+    assert grades(filled) == {101: "7.50", 102: "2.40", 103: "5.40", 104: "7.50", 105: "0.00"}
+    assert len(term.noted(notices.CAPPED)) == 1
+
+
+@pytest.mark.parametrize(
+    "dialect", [{"delimiter": ";", "encoding": "cp1252"}, {"delimiter": "\t", "encoding": "utf-16"}]
+)
+def test_a_sheet_saved_by_a_spreadsheet(term, dialect):
+    header, *rows = sheet("de")
+    clean = fill(term, [header, *rows])
+    assert fill(term, [["Woche 1"], [], header, *rows, [""] * 10], **dialect) == clean
+
+
+@pytest.mark.parametrize(
+    ("language", "words"),
+    [("en", "Extension granted until: "), ("de", "Verlängert bis: "), ("fr", "Prolongé jusqu'au ")],
+)
+def test_moodles_own_extensions_count(term, language, words):
+    rows = sheet(language)
+    rows[2][STATUS] += f" - {words}{spelt(language, 30, 12, 0)} -  - "
+    assert grades(fill(term, rows)) == GRADES | {102: "40.00"}
+
+
+@pytest.mark.parametrize("language", ["en", "fr"])
+def test_moodles_own_overrides_count(term, language):
+    rows = sheet(language)
+    rows[0][GRADE:GRADE] = ["From", "Due date" if language == "en" else "Délai", "Until"]
+    for row in rows[1:]:
+        row[GRADE:GRADE] = ["", spelt(language, 30 if row is rows[2] else 28, 23, 59), ""]
+    assert grades(fill(term, rows), GRADE + 3) == GRADES | {102: "40.00"}
+
+
+def test_times_in_another_zone_and_unknown_times(term):
+    rows = sheet()
+    rows[2][SUBMITTED], rows[3][SUBMITTED] = "-", "Someday, 45 Smarch 2026, 10:00"
+    filled = fill(term, rows, "--timezone", "Europe/London")
+    assert grades(filled) == {101: "90.00", 102: "40.00", 103: "80.00", 104: "90.00", 105: ""}
+    unknown = "\n".join(term.noted(notices.TIME_UNKNOWN))
+    assert "Participant 102" in unknown and "Smarch" in unknown
+
+
+def test_a_withheld_or_locked_grade_is_not_exported(term):
+    path = term.run / "students/moodle-101/result.json"
+    result = json.loads(path.read_text())
+    result["score"] = result["exercises"][0]["score"] = None
+    path.write_text(json.dumps(result | {"confinement": "unconfined"}))
+    rows = sheet()
+    rows[2][GRADE + 2] = "No"
+    assert fill(term, rows, "--zero-missing", code=1)[1:3] == rows[1:3]
+    assert not any("_101_" in name for name in unzipped(term.out / "feedback.zip"))
+    assert term.finals()["Participant 101"] == ""
+    assert term.noted(notices.UNCONFINED) == term.noted(notices.WITHHELD) != []
+    assert len(term.noted(export.LOCKED)) == 1
+
+
+def test_an_id_under_another_name_gets_no_grade(term):
+    rows = sheet()
+    rows[1][1], rows[3][1] = "Someone Else", "Zoe Uebung"
+    assert grades(fill(term, rows, "--zero-missing")) == GRADES | {101: "", 105: "0.00"}
+    assert len(term.noted(notices.IN_DOUBT)) == 1
+    assert grades(fill(term, rows, "--trust-ids")) == GRADES
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_an_anonymous_sheet(term, language):
+    rows = [[row[0], *row[STATUS:]] for row in sheet(language)]
+    assert grades(fill(term, rows), GRADE - 2) == GRADES
+
+
+def test_an_uncertain_column_is_asked_for(term):
+    rows = [[*row[:GRADE], row[GRADE], *row[GRADE + 2 :]] for row in sheet("fr")]
+    with pytest.raises(UserError, match=r"--grade-column.*5 `Note`"):
+        fill(term, rows)
+    with pytest.raises(UserError, match="--maximum"):
+        fill(term, rows, "--grade-column", "Note")
+    assert not term.out.exists()
+    assert grades(fill(term, rows, "--grade-column", "5", "--maximum", "100")) == GRADES
+
+
+def test_wrong_files_are_refused(term):
+    header, *rows = sheet()
+    with pytest.raises(UserError, match="its own ids"):
+        fill(term, [header, *([row[0] + "0", *row[1:]] for row in rows)])
+    with pytest.raises(UserError, match="scale of labels"):
+        fill(term, [[name.replace("Maximum Grade", "Scale") for name in header], *rows])
+    own = write_csv(term.out / "worksheet.csv", sheet())
+    with pytest.raises(UserError, match="would overwrite"):
+        term.export("moodle", "--worksheet", own)
+    assert read_csv(own) == sheet()
+
+
+def test_the_plain_sheet_agrees_with_the_worksheet(term):
+    term.marks("student,item,mark\ns101@example.org,powers_written,1.5")
+    fill(term, sheet())
+    for_moodle = term.finals()
+    term.export("csv")
+    assert term.finals() == for_moodle
+    assert (for_moodle["Participant 101"], for_moodle["Participant 102"]) == ("6.5", "1.6")
+    roster = write_csv(term.root / "roster.csv", [["Email"], ["S102@example.org"]])
+    term.export("csv", "--roster", roster)
+    assert term.finals()["S102@example.org"] == "1.6"
+
+
+def test_a_namesake_must_be_told_apart(term):
+    term.marks("student,item,mark\nSynthetic Twin,powers_written,1")
+    with pytest.raises(UserError, match=r"line 2.*Participant 101.*Participant 102"):
+        fill(term, sheet())
+
+
+@pytest.fixture(scope="module")
+def teams(tmp_path_factory):
+    # The first group's id is also that of a participant in the other group.
+    files = {
+        "Team A B_103_assignsubmission_file_powers.py": FULL,
+        "Team 2_7_assignsubmission_file_powers.py": TWO,
+        "Default group_assignsubmission_file_powers.py": FOUR,
+    }
+    return Term.graded(tmp_path_factory.mktemp("teams"), files)
+
+
+@pytest.mark.parametrize(
+    ("language", "label"), [("en", "Group"), ("de", "Gruppe"), ("fr", "Équipe")]
+)
+def test_teams(teams, tmp_path, language, label):
+    term, rows = teams.copy(tmp_path), sheet(language)
+    groups = [label, "Team A/ B", "Team A/ B", "Team 2", "Default group", "Team 3"]
+    for row, group in zip(rows, groups, strict=True):
+        if row is not rows[0]:
+            row[SUBMITTED] = spelt(language, 28, 12, 0)
+        row.insert(GRADE, group)
+    term.marks("student,item,mark,reason\ns102@example.org,final,1,Private matter")
+    filled = fill(term, rows)
+    assert grades(filled, GRADE + 1) == {
+        101: "100.00",
+        102: "20.00",
+        103: "40.00",
+        104: "80.00",
+        105: "",
+    }
+    pages = unzipped(term.out / "feedback.zip")
+    assert sorted(name.split("_")[1] for name in pages) == ["103", "7"]
+    assert not any("Private matter" in page for page in pages.values())
+    assert term.noted(export.NO_PAGE) == ["Default group"]
+
+
+def test_teams_of_older_sites(tmp_path):
+    files = {f"Team 2-{NAMES[n]}_{n}_assignsubmission_file_/powers.py": FOUR for n in (101, 104)}
+    term, rows = Term.graded(tmp_path, files), sheet()
+    for row in rows:
+        row.insert(GRADE, "Group" if row is rows[0] else "Team 2")
+    assert grades(fill(term, rows), GRADE + 1) == dict.fromkeys(NAMES, "") | {
+        101: "80.00",
+        104: "80.00",
+    }
+    assert sorted(name.split("_")[1] for name in unzipped(term.out / "feedback.zip")) == [
+        "101",
+        "104",
+    ]

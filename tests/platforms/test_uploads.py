@@ -1,0 +1,187 @@
+import zipfile
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from autograder.course.errors import GraderFault, UserError
+from autograder.intake.files import read_files
+from autograder.platforms import unpack
+from autograder.platforms.canvas import names as canvas
+from autograder.platforms.moodle import names as moodle
+from autograder.platforms.uploads import NOBODY, open_uploads
+from tests.platforms.term import make_zip
+from tests.toy import write_files
+
+
+def found(path, out=None, assignment=None):
+    with open_uploads(path, out or path.parent / "out", assignment) as uploads:
+        return {upload.student: (upload, read_files(upload.paths).contents) for upload in uploads}
+
+
+@pytest.fixture(params=["zip", "folder", "zip of a folder", "folder in a folder"])
+def download(request, tmp_path):
+    def pack(files):
+        if request.param.endswith("a folder"):
+            files = {f"Course-Week 1-42/{name}": text for name, text in files.items()}
+        if request.param.startswith("zip"):
+            return make_zip(tmp_path / "class.zip", files | {"__MACOSX/._x": ""})
+        return write_files(tmp_path / "class", files)
+
+    return pack
+
+
+@pytest.mark.parametrize("joint", ["/", "_/", "_"], ids=["4.1", "3.1", "flat"])
+def test_every_moodle_layout(download, joint):
+    files = {
+        f"Twin, Zoë_1_assignsubmission_file{joint}work.py": "a",
+        f"Twin, Zoë_1_assignsubmission_file{joint}my_helper.py": "b",
+        f"Twin, Zoë_1_assignsubmission_onlinetext{joint}onlinetext.html": "<p>",
+        f"Twin, Zoë_2_assignsubmission_file{joint}x_1_assignsubmission_file_y.py": "c",
+        f"Twin, Zoë_2_assignsubmission_file{joint}timestamp.txt": "2020-01-01 00:00 UTC",
+        f".Dot Sample_3_assignsubmission_file{joint}work.py": "d",
+        f"Default group_assignsubmission_file{joint}work.py": "e",
+        "loose.py": "f",
+    }
+    class_ = found(download(files))
+    assert {id_: contents for id_, (_, contents) in class_.items()} == {
+        "moodle-1": {"work.py": b"a", "my_helper.py": b"b"},
+        "moodle-2": {"x_1_assignsubmission_file_y.py": b"c"},
+        "moodle-3": {"work.py": b"d"},
+        "moodle-Default group": {"work.py": b"e"},
+        "loose": {"loose.py": b"f"},
+    }
+    assert class_["moodle-2"][0].origin == {"platform": "moodle", "id": "2", "name": "Twin, Zoë"}
+    assert class_["moodle-2"][0].submitted_at is None
+    assert class_["loose"][0].flags == (NOBODY,)
+
+
+def test_canvas(download):
+    files = {
+        "sampleone_late_1_91_work-1.py": "a",
+        "sample_two_2_92_part_3_4_b.py": "b",
+        "samplethree_3_text.html": "<p>",
+        "LATE_anon_aB3dE_94_work.py": "c",
+        "anon_12345_95_work.py": "d",
+    }
+    class_ = found(download(files))
+    assert {id_: list(contents) for id_, (_, contents) in class_.items()} == {
+        "canvas-1": ["work.py"],
+        "canvas-2": ["part_3_4_b.py"],
+        "canvas-3": [],
+        "canvas-anon_aB3dE": ["work.py"],
+        "canvas-anon_12345": ["work.py"],
+    }
+    assert [id_ for id_, (u, _) in class_.items() if "late" in u.origin] == [
+        "canvas-1",
+        "canvas-anon_aB3dE",
+    ]
+
+
+@pytest.mark.parametrize("wrapper", ["", "class/"])
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["s1/work.py", "s2.py"],
+        ["hw_1_1001_a.py", "hw_1_1002_b.py"],
+        ["a_2026_03_hw.py", "b_2026_03_hw.py"],
+        ["s1/work.py"],
+    ],
+)
+def test_a_plain_class_is_not_taken_for_an_lms(tmp_path, names, wrapper):
+    path = make_zip(tmp_path / "class.zip", {wrapper + name: "a" for name in names})
+    expected = [name.split("/")[0].removesuffix(".py") for name in names]
+    assert (
+        list(found(path))
+        == list(found(write_files(tmp_path / "c", dict.fromkeys(names, "a"))))
+        == expected
+    )
+
+
+def test_a_repeated_id_is_kept_apart(download):
+    class_ = found(download({f"Sample {n}_1_assignsubmission_file/w.py": n for n in "AB"}))
+    assert sorted(contents["w.py"] for _, contents in class_.values()) == [b"A", b"B"]
+    assert all("repeated" in upload.flags[0] for upload, _ in class_.values())
+
+
+def test_names_that_are_utf8_without_saying_so(tmp_path):
+    path = make_zip(tmp_path / "class.zip", {"zoXX_1_91_work.py": "a"})
+    path.write_bytes(path.read_bytes().replace(b"zoXX", "zoë".encode()))
+    assert found(path)["canvas-1"][0].name == "zoë"
+
+
+def test_one_students_trouble_stops_no_one_else(tmp_path, monkeypatch):
+    monkeypatch.setattr(unpack, "ENTRY_BYTES", 100)
+    link = zipfile.ZipInfo("s4/link.py")
+    link.external_attr = 0o120777 << 16
+    files = {
+        "s1/work.py": "fine",
+        "s1/data.npy": "x" * 500,
+        "s2/work.py": "to be damaged",
+        "s3/work.py": "small",
+        "s3/big.py": "x" * 500,
+        link: "../s1/work.py",
+        "s4/../../../escaped.py": "x",
+        "../escaped.py": "x",
+        f"s5/{'long' * 100}.py": "long",
+        "s6/a": "",
+        "s6/a/b.py": "x",
+    }
+    path = make_zip(tmp_path / "class.zip", files)
+    path.write_bytes(path.read_bytes().replace(b"to be damaged", b"is now broken"))
+    with open_uploads(path, tmp_path / "out") as uploads:
+        by_id = {upload.student: upload for upload in uploads}
+        flagged = [id_ for id_, upload in by_id.items() if upload.flags]
+        assert flagged == ["outside the zip", "s2", "s3", "s4", "s6"]
+        with pytest.raises(GraderFault):  # withheld, not a zero
+            read_files(by_id["s2"].paths)
+        contents = {
+            id_: list(read_files(by_id[id_].paths).contents.values())
+            for id_ in ("s1", "s3", "s4", "s5")
+        }
+        assert contents == {"s1": [b"fine"], "s3": [b"small"], "s4": [], "s5": [b"long"]}
+        scratch = by_id["s1"].paths[0].parents[1]
+        assert scratch.stat().st_mode & 0o077 == 0 and not list(scratch.rglob("escaped.py"))
+    assert not scratch.exists() and not (scratch.parent / "escaped.py").exists()
+
+
+def test_what_is_no_class(tmp_path):
+    (tmp_path / "class.zip").write_text("PK, cut short")
+    for path in (tmp_path / "class.zip", tmp_path / "missing", make_zip(tmp_path / "none.zip", {})):
+        with pytest.raises(UserError, match=path.name):
+            found(path)
+
+
+@pytest.mark.parametrize("out", ["results", "results/week1", "s1/../results"])
+def test_the_runs_folder_is_no_student(tmp_path, out):
+    folder = write_files(tmp_path / "class", {"s1/work.py": "a", "results/week1/grades.csv": ""})
+    (tmp_path / "link").symlink_to(folder)
+    assert list(found(tmp_path / "link", folder / out)) == ["s1"]
+    with pytest.raises(UserError, match="student's folder"):
+        found(folder, folder / "s1/out")
+
+
+def test_timestamps(tmp_path):
+    files = {
+        "s1/timestamp.txt": "2026-03-01 12:00:00.000000 UTC\n",
+        "s2/week1/timestamp.txt": "2026-03-01 12:00:00",
+        "s2/week1/work.py": "one",
+        "s2/week2/timestamp.txt": "2026-04-01 12:00:00",
+        "s2/week2/work.py": "two",
+        "s3/timestamp.txt": "",
+    }
+    class_ = found(write_files(tmp_path / "class", files), assignment="week1")
+    noon = datetime(2026, 3, 1, 12, tzinfo=UTC)
+    assert [upload.submitted_at for upload, _ in class_.values()] == [noon, noon, None]
+    assert class_["s2"][1] == {"work.py": b"one"} and class_["s3"][0].flags
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.text() | st.text("._~/\\ 1a"))
+def test_no_name_steers_a_feedback_file(name):
+    folder, file = moodle.feedback_path(name, "42").split("/")
+    assert folder.split("_")[1:] == ["42", "assignsubmission", "file", ""]
+    assert file == "feedback.html" and folder[0] not in ".~" and "\\" not in folder
+    path = canvas.feedback_path(name, "42", "7")
+    assert path.split("_")[1:] == ["42", "7", "feedback.html"] and path.split("_")[0].isalpha()
