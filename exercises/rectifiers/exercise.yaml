@@ -1,0 +1,63 @@
+title: Rectifiers and deep backpropagation
+library: numpy
+topics: [ReLU, backpropagation at any depth, vanishing gradients, gradient checking, random features]
+prerequisites: [bpn, weight_decay]
+
+functions:
+  relu:
+    points: 1
+    curve: z
+    hints:
+      - Each entry is compared with 0 by itself, and the result has the shape of `z`.
+      - "`np.max` reduces an array. Its relative compares two arrays entry by entry."
+  relu_backward:
+    points: 2
+    hints:
+      - One argument decides where the gate is open. The other is what passes through it.
+      - Check what you do where `z` is exactly 0, and where `dout` is negative.
+  deep_forward:
+    points: 3
+    hints:
+      - Start the list with `x`. Each layer reads the list's last array, and adds one more.
+      - The last layer differs from the rest. With a single layer, there is no activation at all.
+  deep_backward:
+    points: 5
+    returns: [dweights, dbiases]
+    hints:
+      - Write the shape beside each array. Only one way of multiplying them gives the shape of a weight matrix.
+      - "`activations[l]` is the input of layer l. It gives both that layer's weight gradient and the slope on the way down."
+      - You meet the layers from last to first, but must return them from first to last.
+  numerical_gradient:
+    points: 3
+    hints:
+      - "`np.ndindex(w.shape)` visits every entry of an array of any shape."
+      - "`moved = w` makes no copy. Is every other entry back in its place when you call `f`?"
+  random_feature_scores:
+    points: 3
+    hints:
+      - The training and test inputs go through exactly the same hidden layer.
+      - The system has one equation per feature, and `np.linalg.solve` takes all K columns at once.
+
+quiz:
+  rectifiers_shrinkage:
+    points: 1
+    prompt: >-
+      A chain has one sigmoid unit per layer, and every weight is 2. At most, by what factor is a
+      gradient multiplied on its way back through five such layers? Give four decimals, or a fraction.
+  rectifiers_dead_unit:
+    points: 1
+    prompt: >-
+      A hidden ReLU's net input is negative for every training example. With no penalty, what does
+      the next step of plain gradient descent do to the weights that lead into it?
+    choices:
+      a: It leaves them exactly as they are.
+      b: It raises them, so that the unit turns on again.
+      c: It moves them a little, as it would for a saturated sigmoid.
+      d: It sets them to zero.
+
+written:
+  points: 2
+  prompt: >-
+    Explain the two training curves from the picture of the gradients, and say where that
+    picture's slope comes from. Then judge the notes' claim that, with little data, the rectifier
+    matters more than learning the hidden weights. Which gaps between curves do you compare?
