@@ -4,12 +4,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from autograder.cli.common import console
+from autograder.cli.export_gradescope import gradescope
 from autograder.reports.text import printable
 
 if TYPE_CHECKING:
     from autograder.platforms.marks.output import Exported
 
 app = typer.Typer(no_args_is_help=True, help="Turn a run's results into what a platform takes.")
+app.command()(gradescope)
 
 RunArgument = Annotated[
     Path, typer.Argument(metavar="DIR", help="The folder that `grade --out` wrote.")

@@ -1,0 +1,49 @@
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autograder.cli.common import CourseOption, console
+from autograder.course.model import Course
+from autograder.reports.text import printable
+
+
+class When(StrEnum):
+    """The names are the platform's."""
+
+    after_published = "after-publication"
+    after_due_date = "after-due-date"
+    visible = "at-once"
+
+
+def gradescope(
+    assignment_id: Annotated[str, typer.Argument(metavar="ASSIGNMENT")],
+    out: Annotated[
+        Path, typer.Option(metavar="FILE_OR_DIR", help="The zip, or a folder for autograder.zip.")
+    ],
+    course_dir: CourseOption = None,
+    show_marks: Annotated[
+        When, typer.Option(help="When students see their marks and the hidden checks' feedback.")
+    ] = When.after_published,
+    memory: Annotated[
+        int | None,
+        typer.Option(
+            metavar="MB", min=256, help="The container's. Default: what it reports, or else 768."
+        ),
+    ] = None,
+    minutes: Annotated[
+        int, typer.Option(min=5, max=40, help="The autograder's timeout on Gradescope.")
+    ] = 10,
+) -> None:
+    """Build the autograder zip for Gradescope. It holds solutions."""
+    from autograder.platforms.gradescope.bundle import export_gradescope
+    from autograder.platforms.gradescope.layout import Settings
+
+    settings = Settings(
+        assignment=assignment_id, marks_visible=show_marks.name, memory_mb=memory, minutes=minutes
+    )
+    bundle = export_gradescope(Course.find(course_dir), settings, out)
+    console.print(f"Wrote {printable(str(bundle.path))}", soft_wrap=True)
+    for line in bundle.advice:
+        console.print(f"  {line}", soft_wrap=True)

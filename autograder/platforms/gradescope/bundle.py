@@ -1,0 +1,160 @@
+"""Builds the zip: two scripts, the engine, and what one assignment is marked with."""
+
+import io
+import json
+import platform
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+import autograder
+from autograder.course.errors import UserError
+from autograder.course.model import Assignment, Course
+from autograder.grading.digest import marking_files
+from autograder.grading.quiz import read_key
+from autograder.platforms.gradescope import packages
+from autograder.platforms.gradescope.layout import (
+    COURSE_FOLDER,
+    NOT_MARKED,
+    SETTINGS_FILE,
+    Settings,
+)
+from autograder.platforms.gradescope.results import FALLBACK
+from autograder.platforms.policy import read_extensions
+from autograder.reports.wording import counted, points
+
+_STAMP = b"Written by autograder export gradescope"
+_SCRIPTS = ("setup.sh", "run_autograder")
+_NOT_SHIPPED = ("authoring", "cli")
+_ENGINE_MODULES = ("jinja2", "numpy", "psutil", "pydantic", "pyseccomp", "pytest", "yaml")
+ROOMY_MEMORY_MB = 1536
+
+
+@dataclass(frozen=True)
+class Bundle:
+    path: Path
+    advice: list[str]  # for the instructor
+
+
+def export_gradescope(course: Course, settings: Settings, out: Path) -> Bundle:
+    assignment = course.assignment(settings.assignment)
+    path = _destination(course, out)
+    granted = read_extensions(course, assignment).granted
+    settings = settings.model_copy(update={"extensions": [(e.student, e.until) for e in granted]})
+    needed = packages.needed(assignment)
+    files = {name: _script(name, settings, "torch" in needed) for name in _SCRIPTS}
+    files[SETTINGS_FILE] = settings.model_dump_json(indent=1).encode()
+    files["requirements.txt"] = "\n".join([*needed, ""]).encode()
+    files["constraints.txt"] = "\n".join([*packages.pins(needed), ""]).encode()
+    files |= _course_files(course, assignment) | _engine_files()
+    _write(path, files)
+    return Bundle(path, _advice(course, assignment, settings))
+
+
+def _destination(course: Course, out: Path) -> Path:
+    is_file = out.suffix.lower() == ".zip" and not out.is_dir()
+    if not is_file and out.is_file():
+        raise UserError(f"{out} is a file whose name does not end in .zip. Give a zip or a folder.")
+    path = out if is_file else out / "autograder.zip"
+    for folder in ("exercises", "solutions"):
+        if path.resolve().is_relative_to((course.root / folder).resolve()):
+            raise UserError(f"The zip holds solutions, and would be passed on from {folder}/.")
+    if path.exists() and not _is_ours(path):
+        raise UserError(f"{path} exists, and this command did not make it. Choose another --out.")
+    return path
+
+
+def _is_ours(path: Path) -> bool:
+    if not zipfile.is_zipfile(path):
+        return False
+    with zipfile.ZipFile(path) as earlier:
+        return earlier.comment == _STAMP
+
+
+def _script(name: str, settings: Settings, with_torch: bool) -> bytes:
+    text = Path(__file__).with_name(f"{name}.in").read_text(encoding="utf-8")
+    for key, value in {
+        "FALLBACK": json.dumps(FALLBACK, indent=1),
+        "MODULES": " ".join([*_ENGINE_MODULES, *["torch"] * with_torch]),
+        "SECONDS": str(settings.seconds_to_live),
+        "PYTHON": ".".join(platform.python_version_tuple()[:2]),
+        "TORCH": "--torch-backend cpu " * with_torch,
+    }.items():
+        text = text.replace(f"@{key}@", value)
+    return text.encode()
+
+
+def _course_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
+    paths = list((course.root / "exercises").glob("conftest.py"))
+    for exercise in assignment.exercises:
+        for name in ("reference.py", "test_hidden.py"):
+            if not (exercise.secret_dir / name).is_file():
+                raise UserError(f"{exercise.secret_dir / name} is missing.")
+        read_key(exercise)
+        paths += marking_files(exercise)
+    files = {path.relative_to(course.root).as_posix(): path.read_bytes() for path in sorted(paths)}
+    files["solutions/seed.txt"] = f"{course.seed()}\n".encode()
+    alone = {"assignments": {assignment.id: assignment.spec}, "gradebook": None}
+    spec = course.spec.model_copy(update=alone).model_dump(mode="json", exclude_none=True)
+    files["course.yaml"] = yaml.safe_dump(spec, sort_keys=False).encode()
+    return {f"{COURSE_FOLDER}/{name}": data for name, data in files.items()}
+
+
+def _engine_files() -> dict[str, bytes]:
+    package = Path(autograder.__file__).parent
+    files = {}
+    for path in sorted(filter(Path.is_file, package.rglob("*"))):
+        parts = path.relative_to(package).parts
+        litter = any(part.startswith((".", "__pycache__")) for part in parts)
+        if parts[0] not in _NOT_SHIPPED and not litter:
+            files["/".join(["engine", "autograder", *parts])] = path.read_bytes()
+    return files
+
+
+def _write(path: Path, files: dict[str, bytes]) -> None:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.comment = _STAMP
+        for name, data in files.items():
+            entry = zipfile.ZipInfo(name)
+            entry.create_system = 3  # Unix, without which unzip ignores the modes
+            entry.external_attr = (0o100755 if name in _SCRIPTS else 0o100644) << 16
+            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.part")
+    try:
+        draft.touch(mode=0o600)  # students may have accounts on this machine
+        draft.write_bytes(packed.getvalue())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _advice(course: Course, assignment: Assignment, settings: Settings) -> list[str]:
+    advice = [
+        "It holds the solutions, the hidden checks and the seed. Upload it to Gradescope only.",
+        f"Set the assignment's autograder points to {points(assignment.max_score)}.",
+    ]
+    if written := {e.id: e.spec.written.points for e in assignment.exercises if e.spec.written}:
+        listed = ", ".join(f"{id_} ({points(value)})" for id_, value in written.items())
+        advice.append(f"For the written questions, enable manual grading and add: {listed}.")
+    if settings.marks_visible == "visible":
+        advice.append("Marks show at once, so students can find the quiz key by handing in again.")
+    if course.spec.late and assignment.spec.due is None:
+        advice.append(f"course.yaml gives `{assignment.id}` no `due`, so nothing counts as late.")
+    elif course.spec.late:
+        extensions = counted(len(settings.extensions), "extension")
+        advice.append(f"It holds the deadline and {extensions}. After a change, export it again.")
+    with_torch = any(exercise.spec.library == "torch" for exercise in assignment.exercises)
+    if with_torch and (settings.memory_mb or 0) < ROOMY_MEMORY_MB:
+        advice.append(
+            "With torch, 768 MB is enough for ordinary answers. One that uses hundreds of MB is "
+            f"left unmarked, unless the container has {ROOMY_MEMORY_MB} MB or more."
+        )
+    advice.append(
+        f"Before you publish, sort by score: {NOT_MARKED} means that the grader failed, and is "
+        "not a mark."
+    )
+    return advice
