@@ -1,0 +1,277 @@
+"""`nbgrader autograde` for one of our assignments: grade the batch, then record each student."""
+
+import contextlib
+import hashlib
+import json
+import os
+import shutil
+import stat
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from nbformat import NotebookNode
+from nbgrader import api, utils
+from nbgrader.converters import Autograde
+
+from autograder.course.errors import GraderFault, UserError
+from autograder.course.model import Assignment, Course
+from autograder.course.result import Result
+from autograder.grading.digest import digest_of
+from autograder.grading.folder import RunFolder, write_whole
+from autograder.grading.run import RunOptions, RunReport, grade_class
+from autograder.intake.files import read_files
+from autograder.intake.folder import safe_id
+from autograder.intake.work import Files, Upload
+from autograder.platforms.nbgrader.gradebook import (
+    NO_KERNEL,
+    Entry,
+    Recorder,
+    open_gradebook,
+    our_notebook,
+)
+from autograder.platforms.nbgrader.late import full_name, settle_penalties
+from autograder.platforms.nbgrader.marked_notebook import Template
+from autograder.platforms.nbgrader.settings import DlAutograder, Folder, notebook_path, run_folder
+from autograder.platforms.nbgrader.source import name_of, read_notebook, role_of, rubric
+from autograder.reports.text import one_line
+from autograder.reports.wording import mark, some_of
+from autograder.sandbox.forked import CannotConfine
+
+# nbgrader needs these two to release feedback. It would also release any .html file of a student's.
+_CARRIED = ("timestamp.txt", "submission_secret.txt")
+_CARRIED_BYTES = 1000
+
+
+def autograde(converter: Autograde, settings: DlAutograder, folders: Sequence[Folder]) -> None:
+    """Raises UserError at the end if anyone is left without a score."""
+    course, assignment = settings.load(folders[0].assignment)
+    runs = run_folder(converter.coursedir, assignment.id)
+    # grade_class holds the run folder's own lock; this one lasts until the gradebook agrees.
+    with (
+        RunFolder(runs / "nbgrader").locked(wait=True),
+        open_gradebook(converter.coursedir) as gradebook,
+    ):
+        try:
+            _Batch(converter, settings, course, assignment, gradebook).run(folders)
+        finally:
+            if converter.coursedir.groupshared:
+                _share_with_group(runs.parent)
+
+
+class _Batch:
+    def __init__(
+        self,
+        converter: Autograde,
+        settings: DlAutograder,
+        course: Course,
+        assignment: Assignment,
+        gradebook: api.Gradebook,
+    ) -> None:
+        self._converter, self._coursedir, self._log = converter, converter.coursedir, converter.log
+        self._settings, self._course, self._assignment = settings, course, assignment
+        self._gradebook = gradebook
+        self._runs = RunFolder(run_folder(self._coursedir, assignment.id))
+        notebook, released = self._generated()
+        self._template, self._recorder = Template(released), Recorder(gradebook, notebook)
+
+    def _generated(self) -> tuple[api.Notebook, NotebookNode]:
+        name, coursedir = self._assignment.id, self._coursedir
+        generate = f"`nbgrader generate_assignment {name} --force`"
+        notebook = our_notebook(self._gradebook, name)
+        path = notebook_path(coursedir, coursedir.release_directory, name)
+        if notebook is None or not path.is_file():
+            raise UserError(f"`{name}` has not been generated. Run {generate} first.")
+        for other in notebook.assignment.notebooks:
+            if other is not notebook and (other.grade_cells or other.task_cells):
+                raise UserError(
+                    f"`{name}` has a second notebook with marks, `{other.name}`, which would need "
+                    "a kernel. Give that notebook an assignment of its own."
+                )
+        released = read_notebook(path)
+        ours = [cell for cell in released.cells if role_of(cell) in ("check", "written")]
+        points = {cell.name: cell.max_score for cell in notebook.grade_cells}
+        wanted = rubric(self._course, self._assignment)
+        generated = {name_of(cell): cell.metadata.nbgrader.points for cell in ours}
+        if generated != wanted or not wanted.items() <= points.items():
+            raise UserError(
+                f"The parts or points of `{name}` have changed since it was generated. Run "
+                f"`autograder nbgrader {coursedir.root} --course {self._course.root}`, then "
+                f"{generate}, then this command again."
+            )
+        return notebook, released
+
+    def run(self, folders: Sequence[Folder]) -> None:
+        names = {student.id: full_name(student) for student in self._gradebook.students}
+        self._gradebook.db.commit()  # markers may write while the judges work
+        creating = self._converter.create_student
+        unknown = [each.student for each in folders if not (creating or each.student in names)]
+        folders = [each for each in folders if creating or each.student in names]
+        for folder in folders:
+            self._converter.notebooks = sorted(map(str, folder.path.glob("*.ipynb")))
+            self._converter.run_pre_convert_hook()
+        uploads = [_upload(folder, names.get(folder.student)) for folder in folders]
+        report = self._grade(uploads) if uploads else None
+        withheld = [
+            folder.student
+            for folder, upload in zip(folders, uploads, strict=True)
+            if self._record(folder, upload).score is None
+        ]
+        config = self._converter.config
+        settle_penalties(self._gradebook, self._course, self._assignment, config, self._log)
+        if report:
+            self._log.info("Class report: %s", self._runs.path / "report.html")
+            if report.history:
+                self._log.info("Changed marks: %s", report.history / "changes.csv")
+            for fault, students in report.faults.items():
+                self._log.error("For %s: %s", _listed(students), fault)
+        problems = [
+            f"{what}: {_listed(students)}."
+            for what, students in (
+                ("Scores are withheld until the fault is mended and this is run again", withheld),
+                ("Not graded, since the gradebook has no such student", unknown),
+            )
+            if students
+        ]
+        if problems:
+            raise UserError(" ".join(problems))
+
+    def _grade(self, uploads: Sequence[Upload]) -> RunReport:
+        coursedir, settings = self._coursedir, self._settings
+        database = self._gradebook.engine.url.database
+        options = RunOptions(
+            confinement="unconfined" if settings.unconfined else "landlock",
+            jobs=settings.jobs,
+            scheduler=settings.scheduler,
+            wait_for_folder=True,
+            submissions=Path(coursedir.root, coursedir.submitted_directory),
+            secrets=tuple(
+                path.resolve()
+                for name in (".", coursedir.autograded_directory, database or ".")
+                if (path := Path(coursedir.root, name)).exists()
+            ),
+            whole_class=coursedir.student_id == "*" and not coursedir.student_id_exclude,
+        )
+        self._log.info("Grading %s of %s with dl-autograder", len(uploads), self._assignment.id)
+        try:
+            return grade_class(self._course, self._assignment, uploads, self._runs.path, options)
+        except CannotConfine as error:
+            switch = "set `c.DlAutograder.unconfined = True` in nbgrader_config.py"
+            raise UserError(str(error).replace("pass --unconfined", switch)) from None
+
+    def _record(self, folder: Folder, upload: Upload) -> Result:
+        """The gradebook goes first: the notebook's stamp then says that all of this is done."""
+        name, coursedir = self._assignment.id, self._coursedir
+        if (result := self._runs.result(upload.student)) is None:
+            raise GraderFault(f"The result of {upload.student} has gone. Run this again.")
+        path = notebook_path(coursedir, coursedir.autograded_directory, name, folder.student)
+        earlier = _earlier(path)
+        carried = _carried(folder.path)
+        stamp = digest_of(result.model_dump_json(), self._template.digest, ascii(carried))[:32]
+        if earlier.get("stamp") == stamp and not self._converter.force:
+            # The rows are put right even so: the gradebook may be one from a backup.
+            entry = Entry(
+                earlier["scores"],
+                frozenset(earlier["unanswered"]),
+                frozenset(),
+                None,
+                _time(result),
+            )
+            self._recorder.record(folder.student, entry)
+            self._log.info("Skipping unchanged submission: %s", one_line(folder.student))
+            return result
+
+        marked = self._template.fill(result, _files(upload))
+        seen = earlier.get("versions", {})
+        changed = {cell for cell, version in marked.versions.items() if seen.get(cell) != version}
+        flags = digest_of(*result.flags)[:12] if result.flags else None
+        flagged = None if flags == earlier.get("flags") else bool(flags)
+        entry = Entry(
+            marked.scores, frozenset(marked.unanswered), frozenset(changed), flagged, _time(result)
+        )
+        self._recorder.record(folder.student, entry)
+        own = {
+            "stamp": stamp,
+            "scores": marked.scores,
+            "unanswered": sorted(marked.unanswered),
+            "versions": marked.versions,
+            "flags": flags,
+        }
+        _write_folder(path, marked.cells, own, carried)
+        self._converter.set_permissions(name, folder.student)
+        self._converter.notebooks = [str(path)]
+        self._converter.run_post_convert_hook()
+        who = one_line(folder.student)
+        self._log.info("%s: %s", who, mark(result.score, result.max_score))
+        for flag in result.flags:
+            self._log.warning("%s: %s", who, one_line(flag))
+        return result
+
+
+def _listed(students: Sequence[str]) -> str:
+    return some_of([one_line(student) for student in students], 50)
+
+
+def _upload(folder: Folder, name: str | None) -> Upload:
+    student, moment, flags = safe_id(folder.student), None, ()
+    if student != folder.student:
+        student += "-" + hashlib.sha256(os.fsencode(folder.student)).hexdigest()[:8]
+    if text := _carried(folder.path).get("timestamp.txt", b"").strip():
+        try:
+            moment = utils.parse_utc(text.decode("utf-8-sig")).replace(tzinfo=UTC)
+        except (ValueError, OverflowError):
+            flags = ("timestamp.txt holds no readable time, so the time is unknown.",)
+    return Upload(student, (folder.path,), name or None, moment, flags=flags)
+
+
+def _time(result: Result) -> datetime | None:
+    return result.submitted_at and result.submitted_at.astimezone(UTC).replace(tzinfo=None)
+
+
+def _carried(folder: Path) -> dict[str, bytes]:
+    found = {}
+    for path in (folder / name for name in _CARRIED):
+        with contextlib.suppress(OSError):
+            if stat.S_ISREG(path.lstat().st_mode):
+                with path.open("rb") as stream:
+                    found[path.name] = stream.read(_CARRIED_BYTES)
+    return found
+
+
+def _files(upload: Upload) -> Files:
+    try:
+        return read_files(upload.paths)
+    except GraderFault:
+        return Files({}, receipt="")  # the result is withheld for the same cause
+
+
+def _earlier(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(path.read_bytes())["metadata"]["autograder"])
+    except (OSError, ValueError, LookupError, TypeError):
+        return {}
+
+
+def _write_folder(
+    path: Path, cells: list[dict[str, Any]], own: dict[str, Any], carried: dict[str, bytes]
+) -> None:
+    # Whoever opens it in Jupyter is asked for a kernel, and so runs nothing by accident.
+    kernel = {"name": NO_KERNEL, "display_name": "No kernel", "language": "python"}
+    metadata = {"kernelspec": kernel, "language_info": {"name": "python"}, "autograder": own}
+    notebook = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+    for other in path.parent.iterdir() if path.parent.is_dir() else ():
+        if other.is_dir() and not other.is_symlink():
+            shutil.rmtree(other)
+        elif other != path:
+            other.unlink()
+    for name, data in carried.items():
+        write_whole(path.parent / name, data)
+    write_whole(path, json.dumps(notebook))
+
+
+def _share_with_group(top: Path) -> None:
+    """As nbgrader does with its own folders, so that the next marker can use the cache."""
+    for path in (top, *top.rglob("*")):
+        with contextlib.suppress(OSError):  # another marker's, and shared by them
+            path.chmod(path.stat().st_mode | (0o2770 if path.is_dir() else 0o660))

@@ -1,0 +1,139 @@
+"""`autograder nbgrader DIR`: everything is checked before anything is written."""
+
+import contextlib
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+from nbgrader.api import Gradebook
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.preprocessors import ClearSolutions
+
+from autograder.authoring.handout import support_files
+from autograder.course.errors import UserError
+from autograder.course.model import Assignment, Course
+from autograder.grading.folder import write_whole
+from autograder.platforms.nbgrader import config_file
+from autograder.platforms.nbgrader.gradebook import marked_by_hand, open_gradebook
+from autograder.platforms.nbgrader.late import settle_penalties
+from autograder.platforms.nbgrader.settings import DlAutograder, notebook_path
+from autograder.platforms.nbgrader.source import (
+    cells_digest,
+    name_of,
+    read_notebook,
+    source_notebook,
+)
+
+
+@dataclass(frozen=True)
+class _Source:
+    assignment: Assignment
+    path: Path  # the notebook's
+    files: dict[str, bytes]
+    notebook: NotebookNode
+    earlier: NotebookNode | None
+
+
+def update_folder(course: Course, folder: Path, only: Sequence[str]) -> list[str]:
+    folder = folder.resolve()
+    for own in ("exercises", "solutions"):
+        if folder.is_relative_to(course.root / own):
+            raise UserError(f"{folder} is inside the course's {own}/. Give another folder.")
+    if folder.exists() and not folder.is_dir():
+        raise UserError(f"{folder} is a file. Give a folder.")
+    assignments = [course.assignment(id_) for id_ in dict.fromkeys(only or course.spec.assignments)]
+    folder.mkdir(parents=True, exist_ok=True)
+    config = config_file.read_config(folder)
+    courses = DlAutograder.of(config).courses | {a.id: str(course.root) for a in assignments}
+    text = config_file.config_text(folder, config, courses)
+    told = _Lines()
+    log = logging.Logger(__name__, logging.WARNING)
+    log.addHandler(told)
+    with contextlib.chdir(folder):
+        coursedir = CourseDirectory(config=config)
+        stubs = ClearSolutions(config=config)
+        sources = [_plan(course, assignment, coursedir, stubs) for assignment in assignments]
+        with open_gradebook(coursedir) as gradebook:
+            for source in sources:
+                _keep_marks(gradebook, source)
+            # The configuration goes first, so that no notebook of ours is ever there without it.
+            _write(folder / config_file.FILE, text)
+            for source in sources:
+                told.lines.append(_write_source(source, coursedir))
+                gradebook.update_or_create_assignment(source.assignment.id)
+                settle_penalties(gradebook, course, source.assignment, config, log)
+    return [*told.lines, f"Run nbgrader's commands in {folder}"]
+
+
+class _Lines(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self.lines: list[str] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.lines.append(record.getMessage())
+
+
+def _plan(
+    course: Course, assignment: Assignment, coursedir: CourseDirectory, stubs: ClearSolutions
+) -> _Source:
+    path = notebook_path(coursedir, coursedir.source_directory, assignment.id)
+    way_out = "Nothing was changed. Move it away, or leave this assignment out with --assignment."
+    if not path.exists() and any(path.parent.glob("*.ipynb")):
+        raise UserError(f"{path.parent} holds another assignment of the same name. {way_out}")
+    earlier = None
+    if path.exists():
+        try:
+            earlier = read_notebook(path)
+            ours = earlier.metadata["autograder"]["written"] == cells_digest(earlier)
+        except (KeyError, UserError):
+            ours = False
+        if not ours:
+            raise UserError(
+                f"{path} was not written by this command, or has been edited since. {way_out}"
+            )
+    notebook = source_notebook(course, assignment, stubs)
+    files = support_files(course, assignment)
+    if earlier is None or cells_digest(earlier) != cells_digest(notebook):
+        files[path.name] = (nbformat.writes(notebook) + "\n").encode()
+    return _Source(assignment, path, files, notebook, earlier)
+
+
+def _keep_marks(gradebook: Gradebook, source: _Source) -> None:
+    if source.earlier is None:
+        return
+    gone = set(map(name_of, source.earlier.cells)) - set(map(name_of, source.notebook.cells))
+    if held := sorted(gone & marked_by_hand(gradebook, source.assignment.id)):
+        raise UserError(
+            f"`{source.assignment.id}` no longer has `{'`, `'.join(map(str, held))}`, which the "
+            "gradebook holds marks or comments for. Nothing was changed. Clear those in the "
+            "formgrader, or put it back in the course."
+        )
+
+
+def _write_source(source: _Source, coursedir: CourseDirectory) -> str:
+    name, folder = source.assignment.id, source.path.parent
+    changed = [_write(folder / file, data) for file, data in source.files.items()]
+    for wheel in folder.glob("dl_autograder-*.whl"):
+        if wheel.name not in source.files:
+            wheel.unlink()
+    released = notebook_path(coursedir, coursedir.release_directory, name).exists()
+    if not any(changed):
+        return f"{name}: unchanged."
+    state = "updated" if source.earlier else "made"
+    return f"{name}: {state}. Next: nbgrader generate_assignment {name}{' --force' * released}"
+
+
+def _write(path: Path, data: bytes) -> bool:
+    if not path.exists():
+        write_whole(path, data)
+    elif path.read_bytes() != data:
+        mode = path.stat().st_mode
+        write_whole(path.resolve(), data)
+        path.chmod(mode)
+    else:
+        return False
+    return True

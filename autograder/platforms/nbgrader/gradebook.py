@@ -1,0 +1,216 @@
+"""Reads and writes nbgrader's gradebook, a whole submission at a time.
+
+Each of our assignments has one notebook, named after it. Nothing here changes a manual score,
+extra credit or a marker's comment.
+"""
+
+import contextlib
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from nbformat import NotebookNode
+from nbgrader import api, utils
+from nbgrader.coursedir import CourseDirectory
+from sqlalchemy import delete, or_, select, update
+from sqlalchemy.exc import SQLAlchemyError
+
+from autograder.course.errors import UserError
+from autograder.platforms.nbgrader.settings import put_alembic_on_path
+from autograder.platforms.nbgrader.source import name_of
+
+# A stock `autograde` starts the kernel that the gradebook names, and stops if there is none.
+NO_KERNEL = "dl-autograder-is-missing-from-nbgrader_config.py"
+NO_RESPONSE = "No response."
+
+
+@contextlib.contextmanager
+def open_gradebook(coursedir: CourseDirectory) -> Iterator[api.Gradebook]:
+    put_alembic_on_path()
+    try:
+        with api.Gradebook(coursedir.db_url, coursedir.course_id) as gradebook:
+            yield gradebook
+    except (SQLAlchemyError, api.InvalidEntry) as error:
+        cause = getattr(error, "orig", None) or error
+        raise UserError(
+            f"nbgrader's gradebook cannot be used: {cause}. If you have upgraded nbgrader, back "
+            "it up and run `nbgrader db upgrade`."
+        ) from None
+
+
+def our_notebook(gradebook: api.Gradebook, assignment: str) -> api.Notebook | None:
+    """None until `generate_assignment` has run."""
+    try:
+        return gradebook.find_notebook(assignment, assignment)
+    except api.MissingEntry:
+        return None
+
+
+def marked_by_hand(gradebook: api.Gradebook, assignment: str) -> set[str]:
+    """The names of the cells on which anyone has a manual score, extra credit or a comment."""
+    if (notebook := our_notebook(gradebook, assignment)) is None:
+        return set()
+    scored = or_(api.Grade.manual_score.is_not(None), api.Grade.extra_credit != 0)
+    used = or_(
+        api.BaseCell.id.in_(select(api.Grade.cell_id).where(scored)),
+        api.BaseCell.id.in_(select(api.Comment.cell_id).where(api.Comment.manual_comment != "")),
+    )
+    names = select(api.BaseCell.name).where(api.BaseCell.notebook_id == notebook.id, used)
+    return set(gradebook.db.scalars(names))
+
+
+def align_cells(gradebook: api.Gradebook, assignment: str, new: NotebookNode) -> None:
+    """Adds and removes cells under existing submissions, which nbgrader itself refuses to do.
+
+    A cell that has been marked by hand stays, so that nbgrader's refusal protects it.
+    """
+    notebook, db = our_notebook(gradebook, assignment), gradebook.db
+    if notebook is None or not notebook.submissions:
+        return
+    cells = {name_of(cell): cell for cell in new.cells if name_of(cell)}
+    known = {cell.name for cell in notebook.source_cells}
+    gone = known - cells.keys()
+    if gone & marked_by_hand(gradebook, assignment):
+        return
+    for cell in (*notebook.grade_cells, *notebook.solution_cells, *notebook.source_cells):
+        if cell.name in gone:
+            for table in (api.Grade, api.Comment):
+                db.execute(delete(table).where(table.cell_id == cell.id))
+            db.delete(cell)
+    for name, cell in cells.items():
+        if name in known or not (utils.is_grade(cell) or utils.is_solution(cell)):
+            continue
+        own = {"name": name, "notebook": notebook}
+        db.add(api.SourceCell(cell_type=cell.cell_type, **own))
+        if utils.is_grade(cell):
+            points = cell.metadata.nbgrader.points
+            db.add(graded := api.GradeCell(cell_type=cell.cell_type, max_score=points, **own))
+            db.flush()
+            db.add_all([api.Grade(cell_id=graded.id, notebook=nb) for nb in notebook.submissions])
+        if utils.is_solution(cell):
+            db.add(answer := api.SolutionCell(**own))
+            db.flush()
+            db.add_all([api.Comment(cell_id=answer.id, notebook=nb) for nb in notebook.submissions])
+    db.commit()
+
+
+def bar_kernels(gradebook: api.Gradebook, assignment: str) -> None:
+    """For the day that nbgrader runs without our configuration."""
+    if notebook := our_notebook(gradebook, assignment):
+        kernel = {"name": NO_KERNEL, "display_name": NO_KERNEL, "language": "python"}
+        notebook.kernelspec = json.dumps(kernel)
+        gradebook.db.commit()
+
+
+def unscored(gradebook: api.Gradebook, assignment: str) -> list[str]:
+    """The students with an automatic score that is withheld, and that nobody has given by hand."""
+    if (notebook := our_notebook(gradebook, assignment)) is None:
+        return []
+    tests = {cell.name for cell in notebook.source_cells if cell.locked}
+    cells = [c.id for c in notebook.grade_cells if c.name in tests and c.cell_type == "code"]
+    lacking = select(api.Grade.notebook_id).where(
+        api.Grade.cell_id.in_(cells),
+        api.Grade.auto_score.is_(None),
+        api.Grade.manual_score.is_(None),
+    )
+    students = (
+        select(api.SubmittedAssignment.student_id)
+        .join(api.SubmittedNotebook)
+        .where(api.SubmittedNotebook.id.in_(lacking))
+    )
+    return sorted(gradebook.db.scalars(students))
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What `autograde` has to say about one submission."""
+
+    scores: Mapping[str, float | None]  # by cell; None: withheld, or to be marked by hand
+    unanswered: frozenset[str]
+    changed: frozenset[str]  # cells whose manual score was given for something else
+    flagged: bool | None  # None leaves the marker's flag as it is
+    timestamp: datetime | None  # naive, in UTC
+
+
+class Recorder:
+    """nbgrader's own preprocessors open the gradebook anew, and commit once for every cell."""
+
+    def __init__(self, gradebook: api.Gradebook, notebook: api.Notebook) -> None:
+        self._db = gradebook.db
+        self._notebook, self._assignment = notebook.id, notebook.assignment_id
+        self._graded = {c.id: c.name for c in (*notebook.grade_cells, *notebook.task_cells)}
+        self._answers = {c.id: c.name for c in (*notebook.solution_cells, *notebook.task_cells)}
+
+    def record(self, student: str, entry: Entry) -> None:
+        """All of it or none."""
+        submitted = self._submitted_notebook(student, entry.timestamp)
+        if entry.flagged is not None:
+            submitted.flagged = entry.flagged
+        self._db.flush()
+        self._grades(submitted.id, entry)
+        self._comments(submitted.id, entry)
+        self._db.commit()
+
+    def _submitted_notebook(
+        self, student: str, timestamp: datetime | None
+    ) -> api.SubmittedNotebook:
+        def row(table: type[api.Base], **key: str) -> api.Base:
+            if (found := self._db.scalar(select(table).filter_by(**key))) is None:
+                self._db.add(found := table(**key))
+                self._db.flush()
+            return found
+
+        row(api.Student, id=student)
+        submission = row(
+            api.SubmittedAssignment, assignment_id=self._assignment, student_id=student
+        )
+        submission.timestamp = timestamp
+        return row(api.SubmittedNotebook, assignment_id=submission.id, notebook_id=self._notebook)
+
+    def _grades(self, submitted: str, entry: Entry) -> None:
+        grade = api.Grade
+        columns = select(
+            grade.cell_id, grade.id, grade.auto_score, grade.manual_score, grade.needs_manual_grade
+        )
+        # Naming the cells lets the database use its only index on grades.
+        own = columns.where(grade.cell_id.in_(self._graded), grade.notebook_id == submitted)
+        rows = {row.cell_id: row for row in self._db.execute(own)}
+        new, changes = [], []
+        for cell, name in self._graded.items():
+            score, row = entry.scores.get(name), rows.get(cell)
+            to_mark = score is None
+            if row and name not in entry.changed and score == row.auto_score:
+                continue
+            if row and row.manual_score is not None:
+                to_mark = True
+            values = {"auto_score": score, "needs_manual_grade": to_mark}
+            if row:
+                changes.append({"id": row.id} | values)
+            else:
+                new.append({"cell_id": cell, "notebook_id": submitted} | values)
+        self._save(grade, new, changes)
+
+    def _comments(self, submitted: str, entry: Entry) -> None:
+        comment = api.Comment
+        own = select(comment.cell_id, comment.id, comment.auto_comment).where(
+            comment.cell_id.in_(self._answers), comment.notebook_id == submitted
+        )
+        rows = {row.cell_id: row for row in self._db.execute(own)}
+        new, changes = [], []
+        for cell, name in self._answers.items():
+            text = NO_RESPONSE if name in entry.unanswered else None
+            if cell not in rows:
+                new.append({"cell_id": cell, "notebook_id": submitted, "auto_comment": text})
+            elif rows[cell].auto_comment != text:
+                changes.append({"id": rows[cell].id, "auto_comment": text})
+        self._save(comment, new, changes)
+
+    def _save(
+        self, table: type[api.Base], new: list[dict[str, Any]], changes: list[dict[str, Any]]
+    ) -> None:
+        if new:
+            self._db.execute(table.__table__.insert(), new)
+        if changes:
+            self._db.execute(update(table), changes)

@@ -1,0 +1,34 @@
+"""What the student's own page says outside its parts, as HTML for nbgrader's pages."""
+
+from markupsafe import Markup
+
+from autograder.course.result import ExerciseResult, Result
+from autograder.reports.feedback import exercise_html, notes_html
+from autograder.reports.markup import style
+
+_OPENING = Markup(
+    '<div class="ag tex2jax_ignore"><style>{style}</style><h2>{title}</h2>{notice}'
+    '<p class="ag-detail">Examples use inputs that earn no marks.{receipt}</p></div>'
+)
+_UNCONFINED = Markup(
+    '<p class="ag-notice">This work was graded unconfined: the code ran with no sandbox.</p>'
+)
+_RECEIPT = Markup(" Receipt <code>{}</code>")
+
+
+def result_heading_html(result: Result) -> str:
+    """It carries the style sheet for the whole page."""
+    opening = _OPENING.format(
+        style=style("parts"),
+        title=result.title or result.assignment,
+        notice=_UNCONFINED if result.confinement == "unconfined" else "",
+        receipt=_RECEIPT.format(result.receipt) if result.receipt else "",
+    )
+    return str(opening) + notes_html(result.notes)
+
+
+def exercise_heading_html(exercise: ExerciseResult) -> str:
+    """Its title, automatic mark and notes."""
+    return "<div><hr></div>" + exercise_html(
+        exercise.model_copy(update={"parts": [], "written": None})
+    )

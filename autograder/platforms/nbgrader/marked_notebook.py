@@ -1,0 +1,241 @@
+"""The notebook in `autograded/`, from which nbgrader draws the formgrader and the feedback.
+
+It is built anew from the released notebook and the result. Of a student's files only text is
+taken: no output, metadata, attachment or markup.
+"""
+
+import html
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from nbformat import NotebookNode
+from nbgrader import utils
+
+from autograder.course.result import ExerciseResult, PartResult, Result
+from autograder.grading.digest import digest_of
+from autograder.grading.task import WITHHELD
+from autograder.intake import limits
+from autograder.intake.archive import Refused
+from autograder.intake.documents import Cell, Document, read_document
+from autograder.intake.work import Files
+from autograder.platforms.nbgrader.headings import exercise_heading_html, result_heading_html
+from autograder.platforms.nbgrader.source import name_of, role_of
+from autograder.reports.feedback import part_html
+from autograder.reports.text import one_line, printable
+
+# What is shown beside the answers. Highlighting more would stall the formgrader.
+SHOWN_CHARACTERS = 200_000
+SHOWN_CELLS = 300
+ANSWER_CHARACTERS = 20_000
+
+_STYLE = re.compile(r"<style>.*?</style>", re.DOTALL)
+_TEX_WITH_EFFECTS = re.compile(r"\\(href|require|style|class|cssId|unicode|let|g?def|(re)?new)")
+
+Json = dict[str, Any]
+
+
+@dataclass
+class Marked:
+    cells: list[Json] = field(default_factory=list)
+    scores: dict[str, float | None] = field(default_factory=dict)
+    unanswered: set[str] = field(default_factory=set)
+    versions: dict[str, str] = field(default_factory=dict)  # of what a marker saw, by graded cell
+
+
+class Template:
+    """The released notebook, prepared once for the whole class."""
+
+    def __init__(self, released: NotebookNode) -> None:
+        self._cells = released.cells
+        self._by_text = {cell.source.strip(): at for at, cell in enumerate(released.cells)}
+        self._by_id = {cell.get("id"): at for at, cell in enumerate(released.cells)}
+        self.digest = digest_of(*(ascii((c.source, c.metadata)) for c in released.cells))
+
+    def fill(self, result: Result, files: Files) -> Marked:
+        work = _Work(files)
+        exercises = {exercise.id: exercise for exercise in result.exercises}
+        parts = {part.function: part for each in result.exercises for part in each.parts}
+        answers = {}
+        for at, cell in enumerate(self._cells):
+            if role_of(cell) == "answer":
+                answers[at] = work.take_answer(parts.get(_part(cell)), cell.id, at)
+            elif role_of(cell) is None and utils.is_solution(cell):
+                answers[at] = work.take_cell(name_of(cell), at)
+        written = [each.written.text for each in result.exercises if each.written]
+        added, elsewhere = work.rest(self._by_text, self._by_id, written)
+
+        marked = Marked([_html_cell(result_heading_html(result))])
+        answer, begun = "", set()
+        for at, cell in enumerate(self._cells):
+            role, name = role_of(cell), name_of(cell)
+            exercise = exercises.get(cell.metadata.get("autograder", {}).get("exercise"))
+            if exercise and exercise.id not in begun:
+                begun.add(exercise.id)
+                marked.cells.append(_html_cell(_STYLE.sub("", exercise_heading_html(exercise))))
+            if role == "answer":
+                answer = answers[at]
+                marked.cells.append(_like(cell, answer or "# No answer is shown here."))
+            elif role == "check" and name:
+                self._add_score(marked, cell, name, parts.get(name), answer)
+            elif role == "written" and name and exercise:
+                self._add_answer(marked, cell, name, _written(exercise))
+            elif at in answers and name:  # a question from the instructor's header or footer
+                self._add_answer(marked, cell, name, answers[at])
+            elif role in ("quiz", "question") or utils.is_grade(cell) or utils.is_task(cell):
+                marked.cells.append(_like(cell, cell.source.partition("\n\n*Double-click")[0]))
+            marked.cells += added.get(at, ())
+        marked.cells += elsewhere
+        for number, shown in enumerate(marked.cells):
+            shown["id"] = f"cell-{number}"
+        return marked
+
+    @staticmethod
+    def _add_score(
+        marked: Marked, cell: NotebookNode, name: str, part: PartResult | None, answer: str
+    ) -> None:
+        shown = _like(cell, cell.source)
+        marked.scores[name] = part and float(part.score)
+        marked.versions[name] = digest_of(answer)[:12]
+        if part:
+            # nbgrader's own reading of a test cell gives this same score.
+            data = {"text/plain": repr(float(part.score))}
+            data["text/html"] = _STYLE.sub("", part_html(part))
+            output = {"output_type": "execute_result", "execution_count": None, "metadata": {}}
+            shown["outputs"] = [output | {"data": data}]
+        else:
+            error = {"ename": "Withheld", "evalue": WITHHELD, "traceback": [WITHHELD]}
+            shown["outputs"] = [{"output_type": "error"} | error]
+        marked.cells.append(shown)
+
+    @staticmethod
+    def _add_answer(marked: Marked, cell: NotebookNode, name: str, text: str | None) -> None:
+        """`text` is None where a fault of ours kept the answer from being read."""
+        blank = text is not None and text.strip() in ("", cell.source.strip())
+        if blank:
+            marked.unanswered.add(name)
+        if utils.is_grade(cell):
+            points = cell.metadata.nbgrader.points
+            marked.scores[name] = 0.0 if blank or not points else None
+            marked.versions[name] = digest_of(*(text or "").split())[:12]
+        text = WITHHELD if text is None else "No answer was found." if blank else text
+        marked.cells.append(_like(cell, text if cell.cell_type == "code" else _as_text(text)))
+
+
+def _part(cell: NotebookNode) -> str:
+    return str(cell.metadata.autograder.part)
+
+
+def _written(exercise: ExerciseResult) -> str | None:
+    return exercise.written.text if exercise.written else None if exercise.score is None else ""
+
+
+class _Work:
+    """A student's cells. Each is shown once: as an answer, or among the rest."""
+
+    def __init__(self, files: Files) -> None:
+        self._documents = list(_documents(files))
+        self._cells = {(d.file, cell.number): cell for d in self._documents for cell in d.cells}
+        self._by_id = {id_: key for key, cell in self._cells.items() for id_ in cell.ids if id_}
+        self._shown_at: dict[tuple[str, int | None], int] = {}
+
+    def take_answer(self, part: PartResult | None, cell_id: str, at: int) -> str:
+        """The cell that was marked or, where that holds other answers too, the definition."""
+        span = part and part.defined_at
+        listing = part.code[0] if part and part.code else None
+        place = span or listing
+        if place is None or (key := (place.file, place.cell)) not in self._cells:
+            return listing.source if listing else self.take_cell(cell_id, at)
+        text = self._cells[key].text
+        if place.cell and key not in self._shown_at and len(text) <= ANSWER_CHARACTERS:
+            self._shown_at[key] = at
+            return text
+        if span:
+            text = "\n".join(text.split("\n", span.last_line)[span.first_line - 1 : span.last_line])
+        elif listing:
+            text = listing.source
+        where = one_line(place.file) + (f", cell {place.cell}" if place.cell else "")
+        return f"# From {where}, line {place.first_line}\n{_cut(text, ANSWER_CHARACTERS)}"
+
+    def take_cell(self, id_: str | None, at: int) -> str:
+        if id_ not in self._by_id or (key := self._by_id[id_]) in self._shown_at:
+            return ""
+        self._shown_at[key] = at
+        return _cut(self._cells[key].text, ANSWER_CHARACTERS)
+
+    def rest(
+        self, by_text: dict[str, int], by_id: dict[str, int], written: list[str]
+    ) -> tuple[dict[int, list[Json]], list[Json]]:
+        """Added and edited cells, by the released cell that they follow; then other files."""
+        added: dict[int, list[Json]] = defaultdict(list)
+        elsewhere: list[Json] = []
+        answered_in = [file for file, _ in self._shown_at]
+        main = max(dict.fromkeys(answered_in), key=answered_in.count, default=None)
+        characters, cells = SHOWN_CHARACTERS, SHOWN_CELLS
+        for document in sorted(self._documents, key=lambda each: each.file != main):
+            after, titled = 0, document.file == main
+            for cell in document.cells:
+                text, key = cell.text.strip(), (document.file, cell.number)
+                places = (self._shown_at.get(key), by_text.get(text), *map(by_id.get, cell.ids))
+                after = next((at for at in places if at is not None), after)
+                if not text or key in self._shown_at or text in by_text:
+                    continue
+                if cell.kind != "code" and any(text in answer for answer in written):
+                    continue
+                if characters <= 0 or cells <= 0:
+                    return added, [*elsewhere, _html_cell("<p><i>The rest is not shown.</i></p>")]
+                if not titled:
+                    name, titled = _escaped(one_line(document.file)), True
+                    title = f'<h3 class="tex2jax_ignore">Also handed in: {name}</h3>'
+                    elsewhere.append(_html_cell(title))
+                shown = _plain_cell(cell, _cut(text, characters))
+                (added[after] if document.file == main else elsewhere).append(shown)
+                characters, cells = characters - len(text), cells - 1
+        return added, elsewhere
+
+
+def _documents(files: Files) -> Iterator[Document]:
+    cells = 0
+    for name, data in files.contents.items():
+        try:
+            document = read_document(name, data)
+        except Refused:
+            continue  # the result's notes say why
+        yield document
+        if (cells := cells + len(document.cells)) > limits.TOTAL_CELLS:
+            return
+
+
+def _cut(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[:length]}\n# [cut here]"
+
+
+def _escaped(text: str) -> str:
+    """On one line, so that Markdown leaves the element around it alone."""
+    return html.escape(printable(text)).replace("\n", "&#10;")
+
+
+def _as_text(text: str) -> str:
+    """Markdown that shows `text` as typed. Only its mathematics is drawn."""
+    inert = ' class="tex2jax_ignore"' if _TEX_WITH_EFFECTS.search(text) else ""
+    return f'<div{inert} style="white-space: pre-wrap">{_escaped(text)}</div>'
+
+
+def _cell(kind: str, source: str, metadata: Json) -> Json:
+    cell = {"cell_type": kind, "metadata": metadata, "source": source}
+    return cell | {"execution_count": None, "outputs": []} if kind == "code" else cell
+
+
+def _like(cell: NotebookNode, source: str) -> Json:
+    own = cell.metadata.get("nbgrader")
+    return _cell(cell.cell_type, source, {"nbgrader": own} if own else {})
+
+
+def _plain_cell(cell: Cell, text: str) -> Json:
+    return _cell("code", text, {}) if cell.kind == "code" else _cell("markdown", _as_text(text), {})
+
+
+def _html_cell(markup: str) -> Json:
+    return _cell("markdown", markup.strip().replace("\n", " "), {})
