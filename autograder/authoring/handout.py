@@ -21,9 +21,10 @@ def support_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
 
 
 def handout_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
+    notebook = nbformat.writes(build_notebook(course, assignment))  # type: ignore[no-untyped-call]
     texts = {
         "README.md": readme(course, assignment),
-        f"{assignment.id}.ipynb": nbformat.writes(build_notebook(course, assignment)) + "\n",
+        f"{assignment.id}.ipynb": f"{notebook}\n",
         f"{assignment.id}.html": statements_page(course, assignment),
         **{f"{item.id}.py": exercise_file(assignment, item) for item in assignment.exercises},
     }

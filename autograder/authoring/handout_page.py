@@ -25,10 +25,19 @@ pre { background: var(--shade); padding: 0.7rem; border-radius: 6px; overflow-x:
 pre code { background: none; padding: 0; }
 table { border-collapse: collapse; display: block; overflow-x: auto; }
 th, td { border: 1px solid var(--line); padding: 0.3rem 0.7rem; text-align: left; }
-math { font-size: 1.08em; }
+math { font-size: 1.08em; font-family: "Latin Modern Math", "STIX Two Math", "Cambria Math",
+  "Noto Sans Math", "DejaVu Math TeX Gyre", math; }
 div.math { overflow-x: auto; padding: 0.4rem 0; }
 @media print { section { break-before: page; } h2 { border: 0; margin: 0; } }
 """
+_THIN = '<mspace width="0.167em" />'
+_FUNCTION = "<mi>(?:log|ln|exp|tanh|sin|cos)</mi>"
+# Spacing that TeX knows and the converter leaves out: around log, and for a sign as in (-1, -2).
+_SPACING = (
+    (rf"({_FUNCTION})(?=<m[^o])", rf"\1{_THIN}"),
+    (rf"(</m(?:i|n|sub|sup)>)(?={_FUNCTION})", rf"\1{_THIN}"),
+    (r"((?:&#x000(?:28|2C|3D);|\[)</mo>)<mo>(?=&#x02212;)", r'\1<mo form="prefix">'),
+)
 
 
 def statements_page(course: Course, assignment: Assignment) -> str:
@@ -69,10 +78,14 @@ def _text(number: int, exercise: Exercise) -> str:
 
 
 def _mathml(latex: str, options: dict[str, Any]) -> str:
+    # Without the braces, the converter marks the letter in a way that Chromium ignores.
+    braced = re.sub(r"(\\math(?:bb|bf|cal|rm)) +([A-Za-z])", r"\1{\2}", latex)
     try:
-        mathml = convert(latex, display="block" if options["display_mode"] else "inline")
+        mathml = convert(braced, display="block" if options["display_mode"] else "inline")
     except Exception as error:  # its errors share no base class
         raise UserError(f"cannot render ${latex}$ ({type(error).__name__}). Correct it.") from None
     if unknown := re.search(r">(\\[A-Za-z]+)<", mathml):
         raise UserError(f"cannot render {unknown[1]} in ${latex}$. Write it another way.")
+    for pattern, replacement in _SPACING:
+        mathml = re.sub(pattern, replacement, mathml)
     return mathml

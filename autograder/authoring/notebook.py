@@ -113,7 +113,7 @@ def _cell(role: Role, id_: str, source: str, part: str | None = None) -> Noteboo
     if len(id_) > _MAX_ID:
         id_ = f"{id_[: _MAX_ID - 9]}-{hashlib.sha256(id_.encode()).hexdigest()[:8]}"
     own = {"role": role} | ({"part": part} if part else {})
-    kind = (
+    kind: dict[str, object] = (
         {"cell_type": "markdown"}
         if role in _MARKDOWN_ROLES
         else {"cell_type": "code", "execution_count": None, "outputs": []}

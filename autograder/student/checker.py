@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from autograder.course.model import Assignment, Exercise
 from autograder.course.result import ExerciseResult
 from autograder.intake.work import ExerciseWork, Unusable, Work
+from autograder.student.packed import version_notes
 from autograder.student.progress import ExerciseProgress, Progress
 from autograder.student.scope import Selection
 
@@ -56,7 +57,7 @@ class Checker:
             uses = {name: entry.uses for name, entry in own.program.entries.items()}
             edited = before is not None and own != before
             exercises.append(ExerciseProgress(exercise.spec, result, parts, uses, edited))
-        return Progress(exercises, work.notes)
+        return Progress(exercises, (*version_notes(self._judge.course.root), *work.notes))
 
     def _chosen(self, selection: Selection) -> list[Exercise]:
         return [exercise for exercise in self._assignment.exercises if exercise.id in selection]

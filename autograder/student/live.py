@@ -49,7 +49,6 @@ def as_stop() -> Iterator[None]:
 class LiveCheck:
     def __init__(self, scope: Scope) -> None:
         self._assignment = scope.assignment
-        self._folder = Path.cwd()
         self._judge = JudgeProcess(JudgeSettings(scope.course.root, "unconfined"))
         atexit.register(self._judge.close)
 
@@ -97,10 +96,11 @@ class LiveCheck:
     def _check(self, selection: Selection) -> Progress:
         from IPython.core.getipython import get_ipython
 
-        if (shell := get_ipython()) is None:  # type: ignore[no-untyped-call]
+        shell = get_ipython()
+        if shell is None or shell.history_manager is None:
             raise UserError("`check()` works in a notebook. In a terminal, run `autograder check`.")
         cells = list(shell.history_manager.input_hist_raw[1:])
-        paths = helpers_of(set(cells), self._folder)
+        paths = helpers_of(set(cells), Path.cwd())
         helpers = read_files(paths, open_zips=False) if paths else None
         task = (self._assignment.id, cells, helpers, selection)
         try:

@@ -1,11 +1,13 @@
 """Reads the course out of a handout's wheel. It needs nothing but the standard library."""
 
 import json
+import re
 import zipfile
 import zlib
 from importlib.util import find_spec
 from pathlib import Path
 
+from autograder import __version__
 from autograder.course.errors import UserError
 
 
@@ -23,6 +25,17 @@ def unpack_course(wheel: Path, into: Path) -> Path:
         return next(into.glob("*.dist-info/course/course.yaml")).parent
     except (zipfile.BadZipFile, zlib.error, EOFError, StopIteration):
         raise UserError(f"{wheel} is damaged. Download it again.") from None
+
+
+def version_notes(course_root: Path) -> list[str]:
+    """An earlier handout's engine may still be the one that is installed."""
+    packed = re.fullmatch(r"dl_autograder-(.+)\.dist-info", course_root.parent.name)
+    if packed is None or packed[1] == __version__:
+        return []
+    return [
+        f"This handout came with autograder {packed[1]}, and {__version__} is installed. "
+        "In its folder, run `python -m pip install -r requirements.txt`."
+    ]
 
 
 def missing_packages(course_root: Path) -> dict[str, str]:

@@ -14,6 +14,7 @@ from autograder.authoring.notebook import build_notebook
 from autograder.course.errors import UserError
 from autograder.course.model import Course
 from autograder.intake.files import read_files
+from autograder.intake.loader import load_work
 from tests.handout.filled import filled_file
 from tests.handout.kit import REPOSITORY, autograder, python, released, small_course
 
@@ -232,6 +233,18 @@ def test_mathematics_that_cannot_be_drawn_is_named(tmp_path):
     (tmp_path / "exercises/double/statement.md").write_text(r"$\frobnicate{x}$")
     with pytest.raises(UserError, match=r"double: cannot render \\frobnicate"):
         released(course, tmp_path / "out")
+
+
+@pytest.mark.parametrize("id_", ASSIGNMENTS)
+def test_an_untouched_handout_has_no_attempt_in_it(id_, tmp_path):
+    assignment = REPOSITORY.assignment(id_)
+    work = load_work(read_files([released(REPOSITORY, tmp_path, id_)]), assignment)
+    assert work.notes == ()
+    for exercise in assignment.exercises:
+        own = work.exercises[exercise.id]
+        assert (own.program.entries, own.written) == ({}, "")
+        for cause in own.unusable.values():
+            assert re.fullmatch(r"`\w+` is not \w+ yet \([^()]+\)\.", cause.message)
 
 
 def test_an_untouched_handout_scores_nothing(course, pristine, tmp_path):

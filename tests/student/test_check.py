@@ -87,12 +87,14 @@ def test_code_that_ends_python_costs_only_its_own_function(course, handout):
     assert "made Python exit" in done.stdout
 
 
-def test_torch_is_not_imported_for_an_unwritten_torch_exercise(course, tmp_path):
+def test_neither_torch_nor_the_linux_sandbox_is_imported_without_need(course, tmp_path):
     folder = released(course, tmp_path / "tensors", "tensors")
     arguments = ("-X", "importtime", "-m", "autograder", "check")
     done = python(*arguments, cwd=folder)
     assert "Next: `halve` is not written yet." in done.stdout
     assert " pytest\n" in done.stderr and " torch\n" not in done.stderr
+    for linux_only in ("confine", "forkserver", "landlock", "seccomp"):
+        assert f"autograder.worker.{linux_only}" not in done.stderr
 
 
 def test_a_missing_library_is_named(course, tmp_path):
@@ -110,6 +112,12 @@ def test_a_misspelt_function_comes_before_unwritten_ones(handout):
         view = check_view(check_once(job), hints=0)
     Console(file=(shown := io.StringIO()), width=200).print(view)
     assert "There is a `doubel`" in shown.getvalue()
+
+
+def test_an_engine_of_another_version_is_pointed_out(monkeypatch):
+    monkeypatch.setattr("autograder.student.packed.__version__", "0.0.1")
+    with open_job([], None, None) as job:
+        assert "and 0.0.1 is installed" in check_once(job).notes[0]
 
 
 def test_names_and_files_narrow_the_check():
