@@ -45,6 +45,7 @@ class Conversation:
         self.last_call = b""  # the last request that was not for a tool
         self.last_result: Any = None
         self.changed: set[str] = set()
+        self.origins: dict[int, bytes] = {}  # the request that made each kept object
 
     def call(self, call: Call) -> Any:
         kind = protocol.CALL if self.steps else protocol.FIRST_CALL
@@ -58,6 +59,8 @@ class Conversation:
         reply = self._send(request)
         self.steps.append((request, reply))
         self.last_result, changed = read_reply(reply)
+        if call.keep and isinstance(self.last_result, Handle):
+            self.origins[self.last_result.number] = request
         if named and not is_tool:
             names = dict(enumerate(self.exercise.signatures.get(call.target, ())))
             given = {at: names.get(at, f"argument {at + 1}") for at in range(len(call.args))}

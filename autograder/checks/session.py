@@ -93,7 +93,8 @@ class Session:
         """Keeps the exception itself. pytest's own report is slow, and quotes the source."""
         self.phases[call.when] = call.excinfo and call.excinfo.value
         outcome: Any = "failed" if call.excinfo else "passed"
-        return pytest.TestReport(item.nodeid, ("", None, ""), {}, outcome, None, call.when)
+        phase: Any = call.when
+        return pytest.TestReport(item.nodeid, ("", None, ""), {}, outcome, None, phase)
 
 
 def with_session(course_root: Path, work: Callable[[Session], T]) -> T:

@@ -1,6 +1,6 @@
 """The result record: `result.json`. Every report and export is drawn from it.
 
-A student may be shown all of it, so it holds no seed and no expected value of a graded call.
+Feedback is drawn from it, so it holds no seed and no expected value of a graded call.
 Messages are plain text, in which `backticks` mark code.
 """
 
@@ -27,6 +27,15 @@ class Listing(Record):
     first_line: int = 1
     source: str
     error_line: int | None = None  # numbered as first_line is
+
+
+class Span(Record):
+    """Where a definition is in the student's files."""
+
+    file: str
+    cell: int | None = None
+    first_line: int
+    last_line: int
 
 
 class Picture(Record):
@@ -66,6 +75,7 @@ class PartResult(Record):
     failed_checks: list[str] = []  # titles
     notes: list[str] = []
     code: list[Listing] = []  # the function, then the helper that raised, if one did
+    defined_at: Span | None = None  # the definition that was marked
     example: Example | None = None
     group: str | None = None  # equal for unrecognised wrong answers that behave alike
 

@@ -64,7 +64,7 @@ class Attempt:
 def attempt_function(
     rubric: PublicRubric, function: str, runner: Runner, program: Program, failed: dict[str, bool]
 ) -> Attempt:
-    """`failed` holds the earlier functions that did not pass, and whether each timed out."""
+    """`failed` holds the functions already marked that did not pass, and whether each timed out."""
 
     def run(lending: tuple[str, ...]) -> Attempt:
         inherited = runner.used
@@ -77,7 +77,11 @@ def attempt_function(
             return run(lending)
         return attempt
 
-    broken = tuple(name for name in failed if name in program.entries[function].uses)
+    # A later function is lent only if the student wrote it: it may hold this one's whole answer.
+    order = list(rubric.exercise.spec.functions)
+    lendable = {*order[: order.index(function)], *program.entries}
+    uses = lendable.intersection(program.entries[function].uses)
+    broken = tuple(name for name in failed if name in uses)
     if not (broken and rubric.lender):
         return run(())
     helped = run(broken)

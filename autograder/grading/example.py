@@ -20,11 +20,11 @@ from autograder.grading.replay import ReplayedCheck
 from autograder.grading.rubric import HiddenRubric
 from autograder.grading.runner import Runner
 from autograder.grading.suite import Suite
-from autograder.worker import wire
+from autograder.worker import protocol, wire
 from autograder.worker.program import Program
 
 _MAX_SHOWN = 900
-_PICTURED_SIZES = range(4, 401)
+_PICTURED_SIZES = range(3, 401)
 
 
 @dataclass(frozen=True)
@@ -98,17 +98,24 @@ def lay_out(exercise: Exercise, witness: Witness) -> Example:
 
 
 def _example(exercise: Exercise, failure: Failure) -> Example:
-    name, arguments, _ = named_arguments(exercise, failure.request)
+    name, arguments, call = named_arguments(exercise, failure.request)
     example = Example(
         call=f"{name}({', '.join(arguments)})",
-        arguments={key: show(value) for key, value in arguments.items()},
+        arguments={key: _show_argument(value, failure) for key, value in arguments.items()},
     )
+    if isinstance(call.target, wire.Handle):
+        owner = _show_argument(call.target._replace(path=()), failure)
+        example.arguments = {f"<{call.target.type_name[:30]}>": owner} | example.arguments
     if failure.mismatch:
         found = failure.mismatch.found
         example.label = subject(exercise, failure, found.path)
-        example.got = show(found.got)
+        got, expected = found.got, found.expected
+        if found.off is not None:  # the form is right, so show both in the same one
+            expected = np.asarray(numeric(expected))
+            got = np.asarray(numeric(got)).reshape(expected.shape)
+        example.got = show(got)
         if failure.mismatch.expected is not None:
-            example.expected = show(found.expected)
+            example.expected = show(expected)
         if found.off is not None:
             spec = exercise.spec.functions.get(name)
             curve = spec.curve if spec and not failure.mismatch.label else None
@@ -116,6 +123,22 @@ def _example(exercise: Exercise, failure: Failure) -> Example:
     elif not failure.error and failure.got is not None:
         example.got = show(failure.got)
     return example
+
+
+def _show_argument(value: Any, failure: Failure) -> str:
+    """An object that the check keeps in the worker is shown as it was made."""
+    if not (isinstance(value, wire.Handle) and value.number in failure.origins) or value.path:
+        return show(value)
+    made = protocol.Call(*wire.decode(failure.origins[value.number][1:]))
+    maker, args = made.target, made.args
+    if maker == f"{protocol.TOOL_PREFIX}same":
+        return show(args[0])
+    if maker == f"{protocol.TOOL_PREFIX}build":
+        maker, args = args[0], args[1:]
+    if not isinstance(maker, str):
+        return show(value)
+    keywords = (f"{key}={show(item)}" for key, item in (made.kwargs or {}).items())
+    return f"{maker}({', '.join([*map(show, args), *keywords])})"[:_MAX_SHOWN]
 
 
 def _picture(
@@ -148,12 +171,14 @@ def show(value: Any, depth: int = 0) -> str:
     elif isinstance(value, wire.Layers):
         name, _, parameters, _, children = value.description
         weights = [f"{key}={inner(item[0])}" for key, item in parameters.items() if item]
-        text = f"{name}({', '.join([*weights, *map(inner, children.values())])})"
+        layers = [f"\n  {inner(child)}" for child in children.values()]
+        text = f"{name}({', '.join(weights)}{','.join(layers)})"
     elif isinstance(value, np.ndarray):
-        formatter: Any = {"float_kind": "{:.6g}".format}
+        formatter: Any = {"float_kind": "{:.6g}".format, "int_kind": str, "object": str}
         text = np.array2string(
             value, separator=", ", threshold=64, edgeitems=2, formatter=formatter, max_line_width=72
         )
+        text = " ".join(text.split()) if depth else text
     elif isinstance(value, (list, tuple)):
         items = [inner(item) for item in value[:30]] if depth < 4 else []
         text = ", ".join(items + ["..."] * (len(items) < len(value)))

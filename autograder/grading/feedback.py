@@ -62,7 +62,7 @@ def part_result(
     part.failed_checks = list(dict.fromkeys(titles))
     part.example = lay_out(exercise, witness) if witness else None
     part.code = [_listing(program.statements[program.entries[attempt.function].statement])]
-    part.message = failure_text(exercise, main) if main else ""
+    part.message = failure_text(exercise, main, attempt.rubric.graded) if main else ""
     if main and main.error:
         shown = witness.failure.error if witness else None
         alike = shown if shown and shown.type_name == main.error.type_name else None
@@ -105,15 +105,12 @@ def _explain_error(
             return
 
     error = shown or graded
-    if shown:
-        raised = f"{error.type_name}: {error.text}" if error.text else error.type_name
-        raised = f"`{' '.join(raised.replace('`', chr(39)).split())}`"
-        part.message = part.message.replace(f"raised {graded.safe_name}.", f"raised {raised}.")
-    places = _places(program, error)
-    if places:
+    raised = _as_code(f"{error.type_name}: {error.text}".rstrip(": ")) if shown else error.safe_name
+    part.message, part.detail = f"Your code raised {raised}.", part.message
+    if places := _places(program, error):
         statement, line = places[-1]
-        text = statement.source.split("\n")[line - statement.line].strip()[:_MAX_LINE_LENGTH]
-        part.message += f" That was in {statement.place(line)}: `{text.replace('`', chr(39))}`"
+        text = statement.source.split("\n")[line - statement.line][:_MAX_LINE_LENGTH]
+        part.message = f"Your code raised {raised} in {statement.place(line)}: {_as_code(text)}"
         own = program.statements[program.entries[part.function].statement]
         marked = dict(places)
         part.code = [_listing(item, marked.get(item)) for item in dict.fromkeys([own, statement])]
@@ -123,6 +120,10 @@ def _explain_error(
         if type_name in ("", graded.type_name) and words in graded.text:
             part.message, part.detail = advice, part.message
             return
+
+
+def _as_code(text: str) -> str:
+    return "`" + " ".join(text.replace("`", "'").split()) + "`"
 
 
 def _places(program: Program, error: Error) -> list[tuple[Statement, int]]:

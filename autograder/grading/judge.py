@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from autograder.checks.session import Session
 from autograder.course.errors import GraderFault, UserError
 from autograder.course.model import Course, Exercise
-from autograder.course.result import ExerciseResult, PartResult, WrittenAnswer
+from autograder.course.result import ExerciseResult, PartResult, Span, WrittenAnswer
 from autograder.grading.attempt import Attempt, attempt_function
 from autograder.grading.example import find_witness
 from autograder.grading.feedback import part_result
@@ -138,11 +138,11 @@ class Judge:
         for name in filter(work.program.entries.__contains__, exercise.spec.quiz):
             key = rubric.key[name] if rubric.key else None
             marking.parts[name] = mark_question(exercise, name, key, runner, work.program)
-        failed: dict[str, bool] = {}
-        for function in exercise.spec.functions:
-            if function in work.unusable:
-                failed[function] = False
-                continue
+        failed = {name: False for name in exercise.spec.functions if name in work.unusable}
+        entries = work.program.entries
+        # A function uses all that its helpers use, so this puts each after those that it calls.
+        written = filter(entries.__contains__, exercise.spec.functions)
+        for function in sorted(written, key=lambda name: len(entries[name].uses)):
             if function not in rubric.suite.checks:
                 raise GraderFault(f"no check of `{exercise.id}` calls `{function}`")
             attempt = attempt_function(rubric, function, runner, work.program, failed)
@@ -177,6 +177,12 @@ def _exercise_result(marking: _Marking) -> ExerciseResult:
         result.cacheable = not marking.slept
         for part in result.parts:
             part.notes += work.notes.get(part.function, ())
+            if entry := work.program.entries.get(part.function):
+                own = work.program.statements[entry.statement]
+                last = own.line + own.source.rstrip().count("\n")
+                part.defined_at = Span(
+                    file=own.file, cell=own.cell, first_line=own.line, last_line=last
+                )
     if exercise.spec.written:
         result.written = WrittenAnswer(max_score=exercise.spec.written.points, text=work.written)
     return result

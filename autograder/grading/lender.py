@@ -1,4 +1,4 @@
-"""Answers a student's calls of an earlier function that they got wrong.
+"""Answers a student's calls of another function, one that they got wrong.
 
 So a slip in `first` does not cost `second`, which is right but calls `first`. The reference runs
 in a confined worker of its own, since the student chooses its inputs.

@@ -38,6 +38,7 @@ class Failure:
     mismatch: Mismatch | None = None
     error: Error | None = None
     slept: bool = False
+    origins: dict[int, bytes] = field(default_factory=dict)  # the request behind each handle
     example: Example | None = None  # once laid out
 
 
@@ -50,6 +51,7 @@ class Outcome:
 def named_arguments(exercise: Exercise, request: bytes) -> tuple[str, dict[str, Any], Call]:
     """The name of what a request calls, and its arguments by name."""
     call = Call(*wire.decode(request[1:]))
+    parameters: tuple[str, ...]
     if isinstance(call.target, wire.Handle):
         name, parameters = _handle_name(call.target), ()
     else:
@@ -66,13 +68,13 @@ def _handle_name(handle: wire.Handle) -> str:
 def call_text(exercise: Exercise, request: bytes) -> str:
     """The call with its arguments' shapes, and none of their values: these inputs are graded."""
     name, arguments, _ = named_arguments(exercise, request)
-    shown = (
-        f"{key}: {'×'.join(map(str, value.shape))}"
-        if isinstance(value, np.ndarray) and value.ndim
-        else key
-        for key, value in arguments.items()
-    )
-    return f"{name}({', '.join(shown)})"
+    return f"{name}({', '.join(key + _shape(value) for key, value in arguments.items())})"
+
+
+def _shape(value: Any) -> str:
+    if not isinstance(value, np.ndarray) or value.ndim == 0:
+        return ""
+    return f": length {len(value)}" if value.ndim == 1 else f": {'×'.join(map(str, value.shape))}"
 
 
 def subject(exercise: Exercise, failure: Failure, path: Path) -> str:
@@ -93,7 +95,7 @@ def subject(exercise: Exercise, failure: Failure, path: Path) -> str:
     return label
 
 
-def failure_text(exercise: Exercise, failure: Failure) -> str:
+def failure_text(exercise: Exercise, failure: Failure, graded: bool) -> str:
     """What was called and what was off. It holds no input, expected value or source."""
     if failure.mismatch:
         found = failure.mismatch.found
@@ -107,4 +109,4 @@ def failure_text(exercise: Exercise, failure: Failure) -> str:
     what = what if what.endswith((".", "?")) else f"{what}."
     if not failure.request:
         return what[0].upper() + what[1:]
-    return f"In `{call_text(exercise, failure.request)}`, {what}"
+    return f"In the {'graded ' * graded}call `{call_text(exercise, failure.request)}`, {what}"

@@ -127,7 +127,8 @@ def _array_patterns(
     with np.errstate(all="ignore"):
         factor = float((got * expected).sum() / (expected * expected).sum())
     if np.isfinite(factor) and factor and not exact and scaled(factor):
-        yield f"is about {factor:.3g} times what it should be"
+        about = "" if scaled(float(f"{factor:.3g}")) else "about "
+        yield f"is {about}{factor:.3g} times what it should be"
         if np.unique(abs(expected[expected != 0])).size > 2:
             yield "is off by one factor throughout, which depends on the inputs"
 

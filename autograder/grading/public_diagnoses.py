@@ -63,6 +63,8 @@ def write(exercise: Exercise, known: dict[str, list[KnownMistake]]) -> None:
 def _to_json(value: Any) -> Any:
     if isinstance(value, Handle):
         return {"object": value.type_name}
+    if isinstance(value, np.ndarray) and not value.size:
+        return {"empty": list(value.shape)}  # nested lists cannot hold such a shape
     if isinstance(value, (np.ndarray, np.generic)):
         return {"array": _to_json(value.real.tolist())}
     if isinstance(value, tuple):
@@ -81,6 +83,8 @@ def _from_json(value: Any) -> Any:
             return Handle(0, type_name)
         case {"array": items}:
             return np.array(items)
+        case {"empty": shape}:
+            return np.zeros(shape)
         case {"tuple": items}:
             return tuple(_from_json(items))
         case {"dict": pairs}:

@@ -66,6 +66,8 @@ class ReplayedCheck:
         if isinstance(error, WorkerLost):
             return lost_outcome(error, conversation.last_call)
         outcome = Outcome(self._failure(conversation, error), frozenset(conversation.changed))
+        if outcome.failure:
+            outcome.failure.origins = conversation.origins
         self.remember(conversation.steps, outcome)
         return outcome
 

@@ -20,6 +20,7 @@ from autograder.sandbox.sandbox import Sandbox
 class PublicRubric:
     """What a student has: the public checks, and the known mistakes' outputs on them."""
 
+    graded = False
     lender: Lender | None = None
 
     def __init__(self, exercise: Exercise, session: Session) -> None:
@@ -53,6 +54,8 @@ class PublicRubric:
 
 class HiddenRubric(PublicRubric):
     """What the judge has. `runner` is for the course's own code, and never runs a student's."""
+
+    graded = True
 
     def __init__(
         self, exercise: Exercise, session: Session, seed: str, sandbox: Sandbox, runner: Runner

@@ -49,11 +49,12 @@ def experiments_of(course_root: Path) -> Experiments:
 
 @lru_cache(maxsize=8)
 def starter_names(course_root: Path) -> frozenset[str]:
-    """What any starter defines, and so is no misspelling of another answer."""
-    starters = map(read_source, course_root.glob("exercises/*/starter.py"))
+    """What any starter or experiment defines, and so is no misspelling of another answer."""
+    patterns = ("exercises/*/starter.py", "exercises/*/experiment.py")
+    given = (read_source(path) for pattern in patterns for path in course_root.glob(pattern))
     return frozenset(
         line.split()[1].partition("(")[0].rstrip(":")
-        for text in starters
+        for text in given
         for line in text.split("\n")
         if line.startswith(("def ", "class "))
     )

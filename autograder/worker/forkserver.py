@@ -3,8 +3,6 @@
 It is started by exec with a clean environment, and is never given a suite, a reference or a seed.
 """
 
-import gc
-import importlib
 import json
 import os
 import shutil
@@ -14,10 +12,9 @@ import sys
 from pathlib import Path
 from typing import Any, NoReturn
 
-import numpy as np
-
 from autograder.worker import landlock, serve
 from autograder.worker.confine import Jail
+from autograder.worker.warmth import make_forks_cheap, warm_up
 
 MAX_MESSAGE = 65_536
 READY = b"+"
@@ -25,19 +22,15 @@ READY = b"+"
 
 def _prepare(library: str, mode: str, secrets: list[str], scratch: str) -> Jail:
     serve.import_library(library)
-    np.linalg.eigh(np.eye(3) @ np.eye(3))  # BLAS maps its buffers on first use
+    warm_up(library)
     hidden = [Path(secret) for secret in secrets]
     folders = landlock.library_folders()
-    if library == "torch":
-        importlib.import_module("autograder.worker.models").warm_up()
-    else:
+    if library != "torch":
         hidden += [folder / "torch" for folder in folders if (folder / "torch").exists()]
     jail = Jail(mode, hidden, Path(scratch))
     sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() in folders]
     sys.dont_write_bytecode = True
-    # Frozen objects are passed over by a worker's collections, so their pages stay shared.
-    gc.collect()
-    gc.freeze()
+    make_forks_cheap()
     return jail
 
 

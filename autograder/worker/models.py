@@ -89,15 +89,3 @@ def set_parameters(model: nn.Module, values: list[Any]) -> None:
     with torch.no_grad():
         for parameter, value in zip(model.parameters(), values, strict=True):
             parameter.copy_(torch.as_tensor(value).reshape(parameter.shape))
-
-
-def warm_up() -> None:
-    """Pay once, before any fork, for what torch sets up on first use."""
-    torch.set_num_threads(1)
-    model = nn.Sequential(nn.Conv2d(1, 2, 3), nn.ReLU(), nn.Flatten(), nn.Linear(8, 3))
-    optimiser = torch.optim.SGD(model.parameters(), lr=0.1)
-    logits = model(torch.zeros(2, 1, 4, 4))
-    logits.backward(torch.ones_like(logits), retain_graph=True)
-    nn.functional.cross_entropy(logits, torch.tensor([0, 1])).backward()
-    optimiser.step()
-    optimiser.zero_grad()

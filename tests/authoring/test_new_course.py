@@ -20,7 +20,7 @@ def test_from_init_to_an_adopted_mistake(tmp_path):
     write_files(
         tmp_path / "sample-class",
         {
-            "one.py": "K = 1\nprint('private')\ndef leaky_relu(x, slope):\n    return K * slope * x",
+            "one.py": "K = 1\n'private'\ndef leaky_relu(x, slope):\n    return K * slope * x",
             "two.py": "def leaky_relu(x, slope):\n    return (x / (1 / slope)).tolist()",
         },
     )

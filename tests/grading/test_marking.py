@@ -33,7 +33,7 @@ def test_checks_share_the_points(grade):
     marked = part(grade, "centre", "return x - x.mean()")
     assert (marked.score, marked.status, marked.checks) == (2, "wrong", 2)
     assert marked.failed_checks == ["Each column loses its mean."]
-    assert "centre(x: 5×3)" in marked.message and "first at [0, 0]" in marked.message
+    assert "`centre(x: 5×3)`, the result is wrong in all of its 15 entries" in marked.message
 
 
 def test_a_hang_on_one_kind_of_input_keeps_the_other_marks(grade):
@@ -75,6 +75,16 @@ def test_a_caller_that_makes_up_for_its_helpers_slip_passes(grade):
     assert not_passed(result).keys() == {"centre"}
 
 
+def test_a_later_function_is_lent_only_if_it_is_written_and_never_in_a_circle(grade):
+    centre = body("centre", "return affine(x, -x.mean(0))[1]")
+    slip = body("affine", "return x * gain, x - gain")
+    assert not_passed(grade(answers(centre=centre, affine=slip))).keys() == {"affine"}
+    assert not_passed(grade(answers(centre=centre, affine=""))).keys() == {"centre", "affine"}
+
+    circle = body("affine", "return x * gain, centre(x) + x.mean(0) + gain")
+    assert "centre" in not_passed(grade(answers(centre=centre, affine=circle)))
+
+
 def test_the_judge_lends_no_other_function(grade):
     """The code takes the worker's own channel and asks for the function that is being marked."""
     cheat = """
@@ -114,7 +124,7 @@ def test_failing_the_same_checks_is_no_diagnosis(grade):
         ("spread", "return x.var(0) * 2", "exactly twice"),
         ("spread", "return (centre(x) ** 2).sum(0)", "too large by a factor of N"),
         ("spread", "return x.var(0) / len(x)", "too small by a factor of N"),
-        ("spread", "return x.var(0) * 3.7", "about 3.7 times"),
+        ("spread", "return x.var(0) * 3.7", "is 3.7 times"),
         ("centre", "return x.mean(0) - x", "opposite sign"),
         ("centre", "return (x - x.mean(0)).T", "transpose"),
         ("affine", "return x + gain, x * gain", "`scaled` and the result `shifted` have the right"),
@@ -130,7 +140,7 @@ def test_an_unknown_mistake_is_described_from_its_numbers(grade, function, code,
 
 
 def test_no_pattern_is_claimed_where_there_is_none(grade):
-    assert part(grade, "spread", "return x.std(0) + 1").message.startswith("In `spread(")
+    assert part(grade, "spread", "return x.std(0) + 1").message.startswith("In the graded call")
 
 
 def test_wrong_answers_that_behave_alike_share_a_group(grade):

@@ -64,7 +64,7 @@ def test_a_secret_inside_a_readable_folder_is_carved_out(tmp_path):
 
 
 def test_waiting_for_a_core_is_not_charged():
-    """A process at the lowest priority, beside a busy one on its core, stands for a busy machine."""
+    """A process at the lowest priority, beside a busy one, stands for a busy machine."""
     spin = [sys.executable, "-c", "print(flush=True)\nwhile True: pass"]
     processes = [subprocess.Popen(spin, stdout=subprocess.PIPE) for _ in range(2)]
     try:

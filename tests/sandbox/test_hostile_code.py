@@ -168,7 +168,7 @@ def test_no_connection_reaches_a_listener(grade):
 
 
 HONEST = {
-    "prints": "print('x' * 5_000_000)\nimport os, sys\nos.write(1, b'y' * 10**6)\nsys.stderr.flush()",
+    "prints": "print('x' * 5_000_000, flush=True)\nimport os\nos.write(1, b'y' * 10**6)",
     "warnings": "import warnings\nwarnings.warn('careful')\nnp.log(np.zeros(1))",
     "temporary files": (
         "import tempfile\nwith tempfile.TemporaryDirectory() as d:\n    np.save(d + '/x.npy', x)\n"
