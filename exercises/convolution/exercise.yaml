@@ -1,0 +1,66 @@
+title: Convolutional networks
+library: torch
+topics: [convolution, pooling, their gradients, receptive fields, VGG]
+prerequisites: [capacity, rectifiers]
+
+functions:
+  conv_forward:
+    points: 3
+    hints:
+      - Pad first, and work out the output's height and width. Then fill it one position at a time.
+      - The window of output (i, j) starts at row i × stride and column j × stride of the padded image.
+      - "`torch.nn.functional.pad` takes four amounts for an image: left, right, top and bottom."
+  conv_backward:
+    points: 4
+    returns: [dx, dweight, dbias]
+    hints:
+      - Start with zeros shaped like the padded input and like the weights, and visit the same windows as before.
+      - Windows overlap, and all of them share the kernels. Add to a gradient, and never overwrite it.
+      - When you cut the padding off, try a padding of 0. What does the slice `0:-0` hold?
+  max_pool_forward:
+    points: 2
+    hints:
+      - The loop is that of the convolution, but each channel keeps its own result.
+      - "`amax` can reduce over a window's two axes at once."
+  max_pool_backward:
+    points: 3
+    hints:
+      - Find each window's winner again from `x`. It differs between examples and between channels.
+      - "`window == window.max()` marks every tied entry, but only one may win."
+      - "`divmod` turns a position in the flattened window back into a row and a column."
+  size_and_field:
+    points: 2
+    returns: [size, field]
+    hints:
+      - Carry three numbers through the layers, as the statement's table does.
+      - A layer's own stride does not change what one of its units sees. Mind the order of the updates.
+  SmallVGG:
+    points: 4
+    hints:
+      - Call `super().__init__()` first. Then loop over `widths`, keeping track of the channels and the side.
+      - Only a block's first convolution changes the number of channels, and only its pooling changes the side.
+      - The linear layer reads channels × side × side numbers, and nothing comes after it.
+
+quiz:
+  convolution_stack:
+    points: 1
+    prompt: >-
+      How many 3 × 3 convolutions of stride 1 must be stacked, with no pooling, for the receptive
+      field to be 11 × 11?
+  convolution_shift:
+    points: 1
+    prompt: >-
+      An object on a blank background moves one pixel to the right, far from the image's edges. What
+      happens to the output of a convolution with stride 1?
+    choices:
+      a: It stays exactly as it was, since the weights are shared.
+      b: It moves one pixel to the left, since the kernel is not flipped.
+      c: It moves one pixel to the right.
+      d: It changes in a way that depends on where the object was.
+
+written:
+  points: 2
+  prompt: >-
+    Shuffling the pixels costs one network accuracy, and leaves the other as it was. Explain both
+    halves of that. Then say why the convolutional network copes better with digits that are moved
+    by one pixel, and why it still loses accuracy on them.

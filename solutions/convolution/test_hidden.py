@@ -1,0 +1,188 @@
+import math
+
+import numpy as np
+import pytest
+import torch
+
+from autograder.checks import assert_matches, gradients_of, parameters_of, set_parameters
+
+
+def tensor(values):
+    return torch.tensor(values, dtype=torch.float32)
+
+
+def signed(rng, shape):
+    """Away from zero and of both signs, but leaning positive so that sums do not cancel."""
+    signs = rng.permutation(np.resize([1.0, -0.6], math.prod(shape))).reshape(shape)
+    return tensor(signs * rng.uniform(0.7, 2.0, shape))
+
+
+every_convolution = pytest.mark.parametrize(
+    ("images", "kernels", "stride", "padding"),
+    [
+        ((2, 2, 4, 5), (3, 2, 2, 3), 1, 0),
+        ((1, 2, 3, 3), (2, 2, 3, 3), 1, 1),
+        ((2, 3, 5, 7), (2, 3, 2, 2), 2, 1),
+        ((2, 1, 3, 2), (2, 1, 3, 2), 1, 2),
+        ((3, 2, 8, 5), (1, 2, 1, 1), 3, 0),
+    ],
+    ids=["no padding", "same size", "uneven stride", "wide padding", "1 by 1 with gaps"],
+)
+
+
+@every_convolution
+def test_conv(student, reference, rng, images, kernels, stride, padding):
+    """Each output is its window times its kernel, plus its bias."""
+    given = signed(rng, images), signed(rng, kernels), signed(rng, kernels[:1]), stride, padding
+    assert_matches(student.conv_forward(*given), reference.conv_forward(*given))
+
+
+@every_convolution
+def test_conv_backward(student, reference, rng, images, kernels, stride, padding):
+    """The input, the kernels and the biases each collect the gradients of all their uses."""
+    x, weight = signed(rng, images), signed(rng, kernels)
+    sides = ((images[at] + 2 * padding - kernels[at]) // stride + 1 for at in (2, 3))
+    given = signed(rng, (images[0], kernels[0], *sides)), x, weight, stride, padding
+    assert_matches(student.conv_backward(*given), reference.conv_backward(*given))
+
+
+def distinct(rng, shape):
+    """Of both signs, with no ties. One high entry wins every window that holds it."""
+    count = math.prod(shape)
+    values = (rng.permutation(count) + rng.uniform(0, 0.5, count)).reshape(shape) / count * 8 - 5
+    values[:, :, 2, 2] += 8
+    return tensor(values)
+
+
+def negative(rng, shape):
+    return distinct(rng, shape) - 12
+
+
+def tied(rng, shape):
+    """As after a ReLU. The first windows are tied throughout, or along their rising diagonal."""
+    values = rng.integers(0, 3, shape) * 1.5
+    values[:, :, :2, :4] = [[0, 0, 1.5, 3], [0, 0, 3, 0]]
+    return tensor(values)
+
+
+every_pooling = pytest.mark.parametrize(
+    ("make", "shape", "size", "stride"),
+    [
+        (distinct, (2, 3, 4, 6), 2, 2),
+        (distinct, (2, 2, 8, 5), 3, 2),
+        (negative, (1, 2, 4, 5), 2, 1),
+        (distinct, (3, 1, 6, 9), 2, 3),
+        (tied, (2, 2, 5, 7), 2, 2),
+    ],
+    ids=["side by side", "overlapping", "negative", "with gaps", "ties"],
+)
+
+
+@every_pooling
+def test_pool(student, reference, rng, make, shape, size, stride):
+    """Each output is the largest entry of its window, in its own channel."""
+    given = make(rng, shape), size, stride
+    assert_matches(student.max_pool_forward(*given), reference.max_pool_forward(*given))
+
+
+@every_pooling
+def test_pool_backward(student, reference, rng, make, shape, size, stride):
+    """Each window's gradient goes to its first largest entry."""
+    sides = ((side - size) // stride + 1 for side in shape[2:])
+    given = signed(rng, (*shape[:2], *sides)), make(rng, shape), size, stride
+    assert_matches(student.max_pool_backward(*given), reference.max_pool_backward(*given))
+
+
+def compare_geometry(student, reference, size, layers):
+    assert_matches(student.size_and_field(size, layers), reference.size_and_field(size, layers))
+
+
+def test_size_and_field_without_strides(student, reference, rng):
+    """With stride 1, each kernel widens the field by one less than its side."""
+    layers = [
+        (int(rng.integers(5, 9)), 1, 0),
+        (1, 1, 0),
+        (3, 1, 2),
+        (int(rng.integers(2, 5)), 1, 1),
+    ]
+    compare_geometry(student, reference, int(rng.integers(20, 60)), layers)
+
+
+def test_size_and_field_of_one_layer(student, reference, rng):
+    """A window that would stick out is dropped, and a layer's stride does not widen its field."""
+    kernel, padding = int(rng.integers(5, 12)), int(rng.integers(2, 4))
+    size = kernel - 2 * padding + 4 * int(rng.integers(5, 30)) + 3
+    compare_geometry(student, reference, size, [(kernel, 4, padding)])
+
+
+def test_size_and_field_with_strides(student, reference, rng):
+    """The strides of all earlier layers multiply."""
+    layers = [
+        (int(rng.integers(4, 9)), 3, 2),
+        (3, 2, 0),
+        (1, 2, 0),
+        (int(rng.integers(2, 6)), 1, 1),
+    ]
+    compare_geometry(student, reference, int(rng.integers(150, 400)), layers)
+
+
+def test_size_and_field_of_a_vgg(student, reference, rng):
+    """The field of a deep network may exceed the image."""
+    block = [(3, 1, 1)] * int(rng.integers(3, 5)) + [(2, 2, 0)]
+    compare_geometry(student, reference, 2 * int(rng.integers(80, 105)) + 1, block * 5)
+
+
+def arrays(found):
+    assert isinstance(found, list) and all(isinstance(item, np.ndarray) for item in found), (
+        "`parameters()` must give tensors"
+    )
+    return found
+
+
+def value_of(shape, seed):
+    """A parameter's value depends on its shape alone, so the order of the layers is free. Positive
+    biases keep the ReLUs alive, and centred rows give outputs of both signs."""
+    rng = np.random.default_rng([seed, *shape])
+    if len(shape) < 2:
+        return rng.uniform(0.1, 0.3, shape)
+    values = rng.normal(0, 1.5 / math.sqrt(math.prod(shape[1:])), shape)
+    return 4 * (values - values.mean(axis=0)) if len(shape) == 2 else values - values.mean(axis=0)
+
+
+def twin_networks(student, reference, rng, rows, settings):
+    """Both sides' networks with the same parameters, and a batch for them."""
+    channels, _, side, _ = settings
+    x, seed = signed(rng, (rows, channels, side, side)), int(rng.integers(2**32))
+    nets = student.SmallVGG(*settings), reference.SmallVGG(*settings)
+    nets[0](x)  # a lazy layer has no parameters until it is used
+    found = [arrays(parameters_of(net)) for net in nets]
+    counts = (sum(item.size for item in items) for items in found)
+    assert_matches(*counts, label="the number of parameters")
+    for net, items in zip(nets, found, strict=True):
+        set_parameters(net, [value_of(item.shape, seed) for item in items])
+    return *nets, x
+
+
+@pytest.mark.parametrize(
+    ("rows", "settings"),
+    [(3, (2, [4], 6, 5)), (2, (3, [4, 6], 11, 2)), (1, (1, [3, 3, 5], 8, 4))],
+    ids=["one block", "odd side", "three blocks"],
+)
+def test_vgg(student, reference, rng, rows, settings):
+    """Given the same parameters, the network gives the same logits as the statement's."""
+    net, expected, x = twin_networks(student, reference, rng, rows, settings)
+    assert_matches(net(x), expected(x), label="the output")
+
+
+def test_vgg_can_be_trained(student, reference, rng):
+    """A gradient from the logits reaches every layer."""
+    net, expected, x = twin_networks(student, reference, rng, 2, (1, [3, 5], 4, 4))
+    upstream = signed(rng, (2, 4))
+
+    def weight_gradients(model):
+        model.kept(x).reshape.kept(2, 4).backward(upstream)
+        weights = (item for item in arrays(gradients_of(model)) if item.ndim > 1)
+        return sorted(weights, key=np.shape)
+
+    found, wanted = weight_gradients(net), weight_gradients(expected)
+    assert_matches(found, wanted, label="the list of weight gradients (sorted by shape)")
