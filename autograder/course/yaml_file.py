@@ -48,8 +48,8 @@ class _Tree:
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             raise UserError(
-                f"{self._path}, line {line}: {error.problem}. Indent with spaces, not tabs, "
-                "and put quotes around text that holds a colon."
+                f"{self._path}, line {line}: {error.problem}. Use plain spaces, not tabs or "
+                "no-break ones, and put quotes around text that holds a colon."
             ) from None
         except yaml.YAMLError:
             raise UserError(f"{self._path}: not UTF-8 text. Save it as UTF-8.") from None

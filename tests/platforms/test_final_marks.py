@@ -189,7 +189,7 @@ def test_the_formgrader(term, monkeypatch):
         book.add_grade_cell("powers_written", *where, max_score=2, cell_type="markdown")
         book.add_solution_cell("powers_written", *where)
         for student in ("s1", "s2", "s3"):
-            book.add_student(student)
+            book.add_student(student, email=f"mail-{student}@example.org")
             book.add_submission("week1", student, timestamp="2026-03-29 12:00:00 UTC")
             book.find_grade("count", *where, student).auto_score = 1
         book.find_grade("powers_written", *where, "s1").manual_score = 1.5
@@ -203,6 +203,11 @@ def test_the_formgrader(term, monkeypatch):
     assert "Nearly." in term.finals("make_up")["s1"]
     assert term.noted(notices.UNMARKED) == ["s2: powers_written"]
     assert path.read_bytes() == before
+
+    (term.course / "extensions.csv").write_text("email,days\nmail-s3@example.org,1")
+    assert finals(term)["s3"] == "4"
+    roster = write_csv(term.root / "roster.csv", [["Email"], ["mail-s1@example.org"]])
+    assert finals(term, "--roster", roster)["mail-s1@example.org"] == "6.75"
 
     path = path.rename(term.root / "elsewhere.db")
     toy.edit(term.course / "course.yaml", "late:", "gradebook: ../elsewhere.db\nlate:")

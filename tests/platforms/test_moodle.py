@@ -221,11 +221,14 @@ def test_a_withheld_or_locked_grade_is_not_exported(term):
     assert len(term.noted(export.LOCKED)) == 1
 
 
-def test_an_id_under_another_name_gets_no_grade(term):
+def test_one_changed_name_is_reported_and_many_are_not_trusted(term):
     rows = sheet()
     rows[1][1], rows[3][1] = "Someone Else", "Zoe Uebung"
-    assert grades(fill(term, rows, "--zero-missing")) == GRADES | {101: "", 105: "0.00"}
-    assert len(term.noted(notices.IN_DOUBT)) == 1
+    assert grades(fill(term, rows)) == GRADES
+    assert term.noted(export.RENAMED) == ["Someone Else (Participant 101): `Synthetic Twin`"]
+    rows[2][1] = "Another Person"
+    assert grades(fill(term, rows, "--zero-missing")) == GRADES | {101: "", 102: "", 105: "0.00"}
+    assert len(term.noted(notices.IN_DOUBT)) == 2
     assert grades(fill(term, rows, "--trust-ids")) == GRADES
 
 
@@ -324,3 +327,7 @@ def test_teams_of_older_sites(tmp_path):
         "101",
         "104",
     ]
+
+
+def test_a_groups_id_is_never_taken_for_a_participants(teams, tmp_path):
+    assert set(grades(fill(teams.copy(tmp_path), sheet())).values()) == {""}

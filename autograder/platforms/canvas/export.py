@@ -141,7 +141,8 @@ def _people(book: Book, rows: Sequence[Row], identity: dict[str, int]) -> list[P
     ours = [r for r in book.results.values() if r.origin.get("platform") == "canvas"]
     book.notices.add(ANONYMOUS, *(r.student for r in ours if not r.origin["id"].isdecimal()))
     hand_out(people, [(result, by_id.get(result.origin["id"], [])) for result in ours])
-    match_by_student_id(people, [r for r in book.results.values() if "platform" not in r.origin])
+    others = [result for result in book.results.values() if "platform" not in result.origin]
+    match_by_student_id(people, others, book.addresses)
     return people
 
 

@@ -19,6 +19,7 @@ from autograder.platforms.marks.final import Final, Lateness, answers_of, final_
 from autograder.platforms.marks.formgrader import find_gradebook, read_gradebook
 from autograder.platforms.marks.people import Directory, Person, repeated_ids
 from autograder.platforms.policy import days_late, late_fraction, latest, read_extensions
+from autograder.reports import wording
 
 _PEOPLE = TypeAdapter(list[Person])
 
@@ -67,6 +68,7 @@ class Book:
         near = [folder.path, *([Path(info.submissions)] if info.submissions else [])]
         gradebook = find_gradebook(self.course, *near)
         self._formgrader = read_gradebook(gradebook, self.assignment) if gradebook else Entered()
+        self.addresses = self._formgrader.addresses
         self._written = {
             e.written_name: e.spec.written.points
             for e in self.assignment.exercises
@@ -106,6 +108,9 @@ class Book:
         others = [
             known.get(id_) or Person.of(r) for id_, r in self.results.items() if id_ not in given
         ]
+        for person in (*people, *others):
+            more = self.addresses.get(person.student or "", [])
+            person.keys = list(dict.fromkeys((*person.keys, *more)))
         standings = [
             Standing(
                 p, self.results.get(p.student or ""), at < len(people), due=self.extensions.due
@@ -260,5 +265,5 @@ class Book:
             why = f": {person.time_problem}" if person.time_problem else ""
             self.notices.add(notices.TIME_UNKNOWN, person.label + why)
         elif lateness.days:
-            days = f"{lateness.days} day{'s' * (lateness.days != 1)}"
+            days = wording.counted(lateness.days, "day")
             self.notices.add(notices.LATE, f"{person.label}: {days}, {lateness.fraction:.0%} off")

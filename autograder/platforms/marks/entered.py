@@ -43,6 +43,7 @@ class Entered:
     marks: list[Mark] = field(default_factory=list)
     times: list[tuple[str, datetime, str]] = field(default_factory=list)  # who, when, and where
     extensions: dict[str, timedelta] = field(default_factory=dict)
+    addresses: dict[str, list[str]] = field(default_factory=dict)  # by student: email, LMS id
     sources: list[Path] = field(default_factory=list)
 
 

@@ -8,6 +8,7 @@ from datetime import datetime
 from autograder.course.model import Assignment
 from autograder.course.result import ExerciseResult, Result
 from autograder.platforms.marks.entered import EXTRA, FINAL, LATE, TOTAL, Mark
+from autograder.reports import wording
 
 
 @dataclass(frozen=True)
@@ -167,7 +168,7 @@ class _Tally:
         if percent is not None:
             self._say(LATE, "Late penalty, set by a marker", taken)
         elif fraction and lateness.due and lateness.submitted:
-            days = f"{lateness.days} day{'s' * (lateness.days != 1)}"
+            days = wording.counted(lateness.days, "day")
             times = (
                 f"Due {lateness.due:%Y-%m-%d %H:%M %Z}, handed in "
                 f"{lateness.submitted.astimezone(lateness.due.tzinfo):%Y-%m-%d %H:%M %Z}."

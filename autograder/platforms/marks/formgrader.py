@@ -39,6 +39,8 @@ def read_gradebook(path: Path, assignment: Assignment) -> Entered:
         with Gradebook(f"sqlite:///{path}", course_id="") as book:
             submissions = book.find_assignment(assignment.id).submissions
             for submission in submissions:
+                known = (submission.student.email, submission.student.lms_user_id)
+                entered.addresses[submission.student_id] = [key for key in known if key]
                 if submission.timestamp:
                     moment = submission.timestamp.replace(tzinfo=UTC)
                     entered.times.append((submission.student_id, moment, str(path)))

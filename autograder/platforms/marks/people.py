@@ -1,7 +1,7 @@
 """The people of an export, and how a name in an instructor's file finds one."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 
 from pydantic import BaseModel
@@ -97,11 +97,17 @@ def hand_out(people: Sequence[Person], claims: Iterable[tuple[Result, Sequence[i
                 people[at].doubt = f"{ids} all seem to be theirs: keep one in the run's `students`"
 
 
-def match_by_student_id(people: Sequence[Person], results: Iterable[Result]) -> None:
-    """For folders named by an id, an address or a name that the list has too."""
+def match_by_student_id(
+    people: Sequence[Person], results: Iterable[Result], addresses: Mapping[str, list[str]]
+) -> None:
+    """For folders named by an id, an address or a name that the list has too.
+
+    `addresses` gives what else nbgrader's gradebook knows each student by.
+    """
     directory, claims = Directory(people), []
     for result in results:
-        found = directory.candidates(result.student)
+        names = (*addresses.get(result.student, ()), result.student)
+        found = next(filter(None, map(directory.candidates, names)), list[int]())
         if len({(people[at].id, people[at].name) for at in found}) == 1:
             claims.append((result, found))
         else:

@@ -49,7 +49,8 @@ def _roster(book: Book, path: Path) -> list[Person]:
                 person.times, person.time_problem = same.times, same.time_problem
                 break
     given = {person.student for person in people}
-    match_by_student_id(people, [r for id_, r in book.results.items() if id_ not in given])
+    left = [result for id_, result in book.results.items() if id_ not in given]
+    match_by_student_id(people, left, book.addresses)
     return people
 
 

@@ -14,7 +14,7 @@ from autograder.reports.text import printable
 
 _STYLE = (
     "#final-mark{margin:1rem 0 2rem;padding:.25rem 1.25rem;border:2px solid #8888;"
-    "border-radius:8px}#final-mark h2{margin:.75rem 0;font-size:1.2rem}"
+    "border-radius:8px}#final-mark h2{margin:.75rem 0;padding:0;border:0;font-size:1.2rem}"
     "#final-mark p{margin:0;padding:.4rem 0;border-top:1px solid #8884;overflow-wrap:anywhere}"
     "#final-mark span{display:block;white-space:pre-wrap;opacity:.8}"
 )

@@ -16,13 +16,14 @@ from autograder.platforms.marks.output import (
     zip_bytes,
 )
 from autograder.platforms.marks.statement import feedback_page, headline, make_up
-from autograder.platforms.moodle.matching import add_times, participant, people_of
+from autograder.platforms.moodle.matching import add_times, names_agree, participant, people_of
 from autograder.platforms.moodle.names import feedback_path, group_key
 from autograder.platforms.moodle.worksheet import OUR_COMMENT, Choices, Worksheet, number_in
 from autograder.platforms.sheets import Row, csv_bytes, fold
 
 LOCKED = "Locked or overridden in Moodle's gradebook, so left as they are"
 DRAFTS = "Drafts that were never submitted, graded all the same"
+RENAMED = "Matched by id, although the zip has another name"
 NO_COMMENTS = "No comments were written"
 NO_ID = "Rows without a participant's id, left as they are"
 NO_PAGE = "No page in feedback.zip, because Moodle gives the default group no id"
@@ -43,7 +44,7 @@ def export_moodle(
     except ValueError as error:
         raise UserError(f"--timezone: {error}.") from None
     sheet = Worksheet(worksheet, choices)
-    people = people_of(sheet, list(book.results.values()), trust_ids)
+    people = people_of(book, sheet, trust_ids)
     if not any(person.student or person.doubt for person in people):
         raise UserError(
             f"No row of {worksheet} matches a submission in {book.folder.path}. Each Moodle "
@@ -77,6 +78,9 @@ def _fill(book: Book, sheet: Worksheet, row: Row, standing: Standing) -> bool:
         return False
     if fold(row.get(sheet.at["status"])).startswith(("draft", "entwurf")):
         book.notices.add(DRAFTS, who)
+    owner = standing.result.origin.get("name", "") if standing.result else ""
+    if not standing.person.team and not names_agree(standing.person, owner):
+        book.notices.add(RENAMED, f"{who}: `{owner}`")
     existing = number_in(row.get(sheet.grade))
     row.cells[sheet.grade] = lms_grade(book, standing, sheet.maximum, existing)
     if (column := sheet.at["comment"]) is not None:

@@ -3,11 +3,12 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import tzinfo
 
 from autograder.course.result import Result
 from autograder.course.typed import day_comes_first
+from autograder.platforms.marks.book import Book
 from autograder.platforms.marks.people import Person, hand_out, match_by_student_id
 from autograder.platforms.moodle.names import group_key
 from autograder.platforms.moodle.worksheet import IDENTIFIER, Worksheet, times_in
@@ -31,8 +32,9 @@ def _same_name(one: str, other: str) -> bool:
     return ours <= theirs or theirs <= ours or len(ours & theirs) > 1
 
 
-def people_of(sheet: Worksheet, results: Sequence[Result], trust_ids: bool) -> list[Person]:
+def people_of(book: Book, sheet: Worksheet, trust_ids: bool) -> list[Person]:
     """One for each of the sheet's rows."""
+    results = book.results.values()
     ours = [result for result in results if result.origin.get("platform") == "moodle"]
     group = _group_column(sheet, ours)
     name = _name_column(sheet)
@@ -53,49 +55,71 @@ def people_of(sheet: Worksheet, results: Sequence[Result], trust_ids: bool) -> l
         for row in sheet.rows
     ]
     by_number: dict[str, list[int]] = {}
-    by_team: dict[str, list[int]] = {}
     for at, person in enumerate(people):
         by_number.setdefault(participant(person), []).append(at)
-        if person.team:
-            by_team.setdefault(group_key(person.team), []).append(at)
-
-    claims = []
-    for result in ours:
-        owner, numbered = result.origin["name"], by_number.get(result.origin["id"], [])
-        if team := by_team.get(group_key(owner)):
-            # The number is the group's, and means nothing in the worksheet.
-            if len({people[at].team for at in team}) == 1:
-                claims.append((result, team))
-            else:
-                for at in team:
-                    people[at].doubt = f"several groups become `{owner}` in a file's name"
-            continue
-        agreed = [at for at in numbered if trust_ids or _agrees(people[at], owner, bool(by_team))]
-        claims.append((result, agreed))
-        if not agreed and not by_team:
-            for at in numbered:
-                people[
-                    at
-                ].doubt = f"the submission with this id is named `{owner}`: see --trust-ids"
-    for _, agreed in claims:
-        for at in agreed:
-            if not people[at].team:
-                people[at].doubt = ""
-    hand_out(people, claims)
+    if any(person.team for person in people):
+        hand_out(people, _team_claims(people, ours, by_number))
+    else:
+        _match_individuals(people, ours, by_number, trust_ids)
     others = [result for result in results if "platform" not in result.origin]
-    match_by_student_id(people, others)
+    match_by_student_id(people, others, book.addresses)
     if trust_ids:
         given = {person.student for person in people}
-        hand_out(
-            people, [(r, by_number.get(r.student, [])) for r in others if r.student not in given]
-        )
+        left = [result for result in others if result.student not in given]
+        hand_out(people, [(result, by_number.get(result.student, [])) for result in left])
     return people
 
 
-def _agrees(person: Person, owner: str, teams: bool) -> bool:
-    if teams:  # older sites name each member's copy `<group>-<name>`
-        in_team = group_key(owner).startswith(f"{group_key(person.team)}-")
-        return in_team and _words(person.name) <= _words(owner)
+def _team_claims(
+    people: Sequence[Person], results: Sequence[Result], by_number: dict[str, list[int]]
+) -> Iterator[tuple[Result, list[int]]]:
+    by_team: dict[str, list[int]] = {}
+    for at, person in enumerate(people):
+        if person.team:
+            by_team.setdefault(group_key(person.team), []).append(at)
+    for result in results:
+        owner = result.origin["name"]
+        team = by_team.get(group_key(owner), [])
+        if len({people[at].team for at in team}) > 1:
+            for at in team:
+                people[at].doubt = f"several groups become `{owner}` in a file's name"
+        elif team:  # the number is the group's, and means nothing in the worksheet
+            yield result, team
+        else:
+            numbered = by_number.get(result.origin["id"], [])
+            yield result, [at for at in numbered if _is_members_copy(people[at], owner)]
+
+
+def _is_members_copy(person: Person, owner: str) -> bool:
+    """Older sites give each member a copy, named `<group>-<name>`, with their own number."""
+    in_team = group_key(owner).startswith(f"{group_key(person.team)}-")
+    return in_team and _words(person.name) <= _words(owner)
+
+
+def _match_individuals(
+    people: Sequence[Person],
+    results: Sequence[Result],
+    by_number: dict[str, list[int]],
+    trust: bool,
+) -> None:
+    """Where most names agree, the numbers are participants' and not groups', and they decide."""
+    agreeing, differing = [], []
+    for result in results:
+        numbered = by_number.get(result.origin["id"], [])
+        if agreed := [at for at in numbered if names_agree(people[at], result.origin["name"])]:
+            agreeing.append((result, agreed))
+        elif numbered:
+            differing.append((result, numbered))
+    hand_out(people, agreeing)
+    if trust or len(agreeing) > len(differing):
+        hand_out(people, differing)
+    for result, numbered in differing:
+        for person in (people[at] for at in numbered if people[at].student is None):
+            name = result.origin["name"]
+            person.doubt = f"the submission with this id is named `{name}`: see --trust-ids"
+
+
+def names_agree(person: Person, owner: str) -> bool:
     anonymous = label_key(owner) == label_key(person.id.removesuffix(participant(person)))
     return anonymous or _same_name(person.name, owner)
 

@@ -83,7 +83,7 @@ class Worksheet:
     def _constant(self, column: int) -> float | None:
         if column >= len(self.sheet.header):
             return None
-        values = {number_in(value) for value in self._values(column)}
+        values = {number_in(value) for value in self._values(column) if value}
         return values.pop() if len(values) == 1 else None
 
     def _holds_grades(self, column: int) -> bool:
