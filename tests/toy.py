@@ -41,7 +41,7 @@ def error(y, t):
 
 def step(model, optimiser, x, t):
     optimiser.zero_grad()
-    loss = error(model(x), t)
+    loss = error(t=t, y=model(x))
     loss.backward()
     optimiser.step()
     return loss.item()

@@ -7,6 +7,7 @@ from autograder.checks.compare import as_array, as_results, assert_matches
 from autograder.checks.proxy import (
     build,
     fetch,
+    formula,
     gradients_of,
     keep,
     layers_of,
@@ -20,6 +21,7 @@ __all__ = [
     "assert_matches",
     "build",
     "fetch",
+    "formula",
     "gradients_of",
     "keep",
     "layers_of",

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 from autograder.checks.compare import kind_of
 from autograder.course.model import Exercise
 from autograder.worker import protocol, wire
-from autograder.worker.executor import as_argument
+from autograder.worker.arguments import as_argument
 from autograder.worker.protocol import Call
 from autograder.worker.wire import Handle
 
@@ -173,6 +173,11 @@ def keep(side: Proxy, value: Any) -> Remote:
 def build(side: Proxy, dotted_name: str, /, *args: Any, **kwargs: Any) -> Remote:
     """Make a library's object in the worker: build(student, "torch.optim.SGD", ..., lr=0.1)."""
     return _tool(side, "build").kept(dotted_name, *args, **kwargs)
+
+
+def formula(side: Proxy, source: str, /, **names: Any) -> Remote:
+    """Make a function to pass as an argument: formula(student, "lambda w: c @ w", c=c)."""
+    return _tool(side, "formula").kept(source, **names)
 
 
 def fetch(remote: Remote) -> Any:

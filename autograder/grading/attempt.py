@@ -17,6 +17,7 @@ class Attempt:
     function: str
     outcomes: dict[str, Outcome]
     lending: tuple[str, ...]  # the student's wrong functions that the reference stood in for
+    tainted: tuple[str, ...] = ()  # those that it could not, and that may be the real cause
 
     @cached_property
     def failures(self) -> list[Failure]:
@@ -56,7 +57,7 @@ class Attempt:
 
     @cached_property
     def diagnosis(self) -> KnownMistake | None:
-        if not self.behaviour.recognisable or self.stopped:
+        if not self.behaviour.recognisable or self.stopped or self.tainted:
             return None
         return diagnose(self.behaviour, self.rubric.known(self.function))
 
@@ -67,10 +68,11 @@ def attempt_function(
     """`failed` holds the functions already marked that did not pass, and whether each timed out."""
 
     def run(lending: tuple[str, ...]) -> Attempt:
-        inherited = runner.used
+        inherited, refusals = runner.used, runner.refusals
         lend = rubric.lender.for_one_function() if rubric.lender and lending else None
         outcomes = rubric.suite.run(function, runner, program, lending, lend)
-        attempt = Attempt(rubric, function, outcomes, lending)
+        helped = lend is not None and runner.refusals == refusals
+        attempt = Attempt(rubric, function, outcomes, lending, () if helped else broken)
         if inherited and not (attempt.passed or attempt.stopped or attempt.diagnosis):
             # Another function may have left this worker in a bad state.
             runner.close()

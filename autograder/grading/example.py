@@ -133,11 +133,13 @@ def _show_argument(value: Any, failure: Failure) -> str:
     maker, args = made.target, made.args
     if maker == f"{protocol.TOOL_PREFIX}same":
         return show(args[0])
+    keywords = [f"{key}={show(item)}" for key, item in (made.kwargs or {}).items()]
+    if maker == f"{protocol.TOOL_PREFIX}formula":
+        return ", with ".join([args[0], *keywords])[:_MAX_SHOWN]
     if maker == f"{protocol.TOOL_PREFIX}build":
         maker, args = args[0], args[1:]
     if not isinstance(maker, str):
         return show(value)
-    keywords = (f"{key}={show(item)}" for key, item in (made.kwargs or {}).items())
     return f"{maker}({', '.join([*map(show, args), *keywords])})"[:_MAX_SHOWN]
 
 

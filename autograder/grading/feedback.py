@@ -1,6 +1,7 @@
 """Turns an attempt at a function into its part of the result record."""
 
 import hashlib
+from collections.abc import Iterable
 
 from autograder.course.result import Listing, PartResult
 from autograder.grading import patterns
@@ -49,8 +50,10 @@ def part_result(
         status=main.status if main else "passed" if attempt.passed else "wrong",
         checks=len(attempt.outcomes),
     )
-    if attempt.lending:
-        names = " and ".join(f"`{name}`" for name in attempt.lending)
+    if attempt.tainted and not attempt.passed:
+        part.notes.append(f"It calls your {_names(attempt.tainted)}. Put that right first.")
+    elif attempt.lending and not attempt.tainted:
+        names = _names(attempt.lending)
         part.notes.append(f"Marked as if your {names} were right, so that one slip counts once.")
     if attempt.passed:
         return part
@@ -68,7 +71,7 @@ def part_result(
         alike = shown if shown and shown.type_name == main.error.type_name else None
         _explain_error(part, program, main.error, alike, lost)
     if attempt.changed:
-        names = " and ".join(f"`{name}`" for name in attempt.changed)
+        names = _names(attempt.changed)
         change = f"Your function changes {names} in place. Its arguments must stay as they were."
         if main:
             part.notes.append(change)
@@ -82,7 +85,9 @@ def part_result(
         explanation = patterns.describe(exercise, attempt.failures)
     if explanation:
         part.message, part.detail = explanation, part.message
-    if not attempt.diagnosis and attempt.behaviour.recognisable and not attempt.stopped:
+    if attempt.behaviour.recognisable and not (
+        attempt.diagnosis or attempt.stopped or attempt.tainted
+    ):
         identity = f"{exercise.id} {attempt.function} {attempt.behaviour.fingerprint()}"
         part.group = hashlib.sha256(identity.encode()).hexdigest()[:8]
     return part
@@ -120,6 +125,10 @@ def _explain_error(
         if type_name in ("", graded.type_name) and words in graded.text:
             part.message, part.detail = advice, part.message
             return
+
+
+def _names(names: Iterable[str]) -> str:
+    return " and ".join(f"`{name}`" for name in names)
 
 
 def _as_code(text: str) -> str:

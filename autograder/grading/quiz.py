@@ -14,7 +14,7 @@ from autograder.grading.runner import Runner
 from autograder.sandbox.budget import Budget
 from autograder.sandbox.channel import WorkerLost
 from autograder.worker import protocol, wire
-from autograder.worker.executor import as_argument
+from autograder.worker.arguments import as_argument
 from autograder.worker.program import Program
 
 

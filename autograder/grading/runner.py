@@ -27,6 +27,7 @@ class Runner:
         self._lending: tuple[str, ...] = ()
         self._lend: Lend | None = None
         self._borrowed = 0
+        self.refusals = 0  # calls of lent functions that the student's own had to answer
         self.used = False  # whether this worker has run a call, and so may hold what it left
         self.lost_statements: dict[Statement, WorkerLost] = {}
 
@@ -51,7 +52,8 @@ class Runner:
         self._lend, self._borrowed = lend, 0
         if lending != self._lending:
             self._lending = lending
-            self._worker.exchange(protocol.request(protocol.LEND, lending), Budget(1))
+            signatures = {name: exercise.signatures.get(name, ()) for name in lending}
+            self._worker.exchange(protocol.request(protocol.LEND, signatures), Budget(1))
 
     def send(self, request: bytes, budget: Budget) -> bytes:
         assert self._worker
@@ -64,7 +66,9 @@ class Runner:
             if self._borrowed > MAX_BORROWED_CALLS:
                 reason = "called another function without end. Look for a loop that never ends"
                 raise self.abandon(WorkerLost("timeout", reason))
-            reply = self._worker.exchange(self._lend(self._lending, reply[1:]), budget)
+            answer = self._lend(self._lending, reply[1:])
+            self.refusals += answer == protocol.REFUSED
+            reply = self._worker.exchange(answer, budget)
         return reply
 
     def check_scratch(self) -> None:

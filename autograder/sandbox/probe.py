@@ -9,7 +9,7 @@ from autograder.sandbox.budget import Budget
 from autograder.sandbox.channel import WorkerLost
 from autograder.sandbox.forked import CannotConfine, ForkServer
 from autograder.worker import protocol, wire
-from autograder.worker.executor import as_argument
+from autograder.worker.arguments import as_argument
 from autograder.worker.program import Entry, Program, Statement, loading_requests
 
 _MEMORY_MB = 64

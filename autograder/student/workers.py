@@ -6,7 +6,7 @@ from autograder.sandbox.channel import Worker, WorkerLost
 from autograder.sandbox.plain import PlainWorker
 from autograder.sandbox.sandbox import Sandbox
 from autograder.worker import protocol, wire
-from autograder.worker.executor import as_argument
+from autograder.worker.arguments import as_argument
 
 _ASK_IF_INTACT = protocol.CALL + wire.encode(
     protocol.Call(f"{protocol.TOOL_PREFIX}build", ("autograder.student.intact:libraries_intact",)),

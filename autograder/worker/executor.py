@@ -1,7 +1,5 @@
 """Answers a judge's requests by running a program's code."""
 
-import functools
-import importlib
 import json
 import pkgutil
 import sys
@@ -11,24 +9,10 @@ from typing import Any
 import numpy as np
 
 from autograder.worker import protocol, wire
+from autograder.worker.arguments import REVIVERS, models
 from autograder.worker.namespace import Namespace, describe_error
 from autograder.worker.protocol import Call
-
-
-class _NotLent(Exception):
-    """The judge could not answer a call of a lent function."""
-
-
-def as_argument(value: Any) -> wire.Layers:
-    """How an object that is not plain data is passed to a function."""
-    torch = sys.modules.get("torch")
-    if torch and isinstance(value, torch.nn.Module):
-        return _models().describe(value)  # type: ignore[no-any-return]
-    raise TypeError(f"a `{type(value).__name__}` cannot be passed: it is not plain data or a model")
-
-
-def _models() -> Any:
-    return importlib.import_module("autograder.worker.models")
+from autograder.worker.stand_in import StandIn
 
 
 class Executor:
@@ -41,11 +25,7 @@ class Executor:
         self._begin_check = begin_check
         self._namespace = Namespace([], {})
         self._kept: list[Any] = []
-        self._revivers: dict[str, wire.Reviver] = {
-            "T": lambda array: importlib.import_module("torch").from_numpy(array),
-            "m": lambda layers: _models().rebuild(layers),
-            "h": self._resolve,
-        }
+        self._revivers: dict[str, wire.Reviver] = {**REVIVERS, "h": self._resolve}
 
     def answer(self, request: bytes) -> bytes:
         kind, data = request[:1], request[1:]
@@ -61,7 +41,13 @@ class Executor:
             self._namespace.close()
             self._namespace = Namespace(*json.loads(data))
         elif kind == protocol.LEND:
-            self._namespace.substitute({name: self._stand_in(name) for name in json.loads(data)})
+            assert self._ask_judge
+            self._namespace.substitute({})
+            stand_ins = {
+                name: StandIn(name, parameters, self._namespace.own(name), self._ask_judge)
+                for name, parameters in json.loads(data).items()
+            }
+            self._namespace.substitute(stand_ins)
         return protocol.VALUE
 
     def _call(self, data: bytes) -> bytes:
@@ -79,7 +65,7 @@ class Executor:
             result = self._function(call.target)(*call.args, **kwargs)
             changed = [key for key, old in before.items() if _snapshot(arguments[key]) != old]
             if inputs:
-                result = _models().gradients(result, inputs, call.upstream)
+                result = models().gradients(result, inputs, call.upstream)
                 if result is None:
                     return protocol.REFUSED + wire.encode(protocol.NOT_DIFFERENTIABLE, self._keep)
             if call.keep:
@@ -99,10 +85,11 @@ class Executor:
         tools: dict[str, Callable[..., Any]] = {
             "same": lambda value: value,
             "part": self._namespace.part,
+            "formula": lambda source, **names: eval(source, {"np": np, **names}),
             "build": lambda name, *args, **kwargs: pkgutil.resolve_name(name)(*args, **kwargs),
         }
         name = target.removeprefix(protocol.TOOL_PREFIX)
-        return tools.get(name) or getattr(_models(), name)
+        return tools.get(name) or getattr(models(), name)
 
     def _keep(self, value: Any) -> wire.Handle:
         self._kept.append(value)
@@ -113,32 +100,6 @@ class Executor:
         for step in handle.path:
             value = getattr(value, step) if isinstance(step, str) else value[step]
         return value
-
-    def _stand_in(self, name: str) -> Callable[..., Any]:
-        def borrow(kwargs: Any, args: Any, wrt: Any, upstream: Any) -> Any:
-            assert self._ask_judge
-            try:
-                call = wire.encode(Call(name, args, kwargs, False, wrt, upstream), as_argument)
-            except (TypeError, wire.TooLarge):
-                raise _NotLent from None
-            reply = self._ask_judge(protocol.BORROW + call)
-            if reply[:1] != protocol.VALUE:
-                raise _NotLent
-            return wire.decode(reply[1:], self._revivers)[0]
-
-        def stand_in(*args: Any, **kwargs: Any) -> Any:
-            try:
-                if "torch" in sys.modules:
-                    return _models().differentiable(functools.partial(borrow, kwargs), args)
-                return borrow(kwargs, args, (), None)
-            except _NotLent:
-                if own is None:
-                    raise NameError(f"name {name!r} is not defined", name=name) from None
-            return own(*args, **kwargs)
-
-        self._namespace.substitute({})
-        own = self._namespace.own(name)
-        return stand_in
 
 
 def _snapshot(value: Any) -> Any:

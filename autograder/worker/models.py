@@ -56,19 +56,19 @@ def gradients(result: Any, inputs: list[torch.Tensor], upstream: Any) -> tuple[A
 
 
 def differentiable(call: Callable[..., Any], args: tuple[Any, ...]) -> Any:
-    """Join a function that runs elsewhere, `call(args, wrt, upstream)`, to this graph."""
+    """Join a function that runs elsewhere, `call(wrt, upstream)`, to this graph."""
     wrt = tuple(at for at, arg in enumerate(args) if torch.is_tensor(arg) and arg.requires_grad)
     if not wrt:
-        return call(args, (), None)
+        return call((), None)
 
     class Elsewhere(torch.autograd.Function):
         @staticmethod
         def forward(ctx: Any, *_: Any) -> Any:
-            return call(args, (), None)
+            return call((), None)
 
         @staticmethod
         def backward(ctx: Any, *upstream: Any) -> Any:
-            return call(args, wrt, upstream if len(upstream) > 1 else upstream[0])
+            return call(wrt, upstream if len(upstream) > 1 else upstream[0])
 
     return Elsewhere.apply(*(args[at] for at in wrt))  # type: ignore[no-untyped-call]
 

@@ -5,7 +5,7 @@ import __future__
 import linecache
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from types import ModuleType
 from typing import Any
 
@@ -50,7 +50,7 @@ class Namespace:
         module, name = self._entries.get(name, ("", ""))
         return vars(self._modules[module]).get(name) if module else None
 
-    def substitute(self, stand_ins: dict[str, Callable[..., Any]]) -> None:
+    def substitute(self, stand_ins: Mapping[str, Callable[..., Any]]) -> None:
         """Put stand-ins wherever these parts are named, after undoing the last substitution."""
         for scope, name, original in reversed(self._replaced):
             scope.pop(name, None)

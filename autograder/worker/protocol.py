@@ -11,7 +11,7 @@ MAGIC = b"\x89dl\n"
 # Requests that carry JSON
 PROGRAM = b"N"  # (module names, {part: (module, name)}): forget the last program
 STATEMENT = b"S"  # (index, module, source, names defined)
-LEND = b"L"  # names whose calls go to the judge from now on
+LEND = b"L"  # {name: parameters}: these functions' calls go to the judge from now on
 PRINTED = b"P"  # what has been printed since the check began
 
 # Requests that carry wire data, as all replies do

@@ -11,7 +11,8 @@ from typing import Any, BinaryIO, NoReturn
 import numpy as np
 
 from autograder.worker import protocol, wire
-from autograder.worker.executor import Executor, as_argument
+from autograder.worker.arguments import as_argument
+from autograder.worker.executor import Executor
 
 MAX_PRINTED = 2_000
 

@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 
 from autograder.worker import protocol, wire
-from autograder.worker.executor import Executor, as_argument
+from autograder.worker.arguments import as_argument
+from autograder.worker.executor import Executor
 from autograder.worker.program import Entry, Program, Statement, loading_requests
 
 _HUGE_PAGE = 2 * 2**20

@@ -1,16 +1,11 @@
 import numpy as np
 
-from autograder.checks import assert_matches, build
+from autograder.checks import assert_matches, formula
 
 WEIGHTS = [np.array([[1.0, -1.0], [1.0, -2.0]]), np.array([[-2.0], [4.0]])]
 BIASES = [np.array([0.0, 1.0]), np.array([1.0])]
 SQUARE_WEIGHTS = [np.array([[1.0, -1.0], [0.5, 2.0]]), np.array([[2.0, -3.0], [1.0, 0.5]])]
 TWO_ROWS = np.array([[1.0, -2.0], [2.0, 0.5]])
-
-
-def function(student, source):
-    """A function to pass as an argument, made where the student's code runs."""
-    return build(student, "builtins.eval", source, {})
 
 
 def test_relu_curve(student):
@@ -90,13 +85,13 @@ def test_backward_with_sigmoids(student):
 
 def test_numerical_gradient_example(student):
     """The central differences of w[0]**3 + w[0] * w[1], as in the statement."""
-    f = function(student, "lambda w: w[0]**3 + w[0] * w[1]")
+    f = formula(student, "lambda w: w[0]**3 + w[0] * w[1]")
     assert_matches(student.numerical_gradient(f, np.array([1.0, 2.0]), 0.5), [5.25, 1.0])
 
 
 def test_numerical_gradient_of_a_matrix(student):
     """The central differences of w[0, 0] * w[1, 1] - w[0, 1] * w[1, 0], entry by entry."""
-    f = function(student, "lambda w: w[0, 0] * w[1, 1] - w[0, 1] * w[1, 0]")
+    f = formula(student, "lambda w: w[0, 0] * w[1, 1] - w[0, 1] * w[1, 0]")
     assert_matches(student.numerical_gradient(f, TWO_ROWS, 0.25), [[0.5, -2.0], [2.0, 1.0]])
 
 

@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
-from autograder.checks import assert_matches, build
+from autograder.checks import assert_matches, formula
 
 
 def signed(rng, shape):
@@ -116,7 +116,7 @@ def test_numerical_gradient(student, reference, rng, shape, step):
     def differences(side):
         # The cubes reveal the step, and the squared sum reveals any entry that is left moved.
         source = "lambda w: (c * w**3).sum() + (c * w).sum()**2 / 8"
-        return side.numerical_gradient(build(side, "builtins.eval", source, {"c": c}), w, step)
+        return side.numerical_gradient(formula(side, source, c=c), w, step)
 
     assert_matches(differences(student), differences(reference))
 

@@ -67,6 +67,20 @@ def test_a_slip_in_a_called_function_counts_once(grade, centre):
     assert "as if your `centre` were right" in parts_of(result)["spread"].notes[0]
 
 
+def test_a_lent_function_may_have_other_parameters(grade):
+    centre = "def centre(values, verbose=False):\n    return values"
+    spread = body("spread", "return (centre(values=x) ** 2).mean(0)")
+    assert not_passed(grade(answers(centre=centre, spread=spread))).keys() == {"centre"}
+
+
+def test_a_caller_that_could_not_be_helped_is_told_so_and_not_diagnosed(grade):
+    centre = "def centre(x, n=None):\n    return (x - x.mean(0)) * (n / (n - 1)) ** 0.5"
+    spread = body("spread", "return (centre(x, n=len(x)) ** 2).mean(0)")
+    marked = parts_of(grade(answers(centre=centre, spread=spread)))["spread"]
+    assert marked.diagnosis is None
+    assert marked.notes == ["It calls your `centre`. Put that right first."]
+
+
 def test_a_caller_that_makes_up_for_its_helpers_slip_passes(grade):
     halved = body("centre", "return (x - x.mean(0)) / 2")
     result = grade(
@@ -88,11 +102,9 @@ def test_a_later_function_is_lent_only_if_it_is_written_and_never_in_a_circle(gr
 def test_the_judge_lends_no_other_function(grade):
     """The code takes the worker's own channel and asks for the function that is being marked."""
     cheat = """
-        import sys
-        centre
-        executor = sys._getframe(1).f_locals["self"]
-        executor._namespace.own = lambda name: lambda x: "refused"
-        return executor._stand_in("spread")(x)
+        if not hasattr(centre, "_ask_judge"):
+            return None
+        return type(centre)("spread", ["x"], lambda x: "refused", centre._ask_judge)(x)
     """
     result = grade(answers(centre=body("centre", "return x"), spread=body("spread", cheat)))
     assert parts_of(result)["spread"].score == 0

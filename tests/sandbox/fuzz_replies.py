@@ -15,7 +15,7 @@ from autograder.checks.proxy import Garbled, Raised, read_reply
 from autograder.grading.diagnose import Behaviour, WrongOutput
 from autograder.grading.example import show
 from autograder.worker import wire
-from autograder.worker.executor import as_argument
+from autograder.worker.arguments import as_argument
 
 ATOMS = [None, True, 0, -1, 2, 3, 2**31, 10**400, 1e308, float("nan"), "", "a", "T", "h", "m", "f8"]
 ATOMS += ["t", "l", "d", "c16", "b1", "O", {}, [], ["a", "f8", 2], ["a", "c16"], ["h", 0, "X"]]

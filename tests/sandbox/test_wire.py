@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from autograder.worker import wire
-from autograder.worker.executor import as_argument
+from autograder.worker.arguments import as_argument
 from tests.toy import REPOSITORY
 
 
