@@ -113,7 +113,7 @@ def test_overrides(term, rows, mark):
         ("s1,,2,Why", "no item"),
         ("s1,powers_written,3,", "more than the 2"),
         ("s1,powers_written,-1,", "below 0"),
-        ("s1,powers_written,good,", "not a number"),
+        ("s1,powers_written,N/A,", "`N/A` is not a number"),
         ("s1,powers_written,1/10,", "points alone"),
         ("s1,powers_written,1,5,Why", "decimal comma"),
         ('s1,powers_written,1,"Why\ns2,powers_written,1,', "line 2: a quote"),

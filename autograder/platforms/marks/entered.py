@@ -104,6 +104,8 @@ class _Reader:
                         self._add(sheet, row, at, item, column)
 
     def _item(self, text: str) -> str:
+        if not text:
+            raise ValueError("this mark has no item. Add one, or remove the row")
         if text in self._maxima:
             return text
         if label_key(text) in self._items:
@@ -132,7 +134,8 @@ class _Reader:
             return None, False
         maximum = self._maxima[item]
         number, slash, out_of = text.removesuffix("%").partition("/")
-        points, percent = read_number(number), text.endswith("%")
+        points = read_number(number if not slash or number[:1].isdecimal() else text)
+        percent = text.endswith("%")
         if slash and read_number(out_of) != maximum:
             raise ValueError(f"`{text[:60]}`: write the points alone, on this course's scale")
         if percent and maximum is not None:
