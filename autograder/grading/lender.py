@@ -36,7 +36,7 @@ class Lender:
     def _ask(self, names: tuple[str, ...], call: bytes, budget: Budget) -> tuple[str, bytes]:
         try:
             match wire.decode(call, _NO_HANDLES):
-                case (str(name), _, _, False, _, _) if name in names and not budget.spent:
+                case (str(name), _, _, False, _, _, _) if name in names and not budget.spent:
                     self._runner.prepare(self._exercise, self._reference)
                     reply = self._runner.send(protocol.FIRST_CALL + call, budget)
                     wire.decode(reply[1:], _NO_HANDLES)

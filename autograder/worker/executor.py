@@ -53,6 +53,8 @@ class Executor:
     def _call(self, data: bytes) -> bytes:
         try:
             call = Call(*wire.decode(data, self._revivers))
+            if call.training_state:
+                return protocol.VALUE + wire.encode((self._train(call), []), self._keep)
             kwargs = call.kwargs or {}
             arguments = dict(enumerate(call.args)) | kwargs
             # Objects that the suite keeps in the worker are there to be changed.
@@ -76,6 +78,12 @@ class Executor:
         except BaseException as error:
             described = describe_error(self._namespace.root_cause(error))
             return protocol.RAISED + wire.encode(described, self._keep)
+
+    def _train(self, call: Call) -> tuple[Any, Any]:
+        from autograder.worker import training_state
+
+        args = training_state.restore(call.args, call.training_state)
+        return self._function(call.target)(*args), training_state.capture(args)
 
     def _function(self, target: Any) -> Any:
         if not isinstance(target, str):

@@ -36,6 +36,7 @@ class Call(NamedTuple):
     keep: bool = False  # leave the result in the worker, and return a handle
     wrt: tuple[int, ...] = ()  # return the gradients for these arguments instead
     upstream: Any = None
+    training_state: Any = None  # restore it first, and return the new one with the result
 
 
 def request(kind: bytes, content: Any) -> bytes:

@@ -44,7 +44,9 @@ class _Printed(io.TextIOWrapper):
 def import_library(library: str) -> None:
     importlib.import_module("numpy.random")
     if library == "torch":
-        importlib.import_module("autograder.worker.models")
+        # Now, since a confined worker may not be able to read the engine's files.
+        for name in ("models", "training_state"):
+            importlib.import_module(f"autograder.worker.{name}")
     else:
         sys.meta_path.insert(0, _NoTorch)
 

@@ -6,12 +6,14 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from autograder.worker import protocol, wire
 from autograder.worker.arguments import REVIVERS, as_argument, models
 
 
 class _NotLent(Exception):
-    """This call cannot cross to the reference: it holds an optimiser, say."""
+    """This call cannot cross to the reference: it holds an object of the student's own class, say."""
 
 
 class StandIn:
@@ -25,11 +27,7 @@ class StandIn:
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         try:
-            positional = self._positional(args, kwargs)
-            if "torch" in sys.modules:
-                borrow = functools.partial(self._borrow, positional)
-                return models().differentiable(borrow, positional)
-            return self._borrow(positional, (), None)
+            return self._lent(self._positional(args, kwargs))
         except _NotLent:
             self._ask_judge(protocol.BORROW)  # so that feedback claims no help that was not given
         if self._own is None:
@@ -52,8 +50,30 @@ class StandIn:
         bound.apply_defaults()
         return bound.args[:count]
 
-    def _borrow(self, args: tuple[Any, ...], wrt: tuple[int, ...], upstream: Any) -> Any:
-        call = protocol.Call(self.__name__, args, None, False, wrt, upstream)
+    def _lent(self, args: tuple[Any, ...]) -> Any:
+        if "torch" not in sys.modules:
+            # The student's own function may take lists, where the reference expects arrays.
+            return self._borrow(tuple(map(_as_array, args)))
+        from autograder.worker import training_state
+
+        if not training_state.has_optimiser(args):
+            return models().differentiable(functools.partial(self._borrow, args), args)
+        try:
+            before = training_state.capture(args)
+        except KeyError:
+            raise _NotLent from None
+        result, after = self._borrow(training_state.without_optimisers(args), state=before)
+        training_state.restore(args, after)
+        return result
+
+    def _borrow(
+        self,
+        args: tuple[Any, ...],
+        wrt: tuple[int, ...] = (),
+        upstream: Any = None,
+        state: Any = None,
+    ) -> Any:
+        call = protocol.Call(self.__name__, args, None, False, wrt, upstream, state)
         try:
             question = wire.encode(call, as_argument)
         except (TypeError, wire.TooLarge):
@@ -62,3 +82,16 @@ class StandIn:
         if reply[:1] != protocol.VALUE:
             raise _NotLent
         return wire.decode(reply[1:], REVIVERS)[0]
+
+
+def _as_array(value: Any) -> Any:
+    """Only a list of floats: one of integers may be meant as a list, and be past 64 bits."""
+    first = value
+    while isinstance(first, list) and first:
+        first = first[0]
+    if first is value or not isinstance(first, (float, np.floating)):
+        return value
+    try:
+        return np.array(value, dtype=np.float64)
+    except (TypeError, ValueError):
+        return value

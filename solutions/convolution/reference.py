@@ -35,7 +35,8 @@ def conv_backward(
 
 
 def max_pool_forward(x: torch.Tensor, size: int, stride: int) -> torch.Tensor:
-    return windows(x, size, size, stride).amax(dim=(4, 5))
+    # Not amax, whose gradient is shared among ties: a caller may differentiate this when lent.
+    return windows(x, size, size, stride).flatten(4).max(dim=4).values
 
 
 def max_pool_backward(dout: torch.Tensor, x: torch.Tensor, size: int, stride: int) -> torch.Tensor:

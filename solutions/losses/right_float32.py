@@ -31,5 +31,6 @@ def softmax_squared_error(logits: np.ndarray, labels: np.ndarray) -> np.float32:
 
 
 def squared_error_gradient(logits: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    p, upstream = softmax(logits), cross_entropy_gradient(logits, labels)[0]
+    p = softmax(logits)
+    upstream = cross_entropy_gradient(logits, labels).reshape(logits.shape)
     return p * upstream - np.einsum("nj,nj,nk->nk", upstream, p, p)
