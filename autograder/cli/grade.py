@@ -43,7 +43,7 @@ def command(
     )
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with (
-        open_uploads(submissions, out) as uploads,
+        open_uploads(submissions, out, assignment.id) as uploads,
         Progress(*columns, console=error_console, refresh_per_second=4) as progress,
     ):
         bar = progress.add_task("Grading", total=len(uploads))

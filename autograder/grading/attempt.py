@@ -36,6 +36,10 @@ class Attempt:
         return any(failure.status == "timeout" for failure in self.failures)
 
     @property
+    def raised(self) -> bool:
+        return any(failure.error for failure in self.failures)
+
+    @property
     def main_failure(self) -> Failure | None:
         fatal = (failure for failure in self.failures if failure.status in ("timeout", "crashed"))
         return next(fatal, None) or next(iter(self.failures), None)
@@ -91,4 +95,5 @@ def attempt_function(
         return helped
     # The caller may make up for its helper's slip, and so be right only with that helper.
     alone = run(())
-    return alone if alone.score > helped.score else helped
+    # Or it may rely on the form of its own helper's result, and so raise only on the lent one.
+    return max(helped, alone, key=lambda attempt: (attempt.score, not attempt.raised))

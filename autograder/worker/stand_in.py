@@ -13,7 +13,7 @@ from autograder.worker.arguments import REVIVERS, as_argument, models
 
 
 class _NotLent(Exception):
-    """This call cannot cross to the reference: it holds an object of the student's own class, say."""
+    """This call cannot cross to the reference: it holds an object of the student's class, say."""
 
 
 class StandIn:
