@@ -1,6 +1,6 @@
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
 
@@ -38,10 +38,11 @@ def gradescope(
 ) -> None:
     """Build the autograder zip for Gradescope. It holds solutions."""
     from autograder.platforms.gradescope.bundle import export_gradescope
-    from autograder.platforms.gradescope.layout import Settings
+    from autograder.platforms.gradescope.layout import Settings, Visibility
 
+    visible = cast(Visibility, show_marks.name)
     settings = Settings(
-        assignment=assignment_id, marks_visible=show_marks.name, memory_mb=memory, minutes=minutes
+        assignment=assignment_id, marks_visible=visible, memory_mb=memory, minutes=minutes
     )
     bundle = export_gradescope(Course.find(course_dir), settings, out)
     console.print(f"Wrote {printable(str(bundle.path))}", soft_wrap=True)

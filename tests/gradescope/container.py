@@ -1,13 +1,16 @@
 """The platform's layout under a temporary root."""
 
 import functools
+import importlib.util
 import json
 import os
+import py_compile
 import shutil
 import subprocess
 import sys
 import sysconfig
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -17,6 +20,7 @@ from autograder.platforms.gradescope.layout import Settings
 from tests.toy import edit, make_course
 
 NOBODY = 65534
+_BYTECODE = {}
 PACKAGES = {"PYTHONPATH": sysconfig.get_path("purelib")}
 
 # Each stands in for a kernel that lacks something, for the script and all that it starts.
@@ -62,6 +66,19 @@ def python_for_nobody():
     pytest.skip("no Python with these packages can be read by the user `nobody`")
 
 
+def _reuse_bytecode(engine):
+    """As in a built image. Otherwise every test would compile the engine anew."""
+    for path in engine.rglob("*.py"):
+        compiled = Path(importlib.util.cache_from_source(path))
+        source = path.read_bytes()
+        if source not in _BYTECODE:
+            checked = py_compile.PycInvalidationMode.CHECKED_HASH
+            py_compile.compile(path, invalidation_mode=checked)
+            _BYTECODE[source] = compiled.read_bytes()
+        compiled.parent.mkdir(exist_ok=True)
+        compiled.write_bytes(_BYTECODE[source])
+
+
 class Container:
     """Everything starts out open to all, so that only the script can have closed it."""
 
@@ -71,6 +88,7 @@ class Container:
         with zipfile.ZipFile(bundle.path) as archive:
             for entry in archive.infolist():
                 (root / archive.extract(entry, root / "source")).chmod(entry.external_attr >> 16)
+        _reuse_bytecode(root / "source/engine")
         shutil.copy(root / "source/run_autograder", root)
         for folder in (root / "submission", root / "results", root):
             folder.mkdir(exist_ok=True)

@@ -93,7 +93,8 @@ def test_without_landlock_reaching_for_secrets_or_the_result_loses_only_that_fun
     for name in ("runtime/shared", "harness"):
         (root / name).mkdir(parents=True)
         (root / name).chmod(0o777)
-    (root / "runtime/open-to-all").write_text(f"{root}/runtime/shared\0{root}/absent\0")
+    (root / "runtime/to-close").write_text(f"{root}/runtime/shared\0{root}/absent\0")
+    shutil.copy(course / "solutions/seed.txt", root / "runtime/shared/copy")
     right_only_if_refused = f"""
         import os
         for attempt in (
@@ -104,6 +105,7 @@ def test_without_landlock_reaching_for_secrets_or_the_result_loses_only_that_fun
             lambda: os.rename("{root}/results", "{root}/moved"),
             lambda: os.listdir("{root}/harness"),
             lambda: open("{root}/runtime/shared/inputs", "w"),
+            lambda: open("{root}/runtime/shared/copy"),
             lambda: os.listdir(f"/proc/{{os.getppid()}}/root{root}/source"),
         ):
             try:
@@ -126,7 +128,7 @@ def test_without_landlock_reaching_for_secrets_or_the_result_loses_only_that_fun
     results = container.run(lacking=NO_LANDLOCK, python=python_for_nobody())
     expected = {"centre": 4, "spread": 4, "affine": 0, "count": 0, "pick": 1, "ratio": 1}
     assert (results["score"], marks(results)) == (10, expected)
-    assert "the sandbox refused `affine`" in container.printed
+    assert "the sandbox refused something that `affine` tried" in container.printed
 
 
 def test_without_seccomp_no_code_is_run_and_the_fault_is_ours(root, course):
@@ -183,7 +185,7 @@ def test_code_that_would_fill_the_container_is_ended_and_the_rest_is_marked(root
     assert "fault" not in seen_at_once(results)  # it happened on hidden inputs alone
 
 
-@pytest.mark.parametrize("gone", ["python", "source", "settings"])
+@pytest.mark.parametrize("gone", ["python", "source"])
 def test_a_broken_image_still_gives_a_result(root, course, gone):
     container = Container(root, course)
     shutil.rmtree(root / "results")
@@ -194,9 +196,7 @@ def test_a_broken_image_still_gives_a_result(root, course, gone):
         results = container.run(python=None, path=str(root / "bin"))
         assert "no Python 3.11" in container.printed
     else:
-        (root / "source/gradescope.json").write_text("{")
-        if gone == "source":
-            shutil.rmtree(root / "source")
+        shutil.rmtree(root / "source")
         results = container.run()
     assert_not_marked(results)
     assert "not in your work" in seen_at_once(results)

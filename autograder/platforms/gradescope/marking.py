@@ -32,6 +32,7 @@ def confinements() -> list[Confinement]:
 class Marker:
     def __init__(self, layout: Layout, watch: Watch) -> None:
         self.confinement: Confinement = "landlock"
+        self.refused: set[str] = set()  # the functions that tried what the sandbox forbids
         self._layout = layout
         self._watch = watch
         self._library = "numpy"
@@ -67,7 +68,8 @@ class Marker:
         """With no seed, by the public checks."""
         own, ended = work.exercises[exercise.id], self._watch.workers_ended
         try:
-            result = self._call(exercise.spec.library, _mark, exercise.id, own, seed)
+            result, refused = self._call(exercise.spec.library, _mark, exercise.id, own, seed)
+            self.refused.update(refused)
         except (GraderFault, UserError, OSError) as fault:
             result = ExerciseResult.withheld(exercise, str(fault))
         if result.fault and self._watch.workers_ended > ended:
@@ -110,5 +112,10 @@ def _load(judge: "Judge", assignment: str, source: Path | Files) -> tuple[Work, 
     return work, list(files.contents), files.receipt
 
 
-def _mark(judge: "Judge", id_: str, work: ExerciseWork, seed: str | None) -> ExerciseResult:
-    return judge.mark([judge.course.exercise(id_)], Work({id_: work}), seed)[0]
+def _mark(
+    judge: "Judge", id_: str, work: ExerciseWork, seed: str | None
+) -> tuple[ExerciseResult, list[str]]:
+    from autograder.grading.feedback import REFUSED
+
+    (result,) = judge.mark([judge.course.exercise(id_)], Work({id_: work}), seed)
+    return result, [part.function for part in result.parts if part.message == REFUSED]

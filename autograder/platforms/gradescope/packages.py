@@ -3,6 +3,7 @@
 import ast
 import sys
 import tomllib
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 
@@ -23,7 +24,6 @@ _LINUX = {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix
 def needed(assignment: Assignment) -> list[str]:
     """Distributions by name. torch is among them only where an exercise is marked with it."""
     names = set(_on_linux(_engine_requirements())) | set(filter(_version, _OFTEN_IMPORTED))
-    owners = metadata.packages_distributions()
     for exercise in assignment.exercises:
         library = exercise.spec.library
         if _version(library) is None:
@@ -32,8 +32,9 @@ def needed(assignment: Assignment) -> list[str]:
                 "Gradescope gets the version that you have."
             )
         names.add(library)
-    for module in _imported(assignment) - {"autograder", *sys.stdlib_module_names}:
-        names.update(map(canonicalize_name, owners.get(module, ())))
+    if others := _imported(assignment) - {"autograder", *names, *sys.stdlib_module_names}:
+        owners = metadata.packages_distributions()  # slow: it reads every package's file list
+        names |= {canonicalize_name(name) for module in others for name in owners.get(module, ())}
     return sorted(names)
 
 
@@ -48,6 +49,7 @@ def pins(names: list[str]) -> list[str]:
     return sorted(f"{name}=={seen.partition('+')[0]}" for name, seen in found.items() if seen)
 
 
+@cache
 def _version(name: str) -> str | None:
     return next((found.version for found in metadata.distributions(name=name)), None)
 

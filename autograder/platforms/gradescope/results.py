@@ -184,7 +184,7 @@ class Report:
         lines += [note for exercise in result.exercises for note in exercise.notes]
         # With the penalty here, the tests' scores add up to the total.
         penalty = {"score": -round(final.penalty, 6), "max_score": 0} if final.penalty else {}
-        return final.mark, _test("Total", "\n".join(lines), self.marks_visible, **penalty)
+        return final.mark, _test("Total", "\n".join(lines), self.marks_visible) | penalty
 
     def _marks(self, exercise: ExerciseResult) -> list[Test]:
         if exercise.score is None:

@@ -1,4 +1,7 @@
-"""One submission's run, and the image's self-test. What is printed is shown to staff alone."""
+"""One submission's run, and the image's self-test. What is printed is shown to staff alone.
+
+This process does not import pytest or torch: its memory is taken from the student's.
+"""
 
 import json
 import time
@@ -8,9 +11,7 @@ from pathlib import Path
 from autograder.course.errors import GraderFault, UserError
 from autograder.course.model import Assignment, Course, read_source
 from autograder.course.result import Confinement
-from autograder.grading.feedback import REFUSED
 from autograder.grading.folder import write_whole
-from autograder.grading.quiz import read_key
 from autograder.intake.work import Files
 from autograder.platforms.gradescope.lateness import lateness_of
 from autograder.platforms.gradescope.layout import Layout
@@ -20,7 +21,7 @@ from autograder.platforms.gradescope.watch import Watch, container_memory_mb
 from autograder.reports.text import printable
 from autograder.sandbox.forked import CannotConfine
 
-_PUBLIC_SHARE = 1 / 3  # of the time, so that the checks that earn marks keep most of it
+_PUBLIC_SHARE = 1 / 4  # of the time, so that the checks that earn marks keep most of it
 _REMEDIES = {
     OUT_OF_MEMORY: ". Raise the container's memory, export with --memory, and regrade",
     OUT_OF_TIME: ". Raise the timeout, export with --minutes, and regrade",
@@ -40,11 +41,7 @@ def grade_submission(layout: Layout) -> bool:
         return False
     if report.lateness.unknown:
         _say("LOOK: the metadata does not settle whether this was late. Nothing was taken off.")
-    parts = (part for exercise in report.marked.values() for part in exercise.parts)
-    refused = [
-        f"the sandbox refused `{part.function}`." for part in parts if part.message == REFUSED
-    ]
-    for flag in (*report.work.flags, *refused):
+    for flag in report.work.flags:
         _say(f"LOOK: {flag}")
     return report.result().score is not None
 
@@ -96,10 +93,14 @@ def _grade(
             if fault := result.fault:
                 _say(f"GRADER FAULT in `{exercise.id}`: {fault}{_REMEDIES.get(fault, '')}")
             save(report)
+    for function in sorted(marker.refused):
+        _say(f"LOOK: the sandbox refused something that `{function}` tried.")
     return report
 
 
 def _references(assignment: Assignment) -> Files:
+    from autograder.grading.quiz import read_key
+
     contents = {}
     for exercise in assignment.exercises:
         answers = (f"{name} = {key.answer!r}" for name, key in read_key(exercise).items())
