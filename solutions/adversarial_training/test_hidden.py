@@ -1,0 +1,267 @@
+import numpy as np
+import pytest
+import torch
+from torch import nn
+
+from autograder.checks import assert_matches, build, fetch, gradients_of, keep, parameters_of
+
+
+def tensor(values):
+    return torch.tensor(values, dtype=torch.float32)
+
+
+def randomised(rng, *layers):
+    model = nn.Sequential(*layers)
+    for parameter in model.parameters():
+        spread = 1.5 / parameter[0].numel() ** 0.5 if parameter.ndim > 1 else 0.3
+        parameter.data = tensor(rng.normal(0, spread, parameter.shape))
+    return model
+
+
+def with_sgd(side, model, **settings):
+    net = keep(side, model)
+    return net, build(side, "torch.optim.SGD", net.parameters(), **settings)
+
+
+def assert_no_gradients(net, model, name):
+    zeros = [np.zeros(parameter.shape) for parameter in model.parameters()]
+    assert_matches(gradients_of(net), zeros, label=f"the gradients left on the {name}")
+
+
+def dense(rng):
+    """It ignores its first pixel."""
+    model = randomised(rng, nn.Linear(7, 5), nn.Tanh(), nn.Linear(5, 3))
+    model[0].weight.data[:, 0] = 0
+    return model, (6, 7)
+
+
+def convolutional(rng):
+    return randomised(rng, nn.Conv2d(1, 2, 2), nn.Tanh(), nn.Flatten(), nn.Linear(12, 3)), (
+        4,
+        1,
+        3,
+        4,
+    )
+
+
+def classification(rng, make):
+    """A model, images with pixels at both ends, and labels of which every other one is the model's
+    prediction. For every class, each gradient is exactly zero or well away from it."""
+    while True:
+        model, shape = make(rng)
+        x = tensor(rng.uniform(-0.15, 1.15, shape)).clamp(0, 1)
+        x.flatten(1)[:, 0] = 0.5
+        probe = x.clone().requires_grad_()
+        scores = model(probe).log_softmax(dim=1)
+        slopes = [torch.autograd.grad(s.sum(), probe, retain_graph=True)[0] for s in scores.T]
+        sizes = torch.stack(slopes).abs()
+        if sizes[sizes > 0].min() > 1e-4 * sizes.max():
+            return model, x, (scores.argmax(dim=1) + torch.arange(len(x)) % 2) % 3
+
+
+def two_classes(rng, pixels):
+    """A linear model whose rows are so far apart that a few small steps flip no gradient's sign."""
+    layer = nn.Linear(pixels, 2)
+    half = np.resize([1, -1], pixels) * rng.uniform(0.6, 0.9, pixels)
+    layer.weight.data, layer.bias.data = tensor(np.array([-half, half])), tensor([0.1, -0.1])
+    return layer
+
+
+@pytest.mark.parametrize("make", [dense, convolutional])
+def test_batch(student, reference, rng, make):
+    """The images take one signed step and are clipped, and no gradient is left on the model."""
+    (model, x, y), eps = classification(rng, make), rng.uniform(0.1, 0.3)
+    net, expected = keep(student, model), reference.adversarial_batch(model, x, y, eps)
+    assert_matches(student.adversarial_batch(net, x, y, eps), expected)
+    assert_no_gradients(net, model, "model")
+
+
+def test_batch_twice(student, reference, rng):
+    """A second attack on the same tensor is not affected by the first."""
+    (model, x, y), eps = classification(rng, dense), rng.uniform(0.03, 0.08)
+    same = keep(student, x)
+    for labels in (y, (y + 1) % 3):
+        found = student.adversarial_batch(model, same, labels, eps)
+        assert_matches(found, reference.adversarial_batch(model, x, labels, eps))
+
+
+def compare_training(student, reference, model, step, batches, **settings):
+    """`step(side, net, optimiser, *batch)` is taken for each batch. Gives both sides' last loss."""
+    sides = [(side, *with_sgd(side, model, **settings)) for side in (student, reference)]
+    for number, batch in enumerate(batches, 1):
+        losses = [step(*side, *batch) for side in sides]
+        found, expected = (parameters_of(net) for _, net, _ in sides)
+        assert_matches(found, expected, label=f"the parameters after step {number}")
+    return losses
+
+
+def adversarial_step(side, *arguments):
+    return side.adversarial_step(*arguments)
+
+
+def test_step(student, reference, rng):
+    """One step follows the weighted loss of the clean and the adversarial images."""
+    model, x, y = classification(rng, dense)
+    batch = x, y, rng.uniform(0.15, 0.3), rng.uniform(0.15, 0.35)
+    compare_training(student, reference, model, adversarial_step, [batch], lr=0.8)
+
+
+def test_step_loss(student, reference, rng):
+    """A step returns the loss from before its update."""
+    model, x, y = classification(rng, convolutional)
+    batch = x, y, rng.uniform(0.05, 0.12), rng.uniform(0.65, 0.85)
+    losses = compare_training(student, reference, model, adversarial_step, [batch], lr=0.3)
+    assert_matches(*losses, label="the loss")
+
+
+@pytest.mark.parametrize("weights", [(0.3, 0.6), (0.0, 1.0)], ids=["mixed", "ends"])
+def test_steps_in_a_row(student, reference, rng, weights):
+    """Each step gives the optimiser its own gradient alone, for any clean weight from 0 to 1."""
+    y = torch.tensor([0, 1, 1, 0, 1])
+    batches = [(tensor(rng.random((5, 4))), y, rng.uniform(0.1, 0.3), c) for c in weights]
+    model = two_classes(rng, 4)
+    compare_training(student, reference, model, adversarial_step, batches, lr=0.1, momentum=0.5)
+
+
+def known_margins(rng, eps, lost, robust):
+    """Two images are wrong, `lost` are right only until attacked, and `robust` stay right. They
+    alternate between the classes. No pixel is near enough to an end to be clipped."""
+    layer = two_classes(rng, 6)
+    w, b = layer.weight.detach().diff(dim=0)[0], layer.bias.detach().diff()
+    in_budgets = np.repeat([-0.6, 0.6, 1.4], [2, lost, robust])
+    y = torch.arange(len(in_budgets)) % 2
+    scores = (2 * y - 1) * tensor(in_budgets) * eps * w.abs().sum()
+    x = tensor(rng.uniform(0.45, 0.55, (len(y), 6)))
+    return layer, x + ((scores - x @ w - b) / w.abs().sum())[:, None] * w.sign(), y
+
+
+@pytest.mark.parametrize("training", [False, True], ids=["evaluating", "training"])
+def test_accuracy(student, reference, rng, training):
+    """The model is attacked and scored in evaluation mode, and is left in the mode it came in."""
+    eps = rng.uniform(0.05, 0.12)
+    layer, x, y = known_margins(rng, eps, lost=rng.integers(1, 4), robust=rng.integers(9, 14))
+    # Dropping every pixel makes any use of training mode show, and leaves nothing to chance.
+    model = nn.Sequential(nn.Dropout(1.0), layer).train(training)
+    net = keep(student, model)
+    assert_matches(
+        student.robust_accuracy(net, x, y, eps), reference.robust_accuracy(model, x, y, eps)
+    )
+    assert_matches(fetch(net.training), training, label="`model.training` afterwards")
+    assert_matches(fetch(net[0].training), training, label="its layers' `training` afterwards")
+
+
+def test_accuracy_by_budget(student, reference, rng):
+    """Every image counts, whether or not it was right before the attack."""
+    eps = rng.uniform(0.04, 0.08)
+    layer, x, y = known_margins(rng, eps, lost=rng.integers(6, 9), robust=rng.integers(3, 5))
+    # A third class, which never wins, tells the largest logit from "not the smallest".
+    model = nn.Sequential(layer, nn.ConstantPad1d((0, 1), -50.0)).eval()
+    for budget in (eps, 0.0):
+        given = model, x, y, budget
+        assert_matches(student.robust_accuracy(*given), reference.robust_accuracy(*given))
+
+
+def players(rng):
+    generator = randomised(rng, nn.Linear(2, 5), nn.Tanh(), nn.Linear(5, 3))
+    discriminator = randomised(rng, nn.Linear(3, 4), nn.Tanh(), nn.Linear(4, 1))
+    # A bias keeps the logits from being symmetric about 0, where the labels would hardly matter.
+    discriminator[2].bias.data += 0.7
+    return generator, discriminator
+
+
+def real_rows(rng, *shape):
+    return tensor(rng.normal(1, 1, (*shape, 3)))
+
+
+def noise_rows(rng, *shape):
+    return tensor(rng.normal(0, 1, (*shape, 2)))
+
+
+def discriminator_step(side, discriminator, optimiser, generator, real, noise):
+    return side.discriminator_step(generator, discriminator, optimiser, real, noise)
+
+
+def test_discriminator(student, reference, rng):
+    """One step follows the sum of the two mean losses."""
+    generator, discriminator = players(rng)
+    batch = generator, real_rows(rng, 6), noise_rows(rng, 6)
+    compare_training(student, reference, discriminator, discriminator_step, [batch], lr=0.8)
+
+
+def test_discriminator_loss(student, reference, rng):
+    """A step returns the loss from before its update, and the batches may differ in size."""
+    generator, discriminator = players(rng)
+    batch = generator, real_rows(rng, 4), noise_rows(rng, 7)
+    losses = compare_training(
+        student, reference, discriminator, discriminator_step, [batch], lr=0.4
+    )
+    assert_matches(*losses, label="the loss")
+
+
+def test_discriminator_steps_in_a_row(student, reference, rng):
+    """Each step gives the optimiser its own gradient alone."""
+    generator, discriminator = players(rng)
+    batches = [(generator, real_rows(rng, 5), noise_rows(rng, 5)) for _ in range(2)]
+    settings = {"lr": 0.3, "momentum": 0.5}
+    compare_training(student, reference, discriminator, discriminator_step, batches, **settings)
+
+
+def test_generator_is_left_alone(student, reference, rng):
+    """The discriminator's step leaves no gradient on the generator."""
+    generator, discriminator = players(rng)
+    kept = {student: keep(student, generator), reference: generator}
+
+    def step(side, net, optimiser, real, noise):
+        return side.discriminator_step(kept[side], net, optimiser, real, noise)
+
+    batch = real_rows(rng, 5), noise_rows(rng, 5)
+    compare_training(student, reference, discriminator, step, [batch], lr=0.5)
+    assert_no_gradients(kept[student], generator, "generator")
+
+
+def generator_step(side, generator, optimiser, discriminator, noise):
+    return side.generator_step(generator, discriminator, optimiser, noise)
+
+
+def test_generator(student, reference, rng):
+    """One step follows the non-saturating loss, through the discriminator."""
+    generator, discriminator = players(rng)
+    batch = discriminator, noise_rows(rng, 6)
+    compare_training(student, reference, generator, generator_step, [batch], lr=0.8)
+
+
+def test_generator_loss(student, reference, rng):
+    """A step returns the loss from before its update."""
+    generator, discriminator = players(rng)
+    batch = discriminator, noise_rows(rng, 3)
+    losses = compare_training(student, reference, generator, generator_step, [batch], lr=0.6)
+    assert_matches(*losses, label="the loss")
+
+
+def test_generator_steps_in_a_row(student, reference, rng):
+    """Each step gives the optimiser its own gradient alone."""
+    generator, discriminator = players(rng)
+    batches = [(discriminator, noise_rows(rng, 5)) for _ in range(2)]
+    compare_training(student, reference, generator, generator_step, batches, lr=0.5, momentum=0.5)
+
+
+@pytest.mark.parametrize(
+    ("rounds", "sizes"),
+    [(1, (4, 4, 4)), (2, (5, 5, 5)), (3, (5, 4, 6))],
+    ids=["one", "two", "three"],
+)
+def test_rounds(student, reference, rng, rounds, sizes):
+    """In each round the discriminator moves and then the generator, each by its own loss alone."""
+    generator, discriminator = players(rng)
+    data = real_rows(rng, rounds, sizes[0]), *(noise_rows(rng, rounds, n) for n in sizes[1:])
+
+    def train(side):
+        g, g_optimiser = with_sgd(side, generator, lr=0.6)
+        d, d_optimiser = with_sgd(side, discriminator, lr=0.3, momentum=0.5)
+        return side.gan_rounds(g, d, g_optimiser, d_optimiser, *data), g, d
+
+    found, expected = train(student), train(reference)
+    assert_matches(found[0], expected[0], label="the losses")
+    for at, name in ((1, "generator"), (2, "discriminator")):
+        label = f"the {name}'s parameters at the end"
+        assert_matches(parameters_of(found[at]), parameters_of(expected[at]), label=label)
