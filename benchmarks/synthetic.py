@@ -21,13 +21,14 @@ from autograder.grading.quiz import read_key
 
 UNLISTED_SHARE = 0.2
 
-# Multiplies each float that a function returns.
+# Multiplies each float that a function returns. A negative factor also takes in integers, and is
+# wrong even where only the result's direction counts.
 _SCALED = """
 def scaled(value, factor):
     if isinstance(value, (tuple, list)):
         return type(value)(scaled(item, factor) for item in value)
     is_float = isinstance(value, float) or "float" in str(getattr(value, "dtype", ""))
-    return value * factor if is_float else value
+    return value * factor if is_float or factor < 0 else value
 """
 
 
@@ -117,7 +118,7 @@ class Generator:
             statements = [n for n in body if getattr(n, "name", None) == function]
             factor = 1 + rng.uniform(-5e-7, 5e-7) if self._unique_outputs else None
             if function in wrong and rng.random() < UNLISTED_SHARE:
-                student.mistakes[function], factor = None, round(rng.uniform(1.2, 1.9), 1)
+                student.mistakes[function], factor = None, -round(rng.uniform(1.2, 1.9), 1)
             elif function in wrong:
                 id_, source = rng.choice(self._mistakes[function])
                 student.mistakes[function] = id_
