@@ -16,7 +16,7 @@ from autograder.course.model import Course
 from autograder.intake.files import read_files
 from autograder.intake.loader import load_work
 from tests.handout.filled import filled_file
-from tests.handout.kit import REPOSITORY, autograder, python, released, small_course
+from tests.handout.kit import REPOSITORY, ROOT, autograder, python, released, small_course
 
 ASSIGNMENTS = list(REPOSITORY.spec.assignments)
 
@@ -45,50 +45,45 @@ def squeezed(text):
     return "".join(text.split())
 
 
+def read(path):
+    return path.read_text(encoding="utf-8")
+
+
+def statements_in(path):
+    lines = read(path).split("\n")
+    return {
+        squeezed("".join(lines[node.lineno - 1 : node.end_lineno]))
+        for node in ast.walk(ast.parse(read(path)))
+        if isinstance(node, ast.Return | ast.Assign | ast.AugAssign)
+    }
+
+
 def secrets_of(course, assignment):
     """What no student may see, without spaces."""
-    secrets = {course.seed()}
+    code, secrets = set(), {course.seed()}
     for exercise in assignment.exercises:
         folder = exercise.secret_dir
-        for path in [
-            folder / "reference.py",
-            *folder.glob("right*.py"),
-            *folder.glob("mistakes*.py"),
-        ]:
-            nodes = ast.walk(ast.parse(source := path.read_text(encoding="utf-8")))
-            lines = source.split("\n")
-            secrets |= {
-                squeezed("".join(lines[node.lineno - 1 : node.end_lineno]))
-                for node in nodes
-                if isinstance(node, ast.Return | ast.Assign | ast.AugAssign)
-            }
-        hidden = (folder / "test_hidden.py").read_text(encoding="utf-8")
-        secrets |= {squeezed(line) for line in hidden.split("\n") if "reference." in line}
+        for pattern in ("reference.py", "right*.py", "mistakes*.py"):
+            code = code.union(*map(statements_in, folder.glob(pattern)))
+        lines = read(folder / "reference.py").split("\n")
+        secrets |= {line for line in lines if line.startswith("    return ") and "(" in line}
+        secrets |= {x for x in read(folder / "test_hidden.py").split("\n") if "reference." in x}
         for path in folder.glob("marking.md"):
-            secrets |= set(map(squeezed, path.read_text(encoding="utf-8").split("\n")))
+            secrets |= set(read(path).split("\n"))
         for path in folder.glob("key.yaml"):
-            for key in yaml.safe_load(path.read_text(encoding="utf-8")).values():
-                secrets |= {squeezed(why) for why in key.get("wrong", {}).values()}
-    return {secret for secret in secrets if len(secret) > 18}
+            for key in yaml.safe_load(read(path)).values():
+                secrets |= set(key.get("wrong", {}).values())
+    # A commonplace statement, such as `w.grad = gradient`, may stand in public code by chance.
+    public = [path for item in assignment.exercises for path in item.public_dir.glob("*.py")]
+    public += (ROOT / "autograder/worker").glob("*.py")
+    common = squeezed("".join(map(read, public)))
+    found = {*map(squeezed, secrets), *(statement for statement in code if statement not in common)}
+    return {secret for secret in found if len(secret) > 18}
 
 
 def leaks(course, assignment, texts):
-    """A line of a solution that a public file also has, such as a loop's first, is no secret,
-    unless it is the reference's own result."""
-    public = "".join(
-        squeezed(path.read_text(encoding="utf-8"))
-        for exercise in assignment.exercises
-        for path in exercise.public_dir.glob("*.py")
-    )
-    results = {
-        squeezed(line)
-        for exercise in assignment.exercises
-        for line in (exercise.secret_dir / "reference.py").read_text(encoding="utf-8").split("\n")
-        if line.startswith("    return ") and "(" in line
-    }
     whole = squeezed("".join(texts.values()))
-    secrets = secrets_of(course, assignment)
-    return {s for s in secrets if s in whole and (s not in public or s in results)}
+    return {secret for secret in secrets_of(course, assignment) if secret in whole}
 
 
 @pytest.mark.parametrize("id_", ASSIGNMENTS)
