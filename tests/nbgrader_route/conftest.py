@@ -29,6 +29,7 @@ def graded_hub(own_jupyter, tmp_path_factory):
         root = tmp_path_factory.mktemp("graded")
         hub = Hub(toy.make_course(root / "course"), root / "hub")
         hub.update()
+        hub.configure("c.DlAutograder.jobs = 1")  # each judge takes time to start
         hub("generate_assignment", "toy")
         hub.hand_in("right", hub.toy_notebook())
         hub.hand_in("slip", hub.toy_notebook(spread=BESSEL))

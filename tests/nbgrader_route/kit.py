@@ -16,8 +16,11 @@ import nbformat
 from jupyter_core.application import NoStart
 from nbgrader.api import Gradebook
 from nbgrader.apps.nbgraderapp import NbGraderApp
+from nbgrader.validator import Validator
 
 from autograder.course.model import Course
+from autograder.platforms.marks.book import open_book
+from autograder.platforms.marks.plain import export_csv
 from autograder.platforms.nbgrader import set_up
 from tests import toy
 from tests.handout.filled import with_answers
@@ -62,6 +65,7 @@ def nbgrader(cwd, *arguments, status=0):
         contextlib.chdir(cwd),
         contextlib.redirect_stdout(said),
         contextlib.redirect_stderr(said),
+        mock.patch.object(Validator, "stream", said),
         mock.patch.object(sys, "path", sys.path[:]),
         mock.patch.object(sys, "excepthook", sys.excepthook),
     ):
@@ -168,3 +172,10 @@ class Hub:
         with (self.root / "grades.csv").open() as file:
             rows = [row for row in csv.DictReader(file) if row["assignment"] == self.assignment]
         return {row["student_id"]: float(row["score"]) for row in rows}
+
+    def our_export(self, column):
+        """A column of what `autograder export csv` writes."""
+        with open_book(self.runs) as book:
+            export_csv(book, self.root / "ours", roster=None, zero_missing=False)
+        with (self.root / "ours/final-marks.csv").open(encoding="utf-8-sig") as file:
+            return {row["id"]: float(row[column]) for row in csv.DictReader(file)}

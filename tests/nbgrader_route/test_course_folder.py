@@ -1,10 +1,13 @@
 """`autograder nbgrader DIR`, and living beside the instructor's own assignments."""
 
+import sys
+
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from autograder.course.errors import UserError
+from autograder.platforms.nbgrader.config_file import read_config
 from tests import toy
 from tests.nbgrader_route.kit import Hub, bytes_under
 
@@ -152,3 +155,19 @@ def test_other_assignments_keep_their_kernel_preprocessors_and_late_plugin(hub):
     (hub.course / "course.yaml").unlink()
     assert "holds no course.yaml" in hub("autograde", "toy", status=1)
     hub("export", "--assignment", "ps1")
+
+
+def test_written_questions_that_do_not_count_are_worth_nothing(hub):
+    toy.edit(hub.course / "course.yaml", "title: Toy\n", "title: Toy\ncount_written: false\n")
+    hub.update()
+    hub("generate_assignment", "toy", "--force")
+    hub("autograde", "toy")
+    grade = hub.grades("right")["powers_written"]
+    assert grade["max_score"] == 0 and not grade["needs_manual_grade"]
+
+
+def test_where_this_package_is_missing_the_instructors_settings_still_load(hub, monkeypatch):
+    monkeypatch.setitem(sys.modules, "autograder.platforms.nbgrader.hooks", None)
+    with pytest.warns(UserWarning, match="cannot be graded here"):
+        config = read_config(hub.root)
+    assert config.CourseDirectory.course_id == "hub"

@@ -1,6 +1,5 @@
 """The real course, through nbgrader's commands and its exchange."""
 
-import csv
 import io
 import json
 import re
@@ -29,7 +28,7 @@ def term(own_jupyter, tmp_path_factory):
     script(COURSE.root, "autograder", "nbgrader", hub.root)
     (root / "exchange").mkdir()
     exchange = f"c.Exchange.root = {str(root / 'exchange')!r}\nc.Exchange.cache = 'cache'\n"
-    hub.configure(exchange + "c.ExchangeCollect.check_owner = False")
+    hub.configure(exchange + "c.ExchangeCollect.check_owner = False\nc.DlAutograder.jobs = 1")
     hub("generate_assignment", "core")
     hub("release_assignment", "core")
 
@@ -65,7 +64,7 @@ def term(own_jupyter, tmp_path_factory):
 
 def test_the_gradebook_equals_autograder_grade(term, tmp_path):
     done = toy.autograder(
-        "grade", "core", term.root / "submitted", "--out", tmp_path, cwd=COURSE.root
+        "grade", "core", term.root / "submitted", "--out", tmp_path, "--jobs", 1, cwd=COURSE.root
     )
     assert done.returncode == 0, done.stderr
     marks = {}
@@ -81,12 +80,9 @@ def test_the_gradebook_equals_autograder_grade(term, tmp_path):
     assert term.exported() == pytest.approx(marks | {"slip": marks["slip"] + 1})
 
 
-def test_a_formgrader_mark_reaches_our_exports(term, tmp_path):
-    toy.autograder("export", "csv", term.runs, "--out", tmp_path)
-    with next(tmp_path.glob("*.csv")).open(encoding="utf-8-sig") as file:
-        rows = {row["id"]: row for row in csv.DictReader(file)}
-    assert float(rows["slip"]["written"]) == 1
-    assert float(rows["slip"]["final"]) == pytest.approx(term.exported()["slip"], abs=0.005)
+def test_a_formgrader_mark_reaches_our_exports(term):
+    assert term.our_export("written")["slip"] == 1
+    assert term.our_export("final") == pytest.approx(term.exported(), abs=0.005)
 
 
 def test_the_student_fetches_the_diagnosis_and_the_comment(term):

@@ -1,6 +1,5 @@
 """nbgrader's final marks against those of `autograder export`."""
 
-import csv
 from datetime import datetime, timedelta
 
 import pytest
@@ -17,6 +16,7 @@ TIMES = {
     "in_grace": "2026-03-28 23:09:40 UTC",
     "one_day": "2026-03-29 21:59:30 UTC",
     "two_days": "2026-03-29 22:30:00 UTC",
+    "offset": "2026-03-29 01:30:00.000000 +03",  # nbgrader reads this as 01:29:57 UTC
     "cut_off": "2026-04-02 12:00:00 UTC",
     "extended": "2026-03-30 12:00:00 UTC",
     "granted": "2026-03-30 12:00:00 UTC",
@@ -32,13 +32,6 @@ def with_deadline(hub, policy):
     for student, time in TIMES.items():
         hub.hand_in(student, hub.toy_notebook(spread=BESSEL), time)
     return course
-
-
-def our_export(hub):
-    done = toy.autograder("export", "csv", hub.runs, "--out", hub.root / "ours")
-    assert done.returncode in (0, 1), done.stderr
-    with next((hub.root / "ours").glob("*.csv")).open(encoding="utf-8-sig") as file:
-        return {row["id"]: float(row["final"]) for row in csv.DictReader(file)}
 
 
 def test_the_same_final_marks_after_marking_and_after_a_moved_deadline(hub):
@@ -65,14 +58,14 @@ def test_the_same_final_marks_after_marking_and_after_a_moved_deadline(hub):
     hub("export")
     marks = {
         "right": 15, "slip": 11, "in_grace": 11, "one_day": 10.8, "two_days": 10.4, "cut_off": 0,
-        "extended": 9.9, "granted": 11, "waived": 11, "untimed": 11,
+        "extended": 9.9, "granted": 11, "waived": 11, "untimed": 11, "offset": 11,
     }  # fmt: skip
-    assert hub.exported() == pytest.approx(marks) and our_export(hub) == marks
+    assert hub.exported() == pytest.approx(marks) and hub.our_export("final") == marks
 
     toy.edit(course, "2026-03-28 23:59", "2026-03-31 23:59")
     assert "is now that of course.yaml" in hub("export")
     marks |= {"one_day": 12, "two_days": 13, "cut_off": 8.8, "extended": 11}
-    assert hub.exported() == pytest.approx(marks) and our_export(hub) == marks
+    assert hub.exported() == pytest.approx(marks) and hub.our_export("final") == marks
 
 
 def test_without_a_policy_the_instructors_own_plugin_decides(hub):
@@ -84,4 +77,5 @@ def test_without_a_policy_the_instructors_own_plugin_decides(hub):
         "right",
         "slip",
         "untimed",
+        "offset",
     }

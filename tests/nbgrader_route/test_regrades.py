@@ -137,3 +137,16 @@ def test_changed_points_and_parts_reach_the_gradebook_under_existing_marks(hub):
     toy.edit(powers, "written: {points: 2, prompt: Why}", "")
     with pytest.raises(UserError, match="no longer has `powers_written`"):
         hub.update()
+
+
+def test_convert_hooks_and_group_sharing_apply(hub):
+    hub.configure(
+        "c.CourseDirectory.groupshared = True\n"
+        "c.Autograde.pre_convert_hook = lambda notebooks, **_: print('before', *notebooks)\n"
+        "c.Autograde.post_convert_hook = lambda notebooks, **_: print('after', *notebooks)"
+    )
+    log = hub("autograde", "toy", "--force", "--student", "slip")
+    assert f"before {hub.root}/submitted/slip/toy/toy.ipynb" in log
+    assert f"after {hub.autograded('slip')}" in log
+    shared = [hub.autograded("slip"), hub.runs, *hub.runs.rglob("*")]
+    assert all(path.stat().st_mode & 0o060 == 0o060 for path in shared)

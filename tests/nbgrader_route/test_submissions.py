@@ -46,6 +46,7 @@ def forged(notebook):
 @pytest.fixture(scope="module")
 def batch(graded_hub, tmp_path_factory):
     hub = graded_hub.copy(tmp_path_factory.mktemp("batch"))
+    hub.configure("c.DlAutograder.jobs = 2")
     hub.hand_in("was_right", hub.toy_notebook())
     hub("autograde", "toy")
     slip, bare, repeated = (hub.toy_notebook(spread=BESSEL) for _ in range(3))
@@ -138,7 +139,7 @@ def test_what_cannot_be_read_is_flagged_with_its_cause(batch):
     assert {"cut_short", "pdf", "empty", "was_right", "bad_time", "two_files"} <= flagged
     assert not flagged & {"right", "slip", "renamed", "bare", "files", "zipped"}
     assert "cut short or damaged" in batch.autograded("cut_short").read_text()
-    assert "bad_time: timestamp.txt holds no readable time" in batch.log
+    assert "bad_time: timestamp.txt gives no time" in batch.log
 
 
 def page_of(hub, student):
@@ -164,6 +165,7 @@ def test_the_feedback_says_what_the_students_own_page_says(batch):
 
     result = Result.model_validate_json((batch.runs / "students/two_files/result.json").read_text())
     page = words(page_of(batch, "two_files"))
+    assert "Whattolookat✗spread" in page
     assert "YoudividebyN-1." in page and "Score:11.0/17.0" in page
     for part in toy.parts_of(result).values():
         assert words(BeautifulSoup(part_html(part), "html.parser")) in page

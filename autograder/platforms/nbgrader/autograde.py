@@ -5,14 +5,12 @@ import hashlib
 import json
 import os
 import shutil
-import stat
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from nbformat import NotebookNode
-from nbgrader import api, utils
+from nbgrader import api
 from nbgrader.converters import Autograde
 
 from autograder.course.errors import GraderFault, UserError
@@ -24,10 +22,16 @@ from autograder.grading.run import RunOptions, RunReport, grade_class
 from autograder.intake.files import read_files
 from autograder.intake.folder import safe_id
 from autograder.intake.work import Files, Upload
+from autograder.platforms.nbgrader.exchange_files import (
+    exchange_files,
+    submission_time,
+    time_for_gradebook,
+)
 from autograder.platforms.nbgrader.gradebook import (
     NO_KERNEL,
     Entry,
     Recorder,
+    bar_kernels,
     open_gradebook,
     our_notebook,
 )
@@ -38,10 +42,6 @@ from autograder.platforms.nbgrader.source import name_of, read_notebook, role_of
 from autograder.reports.text import one_line
 from autograder.reports.wording import mark, some_of
 from autograder.sandbox.forked import CannotConfine
-
-# nbgrader needs these two to release feedback. It would also release any .html file of a student's.
-_CARRIED = ("timestamp.txt", "submission_secret.txt")
-_CARRIED_BYTES = 1000
 
 
 def autograde(converter: Autograde, settings: DlAutograder, folders: Sequence[Folder]) -> None:
@@ -74,6 +74,7 @@ class _Batch:
         self._gradebook = gradebook
         self._runs = RunFolder(run_folder(self._coursedir, assignment.id))
         notebook, released = self._generated()
+        bar_kernels(gradebook, assignment.id)
         self._template, self._recorder = Template(released), Recorder(gradebook, notebook)
 
     def _generated(self) -> tuple[api.Notebook, NotebookNode]:
@@ -119,7 +120,9 @@ class _Batch:
             if self._record(folder, upload).score is None
         ]
         config = self._converter.config
-        settle_penalties(self._gradebook, self._course, self._assignment, config, self._log)
+        settle_penalties(
+            self._gradebook, self._course, self._assignment, self._coursedir, config, self._log
+        )
         if report:
             self._log.info("Class report: %s", self._runs.path / "report.html")
             if report.history:
@@ -167,17 +170,12 @@ class _Batch:
             raise GraderFault(f"The result of {upload.student} has gone. Run this again.")
         path = notebook_path(coursedir, coursedir.autograded_directory, name, folder.student)
         earlier = _earlier(path)
-        carried = _carried(folder.path)
+        carried, time = exchange_files(folder.path), time_for_gradebook(folder.path)
         stamp = digest_of(result.model_dump_json(), self._template.digest, ascii(carried))[:32]
         if earlier.get("stamp") == stamp and not self._converter.force:
             # The rows are put right even so: the gradebook may be one from a backup.
-            entry = Entry(
-                earlier["scores"],
-                frozenset(earlier["unanswered"]),
-                frozenset(),
-                None,
-                _time(result),
-            )
+            blank = frozenset(earlier["unanswered"])
+            entry = Entry(earlier["scores"], blank, frozenset(), None, time)
             self._recorder.record(folder.student, entry)
             self._log.info("Skipping unchanged submission: %s", one_line(folder.student))
             return result
@@ -188,7 +186,7 @@ class _Batch:
         flags = digest_of(*result.flags)[:12] if result.flags else None
         flagged = None if flags == earlier.get("flags") else bool(flags)
         entry = Entry(
-            marked.scores, frozenset(marked.unanswered), frozenset(changed), flagged, _time(result)
+            marked.scores, frozenset(marked.unanswered), frozenset(changed), flagged, time
         )
         self._recorder.record(folder.student, entry)
         own = {
@@ -214,29 +212,14 @@ def _listed(students: Sequence[str]) -> str:
 
 
 def _upload(folder: Folder, name: str | None) -> Upload:
-    student, moment, flags = safe_id(folder.student), None, ()
+    student, moment, flags = safe_id(folder.student), None, []
     if student != folder.student:
         student += "-" + hashlib.sha256(os.fsencode(folder.student)).hexdigest()[:8]
-    if text := _carried(folder.path).get("timestamp.txt", b"").strip():
-        try:
-            moment = utils.parse_utc(text.decode("utf-8-sig")).replace(tzinfo=UTC)
-        except (ValueError, OverflowError):
-            flags = ("timestamp.txt holds no readable time, so the time is unknown.",)
-    return Upload(student, (folder.path,), name or None, moment, flags=flags)
-
-
-def _time(result: Result) -> datetime | None:
-    return result.submitted_at and result.submitted_at.astimezone(UTC).replace(tzinfo=None)
-
-
-def _carried(folder: Path) -> dict[str, bytes]:
-    found = {}
-    for path in (folder / name for name in _CARRIED):
-        with contextlib.suppress(OSError):
-            if stat.S_ISREG(path.lstat().st_mode):
-                with path.open("rb") as stream:
-                    found[path.name] = stream.read(_CARRIED_BYTES)
-    return found
+    try:
+        moment = submission_time(folder.path)
+    except ValueError as error:
+        flags.append(f"timestamp.txt gives no time: {error}.")
+    return Upload(student, (folder.path,), name or None, moment, flags=tuple(flags))
 
 
 def _files(upload: Upload) -> Files:

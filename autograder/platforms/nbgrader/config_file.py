@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from jupyter_core.paths import jupyter_config_path
-from traitlets.config import Config, PyFileConfigLoader
+from traitlets.config.loader import Config, PyFileConfigLoader
 
 from autograder.course.errors import UserError
 

@@ -64,7 +64,7 @@ def update_folder(course: Course, folder: Path, only: Sequence[str]) -> list[str
             for source in sources:
                 told.lines.append(_write_source(source, coursedir))
                 gradebook.update_or_create_assignment(source.assignment.id)
-                settle_penalties(gradebook, course, source.assignment, config, log)
+                settle_penalties(gradebook, course, source.assignment, coursedir, config, log)
     return [*told.lines, f"Run nbgrader's commands in {folder}"]
 
 
@@ -98,7 +98,8 @@ def _plan(
     notebook = source_notebook(course, assignment, stubs)
     files = support_files(course, assignment)
     if earlier is None or cells_digest(earlier) != cells_digest(notebook):
-        files[path.name] = (nbformat.writes(notebook) + "\n").encode()
+        text = nbformat.writes(notebook)  # type: ignore[no-untyped-call]
+        files[path.name] = f"{text}\n".encode()
     return _Source(assignment, path, files, notebook, earlier)
 
 
@@ -106,9 +107,9 @@ def _keep_marks(gradebook: Gradebook, source: _Source) -> None:
     if source.earlier is None:
         return
     gone = set(map(name_of, source.earlier.cells)) - set(map(name_of, source.notebook.cells))
-    if held := sorted(gone & marked_by_hand(gradebook, source.assignment.id)):
+    if held := sorted(marked_by_hand(gradebook, source.assignment.id) & gone):
         raise UserError(
-            f"`{source.assignment.id}` no longer has `{'`, `'.join(map(str, held))}`, which the "
+            f"`{source.assignment.id}` no longer has `{'`, `'.join(held)}`, which the "
             "gradebook holds marks or comments for. Nothing was changed. Clear those in the "
             "formgrader, or put it back in the course."
         )

@@ -30,7 +30,9 @@ NO_RESPONSE = "No response."
 def open_gradebook(coursedir: CourseDirectory) -> Iterator[api.Gradebook]:
     put_alembic_on_path()
     try:
-        with api.Gradebook(coursedir.db_url, coursedir.course_id) as gradebook:
+        with contextlib.chdir(coursedir.root):  # as nbgrader does, for a relative `db_url`
+            gradebook = api.Gradebook(coursedir.db_url, coursedir.course_id)
+        with gradebook:
             yield gradebook
     except (SQLAlchemyError, api.InvalidEntry) as error:
         cause = getattr(error, "orig", None) or error

@@ -7,18 +7,23 @@ from autograder.reports.feedback import exercise_html, notes_html
 from autograder.reports.markup import style
 
 _OPENING = Markup(
-    '<div class="ag tex2jax_ignore"><style>{style}</style><h2>{title}</h2>{notice}'
+    '<div class="ag tex2jax_ignore"><style>{style}</style><h2>{title}</h2>{notice}{lost}'
     '<p class="ag-detail">Examples use inputs that earn no marks.{receipt}</p></div>'
 )
 _UNCONFINED = Markup(
     '<p class="ag-notice">This work was graded unconfined: the code ran with no sandbox.</p>'
 )
+_LOST = Markup('<p><b class="ag-label">What to look at</b> {}</p>')
+_LINK = Markup('<a href="#{0}">✗&nbsp;<code>{0}</code></a>')  # both pages have these anchors
 _RECEIPT = Markup(" Receipt <code>{}</code>")
 
 
 def result_heading_html(result: Result) -> str:
     """It carries the style sheet for the whole page."""
+    parts = [part for exercise in result.exercises for part in exercise.parts]
+    links = [_LINK.format(part.function) for part in parts if part.status != "passed"]
     opening = _OPENING.format(
+        lost=_LOST.format(Markup(" ").join(links)) if links else "",
         style=style("parts"),
         title=result.title or result.assignment,
         notice=_UNCONFINED if result.confinement == "unconfined" else "",

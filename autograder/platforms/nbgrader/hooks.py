@@ -168,5 +168,5 @@ def _settle(app: GenerateFeedback | ExportApp, name: str) -> list[str]:
         if (notebook := our_notebook(gradebook, name)) is None or not notebook.num_submissions:
             return []
         course, assignment = DlAutograder.of(app.config).load(name)
-        settle_penalties(gradebook, course, assignment, app.config, app.log)
+        settle_penalties(gradebook, course, assignment, app.coursedir, app.config, app.log)
         return unscored(gradebook, name)

@@ -4,11 +4,14 @@ nbgrader stores a penalty as a number of points, so it goes out of date with eve
 Each command that writes or shows a final mark settles the whole assignment again.
 """
 
+import contextlib
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from logging import Logger
+from pathlib import Path
 
 from nbgrader import api
+from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import AssignLatePenalties
 from sqlalchemy import func, select
 from sqlalchemy.orm import joinedload
@@ -17,6 +20,7 @@ from traitlets.config import Config
 from autograder.course.model import Assignment, Course
 from autograder.platforms.marks.entered import LATE, read_marks
 from autograder.platforms.marks.people import Directory, Person
+from autograder.platforms.nbgrader.exchange_files import submission_time
 from autograder.platforms.nbgrader.gradebook import our_notebook
 from autograder.platforms.policy import due_time, late_fraction, latest, read_extensions
 from autograder.reports.text import one_line
@@ -24,7 +28,12 @@ from autograder.reports.wording import some_of
 
 
 def settle_penalties(
-    gradebook: api.Gradebook, course: Course, assignment: Assignment, config: Config, log: Logger
+    gradebook: api.Gradebook,
+    course: Course,
+    assignment: Assignment,
+    coursedir: CourseDirectory,
+    config: Config,
+    log: Logger,
 ) -> None:
     """With no `late` in course.yaml, the nbgrader course's own plugin decides."""
     _copy_due_date(gradebook, course, assignment, log)
@@ -37,7 +46,7 @@ def settle_penalties(
         return
     totals = select(api.Grade.notebook_id, func.sum(api.Grade.score))
     earned = dict(gradebook.db.execute(totals.group_by(api.Grade.notebook_id)).all())
-    terms = _Terms(course, assignment, [each.assignment for each in submitted], log)
+    terms = _Terms(course, assignment, [each.assignment for each in submitted], coursedir, log)
     plugin = AssignLatePenalties(config=config).plugin_class(config=config)
     for at, each in enumerate(submitted):
         score, due, moment = max(0, earned.get(each.id, 0)), terms.dues[at], terms.times[at]
@@ -46,7 +55,7 @@ def settle_penalties(
             penalty = score * terms.fractions[at]
         elif due and moment and course.spec.late:
             penalty = score * late_fraction(course.spec.late, due, moment)
-        elif due and moment and (seconds := (moment - due).total_seconds()) > 0:
+        elif due and moment and (seconds := moment.timestamp() - due.timestamp()) > 0:
             penalty = plugin.late_submission_penalty(each.assignment.student_id, score, seconds)
         each.late_submission_penalty = min(score, max(0, round(penalty or 0, 6))) or None
     gradebook.db.commit()
@@ -80,11 +89,12 @@ class _Terms:
         course: Course,
         assignment: Assignment,
         submissions: Sequence[api.SubmittedAssignment],
+        coursedir: CourseDirectory,
         log: Logger,
     ) -> None:
         extensions, entered = read_extensions(course, assignment), read_marks(course, assignment)
         directory = Directory([_person(each.student) for each in submissions])
-        self.times = [_aware(each.timestamp) for each in submissions]
+        self.times = [_time(each, coursedir) for each in submissions]
         self.dues: list[datetime | None] = [None] * len(submissions)
         if extensions.due or not course.spec.late:
             self.dues = [_aware(each.assignment.duedate and each.duedate) for each in submissions]
@@ -119,6 +129,15 @@ class _Terms:
             if students:
                 names = some_of(sorted(set(map(one_line, students))), 20)
                 log.warning(f"{assignment.id}: {remark} {names}.")
+
+
+def _time(submission: api.SubmittedAssignment, coursedir: CourseDirectory) -> datetime | None:
+    step = coursedir.autograded_directory
+    folder = Path(coursedir.format_path(step, submission.student_id, submission.name))
+    with contextlib.suppress(ValueError):
+        if moment := submission_time(folder):
+            return moment
+    return _aware(submission.timestamp)
 
 
 def _aware(moment: datetime | None) -> datetime | None:

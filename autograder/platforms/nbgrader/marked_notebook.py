@@ -77,7 +77,8 @@ class Template:
                 marked.cells.append(_html_cell(_STYLE.sub("", exercise_heading_html(exercise))))
             if role == "answer":
                 answer = answers[at]
-                marked.cells.append(_like(cell, answer or "# No answer is shown here."))
+                absent = "# No answer was found." if _part(cell) in parts else "# Withheld."
+                marked.cells.append(_like(cell, answer or absent))
             elif role == "check" and name:
                 self._add_score(marked, cell, name, parts.get(name), answer)
             elif role == "written" and name and exercise:
@@ -97,13 +98,17 @@ class Template:
         marked: Marked, cell: NotebookNode, name: str, part: PartResult | None, answer: str
     ) -> None:
         shown = _like(cell, cell.source)
-        marked.scores[name] = part and float(part.score)
+        marked.scores[name] = float(part.score) if part else None
         marked.versions[name] = digest_of(answer)[:12]
         if part:
             # nbgrader's own reading of a test cell gives this same score.
             data = {"text/plain": repr(float(part.score))}
             data["text/html"] = _STYLE.sub("", part_html(part))
-            output = {"output_type": "execute_result", "execution_count": None, "metadata": {}}
+            output: Json = {
+                "output_type": "execute_result",
+                "execution_count": None,
+                "metadata": {},
+            }
             shown["outputs"] = [output | {"data": data}]
         else:
             error = {"ename": "Withheld", "evalue": WITHHELD, "traceback": [WITHHELD]}

@@ -20,7 +20,7 @@ def rubric(course: Course, assignment: Assignment) -> dict[str, float]:
     """The points of each graded cell, by its name in the gradebook."""
     counts = assignment.spec.count_written
     counts = course.spec.count_written if counts is None else counts
-    points = {}
+    points: dict[str, float] = {}
     for exercise in assignment.exercises:
         points |= exercise.points
         if exercise.spec.written:
