@@ -72,7 +72,7 @@ def attempt_function(
     """`failed` holds the functions already marked that did not pass, and whether each timed out."""
 
     def run(lending: tuple[str, ...]) -> Attempt:
-        inherited, refusals = runner.used, runner.refusals
+        inherited, refusals = runner.used and not runner.slow_to_load, runner.refusals
         lend = rubric.lender.for_one_function() if rubric.lender and lending else None
         outcomes = rubric.suite.run(function, runner, program, lending, lend)
         helped = lend is not None and runner.refusals == refusals

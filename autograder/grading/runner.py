@@ -10,6 +10,7 @@ from autograder.worker import protocol, wire
 from autograder.worker.program import Program, Statement, loading_requests
 
 MAX_LOST_STATEMENTS = 3
+MAX_LOADING_BUDGETS = 5
 MAX_BORROWED_CALLS = 10_000
 
 Lend = Callable[[tuple[str, ...], bytes], bytes]
@@ -27,9 +28,15 @@ class Runner:
         self._lending: tuple[str, ...] = ()
         self._lend: Lend | None = None
         self._borrowed = 0
+        self._loading = 0.0  # time spent on top-level statements, in time limits
         self.refusals = 0  # calls of lent functions that the student's own had to answer
         self.used = False  # whether this worker has run a call, and so may hold what it left
         self.lost_statements: dict[Statement, WorkerLost] = {}
+
+    @property
+    def slow_to_load(self) -> bool:
+        """Then a new worker is worth its cost only for a function that has not been tried."""
+        return self._loading > MAX_LOADING_BUDGETS and not self._holds_secrets
 
     def prepare(
         self,
@@ -42,13 +49,14 @@ class Runner:
         kind = (exercise.spec.library, exercise.limits.memory_mb)
         if kind != self._kind:
             self.close()
-        lost_before = len(self.lost_statements)
         while not (self._worker and self._worker.alive and self._loaded is program):
             if not (self._worker and self._worker.alive):
                 self._worker = self._sandbox.spawn(*kind, self._holds_secrets)
                 self._kind, self.used = kind, False
-            give_up = len(self.lost_statements) - lost_before >= MAX_LOST_STATEMENTS
-            self._load(self._worker, program, Budget(exercise.limits.cpu_seconds), give_up)
+            lost = sum(statement in program.statements for statement in self.lost_statements)
+            budget = Budget(exercise.limits.cpu_seconds)
+            self._load(self._worker, program, budget, give_up=lost >= MAX_LOST_STATEMENTS)
+            self._loading += (budget.cpu + budget.asleep) / budget.seconds
         self._lend, self._borrowed = lend, 0
         if lending != self._lending:
             self._lending = lending

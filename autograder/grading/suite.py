@@ -52,11 +52,12 @@ class Suite:
         """Run a function's checks in order, on one time budget."""
         seconds = self.exercise.limits.cpu_seconds
         budget = None
-        timeouts: list[Outcome] = []
+        timeouts = 0
+        final = None  # stands for the checks that are left, once they cost too much to run
         checks = self.checks.get(function, [])
         for check in checks:
-            if len(timeouts) >= _MAX_TIMEOUTS:
-                yield timeouts[0]
+            if final:
+                yield final
                 continue
             try:
                 runner.prepare(self.exercise, program, lending, lend)
@@ -67,10 +68,11 @@ class Suite:
                     runner.check_scratch()
             except WorkerLost as lost:
                 outcome = lost_outcome(lost, b"")
-            if outcome.failure and outcome.failure.status == "timeout":
-                timeouts.append(outcome)
-            if outcome.failure and outcome.failure.status == "crashed":
+            if outcome.failure and outcome.failure.status in ("timeout", "crashed"):
                 runner.close()
+                timeouts += outcome.failure.status == "timeout"
+                if timeouts >= _MAX_TIMEOUTS or runner.slow_to_load:
+                    final = outcome
             yield outcome
 
 

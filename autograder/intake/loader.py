@@ -189,7 +189,8 @@ class _Loader:
             state = "not answered" if is_quiz else "not written"
             message = f"`{part}` is {state} yet ({starter.place})."
         parameters = None if is_quiz else exercise.signatures.get(part, ())
-        taken = starter_names(exercise.course_root) | self.parts
+        written_names = {item.written_name for item in self.assignment.exercises}
+        taken = starter_names(exercise.course_root) | self.parts | written_names
         hint = near_miss(part, parameters, self.project.modules, taken)
         self.attempted |= hint is not None
         return Unusable("missing", " ".join([message, *([hint] if hint else self.problems[:1])]))

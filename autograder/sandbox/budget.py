@@ -1,6 +1,7 @@
 """A time limit that a busy machine cannot use up."""
 
 import time
+from collections.abc import Callable
 
 import psutil
 
@@ -31,12 +32,13 @@ class Budget:
     def spent(self) -> bool:
         return self.cpu + self.asleep > self.seconds
 
-    def tick(self, pid: int, awaiting_reply: bool) -> None:
+    def tick(self, pid: int, still_silent: Callable[[], bool]) -> None:
+        """A worker that has replied is waiting for us, so that is asked after its state is read."""
         self.next_tick = time.monotonic() + TICK
         try:
             process = psutil.Process(pid)
             reading = sum(process.cpu_times()[:2])
-            asleep = awaiting_reply and not _any_thread_busy(process)
+            asleep = not _any_thread_busy(process) and still_silent()
         except psutil.Error:
             return  # it has ended, which the channel is about to show
         last_pid, last = self._last_reading or (None, 0.0)

@@ -3,6 +3,7 @@
 import signal
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Literal
 
 from autograder.sandbox.budget import Budget
@@ -40,14 +41,11 @@ class Worker(ABC):
                 if unsent:
                     unsent = unsent[self._send(unsent) :]
                 wait = budget.next_tick - time.monotonic()
-                chunk = self._receive(max(wait, 0.0), sending=bool(unsent))
-                if chunk == b"":
-                    raise self._ended()
-                if wait <= 0 or (chunk is None and not unsent):
-                    self._tick(budget, awaiting_reply=chunk is None)
-                if chunk:
-                    received += chunk
-                    wanted = wanted or self._frame_length(received)
+                if wait <= 0:
+                    self._tick(budget, lambda: not self._read_into(received, 0.0, False))
+                else:
+                    self._read_into(received, wait, sending=bool(unsent))
+                wanted = wanted or self._frame_length(received)
             if len(received) > wanted:
                 raise WorkerLost("crashed", GARBLED)
         except BaseException:
@@ -63,6 +61,13 @@ class Worker(ABC):
     def check_scratch(self) -> None:  # noqa: B027 - only a confined worker has a quota
         """Raise WorkerLost if the scratch folder is past its quota."""
 
+    def _read_into(self, received: bytearray, timeout: float, sending: bool) -> bool:
+        chunk = self._receive(timeout, sending)
+        if chunk == b"":
+            raise self._ended()
+        received += chunk or b""
+        return chunk is not None
+
     def _frame_length(self, received: bytearray) -> int | None:
         if not protocol.MAGIC.startswith(received[:4]):
             raise WorkerLost("crashed", GARBLED)
@@ -73,8 +78,8 @@ class Worker(ABC):
             raise WorkerLost("crashed", GARBLED)
         return protocol.FRAME.size + int(length)
 
-    def _tick(self, budget: Budget, awaiting_reply: bool) -> None:
-        budget.tick(self.pid, awaiting_reply)
+    def _tick(self, budget: Budget, still_silent: Callable[[], bool]) -> None:
+        budget.tick(self.pid, still_silent)
         self.check_scratch()
         if not budget.spent:
             return

@@ -12,7 +12,8 @@ import psutil
 import pytest
 
 from autograder.sandbox.budget import Budget
-from autograder.worker import landlock
+from autograder.sandbox.sandbox import Sandbox
+from autograder.worker import landlock, protocol
 from tests.toy import REPOSITORY, answers, command, make_course, write_files
 
 NOBODY = 65534
@@ -76,13 +77,25 @@ def test_waiting_for_a_core_is_not_charged():
         budget, before = Budget(10), sum(starved.cpu_times()[:2])
         for _ in range(10):
             threading.Event().wait(0.05)
-            budget.tick(starved.pid, awaiting_reply=True)
+            budget.tick(starved.pid, still_silent=lambda: True)
         assert budget.asleep == 0
         assert budget.cpu <= sum(starved.cpu_times()[:2]) - before + 1e-9
     finally:
         for process in processes:
             process.send_signal(signal.SIGKILL)
             process.communicate()
+
+
+def test_a_worker_that_waits_for_a_slow_judge_is_not_charged():
+    sandbox, budget = Sandbox("landlock"), Budget(1)
+    try:
+        worker = sandbox.spawn("numpy", 64)
+        for _ in range(200):
+            budget.next_tick = 0  # as after a long pause of the judge's
+            worker.exchange(protocol.PRINTED, budget)
+    finally:
+        sandbox.close()
+    assert budget.asleep == 0
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="every other test already runs as an ordinary user")
