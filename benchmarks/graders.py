@@ -178,6 +178,8 @@ class StockNbgrader(OurNbgrader):
 
     def _write_course(self, folder: Path) -> None:
         notebook = _bare_notebook(self.setting, "check")
+        # The checks go last, as Otter's do: a right answer may call a function further down.
+        notebook.cells.sort(key=lambda cell: cell.metadata.autograder.role == "check")
         for cell in notebook.cells:
             role, function = cell.metadata.autograder.role, cell.metadata.autograder.get("part")
             label = {"schema_version": 3, "grade": False, "solution": False, "locked": False}

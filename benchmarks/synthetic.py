@@ -27,6 +27,8 @@ _SCALED = """
 def scaled(value, factor):
     if isinstance(value, (tuple, list)):
         return type(value)(scaled(item, factor) for item in value)
+    if factor > 0 and isinstance(value, float) and value.is_integer():
+        return value  # a count, which has to be exact
     is_float = isinstance(value, float) or "float" in str(getattr(value, "dtype", ""))
     return value * factor if is_float or factor < 0 else value
 """
