@@ -78,9 +78,10 @@ def test_batch(student, reference, rng, make):
 
 def test_batch_twice(student, reference, rng):
     """A second attack on the same tensor is not affected by the first."""
-    (model, x, y), eps = classification(rng, dense), rng.uniform(0.03, 0.08)
-    same = keep(student, x)
-    for labels in (y, (y + 1) % 3):
+    model, x, eps = two_classes(rng, 6), tensor(rng.random((4, 6))), rng.uniform(0.03, 0.08)
+    same, predicted = keep(student, x), model(x).argmax(dim=1)
+    # The wrong label's gradient is the larger, so if it lingers it flips every sign of the next.
+    for labels in (1 - predicted, predicted):
         found = student.adversarial_batch(model, same, labels, eps)
         assert_matches(found, reference.adversarial_batch(model, x, labels, eps))
 

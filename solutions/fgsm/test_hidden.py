@@ -105,8 +105,12 @@ def test_faint_gradients(student, reference, rng, attack):
 @ATTACKS
 def test_attacking_twice(student, reference, rng, attack):
     """A second attack on the same tensor is not affected by the first."""
-    model, x, y, other = case(reference, rng, linear)
-    same, eps = keep(student, x), rng.uniform(0.1, 0.2)
-    for labels in (y, other):
+    model = nn.Linear(6, 2, bias=False).eval()
+    half = torch.tensor(rng.uniform(0.4, 0.8, 6)).float() * torch.tensor([1, -1] * 3)
+    model.weight.data = torch.stack([-half, half])
+    x, eps = torch.tensor(rng.random((4, 6))).float(), rng.uniform(0.1, 0.2)
+    same, predicted = keep(student, x), model(x).argmax(dim=1)
+    # The wrong label's gradient is the larger, so if it lingers it flips every sign of the next.
+    for labels in (1 - predicted, predicted):
         found = getattr(student, attack)(model, same, labels, eps)
         assert_matches(found, getattr(reference, attack)(model, x, labels, eps))
