@@ -28,7 +28,8 @@ def _calls_a_mistake(student: Student, function: str) -> bool:
         for statement in ast.parse(source).body
         if isinstance(statement, (ast.FunctionDef, ast.ClassDef))
     }
-    reached, pending = set(), [function]
+    reached: set[str] = set()
+    pending = [function]
     while pending:
         found = uses.get(pending.pop(), set()) - reached
         reached |= found

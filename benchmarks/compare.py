@@ -235,7 +235,7 @@ def _options() -> argparse.Namespace:
 
 def main() -> None:
     options, course = _options(), Course(ROOT)
-    rows = {*options.rows, "grade"} if "rerun" in options.rows else options.rows
+    rows = [*options.rows, "grade"] if "rerun" in options.rows else options.rows
     work = options.work.resolve()
     work.mkdir(parents=True, exist_ok=True)
     scratch = Path(tempfile.mkdtemp(prefix="run-", dir=work))

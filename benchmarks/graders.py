@@ -64,7 +64,7 @@ class Setting:
     def peer_checks(self) -> Path:
         folder = self.scratch / "peer-checks"
         folder.mkdir()
-        command = [sys.executable, "-m", "benchmarks.record_calls", self.assignment.id, folder]
+        command = [sys.executable, "-m", "benchmarks.record_calls", self.assignment.id, str(folder)]
         print(_run(command, ROOT, _environment(ROOT)), flush=True)
         return folder
 
