@@ -33,7 +33,7 @@ def test_forward_example(student):
 
 
 def test_forward_constant_feature(student):
-    """A constant feature comes out as its beta."""
+    """A constant feature comes out as its `beta`."""
     found = student.batchnorm_forward(SQUARE, GAMMA, BETA, 7.0)
     assert_matches(found, ([[-0.5, 3.0], [2.5, 3.0]], [4.0, 5.0], [9.0, 0.0]))
 

@@ -61,6 +61,6 @@ quiz:
 written:
   points: 2
   prompt: >-
-    Shuffling the pixels costs one network accuracy, and leaves the other as it was. Explain both
-    halves of that. Then say why the convolutional network copes better with digits that are moved
-    by one pixel, and why it still loses accuracy on them.
+    In the experiment, shuffling the pixels lowers the accuracy of one network, and leaves the
+    other's about the same. Explain both halves of that. Then say why the convolutional network copes
+    better with digits that are moved by one pixel, and why it still loses accuracy on them.

@@ -49,7 +49,7 @@ def test_pieces_of_the_absolute_value(student):
 
 
 def test_pieces_with_idle_units(student):
-    """A unit adds nothing if its w or its v is zero."""
+    """A unit adds nothing if its `w` or its `v` is zero."""
     w, b, v = arrays([1, 0, 2, -1], [1, 3, -4, 5], [2, 1, -1, 0])
     assert_matches(student.count_linear_pieces(w, b, v), 3)
 

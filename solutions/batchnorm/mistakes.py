@@ -7,7 +7,7 @@ import reference
 
 @mistake(
     "standardize",
-    "You put eps under the root, as the frameworks do. This one function follows the notes.",
+    "You put `eps` under the root, as the frameworks do. This one function follows the notes.",
 )
 def eps_under_root(x, eps):
     return (x - x.mean(axis=0)) / np.sqrt(x.var(axis=0) + eps)
@@ -18,12 +18,14 @@ def sample_deviation(x, eps):
     return (x - x.mean(axis=0)) / (x.std(axis=0, ddof=1) + eps)
 
 
-@mistake("standardize", "eps has no effect, so a constant feature divides zero by zero.")
+@mistake("standardize", "`eps` has no effect, so a constant feature divides zero by zero.")
 def unsmoothed(x, eps):
     return (x - x.mean(axis=0)) / x.std(axis=0)
 
 
-@mistake("standardize", "eps is added to the quotient and not to the divisor. Check your brackets.")
+@mistake(
+    "standardize", "`eps` is added to the quotient and not to the divisor. Check your brackets."
+)
 def eps_after_division(x, eps):
     return (x - x.mean(axis=0)) / x.std(axis=0) + eps
 
@@ -47,8 +49,8 @@ def by_rows(x, eps):
 
 @mistake(
     "batchnorm_forward",
-    "You divide by the standard deviation plus eps, as the notes and `standardize` do. The layer "
-    "puts eps somewhere else, which matters when a feature hardly varies.",
+    "You divide by the standard deviation plus `eps`, as the notes and `standardize` do. The layer "
+    "puts `eps` somewhere else, which matters when a feature hardly varies.",
 )
 def notes_form(x, gamma, beta, eps):
     return gamma * reference.standardize(x, eps) + beta, x.mean(axis=0), x.var(axis=0)
@@ -62,7 +64,7 @@ def sample_variance(x, gamma, beta, eps):
 
 @mistake(
     "batchnorm_forward",
-    "The output is right, but the variance that you return has eps in it. eps only guards the "
+    "The output is right, but the variance that you return has `eps` in it. `eps` only guards the "
     "division.",
 )
 def eps_in_variance(x, gamma, beta, eps):
@@ -78,27 +80,29 @@ def deviation_returned(x, gamma, beta, eps):
     return *reference.batchnorm_forward(x, gamma, beta, eps)[:2], x.std(axis=0)
 
 
-@mistake("batchnorm_forward", "eps has no effect, so a constant feature divides zero by zero.")
+@mistake("batchnorm_forward", "`eps` has no effect, so a constant feature divides zero by zero.")
 def forward_unsmoothed(x, gamma, beta, eps):
     return reference.batchnorm_forward(x, gamma, beta, 0)
 
 
-@mistake("batchnorm_forward", "You always use an eps of 0.00001, whatever is passed in.")
+@mistake("batchnorm_forward", "You always use an `eps` of 0.00001, whatever is passed in.")
 def fixed_eps(x, gamma, beta, eps):
     return reference.batchnorm_forward(x, gamma, beta, 1e-5)
 
 
-@mistake("batchnorm_forward", "You shift before you scale, so gamma multiplies beta too.")
+@mistake("batchnorm_forward", "You shift before you scale, so `gamma` multiplies `beta` too.")
 def shift_first(x, gamma, beta, eps):
     return reference.batchnorm_forward(x, gamma, gamma * beta, eps)
 
 
-@mistake("batchnorm_forward", "You stop at the normalised values. gamma and beta have no effect.")
+@mistake(
+    "batchnorm_forward", "You stop at the normalised values. `gamma` and `beta` have no effect."
+)
 def no_scale_or_shift(x, gamma, beta, eps):
     return reference.batchnorm_forward(x, 1, 0, eps)
 
 
-@mistake("batchnorm_forward", "You divide by the variance plus eps, and never take the root.")
+@mistake("batchnorm_forward", "You divide by the variance plus `eps`, and never take the root.")
 def no_root(x, gamma, beta, eps):
     mean, var = x.mean(axis=0), x.var(axis=0)
     return gamma * (x - mean) / (var + eps) + beta, mean, var
@@ -145,11 +149,19 @@ def constant_mean(dout, x, gamma, eps):
 
 @mistake(
     "batchnorm_backward",
-    "You normalise by the standard deviation plus eps, as the notes do. These are the gradients "
+    "You normalise by the standard deviation plus `eps`, as the notes do. These are the gradients "
     "of `batchnorm_forward`, so use its divisor.",
 )
 def backward_notes_form(dout, x, gamma, eps):
     return gradients(dout, x, gamma, x.std(axis=0) + eps)
+
+
+@mistake(
+    "batchnorm_backward",
+    "You take one variance over all the entries of `x`. Each column has its own.",
+)
+def backward_one_variance(dout, x, gamma, eps):
+    return gradients(dout, x, gamma, np.sqrt(x.var() + eps))
 
 
 @mistake("batchnorm_backward", "Your variance divides by N − 1, and the forward pass's by N.")
@@ -157,12 +169,12 @@ def backward_sample_variance(dout, x, gamma, eps):
     return gradients(dout, x, gamma, np.sqrt(x.var(axis=0, ddof=1) + eps))
 
 
-@mistake("batchnorm_backward", "eps has no effect on your gradients, though the layer uses it.")
+@mistake("batchnorm_backward", "`eps` has no effect on your gradients, though the layer uses it.")
 def backward_unsmoothed(dout, x, gamma, eps):
     return reference.batchnorm_backward(dout, x, gamma, 0)
 
 
-@mistake("batchnorm_backward", "gamma has no effect on your `dx`, though it scales every output.")
+@mistake("batchnorm_backward", "`gamma` has no effect on your `dx`, though it scales every output.")
 def backward_without_gamma(dout, x, gamma, eps):
     return reference.batchnorm_backward(dout, x, 1, eps)
 
@@ -176,7 +188,9 @@ def averaged_gradients(dout, x, gamma, eps):
     return dx, dgamma / len(x), dbeta / len(x)
 
 
-@mistake("batchnorm_backward", "Your `dgamma` uses the raw input. What does gamma really multiply?")
+@mistake(
+    "batchnorm_backward", "Your `dgamma` uses the raw input. What does `gamma` really multiply?"
+)
 def dgamma_from_input(dout, x, gamma, eps):
     dx, _, dbeta = reference.batchnorm_backward(dout, x, gamma, eps)
     return dx, (dout * x).sum(axis=0), dbeta
@@ -219,7 +233,7 @@ def deviation_stored(running_mean, running_var, x, momentum):
 
 @mistake(
     "update_running",
-    "You add a small constant to the batch's variance before storing it. Test mode adds eps "
+    "You add a small constant to the batch's variance before storing it. Test mode adds `eps` "
     "itself, so it would count twice.",
 )
 def eps_stored(running_mean, running_var, x, momentum):
@@ -258,7 +272,7 @@ def batch_statistics(x, gamma, beta, running_mean, running_var, eps):
 
 @mistake(
     "batchnorm_inference",
-    "eps has no effect at test time. The layer must divide as it did in training.",
+    "`eps` has no effect at test time. The layer must divide as it did in training.",
 )
 def inference_unsmoothed(x, gamma, beta, running_mean, running_var, eps):
     return reference.batchnorm_inference(x, gamma, beta, running_mean, running_var, 0)
@@ -266,7 +280,7 @@ def inference_unsmoothed(x, gamma, beta, running_mean, running_var, eps):
 
 @mistake(
     "batchnorm_inference",
-    "You add eps after the root, as the notes do. The layer must divide as it did in training.",
+    "You add `eps` after the root, as the notes do. The layer must divide as it did in training.",
 )
 def inference_notes_form(x, gamma, beta, running_mean, running_var, eps):
     return gamma * (x - running_mean) / (np.sqrt(running_var) + eps) + beta
@@ -279,12 +293,14 @@ def variance_as_deviation(x, gamma, beta, running_mean, running_var, eps):
     return gamma * (x - running_mean) / (running_var + eps) + beta
 
 
-@mistake("batchnorm_inference", "gamma has no effect. The learned scale applies at test time too.")
+@mistake(
+    "batchnorm_inference", "`gamma` has no effect. The learned scale applies at test time too."
+)
 def gamma_forgotten(x, gamma, beta, running_mean, running_var, eps):
     return reference.batchnorm_inference(x, 1, beta, running_mean, running_var, eps)
 
 
-@mistake("batchnorm_inference", "You shift before you scale, so gamma multiplies beta too.")
+@mistake("batchnorm_inference", "You shift before you scale, so `gamma` multiplies `beta` too.")
 def inference_shift_first(x, gamma, beta, running_mean, running_var, eps):
     return reference.batchnorm_inference(x, gamma, gamma * beta, running_mean, running_var, eps)
 

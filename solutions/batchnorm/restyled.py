@@ -146,6 +146,14 @@ def backward_notes_form(dout, x, gamma, eps):
 
 
 @mistake("batchnorm_backward")
+def backward_one_variance(dout, x, gamma, eps):
+    scale = (np.std(x) ** 2 + eps) ** -0.5
+    unit = scale * (x - x.mean(axis=0))
+    dgamma, dbeta = (dout * unit).sum(axis=0), dout.sum(axis=0)
+    return gamma * scale * (dout - (dbeta + unit * dgamma) / len(x)), dgamma, dbeta
+
+
+@mistake("batchnorm_backward")
 def backward_sample_variance(dout, x, gamma, eps):
     routes, dgamma, dbeta = staged(dout, x, gamma, squares(x) / (len(x) - 1) + eps)
     return sum(routes), dgamma, dbeta

@@ -43,7 +43,7 @@ def compare_standardized(student, reference, x, eps):
 
 @SHAPES
 def test_standardize(student, reference, rng, shape):
-    """Each feature is centred, and divided by its standard deviation plus eps."""
+    """Each feature is centred, and divided by its standard deviation plus `eps`."""
     compare_standardized(student, reference, batch(rng, shape), rng.uniform(0.1, 0.4))
 
 
@@ -69,12 +69,12 @@ def test_forward(student, reference, rng, shape):
 
 
 def test_forward_quiet_features(student, reference, rng):
-    """For features that hardly vary, it matters that eps is under the root."""
+    """For features that hardly vary, it matters that `eps` is under the root."""
     compare_forward(student, reference, rng, quiet_batch(rng), rng.uniform(2e-5, 5e-5))
 
 
 def test_forward_constant_feature(student, reference, rng):
-    """A constant feature comes out as its beta."""
+    """A constant feature comes out as its `beta`."""
     compare_forward(student, reference, rng, with_constant_feature(rng), rng.uniform(0.02, 0.05))
 
 
@@ -85,7 +85,7 @@ def compare_backward(student, reference, rng, x, eps):
 
 @SHAPES
 def test_backward(student, reference, rng, shape):
-    """The gradient reaches x directly, through the mean and through the variance."""
+    """The gradient reaches `x` directly, through the mean and through the variance."""
     compare_backward(student, reference, rng, batch(rng, shape), rng.uniform(0.1, 0.4))
 
 
@@ -100,7 +100,7 @@ def test_backward_constant_feature(student, reference, rng):
 
 
 def test_backward_zero_gamma(student, reference, rng):
-    """A feature whose gamma is zero passes no gradient to x, but its gamma still gets one."""
+    """A feature whose `gamma` is zero passes no gradient to `x`, but its `gamma` still gets one."""
     gamma = signed(rng, 0.2, 0.7, 3) * rng.permutation([0, 1, 1])
     arguments = batch(rng, (5, 3)), batch(rng, (5, 3)), gamma, rng.uniform(0.1, 0.4)
     assert_matches(student.batchnorm_backward(*arguments), reference.batchnorm_backward(*arguments))

@@ -7,7 +7,7 @@ from reference import sigmoid as squash
 
 
 @mistake(
-    "sigmoid", "Your curve falls as z grows, and the sigmoid rises. Check the exponent's sign."
+    "sigmoid", "Your curve falls as `z` grows, and the sigmoid rises. Check the exponent's sign."
 )
 def mirrored(z):
     return squash(-z)
@@ -65,7 +65,7 @@ def bias_after_sigmoid(x, w, b_hidden, v, b_out):
 
 @mistake(
     "bpn_forward",
-    "Your y is right, but your z is what the hidden units receive. Return their activations.",
+    "Your `y` is right, but your `z` is what the hidden units receive. Return their activations.",
 )
 def net_input_returned(x, w, b_hidden, v, b_out):
     return x @ w + b_hidden, reference.bpn_forward(x, w, b_hidden, v, b_out)[1]
@@ -91,7 +91,7 @@ def scaled(factor, *arguments):
 
 @mistake(
     "bpn_backward",
-    "Your slopes apply the sigmoid to z and y, which have been through it already. Write the "
+    "Your slopes apply the sigmoid to `z` and `y`, which have been through it already. Write the "
     "slope in terms of the activation itself.",
 )
 def sigmoid_applied_twice(x, t, z, y, v):

@@ -264,7 +264,7 @@ def last_term_only(n, vc):
 
 @mistake(
     "growth_bound",
-    "You count all the labellings of n points. Past the VC dimension, not all are possible.",
+    "You count all the labellings of `n` points. Past the VC dimension, not all are possible.",
 )
 def all_labellings(n, vc):
     return 2**n

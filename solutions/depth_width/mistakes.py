@@ -45,6 +45,24 @@ def biases_along_the_examples(x, w1, b1, w2, b2):
 
 @mistake(
     "shallow_in_columns",
+    "`b1` runs along the examples, so each example gets a bias of its own. It belongs to the "
+    "hidden units, which are the rows here.",
+)
+def hidden_bias_along_the_examples(x, w1, b1, w2, b2):
+    return squash(w2.T @ squash(w1.T @ x + b1) + b2[:, None])
+
+
+@mistake(
+    "shallow_in_columns",
+    "`b2` runs along the examples, so each example gets a bias of its own. It belongs to the "
+    "output units, which are the rows here.",
+)
+def output_bias_along_the_examples(x, w1, b1, w2, b2):
+    return squash(w2.T @ squash(w1.T @ x + b1[:, None]) + b2)
+
+
+@mistake(
+    "shallow_in_columns",
     "Your values are right, but you return a row for each example. Here examples are columns.",
 )
 def result_in_rows(x, w1, b1, w2, b2):
@@ -248,7 +266,7 @@ def constant_term_dropped(widths, d):
     return folds(widths[:-1], d) * cuts(widths[-1], range(1, d + 1))
 
 
-@mistake("deep_region_count", "Your sum stops one term early. It includes j = d.")
+@mistake("deep_region_count", "Your sum stops one term early. It includes the term for `d` itself.")
 def top_term_dropped(widths, d):
     return folds(widths[:-1], d) * cuts(widths[-1], range(d))
 
@@ -264,7 +282,7 @@ def last_layer_folds_too(widths, d):
 
 @mistake(
     "deep_region_count",
-    "You count the folds of one input only. Each of the d inputs is folded, and their folds "
+    "You count the folds of one input only. Each of the `d` inputs is folded, and their folds "
     "multiply.",
 )
 def power_missing(widths, d):

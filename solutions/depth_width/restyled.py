@@ -61,6 +61,16 @@ def biases_along_the_examples(x, w1, b1, w2, b2):
 
 
 @mistake("shallow_in_columns")
+def hidden_bias_along_the_examples(x, w1, b1, w2, b2):
+    return logistic(logistic(w1.T @ x + b1[None]).T @ w2 + b2).T
+
+
+@mistake("shallow_in_columns")
+def output_bias_along_the_examples(x, w1, b1, w2, b2):
+    return logistic((logistic(x.T @ w1 + b1) @ w2).T + b2[None])
+
+
+@mistake("shallow_in_columns")
 def result_in_rows(x, w1, b1, w2, b2):
     return logistic(logistic(x.T @ w1 + b1) @ w2 + b2)
 

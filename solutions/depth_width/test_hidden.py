@@ -18,7 +18,7 @@ def mixed(rng, shape, low, high):
     ids=["all-different", "square", "one-output", "one-example"],
 )
 def test_shallow(student, reference, rng, sizes):
-    """Each column of x is an example, and gives a column of outputs."""
+    """Each column of `x` is an example, and gives a column of outputs."""
     d, h, k, n = sizes
     arguments = [mixed(rng, shape, 0.3, 1.3) for shape in ((d, n), (d, h), (h,), (h, k), (k,))]
     assert_matches(student.shallow_in_columns(*arguments), reference.shallow_in_columns(*arguments))
@@ -79,7 +79,7 @@ def across_the_unit_interval(rng, count):
     ("k", "shape"), [(1, (8,)), (3, (12,)), (6, (3, 5))], ids=["tent", "three", "six"]
 )
 def test_sawtooth(student, reference, rng, k, shape):
-    """The tent is applied k times to every entry."""
+    """The tent is applied `k` times to every entry."""
     x = across_the_unit_interval(rng, np.prod(shape)).reshape(shape)
     assert_matches(student.sawtooth(x, k), reference.sawtooth(x, k))
 

@@ -122,7 +122,7 @@ def step_downhill(model, x, y, eps):
 
 @mistake(
     "fgsm",
-    "You take several steps of the full size, so pixels move further than eps. This attack takes "
+    "You take several steps of the full size, so pixels move further than `eps`. This attack takes "
     "one.",
 )
 def several_steps(model, x, y, eps):
@@ -131,7 +131,7 @@ def several_steps(model, x, y, eps):
     return x
 
 
-@mistake("fgsm", "Your step is 255 times too small. eps is already in the pixels' units.")
+@mistake("fgsm", "Your step is 255 times too small. `eps` is already in the pixels' units.")
 def budget_in_bytes(model, x, y, eps):
     return reference.fgsm(model, x, y, eps / 255)
 
@@ -139,7 +139,7 @@ def budget_in_bytes(model, x, y, eps):
 @mistake(
     "fgsm",
     "Your step is in proportion to the gradient, so most pixels hardly move. Each may use the "
-    "whole of eps.",
+    "whole of `eps`.",
 )
 def sign_omitted(model, x, y, eps):
     return (x + eps * reference.input_gradient(model, x, y)).clamp(0, 1)
@@ -195,7 +195,7 @@ def targeted_unclipped(model, x, target, eps):
 @mistake(
     "targeted_fgsm",
     "Your step is in proportion to the gradient, so most pixels hardly move. Each may use the "
-    "whole of eps.",
+    "whole of `eps`.",
 )
 def targeted_sign_omitted(model, x, target, eps):
     return sign_omitted(model, x, target, -eps)

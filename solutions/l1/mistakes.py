@@ -76,6 +76,15 @@ def no_clamp(w_star, h_diag, alpha):
 
 @mistake(
     "soft_threshold",
+    "Different weights come out with the same size, that of the largest. `np.max(a, 0)` takes the "
+    "largest along axis 0, and does not compare each entry with 0.",
+)
+def largest_along_axis(w_star, h_diag, alpha):
+    return np.sign(w_star) * np.max(np.abs(w_star) - alpha / h_diag, 0)
+
+
+@mistake(
+    "soft_threshold",
     "Every negative weight becomes zero, however large. It is a weight's size that is compared "
     "with the threshold.",
 )

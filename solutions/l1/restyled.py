@@ -72,6 +72,11 @@ def no_clamp(w_star, h_diag, alpha):
 
 
 @mistake("soft_threshold")
+def largest_along_axis(w_star, h_diag, alpha):
+    return (abs(w_star) - alpha / h_diag).max(axis=0) * np.sign(w_star)
+
+
+@mistake("soft_threshold")
 def negatives_vanish(w_star, h_diag, alpha):
     return entrywise(lambda w, t: np.sign(w) * max(w - t, 0), w_star, h_diag, alpha)
 

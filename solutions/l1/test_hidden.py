@@ -26,7 +26,7 @@ def test_penalty(student, reference, rng, shape):
 
 
 def test_penalty_strengths(student, reference, rng):
-    """The penalty is in proportion to alpha, for small, large and zero weights."""
+    """The penalty is in proportion to `alpha`, for small, large and zero weights."""
     w = weights(rng, (6,)) * [0, 0.01, 0.01, 0.1, 0.1, 0]
     for scale, alpha in ((1, rng.uniform(30, 90)), (500, rng.uniform(2, 5)), (1, 0.0)):
         assert_matches(student.l1_penalty(scale * w, alpha), reference.l1_penalty(scale * w, alpha))
@@ -55,7 +55,7 @@ def compare_thresholds(student, reference, w_star, h_diag, alpha):
 
 
 def test_large_weights_shrink(student, reference, rng):
-    """Weights beyond the threshold move towards zero by alpha / H_ii."""
+    """Weights beyond the threshold move towards zero by `alpha` / H_ii."""
     h_diag, alpha = curvatures(rng, (10,)), rng.uniform(0.3, 0.7)
     w_star = mixed_signs(rng, (10,)) * rng.uniform(3.0, 6.0, 10)
     compare_thresholds(student, reference, w_star, h_diag, alpha)

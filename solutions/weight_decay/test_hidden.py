@@ -25,7 +25,7 @@ def test_penalty(student, reference, rng, shape):
 
 
 def test_penalty_strengths(student, reference, rng):
-    """The penalty is in proportion to alpha, for small, large and zero weights."""
+    """The penalty is in proportion to `alpha`, for small, large and zero weights."""
     w = weights(rng, (6,)) * [0, 0.01, 0.01, 0.1, 0.1, 0]
     for scale, alpha in ((1, rng.uniform(30, 90)), (500, rng.uniform(3, 5)), (1, 0.0)):
         assert_matches(student.l2_penalty(scale * w, alpha), reference.l2_penalty(scale * w, alpha))
