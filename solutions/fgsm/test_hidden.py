@@ -82,7 +82,7 @@ def compare_attacks(student, reference, attack, *arguments):
 
 @ATTACKS
 def test_dense_model(student, reference, rng, attack):
-    """Each pixel takes one step of eps and is clipped. One with no gradient stays."""
+    """Each pixel takes one step of `eps` and is clipped. One with no gradient stays."""
     model, x, y, _ = case(reference, rng, dense)
     compare_attacks(student, reference, attack, model, x, y, rng.uniform(0.2, 0.35))
 
@@ -96,7 +96,7 @@ def test_images_with_channels(student, reference, rng, attack):
 
 @ATTACKS
 def test_faint_gradients(student, reference, rng, attack):
-    """A tiny gradient gets the full step, and with an eps of 0 nothing moves."""
+    """A tiny gradient gets the full step, and with an `eps` of 0 nothing moves."""
     model, x, y, _ = case(reference, rng, faint, margin=0.1)
     for eps in (rng.uniform(0.01, 0.03), 0.0):
         compare_attacks(student, reference, attack, model, x, y, eps)
