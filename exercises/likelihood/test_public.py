@@ -46,6 +46,12 @@ def test_prior_of_a_matrix(student):
     assert_matches(student.negative_log_prior(w, "laplace", 3.0), 15.7506)
 
 
+def test_prior_of_a_far_weight(student):
+    """A weight counts in full, even where its density would be rounded to 0."""
+    assert_matches(student.negative_log_prior(np.array([1.0, -500.0]), "laplace", 0.5), 1002.0)
+    assert_matches(student.negative_log_prior(np.array([1.0, -25.0]), "gaussian", 0.5), 1252.45)
+
+
 def test_map_example(student):
     """The weight of the statement's example."""
     x, y = np.array([[1.0], [2.0]]), np.array([2.0, 4.0])

@@ -132,6 +132,17 @@ def laplace_keeps_signs(w, kind, scale):
     return np.sum(w / scale + np.log(2 * scale))
 
 
+@mistake(
+    "negative_log_prior",
+    "A far-off weight makes your total infinite. That happens when its density is formed first "
+    "and rounded to 0, in your code or inside a library's `logpdf`.",
+)
+def prior_density_formed(w, kind, scale):
+    if kind == "gaussian":
+        return reference.negative_log_prior(w, kind, scale)
+    return -np.sum(np.log(np.exp(-np.abs(w) / scale) / (2 * scale)))
+
+
 @mistake("negative_log_prior", "You give each kind of prior the other one's formula.")
 def kinds_swapped(w, kind, scale):
     return reference.negative_log_prior(w, "laplace" if kind == "gaussian" else "gaussian", scale)

@@ -134,6 +134,12 @@ def laplace_keeps_signs(w, kind, scale):
 
 
 @mistake("negative_log_prior")
+def prior_density_formed(w, kind, scale):
+    densities = [np.exp(-penalty(one, kind, scale)) for one in w.reshape(-1, 1)]
+    return w.size * constant(kind, scale) - np.log(densities).sum()
+
+
+@mistake("negative_log_prior")
 def kinds_swapped(w, kind, scale):
     other = {"gaussian": "laplace", "laplace": "gaussian"}[kind]
     return penalty(w, other, scale) + w.size * constant(other, scale)
