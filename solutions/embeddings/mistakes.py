@@ -166,6 +166,20 @@ def repeated_negatives_lost(v_in, v_out, centres, contexts, negatives):
 
 @mistake(
     "negative_sampling_gradients",
+    "A word that is the context of several pairs gets only one of those contributions in `d_out`. "
+    "With an array of ids, `+=` writes each row once.",
+)
+def repeated_contexts_lost(v_in, v_out, centres, contexts, negatives):
+    *_, real, false = contributions(v_in, v_out, centres, contexts, negatives)
+    d_out = np.zeros_like(v_out)
+    d_out[contexts] += real
+    np.add.at(d_out, negatives, false)
+    d_in, _ = reference.negative_sampling_gradients(v_in, v_out, centres, contexts, negatives)
+    return d_in, d_out
+
+
+@mistake(
+    "negative_sampling_gradients",
     "Your gradients are those of the sum over the pairs, but the loss is their average.",
 )
 def gradients_not_averaged(v_in, v_out, centres, contexts, negatives):
@@ -242,7 +256,7 @@ def none_excluded(table, query, k, exclude):
     return reference.nearest_words(table, query, k, [])
 
 
-@mistake("nearest_words", "You return too few words, because you take k before you exclude any.")
+@mistake("nearest_words", "You return too few words, because you take `k` before you exclude any.")
 def excluded_too_late(table, query, k, exclude):
     return [word for word in reference.nearest_words(table, query, k, []) if word not in exclude]
 
@@ -262,7 +276,7 @@ def step(table, a, b, c):
     return unit[b] - unit[a] + unit[c]
 
 
-@mistake("solve_analogy", "You take the step from b to a. It should lead from a to b.")
+@mistake("solve_analogy", "You take the step from `b` to `a`. It should lead from `a` to `b`.")
 def step_reversed(table, a, b, c):
     return reference.solve_analogy(table, b, a, c)
 

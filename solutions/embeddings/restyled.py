@@ -146,6 +146,20 @@ def repeated_negatives_lost(v_in, v_out, centres, contexts, negatives):
 
 
 @mistake("negative_sampling_gradients")
+def repeated_contexts_lost(v_in, v_out, centres, contexts, negatives):
+    d_in, as_context, as_negative = np.zeros((3, *v_in.shape))
+    for c, o, drawn in zip(centres, contexts, negatives, strict=True):
+        g = sigmoid(v_out[o] @ v_in[c]) - 1
+        d_in[c] += g * v_out[o]
+        as_context[o] = g * v_in[c]
+        for n in drawn:
+            h = sigmoid(v_out[n] @ v_in[c])
+            d_in[c] += h * v_out[n]
+            as_negative[n] += h * v_in[c]
+    return d_in / len(centres), (as_context + as_negative) / len(centres)
+
+
+@mistake("negative_sampling_gradients")
 def gradients_not_averaged(*given):
     return looped(given, 1)
 
