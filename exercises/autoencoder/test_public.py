@@ -30,27 +30,29 @@ def example_model(student):
 def test_encode_example(student):
     """The codes of the statement's example and of a second input."""
     x = torch.tensor([[0.0, 1.0, 1.0], [1.0, 0.0, 0.25]])
-    assert_matches(example_model(student).encode(x), [[-2.0], [2.5]], label="the result of encode")
+    assert_matches(
+        example_model(student).encode(x), [[-2.0], [2.5]], label="the result of `encode`"
+    )
 
 
 def test_decode_example(student):
     """The pixels for the statement's code and for a second one."""
     z = torch.tensor([[-2.0], [0.5]])
     expected = [[0.8808, 0.5, 0.26894], [0.5, 0.26894, 0.92414]]
-    assert_matches(example_model(student).decode(z), expected, label="the result of decode")
+    assert_matches(example_model(student).decode(z), expected, label="the result of `decode`")
 
 
 def test_forward_example(student):
     """The reconstruction of the statement's example."""
     x = torch.tensor([[0.0, 1.0, 1.0]])
     expected = [[0.8808, 0.5, 0.26894]]
-    assert_matches(example_model(student)(x), expected, label="the result of forward")
+    assert_matches(example_model(student)(x), expected, label="the result of `forward`")
 
 
 def test_gradient_crosses_the_code(student):
     """The gradient flows from the reconstruction back through the encoder."""
     gradient = example_model(student).gradient(torch.tensor([[0.0, 1.0, 0.5]]))
-    assert_matches(gradient, [[0.0, 0.5, 0.5]], label="the gradient of the pixels' sum for x")
+    assert_matches(gradient, [[0.0, 0.5, 0.5]], label="the gradient of the pixels' sum for `x`")
 
 
 def test_error_example(student):
@@ -65,7 +67,7 @@ def test_error_gradient(student):
     x_hat = torch.tensor([[1.0, 2.0], [3.0, -1.0], [0.5, 4.0], [-2.0, 1.0]])
     gradient = student.reconstruction_error.gradient(x_hat, torch.zeros(4, 2))
     expected = [[0.5, 1.0], [1.5, -0.5], [0.25, 2.0], [-1.0, 0.5]]
-    assert_matches(gradient, expected, label="the gradient for x_hat")
+    assert_matches(gradient, expected, label="the gradient for `x_hat`")
 
 
 def train(student, weight, batches, **settings):
@@ -89,7 +91,7 @@ def test_two_steps(student):
     """Two steps on batches of three examples with two features."""
     x = [[1.0, 2.0], [0.0, 1.0], [2.0, 1.0]]
     weight, _ = train(student, [[0.5, 0.0], [1.0, 0.0]], [x, x], lr=0.15)
-    assert_matches(weight, [[0.795, 0.18], [0.77, 0.32]], label="the weights after two steps")
+    assert_matches(weight, [[0.795, 0.18], [0.77, 0.32]], label="the weight matrix after two steps")
 
 
 def test_momentum(student):

@@ -80,8 +80,8 @@ def test_no_guarantee(student):
 
 def assert_computes_xor(student, low, high):
     w, c, v, b = as_results(student.xor_relu_network(low, high), 4)
-    w, c = as_array(w, (2, 2), label="w"), as_array(c, (2,), label="c")
-    v, b = as_array(v, (2,), label="v"), as_array(b, (), label="b")
+    w, c = as_array(w, (2, 2), label="`w`"), as_array(c, (2,), label="`c`")
+    v, b = as_array(v, (2,), label="`v`"), as_array(b, (), label="`b`")
     corners = np.array([[low, low], [low, high], [high, low], [high, high]])
     label = "the output for (low, low), (low, high), (high, low) and (high, high)"
     assert_matches(np.maximum(corners @ w + c, 0) @ v + b, [0.0, 1.0, 1.0, 0.0], label=label)

@@ -57,7 +57,7 @@ quiz:
     points: 1
     prompt: >-
       A discriminator has $K = 4$ real classes and one fake class. For some input, all five logits
-      are equal. What probability does it give to the input being real?
+      are equal. What probability does it give to the input being real? Give a number from 0 to 1.
 
 written:
   points: 2

@@ -85,4 +85,4 @@ def test_transfer_with_pooling(student):
 def test_transfer_gradient(student):
     """The gradient of the statement's example reaches the image."""
     gradient = student.transfer_loss.gradient(*example(), 0, 3.0, [0.5, 0.25], wrt=1)
-    assert_matches(gradient, 56.0, label="the gradient for image")
+    assert_matches(gradient, 56.0, label="the gradient for `image`")

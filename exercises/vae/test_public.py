@@ -30,7 +30,7 @@ def test_code_gradient(student):
     """The gradient reaches the log-variance."""
     gradient = student.reparameterise.gradient(*tensors(MU, LOGVAR, NOISE), wrt=1)
     expected = [[0.5, -1.5], [0.5, 0.25], [-1.5, 1.0]]
-    assert_matches(gradient, expected, label="the gradient for logvar")
+    assert_matches(gradient, expected, label="the gradient for `logvar`")
 
 
 def test_kl_example(student):
@@ -55,7 +55,7 @@ def test_bound_of_a_batch(student):
     given = *tensors(logits, x, MU[:2], LOGVAR[:2]), 1.0
     assert_matches(student.negative_elbo(*given), 4.514)
     gradient = student.negative_elbo.gradient(*given, wrt=2)
-    assert_matches(gradient, [[0.5, 0.0], [-1.0, 0.25]], label="the gradient for mu")
+    assert_matches(gradient, [[0.5, 0.0], [-1.0, 0.25]], label="the gradient for `mu`")
 
 
 def test_large_logits(student):
@@ -89,13 +89,13 @@ def example_model(student):
 def test_encode(student):
     """The means and log-variances of two images."""
     result = example_model(student).encode(*tensors(X, [0, 1]))
-    assert_matches(result, ([[3.25], [-2.25]], [[-1.0], [-0.75]]), label="(mu, logvar)")
+    assert_matches(result, ([[3.25], [-2.25]], [[-1.0], [-0.75]]), label="`(mu, logvar)`")
 
 
 def test_decode(student):
     """The same code gives different logits for different labels."""
     logits = example_model(student).decode(*tensors([[0.75], [0.75]], [0, 1]))
-    assert_matches(logits, [[1.5, -2.5, 0.5], [-1.5, -1.0, 2.0]], label="the result of decode")
+    assert_matches(logits, [[1.5, -2.5, 0.5], [-1.5, -1.0, 2.0]], label="the result of `decode`")
 
 
 def test_forward(student):
@@ -106,9 +106,9 @@ def test_forward(student):
         [[3.25], [-2.25]],
         [[-1.0], [-0.75]],
     )
-    assert_matches(net(*given), expected, label="(logits, mu, logvar)")
+    assert_matches(net(*given), expected, label="`(logits, mu, logvar)`")
     expected = [[1.0, 0.0, -1.0], [3.0619, 10.124, -3.0619]]
-    assert_matches(net.gradient(*given), expected, label="the gradient of the results' sum for x")
+    assert_matches(net.gradient(*given), expected, label="the gradient of the results' sum for `x`")
 
 
 def test_one_class_in_evaluation_mode(student):
@@ -116,7 +116,7 @@ def test_one_class_in_evaluation_mode(student):
     net = example_model(student)
     net.eval()
     expected = ([[-1.6065, -2.5, 3.6065]], [[3.25]], [[-1.0]])
-    assert_matches(net(*tensors(X[:1], [0], [[1.0]])), expected, label="(logits, mu, logvar)")
+    assert_matches(net(*tensors(X[:1], [0], [[1.0]])), expected, label="`(logits, mu, logvar)`")
 
 
 def sample(student, decoder, n_samples):
@@ -140,7 +140,9 @@ def test_sample_statistics(student):
     different = len(np.unique(pixels, axis=0)) / 5000
     assert_matches(different, 1.0, atol=0.2, label="the share of samples that differ")
     quartiles = np.quantile(pixels, [0.25, 0.5, 0.75])
-    assert_matches(quartiles, [0.3375, 0.5, 0.6625], atol=0.02, label="the pixels' quartiles")
+    assert_matches(
+        quartiles, [0.3375, 0.5, 0.6625], atol=0.02, label="the list of the pixels' quartiles"
+    )
     first_larger = np.mean(pixels[:, 0] > pixels[:, 1])
     assert_matches(first_larger, 0.5, atol=0.05, label="how often the first pixel is the larger")
 

@@ -148,7 +148,9 @@ def test_accuracy(student, reference, rng, training):
         student.robust_accuracy(net, x, y, eps), reference.robust_accuracy(model, x, y, eps)
     )
     assert_matches(fetch(net.training), training, label="`model.training` afterwards")
-    assert_matches(fetch(net[0].training), training, label="its layers' `training` afterwards")
+    assert_matches(
+        fetch(net[0].training), training, label="its first layer's `training` afterwards"
+    )
 
 
 def test_accuracy_by_budget(student, reference, rng):
@@ -262,7 +264,7 @@ def test_rounds(student, reference, rng, rounds, sizes):
         return side.gan_rounds(g, d, g_optimiser, d_optimiser, *data), g, d
 
     found, expected = train(student), train(reference)
-    assert_matches(found[0], expected[0], label="the losses")
+    assert_matches(found[0], expected[0], label="the list of losses")
     for at, name in ((1, "generator"), (2, "discriminator")):
         label = f"the {name}'s parameters at the end"
         assert_matches(parameters_of(found[at]), parameters_of(expected[at]), label=label)

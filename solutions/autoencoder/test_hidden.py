@@ -34,21 +34,21 @@ def test_encode(student, reference, rng):
     """The encoder turns a batch into its codes."""
     net, expected = twins(student, reference, rng, 9, 7, 4)
     x = tensor(rng.random((6, 9)))
-    assert_matches(net.encode(x), expected.encode(x), label="the result of encode")
+    assert_matches(net.encode(x), expected.encode(x), label="the result of `encode`")
 
 
 def test_decode(student, reference, rng):
     """The decoder turns any codes into pixels."""
     net, expected = twins(student, reference, rng, 5, 8, 3)
     z = tensor(rng.normal(size=(6, 3)))
-    assert_matches(net.decode(z), expected.decode(z), label="the result of decode")
+    assert_matches(net.decode(z), expected.decode(z), label="the result of `decode`")
 
 
 def test_forward(student, reference, rng):
     """Calling the model encodes and then decodes, in training mode and out of it."""
     net, expected = twins(student, reference, rng, 4, 7, 6)
     x = tensor(rng.random((5, 4)))
-    assert_matches(net(x), expected(x), label="the result of forward")
+    assert_matches(net(x), expected(x), label="the result of `forward`")
     net.eval()
     assert_matches(net(x[:1]), expected(x[:1]), label="the result for one example")
 
@@ -82,7 +82,7 @@ def test_error_gradient(student, reference, rng):
     assert_matches(
         student.reconstruction_error.gradient(x_hat, x),
         reference.reconstruction_error.gradient(x_hat, x),
-        label="the gradient for x_hat",
+        label="the gradient for `x_hat`",
     )
 
 

@@ -68,7 +68,7 @@ def gate_from_gradient(dout, z):
 
 
 @mistake(
-    "relu_backward", "You let the gradient through where z is exactly 0. Our slope there is 0."
+    "relu_backward", "You let the gradient through where `z` is exactly 0. Our slope there is 0."
 )
 def open_at_zero(dout, z):
     return dout * (z >= 0)

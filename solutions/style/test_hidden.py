@@ -50,7 +50,7 @@ def test_content_gradient(student, reference, rng):
     assert_matches(
         student.content_loss.gradient(*given),
         reference.content_loss.gradient(*given),
-        label="the gradient for features",
+        label="the gradient for `features`",
     )
 
 
@@ -71,7 +71,7 @@ def test_style_gradient(student, reference, rng):
     assert_matches(
         student.style_loss.gradient(*given),
         reference.style_loss.gradient(*given),
-        label="the gradient for features",
+        label="the gradient for `features`",
     )
 
 
@@ -126,5 +126,5 @@ def test_transfer_gradient(student, reference, rng):
     assert_matches(
         student.transfer_loss.gradient(*given, wrt=1),
         reference.transfer_loss.gradient(*given, wrt=1),
-        label="the gradient for image",
+        label="the gradient for `image`",
     )

@@ -36,7 +36,7 @@ def test_code_gradients(student, reference, rng):
     assert_matches(
         student.reparameterise.gradient(*given, wrt=(0, 1), upstream=upstream),
         reference.reparameterise.gradient(*given, wrt=(0, 1), upstream=upstream),
-        label="the gradients for (mu, logvar)",
+        label="the gradients for `(mu, logvar)`",
     )
 
 
@@ -53,7 +53,7 @@ def test_kl_gradients(student, reference, rng):
     assert_matches(
         student.kl_to_prior.gradient(*given, wrt=(0, 1)),
         reference.kl_to_prior.gradient(*given, wrt=(0, 1)),
-        label="the gradients for (mu, logvar)",
+        label="the gradients for `(mu, logvar)`",
     )
 
 
@@ -89,7 +89,7 @@ def test_bound_gradients(student, reference, rng):
     assert_matches(
         student.negative_elbo.gradient(*given, wrt=(0, 2, 3)),
         reference.negative_elbo.gradient(*given, wrt=(0, 2, 3)),
-        label="the gradients for (logits, mu, logvar)",
+        label="the gradients for `(logits, mu, logvar)`",
     )
 
 
@@ -100,7 +100,7 @@ def test_large_logits(student, reference, rng):
     assert_matches(
         student.negative_elbo.gradient(*given),
         reference.negative_elbo.gradient(*given),
-        label="the gradient for logits",
+        label="the gradient for `logits`",
     )
 
 
@@ -121,21 +121,21 @@ def test_encode(student, reference, rng):
     """The encoder reads the image and its label, and gives a mean and a log-variance."""
     net, expected = twins(student, reference, rng, 7, 4, 9, 3)
     given = tensor(rng.random((5, 7))), torch.tensor(rng.permutation([0, 1, 2, 3, 1]))
-    assert_matches(net.encode(*given), expected.encode(*given), label="(mu, logvar)")
+    assert_matches(net.encode(*given), expected.encode(*given), label="`(mu, logvar)`")
 
 
 def test_decode(student, reference, rng):
     """The decoder reads the code and the label, and gives logits."""
     net, expected = twins(student, reference, rng, 6, 3, 8, 2)
     given = signed(rng, (5, 2)), torch.tensor(rng.permutation([0, 1, 2, 2, 0]))
-    assert_matches(net.decode(*given), expected.decode(*given), label="the result of decode")
+    assert_matches(net.decode(*given), expected.decode(*given), label="the result of `decode`")
 
 
 def test_forward(student, reference, rng):
     """The model decodes the code that the noise picks, even if the batch lacks some classes."""
     net, expected = twins(student, reference, rng, 5, 6, 8, 3)
     given = tensor(rng.random((4, 5))), torch.tensor([2, 0, 3, 2]), signed(rng, (4, 3))
-    assert_matches(net(*given), expected(*given), label="(logits, mu, logvar)")
+    assert_matches(net(*given), expected(*given), label="`(logits, mu, logvar)`")
 
 
 def test_plain_vae(student, reference, rng):
@@ -143,14 +143,14 @@ def test_plain_vae(student, reference, rng):
     net, expected = twins(student, reference, rng, 5, 1, 9, 2)
     given = tensor(rng.random((1, 5))), torch.tensor([0]), signed(rng, (1, 2))
     net.eval()
-    assert_matches(net(*given), expected(*given), label="(logits, mu, logvar)")
+    assert_matches(net(*given), expected(*given), label="`(logits, mu, logvar)`")
 
 
 def test_model_gradient(student, reference, rng):
     """The gradient of all three results flows back through the encoder."""
     net, expected = twins(student, reference, rng, 5, 2, 9, 3)
     given = tensor(rng.random((4, 5))), torch.tensor([1, 0, 0, 1]), signed(rng, (4, 3))
-    assert_matches(net.gradient(*given), expected.gradient(*given), label="the gradient for x")
+    assert_matches(net.gradient(*given), expected.gradient(*given), label="the gradient for `x`")
 
 
 def linear(weight, bias):
@@ -181,7 +181,7 @@ def test_sampled_pixels(student, rng):
     """Samples are the probabilities of the decoder's logits, and are new at each call."""
     bias = rng.permutation([-2.0, -0.7, 0.4, 1.6, 2.5]) * rng.uniform(0.9, 1.1)
     logits = sampled_logits(student, linear(np.zeros((5, 2)), bias), 3)
-    assert_matches(logits, np.tile(bias, (3, 1)), label="the logits of your pixels")
+    assert_matches(logits, np.tile(bias, (3, 1)), label="the array of your pixels' logits")
     decoder = linear(np.eye(4), np.zeros(4))
     first, second = (as_array(student.sample_from_prior(decoder, 1, 4), (4,)) for _ in range(2))
     assert_matches(bool((first != second).any()), True, label="whether two calls differ")
@@ -195,7 +195,7 @@ def test_codes_are_standard_normal(student, rng):
         np.quantile(codes, [0.0228, 0.1587, 0.5, 0.8413, 0.9772]),
         [-2.0, -1.0, 0.0, 1.0, 2.0],
         atol=0.2,
-        label="the quantiles of the codes that you drew",
+        label="the table of your codes' quantiles",
     )
 
 
