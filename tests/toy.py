@@ -174,6 +174,9 @@ FILES = {
             def __init__(self, inputs, outputs):
                 raise NotImplementedError
 
+            def forward(self, x):
+                raise NotImplementedError
+
         def error(y, t):
             raise NotImplementedError
 

@@ -27,7 +27,7 @@ table { border-collapse: collapse; display: block; overflow-x: auto; }
 th, td { border: 1px solid var(--line); padding: 0.3rem 0.7rem; text-align: left; }
 math { font-size: 1.08em; font-family: "Latin Modern Math", "STIX Two Math", "Cambria Math",
   "Noto Sans Math", "DejaVu Math TeX Gyre", math; }
-div.math { overflow-x: auto; padding: 0.4rem 0; }
+div.math { overflow: auto hidden; padding: 0.7rem 0; }
 @media print { section { break-before: page; } h2 { border: 0; margin: 0; } }
 """
 _THIN = '<mspace width="0.167em" />'
@@ -37,6 +37,11 @@ _SPACING = (
     (rf"({_FUNCTION})(?=<m[^o])", rf"\1{_THIN}"),
     (rf"(</m(?:i|n|sub|sup)>)(?={_FUNCTION})", rf"\1{_THIN}"),
     (r"((?:&#x000(?:28|2C|3D);|\[)</mo>)<mo>(?=&#x02212;)", r'\1<mo form="prefix">'),
+    # The bars of |w| hug what they enclose.
+    (
+        r'<mo(?: \w+="false")*>(&#x0007C;|&#x02016;)</mo>',
+        r'<mo lspace="0" rspace="0" stretchy="false">\1</mo>',
+    ),
 )
 
 

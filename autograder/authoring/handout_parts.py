@@ -88,7 +88,8 @@ def points(count: float) -> str:
 def worth(exercise: Exercise) -> str:
     written = exercise.spec.written
     extra = f", and {written.points:g} for the written question" if written else ""
-    return f"{points(exercise.max_score)}{extra}. Uses {exercise.spec.library}."
+    library = "torch" if exercise.spec.library == "torch" else "numpy, and may not import torch"
+    return f"{points(exercise.max_score)}{extra}. Uses {library}."
 
 
 def subtitle(course: Course, assignment: Assignment) -> str:

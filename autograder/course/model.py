@@ -27,7 +27,7 @@ def parse_source(path: Path) -> ast.Module:
 
 
 def signatures_in(module: ast.Module) -> dict[str, tuple[str, ...]]:
-    """The parameter names of each top-level function, and of each class's constructor."""
+    """The parameter names of each function, of each class's constructor, and of `Class.method`."""
     found = {}
     for node in module.body:
         if isinstance(node, ast.FunctionDef):
@@ -35,6 +35,7 @@ def signatures_in(module: ast.Module) -> dict[str, tuple[str, ...]]:
         elif isinstance(node, ast.ClassDef):
             methods = signatures_in(ast.Module(node.body, []))
             found[node.name] = methods.get("__init__", ())[1:]
+            found |= {f"{node.name}.{name}": names[1:] for name, names in methods.items()}
     return found
 
 

@@ -71,6 +71,7 @@ class PartResult(Record):
     diagnosis: str | None = None  # a known mistake's id
     message: str = ""  # the one thing to tell the student
     detail: str = ""  # the first failure, where `message` is an explanation of it
+    public: bool = False  # from the public checks, so that the score is no mark
     checks: int = 0
     failed_checks: list[str] = []  # titles
     notes: list[str] = []

@@ -31,6 +31,7 @@ _ADVICE = (
     ("MemoryError", "", "It asked for more memory than the limit. Check your arrays' shapes."),
     ("RuntimeError", "allocate memory", "It asked for more memory than the limit."),
     ("RecursionError", "", "A function keeps calling itself. Check that it reaches a base case."),
+    ("AttributeError", "before Module.__init__", "Begin `__init__` with `super().__init__()`."),
     ("EOFError", "", "Nobody is there to answer `input()`. Use the function's arguments."),
     ("SystemExit", "", "Return the result; do not exit."),
     ("NotImplementedError", "", "This part of the function is not written yet."),

@@ -176,6 +176,7 @@ def _exercise_result(marking: _Marking) -> ExerciseResult:
         result.fault, result.notes = None, marking.notes
         result.cacheable = not marking.slept
         for part in result.parts:
+            part.public = marking.seed is None
             part.notes += work.notes.get(part.function, ())
             if entry := work.program.entries.get(part.function):
                 own = work.program.statements[entry.statement]

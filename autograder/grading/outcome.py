@@ -53,7 +53,8 @@ def named_arguments(exercise: Exercise, request: bytes) -> tuple[str, dict[str, 
     call = Call(*wire.decode(request[1:]))
     parameters: tuple[str, ...]
     if isinstance(call.target, wire.Handle):
-        name, parameters = _handle_name(call.target), ()
+        method = ".".join(map(str, (call.target.type_name, *(call.target.path or ["forward"]))))
+        name, parameters = _handle_name(call.target), exercise.signatures.get(method, ())
     else:
         name, parameters = call.target, exercise.signatures.get(call.target, ())
     keys = [*parameters, *(f"argument {at + 1}" for at in range(len(parameters), len(call.args)))]

@@ -151,7 +151,9 @@ def _has_large_input(arguments: dict[str, Any]) -> bool:
 
 def _where_wrong(off: np.ndarray, arguments: dict[str, Any]) -> Iterator[str]:
     for name, value in arguments.items():
-        if isinstance(value, np.ndarray) and value.squeeze().shape == off.shape and off.ndim:
+        # Integers are mostly indices, whose shape and zeros would fit by chance.
+        is_real = isinstance(value, np.ndarray) and value.dtype.kind == "f"
+        if is_real and value.squeeze().shape == off.shape and off.ndim:
             signs = np.sign(value.squeeze().astype(np.float64))
             for sign, word in ((-1, "negative"), (1, "positive"), (0, "zero")):
                 others = signs != sign

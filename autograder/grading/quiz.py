@@ -46,7 +46,7 @@ def understood(question: QuizSpec, answer: Any) -> str | float | None:
                 return letter
         return None
     if isinstance(answer, str):
-        top, _, bottom = answer[:100].replace("−", "-").partition("/")
+        top, _, bottom = answer[:100].replace("−", "-").replace("%", "/100").partition("/")
         try:
             return float(top) / float(bottom or 1)
         except (ValueError, ZeroDivisionError):

@@ -72,6 +72,7 @@ environment.globals.update(
     example_rows=wording.example_rows,
     mark=wording.mark,
     numbered=wording.numbered,
+    part_mark=wording.part_mark,
     place=wording.place,
     points=wording.points,
     signed=wording.signed,

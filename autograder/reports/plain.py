@@ -8,7 +8,7 @@ from autograder.reports.text import one_line, printable
 
 
 def part_text(part: PartResult) -> str:
-    mark = wording.mark(part.score, part.max_score)
+    mark = wording.part_mark(part)
     heading = f"{one_line(part.function)}: {mark} ({wording.STATUS_LABELS[part.status].lower()})"
     blocks = [heading, part.message, part.detail, *(f"Note: {note}" for note in part.notes)]
     if part.example:

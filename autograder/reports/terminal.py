@@ -38,7 +38,7 @@ def part_panel(part: PartResult) -> RenderableType:
     colour = "green" if passed else "yellow" if part.status == "missing" else "red"
     title = Text.assemble(
         (f"{'✓' if passed else '✗'} {one_line(part.function)}", f"bold {colour}"),
-        f"  {wording.mark(part.score, part.max_score)}  {wording.STATUS_LABELS[part.status]}",
+        f"  {wording.part_mark(part)}  {wording.STATUS_LABELS[part.status]}",
     )
     blocks = list(_part_blocks(part))
     if not blocks:

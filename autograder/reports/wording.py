@@ -33,6 +33,11 @@ def signed(value: float) -> str:
     return f"{'+' if value > 0 else ''}{points(value, 6 if abs(value) < 0.01 else 2)}"
 
 
+def part_mark(part: PartResult) -> str:
+    """A share of the public checks would be read as a forecast, and is none."""
+    return "public checks" if part.public else mark(part.score, part.max_score)
+
+
 def mark(score: float | None, max_score: float) -> str:
     if score is None:
         return "withheld"

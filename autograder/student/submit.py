@@ -98,8 +98,12 @@ def submission_view(submission: Submission) -> RenderableType:
     elif progress.focus:
         lines.append(prose("For details, run `autograder check`. You can submit again later."))
     names = some_of([one_line(name) for name in submission.files.contents], _MAX_LISTED)
+    parts = (part for item in progress.exercises for part in item.result.parts)
+    used = dict.fromkeys(one_line(part.defined_at.file) for part in parts if part.defined_at)
+    taken = Text.assemble(("It takes your answers from: ", "bold"), some_of([*used], _MAX_LISTED))
     return Group(
         Text.assemble(("The grader will find: ", "bold"), names),
+        *[taken] * (0 < len(used) < len(submission.files.contents)),
         *(Text(), progress_table(progress), Text()),
         *(Text(progress.summary), *remarks(progress), *lines, Text()),
     )

@@ -24,8 +24,7 @@ class _NoTorch:
     def find_spec(name: str, *_: Any) -> None:
         if name == "torch":
             raise ModuleNotFoundError(
-                "torch is not available in a numpy exercise: the aim is to write the "
-                "mathematics yourself",
+                "torch is not available here",
                 name=name,
             )
 

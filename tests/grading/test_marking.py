@@ -195,6 +195,7 @@ def test_a_check_with_fixed_inputs_gives_no_example(grade):
         ("pick = ' (B) '\nratio = '3/4'", {}, ""),
         ("pick = 'the second'\nratio = np.array([0.7504])", {}, ""),
         ("pick = b\nratio = 3 / 4", {}, ""),
+        ("pick = 'b)'\nratio = '75 %'", {}, ""),
         ("pick = 'a'\nratio = 0.75", {"pick": "wrong"}, "Think of order"),
         ("pick = ['a', 'b']\nratio = 0.75", {"pick": "wrong"}, "one of"),
         ("pick = 'b'\nratio = 0.25", {"ratio": "wrong"}, "That is the rest"),

@@ -21,7 +21,7 @@ def test_a_module_is_built_called_stepped_and_inspected(grade):
 @pytest.mark.parametrize(
     ("old", "new", "function", "words"),
     [
-        ("torch.tanh", "torch.relu", "Net", "<Net>("),
+        ("torch.tanh", "torch.relu", "Net", "<Net>(x: 4×3)"),
         ("self.layer(x))", "self.layer(x.T))", "Net", "return torch.tanh"),
         ("    optimiser.zero_grad()\n", "", "step", "the losses and weights"),
         ("((y - t) ** 2).mean()", "((y - t) ** 2).mean().detach()", "error", "differentiated"),
