@@ -14,7 +14,7 @@ depth_width_units:
   answer: 63
   tolerance: 0.001
   wrong:
-    64: That is the number of pieces. A unit supplies a corner.
+    64: Look again at what a single unit adds to the graph.
     32: That is the number of teeth. The valleys between them are corners too.
     12: Units in one layer cannot reuse each other's corners, as stacked layers do.
     65: The two ends of the interval do not lie strictly inside it.
