@@ -1,6 +1,7 @@
 """A judge in a process of its own. Both ends are trusted, so tasks cross as pickles."""
 
 import contextlib
+import gc
 import os
 import pickle
 import subprocess
@@ -113,6 +114,7 @@ def _exit_with(parent: int) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # intake and torch's import make many objects, and few cycles
     from autograder.course.model import Course
     from autograder.sandbox.sandbox import Sandbox
 

@@ -3,6 +3,7 @@
 It is started by exec with a clean environment, and is never given a suite, a reference or a seed.
 """
 
+import gc
 import json
 import os
 import shutil
@@ -21,6 +22,7 @@ READY = b"+"
 
 
 def _prepare(library: str, mode: str, secrets: list[str], scratch: str) -> Jail:
+    gc.disable()  # collecting while a library loads finds nothing, and costs a tenth of the time
     serve.import_library(library)
     warm_up(library)
     hidden = [Path(secret) for secret in secrets]
@@ -31,6 +33,7 @@ def _prepare(library: str, mode: str, secrets: list[str], scratch: str) -> Jail:
     sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() in folders]
     sys.dont_write_bytecode = True
     make_forks_cheap()
+    gc.enable()
     return jail
 
 

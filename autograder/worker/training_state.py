@@ -51,6 +51,8 @@ def restore(args: tuple[Any, ...], state: Any) -> tuple[Any, ...]:
     for at, (name, groups, settings) in optimisers.items():
         if restored[at] is None:
             kind = getattr(torch.optim, name)
-            restored[at] = kind([{"params": [parameters[n] for n in group]} for group in groups])
+            # The student's own step may count on thawing what their other step froze.
+            stepped = [[parameters[n].requires_grad_() for n in group] for group in groups]
+            restored[at] = kind([{"params": group} for group in stepped])
         restored[at].load_state_dict(settings)
     return tuple(restored)

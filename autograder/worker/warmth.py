@@ -54,7 +54,8 @@ def warm_up(library: str) -> None:
         from torch import nn
 
         torch.set_num_threads(1)
-        torch.backends.mkldnn.enabled = False  # it compiles a kernel for each new shape
+        # It compiles a kernel for each new shape.
+        torch.backends.mkldnn.enabled = False  # type: ignore[assignment]
         layers = nn.Conv2d(1, 2, 3), nn.ReLU(), nn.Flatten(), nn.BatchNorm1d(8), nn.Tanh()
         arguments = nn.Sequential(*layers, nn.Linear(8, 3)).eval(), torch.ones(2, 1, 4, 4)
     statement = Statement("tour", _TOURS[library], "", None, 1, ("tour",))
