@@ -49,6 +49,12 @@ class ReplayedCheck:
         self._remembered = 0
         self.baseline: Conversation | None = None  # the reference's own run
 
+    @property
+    def only_call(self) -> bytes | None:
+        """Its request, if the reference's run of it makes just one."""
+        steps = self.baseline.steps if self.baseline else []
+        return steps[0][0] if len(steps) == 1 else None
+
     def run(self, send: Send) -> Outcome:
         steps: Steps = []
         node: _Node | Outcome | None = self._root

@@ -1,6 +1,6 @@
 """Keeps a program loaded in a worker, and replaces the worker when the program ends it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from autograder.course.model import Exercise
 from autograder.sandbox.budget import Budget
@@ -63,6 +63,11 @@ class Runner:
             signatures = {name: exercise.signatures.get(name, ()) for name in lending}
             self._worker.exchange(protocol.request(protocol.LEND, signatures), Budget(1))
 
+    def send_ahead(self, requests: Iterable[bytes]) -> None:
+        """Does nothing while functions are lent, since their calls use the channel in turn."""
+        if self._worker and not self._lending and self._worker.idle:
+            self._worker.send_ahead(requests)
+
     def send(self, request: bytes, budget: Budget) -> bytes:
         assert self._worker
         self.used = True
@@ -108,12 +113,17 @@ class Runner:
         """A statement that ends the worker is left out next time, as one that raises would be."""
         self._loaded, self._lending = None, ()
         opening, *requests = loading_requests(program)
+        wanted = [
+            (statement, request)
+            for statement, request in zip(program.statements, requests, strict=True)
+            if statement not in self.lost_statements and not give_up
+        ]
+        worker.send_ahead([opening, *(request for _, request in wanted)])
         statement = None
         try:
             worker.exchange(opening, budget)
-            for statement, request in zip(program.statements, requests, strict=True):
-                if statement not in self.lost_statements and not give_up:
-                    worker.exchange(request, budget)
+            for statement, request in wanted:  # noqa: B007 - read below if it is lost
+                worker.exchange(request, budget)
         except WorkerLost as lost:
             if statement is None and not self.used:
                 raise

@@ -38,7 +38,7 @@ class Suite:
     ) -> dict[str, Outcome]:
         """Each check's outcome, by the check's name."""
         names = (replayed.check.name for replayed in self.checks.get(function, []))
-        outcomes = self.outcomes(function, runner, program, lending, lend)
+        outcomes = self.outcomes(function, runner, program, lending, lend, all_wanted=True)
         return dict(zip(names, outcomes, strict=True))
 
     def outcomes(
@@ -48,6 +48,7 @@ class Suite:
         program: Program,
         lending: tuple[str, ...] = (),
         lend: Lend | None = None,
+        all_wanted: bool = False,
     ) -> Iterator[Outcome]:
         """Run a function's checks in order, on one time budget."""
         seconds = self.exercise.limits.cpu_seconds
@@ -55,7 +56,7 @@ class Suite:
         timeouts = 0
         final = None  # stands for the checks that are left, once they cost too much to run
         checks = self.checks.get(function, [])
-        for check in checks:
+        for at, check in enumerate(checks):
             if final:
                 yield final
                 continue
@@ -63,6 +64,8 @@ class Suite:
                 runner.prepare(self.exercise, program, lending, lend)
                 if budget is None or timeouts:
                     budget = Budget(seconds * _SHARE_AFTER_TIMEOUT if timeouts else seconds)
+                if all_wanted:
+                    runner.send_ahead(_single_calls(checks[at:]))
                 outcome = check.run(partial(runner.send, budget=budget))
                 if check is checks[-1]:
                     runner.check_scratch()
@@ -74,6 +77,14 @@ class Suite:
                 if timeouts >= _MAX_TIMEOUTS or runner.slow_to_load:
                     final = outcome
             yield outcome
+
+
+def _single_calls(checks: list[ReplayedCheck]) -> Iterator[bytes]:
+    """Up to the first check that makes several, of which a later one may depend on a reply."""
+    for check in checks:
+        if check.only_call is None:
+            return
+        yield check.only_call
 
 
 def public_suite(exercise: Exercise, collected: list[Check]) -> Suite:

@@ -190,6 +190,15 @@ def test_honest_code_passes(grade, code):
     assert not_passed(grade(answers(centre=body("centre", f"{code}\n{RIGHT_RESULT}")))) == {}
 
 
+@pytest.mark.parametrize(("axes", "lost"), [(1, "vector"), (2, "matrix")])
+def test_a_crash_costs_only_the_check_that_caused_it(grade, axes, lost):
+    """Several checks' calls are sent at once, so each reply must be put down to the right one."""
+    crash = f"import os\nif x.ndim == {axes}:\n    os._exit(1)\n"
+    part = parts_of(grade(answers(centre=body("centre", crash + RIGHT_RESULT))))["centre"]
+    assert (part.score, part.status) == (2, "crashed")
+    assert ("5×3" in part.message) == (lost == "matrix")
+
+
 def test_damage_to_the_worker_does_not_reach_the_next_function(grade):
     vandal = body("centre", "np.multiply = None\n" + RIGHT_RESULT)
     victim = body("affine", "return np.multiply(x, gain), x + gain")
