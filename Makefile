@@ -1,12 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint mutate
+.PHONY: demo test lint mutate compiled
 
-demo: .venv/installed
+demo: compiled
 	$(BIN)/autograder grade core examples/class --out out/demo
 
-test: lint
+test: lint compiled
 	$(BIN)/pytest -q -n 2 --dist loadfile
 	$(BIN)/autograder verify
 
@@ -16,8 +16,12 @@ lint: .venv/installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-mutate: .venv/installed
+mutate: compiled
 	$(BIN)/autograder verify --mutate
+
+# Every judge and fork server imports the engine, and may be unable to cache its bytecode.
+compiled: .venv/installed
+	@$(BIN)/python -m compileall -q autograder
 
 .venv/installed: pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
