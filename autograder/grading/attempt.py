@@ -1,13 +1,17 @@
 """Runs one function's checks in the way that is fairest to it."""
 
 import math
+import shutil
+import tempfile
 from dataclasses import dataclass
 from functools import cached_property
 
+from autograder.course.errors import GraderFault
 from autograder.grading.diagnose import Behaviour, KnownMistake, diagnose
 from autograder.grading.outcome import Failure, Outcome
 from autograder.grading.rubric import PublicRubric
 from autograder.grading.runner import Runner
+from autograder.sandbox import scratch
 from autograder.worker.program import Program
 
 
@@ -66,6 +70,15 @@ class Attempt:
         return diagnose(self.behaviour, self.rubric.known(self.function))
 
 
+def _rule_out_a_full_disk(outcomes: dict[str, Outcome]) -> None:
+    """Code may use temporary files, so a disk with no room for them is a fault of ours."""
+    errors = (item.failure.error for item in outcomes.values() if item.failure)
+    if any(error and error.type_name in ("OSError", "FileNotFoundError") for error in errors):
+        folder = tempfile.gettempdir()
+        if shutil.disk_usage(folder).free < scratch.MAX_BYTES:
+            raise GraderFault(f"the disk that holds {folder} is full. Make room, and grade again")
+
+
 def attempt_function(
     rubric: PublicRubric, function: str, runner: Runner, program: Program, failed: dict[str, bool]
 ) -> Attempt:
@@ -75,6 +88,7 @@ def attempt_function(
         inherited, refusals = runner.used and not runner.slow_to_load, runner.refusals
         lend = rubric.lender.for_one_function() if rubric.lender and lending else None
         outcomes = rubric.suite.run(function, runner, program, lending, lend)
+        _rule_out_a_full_disk(outcomes)
         helped = lend is not None and runner.refusals == refusals
         attempt = Attempt(rubric, function, outcomes, lending, () if helped else broken)
         if inherited and not (attempt.passed or attempt.stopped or attempt.diagnosis):

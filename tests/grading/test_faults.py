@@ -1,5 +1,8 @@
 """A fault of the course or of the machinery withholds a grade. It never lowers one."""
 
+import shutil
+from types import SimpleNamespace
+
 import psutil
 import pytest
 
@@ -74,6 +77,18 @@ def test_a_voided_check_counts_for_nobody(tmp_path):
         result = grade(answers(count=body("count", "return 3.0**n")))
     assert result.score == result.max_score
     assert "a typo" in result.exercises[1].notes[0]
+
+
+def fill_the_disk(judge):
+    shutil.disk_usage = lambda _: SimpleNamespace(free=0)
+
+
+def test_no_room_for_temporary_files_withholds(tmp_path):
+    no_room = answers(count=body("count", "raise OSError(28, 'No space left on device')"))
+    with Grader(make_course(tmp_path)) as grade:
+        assert grade(no_room).score == 12
+        grade.process.call(fill_the_disk)
+        assert "is full" in grade.graded(no_room).faults["powers"]
 
 
 def test_a_dead_fork_server_is_replaced(tmp_path):

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from autograder.grading.feedback import REFUSED
-from tests.toy import Grader, answers, body, make_course, not_passed, parts_of, write_files
+from tests.toy import Grader, answers, body, edit, make_course, not_passed, parts_of, write_files
 
 RIGHT_RESULT = "return x - x.mean(axis=0)\n"
 
@@ -197,6 +197,29 @@ def test_a_crash_costs_only_the_check_that_caused_it(grade, axes, lost):
     part = parts_of(grade(answers(centre=body("centre", crash + RIGHT_RESULT))))["centre"]
     assert (part.score, part.status) == (2, "crashed")
     assert ("5×3" in part.message) == (lost == "matrix")
+
+
+@pytest.fixture(scope="module")
+def patient_grade(tmp_path_factory):
+    root = make_course(tmp_path_factory.mktemp("patient"))
+    edit(root / "course.yaml", "{cpu_seconds: 0.6, memory_mb: 256}", "{cpu_seconds: 30}")
+    with Grader(root) as grader:
+        yield grader
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import matplotlib.pyplot as plt\nplt.plot(x)\nplt.show()",
+        "from scipy import optimize, special\noptimize.linprog([1.0])\nspecial.expit(x)",
+        "from sklearn.svm import SVC\nSVC().fit([[0], [1]], [0, 1])",
+    ],
+    ids=["matplotlib", "scipy", "scikit-learn"],
+)
+def test_the_handouts_packages_work_inside(patient_grade, code):
+    result = patient_grade(answers(centre=body("centre", f"{code}\n{RIGHT_RESULT}")))
+    assert parts_of(result)["centre"].message == ""
+    assert result.score == result.max_score
 
 
 def test_damage_to_the_worker_does_not_reach_the_next_function(grade):

@@ -23,7 +23,8 @@ _LINUX = {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix
 
 def needed(assignment: Assignment) -> list[str]:
     """Distributions by name. torch is among them only where an exercise is marked with it."""
-    names = set(_on_linux(_engine_requirements())) | set(filter(_version, _OFTEN_IMPORTED))
+    names = set(_on_linux(_engine_requirements())) - {"torch"}
+    names |= set(filter(_version, _OFTEN_IMPORTED))
     for exercise in assignment.exercises:
         library = exercise.spec.library
         if _version(library) is None:
