@@ -8,7 +8,7 @@ RUN apt-get update \
 
 COPY pyproject.toml README.md constraints.txt /engine/
 COPY autograder /engine/autograder
-RUN pip install --no-cache-dir -c /engine/constraints.txt "/engine[torch,experiments]"
+RUN pip install --no-cache-dir -c /engine/constraints.txt /engine
 
 WORKDIR /course
 ENTRYPOINT ["autograder"]
