@@ -53,9 +53,12 @@ class _PeakMemory:
         self._most_resident = max(self._most_resident, resident)
         self._due = time.monotonic() + _PSS_EVERY_SECONDS
         for process in sizes:
-            # Only root may look into a confined worker. Its RSS then stands, which is more.
-            with contextlib.suppress(psutil.Error):
+            try:
                 sizes[process] = process.memory_full_info().pss
+            except psutil.NoSuchProcess:
+                sizes[process] = 0  # its RSS was mostly its fork server's pages, counted there
+            except psutil.AccessDenied:
+                continue  # only root may look into a confined worker, so its larger RSS stands
         self.bytes = max(self.bytes, sum(sizes.values()))
 
 
