@@ -73,6 +73,9 @@ def _patterns(exercise: Exercise, failure: Failure, evidence: int) -> Iterator[s
             yield f"{what} {text}.{only}"
     if only:
         yield f"only {what} is wrong.{only}"
+    elif 1 < len(wrong) < len(mismatch.expected):
+        names = " and ".join(subject(exercise, failure, (at,)) for at in wrong)
+        yield f"only {names} are wrong. The other results are right."
 
 
 def _wrong_results(mismatch: Mismatch, same: Callable[[Any, Any], bool]) -> list[int]:

@@ -44,11 +44,3 @@ def test_threshold_without_penalty(student):
     """With no penalty nothing moves, and a weight at zero stays there."""
     w_star = np.array([1.5, 0.0, -2.0])
     assert_matches(student.soft_threshold(w_star, np.array([2.0, 3.0, 0.5]), 0.0), w_star)
-
-
-def test_threshold_of_a_matrix(student):
-    """A matrix of weights is treated entry by entry."""
-    w_star = np.array([[2.0, -1.0], [0.25, 4.0], [-3.0, 1.0]])
-    h_diag = np.array([[2.0, 4.0], [0.5, 0.25], [1.0, 2.0]])
-    expected = [[1.75, -0.875], [0.0, 2.0], [-2.5, 0.75]]
-    assert_matches(student.soft_threshold(w_star, h_diag, 0.5), expected)

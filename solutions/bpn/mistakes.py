@@ -51,6 +51,16 @@ def biases_left_out(x, w, b_hidden, v, b_out):
     return reference.bpn_forward(x, w, 0, v, 0)
 
 
+@mistake("bpn_forward", "`b_hidden` has no effect on your activations. Each layer adds its biases.")
+def hidden_biases_left_out(x, w, b_hidden, v, b_out):
+    return reference.bpn_forward(x, w, 0, v, b_out)
+
+
+@mistake("bpn_forward", "`b_out` has no effect on your outputs. Each layer adds its biases.")
+def output_biases_left_out(x, w, b_hidden, v, b_out):
+    return reference.bpn_forward(x, w, b_hidden, v, 0)
+
+
 @mistake("bpn_forward", "Your outputs are not squashed. Both layers have sigmoid units here.")
 def linear_output(x, w, b_hidden, v, b_out):
     z = squash(x @ w + b_hidden)
@@ -97,6 +107,18 @@ def scaled(factor, *arguments):
 def sigmoid_applied_twice(x, t, z, y, v):
     delta = (y - t) * squash(y) * (1 - squash(y))
     return gradients(x, z, delta @ v.T * squash(z) * (1 - squash(z)), delta)
+
+
+@mistake("bpn_backward", "Your hidden slope applies the sigmoid to `z`, which has been through it.")
+def hidden_sigmoid_twice(x, t, z, y, v):
+    delta = (y - t) * y * (1 - y)
+    return gradients(x, z, delta @ v.T * squash(z) * (1 - squash(z)), delta)
+
+
+@mistake("bpn_backward", "Your output slope applies the sigmoid to `y`, which has been through it.")
+def output_sigmoid_twice(x, t, z, y, v):
+    delta = (y - t) * squash(y) * (1 - squash(y))
+    return gradients(x, z, delta @ v.T * z * (1 - z), delta)
 
 
 @mistake(

@@ -305,3 +305,25 @@ def trained_in_place(x, t, w, b_hidden, v, b_out, lr, max_epochs, tol):
     for old, new in zip((w, b_hidden, v, b_out), trained, strict=True):
         old += new - old
     return trained
+
+
+@mistake("bpn_forward")
+def hidden_biases_left_out(x, w, b_hidden, v, b_out):
+    hidden = logistic(x.dot(w))
+    return [hidden, logistic(b_out + hidden.dot(v))]
+
+
+@mistake("bpn_forward")
+def output_biases_left_out(x, w, b_hidden, v, b_out):
+    hidden = logistic(b_hidden + x.dot(w))
+    return [hidden, logistic(hidden.dot(v))]
+
+
+@mistake("bpn_backward")
+def hidden_sigmoid_twice(x, t, z, y, v):
+    return by_rows(x, t, z, y, v, hidden_slope=lambda a: slope(logistic(a)))
+
+
+@mistake("bpn_backward")
+def output_sigmoid_twice(x, t, z, y, v):
+    return by_rows(x, t, z, y, v, out_slope=lambda a: slope(logistic(a)))

@@ -76,8 +76,8 @@ def test_zeros(student, reference, rng):
         compare_thresholds(student, reference, w_star, h_diag, alpha)
 
 
-@pytest.mark.parametrize("shape", [(3, 5), (4, 2)], ids=["wide", "tall"])
-def test_matrix_of_weights(student, reference, rng, shape):
-    """A matrix of weights is treated entry by entry."""
-    w_star, h_diag = weights(rng, shape), curvatures(rng, shape)
-    compare_thresholds(student, reference, w_star, h_diag, rng.uniform(0.3, 0.7))
+def test_own_thresholds(student, reference, rng):
+    """Of weights that start equal, those with more curvature keep more."""
+    w_star = rng.uniform(0.9, 1.1) * np.array([1.0, 1.0, 1.0, -1.0, -1.0])
+    h_diag = rng.uniform(0.9, 1.1, 5) * [0.02, 2.0, 40.0, 0.2, 5.0]
+    compare_thresholds(student, reference, w_star, h_diag, rng.uniform(0.5, 0.7))

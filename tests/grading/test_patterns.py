@@ -38,6 +38,14 @@ def test_one_number_is_no_evidence_of_a_factor(described):
     assert described(([1.0], 6.0, 3.0), ([2.0], 11.0, 5.0)) is None
 
 
+def test_the_wrong_ones_of_several_results_are_named(tmp_path):
+    exercise = Course(make_course(tmp_path)).exercise("moments")
+    with pytest.raises(AssertionError) as failure:
+        assert_matches((5.0, 2.0, 9.0), (1.0, 2.0, 3.0))
+    said = describe(exercise, [Failure("wrong", b"", mismatch=failure.value)])
+    assert said.startswith("Only item 0 of the result and item 2 of the result are wrong.")
+
+
 def test_an_array_of_indices_is_not_blamed_for_its_zeros(described):
     wrong_first = [9.0, 2.0, 3.0], [1.0, 2.0, 3.0]
     assert "where `x` is zero" in described(([0.0, 4.0, 7.0], *wrong_first))
