@@ -65,8 +65,9 @@ class Strict(BaseModel):
             if name in named:
                 raise ValueError(f"`{name}` is given twice. Remove one")
             named[name] = value
-        # A key with nothing after it is as good as left out.
-        return {name: value for name, value in named.items() if value is not None}
+        # A known key with nothing after it is as good as left out.
+        known = cls.model_fields
+        return {key: value for key, value in named.items() if value is not None or key not in known}
 
 
 class Limits(Strict):

@@ -83,6 +83,9 @@ class _Tree:
             if key in mapping:
                 raise UserError(self.problem((*keys, key), "given twice. Remove one"))
             mapping[key] = self._plain(value, (*keys, key))
+            if node.flow_style and value.value == "" and mapping[key] is None:
+                fix = "no value. Inside { }, put a space after each colon, and quote any comma"
+                raise UserError(self.problem((*keys, key), fix))
         return mapping
 
 
@@ -109,6 +112,8 @@ def _fix(error: ErrorDetails, schema: Any) -> str:
             return "write `key: value` lines here, indented under their heading"
         case "list_type":
             return "write a list here, such as [first, second]"
+        case "string_type" if isinstance(error["input"], dict):
+            return "put quotes around text that holds a colon"
         case "value_error":
             return error["msg"].removeprefix("Value error, ")
     wanted = error["msg"][0].lower() + error["msg"][1:]

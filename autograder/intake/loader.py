@@ -14,7 +14,7 @@ from autograder.intake.effects import Effects
 from autograder.intake.evidence import Task
 from autograder.intake.handout import Experiments, experiments_of, starter_names
 from autograder.intake.modules import Module, Project
-from autograder.intake.near_miss import near_miss
+from autograder.intake.near_miss import near_miss, under_main_guard
 from autograder.intake.remarks import skipped_notes
 from autograder.intake.slicing import Node, Slice
 from autograder.intake.units import units_of
@@ -237,4 +237,11 @@ def _syntax_error(found: Found) -> Unusable:
 def _dependency_notes(cut: Slice, module: Module, name: str, starter: Module) -> list[str]:
     reached = cut.names_reached(module, name)
     lent = sorted({n for n, lender in cut.borrowed.values() if lender is starter and n in reached})
-    return [f"Your file does not define or import `{n}`, so the starter's was used." for n in lent]
+    notes = [f"Your file does not define or import `{n}`, so the starter's was used." for n in lent]
+    for absent in sorted(n for n in reached if not module.binders_of(n) and n not in lent):
+        if place := under_main_guard(absent, module):
+            notes.append(
+                f'`{absent}` is set under `if __name__ == "__main__"` ({place}), which is not '
+                "run. Move it above that line."
+            )
+    return notes

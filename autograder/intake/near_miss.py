@@ -88,3 +88,13 @@ def _renamed(
         if score > best[0]:
             best = score, f"There is a `{name}` ({module.place(at)}). If that is it, rename it."
     return best[1] or None
+
+
+def under_main_guard(name: str, module: Module) -> str | None:
+    """Where a name is set in the block that only a script runs."""
+    sets = re.compile(rf"(def|class|import|.* as) {re.escape(name)}\b|{re.escape(name)}\s*[:=]")
+    for at, unit in enumerate(module.units):
+        guarded = unit.up and "__main__" in module.units[module.top(at)].source[:40]
+        if guarded and sets.match(unit.source[:200]):
+            return module.place(at)
+    return None

@@ -33,6 +33,8 @@ def open_uploads(
     """
     if out.resolve() == submissions.resolve():
         raise UserError(f"{out} holds the submissions. Give another folder for the results.")
+    if submissions.is_file() and submissions.suffix.lower() in (".py", ".ipynb"):
+        raise UserError(f"{submissions} is one student's file. Give the folder that holds it.")
     with tempfile.TemporaryDirectory(prefix="autograder-class-") as scratch:
         finder = _Finder(Path(scratch), out.resolve(), assignment)
         uploads = finder.in_zip(submissions) if submissions.is_file() else finder.find(submissions)

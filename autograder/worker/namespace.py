@@ -2,6 +2,7 @@
 
 import __future__
 
+import ast
 import linecache
 import sys
 import traceback
@@ -32,11 +33,28 @@ class Namespace:
         file = f"{_FILE_PREFIX}{index}>"
         linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
         try:
-            code = compile(source, file, "exec", __future__.annotations.compiler_flag, True)
-            exec(code, vars(self._modules[module]))
+            try:
+                _execute(source, file, self._modules[module])
+            except NameError:
+                if not source.startswith("def "):
+                    raise
+                _execute(self._without_lost_defaults(source, module), file, self._modules[module])
         except BaseException as error:
             cause = self.root_cause(error)
             self._failures.update(dict.fromkeys(defines, cause))
+
+    def _without_lost_defaults(self, source: str, module: str) -> ast.Module:
+        """In `def f(x=data)`, `data` may be scratch work that failed. A check passes `x` anyway."""
+        tree = ast.parse(source)
+        definition, scope = tree.body[0], vars(self._modules[module])
+        assert isinstance(definition, ast.FunctionDef)
+        defaults = definition.args.defaults
+        for at, default in enumerate(defaults):
+            try:
+                eval(ast.unparse(default), scope)
+            except NameError:
+                defaults[at] = ast.copy_location(ast.Constant(None), default)
+        return tree
 
     def part(self, part: str) -> Any:
         module, name = self._entries[part]
@@ -82,6 +100,10 @@ class Namespace:
                 setattr(self._module(parent), child, module)
                 self._modules[parent].__package__ = parent
         return self._modules[name]
+
+
+def _execute(code: str | ast.Module, file: str, module: ModuleType) -> None:
+    exec(compile(code, file, "exec", __future__.annotations.compiler_flag, True), vars(module))
 
 
 def describe_error(error: BaseException) -> tuple[str, str, list[tuple[int, int]]]:

@@ -1,5 +1,6 @@
 """A worker's life: read a request, answer it, until the channel closes."""
 
+import builtins
 import importlib
 import io
 import os
@@ -66,6 +67,8 @@ class Server:
         self._executor = Executor(self._ask_judge, self._begin_check)
 
     def run(self) -> NoReturn:
+        # Jupyter has this built in, so an answer may show its workings with it.
+        vars(builtins)["display"] = lambda *values, **_: print(*values)
         self._begin_check()
         while True:
             request = self._receive()

@@ -19,6 +19,7 @@ assignments:
     exercises: [first, second]
     due: 2026-03-27 23:59
 """
+LATE = COURSE[COURSE.index("late:") : COURSE.index("\nassignments")]
 EXERCISE = """\
 title: Sample
 library: numpy
@@ -94,6 +95,10 @@ def test_spellings_of_a_deadline(read, due):
         ("15", "2 hours", "line 4.*not a number"),
         ("7.5", "110%", "line 5.*100"),
         ("title: Sample", "title: Sample\nTitle: Other", "given twice"),
+        ("cutoff_days: 3", "cutof_days:", "line 6.*Did you mean `cutoff_days`"),
+        (LATE, "late: {percent_per_day: 2,5}", "line 3.*quote any comma"),
+        (LATE, "late: {percent_per_day:10}", "line 3.*a space after each colon"),
+        (LATE, "late: {percent_per_day 10}", "line 3.*no value"),
         ("cutoff_days", "Cutof_days", "line 6.*Did you mean `cutoff_days`"),
     ],
 )

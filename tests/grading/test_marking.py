@@ -29,6 +29,24 @@ def test_an_empty_file_is_missing_everything(grade):
     assert set(not_passed(result).values()) == {"missing"}
 
 
+@pytest.mark.parametrize(
+    "count",
+    [
+        "def count(n):\n    display(n)\n    return 3**n",
+        "size = int(input())\ndef count(n=size, base=3):\n    return base**n",
+        "data = np.load('absent.npy')\ndef count(n=len(data)):\n    return 3**n",
+    ],
+    ids=["display", "a default from input()", "a default from a missing file"],
+)
+def test_what_works_in_the_students_notebook_works_here(grade, count):
+    assert not_passed(grade(answers(count=count))) == {}
+
+
+def test_a_constant_under_the_main_guard_is_pointed_at(grade):
+    source = "def count(n):\n    return BASE**n\nif __name__ == '__main__':\n    BASE = 3"
+    assert "`BASE` is set under" in parts_of(grade(answers(count=source)))["count"].notes[0]
+
+
 def test_checks_share_the_points(grade):
     marked = part(grade, "centre", "return x - x.mean()")
     assert (marked.score, marked.status, marked.checks) == (2, "wrong", 2)

@@ -272,6 +272,31 @@ def test_the_plain_sheet_agrees_with_the_worksheet(term):
     assert term.finals()["S102@example.org"] == "1.6"
 
 
+def test_sheets_in_two_languages_are_one_class(term):
+    fill(term, sheet())
+    size = len(term.finals())
+    fill(term, sheet("de"))
+    term.export("csv")
+    assert len(read_csv(term.out / "final-marks.csv")) == size + 1
+
+
+def test_new_work_under_an_old_time_is_pointed_out(term):
+    fill(term, sheet())
+    assert not term.noted(notices.OLD_TIME)
+    path = term.run / "students/moodle-102/result.json"
+    path.write_text(path.read_text().replace('"receipt": "', '"receipt": "new'))
+    fill(term, sheet())
+    (who,) = term.noted(notices.OLD_TIME)
+    assert "102" in who
+
+
+def test_marks_out_of_other_points_are_not_exported(term):
+    path = term.course / "exercises/powers/exercise.yaml"
+    path.write_text(path.read_text().replace("points: 3", "points: 4"))
+    with pytest.raises(UserError, match="Grade again"):
+        fill(term, sheet())
+
+
 def test_a_namesake_must_be_told_apart(term):
     term.marks("student,item,mark\nSynthetic Twin,powers_written,1")
     with pytest.raises(UserError, match=r"line 2.*Participant 101.*Participant 102"):

@@ -15,7 +15,14 @@ from autograder.course.result import Result
 from autograder.grading.folder import RunFolder, write_whole
 from autograder.platforms.marks import notices
 from autograder.platforms.marks.entered import FINAL, LATE, TOTAL, Entered, Mark, read_marks
-from autograder.platforms.marks.final import Final, Lateness, answers_of, final_mark, version_of
+from autograder.platforms.marks.final import (
+    Final,
+    Lateness,
+    answers_of,
+    final_mark,
+    number,
+    version_of,
+)
 from autograder.platforms.marks.formgrader import find_gradebook, read_gradebook
 from autograder.platforms.marks.people import Directory, Person, repeated_ids
 from autograder.platforms.policy import days_late, late_fraction, latest, read_extensions
@@ -62,6 +69,8 @@ class Book:
         self.course = course_of(folder, course_dir)
         self.assignment = self.course.assignment(info.assignment)
         self.results = {result.student: result for result in folder.results()}
+        for result in self.results.values():
+            self._require_current(result)
         self.notices = notices.Notices()
         self.extensions = read_extensions(self.course, self.assignment)
         self.entered = read_marks(self.course, self.assignment)
@@ -76,24 +85,41 @@ class Book:
         }
         self._remembered = folder.path / "people.json"
 
+    def _require_current(self, result: Result) -> None:
+        """Marks out of other points than the assignment now has would be scaled wrongly."""
+        now = {exercise.id: exercise.max_score for exercise in self.assignment.exercises}
+        points = {n: p for e in self.assignment.exercises for n, p in e.points.items()}
+        parts = (part for exercise in result.exercises for part in exercise.parts)
+        if {exercise.id: exercise.max_score for exercise in result.exercises} != now or any(
+            points.get(part.function) != part.max_score for part in parts
+        ):
+            raise UserError(
+                f"The exercises or points of `{self.assignment.id}` have changed since "
+                f"`{result.student}` was graded. Grade again or, if that student has left, "
+                f"delete {self.folder.student_dir(result.student)}."
+            )
+
     @property
     def sources(self) -> list[Path]:
         return [*self.entered.sources, *self._formgrader.sources]
 
     def remember(self, people: Iterable[Person]) -> None:
         """Keeps the LMS's addresses and times, so that other exports give the same marks."""
-        known = {person.id: person for person in (*self.remembered(), *people)}
+        known = {person.lasting_id: person for person in (*self.remembered(), *people)}
         write_whole(self._remembered, _PEOPLE.dump_json(list(known.values()), indent=1))
 
-    def remembered(self) -> list[Person]:
+    def _stored(self) -> list[Person]:
         try:
-            people = _PEOPLE.validate_json(self._remembered.read_bytes())
+            return _PEOPLE.validate_json(self._remembered.read_bytes())
         except FileNotFoundError:
             return []
         except ValidationError:
             raise UserError(
                 f"{self._remembered} is damaged. Delete it, and export again."
             ) from None
+
+    def remembered(self) -> list[Person]:
+        people = self._stored()
         for person in people:
             if (result := self.results.get(person.student or "")) is None:
                 person.student = None
@@ -103,6 +129,15 @@ class Book:
 
     def settle(self, people: Sequence[Person]) -> list[Standing]:
         """The marks of `people`, in order, then those of submissions that none of them has."""
+        before = {person.lasting_id: person for person in self._stored()}
+        for person in people:
+            old = before.get(person.lasting_id, person)
+            if (
+                person.times
+                and old.times == person.times
+                and old.receipt not in ("", person.receipt)
+            ):
+                self.notices.add(notices.OLD_TIME, person.label)
         given = {person.student for person in people}
         known = {p.student: p for p in self.remembered() if not p.team}
         others = [
@@ -265,5 +300,5 @@ class Book:
             why = f": {person.time_problem}" if person.time_problem else ""
             self.notices.add(notices.TIME_UNKNOWN, person.label + why)
         elif lateness.days:
-            days = wording.counted(lateness.days, "day")
-            self.notices.add(notices.LATE, f"{person.label}: {days}, {lateness.fraction:.0%} off")
+            days, off = wording.counted(lateness.days, "day"), number(100 * lateness.fraction)
+            self.notices.add(notices.LATE, f"{person.label}: {days}, {off}% off")

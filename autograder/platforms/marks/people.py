@@ -15,6 +15,7 @@ class Person(BaseModel):
     """One row of a worksheet, a gradebook or a roster, or a submission that is on none."""
 
     id: str
+    number: str = ""  # Moodle's, for this assignment
     name: str = ""
     keys: list[str] = []  # other things that are theirs alone: an address, a login
     team: str = ""
@@ -28,6 +29,11 @@ class Person(BaseModel):
     @property
     def label(self) -> str:
         return f"{self.name} ({self.id})" if self.name and self.name != self.id else self.id
+
+    @property
+    def lasting_id(self) -> str:
+        """Moodle translates the word before a participant's number."""
+        return self.number or self.id
 
     def give(self, result: Result) -> None:
         self.student, self.receipt = result.student, result.receipt

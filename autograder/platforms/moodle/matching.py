@@ -56,7 +56,8 @@ def people_of(book: Book, sheet: Worksheet, trust_ids: bool) -> list[Person]:
     ]
     by_number: dict[str, list[int]] = {}
     for at, person in enumerate(people):
-        by_number.setdefault(participant(person), []).append(at)
+        person.number = participant(person)
+        by_number.setdefault(person.number, []).append(at)
     if any(person.team for person in people):
         hand_out(people, _team_claims(people, ours, by_number))
     else:
