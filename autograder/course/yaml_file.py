@@ -83,7 +83,7 @@ class _Tree:
             if key in mapping:
                 raise UserError(self.problem((*keys, key), "given twice. Remove one"))
             mapping[key] = self._plain(value, (*keys, key))
-            if node.flow_style and value.value == "" and mapping[key] is None:
+            if getattr(node, "flow_style", False) and value.value == "" and mapping[key] is None:
                 fix = "no value. Inside { }, put a space after each colon, and quote any comma"
                 raise UserError(self.problem((*keys, key), fix))
         return mapping
