@@ -1,6 +1,9 @@
 """The `autograder` command: arguments in, output out."""
 
+import atexit
+import gc
 import importlib.util
+import os
 import sys
 
 import typer
@@ -47,6 +50,11 @@ def build_app(arguments: list[str]) -> typer.Typer:
 
 
 def main() -> None:
+    # A short command spends much of its time on what it never needs: collecting garbage while it
+    # imports and again as it exits, and starting BLAS threads.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         build_app(sys.argv[1:])(prog_name="autograder")
     except (UserError, GraderFault, OSError) as error:
