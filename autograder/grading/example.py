@@ -1,7 +1,8 @@
 """Finds a failing call whose values may be shown, and lays it out.
 
 Graded inputs and their answers are never shown. An example comes from the public checks or from
-the hidden ones on another seed, and is run in a worker that has seen no graded input.
+the hidden ones on another seed, and is run in a worker that has seen no graded input. That
+worker is lent no result of the reference's, since the code could print it.
 """
 
 import functools
@@ -38,6 +39,8 @@ def find_witness(attempt: Attempt, runner: Runner, program: Program) -> Witness 
     rubric, main = attempt.rubric, attempt.main_failure
     if main is None or main.status in ("timeout", "crashed"):
         return None
+    if attempt.lending and not attempt.tainted:
+        return None  # with the student's own wrong helper, an example would show another failure
     witnesses = _witnesses(rubric.public, attempt, runner, program, main, graded=None)
     if isinstance(rubric, HiddenRubric) and not any(_alike(w.failure, main) for w in witnesses):
         try:
@@ -47,6 +50,10 @@ def find_witness(attempt: Attempt, runner: Runner, program: Program) -> Witness 
         graded = rubric.suite.checks[attempt.function]
         witnesses += _witnesses(unscored, attempt, runner, program, main, graded)
     return min(witnesses, key=lambda witness: not _alike(witness.failure, main), default=None)
+
+
+def _refuse(names: tuple[str, ...], call: bytes) -> bytes:
+    return protocol.REFUSED
 
 
 def _alike(failure: Failure, main: Failure) -> bool:
@@ -62,9 +69,7 @@ def _witnesses(
     main: Failure,
     graded: list[ReplayedCheck] | None,
 ) -> list[Witness]:
-    lender = attempt.rubric.lender
-    lend = lender.for_one_function() if lender and attempt.lending else None
-    outcomes = suite.outcomes(attempt.function, runner, program, attempt.lending, lend)
+    outcomes = suite.outcomes(attempt.function, runner, program, attempt.lending, _refuse)
     found = []
     for check, outcome in zip(suite.checks.get(attempt.function, []), outcomes, strict=False):
         failure = outcome.failure

@@ -192,6 +192,14 @@ def test_feedback_holds_no_graded_input_or_source(grade):
     assert "hidden_input" not in shown and SEED not in shown
 
 
+def test_feedback_cannot_be_used_to_ask_the_reference_for_answers(grade):
+    """`spread` calls a wrong `centre` on inputs of its own choosing, and shows what comes back."""
+    asks = "got = centre(np.array([0.0, 17283.5]))\nprint(got)\nraise ValueError(got)"
+    graded = grade.graded(answers(centre=body("centre", "return x"), spread=body("spread", asks)))
+    assert parts_of(graded.result)["spread"].status == "raised"
+    assert "8641.75" not in graded.result.model_dump_json() + graded.page
+
+
 def test_an_example_beyond_the_public_checks_uses_other_inputs(grade):
     example = part(grade, "centre", "print(x.tolist())\nreturn x - x.mean()").example
     assert example.picture.shape == [5, 3]
