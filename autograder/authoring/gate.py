@@ -1,6 +1,5 @@
 """Runs `verify` over a course's exercises, on all cores."""
 
-import os
 import queue
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +8,7 @@ from autograder.authoring.mutate import MutationVerdict, mutate_exercise
 from autograder.authoring.verify import Verdict, verify_exercise
 from autograder.course.model import Course
 from autograder.course.result import Confinement
+from autograder.grading.pool import default_jobs
 from autograder.grading.process import JudgeProcess, JudgeSettings
 
 
@@ -32,7 +32,7 @@ def run_gate(
     update: bool = False,
     mutate: bool = False,
 ) -> Iterator[tuple[Verdict, MutationVerdict | None]]:
-    count = min(jobs or os.cpu_count() or 1, len(exercise_ids))
+    count = min(jobs or default_jobs(), len(exercise_ids))
     judges = [JudgeProcess(JudgeSettings(course.root, confinement)) for _ in range(count)]
     idle: queue.SimpleQueue[JudgeProcess] = queue.SimpleQueue()
     for judge in judges:

@@ -7,6 +7,7 @@ from pathlib import Path
 from autograder.authoring.handout import handout_files
 from autograder.course.errors import UserError
 from autograder.course.model import Assignment, Course
+from autograder.grading.folder import write_whole
 
 
 def release(course: Course, assignment: Assignment, out: Path) -> list[str]:
@@ -33,10 +34,10 @@ def release(course: Course, assignment: Assignment, out: Path) -> list[str]:
     out.mkdir(parents=True, exist_ok=True)
     for name, data in files.items():
         if found.get(name) != now[name]:
-            _write(out / name, data)
+            write_whole(out / name, data)
     for name in ours - files.keys():
         (out / name).unlink()
-    _write(ledger, json.dumps(now, indent=1).encode())
+    write_whole(ledger, json.dumps(now, indent=1).encode())
     return list(files)
 
 
@@ -54,12 +55,3 @@ def _read_ledger(path: Path) -> dict[str, str]:
         return dict(json.loads(path.read_bytes()))
     except (OSError, ValueError, TypeError):
         return {}
-
-
-def _write(path: Path, data: bytes) -> None:
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        partial.write_bytes(data)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)

@@ -27,9 +27,9 @@ class Attempt:
     def failures(self) -> list[Failure]:
         return [outcome.failure for outcome in self.outcomes.values() if outcome.failure]
 
-    @cached_property
+    @property
     def changed(self) -> list[str]:
-        return sorted({name for outcome in self.outcomes.values() for name in outcome.changed})
+        return sorted(self.behaviour.changed)
 
     @property
     def passed(self) -> bool:

@@ -34,7 +34,6 @@ class JudgeSettings:
     course_root: Path
     confinement: Confinement = "landlock"
     secrets: tuple[Path, ...] = ()  # beside the course: submissions, results
-    libraries: tuple[str, ...] = ()  # to start importing at once
 
 
 class JudgeProcess:
@@ -128,8 +127,6 @@ def main() -> None:
     sandbox = Sandbox(settings.confinement, (settings.course_root, *settings.secrets))
     judge = None
     try:
-        for library in settings.libraries:
-            sandbox.start(library)
         from autograder.checks.session import Session, with_session
         from autograder.grading.judge import Judge
 

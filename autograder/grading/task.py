@@ -51,6 +51,10 @@ class Task:
     def content(self) -> str:
         return digest_of(self.files.receipt, *self.files.problems)
 
+    def digest(self, exercise_id: str) -> str:
+        """The key under which this submission's mark for an exercise is kept."""
+        return digest_of(self.terms.digests[exercise_id], self.content)[:32]
+
 
 @dataclass(frozen=True)
 class Graded:
@@ -116,7 +120,7 @@ def _assemble(
 ) -> Graded:
     faults = {exercise.id: exercise.fault for exercise in exercises if exercise.fault}
     for exercise in exercises:
-        exercise.digest = digest_of(task.terms.digests[exercise.id], task.content)[:32]
+        exercise.digest = task.digest(exercise.id)
         exercise.fault = exercise.fault and WITHHELD
     upload = task.upload
     result = Result(
@@ -157,7 +161,7 @@ def _specimens(exercises: list[ExerciseResult], work: Work) -> dict[str, str]:
 
 def reusable(task: Task, earlier: Result) -> dict[str, ExerciseResult]:
     """The exercises of an earlier result that would be marked the same now."""
-    digests = {id_: digest_of(own, task.content)[:32] for id_, own in task.terms.digests.items()}
+    digests = {id_: task.digest(id_) for id_ in task.terms.digests}
     return {
         exercise.id: exercise
         for exercise in earlier.exercises
