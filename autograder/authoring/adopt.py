@@ -10,7 +10,7 @@ from autograder.course.errors import UserError
 from autograder.course.model import Course, Exercise, read_source
 from autograder.grading.folder import RunFolder
 from autograder.grading.mistakes import ADOPTED_PREFIX, read_mistakes
-from autograder.intake.loader import load_module
+from autograder.submission.loader import load_module
 
 _FILE = '''"""A student's wrong answer, adopted from a class. It runs only in the sandbox."""
 

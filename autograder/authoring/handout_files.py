@@ -5,7 +5,7 @@ import textwrap
 from autograder.authoring import handout_parts as parts
 from autograder.authoring.handout_wheel import wheel_name
 from autograder.course.model import Assignment, Course, Exercise
-from autograder.intake.written import PLACEHOLDER
+from autograder.submission.written import PLACEHOLDER
 
 _README = """\
 # {title}

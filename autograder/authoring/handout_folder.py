@@ -7,7 +7,7 @@ from pathlib import Path
 from autograder.authoring.handout import handout_files
 from autograder.course.errors import UserError
 from autograder.course.model import Assignment, Course
-from autograder.grading.folder import write_whole
+from autograder.disk import write_whole
 
 
 def release(course: Course, assignment: Assignment, out: Path) -> list[str]:

@@ -11,7 +11,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from autograder.authoring import handout_parts as parts
 from autograder.course.errors import UserError
 from autograder.course.model import Assignment, Course, Exercise
-from autograder.intake.written import question_heading
+from autograder.submission.written import question_heading
 
 _STYLE = """
 :root { color-scheme: light dark; --line: #8885; --shade: #8882; }

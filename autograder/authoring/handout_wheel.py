@@ -24,7 +24,7 @@ from autograder.course.model import Assignment, Course, parse_source
 
 _DISTRIBUTION = "dl-autograder"
 _STEM = f"dl_autograder-{autograder.__version__}"
-_LAYERS = ("student", "grading", "checks", "sandbox", "intake", "reports", "worker", "course")
+_LAYERS = ("student", "grading", "checks", "sandbox", "submission", "feedback", "worker", "course")
 _COMMAND_FILES = ("__init__.py", "common.py", "check.py", "submit.py")
 # What `check` and `submit` import, and the distribution that each comes from.
 _ENGINE_PACKAGES = {"yaml": "pyyaml"} | {

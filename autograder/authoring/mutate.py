@@ -11,7 +11,7 @@ from autograder.course.yaml_file import read_yaml
 from autograder.grading.judge import Judge
 from autograder.grading.rubric import HiddenRubric
 from autograder.grading.runner import Runner
-from autograder.intake.loader import load_module
+from autograder.submission.loader import load_module
 
 
 @dataclass

@@ -27,7 +27,7 @@ from nbformat import NotebookNode
 from autograder.authoring import handout_parts as parts
 from autograder.authoring.handout_wheel import wheel_name
 from autograder.course.model import Assignment, Course, Exercise
-from autograder.intake.written import PLACEHOLDER, question_heading
+from autograder.submission.written import PLACEHOLDER, question_heading
 
 Role = Literal[
     "statement", "setup", "given", "quiz", "answer", "check",

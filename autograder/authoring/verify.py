@@ -15,8 +15,8 @@ from autograder.grading.judge import Judge
 from autograder.grading.mistakes import read_mistakes
 from autograder.grading.rubric import HiddenRubric
 from autograder.grading.runner import Runner
-from autograder.intake.loader import load_module, load_work
-from autograder.intake.work import Files
+from autograder.submission.loader import load_module, load_work
+from autograder.submission.work import Files
 
 
 @dataclass

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from autograder.course.model import Exercise, read_source
-from autograder.intake.loader import load_module
+from autograder.submission.loader import load_module
 from autograder.worker.executor import Executor
 from autograder.worker.program import Program, loading_requests
 

@@ -7,7 +7,7 @@ import typer
 from rich.console import Console
 from rich.text import Text
 
-from autograder.reports.text import printable
+from autograder.feedback.reports.text import printable
 
 # Markup is off, so that brackets in a user's text stay brackets.
 console = Console(markup=False, highlight=False, emoji=False)

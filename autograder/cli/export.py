@@ -5,10 +5,10 @@ import typer
 
 from autograder.cli.common import console
 from autograder.cli.export_gradescope import gradescope
-from autograder.reports.text import printable
+from autograder.feedback.reports.text import printable
 
 if TYPE_CHECKING:
-    from autograder.platforms.marks.output import Exported
+    from autograder.gradebook.output import Exported
 
 app = typer.Typer(no_args_is_help=True, help="Turn a run's results into what a platform takes.")
 app.command()(gradescope)
@@ -67,7 +67,7 @@ def moodle(
     ] = False,
 ) -> None:
     """Fill in Moodle's grading worksheet, and pack the feedback."""
-    from autograder.platforms.marks.book import open_book
+    from autograder.gradebook.book import open_book
     from autograder.platforms.moodle.export import export_moodle
     from autograder.platforms.moodle.worksheet import Choices
 
@@ -95,8 +95,8 @@ def canvas(
     maximum: MaximumOption = None,
 ) -> None:
     """Write a gradebook for Canvas to import, and pack the feedback."""
+    from autograder.gradebook.book import open_book
     from autograder.platforms.canvas.export import export_canvas
-    from autograder.platforms.marks.book import open_book
 
     with open_book(run, course_dir) as book:
         _show(export_canvas(book, gradebook, out, column, maximum, zero_missing))
@@ -113,8 +113,8 @@ def csv(
     zero_missing: ZeroOption = False,
 ) -> None:
     """Write a plain sheet of final marks."""
-    from autograder.platforms.marks.book import open_book
-    from autograder.platforms.marks.plain import export_csv
+    from autograder.gradebook.book import open_book
+    from autograder.gradebook.plain import export_csv
 
     with open_book(run, course_dir) as book:
         _show(export_csv(book, out, roster, zero_missing))
@@ -123,8 +123,8 @@ def csv(
 @app.command()
 def written(run: RunArgument, course_dir: RunCourseOption = None) -> None:
     """Put the unmarked written answers in a sheet, which every export then reads."""
-    from autograder.platforms.marks.book import open_book
-    from autograder.platforms.marks.plain import export_written
+    from autograder.gradebook.book import open_book
+    from autograder.gradebook.plain import export_written
 
     with open_book(run, course_dir) as book:
         path, count = export_written(book)

@@ -6,7 +6,7 @@ import typer
 
 from autograder.cli.common import CourseOption, console
 from autograder.course.model import Course
-from autograder.reports.text import printable
+from autograder.feedback.reports.text import printable
 
 
 class When(StrEnum):

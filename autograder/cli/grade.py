@@ -13,7 +13,7 @@ from autograder.cli.common import (
     error_console,
 )
 from autograder.course.model import Course
-from autograder.reports.text import printable
+from autograder.feedback.reports.text import printable
 
 
 def command(
@@ -32,9 +32,9 @@ def command(
     unconfined: UnconfinedOption = False,
 ) -> None:
     """Grade a class. Run it again to resume, or to regrade only what has changed."""
+    from autograder.feedback.reports.terminal import class_overview
     from autograder.grading.run import RunOptions, grade_class
     from autograder.platforms.uploads import open_uploads
-    from autograder.reports.terminal import class_overview
 
     course = Course.find(course_dir)
     assignment = course.assignment(assignment_id)

@@ -5,7 +5,7 @@ import typer
 
 from autograder.cli.common import CourseOption, console
 from autograder.course.model import Course
-from autograder.reports.text import printable
+from autograder.feedback.reports.text import printable
 
 
 def command(

@@ -5,7 +5,7 @@ import typer
 
 from autograder.cli.common import CourseOption, console
 from autograder.course.model import Course
-from autograder.reports.text import printable
+from autograder.feedback.reports.text import printable
 
 
 def command(
@@ -18,10 +18,12 @@ def command(
     ] = 50,
 ) -> None:
     """List unusually alike submissions side by side. It never changes a mark."""
-    from autograder.platforms.similarity.report import write_report
+    from autograder.platforms.uploads import open_uploads
+    from autograder.similarity.report import write_report
 
-    course = Course.find(course_dir)
-    found, page = write_report(course.assignment(assignment_id), submissions, out, threshold / 100)
+    assignment = Course.find(course_dir).assignment(assignment_id)
+    with open_uploads(submissions, out, assignment.id) as uploads:
+        found, page = write_report(assignment, uploads, out, threshold / 100)
     for pair in found.pairs[:10]:
         names = f"{pair.first.label} and {pair.second.label}"
         console.print(f"{pair.share:5.0%}  {printable(names)}", soft_wrap=True)

@@ -5,7 +5,7 @@ import typer
 
 from autograder.cli.check import AssignmentOption, HandoutOption
 from autograder.cli.common import console
-from autograder.reports.text import one_line
+from autograder.feedback.reports.text import one_line
 
 
 def command(

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from autograder.cli.common import CourseOption, JobsOption, SeedOption, UnconfinedOption, console
 from autograder.course.model import Course
-from autograder.reports.text import printable
+from autograder.feedback.reports.text import printable
 
 
 def command(

@@ -78,7 +78,7 @@ class Limits(Strict):
 
 
 class LatePolicy(Strict):
-    """platforms/policy.py says what each of these does."""
+    """gradebook/policy.py says what each of these does."""
 
     grace_minutes: Annotated[float, Field(ge=0, le=100_000), _number("mins?|minutes?")] = 0
     percent_per_day: Annotated[float, Field(ge=0, le=100), _number("%|percent")] = 0

@@ -17,6 +17,7 @@ from pydantic import BaseModel, ValidationError
 
 from autograder.course.errors import UserError
 from autograder.course.result import Result
+from autograder.disk import write_whole
 from autograder.grading.task import Graded
 
 
@@ -26,20 +27,6 @@ class RunInfo(BaseModel):
     course: str
     submissions: str = ""
     finished: bool = False
-
-
-def write_whole(path: Path, content: str | bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.part")
-    data = content if isinstance(content, bytes) else content.encode(errors="backslashreplace")
-    try:
-        draft.write_bytes(data)
-        draft.replace(path)
-    except OSError as error:
-        error.filename = str(path)
-        raise
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _marks(result: Result) -> object:

@@ -14,9 +14,9 @@ from autograder.grading.feedback import part_result
 from autograder.grading.quiz import mark_question
 from autograder.grading.rubric import HiddenRubric, PublicRubric
 from autograder.grading.runner import Runner
-from autograder.intake.work import ExerciseWork, Work
 from autograder.sandbox.forked import CannotConfine, ServerLost
 from autograder.sandbox.sandbox import Sandbox
+from autograder.submission.work import ExerciseWork, Work
 
 _TRIES = 3
 

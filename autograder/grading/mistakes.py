@@ -6,7 +6,7 @@ from pathlib import Path
 
 from autograder.course.errors import UserError
 from autograder.course.model import Exercise, parse_source, read_source
-from autograder.intake.loader import load_module
+from autograder.submission.loader import load_module
 from autograder.worker.program import Program
 
 ADOPTED_PREFIX = "adopted_"

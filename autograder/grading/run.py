@@ -10,15 +10,16 @@ from pathlib import Path
 from autograder.course.errors import GraderFault
 from autograder.course.model import Assignment, Course
 from autograder.course.result import Confinement
-from autograder.grading.folder import RunFolder, RunInfo, write_whole
+from autograder.disk import write_whole
+from autograder.feedback.reports.class_report import ClassSummary, render_class_report
+from autograder.feedback.reports.tables import GradesTable, changes_csv
+from autograder.grading.folder import RunFolder, RunInfo
 from autograder.grading.pool import Judges, LocalJudges
 from autograder.grading.process import JudgeSettings
 from autograder.grading.task import CourseChanged, Graded, Task, Terms, reusable, withhold_task
-from autograder.intake.files import read_files
-from autograder.intake.work import Files, Upload
-from autograder.reports.class_report import ClassSummary, render_class_report
-from autograder.reports.tables import GradesTable, changes_csv
 from autograder.sandbox.forked import CannotConfine
+from autograder.submission.files import read_files
+from autograder.submission.work import Files, Upload
 
 
 @dataclass(frozen=True)

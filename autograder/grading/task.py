@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from autograder.course.errors import GraderFault
 from autograder.course.model import Assignment, Exercise
 from autograder.course.result import Confinement, ExerciseResult, Result
+from autograder.feedback.reports.feedback import render_feedback
 from autograder.grading.digest import digest_of, exercise_digest, seed_fingerprint, versions
-from autograder.intake.work import Files, Upload, Work
-from autograder.reports.feedback import render_feedback
+from autograder.submission.work import Files, Upload, Work
 
 if TYPE_CHECKING:
     from autograder.grading.judge import Judge
@@ -70,7 +70,7 @@ _confirmed: "weakref.WeakKeyDictionary[Judge, set[str]]" = weakref.WeakKeyDictio
 def grade_task(judge: "Judge", task: Task) -> Graded:
     """Runs in a judge's process."""
     from autograder.grading.feedback import REFUSED
-    from autograder.intake.loader import load_work
+    from autograder.submission.loader import load_work
 
     terms = task.terms
     assignment = judge.course.assignment(terms.assignment)

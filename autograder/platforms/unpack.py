@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.course.errors import UserError
-from autograder.intake import limits
-from autograder.intake.archive import Refused, is_link, open_zip, read_member
-from autograder.intake.files import is_litter
+from autograder.submission import limits
+from autograder.submission.archive import Refused, is_link, open_zip, read_member
+from autograder.submission.files import is_litter
 
 # docs/moodle.md states these. An entry is a folder or a file at the top of the class.
 ENTRY_BYTES = 256 * limits.MB

@@ -11,13 +11,13 @@ from pathlib import Path
 
 from autograder.course.errors import UserError
 from autograder.course.typed import read_moment
-from autograder.intake.files import is_litter
-from autograder.intake.folder import find_uploads, safe_id
-from autograder.intake.work import Upload
 from autograder.platforms.canvas import names as canvas
 from autograder.platforms.moodle import names as moodle
 from autograder.platforms.owner import Owner
 from autograder.platforms.unpack import Unpacked, unpack
+from autograder.submission.files import is_litter
+from autograder.submission.folder import find_uploads, safe_id
+from autograder.submission.work import Upload
 
 NOBODY = "Its name gives no student of the LMS's download, so no LMS id goes with it."
 

@@ -3,9 +3,9 @@
 import re
 from html import escape
 
-from autograder.reports.feedback import part_html, part_text
-from autograder.reports.text import printable
-from autograder.reports.wording import spans
+from autograder.feedback.reports.feedback import part_html, part_text
+from autograder.feedback.reports.text import printable
+from autograder.feedback.reports.wording import spans
 from autograder.student.progress import SIGNS, Progress, State
 
 LIVE_FILE = "this_notebook"

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from autograder.course.model import Assignment, Exercise
 from autograder.course.result import ExerciseResult
-from autograder.intake.work import ExerciseWork, Unusable, Work
 from autograder.student.packed import version_notes
 from autograder.student.progress import ExerciseProgress, Progress
 from autograder.student.scope import Selection
+from autograder.submission.work import ExerciseWork, Unusable, Work
 
 if TYPE_CHECKING:
     from autograder.grading.judge import Judge

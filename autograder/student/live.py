@@ -15,15 +15,15 @@ from typing import TYPE_CHECKING
 
 from autograder.course.errors import GraderFault, UserError
 from autograder.grading.process import JudgeLost, JudgeProcess, JudgeSettings
-from autograder.intake.files import read_files
-from autograder.intake.loader import load_cells
-from autograder.intake.work import Files
 from autograder.student.cell_view import LIVE_FILE, cell_html, cell_text
 from autograder.student.checker import Checker
 from autograder.student.notebook import Stop
 from autograder.student.own_files import helpers_of
 from autograder.student.progress import Progress
 from autograder.student.scope import Scope, Selection, select
+from autograder.submission.files import read_files
+from autograder.submission.loader import load_cells
+from autograder.submission.work import Files
 
 if TYPE_CHECKING:
     from autograder.grading.judge import Judge

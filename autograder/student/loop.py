@@ -10,9 +10,6 @@ from pathlib import Path
 from typing import TypeVar
 
 from autograder.course.errors import GraderFault, UserError
-from autograder.intake.files import is_python
-from autograder.intake.loader import load_work
-from autograder.intake.work import Files, Work
 from autograder.student.checker import Checker, libraries_needed
 from autograder.student.own_files import read_own
 from autograder.student.progress import Progress
@@ -25,6 +22,9 @@ from autograder.student.scope import (
     select_in_files,
 )
 from autograder.student.workers import OwnSandbox
+from autograder.submission.files import is_python
+from autograder.submission.loader import load_work
+from autograder.submission.work import Files, Work
 
 T = TypeVar("T")
 

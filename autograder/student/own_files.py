@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from autograder.course.errors import UserError
-from autograder.intake.archive import Refused
-from autograder.intake.documents import read_document
-from autograder.intake.files import read_files
-from autograder.intake.work import Files
+from autograder.submission.archive import Refused
+from autograder.submission.documents import read_document
+from autograder.submission.files import read_files
+from autograder.submission.work import Files
 
 _IMPORT = re.compile(
     r"""^[ \t]*+(?:from +\.?(\w+)|import +([\w., ]+)|%run +(?:-\w +)*["']?(?:\./)?(\w+))""", re.M

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from autograder.course.result import ExerciseResult, PartResult
 from autograder.course.schema import ExerciseSpec
-from autograder.reports.wording import counted
+from autograder.feedback.reports.wording import counted
 
 # A quiz answer is never "passed": the key is not on the student's machine.
 State = Literal["passed", "answered", "failed", "to do"]

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from autograder.course.errors import UserError
 from autograder.course.model import Assignment, Course, Exercise
-from autograder.intake.work import Files
 from autograder.student.packed import unpack_course, wheels_in
+from autograder.submission.work import Files
 
 # The parts to check, by exercise, in the assignment's order.
 Selection = dict[str, tuple[str, ...]]

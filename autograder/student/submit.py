@@ -8,15 +8,15 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from autograder.course.errors import UserError
-from autograder.intake.files import read_files
-from autograder.intake.work import Files
-from autograder.reports.terminal import prose
-from autograder.reports.text import one_line
-from autograder.reports.wording import some_of
+from autograder.feedback.reports.terminal import prose
+from autograder.feedback.reports.text import one_line
+from autograder.feedback.reports.wording import some_of
 from autograder.student.loop import Job, check_once
 from autograder.student.progress import Progress, State
 from autograder.student.scope import select
 from autograder.student.terminal import progress_table, remarks
+from autograder.submission.files import read_files
+from autograder.submission.work import Files
 
 _STAMP = b"Packed by autograder submit"
 _MAX_LISTED = 40

@@ -10,7 +10,7 @@ from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from autograder.reports.terminal import part_panel, prose
+from autograder.feedback.reports.terminal import part_panel, prose
 from autograder.student.progress import SIGNS, Progress, State
 
 _STYLES: dict[State, str] = {

@@ -5,8 +5,8 @@ import pytest
 from autograder.course.model import Assignment, Course, read_source
 from autograder.course.schema import AssignmentSpec
 from autograder.grading.process import JudgeProcess, JudgeSettings
-from autograder.intake.loader import load_work
-from autograder.intake.work import Files
+from autograder.submission.loader import load_work
+from autograder.submission.work import Files
 from tests.toy import REPOSITORY
 
 COURSE = Course(REPOSITORY)

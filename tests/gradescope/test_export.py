@@ -10,13 +10,13 @@ import pytest
 from autograder.course.errors import UserError
 from autograder.course.model import Course
 from autograder.course.result import ExerciseResult, PartResult
-from autograder.intake.loader import load_work
-from autograder.intake.work import Files
+from autograder.gradebook.final import Lateness
 from autograder.platforms.gradescope.bundle import export_gradescope
 from autograder.platforms.gradescope.lateness import lateness_of
 from autograder.platforms.gradescope.layout import Settings
 from autograder.platforms.gradescope.results import Report
-from autograder.platforms.marks.final import Lateness
+from autograder.submission.loader import load_work
+from autograder.submission.work import Files
 from tests.gradescope.container import dated_course, metadata, seen_at_once, valid
 from tests.toy import answers, autograder
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from autograder.intake.files import read_files
+from autograder.submission.files import read_files
 from tests.gradescope.container import (
     NO_LANDLOCK,
     NO_SECCOMP,

@@ -7,8 +7,8 @@ from autograder.course.model import Course
 from autograder.grading import digest, run
 from autograder.grading.pool import LocalJudges
 from autograder.grading.task import Task, Terms, reusable
-from autograder.intake.files import read_files
-from autograder.intake.folder import find_uploads
+from autograder.submission.files import read_files
+from autograder.submission.folder import find_uploads
 from tests.grading.classes import contents, make_class, record
 from tests.toy import answers, autograder, body, edit, write_files
 

@@ -5,7 +5,7 @@ import copy
 import re
 
 from autograder.grading.quiz import read_key
-from autograder.intake.written import PLACEHOLDER
+from autograder.submission.written import PLACEHOLDER
 
 WRITTEN = "The picture shows it."
 

@@ -13,8 +13,8 @@ from autograder.authoring.handout import handout_files, support_files
 from autograder.authoring.notebook import build_notebook
 from autograder.course.errors import UserError
 from autograder.course.model import Course
-from autograder.intake.files import read_files
-from autograder.intake.loader import load_work
+from autograder.submission.files import read_files
+from autograder.submission.loader import load_work
 from tests.handout.filled import filled_file
 from tests.handout.kit import REPOSITORY, ROOT, autograder, python, released, small_course
 

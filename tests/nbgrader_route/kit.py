@@ -19,8 +19,8 @@ from nbgrader.apps.nbgraderapp import NbGraderApp
 from nbgrader.validator import Validator
 
 from autograder.course.model import Course
-from autograder.platforms.marks.book import open_book
-from autograder.platforms.marks.plain import export_csv
+from autograder.gradebook.book import open_book
+from autograder.gradebook.plain import export_csv
 from autograder.platforms.nbgrader import set_up
 from tests import toy
 from tests.handout.filled import with_answers

@@ -12,7 +12,7 @@ from nbgrader.nbgraderformat import MetadataValidator
 from nbgrader.utils import determine_grade, is_grade, is_solution
 
 from autograder.course.result import Result
-from autograder.reports.feedback import part_html
+from autograder.feedback.reports.feedback import part_html
 from tests import toy
 from tests.nbgrader_route.kit import BESSEL, bytes_under
 

@@ -1,8 +1,8 @@
 import pytest
 
 from autograder.course.errors import UserError
+from autograder.gradebook import notices
 from autograder.platforms.canvas import export
-from autograder.platforms.marks import notices
 from tests.platforms.term import FOUR, FULL, TWO, Term, read_csv, unzipped, write_csv
 
 IDENTITY = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from autograder.course.errors import UserError
-from autograder.platforms.marks import notices
+from autograder.gradebook import notices
 from tests import toy
 from tests.platforms.term import ANSWERED, FOUR, TWO, Term, make_zip, read_csv, write_csv
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from autograder.course.errors import UserError
-from autograder.platforms.marks import notices
+from autograder.gradebook import notices
 from autograder.platforms.moodle import export
 from tests import toy
 from tests.browser import PHONE, chromium, overflowing, visit

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from autograder.course.errors import UserError
 from autograder.course.model import Course
 from autograder.course.schema import LatePolicy
-from autograder.platforms.policy import late_fraction, read_extensions
+from autograder.gradebook.policy import late_fraction, read_extensions
 from tests.platforms.term import make_course
 
 BERLIN = ZoneInfo("Europe/Berlin")

@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.course.errors import GraderFault, UserError
-from autograder.intake.files import read_files
 from autograder.platforms import unpack
 from autograder.platforms.canvas import names as canvas
 from autograder.platforms.moodle import names as moodle
 from autograder.platforms.uploads import NOBODY, open_uploads
+from autograder.submission.files import read_files
 from tests.platforms.term import make_zip
 from tests.toy import write_files
 

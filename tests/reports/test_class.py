@@ -5,11 +5,11 @@ import re
 import pytest
 from rich.console import Console
 
-from autograder.reports.changes import CORRECTED, NEW_SUBMISSION, change_between
-from autograder.reports.class_report import ClassSummary, render_class_report
-from autograder.reports.summary import OUTDATED
-from autograder.reports.tables import GradesTable, changes_csv
-from autograder.reports.terminal import class_overview
+from autograder.feedback.reports.changes import CORRECTED, NEW_SUBMISSION, change_between
+from autograder.feedback.reports.class_report import ClassSummary, render_class_report
+from autograder.feedback.reports.summary import OUTDATED
+from autograder.feedback.reports.tables import GradesTable, changes_csv
+from autograder.feedback.reports.terminal import class_overview
 from tests.reports.records import (
     MARKUP,
     assignment,

@@ -7,10 +7,15 @@ import pytest
 from rich.console import Console
 
 from autograder.course.result import Listing
-from autograder.reports import wording
-from autograder.reports.feedback import exercise_html, notes_html, part_html, render_feedback
-from autograder.reports.plain import part_text
-from autograder.reports.terminal import part_panel
+from autograder.feedback.reports import wording
+from autograder.feedback.reports.feedback import (
+    exercise_html,
+    notes_html,
+    part_html,
+    render_feedback,
+)
+from autograder.feedback.reports.plain import part_text
+from autograder.feedback.reports.terminal import part_panel
 from tests.reports.records import MARKUP, exercise, failure, full_of, part, result, withheld
 
 
@@ -155,6 +160,6 @@ def test_tex_delimiters_in_a_fragment_stand_alone():
 
 def test_jinja_is_imported_only_to_draw_a_page():
     modules = ("feedback", "plain", "terminal", "class_report", "tables")
-    code = "".join(f"import autograder.reports.{name};" for name in modules)
+    code = "".join(f"import autograder.feedback.reports.{name};" for name in modules)
     code += "import sys; sys.exit('jinja2' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

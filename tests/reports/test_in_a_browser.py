@@ -1,7 +1,7 @@
 import pytest
 
-from autograder.reports.class_report import ClassSummary, render_class_report
-from autograder.reports.feedback import exercise_html, notes_html, render_feedback
+from autograder.feedback.reports.class_report import ClassSummary, render_class_report
+from autograder.feedback.reports.feedback import exercise_html, notes_html, render_feedback
 from tests.browser import PHONE, chromium, overflowing, visit
 from tests.reports.records import MARKUP, assignment, full_of, result
 

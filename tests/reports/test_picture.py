@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.course.result import Picture
-from autograder.reports.picture import picture_svg
-from autograder.reports.wording import entries_off
+from autograder.feedback.reports.picture import picture_svg
+from autograder.feedback.reports.wording import entries_off
 from tests.reports.records import curve
 
 

@@ -11,18 +11,16 @@ from pathlib import Path
 
 from autograder.course.errors import UserError
 from autograder.course.typed import read_number
-from autograder.platforms.canvas.names import feedback_path
-from autograder.platforms.marks.book import Book, Standing
-from autograder.platforms.marks.output import (
+from autograder.gradebook.book import Book, Standing
+from autograder.gradebook.output import (
     Exported,
     lms_grade,
     write_export,
     zero_for_missing,
     zip_bytes,
 )
-from autograder.platforms.marks.people import Person, hand_out, match_by_student_id
-from autograder.platforms.marks.statement import feedback_page
-from autograder.platforms.sheets import (
+from autograder.gradebook.people import Person, hand_out, match_by_student_id
+from autograder.gradebook.sheets import (
     Row,
     Sheet,
     csv_bytes,
@@ -31,6 +29,8 @@ from autograder.platforms.sheets import (
     label_key,
     read_sheet,
 )
+from autograder.gradebook.statement import feedback_page
+from autograder.platforms.canvas.names import feedback_path
 
 EXCUSED = "Excused in Canvas, so left as they are"
 ANONYMOUS = "Downloaded under anonymous grading, whose ids are in no gradebook"

@@ -12,6 +12,8 @@ import yaml
 import autograder
 from autograder.course.errors import UserError
 from autograder.course.model import Assignment, Course
+from autograder.feedback.reports.wording import counted, points
+from autograder.gradebook.policy import read_extensions
 from autograder.grading.digest import marking_files
 from autograder.grading.quiz import read_key
 from autograder.platforms.gradescope import packages
@@ -22,8 +24,6 @@ from autograder.platforms.gradescope.layout import (
     Settings,
 )
 from autograder.platforms.gradescope.results import FALLBACK
-from autograder.platforms.policy import read_extensions
-from autograder.reports.wording import counted, points
 
 _STAMP = b"Written by autograder export gradescope"
 _SCRIPTS = ("setup.sh", "run_autograder")

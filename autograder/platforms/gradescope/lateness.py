@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from autograder.course.model import Assignment, Course
+from autograder.gradebook.final import Lateness
+from autograder.gradebook.people import Directory, Person
+from autograder.gradebook.policy import days_late, due_time, late_fraction, latest
 from autograder.platforms.gradescope.layout import Settings
-from autograder.platforms.marks.final import Lateness
-from autograder.platforms.marks.people import Directory, Person
-from autograder.platforms.policy import days_late, due_time, late_fraction, latest
 
 
 def lateness_of(course: Course, assignment: Assignment, settings: Settings, file: Path) -> Lateness:

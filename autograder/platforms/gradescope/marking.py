@@ -9,10 +9,10 @@ from autograder.course.errors import GraderFault, UserError
 from autograder.course.model import Exercise
 from autograder.course.result import Confinement, ExerciseResult
 from autograder.grading.process import JudgeLost, JudgeProcess, JudgeSettings
-from autograder.intake.work import ExerciseWork, Files, Work
 from autograder.platforms.gradescope.layout import Layout
 from autograder.platforms.gradescope.watch import Watch
 from autograder.sandbox.forked import CannotConfine
+from autograder.submission.work import ExerciseWork, Files, Work
 
 if TYPE_CHECKING:
     from autograder.grading.judge import Judge
@@ -104,8 +104,8 @@ def _prove(judge: "Judge") -> None:
 
 
 def _load(judge: "Judge", assignment: str, source: Path | Files) -> tuple[Work, list[str], str]:
-    from autograder.intake.files import read_files
-    from autograder.intake.loader import load_work
+    from autograder.submission.files import read_files
+    from autograder.submission.loader import load_work
 
     files = read_files([source]) if isinstance(source, Path) else source
     work = load_work(files, judge.course.assignment(assignment))

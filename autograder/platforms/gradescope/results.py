@@ -9,14 +9,14 @@ from typing import Any
 
 from autograder.course.model import Assignment, Exercise
 from autograder.course.result import Confinement, ExerciseResult, PartResult, Result
-from autograder.intake.work import Work
+from autograder.feedback.reports.plain import part_text
+from autograder.feedback.reports.text import one_line, printable
+from autograder.feedback.reports.wording import STATUS_LABELS, counted, some_of
+from autograder.gradebook.final import Lateness, final_mark, number
+from autograder.gradebook.statement import headline
 from autograder.platforms.gradescope.layout import NOT_MARKED, Visibility
 from autograder.platforms.gradescope.marking import OUT_OF_MEMORY, OUT_OF_TIME
-from autograder.platforms.marks.final import Lateness, final_mark, number
-from autograder.platforms.marks.statement import headline
-from autograder.reports.plain import part_text
-from autograder.reports.text import one_line, printable
-from autograder.reports.wording import STATUS_LABELS, counted, some_of
+from autograder.submission.work import Work
 
 Test = dict[str, Any]
 

@@ -11,15 +11,15 @@ from pathlib import Path
 from autograder.course.errors import GraderFault, UserError
 from autograder.course.model import Assignment, Course, read_source
 from autograder.course.result import Confinement
-from autograder.grading.folder import write_whole
-from autograder.intake.work import Files
+from autograder.disk import write_whole
+from autograder.feedback.reports.text import printable
 from autograder.platforms.gradescope.lateness import lateness_of
 from autograder.platforms.gradescope.layout import Layout
 from autograder.platforms.gradescope.marking import OUT_OF_MEMORY, OUT_OF_TIME, Marker, confinements
 from autograder.platforms.gradescope.results import Report
 from autograder.platforms.gradescope.watch import Watch, container_memory_mb
-from autograder.reports.text import printable
 from autograder.sandbox.forked import CannotConfine
+from autograder.submission.work import Files
 
 _PUBLIC_SHARE = 1 / 4  # of the time, so that the checks that earn marks keep most of it
 _REMEDIES = {

@@ -7,19 +7,19 @@ from pathlib import Path
 
 from autograder.course.errors import UserError
 from autograder.course.schema import zone_named
-from autograder.platforms.marks.book import Book, Standing
-from autograder.platforms.marks.output import (
+from autograder.gradebook.book import Book, Standing
+from autograder.gradebook.output import (
     Exported,
     lms_grade,
     write_export,
     zero_for_missing,
     zip_bytes,
 )
-from autograder.platforms.marks.statement import feedback_page, headline, make_up
+from autograder.gradebook.sheets import Row, csv_bytes, fold
+from autograder.gradebook.statement import feedback_page, headline, make_up
 from autograder.platforms.moodle.matching import add_times, names_agree, participant, people_of
 from autograder.platforms.moodle.names import feedback_path, group_key
 from autograder.platforms.moodle.worksheet import OUR_COMMENT, Choices, Worksheet, number_in
-from autograder.platforms.sheets import Row, csv_bytes, fold
 
 LOCKED = "Locked or overridden in Moodle's gradebook, so left as they are"
 DRAFTS = "Drafts that were never submitted, graded all the same"

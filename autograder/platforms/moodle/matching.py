@@ -8,11 +8,11 @@ from datetime import tzinfo
 
 from autograder.course.result import Result
 from autograder.course.typed import day_comes_first
-from autograder.platforms.marks.book import Book
-from autograder.platforms.marks.people import Person, hand_out, match_by_student_id
+from autograder.gradebook.book import Book
+from autograder.gradebook.people import Person, hand_out, match_by_student_id
+from autograder.gradebook.sheets import label_key
 from autograder.platforms.moodle.names import group_key
 from autograder.platforms.moodle.worksheet import IDENTIFIER, Worksheet, times_in
-from autograder.platforms.sheets import label_key
 
 
 def participant(person: Person) -> str:

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from autograder.intake.folder import safe_id
 from autograder.platforms.owner import Owner
+from autograder.submission.folder import safe_id
 
 # Lazy, so that nothing in the student's own file name can pass for the prefix.
 _ENTRY = re.compile(r"(.*?)(?:_(\d{1,18}))?_assignsubmission_[a-z0-9]+(?:_(.*))?", re.DOTALL)

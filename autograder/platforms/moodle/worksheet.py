@@ -11,7 +11,7 @@ from pathlib import Path
 
 from autograder.course.errors import UserError
 from autograder.course.typed import read_moment, readings
-from autograder.platforms.sheets import Row, Sheet, columns_of, has_labels, read_sheet
+from autograder.gradebook.sheets import Row, Sheet, columns_of, has_labels, read_sheet
 
 _LABELS = {
     "id": ("Identifier", "ID"),

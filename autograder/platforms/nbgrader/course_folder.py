@@ -15,7 +15,7 @@ from nbgrader.preprocessors import ClearSolutions
 from autograder.authoring.handout import support_files
 from autograder.course.errors import UserError
 from autograder.course.model import Assignment, Course
-from autograder.grading.folder import write_whole
+from autograder.disk import write_whole
 from autograder.platforms.nbgrader import config_file
 from autograder.platforms.nbgrader.gradebook import marked_by_hand, open_gradebook
 from autograder.platforms.nbgrader.late import settle_penalties

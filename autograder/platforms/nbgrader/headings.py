@@ -3,8 +3,8 @@
 from markupsafe import Markup
 
 from autograder.course.result import ExerciseResult, Result
-from autograder.reports.feedback import exercise_html, notes_html
-from autograder.reports.markup import style
+from autograder.feedback.reports.feedback import exercise_html, notes_html
+from autograder.feedback.reports.markup import style
 
 _OPENING = Markup(
     '<div class="ag tex2jax_ignore"><style>{style}</style><h2>{title}</h2>{notice}{lost}'

@@ -22,13 +22,13 @@ from nbgrader.preprocessors import SaveCells
 from traitlets.config import Configurable
 
 from autograder.course.errors import GraderFault, UserError
+from autograder.feedback.reports.text import one_line, printable
 from autograder.platforms.nbgrader.settings import (
     DlAutograder,
     Folder,
     folder_at,
     put_alembic_on_path,
 )
-from autograder.reports.text import one_line, printable
 
 _NO_SCORE = (
     "%s has no automatic score for %s, which is not a zero. Run `nbgrader autograde %s`, or give "

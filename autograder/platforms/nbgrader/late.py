@@ -18,13 +18,13 @@ from sqlalchemy.orm import joinedload
 from traitlets.config import Config
 
 from autograder.course.model import Assignment, Course
-from autograder.platforms.marks.entered import LATE, read_marks
-from autograder.platforms.marks.people import Directory, Person
+from autograder.feedback.reports.text import one_line
+from autograder.feedback.reports.wording import some_of
+from autograder.gradebook.entered import LATE, read_marks
+from autograder.gradebook.people import Directory, Person
+from autograder.gradebook.policy import due_time, late_fraction, latest, read_extensions
 from autograder.platforms.nbgrader.exchange_files import submission_time
 from autograder.platforms.nbgrader.gradebook import our_notebook
-from autograder.platforms.policy import due_time, late_fraction, latest, read_extensions
-from autograder.reports.text import one_line
-from autograder.reports.wording import some_of
 
 
 def settle_penalties(

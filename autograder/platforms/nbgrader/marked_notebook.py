@@ -15,16 +15,16 @@ from nbformat import NotebookNode
 from nbgrader import utils
 
 from autograder.course.result import ExerciseResult, PartResult, Result
+from autograder.feedback.reports.feedback import part_html
+from autograder.feedback.reports.text import one_line, printable
 from autograder.grading.digest import digest_of
 from autograder.grading.task import WITHHELD
-from autograder.intake import limits
-from autograder.intake.archive import Refused
-from autograder.intake.documents import Cell, Document, read_document
-from autograder.intake.work import Files
 from autograder.platforms.nbgrader.headings import exercise_heading_html, result_heading_html
 from autograder.platforms.nbgrader.source import name_of, role_of
-from autograder.reports.feedback import part_html
-from autograder.reports.text import one_line, printable
+from autograder.submission import limits
+from autograder.submission.archive import Refused
+from autograder.submission.documents import Cell, Document, read_document
+from autograder.submission.work import Files
 
 # What is shown beside the answers. Highlighting more would stall the formgrader.
 SHOWN_CHARACTERS = 200_000

@@ -1,0 +1,1 @@
+"""Explains a failure, and draws results as text and pages."""

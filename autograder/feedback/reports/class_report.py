@@ -1,0 +1,13 @@
+"""The instructor's page: report.html."""
+
+from autograder.feedback.reports.summary import ClassSummary, ranked_faults
+
+__all__ = ["ClassSummary", "render_class_report"]
+
+
+def render_class_report(summary: ClassSummary, faults: dict[str, list[str]]) -> str:
+    """`faults` holds each cause of withheld grades, and the students whom it affects."""
+    from autograder.feedback.reports.markup import environment
+
+    template = environment.get_template("report.html")
+    return template.render(summary=summary, faults=ranked_faults(faults))

@@ -1,0 +1,150 @@
+"""What people entered: the CSV files in marks/<assignment>/ beside course.yaml."""
+
+import difflib
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from autograder.course.errors import UserError
+from autograder.course.model import Assignment, Course
+from autograder.course.typed import day_comes_first, in_zone, read_moment, read_number
+from autograder.gradebook.policy import STUDENT_LABELS, course_zone
+from autograder.gradebook.sheets import Row, Sheet, columns_of, has_labels, label_key, read_sheet
+from autograder.submission.files import is_litter
+
+# Items that are about the whole submission. The brackets keep them apart from a function's name.
+TOTAL, FINAL, EXTRA, LATE = "(total)", "(final)", "(extra)", "(late)"
+_LABELS = {
+    "student": STUDENT_LABELS,
+    "item": ("item", "question", "function", "part", "exercise"),
+    "mark": ("mark", "marks", "score", "points", "grade"),
+    "reason": ("reason",),
+    "comment": ("comment", "comments", "feedback"),
+    "version": ("version",),
+    "submitted": ("submitted", "submitted at", "timestamp"),
+}
+_EXPECTED = "It needs the columns `student`, `item` and `mark`, or `student` and `submitted`."
+
+
+@dataclass(frozen=True)
+class Mark:
+    student: str  # as the source names them
+    item: str
+    place: str
+    points: float | None = None  # None: not marked, or a comment alone
+    percent: bool = False  # `points` is a percentage, of a maximum that is not yet known
+    extra: float = 0
+    comment: str = ""
+    version: str = ""  # of the written answer that was marked
+
+
+@dataclass
+class Entered:
+    marks: list[Mark] = field(default_factory=list)
+    times: list[tuple[str, datetime, str]] = field(default_factory=list)  # who, when, and where
+    extensions: dict[str, timedelta] = field(default_factory=dict)
+    addresses: dict[str, list[str]] = field(default_factory=dict)  # by student: email, LMS id
+    sources: list[Path] = field(default_factory=list)
+
+
+def marks_folder(course: Course, assignment: Assignment) -> Path:
+    return course.root / "marks" / assignment.id
+
+
+def read_marks(course: Course, assignment: Assignment) -> Entered:
+    folder = marks_folder(course, assignment)
+    files = [path for path in sorted(folder.glob("*")) if not is_litter(path.name)]
+    files += folder.parent.glob(f"{assignment.id}.csv")
+    reader = _Reader(course, assignment)
+    reader.entered.sources = [path for path in files if path.suffix.lower() in (".csv", ".tsv")]
+    for path in files:
+        if path in reader.entered.sources:
+            reader.read(path)
+        elif path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
+            saved = [other for other in reader.entered.sources if other.stem == path.stem]
+            # Saving as CSV and then closing the workbook leaves it a little newer.
+            if not saved or saved[0].stat().st_mtime + 60 < path.stat().st_mtime:
+                raise UserError(f"{path} may hold marks that no CSV file has. Save it as CSV.")
+    return reader.entered
+
+
+class _Reader:
+    def __init__(self, course: Course, assignment: Assignment) -> None:
+        self.entered = Entered()
+        self._zone = course_zone(course)
+        self._maxima: dict[str, float | None] = {TOTAL: None, FINAL: None, EXTRA: None, LATE: 100}
+        self._written: set[str] = set()
+        for exercise in assignment.exercises:
+            self._maxima |= {exercise.id: exercise.max_score, **exercise.points}
+            if exercise.spec.written:
+                self._maxima[exercise.written_name] = exercise.spec.written.points
+                self._written.add(exercise.written_name)
+        self._items = {label_key(item): item for item in self._maxima}
+
+    def read(self, path: Path) -> None:
+        useful = (*_LABELS["item"], *_LABELS["submitted"], *self._written)
+        sheet = read_sheet(path, has_labels(STUDENT_LABELS, useful), _EXPECTED)
+        at = columns_of(sheet, _LABELS)
+        if at["item"] is not None and at["mark"] is None:
+            raise UserError(f"{path} has no column `mark`. {sheet.columns_text}")
+        own_columns = {item: sheet.column([item]) for item in sorted(self._written)}
+        day_first = day_comes_first(sheet.values(at["submitted"]))
+        for row in sheet.rows:
+            student = row.get(at["student"])
+            with sheet.reading(row):
+                if not student:
+                    raise ValueError("no student is named. Add one, or remove the row")
+                if text := row.get(at["submitted"]):
+                    moment = in_zone(read_moment(text, day_first), self._zone)
+                    self.entered.times.append((student, moment, sheet.place(row)))
+                if row.get(at["item"]) or (at["item"] is not None and row.get(at["mark"])):
+                    self._add(sheet, row, at, self._item(row.get(at["item"])), at["mark"])
+                for item, column in own_columns.items():
+                    if row.get(column):
+                        self._add(sheet, row, at, item, column)
+
+    def _item(self, text: str) -> str:
+        if not text:
+            raise ValueError("this mark has no item. Add one, or remove the row")
+        if text in self._maxima:
+            return text
+        if label_key(text) in self._items:
+            return self._items[label_key(text)]
+        names = [item.strip("()") for item in self._maxima]
+        near = difflib.get_close_matches(text[:100].lower(), names, n=1)
+        fix = f"did you mean `{near[0]}`" if near else f"use one of {', '.join(names)}"
+        raise ValueError(f"`{text[:60]}` is no item of this assignment: {fix}")
+
+    def _add(
+        self, sheet: Sheet, row: Row, at: dict[str, int | None], item: str, column: int | None
+    ) -> None:
+        points, percent = self._points(row.get(column), item)
+        reason, comment = row.get(at["reason"]), row.get(at["comment"])
+        if points is not None and item not in self._written and not reason:
+            written = f"{item}_written"
+            hint = f", or write `{written}` for its written question" * (written in self._written)
+            raise ValueError(f"an override needs a reason: give it in the column `reason`{hint}")
+        said = " ".join(filter(None, (reason, comment)))
+        student, version = row.get(at["student"]), row.get(at["version"]).lower()
+        mark = Mark(student, item, sheet.place(row), points, percent, 0, said, version)
+        self.entered.marks.append(mark)
+
+    def _points(self, text: str, item: str) -> tuple[float | None, bool]:
+        if text in ("", "-"):
+            return None, False
+        maximum = self._maxima[item]
+        number, slash, out_of = text.removesuffix("%").partition("/")
+        points = read_number(number if not slash or number[:1].isdecimal() else text)
+        percent = text.endswith("%")
+        if slash and read_number(out_of) != maximum:
+            raise ValueError(f"`{text[:60]}`: write the points alone, on this course's scale")
+        if percent and maximum is not None:
+            points, percent = points * maximum / 100, False
+        if points < 0 and item != EXTRA:
+            raise ValueError(f"`{text}` is below 0: take points off with the item `extra`")
+        if maximum is not None and points > maximum:
+            raise ValueError(
+                f"`{text}` is more than the {maximum:g} of `{item.strip('()')}`: "
+                "give a bonus with the item `extra`"
+            )
+        return points, percent

@@ -1,0 +1,181 @@
+"""One person's final mark, and the lines that say how it is made up."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from autograder.course.model import Assignment
+from autograder.course.result import ExerciseResult, Result
+from autograder.feedback.reports import wording
+from autograder.gradebook.entered import EXTRA, FINAL, LATE, TOTAL, Mark
+
+
+@dataclass(frozen=True)
+class Lateness:
+    fraction: float = 0
+    days: int = 0
+    due: datetime | None = None
+    submitted: datetime | None = None
+    unknown: bool = False  # there is a deadline, and no time to hold against it
+
+
+@dataclass(frozen=True)
+class Line:
+    what: str
+    points: str = ""
+    comment: str = ""
+
+
+@dataclass
+class Final:
+    maximum: float
+    mark: float | None = None  # None: withheld, or nothing to mark
+    automatic: float | None = None
+    written: float = 0
+    adjustment: float = 0  # what overrides and extra credit add
+    penalty: float = 0
+    lateness: Lateness = field(default_factory=Lateness)
+    lines: list[Line] = field(default_factory=list)
+
+    def scaled(self, maximum: float) -> float:
+        """On an LMS's scale, and never above it."""
+        assert self.mark is not None
+        return min(maximum, round(self.mark / self.maximum * maximum + 1e-9, 2))
+
+
+def number(value: float) -> str:
+    return f"{value + 1e-9:.2f}".rstrip("0").rstrip(".")
+
+
+def signed(value: float) -> str:
+    return f"{'-' if value < 0 else '+'}{number(abs(value))}"
+
+
+def answers_of(result: Result | None, assignment: Assignment) -> dict[str, str]:
+    """The written answers that are not blank, by item."""
+    items = {exercise.id: exercise.written_name for exercise in assignment.exercises}
+    return {
+        items[exercise.id]: exercise.written.text
+        for exercise in (result.exercises if result else ())
+        if exercise.id in items and exercise.written and exercise.written.text.strip()
+    }
+
+
+def version_of(answer: str) -> str:
+    """It starts with a letter, so that no spreadsheet takes it for a number."""
+    return "v" + hashlib.sha256(" ".join(answer.split()).encode(errors="replace")).hexdigest()[:6]
+
+
+def final_mark(
+    assignment: Assignment,
+    result: Result | None,
+    marks: Mapping[str, Mark],
+    counted: Mapping[str, float],
+    lateness: Lateness,
+) -> Final:
+    """`counted` gives the points of each written question that is part of the total."""
+    automatic_maximum = result.max_score if result else assignment.max_score
+    final = Final(automatic_maximum + sum(counted.values()), lateness=lateness)
+    tally = _Tally(final, marks)
+    earned = None
+    if result:
+        final.automatic = result.score
+        shown = "held back" if result.score is None else _of(result.score, result.max_score)
+        final.lines.append(Line("Automatic checks", shown))
+        tally.written(assignment, answers_of(result, assignment), counted)
+        scores = [tally.exercise(exercise) for exercise in result.exercises]
+        if None not in scores:
+            earned = sum(filter(None, scores)) + final.written
+    earned = tally.overridden(TOTAL, "Total", earned, final.maximum)
+    if earned is not None:
+        earned = max(0, earned + tally.extra_credit(counted, assignment))
+        final.adjustment = earned - (final.automatic or 0) - final.written
+        if tally.points(FINAL, final.maximum) is None:
+            earned -= tally.late(earned, lateness)
+    mark = tally.overridden(FINAL, "Final mark", earned, final.maximum)
+    if mark is not None:
+        final.mark = round(mark, 6)
+        final.adjustment = mark + final.penalty - (final.automatic or 0) - final.written
+    tally.remaining_comments()
+    return final
+
+
+def _of(points: float, maximum: float) -> str:
+    return f"{number(points)} of {number(maximum)}"
+
+
+class _Tally:
+    def __init__(self, final: Final, marks: Mapping[str, Mark]) -> None:
+        self._final = final
+        self._marks = marks
+        self._unsaid = {item: mark.comment for item, mark in marks.items() if mark.comment}
+
+    def _say(self, item: str, what: str, points: str) -> None:
+        self._final.lines.append(Line(what, points, self._unsaid.pop(item, "")))
+
+    def points(self, item: str, maximum: float) -> float | None:
+        mark = self._marks.get(item)
+        if mark is None or mark.points is None:
+            return None
+        return mark.points * maximum / 100 if mark.percent else mark.points
+
+    def overridden(self, item: str, what: str, old: float | None, maximum: float) -> float | None:
+        if (new := self.points(item, maximum)) is None:
+            return old
+        was = "" if old is None else f", in place of {number(old)}"
+        self._say(item, f"{what}, set by a marker", _of(new, maximum) + was)
+        return new
+
+    def written(
+        self, assignment: Assignment, answers: Mapping[str, str], counted: Mapping[str, float]
+    ) -> None:
+        for exercise in assignment.exercises:
+            if (item := exercise.written_name) in counted:
+                points = self.points(item, counted[item])
+                self._final.written += points or 0
+                shown = _of(points or 0, counted[item])
+                if points is None:
+                    shown += " so far (not yet marked)" if item in answers else " (no answer)"
+                self._say(item, f"Written answer, {exercise.id}", shown)
+
+    def exercise(self, exercise: ExerciseResult) -> float | None:
+        score = exercise.score
+        for part in exercise.parts:
+            new = self.overridden(part.function, part.function, part.score, part.max_score)
+            if score is not None and new is not None:
+                score += new - part.score
+        if any(part.function == exercise.id for part in exercise.parts):
+            return score
+        return self.overridden(exercise.id, exercise.id, score, exercise.max_score)
+
+    def extra_credit(self, counted: Mapping[str, float], assignment: Assignment) -> float:
+        left_out = {exercise.written_name for exercise in assignment.exercises} - counted.keys()
+        total = 0.0
+        for item, mark in self._marks.items():
+            if mark.extra and item not in left_out:
+                self._say(item, f"Extra credit, {item}", signed(mark.extra))
+                total += mark.extra
+        if extra := self.points(EXTRA, self._final.maximum):
+            self._say(EXTRA, "Extra credit" if extra > 0 else "Deduction", signed(extra))
+        return total + (extra or 0)
+
+    def late(self, earned: float, lateness: Lateness) -> float:
+        percent = self.points(LATE, 100)
+        fraction = lateness.fraction if percent is None else percent / 100
+        self._final.penalty = earned * fraction
+        taken = f"-{number(earned * fraction)} ({number(100 * fraction)}%)" if fraction else "none"
+        if percent is not None:
+            self._say(LATE, "Late penalty, set by a marker", taken)
+        elif fraction and lateness.due and lateness.submitted:
+            days = wording.counted(lateness.days, "day")
+            times = (
+                f"Due {lateness.due:%Y-%m-%d %H:%M %Z}, handed in "
+                f"{lateness.submitted.astimezone(lateness.due.tzinfo):%Y-%m-%d %H:%M %Z}."
+            )
+            self._final.lines.append(Line(f"Late penalty, {days}", taken, times))
+        return self._final.penalty
+
+    def remaining_comments(self) -> None:
+        for item in list(self._unsaid):
+            self._say(item, f"Comment on {item.strip('()')}", "")

@@ -1,0 +1,53 @@
+"""What an export tells the instructor: a heading, and whom or what it concerns."""
+
+from autograder.feedback.reports.text import printable
+
+WITHHELD = "Withheld after a fault in the grader, so no grade is exported. Grade them again"
+UNMATCHED = "Submissions that match nobody on the list, so no grade is exported"
+IN_DOUBT = "Left as they are, because it is not certain which submission is theirs"
+REPEATED = "Ids that are repeated on the list"
+UNKNOWN_STUDENT = "Marks, times or extensions for someone who is not in this class: not used"
+NO_SUCH_PART = "Overrides of a part that the result does not have: not used"
+NOTHING_TO_CHANGE = "Marks for someone with no submission: not used. Give the item `final`"
+NOT_SUBMITTED = "No submission"
+TIME_UNKNOWN = "Time of submission unknown, so no late penalty was taken"
+OLD_TIME = "Other work than at the last export, but the same time: is the worksheet out of date?"
+LATE_IN_LMS = "Marked late by Canvas, which gives no time, so no late penalty was taken"
+TWO_TIMES = "Handed in during the hour that the clocks repeat; the earlier reading was taken"
+LATE = "Late"
+UNMARKED = "Written answers still unmarked, which count as 0 for now"
+LEFT_OUT = "Written questions left out of the total, because nobody has a mark for them yet"
+UNMARKED_LEFT_OUT = "With unmarked answers to those questions"
+WRITTEN_OFF = "Written marks that are not used, because course.yaml has `count_written: false`"
+ANSWER_CHANGED = "Written answers that changed after they were marked; the mark still counts"
+TWO_MARKS = "Marked differently in the formgrader and in a CSV file; the file's mark counts"
+UNCONFINED = "Graded with --unconfined, where a submission could have forged its mark"
+FLAGGED = "Flagged for a look in the class report"
+CAPPED = "Above the LMS's maximum, and lowered to it"
+REPLACED = "Grades already in the LMS that this upload replaces"
+
+_ORDER = [value for name, value in list(globals().items()) if name.isupper()]
+
+
+class Notices:
+    def __init__(self) -> None:
+        self._items: dict[str, dict[str, None]] = {}
+
+    def add(self, heading: str, *items: str) -> None:
+        if items:
+            self._items.setdefault(heading, {}).update(dict.fromkeys(items))
+
+    def __getitem__(self, heading: str) -> list[str]:
+        return list(self._items.get(heading, ()))
+
+    def text(self, at_most: int | None = None) -> str:
+        """The gravest first; a platform's own come last."""
+        rank = {heading: at for at, heading in enumerate(_ORDER)}
+        lines = []
+        for heading in sorted(self._items, key=lambda heading: rank.get(heading, len(rank))):
+            items = self[heading]
+            lines.append(f"{heading} ({len(items)}):")
+            lines += [f"  {' '.join(item.split())}" for item in items[:at_most]]
+            if at_most is not None and len(items) > at_most:
+                lines.append(f"  and {len(items) - at_most} more: see notes.txt")
+        return printable("\n".join(lines))

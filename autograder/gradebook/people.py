@@ -1,0 +1,128 @@
+"""The people of an export, and how a name in an instructor's file finds one."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+
+from pydantic import BaseModel
+
+from autograder.course.errors import UserError
+from autograder.course.result import Result
+from autograder.gradebook.sheets import fold
+
+
+class Person(BaseModel):
+    """One row of a worksheet, a gradebook or a roster, or a submission that is on none."""
+
+    id: str
+    number: str = ""  # Moodle's, for this assignment
+    name: str = ""
+    keys: list[str] = []  # other things that are theirs alone: an address, a login
+    team: str = ""
+    student: str | None = None  # their result's id in the run
+    receipt: str = ""  # of that result, to tell when what follows is out of date
+    times: list[datetime] = []  # of submission, by the LMS; two if the clocks went back over it
+    time_problem: str = ""  # why the LMS's row cannot settle whether they were late
+    due: datetime | None = None  # their own deadline in the LMS
+    doubt: str = ""  # why a submission that may be theirs was not given to them
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.id})" if self.name and self.name != self.id else self.id
+
+    @property
+    def lasting_id(self) -> str:
+        """Moodle translates the word before a participant's number."""
+        return self.number or self.id
+
+    def give(self, result: Result) -> None:
+        self.student, self.receipt = result.student, result.receipt
+
+    @classmethod
+    def of(cls, result: Result) -> "Person":
+        person = cls(id=result.student, name=result.name or "")
+        person.give(result)
+        return person
+
+
+def _name_key(name: str) -> str:
+    """The same with the surname first or last."""
+    return " ".join(sorted(fold(name).replace(",", " ").split()))
+
+
+class Directory:
+    """Ids and addresses count first, then teams and submissions, and only then names."""
+
+    def __init__(self, people: Sequence[Person]) -> None:
+        self._own: dict[str, list[int]] = {}
+        self._shared: dict[str, list[int]] = {}
+        self._loose: dict[str, list[int]] = {}
+        self._people = people
+        for at, person in enumerate(people):
+            logins = [key.partition("@")[0] for key in person.keys if "@" in key]
+            _index(self._own, map(fold, (person.id, *person.keys)), at)
+            _index(self._shared, map(fold, (person.student or "", person.team)), at)
+            # A spreadsheet drops the zeros at the start of a number.
+            numbers = [key.lstrip("0") for key in (person.id, *person.keys) if key.isdecimal()]
+            _index(self._loose, map(_name_key, (person.name, *logins, *numbers)), at)
+
+    def candidates(self, text: str) -> list[int]:
+        """The positions of those who go by this themselves, not through a team."""
+        return self._own.get(fold(text)) or self._loose.get(_name_key(text), [])
+
+    def is_team(self, text: str) -> bool:
+        return fold(text) not in self._own and len(self._shared.get(fold(text), [])) > 1
+
+    def find(self, text: str, place: str) -> list[int]:
+        if fold(text) not in self._own and fold(text) in self._shared:
+            return self._shared[fold(text)]
+        found = self.candidates(text)
+        if len({self._people[at].id for at in found}) > 1:
+            who = " or ".join(self._people[at].label for at in found[:5])
+            raise UserError(f"{place}: `{text}` may be {who}. Write the id in brackets instead.")
+        return found
+
+
+def _index(index: dict[str, list[int]], keys: Iterable[str], at: int) -> None:
+    for key in set(keys) - {""}:
+        index.setdefault(key, []).append(at)
+
+
+def hand_out(people: Sequence[Person], claims: Iterable[tuple[Result, Sequence[int]]]) -> None:
+    """Gives each person who has none yet the one result that claims them. Two claims give none."""
+    claimed: dict[int, list[Result]] = {}
+    for result, positions in claims:
+        for at in positions:
+            claimed.setdefault(at, []).append(result)
+    for at, results in claimed.items():
+        if people[at].student is None and not people[at].doubt:
+            if len(results) == 1:
+                people[at].give(results[0])
+            else:
+                ids = ", ".join(f"`{result.student}`" for result in results)
+                people[at].doubt = f"{ids} all seem to be theirs: keep one in the run's `students`"
+
+
+def match_by_student_id(
+    people: Sequence[Person], results: Iterable[Result], addresses: Mapping[str, list[str]]
+) -> None:
+    """For folders named by an id, an address or a name that the list has too.
+
+    `addresses` gives what else nbgrader's gradebook knows each student by.
+    """
+    directory, claims = Directory(people), []
+    for result in results:
+        names = (*addresses.get(result.student, ()), result.student)
+        found = next(filter(None, map(directory.candidates, names)), list[int]())
+        if len({(people[at].id, people[at].name) for at in found}) == 1:
+            claims.append((result, found))
+        else:
+            for at in found:
+                if people[at].student is None:
+                    people[at].doubt = f"`{result.student}` fits more than one row"
+    hand_out(people, claims)
+
+
+def repeated_ids(people: Sequence[Person]) -> list[str]:
+    counts = Counter(fold(person.id) for person in people)
+    return list(dict.fromkeys(person.label for person in people if counts[fold(person.id)] > 1))

@@ -1,0 +1,151 @@
+"""Finds pairs that share code which hardly anyone else has.
+
+copydetect reduces code to tokens, blind to names, comments and layout, and hashes each run of
+them. A run counts only if neither the handout nor much of the class has it.
+"""
+
+import io
+import itertools
+import warnings
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from autograder.course.errors import GraderFault, UserError
+from autograder.course.model import Assignment
+from autograder.submission.files import read_files
+from autograder.submission.loader import load_work
+from autograder.submission.work import Upload
+
+RUN = 25  # characters of tokens in one fingerprint
+MIN_SHARED = 60  # fingerprints: several lines, which one short answer cannot reach
+MAX_CHARACTERS = 50_000  # of one student's code for one exercise
+MAX_PAIRS = 100
+
+
+@dataclass
+class Piece:
+    """One function or other statement. No run spans two, so their order makes no difference."""
+
+    source: str
+    places: dict[int, list[int]]  # a fingerprint, and where it starts among the tokens
+    offsets: NDArray[np.int64]  # copydetect's map from tokens back to the source
+
+    def spans(self, fingerprints: set[int]) -> list[tuple[int, int]]:
+        """Where in the source these fingerprints are."""
+        from copydetect.utils import get_copied_slices
+
+        starts = [at for one in fingerprints & self.places.keys() for at in self.places[one]]
+        if not starts:
+            return []
+        slices = get_copied_slices(np.array(starts), RUN)
+        shifts = np.searchsorted(self.offsets[:, 0], slices).clip(0, len(self.offsets) - 1)
+        return [(int(start), int(end)) for start, end in (slices + self.offsets[shifts, 1]).T]
+
+
+@dataclass
+class Author:
+    label: str
+    pieces: dict[str, list[Piece]]  # by exercise
+    rare: set[int] = field(default_factory=set)
+
+    @property
+    def fingerprints(self) -> set[int]:
+        return set().union(*(piece.places for own in self.pieces.values() for piece in own))
+
+
+@dataclass(frozen=True)
+class Pair:
+    first: Author
+    second: Author
+    share: float  # of the rare code of whichever has less of it
+
+    @property
+    def shared(self) -> set[int]:
+        return self.first.rare & self.second.rare
+
+
+@dataclass(frozen=True)
+class Findings:
+    pairs: list[Pair]  # the most alike
+    alike: int  # how many there are in all
+    students: int
+    common_above: int
+    skipped: list[str]  # with no code to compare
+
+
+@lru_cache(maxsize=2000)
+def _piece(source: str) -> Piece:
+    try:
+        from copydetect import CodeFingerprint
+    except ImportError:
+        raise UserError("This needs copydetect: pip install 'dl-autograder[similarity]'.") from None
+
+    source = source.strip("\n")
+    with warnings.catch_warnings(action="ignore"):
+        found = CodeFingerprint("answer.py", RUN, 1, language="python", fp=io.StringIO(source))
+    places = {int(one): [int(at) for at in starts] for one, starts in found.hash_idx.items()}
+    return Piece(source, places, found.offsets)
+
+
+def _author(upload: Upload, assignment: Assignment) -> Author:
+    label = f"{upload.name} ({upload.student})" if upload.name else upload.student
+    try:
+        work = load_work(read_files(upload.paths), assignment)
+    except GraderFault:
+        return Author(label, {})
+    pieces = {}
+    for id_, exercise in work.exercises.items():
+        # Intake has already left out the experiments, the checks and scratch work.
+        sources = [statement.source.strip("\n") for statement in exercise.program.statements]
+        own = [source for source in sources if not source.startswith(("import ", "from "))]
+        sizes = itertools.accumulate(map(len, own))
+        own = [text for text, size in zip(own, sizes, strict=True) if size <= MAX_CHARACTERS]
+        if own:
+            pieces[id_] = [_piece(source) for source in own]
+    return Author(label, pieces)
+
+
+def _handed_out(assignment: Assignment) -> set[int]:
+    texts = [
+        (e.starter, e.experiment or "", *e.statement.split("```")[1::2])
+        for e in assignment.exercises
+    ]
+    return set().union(*(_piece(text).places for text in itertools.chain(*texts)))
+
+
+def compare(assignment: Assignment, uploads: Sequence[Upload], threshold: float) -> Findings:
+    handed_out = _handed_out(assignment)
+    authors = [_author(upload, assignment) for upload in uploads]
+    # A ring of copiers must not pass for common knowledge, nor a small class's idioms for rare.
+    common_above = min(max(4, len(authors) // 10), max(2, len(authors) // 2))
+    holders: dict[int, list[int]] = defaultdict(list)
+    for at, author in enumerate(authors):
+        for fingerprint in author.fingerprints - handed_out:
+            holders[fingerprint].append(at)
+    circles: Counter[tuple[int, ...]] = Counter()
+    for fingerprint, circle in holders.items():
+        if len(circle) <= common_above:
+            circles[tuple(circle)] += 1
+            for at in circle:
+                authors[at].rare.add(fingerprint)
+    pairs = sorted(_pairs(authors, circles, threshold), key=lambda pair: -pair.share)
+    skipped = [author.label for author in authors if not author.pieces]
+    return Findings(pairs[:MAX_PAIRS], len(pairs), len(authors), common_above, skipped)
+
+
+def _pairs(
+    authors: Sequence[Author], circles: Counter[tuple[int, ...]], threshold: float
+) -> Iterable[Pair]:
+    shared: Counter[tuple[int, int]] = Counter()
+    for circle, count in circles.items():
+        for two in itertools.combinations(circle, 2):
+            shared[two] += count
+    for (one, other), count in sorted(shared.items(), key=lambda item: (-item[1], item[0])):
+        share = count / min(len(authors[one].rare), len(authors[other].rare))
+        if count >= MIN_SHARED and share >= threshold:
+            yield Pair(authors[one], authors[other], share)

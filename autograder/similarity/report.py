@@ -1,0 +1,53 @@
+"""The side-by-side page."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from autograder.course.model import Assignment
+from autograder.disk import write_whole
+from autograder.feedback.reports.text import printable
+from autograder.similarity.compare import Findings, Pair, Piece, compare
+from autograder.submission.work import Upload
+
+Stretches = list[tuple[str, bool]]  # text, and whether both students have it
+
+
+def write_report(
+    assignment: Assignment, uploads: Sequence[Upload], out: Path, threshold: float
+) -> tuple[Findings, Path]:
+    found = compare(assignment, uploads, threshold)
+    pages = Environment(
+        loader=PackageLoader(__package__ or "", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    page = pages.get_template("page.html").render(
+        title=assignment.spec.title, found=found, threshold=threshold, sides=_sides
+    )
+    write_whole(out / "similarity.html", page)
+    return found, out / "similarity.html"
+
+
+def _sides(pair: Pair) -> Iterator[tuple[str, Stretches, Stretches]]:
+    shared = pair.shared
+    for id_, left in pair.first.pieces.items():
+        sides = [_stretches(pieces, shared) for pieces in (left, pair.second.pieces.get(id_, []))]
+        if any(sides):
+            yield id_, sides[0], sides[1]
+
+
+def _stretches(pieces: list[Piece], shared: set[int]) -> Stretches:
+    """Of the pieces that hold any shared code."""
+    stretches: Stretches = []
+    for piece in pieces:
+        done = 0
+        for start, end in (spans := piece.spans(shared)):
+            start, end = max(start, done), max(end, done)
+            stretches += [(piece.source[done:start], False), (piece.source[start:end], True)]
+            done = end
+        if spans:
+            stretches.append((piece.source[done:] + "\n\n", False))
+    return stretches

@@ -1,0 +1,94 @@
+"""A notebook or a .py file, as a list of cells of clean text."""
+
+import json
+import re
+from typing import Any, NamedTuple
+
+from autograder.submission import limits
+from autograder.submission.archive import Refused
+from autograder.submission.files import is_python
+
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+
+
+class Cell(NamedTuple):
+    kind: str  # "code", "markdown" or "raw"
+    text: str
+    number: int | None  # None in a .py file
+    ids: tuple[str, ...] = ()  # its own id and nbgrader's: hints, never needed
+
+
+class Document(NamedTuple):
+    file: str
+    cells: tuple[Cell, ...]
+
+
+def clean_text(text: str) -> str:
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return text if text.isascii() and "\0" not in text else _NOT_TEXT.sub("\ufffd", text)
+
+
+def script(file: str, text: str) -> Document:
+    return Document(file, (Cell("code", clean_text(text), None),))
+
+
+def read_document(file: str, data: bytes) -> Document:
+    """Raises Refused. What the file holds counts for more than what it is called."""
+    head = data[:200].removeprefix(b"\xef\xbb\xbf").lstrip().lower()
+    for start, kind in ((b"%pdf", "a PDF"), (b"<", "a web page"), (b"pk\3\4", "a zip")):
+        if head.startswith(start):
+            raise Refused(f"is {kind} under another name. Hand in the notebook or .py file itself")
+    if re.match(rb'\{\s*"(cells|metadata|nbformat)"', head):
+        return _notebook(file, data)
+    if not is_python(file) and not re.match(rb"(#|\"\"\"|import |from |def |class )", head):
+        return _notebook(file, data)
+    if head.count(b"\0") * 4 > len(head):
+        raise Refused("is not UTF-8 text. Save it as UTF-8")
+    return script(file, data.decode("utf-8-sig", errors="replace"))
+
+
+def _notebook(file: str, data: bytes) -> Document:
+    if not data.strip():
+        raise Refused("is empty")
+    if len(data) > limits.JSON_VALUES < sum(map(data.count, (b",", b"[", b"{"))):
+        raise Refused("holds too much saved output. Clear the output and save it again")
+    try:
+        # No number matters here, and converting a long one is slow.
+        text = data.decode("utf-8-sig", errors="replace")
+        content = json.loads(text, strict=False, parse_int=len, parse_float=len)
+    except json.JSONDecodeError as error:
+        raise Refused(
+            f"is cut short or damaged (not valid JSON at line {error.lineno}). "
+            "Save or download the notebook again"
+        ) from None
+    except RecursionError:
+        raise Refused("is nested too deeply to be a notebook") from None
+    sheets = _field(content, "worksheets", list) or [content]  # nbformat 3 and older
+    cells = [cell for sheet in sheets for cell in _field(sheet, "cells", list)]
+    if not cells:
+        raise Refused("is not a notebook, or has no cells")
+    if len(cells) > limits.CELLS:
+        raise Refused(f"has over {limits.CELLS:,} cells")
+    return Document(file, tuple(_cell(cell, number) for number, cell in enumerate(cells, 1)))
+
+
+def _field(holder: Any, key: str, kind: type) -> Any:
+    value = holder.get(key) if isinstance(holder, dict) else None
+    return value if isinstance(value, kind) else kind()
+
+
+def _cell(cell: Any, number: int) -> Cell:
+    source = cell.get("source", cell.get("input")) if isinstance(cell, dict) else ""
+    if isinstance(source, list):
+        source = "".join([line for line in source if isinstance(line, str)])
+    text = clean_text(source) if isinstance(source, str) else ""
+    kind = _field(cell, "cell_type", str) or "code"
+    if kind == "heading":
+        kind, text = "markdown", f"# {text}"
+    metadata = _field(cell, "metadata", dict)
+    ids = (
+        _field(cell, "id", str),
+        _field(metadata, "id", str),  # where Colab keeps it
+        _field(_field(metadata, "nbgrader", dict), "grade_id", str),
+    )
+    return Cell(kind if kind in ("code", "markdown") else "raw", text, number, ids)

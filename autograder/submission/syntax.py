@@ -1,0 +1,171 @@
+"""Parses a cell or a file so that an error costs only the statement that holds it."""
+
+import ast
+import re
+import warnings
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from autograder.submission import limits
+
+
+class Fault(NamedTuple):
+    message: str
+    line: int
+
+
+class Piece(NamedTuple):
+    """Some whole top-level statements, or one that does not parse."""
+
+    line: int
+    text: str
+    parsed: ast.Module | Fault  # lines in it count from the start of `text`
+
+
+_CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*+[ \t]*%%(\w+)(.*)")
+_RUNS_ITS_BODY = {"time", "timeit", "capture", "prun", "debug", "memit", "px", "writefile", "file"}
+_RUN = re.compile(r"""^([ \t]*)%run +(?:-\w +)*["']?([\w/.]+)\.(?:py|ipynb)\b.*""", re.M)
+_TIMED = re.compile(r"^([ \t]*)%time +", re.M)
+_LINE_MAGIC = re.compile(
+    r"^([ \t]*+)(?:(?:\w++[ \t]*+=[ \t]*+)?(?:%%?[A-Za-z]|![^=\n])(?:.*\\\n)*+.*|\?.*|[\w.]++\?+$)",
+    re.M,
+)
+_PROMPT = re.compile(r"^(?:>>>|\.\.\.|In \[\d+\]:| +\.\.\.:)(?: |$)", re.M)
+_START = re.compile(r"^(?![\s#)\]}]|(?:else|elif|except|finally)\b).", re.M)
+_DEFINITION = re.compile(r"^(?:async +def|def|class) ", re.M)
+_TOKEN = re.compile(
+    r"""\#.*|\\\n|[(\[{]|[)\]}]|\n"""
+    r"""|(\"\"\"|''')(?:[^\\"']++|\\[\s\S]|(?!\1)["'])*+(?:\1)?"""
+    r"""|(["'])(?:[^\\"'\n]++|\\[\s\S]|(?!\2)["'])*+\2?"""
+)
+
+
+def written_file(text: str) -> str | None:
+    """The .py file that a `%%writefile` cell makes."""
+    magic = _CELL_MAGIC.match(text) if "%%" in text else None
+    if magic and magic[1] in ("writefile", "file") and magic[2].strip().endswith(".py"):
+        return magic[2].split()[-1]
+    return None
+
+
+def parse(text: str) -> ast.Module | Fault:
+    if text.count("{") * len(text) > 10**9:  # Python parses an f-string in quadratic time
+        return Fault("SyntaxError: the statement is too large to be read", 1)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(text)
+    except SyntaxError as error:
+        # A line that the message itself names would count from the start of the piece.
+        message = re.sub(r" \(detected at line \d+\)| on line \d+", "", error.msg)
+        return Fault(f"{type(error).__name__}: {message[:200]}", error.lineno or 1)
+    except (RecursionError, MemoryError, ValueError):
+        return Fault("SyntaxError: the code is nested too deeply to be read", 1)
+
+
+def pieces(text: str) -> Iterator[Piece]:
+    whole = parse(text)
+    if isinstance(whole, ast.Module):
+        yield Piece(1, text, whole)
+        return
+    if magic := _CELL_MAGIC.match(text):
+        if magic[1] not in _RUNS_ITS_BODY:
+            return
+        text = "\n" * magic[0].count("\n") + text[magic.end() :]
+    if text.lstrip().startswith((">>> ", "In [")):
+        text = _PROMPT.sub("", text)
+    if indent := re.match(r"(?:[ \t]*(?:#.*)?\n)*+([ \t]+)", text):  # as IPython does
+        text = "\n".join(line.removeprefix(indent[1]) for line in text.split("\n"))
+    yield from _recover(text + "\n")
+
+
+def _recover(text: str) -> Iterator[Piece]:
+    """Go statement by statement. After an error, start again at the next unindented line."""
+    starts = [match.start() for match in _START.finditer(text)]
+    is_start = set(starts)
+    starts.append(len(text))
+    spare = 4 * len(text) + 20_000  # an unclosed quote makes us read ahead, and read again
+    at, line, errors = 0, 1, 0
+    while at < len(text):
+        nearest = starts[bisect_right(starts, at)]
+        if errors == limits.SYNTAX_ERRORS:
+            message = f"SyntaxError: over {errors} errors, so the rest was not read"
+            yield Piece(line, text[at:nearest], Fault(message, 1))
+            return
+        end = _statement_end(text, at, is_start) if spare > 0 else nearest
+        spare -= end - at
+        source, parsed = _parse_leniently(text[at:end])
+        if isinstance(parsed, Fault):
+            errors += 1
+            end, source, parsed = _narrow(text, at, end, starts, parsed)
+        yield Piece(line, source, parsed)
+        line += text.count("\n", at, end)
+        at = end
+
+
+def _narrow(
+    text: str, at: int, end: int, starts: list[int], fault: Fault
+) -> tuple[int, str, ast.Module | Fault]:
+    """Give up as little as possible of the broken `text[at:end]`."""
+    header = _DEFINITION.search(text, at, end) if text[at] == "@" else None
+    nearest = min(end, starts[bisect_right(starts, header.start() if header else at)])
+    lines = text[at:nearest].split("\n")
+    if 1 < fault.line <= len(lines) and _DEFINITION.match(lines[fault.line - 1].lstrip()):
+        before = "\n".join(lines[: fault.line - 1]) + "\n"
+        if "Indent" in fault.message and isinstance(parsed := parse(before), ast.Module):
+            return at + len(before), before, parsed  # the next definition is indented wrongly
+    if nearest == end or fault.line < len(lines):
+        return nearest, text[at:nearest], fault
+    if not _DEFINITION.search(text, nearest, end):
+        return nearest, text[at:end], fault
+    return nearest, *_parse_leniently(text[at:nearest])
+
+
+def _statement_end(text: str, at: int, is_start: set[int]) -> int:
+    depth, line_start = 0, at
+    if magic := _LINE_MAGIC.match(text, at):  # its quotes and brackets need not pair up
+        at = magic.end()
+    for token in _TOKEN.finditer(text, at):
+        mark, end = text[token.start()], token.end()
+        if mark in "([{":
+            depth += 1
+        elif mark in ")]}":
+            depth = max(0, depth - 1)
+        elif mark == "\n" and end in is_start:
+            if depth and not _DEFINITION.match(text, end):
+                continue
+            if depth or text[line_start] != "@":
+                return end
+            line_start = end
+    return len(text)
+
+
+def _parse_leniently(text: str) -> tuple[str, ast.Module | Fault]:
+    parsed = parse(text)
+    if isinstance(parsed, ast.Module):
+        return text, parsed
+    plain = _without_magics(text)
+    attempts = [plain] if plain != text else []
+    if "\t" in text:  # typed with tabs into a starter that has spaces
+        attempts += [_expand_tabs(plain, 4), _expand_tabs(plain, 8)]
+    for attempt in attempts:
+        again = parse(attempt)
+        if isinstance(again, ast.Module):
+            return attempt, again
+        if attempt is plain:
+            parsed = again
+    return text, parsed
+
+
+def _expand_tabs(text: str, width: int) -> str:
+    return re.sub(r"(?m)^[ \t]+", lambda indent: indent[0].expandtabs(width), text)
+
+
+def _without_magics(text: str) -> str:
+    """IPython's own transformer hides the code under `%time` in a string, and moves lines."""
+
+    def as_import(run: re.Match[str]) -> str:
+        return f"{run[1]}from {run[2].strip('./').replace('/', '.')} import *"
+
+    text = _TIMED.sub(r"\1", _RUN.sub(as_import, text))
+    return _LINE_MAGIC.sub(lambda magic: f"{magic[1]}pass" + "\n" * magic[0].count("\n"), text)
