@@ -55,7 +55,7 @@ RIGHT = f"{DOUBLE}\n\n{QUADRUPLE}"
 WRONG = "def double(x):\n    return 3 * x\n"
 
 COURSE = {
-    "course.yaml": "title: T\nassignments:\n  core: {title: Core, exercises: [twice, net]}\n",
+    "course.yaml": "title: T\nlimits: {cpu_seconds: 1}\nassignments:\n  core: {title: Core, exercises: [twice, net]}\n",
     "exercises/twice/exercise.yaml": """
         title: Doubling
         library: numpy
@@ -67,6 +67,19 @@ COURSE = {
     "exercises/twice/experiment.py": EXPERIMENT,
     "exercises/net/exercise.yaml": "title: Net\nlibrary: torch\nfunctions: {Scaler: {points: 1}}\n",
     "exercises/net/starter.py": NET_STARTER,
+    "exercises/twice/test_public.py": "",
+    "solutions/seed.txt": "synthetic",
+    "solutions/twice/reference.py": RIGHT,
+    "solutions/twice/key.yaml": "q_ratio: {answer: 0.75}",
+    "solutions/twice/test_hidden.py": """
+        from autograder.checks import assert_matches
+
+        def test_double(student):
+            assert_matches(student.double(21), 42)
+
+        def test_quadruple(student):
+            assert_matches(student.quadruple(5), 20)
+    """,
 }
 
 
@@ -107,10 +120,15 @@ def notebook(*cells, **fields):
     return json.dumps({"cells": made, "nbformat": 4, **fields}).encode()
 
 
-def load(files, assignment):
+def as_files(files):
+    """Bytes stand for a notebook, and text for a script."""
     if not isinstance(files, dict):
         files = {"core.ipynb" if isinstance(files, bytes) else "s1.py": files}
-    return load_work(Files({name: encoded(c) for name, c in files.items()}, ""), assignment)
+    return {name: encoded(content) for name, content in files.items()}
+
+
+def load(files, assignment):
+    return load_work(Files(as_files(files), ""), assignment)
 
 
 def load_folder(root, files, assignment):

@@ -1,0 +1,16 @@
+"""The engine gives the marks that release 0.1.0 gave, but for the changes that are listed here."""
+
+import json
+
+import pytest
+
+from tests.safety_net.cases import CLASSES, RECORDED, marks_of
+from tests.toy import command
+
+CHANGED = {}
+
+
+@pytest.mark.parametrize("name", CLASSES)
+def test_scores_statuses_and_diagnoses_are_as_recorded(name, tmp_path):
+    recorded = json.loads(RECORDED.read_text())[name]
+    assert marks_of(name, command(), tmp_path) == recorded | CHANGED.get(name, {})
