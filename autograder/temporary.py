@@ -8,6 +8,7 @@ import contextlib
 import os
 import secrets
 import shutil
+import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -31,6 +32,16 @@ def private_folder() -> Iterator[Path]:
         yield folder
 
 
+def remove(path: Path) -> None:
+    """Remove a file or a folder if that can be done, whatever a student's code has made of it."""
+    with contextlib.suppress(RecursionError):
+        shutil.rmtree(path, ignore_errors=True)
+    if os.path.lexists(path) and os.name == "posix":
+        # Unlike shutil.rmtree, these commands cope with any depth and with unreadable folders.
+        for command in (["chmod", "-R", "u+rwx"], ["rm", "-rf"]):
+            subprocess.run([*command, path], env={"PATH": os.defpath}, capture_output=True)
+
+
 def _is_ours(lock: Path) -> bool:
     return not hasattr(os, "geteuid") or lock.lstat().st_uid == os.geteuid()
 
@@ -42,6 +53,6 @@ def _removed_afterwards(folder: Path) -> Iterator[Path]:
         try:
             yield folder
         finally:
-            shutil.rmtree(folder, ignore_errors=True)
+            remove(folder)
             with contextlib.suppress(OSError):  # Windows keeps a file that is open
                 lock.unlink()

@@ -10,7 +10,7 @@ from autograder.course.model import Assignment, Exercise, read_source
 from autograder.course.result import PartResult
 from autograder.course.schema import AssignmentSpec
 from autograder.grading import public_diagnoses
-from autograder.grading.diagnose import KnownMistake, diagnose, matching
+from autograder.feedback.diagnose import KnownMistake, diagnose, matching
 from autograder.grading.judge import Judge
 from autograder.grading.mistakes import read_mistakes
 from autograder.grading.rubric import HiddenRubric

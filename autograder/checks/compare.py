@@ -1,6 +1,8 @@
 """Compares a result with the expected one: type first, then shape, then values."""
 
+import builtins
 import sys
+import types
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -10,14 +12,18 @@ from autograder.worker.wire import Handle
 
 
 class Tolerance(NamedTuple):
-    """Wide enough for float32. An entry may be off by `rtol` of itself, plus `atol`, plus
-    `rtol / 10` of the largest entry, which is what cancellation costs."""
+    """How far a float may be off. The defaults are wide enough for float32.
+
+    An entry may be off by `rtol` of itself, plus `atol`, plus `rtol / 10` of the largest entry,
+    which is what cancellation costs.
+    """
 
     rtol: float = 1e-4
     atol: float = 1e-6
 
 
 Path = tuple[int | str, ...]
+_PYTHONS_TYPES = {kind.__name__ for module in (builtins, types) for kind in vars(module).values() if isinstance(kind, type)}
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,7 @@ class Difference:
     got: Any
     expected: Any
     off: np.ndarray | None = None  # for values: which entries, with size-1 axes dropped
+    lacks_results: bool = False  # one array came where several results belong
 
 
 class Mismatch(AssertionError):
@@ -57,7 +64,7 @@ def assert_matches(
 
 
 def as_array(got: Any, shape: tuple[int, ...], *, label: str | None = None) -> np.ndarray:
-    """`got` as finite float64 numbers of this shape, to check a property on; or a failure."""
+    """Give `got` as finite float64 numbers of this shape, to check a property on, or fail."""
     __tracebackhide__ = True
     got = plain(got)
     numbers = numeric(got)
@@ -71,7 +78,7 @@ def as_array(got: Any, shape: tuple[int, ...], *, label: str | None = None) -> n
 
 
 def as_results(got: Any, count: int) -> tuple[Any, ...]:
-    """`got` as this many results, to unpack; or a failure."""
+    """Give `got` as this many results, to unpack, or fail."""
     __tracebackhide__ = True
     if found := _count_difference(got, (None,) * count, ()):
         raise Mismatch(found, got, None, Tolerance(), None)
@@ -79,7 +86,7 @@ def as_results(got: Any, count: int) -> tuple[Any, ...]:
 
 
 def plain(value: Any) -> Any:
-    """With the tensors that a suite made turned into arrays."""
+    """Turn the tensors that a suite made into arrays."""
     if type(value) in (tuple, list):
         return type(value)(map(plain, value))
     if isinstance(value, dict):
@@ -89,7 +96,7 @@ def plain(value: Any) -> Any:
 
 
 def numeric(value: Any) -> np.ndarray | None:
-    """`value` as an array of real numbers, if it is one. Huge integers stay Python's."""
+    """Give `value` as an array of real numbers, if it is one. Huge integers stay Python's."""
     if not _only_numbers(value):
         return None
     try:
@@ -105,7 +112,7 @@ def numeric(value: Any) -> np.ndarray | None:
 
 
 def _only_numbers(value: Any) -> bool:
-    """Asked first, since numpy would pad every item of a list to the length of one long text."""
+    """Say whether a value holds no text. numpy would pad every item to the longest text."""
     if type(value) in (list, tuple):
         return all(map(_only_numbers, value))
     return isinstance(value, (int, float, np.ndarray, np.generic))
@@ -121,7 +128,7 @@ def is_several(value: Any) -> bool:
 def difference(
     got: Any, expected: Any, tolerance: Tolerance, path: Path = (), *, any_non_finite: bool = False
 ) -> Difference | None:
-    """The first way in which they differ. `any_non_finite` lets NaN stand for an infinity."""
+    """Find the first way in which they differ. `any_non_finite` lets NaN stand for an infinity."""
     pairs: list[tuple[int | str, Any, Any]]
     if isinstance(expected, Handle) or expected is None or isinstance(expected, str):
         if type(got) is type(expected) and _identity(got) == _identity(expected):
@@ -139,6 +146,11 @@ def difference(
         if found := _count_difference(got, expected, path):
             return found
         pairs = [(at, got[at], item) for at, item in enumerate(expected)]
+        # Several results may be stacked in one array, but only if each row has the right form.
+        if isinstance(got, np.ndarray):
+            rows = (difference(*pair, tolerance, any_non_finite=any_non_finite) for _, *pair in pairs)
+            if any(row and row.kind != "value" for row in rows):
+                return one_for_several(got, expected, path)
     else:
         return _array_difference(got, expected, tolerance, path, any_non_finite)
     for step, got_item, item in pairs:
@@ -158,9 +170,14 @@ def _count_difference(got: Any, expected: Any, path: Path) -> Difference | None:
             return None
         text = f"has {len(got)} items, but should have {len(expected)}"
         return Difference("shape", path, text, got, expected)
-    if isinstance(got, np.ndarray) and got.shape[:1] == (len(expected),):
-        return None
+    if isinstance(got, np.ndarray) and got.ndim:
+        return None if len(got) == len(expected) else one_for_several(got, expected, path)
     return _wrong_type(got, expected, path)
+
+
+def one_for_several(got: np.ndarray, expected: Any, path: Path = ()) -> Difference:
+    text = f"is one array of shape {got.shape}, but should be {kind_of(expected)}"
+    return Difference("type", path, text, got, expected, lacks_results=True)
 
 
 def _form_difference(
@@ -230,11 +247,17 @@ def _wrong_type(got: Any, expected: Any, path: Path) -> Difference:
     return Difference("type", path, text, got, expected)
 
 
+def type_shown(handle: Handle) -> str | None:
+    """Give an object's type if it is one of Python's. A made-up name could carry graded inputs."""
+    return handle.type_name if handle.type_name in _PYTHONS_TYPES else None
+
+
 def kind_of(value: Any) -> str:
     if value is None:
         return "None"
     if isinstance(value, Handle):
-        return f"an object of type `{value.type_name[:30]}`"
+        name = type_shown(value)
+        return f"an object of type `{name}`" if name else "an object that is not plain data"
     if isinstance(value, str):
         return "text"
     if isinstance(value, dict):

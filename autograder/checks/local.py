@@ -2,21 +2,22 @@
 
 from collections.abc import Callable
 
-from autograder.course.model import Exercise, read_source
-from autograder.submission.loader import load_module
+from autograder.course.model import Exercise
+from autograder.submission.course_code import CourseCode
+from autograder.worker import protocol
 from autograder.worker.executor import Executor
-from autograder.worker.program import Program, loading_requests
+from autograder.worker.program import Program
+
+Send = Callable[[bytes], bytes]  # takes a request to a worker, and gives the reply
 
 
 def reference_program(exercise: Exercise) -> Program:
-    source = read_source(exercise.secret_dir / "reference.py")
-    names = {name: name for name in exercise.spec.functions}
-    return load_module({"reference": source}, names, "reference")
+    code = CourseCode({"reference": exercise.reference})
+    return code.program({name: name for name in exercise.spec.functions})
 
 
-def run_here(program: Program) -> Callable[[bytes], bytes]:
-    """Answers requests as a worker would, so both fixtures behave alike."""
+def run_here(program: Program) -> Send:
+    """Answer requests as a worker would, so that both fixtures behave alike."""
     executor = Executor()
-    for request in loading_requests(program):
-        executor.answer(request)
+    executor.answer(protocol.load_all(program))
     return executor.answer

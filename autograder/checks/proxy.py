@@ -2,13 +2,14 @@
 
 import builtins
 from collections.abc import Callable
-from typing import Any, NoReturn
+from typing import Any, NoReturn, get_args
 
 from autograder.checks.compare import kind_of
 from autograder.course.model import Exercise
+from autograder.course.result import ErrorCause
 from autograder.worker import protocol, wire
 from autograder.worker.arguments import as_argument
-from autograder.worker.protocol import Call
+from autograder.worker.protocol import Call, Error
 from autograder.worker.wire import Handle
 
 # A check may expect one of these with pytest.raises.
@@ -23,11 +24,10 @@ _REFUSALS = {
 
 
 class Raised(Exception):
-    """The code in the worker raised. Every field is that code's own word."""
+    """The code in the worker raised."""
 
-    type_name: str
-    text: str
-    frames: list[tuple[int, int]]  # (statement, line in it), outermost first
+    error: Error
+    cause: ErrorCause
 
 
 class Garbled(BaseException):
@@ -77,7 +77,7 @@ class Conversation:
 
 
 def read_reply(reply: bytes) -> tuple[Any, list[int | str]]:
-    """The result and the changed arguments; or the failure that the reply reports."""
+    """Give the result and the changed arguments, or raise the failure that the reply reports."""
     try:
         content = wire.decode(reply[1:], {"m": wire.reject})
     except wire.Malformed:
@@ -85,16 +85,21 @@ def read_reply(reply: bytes) -> tuple[Any, list[int | str]]:
     match reply[:1], content:
         case protocol.VALUE, (result, list(changed)) if all(type(c) in (int, str) for c in changed):
             return result, changed
-        case protocol.RAISED, (str(type_name), str(text), list(frames)) if all(
-            type(frame) is tuple and [*map(type, frame)] == [int, int] for frame in frames
+        case protocol.RAISED, (str(type_name), str(text), list(frames), cause, str(name)) if (
+            type(cause) is str and cause in get_args(ErrorCause) and all(map(_is_frame, frames))
         ):
             bases = (getattr(builtins, type_name),) if type_name in _EXPECTABLE else ()
-            error = type("Raised", (Raised, *bases), {})(f"{type_name}: {text}")
-            error.type_name, error.text, error.frames = type_name[:60], text[:600], frames[-12:]
-            raise error
+            raised = type("Raised", (Raised, *bases), {})(f"{type_name}: {text}")
+            raised.error = Error(type_name[:60], text[:600], frames[-12:], cause, name[:600])
+            raised.cause = cause
+            raise raised
         case protocol.REFUSED, str(reason) if reason in _REFUSALS:
             raise AssertionError(_REFUSALS[reason])
     raise Garbled
+
+
+def _is_frame(frame: Any) -> bool:
+    return type(frame) is tuple and [*map(type, frame)] == [int, int]
 
 
 class Remote:

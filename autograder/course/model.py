@@ -59,6 +59,10 @@ class Exercise:
         return read_source(self.public_dir / "starter.py")
 
     @cached_property
+    def reference(self) -> str:
+        return read_source(self.secret_dir / "reference.py")
+
+    @cached_property
     def statement(self) -> str:
         return read_source(self.public_dir / "statement.md")
 
@@ -102,6 +106,17 @@ class Assignment:
     def max_score(self) -> float:
         """Automatic points only; written questions are counted apart."""
         return round(sum(exercise.max_score for exercise in self.exercises), 6)
+
+    @property
+    def submission_seconds(self) -> float:
+        """The time that all of one student's code may take."""
+        limits = [exercise.limits for exercise in self.exercises]
+        return max(limit.submission_seconds or 20 * limit.cpu_seconds for limit in limits)
+
+    @classmethod
+    def of_one(cls, exercise: Exercise) -> "Assignment":
+        spec = AssignmentSpec(title=exercise.spec.title, exercises=[exercise.id])
+        return cls(exercise.id, spec, (exercise,))
 
 
 class Course:

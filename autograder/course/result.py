@@ -4,6 +4,7 @@ Feedback is drawn from it, so it holds no seed and no expected value of a graded
 Messages are plain text, in which `backticks` mark code.
 """
 
+import json
 from datetime import datetime
 from typing import Literal, Self
 
@@ -13,6 +14,19 @@ from autograder.course.model import Exercise
 
 Status = Literal["passed", "wrong", "missing", "raised", "timeout", "crashed"]
 Confinement = Literal["landlock", "user", "unconfined"]
+
+# The kinds of exception that a worker tells apart: see worker/errors.py.
+ErrorCause = Literal[
+    "exception", "exit", "file", "input", "memory", "missing_module", "module_init", "no_gpu",
+    "parameters", "recursion", "refused", "syntax_error", "unfinished",
+]  # fmt: skip
+# Why a part did not pass. Code that acts on a failure reads this, and never a message.
+Cause = (
+    ErrorCause
+    | Literal["not_begun", "misplaced", "unreadable"]  # of a missing answer
+    | Literal["type", "shape", "value", "assertion", "changed_argument"]  # of a wrong one
+    | Literal["no_torch", "timeout", "crashed"]
+)
 
 
 class Record(BaseModel):
@@ -68,6 +82,7 @@ class PartResult(Record):
     score: float
     max_score: float
     status: Status
+    cause: Cause | None = None  # None for a pass, and in a result of release 0.1.0
     diagnosis: str | None = None  # a known mistake's id
     message: str = ""  # the one thing to tell the student
     detail: str = ""  # the first failure, where `message` is an explanation of it
@@ -79,6 +94,7 @@ class PartResult(Record):
     defined_at: Span | None = None  # the definition that was marked
     example: Example | None = None
     group: str | None = None  # equal for unrecognised wrong answers that behave alike
+    helped_by: list[str] = []  # the student's functions that the reference stood in for
 
 
 class WrittenAnswer(Record):
@@ -86,6 +102,15 @@ class WrittenAnswer(Record):
 
     max_score: float
     text: str = ""
+
+
+class MadeFrom(Record):
+    """A hash of each thing that decided an exercise's mark. The mark holds while all are equal."""
+
+    submission: str
+    suite: str  # the exercise's files and its limits
+    seed: str
+    environment: str  # the engine, Python, the installed packages and the confinement
 
 
 class ExerciseResult(Record):
@@ -97,8 +122,9 @@ class ExerciseResult(Record):
     notes: list[str] = []
     fault: str | None = None
     written: WrittenAnswer | None = None
-    digest: str = ""  # of everything that it was marked with: see grading/digest.py
-    cacheable: bool = True  # False where the machine's load may have decided a verdict
+    made_from: MadeFrom | None = None  # None in a result of release 0.1.0
+    digest: str = ""  # one hash of all of `made_from`
+    cacheable: bool = True  # False where the machine's load or its packages may have decided
 
     @classmethod
     def withheld(cls, exercise: Exercise, fault: str) -> Self:
@@ -130,3 +156,11 @@ class Result(Record):
     seed_fingerprint: str = ""
     versions: dict[str, str] = {}
     stamp: str = ""  # equal to the next run's only if that would give this very record
+
+    def to_json(self) -> bytes:
+        """Encode the record. Half a surrogate pair, which UTF-8 cannot hold, becomes `?`."""
+        try:
+            return self.model_dump_json(indent=1).encode()
+        except ValueError:
+            text = json.dumps(self.model_dump(), indent=1, ensure_ascii=False, default=str)
+            return text.encode(errors="replace")

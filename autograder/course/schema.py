@@ -75,6 +75,8 @@ class Limits(Strict):
 
     cpu_seconds: Annotated[float, Field(gt=0, le=600), _number("s|secs?|seconds?")] = 3
     memory_mb: Annotated[int, Field(ge=64, le=65_536), _number("mb")] = 512
+    # What all of one student's code may use. The default is 20 times `cpu_seconds`.
+    submission_seconds: Annotated[float, Field(gt=0), _number("s|secs?|seconds?")] | None = None
 
 
 class LatePolicy(Strict):

@@ -18,7 +18,9 @@ from pydantic import BaseModel, ValidationError
 from autograder.course.errors import UserError
 from autograder.course.result import Result
 from autograder.disk import write_whole
-from autograder.grading.task import Graded
+
+
+_OWN_NAMES = ("grades.csv", "report.html", "run.json", "students", "history", "groups")
 
 
 class RunInfo(BaseModel):
@@ -42,7 +44,7 @@ class RunFolder:
 
     @contextlib.contextmanager
     def locked(self, wait: bool = False) -> Iterator[None]:
-        """The system releases the lock with the process, however that ends."""
+        """Keep other runs out. The system releases the lock with the process, however that ends."""
         self.path.mkdir(parents=True, exist_ok=True)
         lock = FileLock(self.path / ".lock")
         try:
@@ -65,17 +67,23 @@ class RunFolder:
                 "`autograder grade --out` wrote."
             ) from None
 
-    def begin(self, info: RunInfo) -> None:
+    def claim(self, assignment: str, private: bool = False) -> None:
+        """Refuse a folder that holds another assignment's run, or files that a run would replace."""
         try:
             earlier = self.info().assignment
         except UserError:
-            earlier = info.assignment
-        if earlier != info.assignment:
+            earlier = assignment
+            if names := [name for name in _OWN_NAMES if (self.path / name).exists()]:
+                raise UserError(
+                    f"{self.path} holds {', '.join(names)}, which `grade` did not write. Nothing "
+                    "was changed. Give another folder for --out."
+                ) from None
+        if earlier != assignment:
             raise UserError(
                 f"{self.path} holds the results of `{earlier}`. "
-                f"Give another folder for `{info.assignment}`."
+                f"Give another folder for `{assignment}`."
             )
-        self.save_info(info)
+        self.path.mkdir(0o700 if private else 0o777, parents=True, exist_ok=True)
 
     def save_info(self, info: RunInfo) -> None:
         write_whole(self.path / "run.json", json.dumps(info.model_dump(), indent=1))
@@ -87,48 +95,58 @@ class RunFolder:
         return sorted(path.parent.name for path in self.path.glob("students/*/result.json"))
 
     def result(self, student: str) -> Result | None:
-        """None where there is none, or none that can be read."""
+        """Read a student's result. None means that there is none, or none that can be read."""
         return _read(self.student_dir(student) / "result.json")
 
     def results(self) -> Iterator[Result]:
-        """One at a time, so that a large class need not fit in memory."""
+        """Read the results one at a time, so that a large class need not fit in memory."""
         for student in self.students():
             if (result := self.result(student)) is None:
                 path = self.student_dir(student) / "result.json"
                 raise UserError(f"{path} is damaged. Grade that student again, or delete it.")
             yield result
 
-    def store(self, graded: Graded, earlier: Result | None) -> None:
-        """result.json goes last: once it is there, the student is done."""
-        result = graded.result
+    def store(self, result: Result, page: str, earlier: Result | None) -> None:
+        """Store a result. result.json goes last: once it is there, the student is done."""
         folder = self.student_dir(result.student)
         kept = self._replaced / result.student / "result.json"
         if earlier and _marks(earlier) != _marks(result) and not kept.exists():
             write_whole(kept, (folder / "result.json").read_bytes())
-        write_whole(folder / "feedback.html", graded.page)
-        write_whole(folder / "result.json", result.model_dump_json(indent=1))
+        write_whole(folder / "feedback.html", page)
+        write_whole(folder / "result.json", result.to_json())
 
-    def store_specimen(self, group: str, source: str) -> None:
-        if not self.specimen_path(group).exists():
-            write_whole(self.specimen_path(group), source + "\n")
+    def store_sample(self, group: str, source: str) -> None:
+        if not self.sample_path(group).exists():
+            write_whole(self.sample_path(group), source + "\n")
 
-    def specimen_path(self, group: str) -> Path:
+    def sample_path(self, group: str) -> Path:
         return self.path / "groups" / f"{group}.py"
 
-    def replaced(self, student: str) -> Result | None:
-        """The result that this regrade replaced, also if it has been resumed since."""
-        return _read(self._replaced / student / "result.json")
+    def replaced(self, result: Result) -> Result | None:
+        """Give the result that this regrade replaced, also if it has been resumed since.
+
+        If that one was withheld and this one is not, the last real mark is the one to compare with.
+        """
+        earlier = _read(self._replaced / result.student / "result.json")
+        if earlier and earlier.score is None and result.score is not None:
+            for number in sorted(self._numbers(), reverse=True):
+                older = _read(self.path / "history" / str(number) / result.student / "result.json")
+                if older and older.score is not None:
+                    return older
+        return earlier
+
+    def _numbers(self) -> list[int]:
+        return [int(p.name) for p in self._replaced.parent.iterdir() if p.name.isdecimal()]
 
     def close_history(self, changes_csv: str) -> Path | None:
         if not self._replaced.exists():
             return None
         write_whole(self._replaced / "changes.csv", changes_csv)
-        numbers = [int(p.name) for p in self._replaced.parent.iterdir() if p.name.isdecimal()]
-        return self._replaced.rename(self._replaced.with_name(str(max(numbers, default=0) + 1)))
+        return self._replaced.rename(self._replaced.with_name(str(max(self._numbers(), default=0) + 1)))
 
 
 def _read(path: Path) -> Result | None:
     try:
         return Result.model_validate_json(path.read_bytes())
-    except (FileNotFoundError, ValidationError):
+    except (FileNotFoundError, NotADirectoryError, ValidationError):
         return None

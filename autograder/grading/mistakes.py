@@ -1,12 +1,14 @@
 """Reads an exercise's known mistakes from their source, without running it."""
 
 import ast
+import functools
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.course.errors import UserError
 from autograder.course.model import Exercise, parse_source, read_source
-from autograder.submission.loader import load_module
+from autograder.submission.course_code import CourseCode
 from autograder.worker.program import Program
 
 ADOPTED_PREFIX = "adopted_"
@@ -23,20 +25,26 @@ class Mistake:
 
     @property
     def adopted(self) -> bool:
-        """A student wrote it, so it never runs beside the reference."""
+        """Whether a student wrote it. If so, it never runs beside the reference."""
         return self.path.name.startswith(ADOPTED_PREFIX)
 
     def program(self) -> Program:
-        module = self.path.stem
-        sources = {module: self.source} | ({} if self.adopted else {"reference": self.reference})
-        return load_module(sources, {self.function: self.id}, module)
+        reference = None if self.adopted else self.reference
+        return _code(self.path.stem, self.source, reference).program({self.function: self.id})
 
 
-def read_mistakes(exercise: Exercise, restyled: bool = False) -> list[Mistake]:
-    patterns = ["restyled.py"] if restyled else ["mistakes*.py", f"{ADOPTED_PREFIX}*.py"]
-    reference = read_source(exercise.secret_dir / "reference.py")
+@functools.lru_cache(maxsize=16)
+def _code(module: str, source: str, reference: str | None) -> CourseCode:
+    return CourseCode({module: source} | ({"reference": reference} if reference else {}))
+
+
+def read_mistakes(exercise: Exercise, paths: Iterable[Path] | None = None) -> list[Mistake]:
+    """Read the mistakes in `paths` or, by default, the exercise's own."""
+    if paths is None:
+        patterns = "mistakes*.py", f"{ADOPTED_PREFIX}*.py"
+        paths = (path for pattern in patterns for path in exercise.secret_dir.glob(pattern))
     found: dict[str, Mistake] = {}
-    for path in sorted(path for pattern in patterns for path in exercise.secret_dir.glob(pattern)):
+    for path in sorted(paths):
         lines = read_source(path).split("\n")
         marked = []
         for node in parse_source(path).body:
@@ -55,7 +63,7 @@ def read_mistakes(exercise: Exercise, restyled: bool = False) -> list[Mistake]:
             if node.name in found:
                 raise UserError(f"{path}, line {node.lineno}: `{node.name}` is taken. Rename it.")
             source = "\n".join(lines)
-            found[node.name] = Mistake(node.name, function, message, path, source, reference)
+            found[node.name] = Mistake(node.name, function, message, path, source, exercise.reference)
     return list(found.values())
 
 

@@ -1,152 +1,154 @@
-"""A judge in a process of its own. Both ends are trusted, so tasks cross as pickles."""
+"""A judge in a process of its own. Both ends are trusted, so work crosses as pickles."""
 
 import contextlib
 import gc
 import os
 import pickle
+import socket
 import subprocess
 import sys
-import threading
-import time
+import tempfile
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, Concatenate, ParamSpec, Self, TypeVar
+from typing import Any, BinaryIO, NoReturn
 
-from autograder.course.errors import GraderFault, UserError
+from autograder.course.errors import GraderFault, ProcessLost, UserError
 from autograder.course.result import Confinement
-from autograder.sandbox.launch import launch
-
-if TYPE_CHECKING:
-    from autograder.grading.judge import Judge
-
-P = ParamSpec("P")
-T = TypeVar("T")
-
-
-class JudgeLost(GraderFault):
-    """The judge's process has died. A new one can take the same task."""
+from autograder.sandbox.launch import exit_with, launch, take_standard_streams
+from autograder.sandbox.sandbox import Sandbox
+from autograder.sandbox.server import ForkServer, control_pair
 
 
 @dataclass(frozen=True)
-class JudgeSettings:
+class Settings:
     course_root: Path
-    confinement: Confinement = "landlock"
-    secrets: tuple[Path, ...] = ()  # beside the course: submissions, results
+    confinement: Confinement
+    secrets: tuple[Path, ...]  # what a worker must not read besides the course
 
 
 class JudgeProcess:
-    """Starts at its first task, and again after it has died."""
+    """A running judge. With `servers`, it is confined and can mark in their libraries."""
 
-    def __init__(self, settings: JudgeSettings) -> None:
-        self._settings = settings
-        self._process: subprocess.Popen[bytes] | None = None
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def call(
-        self, task: Callable[Concatenate["Judge", P], T], *args: P.args, **kwargs: P.kwargs
-    ) -> T:
-        """Run `task(judge, ...)` there. `task` must be a function at the top of a module."""
-        messages: list[Any] = [(task, args, kwargs)]
-        if self._process is None:
-            messages.insert(0, self._settings)
-            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-            self._process = launch(__name__, environment=dict(os.environ), **pipes)
-        process = self._process
-        assert process.stdin and process.stdout
+    def __init__(self, settings: Settings, servers: Mapping[str, ForkServer]) -> None:
+        self.libraries = set(servers)
+        self._endings = contextlib.ExitStack()
         try:
-            for message in messages:
-                pickle.dump(message, process.stdin)
-            process.stdin.flush()
-            succeeded, value = pickle.load(process.stdout)
-        except BaseException as error:
-            self.kill()
-            if isinstance(error, (OSError, EOFError, ValueError, pickle.UnpicklingError)):
-                raise JudgeLost(f"the judge's process died, with status {process.wait()}") from None
+            scratch = self._fork(servers) if servers else self._launch()
+        except BaseException:
+            self.close()
             raise
+        self._unsent: list[Any] = [(settings, scratch, dict(os.environ), Path.cwd())]
+
+    def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """Run `function(judge, *arguments)` there. It must stand at the top of a module."""
+        messages, self._unsent = [*self._unsent, (function, arguments)], []
+        try:
+            self._requests.write(b"".join(map(pickle.dumps, messages)))
+            self._requests.flush()
+            succeeded, value = pickle.load(self._replies)
+        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+            raise ProcessLost("the judge's process died") from None
         if not succeeded:
             raise value
-        return value  # type: ignore[no-any-return]
-
-    def kill(self) -> None:
-        """End it now, even in the middle of a task. Its fork servers follow by themselves."""
-        if process := self._process:
-            process.kill()
-            self.close()
+        return value
 
     def close(self) -> None:
-        process, self._process = self._process, None
-        if process:
-            assert process.stdin and process.stdout
-            with contextlib.suppress(OSError, ValueError):
-                process.stdin.close()
-            process.wait()
-            process.stdout.close()
+        """End the judge, its servers and their workers, even in the middle of a call."""
+        with contextlib.suppress(ProcessLost, OSError):
+            self._endings.close()
+
+    def _launch(self) -> None:
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        process = launch(f"{__name__}:launched", os.getpid(), environment=dict(os.environ), **pipes)
+        assert process.stdin and process.stdout
+        self.pid, self._requests, self._replies = process.pid, process.stdin, process.stdout
+        self._endings.enter_context(process)
+        self._endings.callback(process.kill)
+
+    def _fork(self, servers: Mapping[str, ForkServer]) -> Path:
+        """Fork the judge from the server with the most in memory, and a server for each library."""
+        from autograder.sandbox.landlock import library_folders
+        from autograder.temporary import private_folder
+
+        scratch = self._endings.enter_context(private_folder())
+        import_path = [entry for entry in sys.path if Path(entry).resolve() in library_folders()]
+        with contextlib.ExitStack() as inherited:
+            ours, theirs = socket.socketpair()
+            self._endings.enter_context(ours)
+            self._requests = self._endings.enter_context(ours.makefile("wb"))
+            self._replies = self._endings.enter_context(ours.makefile("rb"))
+            descriptors = [inherited.enter_context(theirs).fileno(), 2]
+            for server in servers.values():
+                asking, serving = map(inherited.enter_context, control_pair())
+                descriptors.append(asking.fileno())
+                function = "autograder.worker.forkserver:serve_workers"
+                pid = server.fork(
+                    [serving.fileno()], function=function, scratch=str(scratch), path=import_path
+                )
+                self._endings.callback(server.end, pid)
+            host = servers.get("torch") or servers["numpy"]
+            self.pid = host.fork(descriptors, function=f"{__name__}:forked", libraries=[*servers])
+            self._endings.callback(host.end, self.pid)
+        return scratch
 
 
-def _serve(judge: "Judge", tasks: BinaryIO, answers: BinaryIO) -> None:
-    while True:
-        try:
-            task, args, kwargs = pickle.load(tasks)
-        except EOFError:
-            return
-        try:
-            answer = True, task(judge, *args, **kwargs)
-        except (UserError, GraderFault, OSError) as error:
-            answer = False, error
-        except Exception:
-            answer = False, GraderFault(f"the grader failed:\n{traceback.format_exc()}")
-        pickle.dump(answer, answers)
-        answers.flush()
+def launched(parent: int) -> NoReturn:
+    """Be an unconfined judge, on standard input and output."""
+    exit_with(parent)
+    _serve(*take_standard_streams(0, 1), {})
 
 
-def _exit_with(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.2)
-    os._exit(1)
+def forked(channel: int, errors: int, *controls: int, libraries: list[str]) -> NoReturn:
+    """Be a confined judge. Each of `controls` leads to its server for one of `libraries`."""
+    exit_with(os.getppid())
+    os.dup2(errors, 2)
+    sockets = [socket.socket(fileno=control) for control in controls]
+    servers = {name: ForkServer(name, one) for name, one in zip(libraries, sockets, strict=True)}
+    _serve(os.fdopen(channel, "rb"), os.fdopen(os.dup(channel), "wb"), servers)
 
 
-def main() -> None:
-    gc.set_threshold(20_000)  # intake and torch's import make many objects, and few cycles
+def _serve(requests: BinaryIO, replies: BinaryIO, servers: dict[str, ForkServer]) -> NoReturn:
+    gc.set_threshold(20_000)  # the loader makes many objects, and few cycles
+    from autograder.checks.session import Session, with_session
     from autograder.course.model import Course
-    from autograder.sandbox.sandbox import Sandbox
+    from autograder.grading.judge import Judge
 
-    tasks, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    # What a suite prints must not mix with the answers.
-    null = os.open(os.devnull, os.O_RDWR)
-    os.dup2(null, 0)
-    os.dup2(null, 1)
-    threading.Thread(target=_exit_with, args=[os.getppid()], daemon=True).start()
-    settings: JudgeSettings = pickle.load(tasks)
-    sandbox = Sandbox(settings.confinement, (settings.course_root, *settings.secrets))
-    judge = None
-    try:
-        from autograder.checks.session import Session, with_session
-        from autograder.grading.judge import Judge
+    settings, scratch, environment, folder = pickle.load(requests)
+    os.environ.update(environment)
+    os.chdir(folder)
+    tempfile.tempdir = None
 
-        def work(session: Session) -> None:
-            nonlocal judge
-            judge = Judge(Course(settings.course_root), session, sandbox)
-            _serve(judge, tasks, answers)
+    def work(session: Session) -> None:
+        judge = Judge(Course(settings.course_root), session, _sandbox(settings, servers, scratch))
+        while True:
+            function, arguments = pickle.load(requests)
+            try:
+                reply = True, function(judge, *arguments)
+            except (UserError, GraderFault, OSError) as error:
+                reply = False, error
+            except Exception:
+                reply = False, GraderFault(f"the grader failed:\n{traceback.format_exc()}")
+            pickle.dump(reply, replies)
+            replies.flush()
 
-        with_session(settings.course_root, work)
-    except (UserError, GraderFault) as error:
-        pickle.load(tasks)
-        pickle.dump((False, error), answers)
-        answers.flush()
-    except BrokenPipeError:
-        pass  # the command has gone
-    finally:
-        (judge or sandbox).close()
-    sys.stderr.flush()
+    with contextlib.suppress(EOFError, ConnectionError):  # the command has gone
+        try:
+            with_session(settings.course_root, work)
+        except (UserError, GraderFault) as error:
+            pickle.load(requests)
+            pickle.dump((False, error), replies)
+            replies.flush()
     os._exit(0)  # tearing down torch takes longer than marking a student
 
 
-if __name__ == "__main__":
-    main()
+def _sandbox(settings: Settings, servers: dict[str, ForkServer], scratch: Path) -> Sandbox:
+    if settings.confinement == "unconfined":
+        from autograder.sandbox.plain import PlainSandbox
+
+        return PlainSandbox()
+    from autograder.sandbox.confined import ConfinedSandbox
+
+    secrets = (settings.course_root, *settings.secrets)
+    return ConfinedSandbox(settings.confinement, servers, scratch, secrets)

@@ -7,7 +7,7 @@ from autograder.checks.compare import numeric
 from autograder.checks.proxy import Garbled, Raised, read_reply
 from autograder.course.errors import UserError
 from autograder.course.model import Exercise
-from autograder.course.result import PartResult, Status
+from autograder.course.result import Cause, PartResult, Status
 from autograder.course.schema import QuizKey, QuizSpec
 from autograder.course.yaml_file import read_yaml
 from autograder.grading.runner import Runner
@@ -33,7 +33,7 @@ def read_key(exercise: Exercise) -> dict[str, QuizKey]:
 
 
 def understood(question: QuizSpec, answer: Any) -> str | float | None:
-    """A choice's letter or a number, from the ways in which people write one."""
+    """Read a choice's letter or a number, in any of the ways in which people write one."""
     if question.choices:
         if type(answer) in (list, tuple) and len(answer) == 1:
             answer = answer[0]
@@ -57,16 +57,24 @@ def understood(question: QuizSpec, answer: Any) -> str | float | None:
 
 
 def mark_question(
-    exercise: Exercise, name: str, key: QuizKey | None, runner: Runner, program: Program
+    exercise: Exercise,
+    name: str,
+    key: QuizKey | None,
+    runner: Runner,
+    program: Program,
+    limit: Budget,
 ) -> PartResult:
-    """Without a key, as on a student's machine, an answer passes if it can be understood."""
-    question = exercise.spec.quiz[name]
-    statement = program.statements[program.entries[name].statement]
+    """Mark a question. Without a key, as on a student's machine, any readable answer passes."""
+    question, statement = exercise.spec.quiz[name], program.definition(name)
 
-    def result(status: Status, message: str) -> PartResult:
-        score = question.points if status == "passed" else 0
+    def result(status: Status, cause: Cause | None, message: str) -> PartResult:
         return PartResult(
-            function=name, score=score, max_score=question.points, status=status, message=message
+            function=name,
+            score=question.points if status == "passed" else 0,
+            max_score=question.points,
+            status=status,
+            cause=cause,
+            message=message,
         )
 
     unquoted = re.fullmatch(rf"{name}\s*=\s*([A-Za-z])\s*(#.*)?", statement.source.strip())
@@ -74,21 +82,21 @@ def mark_question(
         given = (
             unquoted[1]
             if unquoted and question.choices
-            else _value(exercise, name, runner, program)
+            else _value(exercise, name, runner, program, limit)
         )
     except WorkerLost as lost:
-        return result(lost.status, f"Your answer in {statement.place()} {lost.reason}.")
+        return result(lost.status, lost.status, f"Your answer in {statement.place()} {lost.reason}.")
     except (Raised, Garbled, AssertionError):
         runner.close()
-        return result("raised", f"Your answer in {statement.place()} could not be worked out.")
+        return result("raised", "exception", f"Your answer in {statement.place()} could not be worked out.")
     answer = understood(question, given)
     if answer is None:
         letters = ", ".join(f'`"{letter}"`' for letter in question.choices)
         return result(
-            "wrong", f"Set `{name}` to {f'one of {letters}' if letters else 'one number'}."
+            "wrong", "type", f"Set `{name}` to {f'one of {letters}' if letters else 'one number'}."
         )
     if key is None:
-        return result("passed", "Answered. Whether it is right is marked when you hand in.")
+        return result("passed", None, "Answered. Whether it is right is marked when you hand in.")
 
     def is_answer(text: str) -> bool:
         listed = understood(question, text)
@@ -97,14 +105,14 @@ def mark_question(
         return answer == listed
 
     if is_answer(key.answer):
-        return result("passed", "")
+        return result("passed", None, "")
     explanation = next((why for text, why in key.wrong.items() if is_answer(text)), key.otherwise)
     chosen = f"({answer})" if question.choices else "That"
-    return result("wrong", f"{chosen} is not right. {explanation or ''}".strip())
+    return result("wrong", "value", f"{chosen} is not right. {explanation or ''}".strip())
 
 
-def _value(exercise: Exercise, name: str, runner: Runner, program: Program) -> Any:
-    runner.prepare(exercise, program)
+def _value(exercise: Exercise, name: str, runner: Runner, program: Program, limit: Budget) -> Any:
+    runner.load(exercise, program, limit)
     call = wire.encode(protocol.Call(f"{protocol.TOOL_PREFIX}part", (name,)), as_argument)
-    reply = runner.send(protocol.FIRST_CALL + call, Budget(exercise.limits.cpu_seconds))
+    reply = runner.send(protocol.FIRST_CALL + call, limit.share(exercise.limits.cpu_seconds))
     return read_reply(reply)[0]

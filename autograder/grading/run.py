@@ -3,21 +3,21 @@
 import dataclasses
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from autograder.course.errors import GraderFault
+from autograder.course.errors import CannotConfine, GraderFault, UserError
 from autograder.course.model import Assignment, Course
-from autograder.course.result import Confinement
+from autograder.course.result import Confinement, Result
 from autograder.disk import write_whole
-from autograder.feedback.reports.class_report import ClassSummary, render_class_report
+from autograder.feedback.reports.class_report import render_class_report
+from autograder.feedback.reports.summary import ClassSummary
 from autograder.feedback.reports.tables import GradesTable, changes_csv
+from autograder.grading.cluster import Cluster
+from autograder.grading.engine import Engine, best_confinement, in_parallel
 from autograder.grading.folder import RunFolder, RunInfo
-from autograder.grading.pool import Judges, LocalJudges
-from autograder.grading.process import JudgeSettings
-from autograder.grading.task import CourseChanged, Graded, Task, Terms, reusable, withhold_task
-from autograder.sandbox.forked import CannotConfine
+from autograder.grading.job import Conditions, Graded, Job, grade_job, withhold_job
+from autograder.grading.snapshot import snapshot
 from autograder.submission.files import read_files
 from autograder.submission.work import Files, Upload
 
@@ -25,7 +25,7 @@ from autograder.submission.work import Files, Upload
 @dataclass(frozen=True)
 class RunOptions:
     seed: str | None = None  # default: the course's own
-    confinement: Confinement = "landlock"
+    unconfined: bool = False
     jobs: int | None = None
     scheduler: str | None = None  # a Dask cluster's address
     wait_for_folder: bool = False  # wait for another run on it, where the default is to stop
@@ -51,110 +51,122 @@ def grade_class(
     options: RunOptions,
     on_student: Callable[[], object] = lambda: None,
 ) -> RunReport:
-    folder = RunFolder(out)
-    terms = Terms.of(assignment, options.seed or course.seed(), options.confinement)
+    folder, seed = RunFolder(out), options.seed or course.seed()
+    confinement: Confinement = "unconfined" if options.unconfined else "landlock"
+    if not (options.unconfined or options.scheduler):
+        confinement = best_confinement()
     submissions = options.submissions.resolve() if options.submissions else None
     info = RunInfo(
         assignment=assignment.id, course=str(course.root), submissions=str(submissions or "")
     )
-    with folder.locked(options.wait_for_folder):
-        folder.begin(info)
+    folder.claim(assignment.id, private=confinement == "user")
+    with folder.locked(options.wait_for_folder), snapshot(course, assignment) as copy:
+        folder.save_info(info)
+        assignment = copy.assignment(assignment.id)
+        judges: Engine | Cluster
         if options.scheduler:
-            from autograder.grading.cluster import ClusterJudges
-
-            judges: Judges = ClusterJudges(options.scheduler, course, assignment)
+            judges = Cluster(options.scheduler, assignment, confinement)
         else:
-            secrets = (out.resolve(), *options.secrets, *([submissions] if submissions else []))
-            settings = JudgeSettings(course.root, options.confinement, secrets)
-            judges = LocalJudges(settings, options.jobs)
-        run = _Run(assignment, terms, folder, judges)
-        run.grade_all(uploads, on_student)
+            secrets = (course.root, out.resolve(), *options.secrets, *filter(None, [submissions]))
+            judges = Engine(copy.root, confinement, secrets, options.jobs)
+        run = _Run(course, assignment, Conditions.of(assignment, seed, confinement), folder, judges)
+        with in_parallel(run.grade, uploads, judges.capacity, run.stop) as students:
+            for _ in students:
+                on_student()
+        if run.unstored:
+            raise run.unstored[0]
         run.write_reports({upload.student for upload in uploads} if options.whole_class else None)
         folder.save_info(info.model_copy(update={"finished": True}))
     return run.report
 
 
 class _Run:
-    def __init__(self, assignment: Assignment, terms: Terms, folder: RunFolder, judges: Judges):
+    def __init__(
+        self,
+        course: Course,
+        assignment: Assignment,
+        conditions: Conditions,
+        folder: RunFolder,
+        judges: Engine | Cluster,
+    ) -> None:
         self.report = RunReport(ClassSummary(assignment))
+        self.unstored: list[OSError] = []
+        self._course = course
         self._assignment = assignment
-        self._terms = terms
+        self._conditions = conditions
         self._folder = folder
         self._judges = judges
         self._lock = threading.Lock()
-        self._stopping = False
+        self._stopped = False
         self._done_with: dict[str, str] = {}  # a submission's content, and a student who has it
 
-    def grade_all(self, uploads: Sequence[Upload], on_student: Callable[[], object]) -> None:
-        waiting = list(reversed(uploads))
+    def stop(self) -> None:
+        self._stopped = True
+        self._judges.close()
 
-        def work() -> None:
-            while not self._stopping:
-                with self._lock:
-                    if not waiting:
-                        return
-                    upload = waiting.pop()
-                self._grade(upload)
-                on_student()
-
-        finished = False
-        with ThreadPoolExecutor(self._judges.capacity) as threads:
-            try:
-                workers = [threads.submit(work) for _ in range(self._judges.capacity)]
-                for worker in wait(workers, return_when=FIRST_EXCEPTION).done:
-                    worker.result()
-                finished = True
-            finally:
-                self._stopping = True
-                self._judges.close(finished)
-
-    def _grade(self, upload: Upload) -> None:
+    def grade(self, upload: Upload) -> None:
+        """Grade one student. Whatever goes wrong with their work or their result stops no other."""
+        job = Job(self._conditions, upload, Files({}, receipt=""))
         earlier = self._folder.result(upload.student)
-        task = Task(self._terms, upload, Files({}, receipt=""))
         try:
-            task = Task(self._terms, upload, read_files(upload.paths))
-            twin = self._done_with.get(task.content)
-            sources = [earlier, self._folder.result(twin) if twin else None]
-            known = {id_: e for r in sources if r for id_, e in reusable(task, r).items()}
-            task = dataclasses.replace(task, known=known)
-            page = self._folder.student_dir(upload.student) / "feedback.html"
-            unchanged = (
-                earlier is not None
-                and earlier.stamp == task.stamp(self._assignment)
-                and all(exercise.cacheable for exercise in earlier.exercises)
-                and page.exists()
-            )
-            graded = None if unchanged else self._judges.grade(task)
-        except (CannotConfine, CourseChanged):
+            job = self._job(upload, earlier)
+            graded = None
+            if not self._is_current(earlier, job):
+                graded = self._judges.run(job.libraries(self._assignment), grade_job, job)
+        except (CannotConfine, UserError):
             raise
-        except GraderFault as fault:
-            if self._stopping:
+        except Exception as error:
+            if self._stopped:
                 return
-            graded = withhold_task(task, self._assignment, str(fault))
-        if graded:
-            self._note(graded)
-            self._folder.store(graded, earlier)
+            fault = str(error) if isinstance(error, GraderFault) else f"the grader failed: {error!r}"
+            graded = withhold_job(job, self._assignment, fault)
+        try:
+            if graded:
+                self._store(graded, earlier)
+        except OSError as error:
+            self.unstored.append(error)
+            return
         with self._lock:
-            self._done_with[task.content] = upload.student
-            if len(task.known) == len(self._assignment.exercises):
+            self._done_with[job.content] = upload.student
+            if len(job.known) == len(self._assignment.exercises):
                 self.report.reused += 1
             else:
                 self.report.graded += 1
 
-    def _note(self, graded: Graded) -> None:
+    def _job(self, upload: Upload, earlier: Result | None) -> Job:
+        """Make a job, with the marks that this student or one with the same files already has."""
+        job = Job(self._conditions, upload, read_files(upload.paths))
+        twin = self._done_with.get(job.content)
+        known = {}
+        for result in filter(None, [earlier, self._folder.result(twin) if twin else None]):
+            known |= job.reusable(result)
+        return dataclasses.replace(job, known=known)
+
+    def _is_current(self, earlier: Result | None, job: Job) -> bool:
+        return (
+            earlier is not None
+            and earlier.stamp == job.stamp(self._assignment)
+            and all(exercise.cacheable for exercise in earlier.exercises)
+            and (self._folder.student_dir(earlier.student) / "feedback.html").exists()
+        )
+
+    def _store(self, graded: Graded, earlier: Result | None) -> None:
+        copy = self._assignment.exercises[0].course_root
         with self._lock:
-            for group, source in graded.specimens.items():
-                self._folder.store_specimen(group, source)
+            for group, source in graded.samples.items():
+                self._folder.store_sample(group, source)
             for fault in dict.fromkeys(graded.faults.values()):
+                fault = fault.replace(str(copy), str(self._course.root))
                 self.report.faults.setdefault(fault, []).append(graded.result.student)
+        self._folder.store(graded.result, graded.page, earlier)
 
     def write_reports(self, current: set[str] | None) -> None:
-        """Results of an earlier run stay in the class, so that grading a late batch loses none."""
+        """Report on all results in the folder, so that grading a late batch loses none."""
         summary, table = self.report.summary, GradesTable(self._assignment)
         for result in self._folder.results():
             if current is not None and result.student not in current:
                 result.flags.append("Not among this run's submissions: this is an earlier result.")
-            summary.add(result, self._folder.replaced(result.student))
+            summary.add(result, self._folder.replaced(result))
             table.add(result)
         write_whole(self._folder.path / "grades.csv", table.csv())
         page = render_class_report(summary, self.report.faults)

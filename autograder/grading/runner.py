@@ -1,134 +1,126 @@
 """Keeps a program loaded in a worker, and replaces the worker when the program ends it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Collection, Iterator, Mapping
+from typing import Protocol
 
 from autograder.course.model import Exercise
 from autograder.sandbox.budget import Budget
 from autograder.sandbox.channel import GARBLED, Worker, WorkerLost
 from autograder.sandbox.sandbox import Sandbox
 from autograder.worker import protocol, wire
-from autograder.worker.program import Program, Statement, loading_requests
+from autograder.worker.program import Program, Statement
 
 MAX_LOST_STATEMENTS = 3
-MAX_LOADING_BUDGETS = 5
-MAX_BORROWED_CALLS = 10_000
+# Every worker has these in memory, or is refused them at once.
+_QUICK_IMPORTS = ("import numpy", "import math", "import torch ", "from torch import nn ")
 
-Lend = Callable[[tuple[str, ...], bytes], bytes]
+
+class Answering(Protocol):
+    """Answers the calls that a program makes of its stand-ins."""
+
+    parameters: Mapping[str, tuple[str, ...]]  # of each function that has one
+
+    def answer(self, call: bytes) -> bytes: ...
 
 
 class Runner:
     """One author's code, a student's or the course's, never shares a worker with another's."""
 
-    def __init__(self, sandbox: Sandbox, holds_secrets: bool = False) -> None:
+    def __init__(
+        self, sandbox: Sandbox, holds_secrets: bool = False, packages: Collection[str] | None = None
+    ) -> None:
         self._sandbox = sandbox
         self._holds_secrets = holds_secrets
+        self._packages = packages
         self._worker: Worker | None = None
         self._kind: tuple[str, int] | None = None
         self._loaded: Program | None = None
-        self._lending: tuple[str, ...] = ()
-        self._lend: Lend | None = None
-        self._borrowed = 0
-        self._loading = 0.0  # time spent on top-level statements, in time limits
-        self.refusals = 0  # calls of lent functions that the student's own had to answer
-        self.used = False  # whether this worker has run a call, and so may hold what it left
-        self.lost_statements: dict[Statement, WorkerLost] = {}
+        self._stand_ins: Answering | None = None
+        self.used = False  # whether this worker has run a call, and so may hold what that left
+        self.lost: dict[Statement, WorkerLost] = {}  # the statements that have ended a worker
 
-    @property
-    def slow_to_load(self) -> bool:
-        """Then a new worker is worth its cost only for a function that has not been tried."""
-        return self._loading > MAX_LOADING_BUDGETS and not self._holds_secrets
-
-    def prepare(
+    def load(
         self,
         exercise: Exercise,
         program: Program,
-        lending: tuple[str, ...] = (),
-        lend: Lend | None = None,
+        limit: Budget,
+        stand_ins: Answering | None = None,
     ) -> None:
-        """Be ready for calls. Those of the names in `lending` will be answered by `lend`."""
+        """Be ready for calls of this program. Running its statements counts against `limit`."""
         kind = (exercise.spec.library, exercise.limits.memory_mb)
-        if kind != self._kind:
+        if kind != self._kind or not (self._worker and self._worker.alive):
             self.close()
-        while not (self._worker and self._worker.alive and self._loaded is program):
-            if not (self._worker and self._worker.alive):
-                self._worker = self._sandbox.spawn(*kind, self._holds_secrets)
-                self._kind, self.used = kind, False
-            lost = sum(statement in program.statements for statement in self.lost_statements)
-            budget = Budget(exercise.limits.cpu_seconds)
-            self._load(self._worker, program, budget, give_up=lost >= MAX_LOST_STATEMENTS)
-            self._loading += (budget.cpu + budget.asleep) / budget.seconds
-        self._lend, self._borrowed = lend, 0
-        if lending != self._lending:
-            self._lending = lending
-            signatures = {name: exercise.signatures.get(name, ()) for name in lending}
-            self._worker.exchange(protocol.request(protocol.LEND, signatures), Budget(1))
-
-    def send_ahead(self, requests: Iterable[bytes]) -> None:
-        """Does nothing while functions are lent, since their calls use the channel in turn."""
-        if self._worker and not self._lending and self._worker.idle:
-            self._worker.send_ahead(requests)
+        while self._loaded is not program or self._stand_ins is not stand_ins:
+            if self._worker is None:
+                self._worker, self._kind = self._sandbox.spawn(*kind, self._holds_secrets), kind
+            self._loaded, self._stand_ins = program, stand_ins
+            self._run_statements(program, limit.share(exercise.limits.cpu_seconds))
 
     def send(self, request: bytes, budget: Budget) -> bytes:
+        """Send a request, answer any calls of stand-ins, and return the reply."""
         assert self._worker
-        self.used = True
-        reply = self._worker.exchange(request, budget)
-        while reply[:1] == protocol.BORROW:
-            self._borrowed += 1
-            if not (self._lending and self._lend):
-                raise self.abandon(WorkerLost("crashed", GARBLED))
-            if self._borrowed > MAX_BORROWED_CALLS:
-                reason = "called another function without end. Look for a loop that never ends"
-                raise self.abandon(WorkerLost("timeout", reason))
-            answer = self._lend(self._lending, reply[1:])
-            self.refusals += answer == protocol.REFUSED
-            reply = self._worker.exchange(answer, budget)
+        self.used |= request[:1] != protocol.LOAD
+        try:
+            reply = self._worker.exchange(request, budget)
+            while reply[:1] == protocol.STAND_IN:
+                if self._stand_ins is None:
+                    raise WorkerLost("crashed", GARBLED)
+                reply = self._worker.exchange(self._stand_ins.answer(reply[1:]), budget)
+        except WorkerLost:
+            self.close()
+            raise
         return reply
 
     def check_scratch(self) -> None:
         if self._worker and self._worker.alive:
-            try:
-                self._worker.check_scratch()
-            except WorkerLost as lost:
-                raise self.abandon(lost) from None
+            self._worker.check_scratch()
 
     def printed(self) -> str:
-        if not (self._worker and self._worker.alive):
-            return ""
+        """Give what the code has printed since its check began."""
         try:
-            text = wire.decode(self._worker.exchange(protocol.PRINTED, Budget(1))[1:])
+            text = wire.decode(self.send(protocol.PRINTED, Budget(1))[1:]) if self._worker else ""
         except (WorkerLost, wire.Malformed):
             return ""
         return text[:2_000] if isinstance(text, str) else ""
-
-    def abandon(self, lost: WorkerLost) -> WorkerLost:
-        self.close()
-        return lost
 
     def close(self) -> None:
         worker, self._worker, self._loaded, self.used = self._worker, None, None, False
         if worker:
             worker.close()
 
-    def _load(self, worker: Worker, program: Program, budget: Budget, give_up: bool) -> None:
-        """A statement that ends the worker is left out next time, as one that raises would be."""
-        self._loaded, self._lending = None, ()
-        opening, *requests = loading_requests(program)
-        wanted = [
-            (statement, request)
-            for statement, request in zip(program.statements, requests, strict=True)
-            if statement not in self.lost_statements and not give_up
-        ]
-        worker.send_ahead([opening, *(request for _, request in wanted)])
-        statement = None
-        try:
-            worker.exchange(opening, budget)
-            for statement, request in wanted:  # noqa: B007 - read below if it is lost
-                worker.exchange(request, budget)
-        except WorkerLost as lost:
-            if statement is None and not self.used:
-                raise
-            # In a worker that has run other code, that code may be the cause: try a new one.
-            if statement and (lost.status == "timeout" or not self.used):
-                self.lost_statements[statement] = lost
-        else:
-            self._loaded = program
+    def _run_statements(self, program: Program, budget: Budget) -> None:
+        """Load a program. A statement that ends the worker is left out from then on."""
+        parameters = self._stand_ins.parameters if self._stand_ins else None
+        setup: protocol.Setup | None = protocol.setup_for(program, parameters, self._packages)
+        used = self.used
+        for batch in self._batches(program):
+            try:
+                self.send(protocol.load_request(program, setup, batch), budget)
+            except WorkerLost as lost:
+                # In a worker that has run other code, that code may be the cause: try a new one.
+                if lost.status == "timeout" or not used:
+                    if not batch:
+                        raise
+                    self.lost[program.statements[batch[-1]]] = lost
+                return
+            setup = None
+
+    def _batches(self, program: Program) -> Iterator[list[int]]:
+        """Group the statements such that only the last of a group can hang or crash.
+
+        Once too many have done so, only the others are run.
+        """
+        lost = sum(statement in self.lost for statement in program.statements)
+        batch: list[int] = []
+        for at, statement in enumerate(program.statements):
+            is_quick = statement.kind == "definition" or (
+                statement.kind == "import" and f"{statement.source} ".startswith(_QUICK_IMPORTS)
+            )
+            if statement in self.lost or lost >= MAX_LOST_STATEMENTS * (1 + is_quick):
+                continue
+            batch.append(at)
+            if not is_quick:
+                yield batch
+                batch = []
+        if batch or lost:  # even with nothing left to run, the worker must be set up
+            yield batch

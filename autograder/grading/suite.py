@@ -4,98 +4,80 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from autograder.checks.local import run_here
+from autograder.checks.local import Send, run_here
 from autograder.checks.proxy import Conversation
 from autograder.checks.session import Check
 from autograder.course.errors import GraderFault
 from autograder.course.model import Exercise
-from autograder.grading.outcome import Outcome
-from autograder.grading.replay import ReplayedCheck, Send, lost_outcome
-from autograder.grading.runner import Lend, Runner
-from autograder.sandbox.budget import Budget
+from autograder.feedback.failure import Outcome
+from autograder.grading.runner import Runner
+from autograder.grading.seeded_check import SeededCheck
+from autograder.grading.stand_ins import StandIns
+from autograder.sandbox.budget import SMALL_SHARE, Budget, unlimited
 from autograder.sandbox.channel import WorkerLost
 from autograder.worker.program import Program
 
 PUBLIC_SEED = "public"
-# Once a function's time is spent, its other checks each get this share of it, so that a loop
-# that never ends on one kind of input does not cost the rest.
-_SHARE_AFTER_TIMEOUT = 1 / 12
 _MAX_TIMEOUTS = 4
 
 
 @dataclass(frozen=True)
 class Suite:
     exercise: Exercise
-    checks: dict[str, list[ReplayedCheck]]
+    checks: dict[str, list[SeededCheck]]
 
     def run(
         self,
         function: str,
         runner: Runner,
         program: Program,
-        lending: tuple[str, ...] = (),
-        lend: Lend | None = None,
-    ) -> dict[str, Outcome]:
-        """Each check's outcome, by the check's name."""
-        names = (replayed.check.name for replayed in self.checks.get(function, []))
-        outcomes = self.outcomes(function, runner, program, lending, lend, all_wanted=True)
-        return dict(zip(names, outcomes, strict=True))
+        limit: Budget | None = None,
+        stand_ins: StandIns | None = None,
+    ) -> Iterator[tuple[str, Outcome]]:
+        """Run a function's checks in order, and yield each one's name and outcome.
 
-    def outcomes(
-        self,
-        function: str,
-        runner: Runner,
-        program: Program,
-        lending: tuple[str, ...] = (),
-        lend: Lend | None = None,
-        all_wanted: bool = False,
-    ) -> Iterator[Outcome]:
-        """Run a function's checks in order, on one time budget."""
-        seconds = self.exercise.limits.cpu_seconds
-        budget = None
-        timeouts = 0
+        They share the exercise's time limit, which counts against `limit`. Once that time is
+        spent, each further check gets a small share of it, so that a loop that never ends on one
+        kind of input does not cost the rest.
+        """
+        seconds, limit = self.exercise.limits.cpu_seconds, limit or unlimited()
+        budget, timeouts = None, 0
         final = None  # stands for the checks that are left, once they cost too much to run
         checks = self.checks.get(function, [])
-        for at, check in enumerate(checks):
+        for check in checks:
             if final:
-                yield final
+                yield check.check.name, Outcome(check.check.title, final)
                 continue
             try:
-                runner.prepare(self.exercise, program, lending, lend)
+                if stand_ins:
+                    stand_ins.begin_check()
+                runner.load(self.exercise, program, limit, stand_ins)
                 if budget is None or timeouts:
-                    budget = Budget(seconds * _SHARE_AFTER_TIMEOUT if timeouts else seconds)
-                if all_wanted:
-                    runner.send_ahead(_single_calls(checks[at:]))
+                    budget = limit.share(seconds * SMALL_SHARE if timeouts else seconds)
                 outcome = check.run(partial(runner.send, budget=budget))
                 if check is checks[-1]:
                     runner.check_scratch()
             except WorkerLost as lost:
-                outcome = lost_outcome(lost, b"")
-            if outcome.failure and outcome.failure.status in ("timeout", "crashed"):
+                outcome = check.lost(lost)
+            if outcome.failure and outcome.failure.ended_worker:
                 runner.close()
                 timeouts += outcome.failure.status == "timeout"
-                if timeouts >= _MAX_TIMEOUTS or runner.slow_to_load:
-                    final = outcome
-            yield outcome
-
-
-def _single_calls(checks: list[ReplayedCheck]) -> Iterator[bytes]:
-    """Up to the first check that makes several, of which a later one may depend on a reply."""
-    for check in checks:
-        if check.only_call is None:
-            return
-        yield check.only_call
+                if timeouts >= _MAX_TIMEOUTS or limit.left <= 0:
+                    final = outcome.failure
+            yield check.check.name, outcome
 
 
 def public_suite(exercise: Exercise, collected: list[Check]) -> Suite:
-    """With no code loaded, a check stops at its first call, which shows whose it is."""
-    nothing = run_here(Program((), {}))
-    checks: dict[str, list[ReplayedCheck]] = {}
+    checks: dict[str, list[SeededCheck]] = {}
     for check in collected:
-        replayed = ReplayedCheck(check, exercise, None, PUBLIC_SEED)
-        run, error = replayed.run_body(nothing, [])
-        checks.setdefault(_function_of(exercise, check, run, error), []).append(replayed)
+        seeded = SeededCheck(check, exercise, None, PUBLIC_SEED)
+        checks.setdefault(_function_of(exercise, check, *first_call(seeded)), []).append(seeded)
     return Suite(exercise, checks)
+
+
+def first_call(check: SeededCheck) -> tuple[Conversation, BaseException | None]:
+    """Run a check with no code loaded. It stops at its first call, which shows whose it is."""
+    return check.run_body(run_here(Program((), {})))
 
 
 def hidden_suite(
@@ -106,19 +88,18 @@ def hidden_suite(
     reference: Program,
     reference_here: Send,
 ) -> Suite:
-    """The reference must pass every check in this very sandbox before anyone is marked by it."""
-    checks: dict[str, list[ReplayedCheck]] = {}
+    """Make a suite, after the reference has passed each of its checks in this very sandbox."""
+    checks: dict[str, list[SeededCheck]] = {}
     for check in collected:
-        replayed = ReplayedCheck(check, exercise, reference_here, seed)
-        runner.prepare(exercise, reference)
+        seeded = SeededCheck(check, exercise, reference_here, seed)
+        runner.load(exercise, reference, unlimited())
         budget = Budget(exercise.limits.cpu_seconds)
-        run, error = replayed.run_body(partial(runner.send, budget=budget), [])
+        run, error = seeded.run_body(partial(runner.send, budget=budget))
         if error or run.changed:
             why = _describe(error) if error else f"it changes `{min(run.changed)}`"
             raise GraderFault(f"the reference of `{exercise.id}` fails `{check.name}`: {why}")
-        replayed.baseline = run
-        replayed.remember(run.steps, Outcome())
-        checks.setdefault(_function_of(exercise, check, run, None), []).append(replayed)
+        seeded.baseline = run.steps
+        checks.setdefault(_function_of(exercise, check, run, None), []).append(seeded)
     return Suite(exercise, checks)
 
 

@@ -3,8 +3,7 @@
 import signal
 import time
 from abc import ABC, abstractmethod
-from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Literal
 
 from autograder.sandbox.budget import Budget
@@ -29,52 +28,29 @@ class Worker(ABC):
     def __init__(self) -> None:
         self.alive = True
         self._exit_code = 0
-        self._sent = 0
-        self._unanswered: deque[bytes] = deque()
-        self._unsent = b""
+        self._number = 0
         self._received = bytearray()
-
-    @property
-    def idle(self) -> bool:
-        return not self._unanswered
-
-    def send_ahead(self, requests: Iterable[bytes]) -> None:
-        """Spare the worker a wait before each of these. `exchange` then collects their replies.
-
-        The worker can read them all at once, so none may hold the answer to another.
-        """
-        for request in requests:
-            self._sent += 1
-            self._unanswered.append(request)
-            self._unsent += protocol.FRAME.pack(protocol.MAGIC, self._sent, len(request)) + request
 
     def exchange(self, request: bytes, budget: Budget) -> bytes:
         """Send a request and return its reply, or end the worker and raise WorkerLost."""
+        self._number += 1
+        unsent = protocol.FRAME.pack(protocol.MAGIC, self._number, len(request)) + request
         try:
-            while self._unanswered and self._unanswered[0] != request:
-                self._next_reply(budget)  # sent ahead, and not wanted after all
-            if not self._unanswered:
-                self.send_ahead([request])
-            return self._next_reply(budget)
+            while (length := self._frame_length()) is None or len(self._received) < length:
+                if unsent:
+                    unsent = unsent[self._send(unsent) :]
+                wait = budget.next_tick - time.monotonic()
+                if wait <= 0:
+                    self._tick(budget, still_silent=lambda: not self._read(0.0, False))
+                else:
+                    self._read(wait, bool(unsent))
+            if len(self._received) > length:
+                raise WorkerLost("crashed", GARBLED)
         except BaseException:
             self.close()
             raise
-
-    def _next_reply(self, budget: Budget) -> bytes:
-        received = self._received
-        while (length := self._frame_length()) is None or len(received) < length:
-            if self._unsent:
-                self._unsent = self._unsent[self._send(self._unsent) :]
-            wait = budget.next_tick - time.monotonic()
-            if wait <= 0:
-                self._tick(budget, still_silent=lambda: not self._read(0.0))
-            else:
-                self._read(wait)
-        reply = bytes(received[protocol.FRAME.size : length])
-        del received[:length]
-        self._unanswered.popleft()
-        if received and not self._unanswered:
-            raise WorkerLost("crashed", GARBLED)
+        reply = bytes(self._received[protocol.FRAME.size :])
+        self._received.clear()
         return reply
 
     def close(self) -> None:
@@ -85,8 +61,8 @@ class Worker(ABC):
     def check_scratch(self) -> None:  # noqa: B027 - only a confined worker has a quota
         """Raise WorkerLost if the scratch folder is past its quota."""
 
-    def _read(self, timeout: float) -> bool:
-        chunk = self._receive(timeout, sending=bool(self._unsent))
+    def _read(self, timeout: float, sending: bool) -> bool:
+        chunk = self._receive(timeout, sending)
         if chunk == b"":
             raise self._ended()
         self._received += chunk or b""
@@ -99,7 +75,7 @@ class Worker(ABC):
         if len(received) < protocol.FRAME.size:
             return None
         _, number, length = protocol.FRAME.unpack_from(received)
-        if number != self._sent - len(self._unanswered) + 1 or length > wire.MAX_BYTES:
+        if number != self._number or length > wire.MAX_BYTES:
             raise WorkerLost("crashed", GARBLED)
         return protocol.FRAME.size + int(length)
 
@@ -117,7 +93,7 @@ class Worker(ABC):
     def _ended(self) -> WorkerLost:
         self.close()
         if self._exit_code >= 0:
-            return WorkerLost("crashed", f"made Python exit, with status {self._exit_code}")
+            return WorkerLost("crashed", "made Python exit")
         cause = signal.strsignal(-self._exit_code) or "a signal"
         return WorkerLost("crashed", f"crashed Python ({cause.lower()})")
 
@@ -127,7 +103,7 @@ class Worker(ABC):
 
     @abstractmethod
     def _receive(self, timeout: float, sending: bool) -> bytes | None:
-        """What has arrived: None if nothing yet, and no bytes once the channel is closed."""
+        """Return what has arrived: None if nothing yet, and no bytes once the channel is closed."""
 
     @abstractmethod
     def _end(self) -> int:

@@ -1,10 +1,15 @@
-"""Starts one of the engine's modules in a process of its own."""
+"""Starts one of the engine's functions in a process of its own."""
 
+import contextlib
 import os
 import subprocess
 import sys
+import threading
+import time
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
+
+import psutil
 
 import autograder
 
@@ -22,16 +27,43 @@ _QUIET_LIBRARIES = {
 
 
 def launch(
-    module: str, *arguments: str, environment: dict[str, str], **options: Any
+    function: str, *arguments: int | str, environment: dict[str, str], **options: Any
 ) -> "subprocess.Popen[bytes]":
-    """The child finds packages where we do, but not in the current folder: a student's
-    `random.py` may be there."""
+    """Call `module:function` with these arguments in a new interpreter.
+
+    The child finds packages where we do, but not in the current folder: a student's `random.py`
+    may be there.
+    """
+    module, name = function.split(":")
     engine = Path(autograder.__file__).absolute().parent.parent
     entries = dict.fromkeys([*(Path(entry).absolute() for entry in sys.path), engine])
     path = [str(entry) for entry in entries if entry == engine or entry != Path.cwd()]
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", module, *arguments],
+        [sys.executable, "-P", "-c", f"from {module} import {name}; {name}(*{arguments!a})"],
         env=environment | _QUIET_LIBRARIES | {"PYTHONPATH": os.pathsep.join(path)},
         start_new_session=True,  # Ctrl-C is for the command, which then ends its children
         **options,
     )
+
+
+def exit_with(parent: int) -> None:
+    """End this process when `parent` ends. Busy code would never see its channel close."""
+
+    def wait() -> None:
+        with contextlib.suppress(psutil.Error):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=wait, daemon=True).start()
+
+
+def take_standard_streams(*silenced: int) -> tuple[BinaryIO, BinaryIO]:
+    """Keep standard input and output as a channel, so that nothing printed can mix with it."""
+    streams = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    null = os.open(os.devnull, os.O_RDWR)
+    for descriptor in silenced:
+        os.dup2(null, descriptor)
+    os.close(null)
+    return streams

@@ -4,10 +4,8 @@ import contextlib
 import os
 import queue
 import subprocess
-import sys
 import tempfile
 import threading
-import time
 from pathlib import Path
 
 import psutil
@@ -15,7 +13,7 @@ import psutil
 from autograder.course.errors import GraderFault
 from autograder.sandbox.budget import Budget
 from autograder.sandbox.channel import Worker, WorkerLost
-from autograder.sandbox.launch import launch
+from autograder.sandbox.launch import exit_with, launch, take_standard_streams
 from autograder.worker import protocol
 
 _START_SECONDS = 300
@@ -29,9 +27,9 @@ class PlainWorker(Worker):
             prefix="autograder-", ignore_cleanup_errors=True
         )
         self._process = launch(
-            __name__,
+            f"{__name__}:serve",
             library,
-            str(os.getpid()),
+            os.getpid(),
             environment=dict(os.environ),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -83,35 +81,33 @@ class PlainWorker(Worker):
         return code
 
 
-class PlainWorkers:
-    """Keeps one worker starting in the background, since none can be forked."""
+class PlainSandbox:
+    """Confines nothing. It keeps one worker starting in the background, since it cannot fork."""
 
-    def __init__(self, library: str) -> None:
-        self._library = library
-        self._spare = PlainWorker(library)
+    def __init__(self) -> None:
+        self._spare: dict[str, PlainWorker] = {}
 
-    def spawn(self, memory_mb: int, holds_secrets: bool) -> Worker:
-        worker = self._spare
+    def start(self, library: str) -> None:
+        if library not in self._spare:
+            self._spare[library] = PlainWorker(library)
+
+    def spawn(self, library: str, memory_mb: int, holds_secrets: bool = False) -> Worker:
+        self.start(library)
+        worker = self._spare.pop(library)
         worker.wait_until_ready()
-        self._spare = PlainWorker(self._library)
+        self.start(library)
         return worker
 
     def close(self) -> None:
-        self._spare.close()
+        while self._spare:
+            self._spare.popitem()[1].close()
 
 
-def _exit_with(judge: psutil.Process) -> None:
-    """Code in an endless loop never sees its channel close, and would outlive a killed judge."""
-    with contextlib.suppress(psutil.Error):
-        while judge.is_running() and judge.status() != psutil.STATUS_ZOMBIE:
-            time.sleep(0.5)
-    os._exit(1)
+def serve(library: str, judge: int) -> None:
+    """Be an unconfined worker, on standard input and output."""
+    from autograder.worker.serve import Server, import_library
 
-
-if __name__ == "__main__":
-    from autograder.worker import serve
-
-    threading.Thread(
-        target=_exit_with, args=[psutil.Process(int(sys.argv[2]))], daemon=True
-    ).start()
-    serve.main()
+    exit_with(judge)
+    streams = take_standard_streams(0, 1, 2)
+    import_library(library)
+    Server(*streams).run()

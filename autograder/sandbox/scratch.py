@@ -1,19 +1,26 @@
 """The one folder that a confined worker may write in."""
 
+import contextlib
 import os
-import subprocess
-import tempfile
 from pathlib import Path
 
 from autograder.course.errors import GraderFault
+from autograder.temporary import remove
 
 MAX_BYTES = 64_000_000
 MAX_ENTRIES = 1_000
+_OPEN_TO_ALL = ("/tmp", "/var/tmp", "/dev/shm", "/run/lock")
 
 
 class Scratch:
-    def __init__(self) -> None:
-        self.path = Path(tempfile.mkdtemp(prefix="autograder-scratch-"))
+    """`user` is the workers' own user id, where no Landlock keeps them in this folder."""
+
+    def __init__(self, path: Path, user: int | None) -> None:
+        self.path = path
+        self._user = user
+        self._there_before = set(self._left_elsewhere())
+        if user:
+            os.chown(path, user, user)
 
     def over_quota(self) -> bool:
         size = entries = 0
@@ -35,11 +42,17 @@ class Scratch:
         return False
 
     def empty(self) -> None:
-        """Nothing may pass from one student to the next."""
-        if not self.path.exists() or not any(self.path.iterdir()):
-            return
-        # Unlike shutil.rmtree, these cope with any depth and with unreadable folders.
-        for command in (["chmod", "-R", "u+rwx", "."], ["find", ".", "-mindepth", "1", "-delete"]):
-            subprocess.run(command, cwd=self.path, env={"PATH": os.defpath}, capture_output=True)
-        if any(self.path.iterdir()):
-            raise GraderFault(f"the scratch folder {self.path} could not be emptied")
+        """Remove all that workers have written, so that nothing passes to the next one."""
+        for path in {*self.path.iterdir(), *self._left_elsewhere()} - self._there_before:
+            remove(path)
+            if os.path.lexists(path):
+                raise GraderFault(f"{path} could not be removed after a student's code wrote it")
+
+    def _left_elsewhere(self) -> list[Path]:
+        """List what the workers' user owns in the folders that every user may write in."""
+        found = []
+        for path in (p for folder in _OPEN_TO_ALL if self._user for p in Path(folder).glob("*")):
+            with contextlib.suppress(FileNotFoundError):
+                if path.lstat().st_uid == self._user and path != self.path:
+                    found.append(path)
+        return found

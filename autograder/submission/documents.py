@@ -1,7 +1,9 @@
 """A notebook or a .py file, as a list of cells of clean text."""
 
+import io
 import json
 import re
+import tokenize
 from typing import Any, NamedTuple
 
 from autograder.submission import limits
@@ -16,6 +18,7 @@ class Cell(NamedTuple):
     text: str
     number: int | None  # None in a .py file
     ids: tuple[str, ...] = ()  # its own id and nbgrader's: hints, never needed
+    line: int = 1  # of its first line, where it is a piece of a script
 
 
 class Document(NamedTuple):
@@ -33,7 +36,7 @@ def script(file: str, text: str) -> Document:
 
 
 def read_document(file: str, data: bytes) -> Document:
-    """Raises Refused. What the file holds counts for more than what it is called."""
+    """Read a file, or raise Refused. What it holds counts for more than what it is called."""
     head = data[:200].removeprefix(b"\xef\xbb\xbf").lstrip().lower()
     for start, kind in ((b"%pdf", "a PDF"), (b"<", "a web page"), (b"pk\3\4", "a zip")):
         if head.startswith(start):
@@ -44,7 +47,12 @@ def read_document(file: str, data: bytes) -> Document:
         return _notebook(file, data)
     if head.count(b"\0") * 4 > len(head):
         raise Refused("is not UTF-8 text. Save it as UTF-8")
-    return script(file, data.decode("utf-8-sig", errors="replace"))
+    # A stray byte, as in a comment that was saved on Windows, must not cost the file.
+    opening = io.BytesIO(data[:1000].decode(errors="replace").encode())
+    try:
+        return script(file, data.decode(tokenize.detect_encoding(opening.readline)[0], "replace"))
+    except (SyntaxError, LookupError, UnicodeError):
+        raise Refused("names an encoding that Python cannot use. Remove its coding line") from None
 
 
 def _notebook(file: str, data: bytes) -> Document:

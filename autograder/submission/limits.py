@@ -1,4 +1,4 @@
-"""How much one hand-in may hold. docs/submissions.md states these."""
+"""How much one submission may hold. docs/submissions.md states these."""
 
 MB = 1_000_000
 
@@ -16,17 +16,16 @@ TOTAL_CELLS = 20_000  # no notebook is opened after so many
 CELL_CHARACTERS = 500_000  # one cell, or one .py file
 CODE_CHARACTERS = 1_000_000  # all code that is parsed
 SYNTAX_ERRORS = 200  # in one cell or file
-LOOP_ROUNDS = 1_000_000  # a top-level loop that is longer is scratch work
 STEPS = 200_000  # names followed for one exercise
 WRITTEN_CHARACTERS = 20_000
 
 
 class TooTangled(Exception):
-    """Past STEPS."""
+    """Finding what the answers need takes more than STEPS."""
 
 
 class Meter:
-    """Counts work, not time, so that the same hand-in is refused on every machine or on none."""
+    """Counts work, not time, so that the same submission is refused on every machine or on none."""
 
     def __init__(self) -> None:
         self.steps = 0

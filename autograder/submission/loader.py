@@ -1,33 +1,49 @@
-"""Turns a hand-in into one program for each exercise. No student code runs here."""
+"""Turns a submission's files into readings of each answer. No student code runs here."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Sequence
 
-from autograder.course.errors import UserError
 from autograder.course.model import Assignment, Exercise
 from autograder.course.result import Listing
-from autograder.submission import limits, written
-from autograder.submission.answers import Answers, Found, State
+from autograder.submission import limits
+from autograder.submission.answers import Answers
 from autograder.submission.archive import Refused
-from autograder.submission.assembly import program_for
 from autograder.submission.documents import Cell, Document, clean_text, read_document, script
-from autograder.submission.effects import Effects
-from autograder.submission.evidence import Task
-from autograder.submission.handout import Experiments, experiments_of, starter_names
+from autograder.submission.history import Found, History, State, Wanted
 from autograder.submission.modules import Module, Project
-from autograder.submission.near_miss import near_miss, under_main_guard
-from autograder.submission.remarks import skipped_notes
-from autograder.submission.slicing import Node, Slice
-from autograder.submission.units import units_of
+from autograder.submission.near_miss import near_miss
+from autograder.submission.readings import Reader
+from autograder.submission.skipped import skipped_notes
+from autograder.submission.statements import statements_of
+from autograder.submission.syntax import meaning
 from autograder.submission.work import ExerciseWork, Files, Unusable, Work
-from autograder.worker.program import Program
+from autograder.submission.written import written_answer
 
-PACKAGE = "handin"  # every module of a student's is in it
+PACKAGE = "handin"
 _LISTING_LINES = 200
 _PROBLEMS_SHOWN = 10
 
 
 def load_work(files: Files, assignment: Assignment) -> Work:
     return _Loader(*_documents(files), assignment, live=False).work()
+
+
+def load_cells(
+    cells: Sequence[str], assignment: Assignment, file: str, helpers: Files | None = None
+) -> Work:
+    """Load the cells that a live notebook has run, oldest first, and the files that they import."""
+    history: list[Cell] = []
+    seen: set[str] = set()
+    size = 0
+    for number, text in reversed(list(enumerate(cells, 1))):
+        # A long session repeats its cells, and must not reach the limit on code through them.
+        if size < limits.CODE_CHARACTERS // 2 or text not in seen:
+            history.append(Cell("code", clean_text(text), number))
+            seen.add(text)
+            size += len(text)
+    imported, problems = _documents(helpers) if helpers else ([], [])
+    documents = [Document(file, tuple(history[::-1])), *imported]
+    return _Loader(documents, problems, assignment, live=True).work()
 
 
 def _documents(files: Files) -> tuple[list[Document], list[str]]:
@@ -43,40 +59,28 @@ def _documents(files: Files) -> tuple[list[Document], list[str]]:
     return documents, problems
 
 
-def load_cells(
-    cells: Sequence[str], assignment: Assignment, file: str, helpers: Files | None = None
-) -> Work:
-    """The cells that a live notebook has run, oldest first, and the files that they import."""
-    history: list[Cell] = []
-    seen: set[str] = set()
-    size = 0
-    for number, text in reversed(list(enumerate(cells, 1))):
-        # A long session repeats its cells, and must not reach the limit on code through them.
-        if size < limits.CODE_CHARACTERS // 2 or text not in seen:
-            history.append(Cell("code", clean_text(text), number))
-            seen.add(text)
-            size += len(text)
-    imported, problems = _documents(helpers) if helpers else ([], [])
-    documents = [Document(file, tuple(history[::-1])), *imported]
-    return _Loader(documents, problems, assignment, live=True).work()
+@functools.lru_cache(maxsize=64)
+def _definitions(text: str) -> dict[str, str]:
+    """Give the source of each function and class in a starter or an experiment, by name."""
+    defined = (s for s in statements_of(text) if s.kind in ("def", "class") and not s.up)
+    return {name: statement.source for statement in defined for name in statement.names.binds}
 
 
-def load_module(sources: dict[str, str], entries: dict[str, str], module: str) -> Program:
-    """The course's own files. `entries` gives, for each part, its name in `module`."""
-    documents = [script(f"{name}.py", source) for name, source in sources.items()]
-    project = Project(documents, package="")
-    for one in project.modules:
-        for at, unit in enumerate(one.units):
-            if unit.fault:
-                raise UserError(f"{one.place(at, unit.fault.line)}: {unit.fault.message}.")
-    if project.problems:
-        raise UserError(project.problems[0])
-    main = project.importable[(module,)]
-    cut = Slice(Task("", (), (), Experiments()), {}, project.meter)
-    for name in entries.values():
-        if not cut.versions(main).final(name):
-            raise UserError(f"{module}.py does not define `{name}`. Add it at the top level.")
-    return program_for(cut, {part: (main, name) for part, name in entries.items()}, list(entries))
+@functools.lru_cache(maxsize=64)
+def _handed_out(functions: tuple[str, ...], texts: tuple[str, ...]) -> dict[str, set[str]]:
+    """Give the `meaning` of the handout's definitions that could be taken for an answer."""
+    found: dict[str, set[str]] = {}
+    for number, text in enumerate(texts):
+        for name, source in _definitions(text).items():
+            # Every answer would have to be compared with its starter, so a plain stub is left out.
+            if name in functions and not (number == 0 and statements_of(source)[0].stub):
+                found.setdefault(name, set()).add(meaning(source))
+    return found
+
+
+@functools.lru_cache(maxsize=64)
+def _starter(file: str, text: str) -> Module:
+    return Project([script(file, text)], f"{PACKAGE}_starter").modules[0]
 
 
 class _Loader:
@@ -84,20 +88,19 @@ class _Loader:
         self, documents: list[Document], problems: list[str], assignment: Assignment, live: bool
     ) -> None:
         self.project = Project(documents, PACKAGE)
-        self.problems = problems
         self.assignment = assignment
         self.live = live
-        self.effects: dict[Module, Effects] = {}
-        self.run: set[Node] = set()
+        self.statements_run: set[tuple[Module, int]] = set()
         self.flags: list[str] = []
-        self.parts = {part for exercise in assignment.exercises for part in exercise.points}
-        names = [*self.parts, *(exercise.written_name for exercise in assignment.exercises)]
-        self.modules = self.project.mentioning(names)
-        for module in self.modules:
-            _ = module.units  # now, so that every message can name a limit that was passed
-        self.problems += self.project.problems
-        self.project.problems = []
         self.attempted = False
+        self.parts = {part for exercise in assignment.exercises for part in exercise.points}
+        self.written_names = {exercise.written_name for exercise in assignment.exercises}
+        self.experiments = tuple(exercise.experiment or "" for exercise in assignment.exercises)
+        self.modules = self.project.mentioning([*self.parts, *self.written_names])
+        for module in self.modules:
+            _ = module.statements  # now, so that every message can name a limit that was passed
+        self.problems = problems + self.project.problems
+        self.project.problems = []
 
     def work(self) -> Work:
         exercises = {exercise.id: self.exercise(exercise) for exercise in self.assignment.exercises}
@@ -105,16 +108,13 @@ class _Loader:
         whole = len(exercises) == len(self.assignment.spec.exercises)
         if whole and not self.attempted and not problems:
             self.flags.append("No answer was found: the files are untouched, empty, or other work.")
-        notes = []
-        if self.modules:
-            experiments = experiments_of(self.assignment.exercises[0].course_root)
-            notes = skipped_notes(self.modules, self.run, self.parts, experiments)
+        notes = skipped_notes(self.modules, self.statements_run, self.parts)
         return Work(exercises, (*problems, *notes), (*problems, *self.flags))
 
     def exercise(self, exercise: Exercise) -> ExerciseWork:
         self.project.meter.steps = 0
         try:
-            return self.sliced(exercise)
+            return self.read(exercise)
         except limits.TooTangled:
             message = (
                 f"The code for `{exercise.id}` was not run: it takes over {limits.STEPS:,} steps "
@@ -122,24 +122,17 @@ class _Loader:
             )
             self.flags.append(message)
             self.attempted = True
-            unusable = dict.fromkeys(exercise.points, Unusable("raised", message))
-            return ExerciseWork(Program((), {}), unusable)
+            unusable = dict.fromkeys(exercise.points, Unusable("raised", "unreadable", message))
+            return ExerciseWork({}, unusable, {}, self.written(exercise, lambda module: ()))
 
-    def sliced(self, exercise: Exercise) -> ExerciseWork:
-        starter = script(f"exercises/{exercise.id}/starter.py", exercise.starter)
-        given = units_of(starter.cells[0].text)
-        task = Task(
-            exercise.id,
-            tuple(exercise.spec.functions),
-            tuple(exercise.spec.quiz),
-            experiments_of(exercise.course_root),
-            frozenset(unit.source for unit in given if unit.kind in ("def", "class")),
-            numpy_only=exercise.spec.library == "numpy",
-            live=self.live,
-        )
-        cut = Slice(task, self.effects, self.project.meter)
-        answers = Answers(cut, self.modules, self.assignment.id)
-        wanted, unusable, notes = {}, {}, {}
+    def read(self, exercise: Exercise) -> ExerciseWork:
+        functions, quiz = tuple(exercise.spec.functions), tuple(exercise.spec.quiz)
+        handed_out = _handed_out(functions, (exercise.starter, *self.experiments))
+        wanted = Wanted(functions, quiz, handed_out, exercise.spec.library == "numpy")
+        history = functools.cache(lambda module: History(module, wanted))
+        own_names = exercise.id, self.assignment.id
+        answers = Answers(history, wanted, self.modules, own_names)
+        chosen, unusable, notes = {}, {}, {}
         for part, candidates in answers.candidates.items():
             best = candidates[0] if candidates else None
             self.attempted |= best is not None and best.state != State.UNWRITTEN
@@ -148,20 +141,20 @@ class _Loader:
             elif best.state == State.BROKEN:
                 unusable[part] = _syntax_error(best)
             else:
-                wanted[part] = (best.module, part)
-                notes[part] = answers.notes(part)
+                chosen[part], notes[part] = best, answers.notes(part, self.live)
         self.report_rivals(answers, notes)
 
         # A name that the student's file lacks is taken from the starter, as if it were still there.
-        lender = Module(Project((), PACKAGE), f"{PACKAGE}_starter", (), starter)
-        lent = {name for unit in given for name in unit.names.binds} - self.parts
-        cut.lenders = dict.fromkeys(lent, lender) | {p: wanted[p][0] for p in wanted}
-        program = program_for(cut, wanted, task.functions)
-        self.run.update(cut.nodes)
-        for part, (module, name) in wanted.items():
-            notes[part] += _dependency_notes(cut, module, name, lender)
+        starter = _starter(f"exercises/{exercise.id}/starter.py", exercise.starter)
+        starter.project.meter.steps = 0
+        lenders = dict.fromkeys(sorted(starter.binders.keys() - self.parts), starter)
+        reader = Reader(history, lenders | {p: a.module for p, a in chosen.items()}, own_names)
+        # Every first reading comes before any other, since all share the limit on steps.
+        first = {part: reader.first(part, answer) for part, answer in chosen.items()}
+        readings = {part: reader.all(part, chosen[part], first[part]) for part in chosen}
+        self.statements_run |= reader.statements_run
         told = {part: tuple(lines) for part, lines in notes.items() if lines}
-        return ExerciseWork(program, unusable, told, self.written(exercise, answers))
+        return ExerciseWork(readings, unusable, told, self.written(exercise, answers.rank))
 
     def report_rivals(self, answers: Answers, notes: dict[str, list[str]]) -> None:
         disputes: dict[tuple[str, str], list[str]] = {}
@@ -181,30 +174,28 @@ class _Loader:
 
     def missing(self, exercise: Exercise, part: str, starter: Found | None) -> Unusable:
         is_quiz = part in exercise.spec.quiz
+        message = f"`{part}` was not found."
         if starter is None and self.problems:
-            return Unusable("missing", f"`{part}` was not found. {self.problems[0]}")
-        if starter is None:
-            message = f"`{part}` was not found."
-        else:
+            return Unusable("missing", "unreadable", f"{message} {self.problems[0]}")
+        if starter:
             state = "not answered" if is_quiz else "not written"
-            message = f"`{part}` is {state} yet ({starter.place})."
+            message = f"`{part}` is {state} yet ({starter.module.place(starter.at)})."
         parameters = None if is_quiz else exercise.signatures.get(part, ())
-        written_names = {item.written_name for item in self.assignment.exercises}
-        taken = starter_names(exercise.course_root) | self.parts | written_names
-        hint = near_miss(part, parameters, self.project.modules, taken)
-        self.attempted |= hint is not None
-        return Unusable("missing", " ".join([message, *([hint] if hint else self.problems[:1])]))
+        texts = (*self.experiments, *(item.starter for item in self.assignment.exercises))
+        taken = self.parts.union(self.written_names, *map(_definitions, texts))
+        if hint := near_miss(part, parameters, self.project.modules, taken):
+            self.attempted = True
+            return Unusable("missing", "misplaced", f"{message} {hint}")
+        if self.problems:
+            return Unusable("missing", "unreadable", f"{message} {self.problems[0]}")
+        return Unusable("missing", "not_begun", message)
 
-    def written(self, exercise: Exercise, answers: Answers) -> str:
+    def written(self, exercise: Exercise, rank: Callable[[Module], tuple[object, ...]]) -> str:
         if exercise.spec.written is None:
             return ""
         found: dict[str, Module] = {}
-        for module in sorted(self.project.modules, key=answers.rank):
-            texts = [written.answer_in_cells(module.cells, exercise)]
-            if module in self.modules:
-                binders = module.binders.get(exercise.written_name, [])
-                texts += [written.tidy(module.units[at].text or "") for at in reversed(binders)]
-            if text := next(filter(None, texts), ""):
+        for module in sorted(self.project.modules, key=rank):
+            if text := written_answer(module, exercise, self.assignment):
                 found.setdefault(text, module)
         if len(found) > 1:
             shown, other, *_ = (module.file for module in found.values())
@@ -218,30 +209,16 @@ class _Loader:
 
 def _syntax_error(found: Found) -> Unusable:
     module, at, _ = found
-    unit = found.unit
-    assert unit.fault is not None
-    lines = unit.source.split("\n")
-    skip = max(0, unit.fault.line - unit.line - _LISTING_LINES // 2)
+    broken = module.statements[at]
+    assert broken.fault is not None
+    lines = broken.source.split("\n")
+    skip = max(0, broken.fault.line - broken.line - _LISTING_LINES // 2)
     listing = Listing(
         file=module.file,
         cell=module.cell_numbers[at],
-        first_line=unit.line + skip,
+        first_line=broken.line + skip,
         source="\n".join(line[:500] for line in lines[skip : skip + _LISTING_LINES]),
-        error_line=unit.fault.line,
+        error_line=broken.fault.line,
     )
-    return Unusable(
-        "raised", f"{unit.fault.message} ({module.place(at, unit.fault.line)}).", listing
-    )
-
-
-def _dependency_notes(cut: Slice, module: Module, name: str, starter: Module) -> list[str]:
-    reached = cut.names_reached(module, name)
-    lent = sorted({n for n, lender in cut.borrowed.values() if lender is starter and n in reached})
-    notes = [f"Your file does not define or import `{n}`, so the starter's was used." for n in lent]
-    for absent in sorted(n for n in reached if not module.binders_of(n) and n not in lent):
-        if place := under_main_guard(absent, module):
-            notes.append(
-                f'`{absent}` is set under `if __name__ == "__main__"` ({place}), which is not '
-                "run. Move it above that line."
-            )
-    return notes
+    message = f"{broken.fault.message} ({module.place(at, broken.fault.line)})."
+    return Unusable("raised", "syntax_error", message, listing)

@@ -1,37 +1,34 @@
-"""The files of a hand-in as Python modules, and what their imports of each other refer to."""
+"""The files of a submission as Python modules, and what their imports of each other refer to."""
 
-import keyword
 import re
 import sys
-import unicodedata
-from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from autograder.submission import limits
-from autograder.submission.documents import Cell, Document
+from autograder.submission.documents import Cell, Document, clean_text
+from autograder.submission.exports import cells_of_script
 from autograder.submission.files import is_python
-from autograder.submission.scopes import root
+from autograder.submission.statements import Import, Parsed, statements_of
 from autograder.submission.syntax import written_file
-from autograder.submission.units import Import, Unit, units_of
+from autograder.worker.program import place
 
-Key = tuple[str, ...]
+Key = tuple[str, ...]  # a module's folders, and its own name
 
-_ALWAYS_REAL = {"numpy", "torch", "math", "autograder", "__future__"}
-_USUALLY_REAL = sys.stdlib_module_names | {"scipy", "sklearn", "matplotlib", "pandas", "sympy"}
-_HOPS = 20  # imports of imports that are followed
+_ALWAYS_INSTALLED = {"numpy", "torch", "math", "autograder", "__future__"}
+_USUALLY_INSTALLED = {*sys.stdlib_module_names, "scipy", "sklearn", "matplotlib", "pandas", "sympy"}
 
 
 class Link(NamedTuple):
-    """What an import binds: a module of the hand-in, or a name in one."""
+    """What an import binds: a module of the submission, or a name in one."""
 
     module: "Module"
     name: str | None
 
 
 class Module:
-    """One file, parsed when first needed. A position is an index into `units`."""
+    """One file, which is parsed when first needed. A position is an index into `statements`."""
 
     def __init__(self, project: "Project", name: str, key: Key, document: Document) -> None:
         self.project = project
@@ -47,38 +44,39 @@ class Module:
         return [cell for cell in self.cells if cell.kind == "code"]
 
     @cached_property
-    def units(self) -> list[Unit]:
-        units: list[Unit] = []
+    def statements(self) -> list[Parsed]:
+        statements: list[Parsed] = []
         for cell in self.code:
             if self.project.may_parse(self.file, cell):
-                found = units_of(cell.text)
-                units += found
+                found = statements_of(cell.text, cell.line)
+                statements += found
                 self.cell_numbers += [cell.number] * len(found)
-        return units
+        return statements
 
     @cached_property
     def binders(self) -> dict[str, list[int]]:
-        binders: dict[str, list[int]] = {}
-        for at, unit in enumerate(self.units):
-            for name in unit.names.binds:
-                binders.setdefault(name, []).append(at)
-        return binders
+        return self._positions("binds")
 
     @cached_property
-    def checks(self) -> list[int]:
-        return [at for at, unit in enumerate(self.units) if unit.checks is not None]
+    def changers(self) -> dict[str, list[int]]:
+        return self._positions("changes")
 
     @cached_property
-    def torch_names(self) -> set[str]:
-        """The names that only ever mean a part of torch, imported with no fallback."""
+    def setters(self) -> dict[str, list[int]]:
+        return self._positions("sets_later")
 
-        def is_torch(unit: Unit) -> bool:
-            return (
-                not unit.up and unit.imported is not None and root(unit.imported.module) == "torch"
-            )
+    @cached_property
+    def readers(self) -> dict[str, list[int]]:
+        return self._positions("reads", "reads_later")
 
-        bound = self.binders.items()
-        return {name for name, at in bound if all(is_torch(self.units[p]) for p in at)}
+    def _positions(self, *fields: str) -> dict[str, list[int]]:
+        """List, for each name, the statements that have it in one of these fields of Names."""
+        found: dict[str, list[int]] = {}
+        for at, statement in enumerate(self.statements):
+            for field in fields:
+                for name in getattr(statement.names, field):
+                    found.setdefault(name, []).append(at)
+        return found
 
     @cached_property
     def exports(self) -> set[str]:
@@ -88,51 +86,45 @@ class Module:
         for module in modules:
             self.project.meter.spend(len(module.binders) + len(modules))
             names.update(module.binders)
-            modules += {found for _, found in module.own_stars} - set(modules)
+            links = map(module.link_at, module.binders.get("*", ()))
+            modules += {link.module for link in links if link} - set(modules)
         return {name for name in names if not name.startswith("_")}
 
-    @cached_property
-    def own_stars(self) -> list[tuple[int, "Module"]]:
-        """The last star import of each of the hand-in's own modules."""
-        links = ((at, self.link_at(at)) for at in self.binders.get("*", ()))
-        last = {link.module: at for at, link in links if link}
-        return sorted(((at, module) for module, at in last.items()), key=lambda star: star[0])
-
     def binders_of(self, name: str) -> list[int]:
-        self.project.meter.spend(1 + len(self.own_stars))
-        starred = [at for at, module in self.own_stars if name in module.exports]
-        own = self.binders.get(name, [])
-        return sorted(own + starred) if starred else own
+        """List the statements that bind a name, star imports of the student's own files too."""
+        stars = self.binders.get("*", ())
+        self.project.meter.spend(len(stars))
+        links = ((at, self.link_at(at)) for at in stars)
+        starred = [at for at, link in links if link and name in link.module.exports]
+        return sorted(self.binders.get(name, []) + starred)
 
     def top(self, at: int) -> int:
-        """The position of the top-level statement that holds a unit."""
-        while up := self.units[at].up:
+        """Give the position of the outermost statement around this one."""
+        while up := self.statements[at].up:
             at -= up
         return at
 
     def place(self, at: int, line: int | None = None) -> str:
-        return place(self.file, self.cell_numbers[at], line or self.units[at].line)
+        return place(self.file, self.cell_numbers[at], line or self.statements[at].line)
 
     def child(self, name: str) -> "Module | None":
         return self.project.importable.get((*self.key, name))
 
     def link_at(self, at: int) -> Link | None:
-        imported = self.units[at].imported
-        return self.link(imported) if imported else None
+        statement = self.statements[at]
+        return self.link(statement.imports[0]) if statement.kind == "import" else None
 
     def link(self, imported: Import) -> Link | None:
-        """None for an import of something installed."""
+        """Find what an import binds. None means something installed, or missing."""
         if imported not in self._links:
             self._links[imported] = self._resolve(imported)
         return self._links[imported]
 
     def _resolve(self, imported: Import) -> Link | None:
-        if len(self.project.importable) < 2 or root(imported.module) in _ALWAYS_REAL:
-            return None
         target = self.project.find(imported.module, self.folder)
         if target is None or (target is self and not imported.module.startswith(".")):
             return None
-        if imported.module in _USUALLY_REAL and not self._relies_on(target, imported):
+        if imported.module in _USUALLY_INSTALLED and not self._relies_on(target, imported):
             return None
         if imported.name is None:
             climb = 0 if imported.alias else imported.module.count(".")
@@ -143,56 +135,20 @@ class Module:
         return Link(target, imported.name)
 
     def _relies_on(self, target: "Module", imported: Import) -> bool:
-        """Whether `import statistics` means the student's statistics.py, not Python's."""
-        used = {imported.name}
-        if imported.name in (None, "*"):
-            start = "" if imported.name else f"{imported.bound}."
-            used = {root(p.removeprefix(start)) for p in self._paths if p.startswith(start)}
+        """Say whether `import statistics` means the student's statistics.py, and not Python's."""
+        used: Iterable[str] = self.readers if imported.name == "*" else [imported.name or ""]
+        if imported.name is None:
+            taken = re.compile(rf"\b{imported.bound}\.(\w+)")
+            used = [name for cell in self.code for name in taken.findall(cell.text)]
         return any(
-            target.units[target.binders[name][-1]].kind != "import"
-            for name in used
-            if name in target.binders
-        ) or bool(imported.name and target.child(imported.name))
-
-    @cached_property
-    def _paths(self) -> set[str]:
-        found = (unit.names for unit in self.units)
-        return {path for n in found for path in (*n.reads, *n.later, *n.local_paths)}
-
-    def origin(self, path: str, before: int | None = None) -> tuple["Module", str, int] | None:
-        """Where the object at `path` is made, through any imports; None if in a library."""
-        module = self
-        for _ in range(_HOPS):
-            name, rest = root(path), path.partition(".")[2]
-            binders = module.binders_of(name)
-            if not binders:
-                if module is self or not (child := module.child(name)):
-                    return None
-                module, path = child, rest
-                continue
-            count = len(binders) if before is None else bisect_left(binders, before)
-            at, before = binders[max(count - 1, 0)], None
-            if module.units[at].kind != "import":
-                return module, name, at
-            if (link := module.link_at(at)) is None:
-                return None
-            module, path = link.module, through(link, path)
-        return None
-
-
-def through(link: Link, path: str) -> str:
-    """A path in the importing module, as a path in the imported one."""
-    if link.name == "*":
-        return path
-    return ".".join(filter(None, (link.name, path.partition(".")[2])))
-
-
-def place(file: str, cell: int | None, line: int) -> str:
-    return f"{file}{f', cell {cell}' if cell else ''}, line {line}"
+            target.child(name)
+            or any(target.statements[at].kind != "import" for at in target.binders.get(name, ()))
+            for name in set(used)
+        )
 
 
 class Project:
-    """All modules live in one package, so that none can stand in for a real one."""
+    """All modules of one submission. `package` names the folder that they lie in, in a worker."""
 
     def __init__(self, documents: Iterable[Document], package: str) -> None:
         self.modules: list[Module] = []
@@ -200,7 +156,6 @@ class Project:
         self.problems: list[str] = []
         self.meter = limits.Meter()
         self._package = package
-        self._names: set[str] = set()
         self._by_last_name: dict[str, list[Module]] = {}
         self._characters = 0
         # A .py file has the first claim on its name, ahead of a notebook.
@@ -211,9 +166,8 @@ class Project:
         *folder, file = document.file.split("/")
         stem = re.sub(r"(?i)\.(py|ipynb)(\.\w+)?$", "", file)
         cells = []
-        for cell in document.cells:
-            made = written_file(cell.text) if cell.kind == "code" and cell.number else None
-            if made:
+        for cell in (part for whole in document.cells for part in _unhidden(whole)):
+            if cell.kind == "code" and (made := written_file(cell.text)):
                 key = (*folder, made.rpartition("/")[2].removesuffix(".py"))
                 self._add(key, Document(document.file, (cell,)))
             else:
@@ -224,42 +178,33 @@ class Project:
     def _add(self, key: Key, document: Document) -> Module:
         module = self._at(key)
         if module.file:
-            module = Module(self, self._new_name(key or ("init",)), key, document)
+            module = Module(self, f"{module.name}:{len(self.modules)}", key, document)
         module.file, module.cells = document
         self.modules.append(module)
         return module
 
     def _at(self, key: Key) -> Module:
-        """The module or package with this key, made empty if it is new."""
+        """Give the module or package with this key, which is made empty if it is new."""
         if key not in self.importable:
-            name = self._new_name(key) if key else self._package
-            self.importable[key] = Module(self, name, key, Document("", ()))
+            name = f"{self._at(key[:-1]).name}/{key[-1]}" if key else self._package
+            self.importable[key] = Module(self, name.replace(".", ":"), key, Document("", ()))
             if key:
                 self._by_last_name.setdefault(key[-1], []).append(self.importable[key])
         return self.importable[key]
 
-    def _new_name(self, key: Key) -> str:
-        word = re.sub(r"[^\w]", "_", unicodedata.normalize("NFKC", key[-1]))
-        if not word.isidentifier() or keyword.iskeyword(word) or word.startswith("__"):
-            word = "m" + re.sub(r"\W", "_", word, flags=re.ASCII)
-        name = f"{self._at(key[:-1]).name}.{word}".lstrip(".")
-        if name in self._names:
-            name = f"{name}_{len(self._names)}"
-        while name in self._names:
-            name += "_"
-        self._names.add(name)
-        return name
-
     def find(self, dotted: str, folder: Key) -> Module | None:
+        """Find the module that a file in `folder` imports by this name."""
         words = tuple(filter(None, dotted.split(".")))
         if dots := len(dotted) - len(dotted.lstrip(".")):
             return self.importable.get(folder[: max(0, len(folder) - dots + 1)] + words)
+        if words[0] in _ALWAYS_INSTALLED:
+            return None
         for length in range(len(folder), -1, -1):
             if found := self.importable.get(folder[:length] + words):
                 return found
-        if words[0] in _USUALLY_REAL:
+        if words[0] in _USUALLY_INSTALLED:
             return None
-        # Elsewhere, as after sys.path.append; or under the name of the folder that was zipped.
+        # It may lie elsewhere, as after sys.path.append, or under the folder that was zipped.
         for module in self._by_last_name.get(words[-1], ()):
             if module.key[-len(words) :] == words:
                 return module
@@ -279,9 +224,16 @@ class Project:
         return False
 
     def mentioning(self, names: Sequence[str]) -> list[Module]:
-        """The modules that could define one of these names. The rest need no parsing."""
+        """List the modules that could define one of these names. The rest need no parsing."""
         return [
             module
             for module in sorted(self.modules, key=lambda module: module.file.count("/"))
             if any(name in cell.text for cell in module.code for name in names)
         ]
+
+
+def _unhidden(cell: Cell) -> list[Cell]:
+    if cell.number or len(cell.text) > limits.CELL_CHARACTERS:
+        return [cell]
+    stretches = cells_of_script(cell.text)
+    return [cell._replace(text=clean_text(text), line=line) for line, text in stretches]

@@ -5,7 +5,8 @@ import re
 from collections.abc import Container, Iterator, Sequence
 
 from autograder.submission import limits
-from autograder.submission.modules import Module, place
+from autograder.submission.modules import Module
+from autograder.worker.program import place
 
 _NAMES_COMPARED = 500
 
@@ -16,7 +17,7 @@ def near_miss(
     modules: Sequence[Module],
     taken: Container[str],
 ) -> str | None:
-    """`parameters` is None for a quiz answer. `taken` are names that mean something else."""
+    """Give a hint, if any. `parameters` is None for a quiz; `taken` names mean something else."""
     hints = _misplaced(part, parameters is None, modules)
     return next(hints, None) or _renamed(part, parameters, modules, taken)
 
@@ -31,7 +32,7 @@ def _misplaced(part: str, is_quiz: bool, modules: Sequence[Module]) -> Iterator[
             for count, match in enumerate(pattern.finditer(cell.text)):
                 if count > 20 or _is_unwritten(cell.text[match.start() : match.end() + 4000]):
                     break
-                line = cell.text.count("\n", 0, match.start()) + 1
+                line = cell.text.count("\n", 0, match.start()) + cell.line
                 where = place(module.file, cell.number, line)
                 if cell.kind != "code":
                     yield f"It is in a {cell.kind} cell ({where}). Make that a code cell."
@@ -48,17 +49,15 @@ def _is_unwritten(text: str) -> bool:
 
 
 def _enclosed(module: Module, part: str, cell: int | None, line: int) -> str | None:
-    for at in reversed(range(len(module.units))):
-        unit = module.units[at]
-        if module.cell_numbers[at] != cell or not 0 <= line - unit.line <= unit.source.count("\n"):
+    for at in reversed(range(len(module.statements))):
+        statement = module.statements[at]
+        if module.cell_numbers[at] != cell or not 0 <= line - statement.line <= statement.source.count("\n"):
             continue
-        if part in unit.names.binds:
+        if part in statement.names.binds:
             return None
-        if unit.kind in ("def", "class", "broken") and unit.names.binds:
-            outer = min(unit.names.binds)
+        if statement.kind in ("def", "class", "broken") and statement.names.binds:
+            outer = min(statement.names.binds)
             return f"It is inside `{outer}` ({{where}}). Move it out, with no indentation."
-        if "__main__" in module.units[module.top(at)].source.partition("\n")[0]:
-            return 'It is under `if __name__ == "__main__"` ({where}), which is not run.'
         break
     return "It is in a string, or in a cell that is not run as Python ({where})."
 
@@ -73,28 +72,18 @@ def _renamed(
     named = (
         (module, name, binders[-1])
         for module in modules
-        if "units" in vars(module) or len(modules) < 20
+        if "statements" in vars(module) or len(modules) < 20
         for name, binders in sorted(module.binders.items())
-        if name != part and name not in taken and module.units[binders[-1]].kind in kinds
+        if name != part and name not in taken and module.statements[binders[-1]].kind in kinds
     )
     for _, (module, name, at) in zip(range(_NAMES_COMPARED), named, strict=False):
-        unit, plain = module.units[at], name[:100].lower().replace("_", "")
-        if unit.stub or unit.value == "none":
+        statement, plain = module.statements[at], name[:100].lower().replace("_", "")
+        if statement.stub or statement.value == "blank":
             continue
         matcher = difflib.SequenceMatcher(None, wanted, plain)
         score = matcher.ratio() if matcher.real_quick_ratio() > best[0] else 0
-        if wanted in plain or (parameters and parameters[1:] and header.match(unit.source)):
+        if wanted in plain or (parameters and parameters[1:] and header.match(statement.source)):
             score = max(score, 0.8)
         if score > best[0]:
             best = score, f"There is a `{name}` ({module.place(at)}). If that is it, rename it."
     return best[1] or None
-
-
-def under_main_guard(name: str, module: Module) -> str | None:
-    """Where a name is set in the block that only a script runs."""
-    sets = re.compile(rf"(def|class|import|.* as) {re.escape(name)}\b|{re.escape(name)}\s*[:=]")
-    for at, unit in enumerate(module.units):
-        guarded = unit.up and "__main__" in module.units[module.top(at)].source[:40]
-        if guarded and sets.match(unit.source[:200]):
-            return module.place(at)
-    return None

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from autograder.submission import limits
+from autograder.worker.program import under_header
 
 
 class Fault(NamedTuple):
@@ -42,7 +43,7 @@ _TOKEN = re.compile(
 
 
 def written_file(text: str) -> str | None:
-    """The .py file that a `%%writefile` cell makes."""
+    """Name the .py file that a `%%writefile` cell makes."""
     magic = _CELL_MAGIC.match(text) if "%%" in text else None
     if magic and magic[1] in ("writefile", "file") and magic[2].strip().endswith(".py"):
         return magic[2].split()[-1]
@@ -61,6 +62,20 @@ def parse(text: str) -> ast.Module | Fault:
         return Fault(f"{type(error).__name__}: {message[:200]}", error.lineno or 1)
     except (RecursionError, MemoryError, ValueError):
         return Fault("SyntaxError: the code is nested too deeply to be read", 1)
+
+
+def meaning(source: str) -> str:
+    """Give a statement's code without its layout, comments and docstrings, to compare it by."""
+    tree = parse(under_header(source))
+    if isinstance(tree, Fault):
+        return " ".join(source.split())
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(node):
+            del node.body[0]
+    try:
+        return repr([*map(ast.dump, tree.body[0].body if source[0].isspace() else tree.body)])  # type: ignore[attr-defined]
+    except (RecursionError, ValueError):
+        return source
 
 
 def pieces(text: str) -> Iterator[Piece]:
@@ -162,7 +177,7 @@ def _expand_tabs(text: str, width: int) -> str:
 
 
 def _without_magics(text: str) -> str:
-    """IPython's own transformer hides the code under `%time` in a string, and moves lines."""
+    """Turn magics into Python. IPython's own transformer would hide `%time`'s code in a string."""
 
     def as_import(run: re.Match[str]) -> str:
         return f"{run[1]}from {run[2].strip('./').replace('/', '.')} import *"

@@ -1,17 +1,17 @@
-"""What intake takes in, and what it hands to the judge."""
+"""What the loader is given, and what it hands to the judge."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
-from autograder.course.result import Listing
+from autograder.course.result import Cause, Listing
 from autograder.worker.program import Program
 
 
 @dataclass(frozen=True)
 class Upload:
-    """One student's hand-in, not yet read."""
+    """One student's submission, before it is read."""
 
     student: str  # unique in the class, and safe as a folder's name
     paths: tuple[Path, ...]  # files, folders and zips
@@ -23,7 +23,7 @@ class Upload:
 
 @dataclass(frozen=True)
 class Files:
-    """The files of one hand-in that may hold answers, by relative path."""
+    """The files of one submission that may hold answers, by relative path."""
 
     contents: dict[str, bytes]
     receipt: str  # a hash of names and contents; packing them in a zip leaves it the same
@@ -35,15 +35,26 @@ class Unusable:
     """Why a function or quiz answer cannot be run at all."""
 
     status: Literal["missing", "raised"]
+    cause: Cause
     message: str
     code: Listing | None = None
 
 
 @dataclass(frozen=True)
-class ExerciseWork:
-    """Each part of the exercise is in `program.entries` or in `unusable`, never in both."""
+class Reading:
+    """One way to run an answer: the statements that it needs, as its file stood at one point."""
 
     program: Program
+    uses: tuple[str, ...] = ()  # the exercise's other functions that it may call, at any depth
+    notes: tuple[str, ...] = ()  # for the student, if this is the reading that counts
+    complete: bool = False  # it leaves out no call that might change what the answer reads
+
+
+@dataclass(frozen=True)
+class ExerciseWork:
+    """Each part of the exercise is in `readings` or in `unusable`, never in both."""
+
+    readings: dict[str, tuple[Reading, ...]]
     unusable: dict[str, Unusable] = field(default_factory=dict)
     notes: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by part
     written: str = ""

@@ -1,52 +1,122 @@
-"""Where a handout puts the answer to a written question, and how it is found again.
+"""Finds the answer to a written question: all text at the question that the handout did not write.
 
-In a notebook, a markdown cell that starts with `question_heading(exercise)` is followed by the
-answer cell, whose id and nbgrader grade_id are `Exercise.written_name`. In a .py file, the answer
-is a string assigned to that name. Both start out as `PLACEHOLDER`.
+In a notebook, a cell that starts with `question_heading(exercise)` is followed by the answer's cell,
+whose id is `Exercise.written_name`. In a .py file, a comment is followed by a string that is
+assigned to that name. Both start out as `PLACEHOLDER`, but students also write above, below and
+in the question.
 """
 
+import functools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from autograder.course.model import Exercise
+from autograder.course.model import Assignment, Exercise
 from autograder.submission import limits
 from autograder.submission.documents import Cell, clean_text
+from autograder.submission.modules import Module
+from autograder.submission.statements import statements_of
 
 PLACEHOLDER = "YOUR ANSWER HERE"
+INSTRUCTION = "*Double-click the next cell to write your answer.*"
 
-_HEADING = re.compile(r"\s*#{1,6} ")
+_POINTS = r"\([\d.]+ points?\)"
+_EXPORT_MARKS = re.compile(r"In ?\[[ \d*]*\]:|%%( .*)?|<\w+cell>")
+
+
+class _Passage(NamedTuple):
+    text: str | None  # None for code
+    names: tuple[str, ...] = ()  # its cell's ids, or the variable that it is assigned to
 
 
 def question_heading(exercise: Exercise) -> str:
     return f"### Written question: {exercise.spec.title}"
 
 
-def tidy(answer: str) -> str:
-    text = clean_text(answer).replace(PLACEHOLDER, "").strip()
-    if len(text) > limits.WRITTEN_CHARACTERS:
-        return f"{text[: limits.WRITTEN_CHARACTERS]}\n[cut here: the answer is longer]"
-    return text if text.strip("*_ \n") else ""
-
-
-def answer_in_cells(cells: Sequence[Cell], exercise: Exercise) -> str:
-    """The answer cell, and any text cells that follow it up to a heading or code."""
+def written_answer(module: Module, exercise: Exercise, assignment: Assignment) -> str:
+    assert exercise.spec.written
     name, heading = exercise.written_name, question_heading(exercise)
-    by_id = [at for at, cell in enumerate(cells) if name in cell.ids]
-    by_position = [
-        at + 1
-        for at, cell in enumerate(cells)
-        if cell.kind != "code" and cell.text[:500].lstrip().partition("\n")[0].strip() == heading
-    ]
-    read: set[int] = set()
-    for start in by_id + by_position:
-        texts = []
-        for at in range(start, len(cells)):
-            cell = cells[at]
-            ends = cell.kind == "code" or _HEADING.match(cell.text)
-            if at in read or (ends and name not in cell.ids):
-                break
-            read.add(at)
-            texts.append(cell.text)
-        if answer := tidy("\n\n".join(texts)):
-            return answer
-    return ""
+    question, given = _question(heading, exercise.spec.written.prompt)
+    following = _following(tuple(item.spec.title for item in assignment.exercises))
+    if not any(name in c.ids or name in c.text or "Written quest" in c.text for c in module.cells):
+        return ""
+    texts: list[str] = []
+    inside = False
+    for text, names in _passages(module):
+        if text is None:
+            inside = inside and not texts and module.cells[0].number is not None
+            continue
+        if begins := question.search(text):
+            text = text if name in names else text[begins.start() :]
+        inside = inside or name in names or bool(begins)
+        if inside:
+            text = given.sub("", text)
+            if name not in names and (ends := following.search(text)):
+                text, inside = text[: ends.start()], False
+            if (text := text.replace(PLACEHOLDER, "").strip()).strip("*_ \n") and text not in texts:
+                texts.append(text)
+    answer = clean_text("\n\n".join(texts))
+    if len(answer) > limits.WRITTEN_CHARACTERS:
+        return f"{answer[: limits.WRITTEN_CHARACTERS]}\n[cut here: the answer is longer]"
+    return answer
+
+
+@functools.lru_cache(maxsize=64)
+def _question(heading: str, prompt: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """Make patterns for where the question starts, and for all that the handout says there."""
+    words = r"\s+".join(map(re.escape, prompt.split()))
+    # The .py file wraps its lines, also after a hyphen.
+    in_file = rf"Written question {_POINTS}\.\s+" + words.replace(r"\-", r"\-\s*")
+    start = rf"^[ \t]*{re.escape(heading)}[ \t]*$|{in_file}"
+    given = rf"{start}|{words}\s*{_POINTS}|{re.escape(INSTRUCTION)}"
+    return re.compile(start, re.M), re.compile(given, re.M)
+
+
+@functools.lru_cache(maxsize=8)
+def _following(titles: tuple[str, ...]) -> re.Pattern[str]:
+    """Make a pattern for each thing that the handout can have next after a written question."""
+    exercises = "|".join(map(re.escape, titles))
+    return re.compile(
+        rf"^(## \d+\. ({exercises})|## Hand in$|### (Written q|Q)uestion: |({exercises})\. [\d.]+ p"
+        rf"|(Written q|Q)uestion {_POINTS}\.|The experiment\. It earns no marks)",
+        re.M,
+    )
+
+
+def _passages(module: Module) -> Iterator[_Passage]:
+    for cell in module.cells:
+        if cell.kind != "code":
+            yield _Passage(cell.text, cell.ids)
+        elif any(id_.endswith("_written") for id_ in cell.ids):  # its type has been changed
+            yield _Passage(cell.text, cell.ids)
+        elif cell.number and not (cell.text.startswith(("#", '"', "'")) or "_written" in cell.text):
+            yield _Passage(None)
+        elif len(cell.text) <= limits.CELL_CHARACTERS:
+            yield from _passages_in_code(cell)
+
+
+@functools.lru_cache(maxsize=4)
+def _passages_in_code(cell: Cell) -> list[_Passage]:
+    """List the comments and strings that stand between the statements of a cell or a file.
+
+    In a notebook, those of a cell that also holds code belong to that code.
+    """
+    lines, done, found = cell.text.split("\n"), 0, []
+    for statement in statements_of(cell.text, cell.line):
+        start = statement.line - cell.line
+        if start >= done:
+            found += _comments(lines[done:start])
+            done = start + statement.source.count("\n") + 1
+            names = tuple(statement.names.binds)
+            is_text = not names or names[0].endswith("_written")
+            found.append(_Passage(statement.text if is_text else None, names))
+    found += _comments(lines[done:])
+    if cell.number and any(passage.text is None for passage in found):
+        return [passage for passage in found if passage.names or passage.text is None]
+    return found
+
+
+def _comments(lines: list[str]) -> list[_Passage]:
+    texts = (line[1:].removeprefix(" ") for line in lines if line.startswith("#"))
+    text = "\n".join(line for line in texts if not _EXPORT_MARKS.fullmatch(line.strip()))
+    return [_Passage(text)] if text.strip() else []

@@ -5,17 +5,19 @@ import os
 import resource
 import signal
 import struct
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
-from autograder.worker import landlock, seccomp
+from autograder.worker import seccomp
 
-NOBODY = 65534
 MAX_FILE_BYTES = 16_000_000
 MAX_OPEN_FILES = 64
 
 _SET_PDEATHSIG, _SET_DUMPABLE, _SET_SECCOMP, _SET_NO_NEW_PRIVS = 1, 4, 22, 38
 _SECCOMP_MODE_FILTER = 2
 _CAPABILITY_VERSION_3 = 0x20080522
+_LANDLOCK_RESTRICT_SELF = 446
 
 _libc = ctypes.CDLL(None, use_errno=True)
 _libc.prctl.argtypes = [ctypes.c_int, *[ctypes.c_ulong] * 4]
@@ -26,48 +28,43 @@ def _checked(result: int, name: str) -> None:
         raise OSError(ctypes.get_errno(), f"{name}: {os.strerror(ctypes.get_errno())}")
 
 
-def _prctl(option: int, first: int, second: int = 0) -> None:
-    _checked(_libc.prctl(option, first, second, 0, 0), "prctl")
+def _prctl(option: int, first: int, second: int = 0, name: str = "prctl") -> None:
+    _checked(_libc.prctl(option, first, second, 0, 0), name)
 
 
 class Jail:
-    """Files are closed off by Landlock or, in mode "user", by being nobody and by file modes."""
+    """Closes files off by a Landlock ruleset or, without one, by becoming another user.
 
-    def __init__(self, mode: str, secrets: list[Path], scratch: Path) -> None:
-        self._mode = mode
-        self._scratch = scratch
-        self._rulesets: dict[bool, landlock.Ruleset] = {}
-        if mode == "landlock":
-            self._rulesets = {
-                False: landlock.Ruleset(secrets, scratch),
-                True: landlock.Ruleset(secrets, None),
-            }
-        else:
-            os.chown(scratch, NOBODY, NOBODY)
+    The judge builds the ruleset and passes its descriptor, so no secret path is ever in this
+    process's memory.
+    """
+
+    def __init__(self) -> None:
         program = seccomp.compile_filter()
         self._filter = ctypes.create_string_buffer(program)
         self._filter_header = ctypes.create_string_buffer(
             struct.pack("HP", len(program) // 8, ctypes.addressof(self._filter))
         )
 
-    def enter(self, channel: int, memory_mb: int, holds_secrets: bool) -> None:
-        """A worker that will hold a reference gets no scratch folder to share with a student's."""
+    def enter(
+        self, channel: int, ruleset: int | None, user: int, folder: str, memory_mb: int
+    ) -> None:
         server = os.getppid()
         pages = int(Path("/proc/self/statm").read_bytes().split()[0])
-        os.chdir("/" if holds_secrets else self._scratch)
-        if self._mode == "user":
-            identity = NOBODY - holds_secrets
+        os.chdir(folder)
+        if ruleset is None:
             os.setgroups([])
-            os.setgid(identity)
-            os.setuid(identity)
+            os.setgid(user)
+            os.setuid(user)
         _checked(_libc.capset(struct.pack("Ii", _CAPABILITY_VERSION_3, 0), bytes(24)), "capset")
         _prctl(_SET_DUMPABLE, 0)
         _prctl(_SET_NO_NEW_PRIVS, 1)
         _prctl(_SET_PDEATHSIG, signal.SIGKILL)
         if os.getppid() != server:
             raise OSError("the fork server has ended")
-        if self._rulesets:
-            self._rulesets[holds_secrets].apply()
+        if ruleset is not None:
+            arguments = map(ctypes.c_long, (_LANDLOCK_RESTRICT_SELF, ruleset, 0))
+            _checked(_libc.syscall(*arguments), "Landlock")
         os.closerange(3, channel)
         os.closerange(channel + 1, 65_536)
         for limit, value in (
@@ -79,4 +76,21 @@ class Jail:
             inherited = resource.getrlimit(limit)[1]
             allowed = value if inherited == resource.RLIM_INFINITY else min(value, inherited)
             resource.setrlimit(limit, (allowed, allowed))
-        _prctl(_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(self._filter_header))
+        header = ctypes.addressof(self._filter_header)
+        _prctl(_SET_SECCOMP, _SECCOMP_MODE_FILTER, header, "seccomp")
+
+
+def ignore_modes_and_times(scratch: str) -> None:
+    """Make `chmod` and `utime` do nothing in the scratch folder, so that `shutil.copy` works.
+
+    The system calls stay forbidden, because Landlock cannot limit them to one folder.
+    """
+
+    def ignored_in_scratch(real: Callable[..., None]) -> Callable[..., None]:
+        def change(path: Any, *args: Any, **kwargs: Any) -> None:
+            if not Path(os.fsdecode(path)).resolve().is_relative_to(scratch):
+                real(path, *args, **kwargs)
+
+        return change
+
+    os.chmod, os.utime = ignored_in_scratch(os.chmod), ignored_in_scratch(os.utime)

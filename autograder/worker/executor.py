@@ -10,44 +10,35 @@ import numpy as np
 
 from autograder.worker import protocol, wire
 from autograder.worker.arguments import REVIVERS, models
-from autograder.worker.namespace import Namespace, describe_error
-from autograder.worker.protocol import Call
-from autograder.worker.stand_in import StandIn
+from autograder.worker.errors import describe
+from autograder.worker.namespace import Namespace
+from autograder.worker.program import Statement
+from autograder.worker.protocol import Call, Setup
 
 
 class Executor:
-    def __init__(
-        self,
-        ask_judge: Callable[[bytes], bytes] | None = None,
-        begin_check: Callable[[], None] | None = None,
-    ) -> None:
+    """Holds one program at a time. `ask_judge` carries the calls of stand-ins."""
+
+    def __init__(self, ask_judge: Callable[[bytes], bytes] = lambda _: protocol.REFUSED) -> None:
         self._ask_judge = ask_judge
-        self._begin_check = begin_check
-        self._namespace = Namespace([], {})
+        self._namespace = Namespace(Setup([], (), {}, {}, None), ask_judge)
         self._kept: list[Any] = []
         self._revivers: dict[str, wire.Reviver] = {**REVIVERS, "h": self._resolve}
 
     def answer(self, request: bytes) -> bytes:
         kind, data = request[:1], request[1:]
+        if kind == protocol.LOAD:
+            return self._load(*json.loads(data))
         if kind == protocol.FIRST_CALL:
             self._kept.clear()
-            if self._begin_check:
-                self._begin_check()
-        if kind in (protocol.CALL, protocol.FIRST_CALL):
-            return self._call(data)
-        if kind == protocol.STATEMENT:
-            self._namespace.run(*json.loads(data))
-        elif kind == protocol.PROGRAM:
+        return self._call(data)
+
+    def _load(self, setup: list[Any] | None, statements: list[Any]) -> bytes:
+        if setup:
             self._namespace.close()
-            self._namespace = Namespace(*json.loads(data))
-        elif kind == protocol.LEND:
-            assert self._ask_judge
-            self._namespace.substitute({})
-            stand_ins = {
-                name: StandIn(name, parameters, self._namespace.own(name), self._ask_judge)
-                for name, parameters in json.loads(data).items()
-            }
-            self._namespace.substitute(stand_ins)
+            self._namespace = Namespace(Setup(*setup), self._ask_judge)
+        for index, fields in statements:
+            self._namespace.run(index, Statement(*fields))
         return protocol.VALUE
 
     def _call(self, data: bytes) -> bytes:
@@ -76,7 +67,7 @@ class Executor:
         except wire.TooLarge:
             return protocol.REFUSED + wire.encode(protocol.TOO_LARGE, self._keep)
         except BaseException as error:
-            described = describe_error(self._namespace.root_cause(error))
+            described = describe(self._namespace.root_cause(error))
             return protocol.RAISED + wire.encode(described, self._keep)
 
     def _train(self, call: Call) -> tuple[Any, Any]:
@@ -111,7 +102,7 @@ class Executor:
 
 
 def _snapshot(value: Any) -> Any:
-    """Enough of an argument to tell afterwards whether the call changed it."""
+    """Copy enough of an argument to tell afterwards whether the call changed it."""
     if isinstance(value, np.ndarray):
         return value.shape, value.tobytes()
     if isinstance(value, (float, int, str)):

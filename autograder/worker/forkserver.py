@@ -1,81 +1,63 @@
-"""Imports a library once, then forks a confined worker whenever the judge asks.
+"""Imports a library once, then forks whatever needs it. Linux only.
 
-It is started by exec with a clean environment, and is never given a suite, a reference or a seed.
+    first server ─┬─► judge                     one of each for every core
+                  └─► server ─► worker, worker…
+
+The command starts the first server with a clean environment. No server is ever told a secret: a
+judge learns of the course only after it has been forked.
 """
 
+import contextlib
 import gc
 import json
 import os
-import shutil
+import pkgutil
 import signal
 import socket
 import sys
-from pathlib import Path
+import tempfile
+from collections.abc import Callable
 from typing import Any, NoReturn
 
-from autograder.worker import landlock, serve
-from autograder.worker.confine import Jail
-from autograder.worker.warmth import make_forks_cheap, warm_up
+from autograder.worker import serve
+from autograder.worker.confine import Jail, ignore_modes_and_times
+from autograder.worker.warm_up import make_forks_cheap, warm_up
 
 MAX_MESSAGE = 65_536
+MAX_DESCRIPTORS = 8
 READY = b"+"
 
-
-def _prepare(library: str, mode: str, secrets: list[str], scratch: str) -> Jail:
-    gc.disable()  # collecting while a library loads finds nothing, and costs a tenth of the time
-    serve.import_library(library)
-    warm_up(library)
-    hidden = [Path(secret) for secret in secrets]
-    folders = landlock.library_folders()
-    if library != "torch":
-        hidden += [folder / "torch" for folder in folders if (folder / "torch").exists()]
-    jail = Jail(mode, hidden, Path(scratch))
-    sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() in folders]
-    sys.dont_write_bytecode = True
-    make_forks_cheap()
-    gc.enable()
-    return jail
+Become = Callable[..., Any]
 
 
-def _become_worker(jail: Jail, channel: int, request: dict[str, Any]) -> NoReturn:
-    try:
-        try:
-            serve.silence_standard_streams()
-            jail.enter(channel, **request)
-        except Exception as error:
-            os.write(channel, f"-{error}".encode())
-            raise
-        server = serve.Server(os.fdopen(channel, "rb"), os.fdopen(channel, "wb", closefd=False))
-        os.write(channel, READY)
-        server.run()
-    finally:
-        os._exit(1)
-
-
-def _serve(control: socket.socket, jail: Jail, workers: set[int]) -> None:
+def _serve(control: socket.socket, become: Become, children: set[int]) -> None:
+    """Answer requests until the socket closes. One that carries descriptors asks for a fork."""
     while True:
-        message, channels, _, _ = socket.recv_fds(control, MAX_MESSAGE, 1)
+        message, descriptors, _, _ = socket.recv_fds(control, MAX_MESSAGE, MAX_DESCRIPTORS)
         if not message:
             return
         request = json.loads(message)
-        if channels:
+        if descriptors:
             reply = os.fork()
             if reply == 0:
-                control.detach()  # the number is about to be closed, and may be used again
-                _become_worker(jail, channels[0], request)
-            os.close(channels[0])
-            workers.add(reply)
+                try:
+                    control.close()
+                    become(*descriptors, **request)
+                finally:
+                    os._exit(1)
+            children.add(reply)
+            for descriptor in descriptors:
+                os.close(descriptor)
         elif "running" in request:
             reply = _still_running(request["running"])
         else:
-            workers.remove(request["end"])
+            children.remove(request["end"])
             reply = _end(request["end"])
         control.send(json.dumps(reply).encode())
 
 
 def _still_running(pid: int) -> bool:
-    """Tells a worker that closed its channel from one that is on its way out: only the first
-    can be stopped."""
+    """Tell a worker that closed its channel from one that is ending: only the first can stop."""
     os.kill(pid, signal.SIGSTOP)
     change = os.waitid(os.P_PID, pid, os.WEXITED | os.WSTOPPED | os.WNOWAIT)
     return change is not None and change.si_code == os.CLD_STOPPED
@@ -86,26 +68,60 @@ def _end(pid: int) -> int:
     return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
 
 
-def main() -> None:
-    control = socket.socket(fileno=int(sys.argv[1]))
-    settings = json.loads(control.recv(MAX_MESSAGE))
-    workers: set[int] = set()
-    try:
+def _run(descriptor: int, prepare: Callable[[], Become]) -> NoReturn:
+    """Be a server. The first message says why preparing failed, or is empty."""
+    control, children = socket.socket(fileno=descriptor), set[int]()
+    with contextlib.suppress(ConnectionError):  # whoever asked for this server has gone
         try:
-            jail = _prepare(**settings)
+            become = prepare()
         except Exception as error:
             control.send(json.dumps(str(error) or type(error).__name__).encode())
-            return
-        control.send(b"0")
-        _serve(control, jail, workers)
-    except ConnectionError:
-        pass  # the judge has gone
-    finally:
-        for pid in workers:
-            _end(pid)
-        shutil.rmtree(settings["scratch"], ignore_errors=True)
-        os._exit(0)
+        else:
+            control.send(b'""')
+            _serve(control, become, children)
+    for pid in children:
+        _end(pid)
+    os._exit(0)
 
 
-if __name__ == "__main__":
-    main()
+def _become_named(*descriptors: int, function: str, **arguments: Any) -> None:
+    pkgutil.resolve_name(function)(*descriptors, **arguments)
+
+
+def serve_workers(control: int, scratch: str, path: list[str]) -> NoReturn:
+    """Be one judge's server, whose workers use `scratch` and import only from `path`."""
+
+    def prepare() -> Become:
+        jail = Jail()
+        os.environ.update(HOME=scratch, TMPDIR=scratch)
+        tempfile.tempdir = None
+        ignore_modes_and_times(scratch)
+        sys.path[:] = path
+        sys.dont_write_bytecode = True
+        gc.freeze()
+        return lambda *descriptors, **request: _become_worker(jail, *descriptors, **request)
+
+    _run(control, prepare)
+
+
+def _become_worker(jail: Jail, channel: int, ruleset: int | None = None, **settings: Any) -> None:
+    try:
+        jail.enter(channel, ruleset, **settings)
+    except Exception as error:
+        os.write(channel, f"-{error}".encode())
+        return
+    server = serve.Server(os.fdopen(channel, "rb"), os.fdopen(channel, "wb", closefd=False))
+    os.write(channel, READY)
+    server.run()
+
+
+def main(control: int, library: str) -> NoReturn:
+    def prepare() -> Become:
+        gc.disable()  # collecting while a library loads finds nothing, and costs a tenth more
+        serve.import_library(library)
+        warm_up(library)
+        make_forks_cheap()
+        gc.enable()
+        return _become_named
+
+    _run(control, prepare)

@@ -3,119 +3,134 @@
 import __future__
 
 import ast
+import builtins
+import functools
+import gc
 import linecache
 import sys
-import traceback
-from collections.abc import Callable, Mapping
-from types import ModuleType
+from collections.abc import Callable
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-_FILE_PREFIX = "<statement "
-_MAX_TEXT = 600
-_MAX_FRAMES = 12
+from autograder.worker.absent import Absent
+from autograder.worker.errors import file_of
+from autograder.worker.program import Statement, under_header
+from autograder.worker.protocol import Setup
+from autograder.worker.stand_in import StandIn
 
 
 class Namespace:
-    def __init__(self, module_names: list[str], entries: dict[str, tuple[str, str]]) -> None:
-        self._entries = entries
+    def __init__(self, setup: Setup, ask_judge: Callable[[bytes], bytes]) -> None:
+        self.loading = False
+        self._setup = setup
+        self._ask_judge = ask_judge
+        self._imports = {(module, name): imported for module, name, imported in setup.imports}
+        self._builtins = vars(builtins) | {"__import__": self._import, "display": _display}
         self._modules: dict[str, ModuleType] = {}
         self._failures: dict[str, BaseException] = {}
-        self._replaced: list[tuple[dict[str, Any], str, Any]] = []
-        for name in module_names:
+        for name in setup.modules:
             self._module(name)
 
     def close(self) -> None:
         for name in self._modules:
             sys.modules.pop(name, None)
 
-    def run(self, index: int, module: str, source: str, defines: tuple[str, ...]) -> None:
-        """A statement that raises is remembered, and matters only if its names are needed."""
-        file = f"{_FILE_PREFIX}{index}>"
-        linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
+    def run(self, index: int, statement: Statement) -> None:
+        """Run one statement. If it raises, that matters only once its names are needed."""
+        scope, file = vars(self._modules[statement.module]), file_of(index)
+        text = under_header(statement.source)
+        linecache.cache[file] = (len(text), None, text.splitlines(keepends=True), file)
+        self.loading = True
         try:
             try:
-                _execute(source, file, self._modules[module])
+                exec(_compiled(text, file), scope)
             except NameError:
-                if not source.startswith("def "):
+                if not statement.source.startswith("def "):
                     raise
-                _execute(self._without_lost_defaults(source, module), file, self._modules[module])
+                exec(_compiled(_without_lost_defaults(text, scope), file), scope)
         except BaseException as error:
-            cause = self.root_cause(error)
-            self._failures.update(dict.fromkeys(defines, cause))
-
-    def _without_lost_defaults(self, source: str, module: str) -> ast.Module:
-        """In `def f(x=data)`, `data` may be scratch work that failed. A check passes `x` anyway."""
-        tree = ast.parse(source)
-        definition, scope = tree.body[0], vars(self._modules[module])
-        assert isinstance(definition, ast.FunctionDef)
-        defaults = definition.args.defaults
-        for at, default in enumerate(defaults):
-            try:
-                eval(ast.unparse(default), scope)
-            except NameError:
-                defaults[at] = ast.copy_location(ast.Constant(None), default)
-        return tree
+            self._failures.update(dict.fromkeys(statement.defines, self.root_cause(error)))
+            if statement.kind == "import":
+                for name in statement.defines:
+                    scope.setdefault(name, Absent(error, lambda: self.loading))
+        finally:
+            self.loading = False
+        for name in self._setup.stand_ins.keys() & statement.defines:
+            if not isinstance(scope.get(name), StandIn):
+                self._replace(name, scope)
 
     def part(self, part: str) -> Any:
-        module, name = self._entries[part]
+        module, name = self._setup.answers[part]
         try:
             return vars(self._modules[module])[name]
         except KeyError:
             raise NameError(f"name {name!r} is not defined", name=name) from None
 
-    def own(self, name: str) -> Any:
-        """The program's own definition of a part, if it has one."""
-        module, name = self._entries.get(name, ("", ""))
-        return vars(self._modules[module]).get(name) if module else None
-
-    def substitute(self, stand_ins: Mapping[str, Callable[..., Any]]) -> None:
-        """Put stand-ins wherever these parts are named, after undoing the last substitution."""
-        for scope, name, original in reversed(self._replaced):
-            scope.pop(name, None)
-            if original is not None:
-                scope[name] = original
-        self._replaced.clear()
-        for part, stand_in in stand_ins.items():
-            own = self.own(part)
-            for scope in map(vars, self._modules.values()):
-                aliases = [name for name, value in scope.items() if own and value is own]
-                for name in {part, *aliases}:
-                    self._replaced.append((scope, name, scope.get(name)))
-                    scope[name] = stand_in
-
     def root_cause(self, error: BaseException) -> BaseException:
-        """A name that is missing because its statement failed leads back to that failure."""
+        """Follow a name that is missing back to the failure of the statement that binds it."""
         if type(error) is NameError:
             return self._failures.get(error.name or "") or self._failures.get("*") or error
         return error
 
+    def _replace(self, name: str, scope: dict[str, Any]) -> None:
+        """Put a stand-in in a function's place as soon as it is defined.
+
+        Later statements then take the stand-in into their tables, defaults and aliases. Only a
+        decorator can have stored the function already, so such places are searched for.
+        """
+        own = scope.get(name)
+        is_new = isinstance(own, FunctionType) and own.__globals__ is scope
+        tables = gc.get_referrers(own) if is_new else []
+        scope[name] = StandIn(name, self._setup.stand_ins[name], own, self._ask_judge)
+        for table in tables:
+            if type(table) in (dict, list):
+                keys = list(table) if type(table) is dict else range(len(table))
+                for key in (key for key in keys if table[key] is own):
+                    table[key] = scope[name]
+
     def _module(self, name: str) -> ModuleType:
         if name not in self._modules:
             module = self._modules[name] = sys.modules[name] = ModuleType(name)
-            module.__file__ = f"{name}.py"
-            module.__path__ = []
-            parent, _, child = name.rpartition(".")
-            module.__package__ = parent
+            parent, _, child = name.rpartition("/")
+            vars(module).update(__file__=f"{child}.py", __builtins__=self._builtins)
+            for function, parameters in self._setup.stand_ins.items():
+                setattr(module, function, StandIn(function, parameters, None, self._ask_judge))
             if parent:
                 setattr(self._module(parent), child, module)
-                self._modules[parent].__package__ = parent
         return self._modules[name]
 
+    def _import(
+        self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+    ) -> ModuleType:
+        """Serve as the program's `__import__`, which finds the program's own modules first."""
+        importer = globals.get("__name__") if isinstance(globals, dict) else None
+        if own := self._imports.get((importer or "", "." * level + name)):
+            return self._modules[own if fromlist else own.rsplit("/", name.count("."))[0]]
+        package, allowed = "." * level + name.partition(".")[0], self._setup.packages
+        if level or (allowed is not None and package not in allowed):
+            raise ModuleNotFoundError(f"No module named {package!r}", name=package.lstrip("."))
+        return builtins.__import__(name, globals, locals, fromlist, level)
 
-def _execute(code: str | ast.Module, file: str, module: ModuleType) -> None:
-    exec(compile(code, file, "exec", __future__.annotations.compiler_flag, True), vars(module))
+
+def _display(*values: Any, **_: Any) -> None:
+    """Jupyter has `display` built in, so an answer may show its workings with it."""
+    print(*values)
 
 
-def describe_error(error: BaseException) -> tuple[str, str, list[tuple[int, int]]]:
-    """Its type, its text, and the (statement, line) of the program's own frames."""
-    frames = [
-        (int(frame.f_code.co_filename[len(_FILE_PREFIX) : -1]), line)
-        for frame, line in traceback.walk_tb(error.__traceback__)
-        if frame.f_code.co_filename.startswith(_FILE_PREFIX)
-    ]
-    try:
-        text = str(error)[:_MAX_TEXT]
-    except BaseException:
-        text = ""
-    public = next(kind for kind in type(error).__mro__ if not kind.__name__.startswith("_"))
-    return public.__name__, text, frames[-_MAX_FRAMES:]
+@functools.lru_cache(maxsize=256)
+def _compiled(code: str | ast.Module, file: str) -> CodeType:
+    compiled: CodeType = compile(code, file, "exec", __future__.annotations.compiler_flag, True)
+    return compiled
+
+
+def _without_lost_defaults(source: str, scope: dict[str, Any]) -> ast.Module:
+    """Turn `def f(x=data)` into `def f(x=None)` if `data` failed. A check passes `x` anyway."""
+    tree = ast.parse(source)
+    assert isinstance(tree.body[0], ast.FunctionDef)
+    defaults = tree.body[0].args.defaults
+    for at, default in enumerate(defaults):
+        try:
+            eval(ast.unparse(default), scope)
+        except NameError:
+            defaults[at] = ast.copy_location(ast.Constant(None), default)
+    return tree

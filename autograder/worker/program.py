@@ -1,44 +1,55 @@
-"""The code that a worker is given: top-level statements, in the order that they run."""
+"""The code that a worker is given: top-level statements, in the order in which they run."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from autograder.worker import protocol
+# A "definition" takes no time. An "import" stands outside any `try`, and may fail harmlessly.
+Kind = Literal["definition", "import", "other"]
 
 
 class Statement(NamedTuple):
     """One top-level statement. If it raises, the others still run."""
 
-    module: str  # whose globals it runs in; other statements can import that module by name
-    source: str  # valid Python; line k of it is line `line + k - 1` of the file or cell
+    module: str  # whose globals it runs in
+    source: str  # valid Python, but indented if it stood in a block
     file: str
     cell: int | None  # counted from 1, over all cells of a notebook
-    line: int
+    line: int  # of its first line, in the file or the cell
     defines: tuple[str, ...]  # the names that it binds; "*" for a star import
+    kind: Kind = "other"
 
     def place(self, line: int | None = None) -> str:
-        cell = f", cell {self.cell}" if self.cell else ""
-        return f"{self.file}{cell}, line {line or self.line}"
+        return place(self.file, self.cell, line or self.line)
 
 
-class Entry(NamedTuple):
-    """Where a function or a quiz answer is found once the statements have run."""
+class Answer(NamedTuple):
+    """Where a part's function, class or value is found once the statements have run."""
 
     module: str
     name: str
-    statement: int  # index of the statement that defines it, for feedback to show
-    uses: tuple[str, ...] = ()  # the exercise's other functions that it may call, at any depth
+    statement: int  # the index of the statement that feedback shows
 
 
 class Program(NamedTuple):
+    """Modules are named like paths, such as `handin/lib/tools`, so that none hides a real one."""
+
     statements: tuple[Statement, ...]
-    entries: dict[str, Entry]
+    answers: dict[str, Answer]  # by part
+    imports: tuple[tuple[str, str, str], ...] = ()  # a module, a name it imports, and that module
+
+    @classmethod
+    def of(cls, source: str, answers: dict[str, str]) -> "Program":
+        """Make a program of the engine's own code. `answers` gives each part's name in it."""
+        statement = Statement("engine", source, "engine.py", None, 1, tuple(answers.values()))
+        return cls((statement,), {part: Answer("engine", n, 0) for part, n in answers.items()})
+
+    def definition(self, part: str) -> Statement:
+        return self.statements[self.answers[part].statement]
 
 
-def loading_requests(program: Program) -> list[bytes]:
-    """One request that opens the program, then one for each statement."""
-    modules = sorted({statement.module for statement in program.statements})
-    entries = {part: (entry.module, entry.name) for part, entry in program.entries.items()}
-    return [protocol.request(protocol.PROGRAM, (modules, entries))] + [
-        protocol.request(protocol.STATEMENT, (at, item.module, item.source, item.defines))
-        for at, item in enumerate(program.statements)
-    ]
+def place(file: str, cell: int | None, line: int) -> str:
+    return f"{file}{f', cell {cell}' if cell else ''}, line {line}"
+
+
+def under_header(source: str) -> str:
+    """Put one line above a statement, such that Python accepts it even if it is indented."""
+    return ("if 1:\n" if source[:1] in (" ", "\t") else "\n") + source

@@ -8,7 +8,7 @@ import tempfile
 import termios
 
 _ALLOWED = """
-read write readv writev pread64 pwrite64 lseek close dup dup2 dup3 pipe pipe2 ftruncate
+read write readv writev pread64 pwrite64 lseek close dup dup2 dup3 pipe pipe2 ftruncate sendfile
 stat fstat lstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat
 getdents64 getcwd chdir mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
 mmap munmap mremap mprotect madvise brk mbind get_mempolicy
@@ -22,13 +22,13 @@ getpid getppid gettid getuid geteuid getgid getegid getrandom uname sysinfo exit
 """
 _CLONE_THREAD = 0x10000
 _SOCKET_TYPE_MASK = 0xF
-# Not F_SETOWN or FIOSETOWN, which can aim a signal at another process.
+# F_SETOWN and FIOSETOWN are left out, because they can aim a signal at another process.
 _FCNTLS = ("F_DUPFD", "F_DUPFD_CLOEXEC", "F_GETFD", "F_SETFD", "F_GETFL", "F_SETFL")
 _IOCTLS = ("FIOCLEX", "FIONCLEX", "FIONBIO", "FIONREAD")
 
 
 def compile_filter() -> bytes:
-    """The filter as a BPF program, so that a worker needs one system call to apply it."""
+    """Compile the filter to BPF, so that a worker needs only one system call to apply it."""
     import pyseccomp as seccomp
 
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
@@ -55,7 +55,10 @@ def compile_filter() -> bytes:
     rule("clone", seccomp.Arg(0, seccomp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
     # clone3 hides its flags from a filter; on ENOSYS, the C library falls back to clone.
     rule("clone3", action=seccomp.ERRNO(errno.ENOSYS))
-    # Succeed without waiting for the disk, which no budget would count.
+    # shutil.copy2 goes on only if it is told that files have no extended attributes.
+    for name in ("listxattr", "llistxattr", "flistxattr"):
+        rule(name, action=seccomp.ERRNO(errno.ENOTSUP))
+    # These succeed without waiting for the disk, which no budget would count.
     for name in ("fsync", "fdatasync"):
         rule(name, action=seccomp.ERRNO(0))
 

@@ -1,6 +1,5 @@
 """A worker's life: read a request, answer it, until the channel closes."""
 
-import builtins
 import importlib
 import io
 import os
@@ -19,15 +18,12 @@ MAX_PRINTED = 2_000
 
 
 class _NoTorch:
-    """An import hook that says why, where the sandbox alone would give a bare refusal."""
+    """An import hook that makes torch look absent, as it must be in a numpy exercise."""
 
     @staticmethod
     def find_spec(name: str, *_: Any) -> None:
         if name == "torch":
-            raise ModuleNotFoundError(
-                "torch is not available here",
-                name=name,
-            )
+            raise ModuleNotFoundError("torch is not available here", name=name)
 
 
 class _Printed(io.TextIOWrapper):
@@ -42,20 +38,11 @@ class _Printed(io.TextIOWrapper):
 
 
 def import_library(library: str) -> None:
+    """Import all that a worker needs. Once confined, it may be unable to read the engine."""
     importlib.import_module("numpy.random")
     if library == "torch":
-        # Now, since a confined worker may not be able to read the engine's files.
         for name in ("models", "training_state"):
             importlib.import_module(f"autograder.worker.{name}")
-    else:
-        sys.meta_path.insert(0, _NoTorch)
-
-
-def silence_standard_streams() -> None:
-    null = os.open(os.devnull, os.O_RDWR)
-    for descriptor in (0, 1, 2):
-        os.dup2(null, descriptor)
-    os.close(null)
 
 
 class Server:
@@ -64,21 +51,23 @@ class Server:
         self._replies = replies
         self._number = 0
         self._printed = _Printed(io.FileIO(1, "w", closefd=False), encoding="utf-8")
-        self._executor = Executor(self._ask_judge, self._begin_check)
+        self._executor = Executor(self._ask_judge)
 
     def run(self) -> NoReturn:
-        # Jupyter has this built in, so an answer may show its workings with it.
-        vars(builtins)["display"] = lambda *values, **_: print(*values)
+        if "torch" not in sys.modules:
+            sys.meta_path.insert(0, _NoTorch)
         self._begin_check()
         while True:
             request = self._receive()
             if request == protocol.PRINTED:
                 self._send(protocol.VALUE + wire.encode(self._printed.text, as_argument))
-            else:
-                self._send(self._executor.answer(request))
+                continue
+            if request[:1] == protocol.FIRST_CALL:
+                self._begin_check()
+            self._send(self._executor.answer(request))
 
     def _begin_check(self) -> None:
-        """Every check starts alike, whatever the last one left, and on no secret seed."""
+        """Undo what the last check's code may have set, and seed the generators with no secret."""
         self._printed.text = ""
         sys.stdout = sys.stderr = self._printed
         sys.setrecursionlimit(1000)
@@ -105,15 +94,3 @@ class Server:
     def _send(self, reply: bytes) -> None:
         self._replies.write(protocol.FRAME.pack(protocol.MAGIC, self._number, len(reply)) + reply)
         self._replies.flush()
-
-
-def main() -> None:
-    """An unconfined worker on standard input and output, for any operating system."""
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    silence_standard_streams()
-    import_library(sys.argv[1])
-    Server(requests, replies).run()
-
-
-if __name__ == "__main__":
-    main()

@@ -3,7 +3,7 @@
 import functools
 import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,13 +12,15 @@ from autograder.worker import protocol, wire
 from autograder.worker.arguments import REVIVERS, as_argument, models
 
 
-class _NotLent(Exception):
-    """This call cannot cross to the reference: it holds an object of the student's class, say."""
+class _CannotCross(Exception):
+    """The reference cannot take this call, for instance because it holds a student's object."""
 
 
 class StandIn:
+    """Falls back on `own`, the student's function, for a call that the reference cannot take."""
+
     def __init__(
-        self, name: str, parameters: list[str], own: Any, ask_judge: Callable[[bytes], bytes]
+        self, name: str, parameters: Sequence[str], own: Any, ask_judge: Callable[[bytes], bytes]
     ) -> None:
         self.__name__ = name
         self._parameters = parameters
@@ -27,15 +29,16 @@ class StandIn:
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         try:
-            return self._lent(self._positional(args, kwargs))
-        except _NotLent:
-            self._ask_judge(protocol.BORROW)  # so that feedback claims no help that was not given
+            return self._by_reference(self._positional(args, kwargs))
+        except _CannotCross:
+            # The judge is told, so that feedback claims no help that was not given.
+            self._ask_judge(protocol.STAND_IN + wire.encode(self.__name__, as_argument))
         if self._own is None:
             raise NameError(f"name {self.__name__!r} is not defined", name=self.__name__)
         return self._own(*args, **kwargs)
 
     def _positional(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...]:
-        """The student's own definition may rename parameters, give them defaults or add some."""
+        """Order the arguments as the starter does. The student may have renamed or added some."""
         count = len(self._parameters)
         if len(args) == count and not kwargs:
             return args
@@ -44,29 +47,29 @@ class StandIn:
                 return (*args, *(kwargs[name] for name in self._parameters[len(args) :]))
             bound = inspect.signature(self._own).bind(*args, **kwargs)
         except (KeyError, TypeError, ValueError):
-            raise _NotLent from None
+            raise _CannotCross from None
         if not bound.arguments.keys() <= set(list(bound.signature.parameters)[:count]):
-            raise _NotLent
+            raise _CannotCross
         bound.apply_defaults()
         return bound.args[:count]
 
-    def _lent(self, args: tuple[Any, ...]) -> Any:
+    def _by_reference(self, args: tuple[Any, ...]) -> Any:
         if "torch" not in sys.modules:
             # The student's own function may take lists, where the reference expects arrays.
-            return self._borrow(tuple(map(_as_array, args)))
+            return self._ask(tuple(map(_as_array, args)))
         from autograder.worker import training_state
 
         if not training_state.has_optimiser(args):
-            return models().differentiable(functools.partial(self._borrow, args), args)
+            return models().differentiable(functools.partial(self._ask, args), args)
         try:
             before = training_state.capture(args)
         except KeyError:
-            raise _NotLent from None
-        result, after = self._borrow(training_state.without_optimisers(args), state=before)
+            raise _CannotCross from None
+        result, after = self._ask(training_state.without_optimisers(args), state=before)
         training_state.restore(args, after)
         return result
 
-    def _borrow(
+    def _ask(
         self,
         args: tuple[Any, ...],
         wrt: tuple[int, ...] = (),
@@ -77,15 +80,15 @@ class StandIn:
         try:
             question = wire.encode(call, as_argument)
         except (TypeError, wire.TooLarge):
-            raise _NotLent from None
-        reply = self._ask_judge(protocol.BORROW + question)
+            raise _CannotCross from None
+        reply = self._ask_judge(protocol.STAND_IN + question)
         if reply[:1] != protocol.VALUE:
-            raise _NotLent
+            raise _CannotCross
         return wire.decode(reply[1:], REVIVERS)[0]
 
 
 def _as_array(value: Any) -> Any:
-    """Only a list of floats: one of integers may be meant as a list, and be past 64 bits."""
+    """Turn a list of floats into an array. Integers stay, since they may be past 64 bits."""
     first = value
     while isinstance(first, list) and first:
         first = first[0]

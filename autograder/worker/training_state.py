@@ -1,4 +1,4 @@
-"""Carries what a training step changes between workers, so that such a step can be lent."""
+"""Carries what a training step changes between workers, so that it can have a stand-in."""
 
 from typing import Any
 
@@ -21,7 +21,7 @@ def _pieces(args: tuple[Any, ...]) -> tuple[list[nn.Module], list[Any], list[Any
 
 
 def capture(args: tuple[Any, ...]) -> Any:
-    """As plain data. Raises KeyError if an optimiser steps a model that is not among `args`."""
+    """Copy the state as plain data. KeyError means that an optimiser steps some other model."""
     layers, parameters, buffers = _pieces(args)
     numbers = {parameter: number for number, parameter in enumerate(parameters)}
     optimisers = {
@@ -38,7 +38,7 @@ def capture(args: tuple[Any, ...]) -> Any:
 
 
 def restore(args: tuple[Any, ...], state: Any) -> tuple[Any, ...]:
-    """`args`, brought to the captured state, with any optimiser that they lack made anew."""
+    """Bring `args` to the captured state, and make any optimiser that they lack."""
     values, gradients, modes, optimisers = state
     layers, parameters, buffers = _pieces(args)
     for tensor, value in zip(parameters + buffers, values, strict=True):

@@ -6,7 +6,7 @@ import pytest
 from autograder.course.model import Course
 from autograder.grading import digest, run
 from autograder.grading.pool import LocalJudges
-from autograder.grading.task import Task, Terms, reusable
+from autograder.grading.job import Task, Terms, reusable
 from autograder.submission.files import read_files
 from autograder.submission.folder import find_uploads
 from tests.grading.classes import contents, make_class, record

@@ -7,7 +7,7 @@ import sys
 import psutil
 import pytest
 
-from autograder.grading.feedback import REFUSED
+from autograder.feedback.explain import REFUSED
 from tests.grading.classes import all_ended, contents, done, make_class, record, wait_until
 from tests.toy import answers, autograder, body, command, write_files
 

@@ -3,8 +3,8 @@ import pytest
 
 from autograder.checks import assert_matches
 from autograder.course.model import Course
-from autograder.grading.outcome import Failure
-from autograder.grading.patterns import describe
+from autograder.feedback.failure import Failure
+from autograder.feedback.patterns import describe
 from autograder.worker import protocol, wire
 from autograder.worker.arguments import as_argument
 from tests.toy import make_course

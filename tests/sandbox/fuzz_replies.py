@@ -12,8 +12,8 @@ import numpy as np
 
 from autograder.checks.compare import Mismatch, Tolerance, as_array, difference
 from autograder.checks.proxy import Garbled, Raised, read_reply
-from autograder.grading.diagnose import Behaviour, WrongOutput
-from autograder.grading.example import show
+from autograder.feedback.diagnose import Behaviour, WrongOutput
+from autograder.feedback.example import show
 from autograder.worker import wire
 from autograder.worker.arguments import as_argument
 

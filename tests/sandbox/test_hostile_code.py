@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from autograder.grading.feedback import REFUSED
+from autograder.feedback.explain import REFUSED
 from tests.toy import Grader, answers, body, edit, make_course, not_passed, parts_of, write_files
 
 RIGHT_RESULT = "return x - x.mean(axis=0)\n"

@@ -2,8 +2,6 @@
 
 from autograder.feedback.reports.summary import ClassSummary, ranked_faults
 
-__all__ = ["ClassSummary", "render_class_report"]
-
 
 def render_class_report(summary: ClassSummary, faults: dict[str, list[str]]) -> str:
     """`faults` holds each cause of withheld grades, and the students whom it affects."""

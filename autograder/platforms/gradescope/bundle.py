@@ -14,7 +14,7 @@ from autograder.course.errors import UserError
 from autograder.course.model import Assignment, Course
 from autograder.feedback.reports.wording import counted, points
 from autograder.gradebook.policy import read_extensions
-from autograder.grading.digest import marking_files
+from autograder.grading.made_from import marking_files
 from autograder.grading.quiz import read_key
 from autograder.platforms.gradescope import packages
 from autograder.platforms.gradescope.layout import (

@@ -11,7 +11,7 @@ from autograder.course.result import Confinement, ExerciseResult
 from autograder.grading.process import JudgeLost, JudgeProcess, JudgeSettings
 from autograder.platforms.gradescope.layout import Layout
 from autograder.platforms.gradescope.watch import Watch
-from autograder.sandbox.forked import CannotConfine
+from autograder.course.errors import CannotConfine
 from autograder.submission.work import ExerciseWork, Files, Work
 
 if TYPE_CHECKING:
@@ -115,7 +115,7 @@ def _load(judge: "Judge", assignment: str, source: Path | Files) -> tuple[Work, 
 def _mark(
     judge: "Judge", id_: str, work: ExerciseWork, seed: str | None
 ) -> tuple[ExerciseResult, list[str]]:
-    from autograder.grading.feedback import REFUSED
+    from autograder.feedback.explain import REFUSED
 
     (result,) = judge.mark([judge.course.exercise(id_)], Work({id_: work}), seed)
     return result, [part.function for part in result.parts if part.message == REFUSED]

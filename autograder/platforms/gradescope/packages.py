@@ -13,7 +13,7 @@ from packaging.utils import canonicalize_name
 import autograder
 from autograder.course.errors import UserError
 from autograder.course.model import Assignment, parse_source, read_source
-from autograder.grading.digest import marking_files
+from autograder.grading.made_from import marking_files
 
 _ENGINE = "dl-autograder"
 # An answer that uses one of these passes here, so it must pass there.

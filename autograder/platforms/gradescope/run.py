@@ -18,7 +18,7 @@ from autograder.platforms.gradescope.layout import Layout
 from autograder.platforms.gradescope.marking import OUT_OF_MEMORY, OUT_OF_TIME, Marker, confinements
 from autograder.platforms.gradescope.results import Report
 from autograder.platforms.gradescope.watch import Watch, container_memory_mb
-from autograder.sandbox.forked import CannotConfine
+from autograder.course.errors import CannotConfine
 from autograder.submission.work import Files
 
 _PUBLIC_SHARE = 1 / 4  # of the time, so that the checks that earn marks keep most of it

@@ -19,7 +19,7 @@ from autograder.course.result import Result
 from autograder.disk import write_whole
 from autograder.feedback.reports.text import one_line
 from autograder.feedback.reports.wording import mark, some_of
-from autograder.grading.digest import digest_of
+from autograder.grading.made_from import digest_of
 from autograder.grading.folder import RunFolder
 from autograder.grading.run import RunOptions, RunReport, grade_class
 from autograder.platforms.nbgrader.exchange_files import (
@@ -39,7 +39,7 @@ from autograder.platforms.nbgrader.late import full_name, settle_penalties
 from autograder.platforms.nbgrader.marked_notebook import Template
 from autograder.platforms.nbgrader.settings import DlAutograder, Folder, notebook_path, run_folder
 from autograder.platforms.nbgrader.source import name_of, read_notebook, role_of, rubric
-from autograder.sandbox.forked import CannotConfine
+from autograder.course.errors import CannotConfine
 from autograder.submission.files import read_files
 from autograder.submission.folder import safe_id
 from autograder.submission.work import Files, Upload

@@ -6,31 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from autograder.checks.compare import Mismatch, Path
+from autograder.checks.compare import Mismatch, Path, type_shown
 from autograder.course.model import Exercise
-from autograder.course.result import Example, Status
+from autograder.course.result import Cause, Status
 from autograder.worker import wire
-from autograder.worker.protocol import Call
-
-
-@dataclass(frozen=True)
-class Error:
-    """An exception in the code under test."""
-
-    type_name: str
-    text: str
-    frames: list[tuple[int, int]]
-
-    @property
-    def safe_name(self) -> str:
-        """A made-up class name, like the text, could carry hidden inputs out to the student."""
-        known = self.type_name == "LinAlgError" or hasattr(builtins, self.type_name)
-        return f"`{self.type_name}`" if known else "an exception"
+from autograder.worker.protocol import Call, Error
 
 
 @dataclass
 class Failure:
     status: Status
+    cause: Cause
     request: bytes  # the call that it is about
     step: int = 0  # how many calls the check had made
     text: str = ""  # for a failure that is neither a mismatch nor an error
@@ -39,35 +25,47 @@ class Failure:
     error: Error | None = None
     slept: bool = False
     origins: dict[int, bytes] = field(default_factory=dict)  # the request behind each handle
-    example: Example | None = None  # once laid out
+
+    @property
+    def ended_worker(self) -> bool:
+        return self.status in ("timeout", "crashed")
 
 
 @dataclass(frozen=True)
 class Outcome:
+    title: str  # the check's
     failure: Failure | None = None
     changed: frozenset[str] = field(default_factory=frozenset)  # arguments changed in place
+    steps: list[tuple[bytes, bytes]] = field(default_factory=list)  # requests, and their replies
+
+
+def error_name(error: Error) -> str:
+    """Name an exception from a graded call. A made-up class name could carry its inputs out."""
+    known = error.type_name == "LinAlgError" or hasattr(builtins, error.type_name)
+    return f"`{error.type_name}`" if known else "an exception"
 
 
 def named_arguments(exercise: Exercise, request: bytes) -> tuple[str, dict[str, Any], Call]:
-    """The name of what a request calls, and its arguments by name."""
+    """Give the name of what a request calls, its arguments by name, and the call itself."""
     call = Call(*wire.decode(request[1:]))
     parameters: tuple[str, ...]
     if isinstance(call.target, wire.Handle):
         method = ".".join(map(str, (call.target.type_name, *(call.target.path or ["forward"]))))
-        name, parameters = _handle_name(call.target), exercise.signatures.get(method, ())
+        name, parameters = _handle_name(exercise, call.target), exercise.signatures.get(method, ())
     else:
         name, parameters = call.target, exercise.signatures.get(call.target, ())
     keys = [*parameters, *(f"argument {at + 1}" for at in range(len(parameters), len(call.args)))]
     return name, dict(zip(keys, call.args, strict=False)) | (call.kwargs or {}), call
 
 
-def _handle_name(handle: wire.Handle) -> str:
+def _handle_name(exercise: Exercise, handle: wire.Handle) -> str:
     steps = (f".{step}" if isinstance(step, str) else f"[{step}]" for step in handle.path)
-    return f"<{handle.type_name[:30]}>{''.join(steps)}"
+    name = handle.type_name if handle.type_name in exercise.classes else type_shown(handle)
+    return f"<{name or 'object'}>{''.join(steps)}"
 
 
 def call_text(exercise: Exercise, request: bytes) -> str:
-    """The call with its arguments' shapes, and none of their values: these inputs are graded."""
+    """Write a call with its arguments' shapes, and none of their values: they are graded."""
     name, arguments, _ = named_arguments(exercise, request)
     return f"{name}({', '.join(key + _shape(value) for key, value in arguments.items())})"
 
@@ -79,7 +77,7 @@ def _shape(value: Any) -> str:
 
 
 def subject(exercise: Exercise, failure: Failure, path: Path) -> str:
-    """What a mismatch is about: "the result", "the result `dw`", "the gradient for `x`"."""
+    """Name what a mismatch is about: "the result", "the result `dw`", "the gradient for `x`"."""
     label = failure.mismatch.label if failure.mismatch else None
     names: list[str] = []
     if not label and failure.request:
@@ -97,14 +95,17 @@ def subject(exercise: Exercise, failure: Failure, path: Path) -> str:
 
 
 def failure_text(exercise: Exercise, failure: Failure, graded: bool) -> str:
-    """What was called and what was off. It holds no input, expected value or source."""
+    """Say what was called and what was off, without any input, expected value or source."""
     if failure.mismatch:
         found = failure.mismatch.found
         what = f"{subject(exercise, failure, found.path)} {found.text}"
-        if found.got is None:
-            what += ". Is a `return` missing?"
+        if found.lacks_results and not found.path and failure.request:
+            spec = exercise.spec.functions.get(named_arguments(exercise, failure.request)[0])
+            if spec and len(spec.returns) == len(found.expected) and not failure.mismatch.label:
+                *others, last = (f"`{name}`" for name in spec.returns)
+                what = f"you return one array; return {', '.join(others)} and {last}"
     elif failure.error:
-        what = f"your code raised {failure.error.safe_name}"
+        what = f"your code raised {error_name(failure.error)}"
     else:
         what = failure.text
     what = what if what.endswith((".", "?")) else f"{what}."

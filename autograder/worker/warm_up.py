@@ -14,12 +14,12 @@ import numpy as np
 from autograder.worker import protocol, wire
 from autograder.worker.arguments import as_argument
 from autograder.worker.executor import Executor
-from autograder.worker.program import Entry, Program, Statement, loading_requests
+from autograder.worker.program import Program
 
 _HUGE_PAGE = 2 * 2**20
 _MADV_COLLAPSE = 25
 
-# Not an answer to anything: a tour of the operations that answers commonly use.
+# Each is a tour of the operations that answers commonly use, and answers nothing.
 _TOURS = {
     "numpy": """
 def tour(x):
@@ -54,17 +54,16 @@ def warm_up(library: str) -> None:
         from torch import nn
 
         torch.set_num_threads(1)
-        # It compiles a kernel for each new shape.
+        # mkldnn compiles a kernel for each new shape, which costs more than it saves here.
         torch.backends.mkldnn.enabled = False  # type: ignore[assignment]
         layers = nn.Conv2d(1, 2, 3), nn.ReLU(), nn.Flatten(), nn.BatchNorm1d(8), nn.Tanh()
         arguments = nn.Sequential(*layers, nn.Linear(8, 3)).eval(), torch.ones(2, 1, 4, 4)
-    statement = Statement("tour", _TOURS[library], "", None, 1, ("tour",))
-    program = Program((statement,), {"tour": Entry("tour", "tour", 0)})
+    load = protocol.load_all(Program.of(_TOURS[library], {"tour": "tour"}))
     call = protocol.FIRST_CALL + wire.encode(protocol.Call("tour", arguments), as_argument)
     executor = Executor()
     # Python specialises code only after several runs, and writes to it when it does.
     for _ in range(20):
-        for request in (*loading_requests(program), call):
+        for request in (load, call):
             reply = executor.answer(request)
     if reply[:1] != protocol.VALUE:
         raise RuntimeError(f"{library} does not work: {wire.decode(reply[1:])}")

@@ -1,9 +1,4 @@
-"""Finds a failing call whose values may be shown, and lays it out.
-
-Graded inputs and their answers are never shown. An example comes from the public checks or from
-the hidden ones on another seed, and is run in a worker that has seen no graded input. That
-worker is lent no result of the reference's, since the code could print it.
-"""
+"""Lays out a failing call whose values may be shown."""
 
 import functools
 from dataclasses import dataclass
@@ -12,105 +7,34 @@ from typing import Any
 import numpy as np
 
 from autograder.checks.compare import numeric
-from autograder.course.errors import GraderFault
 from autograder.course.model import Exercise
 from autograder.course.result import Example, Picture
-from autograder.grading.attempt import Attempt
-from autograder.grading.outcome import Failure, named_arguments, subject
-from autograder.grading.replay import ReplayedCheck
-from autograder.grading.rubric import HiddenRubric
-from autograder.grading.runner import Runner
-from autograder.grading.suite import Suite
+from autograder.feedback.failure import Failure, named_arguments, subject
 from autograder.worker import protocol, wire
-from autograder.worker.program import Program
 
 _MAX_SHOWN = 900
 _PICTURED_SIZES = range(3, 401)
 
 
 @dataclass(frozen=True)
-class Witness:
+class Shown:
+    """A failure on inputs that earn no marks, and what the code printed on the way."""
+
     failure: Failure
     printed: str
 
 
-def find_witness(attempt: Attempt, runner: Runner, program: Program) -> Witness | None:
-    """Prefers one that fails as the graded calls did: with an exception, or with a wrong value."""
-    rubric, main = attempt.rubric, attempt.main_failure
-    if main is None or main.status in ("timeout", "crashed"):
-        return None
-    if attempt.lending and not attempt.tainted:
-        return None  # with the student's own wrong helper, an example would show another failure
-    witnesses = _witnesses(rubric.public, attempt, runner, program, main, graded=None)
-    if isinstance(rubric, HiddenRubric) and not any(_alike(w.failure, main) for w in witnesses):
-        try:
-            unscored = rubric.unscored(attempt.function)
-        except GraderFault:
-            return next(iter(witnesses), None)  # the mark stands without an example
-        graded = rubric.suite.checks[attempt.function]
-        witnesses += _witnesses(unscored, attempt, runner, program, main, graded)
-    return min(witnesses, key=lambda witness: not _alike(witness.failure, main), default=None)
-
-
-def _refuse(names: tuple[str, ...], call: bytes) -> bytes:
-    return protocol.REFUSED
-
-
-def _alike(failure: Failure, main: Failure) -> bool:
-    kinds = {item.error and item.error.type_name for item in (failure, main)}
-    return len(kinds) == 1
-
-
-def _witnesses(
-    suite: Suite,
-    attempt: Attempt,
-    runner: Runner,
-    program: Program,
-    main: Failure,
-    graded: list[ReplayedCheck] | None,
-) -> list[Witness]:
-    outcomes = suite.outcomes(attempt.function, runner, program, attempt.lending, _refuse)
-    found = []
-    for check, outcome in zip(suite.checks.get(attempt.function, []), outcomes, strict=False):
-        failure = outcome.failure
-        if failure and failure.status in ("timeout", "crashed"):
-            break
-        if failure and failure.request and not (graded and _is_graded(check, failure, graded)):
-            found.append(Witness(failure, runner.printed()))
-            if _alike(failure, main):
-                break
-    return found
-
-
-def _is_graded(check: ReplayedCheck, failure: Failure, graded: list[ReplayedCheck]) -> bool:
-    """A check with fixed inputs makes the same call, or has the same answer, on every seed."""
-    assert check.baseline
-    right = [reply for _, reply in check.baseline.steps[failure.step - 1 : failure.step]]
-    return any(
-        request[1:] == failure.request[1:] or reply in right
-        for other in graded
-        if other.baseline
-        for request, reply in other.baseline.steps
-    )
-
-
-def lay_out(exercise: Exercise, witness: Witness) -> Example:
-    failure = witness.failure
-    # Many students share one failure, and formatting arrays is slow.
-    if failure.example is None:
-        failure.example = _example(exercise, failure)
-    return failure.example.model_copy(update={"printed": witness.printed})
-
-
-def _example(exercise: Exercise, failure: Failure) -> Example:
+def lay_out(exercise: Exercise, shown: Shown) -> Example:
+    failure = shown.failure
     name, arguments, call = named_arguments(exercise, failure.request)
     example = Example(
         call=f"{name}({', '.join(arguments)})",
         arguments={key: _show_argument(value, failure) for key, value in arguments.items()},
+        printed=shown.printed,
     )
     if isinstance(call.target, wire.Handle):
         owner = _show_argument(call.target._replace(path=()), failure)
-        example.arguments = {f"<{call.target.type_name[:30]}>": owner} | example.arguments
+        example.arguments = {name.partition(">")[0] + ">": owner} | example.arguments
     if failure.mismatch:
         found = failure.mismatch.found
         example.label = subject(exercise, failure, found.path)
@@ -131,7 +55,7 @@ def _example(exercise: Exercise, failure: Failure) -> Example:
 
 
 def _show_argument(value: Any, failure: Failure) -> str:
-    """An object that the check keeps in the worker is shown as it was made."""
+    """Show an argument. An object that the check keeps in the worker is shown as it was made."""
     if not (isinstance(value, wire.Handle) and value.number in failure.origins) or value.path:
         return show(value)
     made = protocol.Call(*wire.decode(failure.origins[value.number][1:]))
@@ -171,7 +95,7 @@ def _picture(
 
 
 def show(value: Any, depth: int = 0) -> str:
-    """A value as a student would type it, cut short where it is long."""
+    """Write a value as a student would type it, cut short where it is long."""
     inner = functools.partial(show, depth=depth + 1)
     if isinstance(value, wire.Handle):
         text = f"<{value.type_name[:30]} object>"

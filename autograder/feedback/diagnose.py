@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from autograder.checks.compare import Tolerance, difference, is_several, numeric
-from autograder.grading.outcome import Outcome
+from autograder.feedback.failure import Outcome
 from autograder.worker.wire import Handle
 
 
@@ -41,12 +41,14 @@ class Behaviour:
 
     @property
     def recognisable(self) -> bool:
-        """An exception alone is no evidence: many different slips raise the same one."""
+        """Whether it returned or changed anything wrongly. Many slips raise the same exception."""
         return bool(self.outputs or self.changed)
 
     def explains(self, other: "Behaviour") -> bool:
-        """Whether `other` is this mistake. Where this one raises, another way of writing it may
-        return nonsense instead, so there any failure will do."""
+        """Say whether `other` is this mistake.
+
+        Where this one raises, another way of writing it may return nonsense, so any failure fits.
+        """
         return (
             self.recognisable
             and self.changed <= other.changed
@@ -55,7 +57,7 @@ class Behaviour:
         )
 
     def fingerprint(self) -> str:
-        """Equal for code that is wrong in the same way, whatever its rounding errors."""
+        """Hash it such that code that is wrong in one way gets one hash, whatever its rounding."""
         outputs = [(name, item.step, _rounded(item.value)) for name, item in self.outputs.items()]
         summary = (outputs, sorted(self.no_output), sorted(self.changed))
         return hashlib.sha256(repr(summary).encode()).hexdigest()[:8]
@@ -69,7 +71,7 @@ class KnownMistake:
 
 
 def matching(behaviour: Behaviour, known: Iterable[KnownMistake]) -> list[KnownMistake]:
-    """The mistakes that fit, less any that leave out a changed argument which another explains."""
+    """List the mistakes that fit, less any that leave out a changed argument which another explains."""
     fitting = [mistake for mistake in known if mistake.behaviour.explains(behaviour)]
     return [
         mistake

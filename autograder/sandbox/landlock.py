@@ -1,17 +1,18 @@
 """Landlock: which files a worker may read and write. See the kernel's landlock(7)."""
 
 import ctypes
+import functools
 import os
 import site
 import struct
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
+from importlib.util import find_spec
 from pathlib import Path
 
-import numpy
-
-_CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
+_O_PATH = 0o10000000  # some builds of Python lack os.O_PATH
+_CREATE_RULESET, _ADD_RULE = 444, 445
 _WRITE_FILE, _READ_FILE, _READ_DIR = 1 << 1, 1 << 2, 1 << 3
 _REMOVE_DIR, _REMOVE_FILE, _MAKE_DIR, _MAKE_FILE = 1 << 4, 1 << 5, 1 << 7, 1 << 8
 _REFER, _TRUNCATE = 1 << 13, 1 << 14
@@ -33,17 +34,27 @@ def _syscall(number: int, *arguments: int | bytes | None) -> int:
     typed = [ctypes.c_long(item) if isinstance(item, int) else item for item in arguments]
     result: int = _libc.syscall(ctypes.c_long(number), *typed)
     if result < 0:
-        raise OSError(ctypes.get_errno(), f"Landlock: {os.strerror(ctypes.get_errno())}")
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
     return result
 
 
+def is_available() -> bool:
+    try:
+        return _syscall(_CREATE_RULESET, None, 0, 1) > 0
+    except OSError:
+        return False
+
+
+@functools.cache
 def library_folders() -> list[Path]:
-    """Where installed packages live. Not all of sys.path: that may hold the course itself."""
+    """List where installed packages live. That is not all of sys.path, which may hold a course."""
+    numpy = find_spec("numpy")
+    assert numpy and numpy.origin
     named = [entry for entry in sys.path if entry.endswith(("site-packages", "dist-packages"))]
     folders = [
         sysconfig.get_path("stdlib"),
         str(Path(sysconfig.get_path("stdlib")) / "lib-dynload"),
-        str(Path(numpy.__file__).parent.parent),
+        str(Path(numpy.origin).parent.parent),
         *site.getsitepackages(),
         *named,
     ]
@@ -51,7 +62,7 @@ def library_folders() -> list[Path]:
 
 
 def _without(path: Path, secrets: list[Path]) -> Iterator[Path]:
-    """`path` or, where a secret lies inside it, the pieces of it that hold none."""
+    """Yield `path` or, where a secret lies inside it, the pieces of it that hold none."""
     if path in secrets or not path.exists():
         return
     if not any(secret.is_relative_to(path) for secret in secrets):
@@ -69,39 +80,31 @@ def _overlap(first: Path, second: Path) -> bool:
     return first.is_relative_to(second) or second.is_relative_to(first)
 
 
-class Ruleset:
-    """Built once in the fork server; each worker only has to apply it."""
+def ruleset(secrets: Iterable[Path], scratch: Path | None) -> int:
+    """Build a worker's ruleset, and return its descriptor."""
+    abi = _syscall(_CREATE_RULESET, None, 0, 1)
+    handled = (1 << _RIGHTS_BY_ABI.get(abi, 16)) - 1
+    rules = _syscall(_CREATE_RULESET, struct.pack("Q", handled), 8, 0)
 
-    def __init__(self, secrets: Iterable[Path], scratch: Path | None) -> None:
-        abi = _syscall(_CREATE_RULESET, None, 0, 1)
-        self._handled = (1 << _RIGHTS_BY_ABI.get(abi, 16)) - 1
-        self.descriptor = _syscall(_CREATE_RULESET, struct.pack("Q", self._handled), 8, 0)
-
-        hidden = [secret.resolve() for secret in secrets]
-        libraries = library_folders()
-        roots = [
-            *libraries,
-            *(Path(name).resolve() for name in (*_SYSTEM, f"{sys.base_prefix}/lib")),
-        ]
-        for root in dict.fromkeys(roots):
-            for piece in _without(root, hidden):
-                self._allow(piece, _READ)
-        for folder in libraries:
-            self._allow(folder, _READ_DIR)  # an import lists the folder
-        self._allow(Path(os.devnull), _FILE_RIGHTS)
-        if scratch:
-            self._allow(scratch, _SCRATCH)
-
-    def apply(self) -> None:
-        _syscall(_RESTRICT_SELF, self.descriptor, 0)
-
-    def _allow(self, path: Path, rights: int) -> None:
+    def allow(path: Path, rights: int) -> None:
         try:
-            descriptor = os.open(path, os.O_PATH)
+            descriptor = os.open(path, _O_PATH)
         except (FileNotFoundError, PermissionError):
             return
         try:
-            rights &= self._handled if path.is_dir() else self._handled & _FILE_RIGHTS
-            _syscall(_ADD_RULE, self.descriptor, 1, struct.pack("=Qi", rights, descriptor), 0)
+            rights &= handled if path.is_dir() else handled & _FILE_RIGHTS
+            _syscall(_ADD_RULE, rules, 1, struct.pack("=Qi", rights, descriptor), 0)
         finally:
             os.close(descriptor)
+
+    closed = [secret.resolve() for secret in secrets if secret.exists()]
+    system = [Path(name).resolve() for name in (*_SYSTEM, f"{sys.base_prefix}/lib")]
+    for root in dict.fromkeys([*library_folders(), *system]):
+        for piece in _without(root, closed):
+            allow(piece, _READ)
+    for folder in library_folders():
+        allow(folder, _READ_DIR)  # an import lists the folder
+    allow(Path(os.devnull), _FILE_RIGHTS)
+    if scratch:
+        allow(scratch, _SCRATCH)
+    return rules

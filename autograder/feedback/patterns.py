@@ -11,7 +11,7 @@ import numpy as np
 
 from autograder.checks.compare import Mismatch, difference, is_several, numeric
 from autograder.course.model import Exercise
-from autograder.grading.outcome import Failure, named_arguments, subject
+from autograder.feedback.failure import Failure, named_arguments, subject
 
 _FACTORS = {
     -1.0: "has the right size but the opposite sign",
@@ -108,7 +108,7 @@ def _array_patterns(
                 "look for an `exp` of a large number, or a `log` of what has rounded to 0"
             )
         return
-    # One number is some multiple of any other, so a factor needs more than one witness.
+    # One number is some multiple of any other, so a factor needs more than one to show it.
     if np.unique(abs(expected[expected != 0])).size * evidence < 2:
         return
 

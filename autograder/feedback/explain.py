@@ -1,0 +1,178 @@
+"""Turns an attempt at a function into its part of the result."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Mapping
+
+from autograder.course.result import Cause, Listing, PartResult
+from autograder.feedback import patterns
+from autograder.feedback.attempt import Attempt
+from autograder.feedback.example import Shown, lay_out
+from autograder.feedback.failure import Failure, error_name, failure_text, named_arguments
+from autograder.feedback.returns import lacks_return
+from autograder.sandbox.channel import WorkerLost
+from autograder.worker.program import Program, Statement
+from autograder.worker.protocol import Error
+
+_MAX_LISTED_LINES = 80
+_MAX_LINE_LENGTH = 300
+
+_ADVICE: dict[Cause, str] = {
+    "refused": (
+        "The grader's sandbox refused this. Code may compute, print and use temporary files; it "
+        "may not read other files, use the network, start a process or send a signal."
+    ),
+    "memory": "It asked for more memory than the limit. Check your arrays' shapes.",
+    "recursion": "A function keeps calling itself. Check that it reaches a base case.",
+    "module_init": "Begin `__init__` with `super().__init__()`.",
+    "input": "Nobody is there to answer `input()`. Use the function's arguments.",
+    "exit": "Return the result; do not exit.",
+    "unfinished": "This part of the function is not written yet.",
+    "no_gpu": "The grader has no GPU. Leave tensors on the device that they arrive on.",
+    "no_torch": (
+        "This is a numpy exercise, so torch cannot be imported: the aim is to write the "
+        "mathematics yourself."
+    ),
+}
+
+
+def part_result(
+    attempt: Attempt, graded: bool, shown: Shown | None, lost: Mapping[Statement, WorkerLost]
+) -> PartResult:
+    """`shown` is the example, and `lost` holds the top-level statements that ended a worker."""
+    exercise, main, program = attempt.exercise, attempt.main_failure, attempt.reading.program
+    part = PartResult(
+        function=attempt.function,
+        score=attempt.score,
+        max_score=exercise.points[attempt.function],
+        status=main.status if main else "passed" if attempt.passed else "wrong",
+        checks=len(attempt.outcomes),
+        helped_by=list(attempt.helped_by),
+    )
+    if attempt.suspects and not attempt.passed:
+        part.notes.append(f"It calls your {_names(attempt.suspects)}. Put that right first.")
+    elif attempt.helped_by:
+        names = _names(attempt.helped_by)
+        part.notes.append(f"Marked as if your {names} were right, so that one slip counts once.")
+    part.notes += attempt.reading.notes
+    if attempt.passed:
+        return part
+
+    titles = (outcome.title for outcome in attempt.outcomes.values() if outcome.failure)
+    part.failed_checks = list(dict.fromkeys(titles))
+    part.example = lay_out(exercise, shown) if shown else None
+    part.code = [_listing(program.definition(attempt.function))]
+    part.cause = main.cause if main else "changed_argument"
+    if main:
+        part.message = failure_text(exercise, main, graded)
+        if _returned_nothing(attempt, main):
+            part.message += " Is a `return` missing?"
+        if main.error:
+            _explain_error(part, program, main.error, shown.failure.error if shown else None, lost)
+    if attempt.changed:
+        names = _names(attempt.changed)
+        change = f"Your function changes {names} in place. Its arguments must stay as they were."
+        if main:
+            part.notes.append(change)
+        else:
+            part.message = change
+
+    explanation = None
+    if attempt.diagnosis:
+        part.diagnosis, explanation = attempt.diagnosis.id, attempt.diagnosis.message
+    elif part.status == "wrong":
+        explanation = patterns.describe(exercise, attempt.failures)
+    if explanation:
+        part.message, part.detail = explanation, part.message
+    if attempt.is_comparable and not attempt.diagnosis:
+        identity = f"{exercise.id} {attempt.function} {attempt.behaviour.fingerprint()}"
+        part.group = hashlib.sha256(identity.encode()).hexdigest()[:8]
+    return part
+
+
+def _returned_nothing(attempt: Attempt, failure: Failure) -> bool:
+    """Say whether a call gave None, and the code that it ran can end without a `return`."""
+    if not failure.mismatch or failure.mismatch.got is not None:
+        return False
+    target = named_arguments(attempt.exercise, failure.request)[2].target
+    method = None if isinstance(target, str) else str((target.path or ["forward"])[-1])
+    return lacks_return(attempt.reading.program.definition(attempt.function).source, method)
+
+
+def _explain_error(
+    part: PartResult,
+    program: Program,
+    graded: Error,
+    shown: Error | None,
+    lost: Mapping[Statement, WorkerLost],
+) -> None:
+    """Explain an exception. Only one from the example is quoted: text could carry graded inputs."""
+    for statement in filter(lost.__contains__, program.statements):
+        if graded.type_name == "NameError" and graded.name in statement.defines:
+            part.status = part.cause = lost[statement].status
+            reason = lost[statement].reason
+            part.message = f"It needs the statement in {statement.place()}, which {reason}."
+            part.code.append(_listing(statement, statement.line))
+            return
+
+    shown = shown if shown and shown.type_name == graded.type_name else None
+    raised = error_name(graded)
+    if shown:
+        raised = _as_code(f"{shown.type_name}: {shown.text}".rstrip(": "))
+    part.message, part.detail = f"Your code raised {raised}.", part.message
+    if places := _places(program, shown or graded):
+        statement, line = places[-1]
+        text = statement.source.split("\n")[line - statement.line][:_MAX_LINE_LENGTH]
+        part.message = f"Your code raised {raised} in {statement.place(line)}: {_as_code(text)}"
+        listed = dict.fromkeys([program.definition(part.function), statement])
+        part.code = [_listing(item, dict(places).get(item)) for item in listed]
+    if part.cause == "parameters":
+        part.notes.append("Keep the starter's parameters, in the starter's order.")
+    if part.cause == "missing_module" and graded.name == "torch":
+        part.cause = "no_torch"
+    if part.cause == "missing_module":
+        part.message, part.detail = _missing_module(program, graded.name), part.message
+    elif part.cause in _ADVICE:
+        part.message, part.detail = _ADVICE[part.cause], part.message
+
+
+def _missing_module(program: Program, name: str) -> str:
+    """Name the module only if the student's code imports it, since the error is the code's word."""
+    imports = re.compile(rf"\b(import|from)\b.*\b{re.escape(name)}\b")
+    if not (name and any(imports.search(statement.source) for statement in program.statements)):
+        return "It imports a module that was not handed in, and that the grader does not have."
+    return (
+        f"`{name}` was not handed in, and the grader has no package of that name. If it is a "
+        "file of yours, hand it in too. Otherwise, do without it."
+    )
+
+
+def _names(names: Iterable[str]) -> str:
+    return " and ".join(f"`{name}`" for name in names)
+
+
+def _as_code(text: str) -> str:
+    return "`" + " ".join(text.replace("`", "'").split()) + "`"
+
+
+def _places(program: Program, error: Error) -> list[tuple[Statement, int]]:
+    """List the frames that point into the program, with the file's own line numbers."""
+    return [
+        (program.statements[index], program.statements[index].line + line - 1)
+        for index, line in error.frames
+        if 0 <= index < len(program.statements)
+        and 1 <= line <= program.statements[index].source.count("\n") + 1
+    ]
+
+
+def _listing(statement: Statement, error_line: int | None = None) -> Listing:
+    lines = statement.source.rstrip().split("\n")
+    start = max(0, (error_line or 0) - statement.line - _MAX_LISTED_LINES + 10)
+    shown = [line[:_MAX_LINE_LENGTH] for line in lines[start : start + _MAX_LISTED_LINES]]
+    return Listing(
+        file=statement.file,
+        cell=statement.cell,
+        first_line=statement.line + start,
+        source="\n".join(shown),
+        error_line=error_line,
+    )

@@ -1,0 +1,69 @@
+"""Finds a failing call whose values may be shown.
+
+Graded inputs and their answers are never shown. An example comes from the public checks, or from
+the hidden ones on another seed, and is run in a worker that has seen no graded input. That worker
+has no stand-ins, since the code could print their results.
+"""
+
+from collections.abc import Iterator
+
+from autograder.course.errors import CannotConfine, GraderFault, ProcessLost
+from autograder.feedback.attempt import Attempt
+from autograder.feedback.example import Shown
+from autograder.feedback.failure import Failure
+from autograder.grading.runner import Runner
+from autograder.grading.scheme import HiddenScheme, PublicScheme
+from autograder.grading.seeded_check import SeededCheck
+from autograder.grading.suite import Suite
+from autograder.sandbox.budget import Budget
+
+
+def find_example(
+    attempt: Attempt, scheme: PublicScheme, runner: Runner, limit: Budget
+) -> Shown | None:
+    """Prefer an example that fails as the graded calls did: by an exception, or by its value."""
+    main, function = attempt.main_failure, attempt.function
+    if main is None or main.ended_worker or limit.left <= 0:
+        return None
+    if attempt.helped_by and not attempt.suspects:
+        return None  # with the student's own wrong helper, an example would show another failure
+
+    def failures(suite: Suite, graded: list[SeededCheck]) -> Iterator[Shown]:
+        outcomes = suite.run(function, runner, attempt.reading.program, limit)
+        for check, (_, outcome) in zip(suite.checks.get(function, []), outcomes, strict=True):
+            if (failure := outcome.failure) and failure.ended_worker:
+                return
+            if failure and failure.request and not _is_graded(check, failure, graded):
+                yield Shown(failure, runner.printed())
+
+    def candidates() -> Iterator[Shown]:
+        yield from failures(scheme.public, [])
+        if isinstance(scheme, HiddenScheme):
+            try:
+                ungraded = scheme.ungraded(function)
+            except (ProcessLost, CannotConfine):
+                raise
+            except GraderFault:
+                return  # the mark stands without an example
+            yield from failures(ungraded, scheme.suite.checks[function])
+
+    first = None
+    for shown in candidates():
+        if _error_type(shown.failure) == _error_type(main):
+            return shown
+        first = first or shown
+    return first
+
+
+def _error_type(failure: Failure) -> str | None:
+    return failure.error.type_name if failure.error else None
+
+
+def _is_graded(check: SeededCheck, failure: Failure, graded: list[SeededCheck]) -> bool:
+    """Spot a check with fixed inputs, which has the same call or answer on every seed."""
+    right = [reply for _, reply in check.baseline[failure.step - 1 : failure.step]]
+    return any(
+        request[1:] == failure.request[1:] or reply in right
+        for other in graded
+        for request, reply in other.baseline
+    )

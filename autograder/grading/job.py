@@ -1,0 +1,160 @@
+"""One student's grading as a unit of work: what goes to a judge, and what comes back."""
+
+import dataclasses
+import textwrap
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Self
+
+from autograder.course.model import Assignment
+from autograder.course.result import Confinement, ExerciseResult, MadeFrom, Result
+from autograder.feedback.flags import flags_of
+from autograder.feedback.reports.feedback import render_feedback
+from autograder.grading.made_from import (
+    digest_of,
+    environment_digest,
+    seed_digest,
+    suite_digest,
+    versions,
+)
+from autograder.submission.work import Files, Upload, Work
+
+if TYPE_CHECKING:
+    from autograder.grading.judge import Judge
+
+# The cause of a fault may quote a suite, so it is told to the instructor alone.
+WITHHELD = "A fault in the grader, not in your work, has held back this mark."
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """What is the same for the whole class."""
+
+    assignment: str
+    seed: str
+    confinement: Confinement
+    suites: dict[str, str]  # each exercise's digest
+    environment: str
+
+    @classmethod
+    def of(cls, assignment: Assignment, seed: str, confinement: Confinement) -> Self:
+        suites = {exercise.id: suite_digest(exercise) for exercise in assignment.exercises}
+        return cls(assignment.id, seed, confinement, suites, environment_digest(confinement))
+
+
+@dataclass(frozen=True)
+class Job:
+    conditions: Conditions
+    upload: Upload
+    files: Files
+    known: dict[str, ExerciseResult] = field(default_factory=dict)  # these need no marking again
+
+    @property
+    def content(self) -> str:
+        return digest_of(self.files.receipt, *self.files.problems)[:32]
+
+    def made_from(self, exercise_id: str) -> MadeFrom:
+        return MadeFrom(
+            submission=self.content,
+            suite=self.conditions.suites[exercise_id],
+            seed=seed_digest(self.conditions.seed),
+            environment=self.conditions.environment,
+        )
+
+    def reusable(self, earlier: Result) -> dict[str, ExerciseResult]:
+        """Pick the exercises of an earlier result that would be marked the same now."""
+        return {
+            exercise.id: exercise
+            for exercise in earlier.exercises
+            if exercise.cacheable and exercise.id in self.conditions.suites
+            if exercise.made_from == self.made_from(exercise.id)
+        }
+
+    def stamp(self, assignment: Assignment) -> str:
+        """Hash all that goes into the result, also what decides no mark."""
+        upload = dataclasses.replace(self.upload, paths=())
+        return digest_of(repr((upload, self.conditions)), self.content, assignment.spec.title)[:32]
+
+    def libraries(self, assignment: Assignment) -> set[str]:
+        return {item.spec.library for item in assignment.exercises if item.id not in self.known}
+
+
+@dataclass(frozen=True)
+class Graded:
+    result: Result
+    page: str
+    faults: dict[str, str] = field(default_factory=dict)  # by exercise, for the instructor
+    samples: dict[str, str] = field(default_factory=dict)  # a group's id, and code that is in it
+
+
+def grade_job(judge: "Judge", job: Job) -> Graded:
+    """Grade one student. This runs in a judge's process, which alone imports the loader."""
+    from autograder.sandbox.budget import Budget
+    from autograder.submission.loader import load_work
+
+    assignment = judge.course.assignment(job.conditions.assignment)
+    unmarked = [exercise for exercise in assignment.exercises if exercise.id not in job.known]
+    work, limit = load_work(job.files, assignment), Budget(assignment.submission_seconds)
+    marked = {item.id: item for item in judge.mark(unmarked, work, job.conditions.seed, limit)}
+    exercises = [(job.known | marked)[exercise.id] for exercise in assignment.exercises]
+    flags = [*work.flags, *flags_of(exercises)]
+    notes = list(work.notes)
+    if limit.spent:
+        notes.append(
+            f"The code used up the {limit.seconds:g} s that a whole submission may take. After "
+            "that, each function had a twelfth of its usual time."
+        )
+        flags.append(notes[-1])
+    return _assemble(job, assignment, exercises, Work(work.exercises, (*notes,), (*flags,)))
+
+
+def withhold_job(job: Job, assignment: Assignment, fault: str) -> Graded:
+    """Make the result of a student whom no judge could grade."""
+    exercises = [
+        job.known.get(item.id) or ExerciseResult.withheld(item, fault)
+        for item in assignment.exercises
+    ]
+    return _assemble(job, assignment, exercises, Work({}))
+
+
+def _assemble(
+    job: Job, assignment: Assignment, exercises: list[ExerciseResult], work: Work
+) -> Graded:
+    faults = {exercise.id: exercise.fault for exercise in exercises if exercise.fault}
+    for exercise in exercises:
+        exercise.made_from = job.made_from(exercise.id)
+        exercise.digest = digest_of(exercise.made_from.model_dump_json())[:32]
+        exercise.fault = exercise.fault and WITHHELD
+    upload = job.upload
+    result = Result(
+        student=upload.student,
+        name=upload.name,
+        assignment=assignment.id,
+        title=assignment.spec.title,
+        score=None if faults else round(sum(item.score or 0 for item in exercises), 6),
+        max_score=assignment.max_score,
+        exercises=exercises,
+        notes=list(work.notes),
+        flags=[*upload.flags, *work.flags],
+        receipt=job.files.receipt,
+        submitted_at=upload.submitted_at,
+        origin=upload.origin,
+        confinement=job.conditions.confinement,
+        seed_fingerprint=seed_digest(job.conditions.seed),
+        versions=versions(),
+        stamp=job.stamp(assignment),
+    )
+    return Graded(result, render_feedback(result), faults, _samples(exercises, work))
+
+
+def _samples(exercises: list[ExerciseResult], work: Work) -> dict[str, str]:
+    """Collect, for `autograder adopt`, the wrong answers that stand alone in one file."""
+    found = {}
+    for exercise in exercises:
+        for part in exercise.parts:
+            if part.group and exercise.id in work.exercises and not part.helped_by:
+                first, *others = work.exercises[exercise.id].readings[part.function]
+                statements = first.program.statements
+                if not others and len({statement.module for statement in statements}) == 1:
+                    sources = (textwrap.dedent(statement.source) for statement in statements)
+                    found[part.group] = "\n\n\n".join(sources)
+    return found

@@ -1,0 +1,118 @@
+"""Runs one check, on one seed, against any code, and says what that came to."""
+
+import numpy as np
+import pytest
+
+from autograder.checks.compare import Mismatch, Tolerance, difference, numeric, one_for_several
+from autograder.checks.local import Send
+from autograder.checks.plugin import Sides
+from autograder.checks.proxy import Conversation, Garbled, Raised, read_reply
+from autograder.checks.session import Check
+from autograder.course.errors import GraderFault
+from autograder.course.model import Exercise
+from autograder.feedback.failure import Failure, Outcome, named_arguments
+from autograder.sandbox.channel import GARBLED, WorkerLost
+from autograder.worker import protocol
+
+
+class _Interrupted(BaseException):
+    """Carries an error through the check's body, past any `except Exception` in it."""
+
+
+class SeededCheck:
+    """A check's body runs for every student, and makes each call when it comes to it."""
+
+    def __init__(self, check: Check, exercise: Exercise, reference: Send | None, seed: str):
+        self.check = check
+        self._exercise = exercise
+        self._reference = reference
+        self._seed = seed
+        self.baseline: list[tuple[bytes, bytes]] = []  # the reference's own requests and replies
+
+    def run(self, send: Send) -> Outcome:
+        run, error = self.run_body(send)
+        if isinstance(error, WorkerLost):
+            return self.lost(error, run.last_call)
+        if self.baseline and run.steps and run.steps[0][0] != self.baseline[0][0]:
+            raise self._fault("has other inputs on each run. Draw them all from `rng`")
+        failure = self._failure(run, error) if error else None
+        return Outcome(self.check.title, failure, frozenset(run.changed), run.steps)
+
+    def run_body(self, send: Send) -> tuple[Conversation, BaseException | None]:
+        """Give the calls that the check made, and what it raised. A fault of ours is raised."""
+        interruptions: list[BaseException] = []
+
+        def answer(request: bytes) -> bytes:
+            try:
+                if interruptions:
+                    raise interruptions[0]
+                return send(request)
+            except (WorkerLost, GraderFault, OSError) as error:
+                interruptions.append(error)
+                raise _Interrupted from None
+
+        run = Conversation(self._exercise, answer)
+        error = self.check.run(Sides(run, self._reference, self._seed))
+        if interruptions and not isinstance(interruptions[0], WorkerLost):
+            raise interruptions[0]
+        return run, interruptions[0] if interruptions else error
+
+    def lost(self, lost: WorkerLost, request: bytes = b"") -> Outcome:
+        text = f"your code {lost.reason}"
+        failure = Failure(lost.status, lost.status, request, text=text, slept=lost.slept)
+        return Outcome(self.check.title, failure)
+
+    def _failure(self, run: Conversation, error: BaseException) -> Failure:
+        error.__traceback__ = error.__context__ = None  # they would keep the check's frames alive
+        if not run.steps:
+            raise self._fault(f"raised {error!r} before it called anything")
+        failure = Failure("wrong", "assertion", run.last_call, len(run.steps), origins=run.origins)
+        if isinstance(error, Garbled):
+            failure.status = failure.cause = "crashed"
+            failure.text = f"your code {GARBLED}"
+        elif isinstance(error, Raised):
+            failure.status, failure.cause, failure.error = "raised", error.cause, error.error
+        elif isinstance(error, Mismatch):
+            failure.got, failure.mismatch = error.got, self._as_returned(run, error)
+        elif isinstance(error, (AssertionError, pytest.fail.Exception, pytest.skip.Exception)):
+            text = str(error).strip() if type(error) is AssertionError else ""
+            # numpy's and torch's own assertions quote the expected values, over several lines.
+            if not text or "\n" in text:
+                text = f"the result fails the check “{self.check.title.rstrip('.')}”"
+            failure.got, failure.text = run.last_result, text
+        elif self.baseline:
+            failure.mismatch = self._malformed_result(run, error)
+            failure.got = failure.mismatch.got
+        else:
+            failure.cause, failure.text = "type", "the result is not of a usable form"
+        if failure.mismatch:
+            failure.cause = failure.mismatch.found.kind
+        return failure
+
+    def _as_returned(self, run: Conversation, mismatch: Mismatch) -> Mismatch:
+        """Blame the whole result where a check took one array apart as several results."""
+        spec = self._exercise.spec.functions.get(named_arguments(self._exercise, run.last_call)[0])
+        count, got = len(spec.returns) if spec else 0, run.last_result
+        is_piece = mismatch.got is not got and mismatch.found.kind != "value"
+        if count > 1 and isinstance(got, np.ndarray) and is_piece:
+            return Mismatch(one_for_several(got, (None,) * count), got, None, Tolerance(), None)
+        return mismatch
+
+    def _malformed_result(self, run: Conversation, error: BaseException) -> Mismatch:
+        """Find why the check itself raised. It is the student's doing only if a form was wrong."""
+        for (_, reply), (_, right) in zip(run.steps, self.baseline, strict=False):
+            if right[:1] == protocol.VALUE == reply[:1]:
+                got, expected = read_reply(reply)[0], read_reply(right)[0]
+                # With so wide a tolerance, only type, shape and finiteness can differ.
+                found = difference(got, expected, Tolerance(0, 1e300))
+                if found and (found.kind != "value" or _is_float(found.expected)):
+                    return Mismatch(found, got, None, Tolerance(), None)
+        raise self._fault(f"raised {type(error).__name__} on a result of the right form")
+
+    def _fault(self, what: str) -> GraderFault:
+        return GraderFault(f"the check `{self.check.name}` of `{self._exercise.id}` {what}")
+
+
+def _is_float(value: object) -> bool:
+    numbers = numeric(value)
+    return numbers is not None and numbers.dtype.kind == "f"

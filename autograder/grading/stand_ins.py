@@ -1,0 +1,67 @@
+"""Answers a student's calls of a function that they got wrong, from the reference.
+
+So a slip in `first` does not cost `second`, which is right but calls `first`. The reference runs
+in a confined worker of its own, since the student chooses its inputs.
+"""
+
+from collections.abc import Iterable
+
+from autograder.course.model import Exercise
+from autograder.grading.runner import Runner
+from autograder.sandbox.budget import Budget, unlimited
+from autograder.sandbox.channel import WorkerLost
+from autograder.worker import protocol, wire
+from autograder.worker.program import Program
+
+MAX_CALLS = 10_000  # in one check
+_NO_HANDLES: dict[str, wire.Reviver] = {"h": wire.reject}
+
+
+class StandIns:
+    """The stand-ins for one attempt. They share one budget, so that they cannot stall the run."""
+
+    def __init__(
+        self, exercise: Exercise, names: Iterable[str], reference: Program, runner: Runner
+    ) -> None:
+        self.parameters = {name: exercise.signatures.get(name, ()) for name in names}
+        self.answered: set[str] = set()
+        self.refused: set[str] = set()  # for a call of these, the student's own code had to run
+        self._exercise = exercise
+        self._reference = reference
+        self._runner = runner
+        self._budget = Budget(exercise.limits.cpu_seconds)
+        self._calls = 0
+
+    def begin_check(self) -> None:
+        self._calls = 0
+
+    def answer(self, call: bytes) -> bytes:
+        """Answer a Call. A name alone says that a call of that function could not be sent."""
+        self._calls += 1
+        if self._calls > MAX_CALLS:
+            reason = "called another function without end. Look for a loop that never ends"
+            raise WorkerLost("timeout", reason)
+        try:
+            request = wire.decode(call, _NO_HANDLES)
+        except wire.Malformed:
+            return protocol.REFUSED
+        match request:
+            case str(name) if name in self.parameters:
+                self.refused.add(name)
+            case (str(name), _, _, False, _, _, _) if name in self.parameters:
+                if reply := self._ask(call):
+                    self.answered.add(name)
+                    return reply
+        return protocol.REFUSED
+
+    def _ask(self, call: bytes) -> bytes | None:
+        """Give the reference's result. Its exceptions are kept back, since they could quote it."""
+        if self._budget.spent:
+            return None
+        try:
+            self._runner.load(self._exercise, self._reference, unlimited())
+            reply = self._runner.send(protocol.FIRST_CALL + call, self._budget)
+            wire.decode(reply[1:], _NO_HANDLES)
+        except (wire.Malformed, WorkerLost):
+            return None
+        return reply if reply[:1] == protocol.VALUE else None

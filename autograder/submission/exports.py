@@ -1,0 +1,47 @@
+"""Finds the cells again that exporting a notebook as a script has hidden in strings or comments."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from autograder.submission.syntax import parse
+
+_HIDDEN = re.compile(
+    r"^(?P<call>get_ipython\(\)\.(?:run_cell_magic|run_line_magic|magic)\(.*\))[ \t]*$"
+    r"|^# Commented out IPython magic to ensure Python compatibility\.\n(?P<comment># %%.*(\n#.*)*)",
+    re.M,
+)
+
+
+def cells_of_script(text: str) -> Iterator[tuple[int, str]]:
+    """Yield each stretch of code with its first line. An ordinary script is one stretch.
+
+    Jupyter writes a `%%time` cell as `get_ipython().run_cell_magic("time", "", "the code")`, and
+    Colab comments it out.
+    """
+    done, line = 0, 1
+    for match in _HIDDEN.finditer(text):
+        if match["comment"]:
+            cell = "\n" + re.sub(r"(?m)^# ?", "", match["comment"])
+        elif (cell := _as_magic(match["call"])) is None:
+            continue
+        yield line, text[done : match.start()]
+        line += text.count("\n", done, match.start())
+        # The code of a cell magic is given the line of the call that holds it.
+        yield line - cell.startswith("%%"), cell
+        line += match[0].count("\n")
+        done = match.end()
+    yield line, text[done:]
+
+
+def _as_magic(call: str) -> str | None:
+    match parse(call):
+        case ast.Module([ast.Expr(ast.Call(_, arguments))]):
+            match [getattr(argument, "value", None) for argument in arguments]:
+                case [str(name), str(options), str(body)]:
+                    return f"%%{name} {options}\n{body}"
+                case [str(name), str(rest)]:
+                    return f"%{name} {rest}"
+                case [str(whole)]:
+                    return f"%{whole}"
+    return None

@@ -1,0 +1,87 @@
+"""Recognises some kinds of statement by their form: a starter's body, a main guard, a `check`."""
+
+import ast
+from typing import Literal
+
+from autograder.submission.names import root_of
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+# What is assigned. A "constant" is a number or a text, which no call can change.
+Value = Literal["", "blank", "constant", "container", "lambda", "alias", "call", "other"]
+
+_CONTAINERS = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp)
+
+
+def is_stub(node: Function | ast.ClassDef) -> bool:
+    """Say whether a function, or every method of a class, still has a starter's body."""
+    if not isinstance(node, ast.ClassDef):
+        return all(map(_is_filler, node.body))
+    methods = [inner for inner in node.body if isinstance(inner, Function)]
+    if not methods and any(not ast.unparse(base).endswith("Module") for base in node.bases):
+        return False  # it inherits its answer
+    return all(is_stub(n) if isinstance(n, Function) else _is_filler(n) for n in node.body)
+
+
+def _is_filler(node: ast.stmt) -> bool:
+    match node:
+        case ast.Pass() | ast.Expr(ast.Constant()):
+            return True
+        case ast.Expr(ast.Call(ast.Attribute(ast.Call(ast.Name("super")), "__init__"), [], [])):
+            return True
+        case ast.Raise(ast.Call(ast.Name(name)) | ast.Name(name)):
+            return name == "NotImplementedError"
+    return False
+
+
+def value_of(node: ast.expr) -> tuple[Value, str]:
+    """Give the form of an assigned value, and the name that it is an alias of or calls."""
+    match node:
+        case ast.Constant(value) if value in (None, ..., ""):
+            return "blank", ""
+        case ast.Lambda():
+            return "lambda", ""
+        case ast.Name() | ast.Attribute() if root_of(node):
+            return "alias", root_of(node)
+        case ast.Call(callee):
+            return "call", root_of(callee)
+    if _is_constant(node):
+        return "constant", ""
+    return "container" if isinstance(node, _CONTAINERS) else "other", ""
+
+
+def _is_constant(value: ast.expr) -> bool:
+    pending = [value]
+    while pending:
+        match pending.pop():
+            case ast.UnaryOp(operand=operand):
+                pending.append(operand)
+            case ast.BinOp(left=one, right=other) | ast.IfExp(body=one, orelse=other):
+                pending += [one, other]
+            case ast.Tuple(items):
+                pending += items
+            case ast.Constant() | ast.JoinedStr() | ast.Compare():
+                pass
+            case _:
+                return False
+    return True
+
+
+def is_aside(node: ast.stmt) -> bool:
+    """Say whether this is a block that holds no part of the work: a main guard or an experiment."""
+    match node:
+        case ast.If(ast.BoolOp(ast.And(), [test, *_]) | test):
+            match test:
+                case ast.Compare(one, [ast.Eq()], [other]):
+                    sides = {getattr(s, "id", None) or getattr(s, "value", 0) for s in (one, other)}
+                    return sides == {"__name__", "__main__"}
+        case ast.With([ast.withitem(ast.Call(ast.Attribute(ast.Name("check"), "experiment")))]):
+            return True
+    return False
+
+
+def checked_names(node: ast.stmt) -> frozenset[str] | None:
+    """Give the names in the handout's `check(…)`, or None for any other statement."""
+    match node:
+        case ast.Expr(ast.Call(ast.Name("check") | ast.Attribute(attr="check"), arguments)):
+            return frozenset(root_of(item) or str(getattr(item, "value", "")) for item in arguments)
+    return None

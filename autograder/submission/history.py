@@ -1,0 +1,275 @@
+"""Lists the statements of one module that bind or change a name."""
+
+import builtins
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import cached_property
+from typing import NamedTuple
+
+from autograder.submission.modules import Module
+from autograder.submission.syntax import meaning
+
+# `from numpy import *` and its like replace these built-ins, and leave the others.
+_REPLACED = {"abs", "all", "any", "bool", "divmod", "max", "min", "pow", "round", "sum"}
+_BUILT_IN = frozenset(vars(builtins))
+
+
+class Extent(IntEnum):
+    """How much of a file a reading takes into account."""
+
+    SURE = 0  # only what visibly binds or changes a name
+    IMPORT = 1  # all that might, if the file were imported
+    SCRIPT = 2  # also what stands under a main guard or in an experiment
+
+
+class State(IntEnum):
+    """How good a file's answer to a part is. The highest is chosen."""
+
+    UNWRITTEN = 0
+    DOUBTFUL = 1  # it may be no function, or cannot run in this exercise
+    BROKEN = 2
+    WRITTEN = 3
+
+
+class Found(NamedTuple):
+    """The statement that is one file's answer to a part."""
+
+    module: Module
+    at: int
+    state: State
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What is looked for in the files, for one exercise."""
+
+    functions: tuple[str, ...]
+    quiz: tuple[str, ...] = ()
+    handed_out: Mapping[str, set[str]] = field(default_factory=dict)  # see `_is_handed_out`
+    numpy_only: bool = False
+
+
+def _prefer(positions: list[int], better: list[int]) -> list[int]:
+    return better or positions
+
+
+class History:
+    """One module, as one exercise sees it."""
+
+    def __init__(self, module: Module, wanted: Wanted) -> None:
+        self.module = module
+        self.wanted = wanted
+        self._statements = module.statements
+        self._answers: dict[str, Found | None] = {}
+        self._events: dict[tuple[str, Extent], list[int]] = {}
+
+    def answer(self, name: str) -> Found | None:
+        """Find this module's answer to a part: its last real definition."""
+        if name not in self._answers:
+            self._answers[name] = self._answer(name)
+        return self._answers[name]
+
+    def events(self, name: str, extent: Extent) -> list[int]:
+        """List in order the statements that make a name's value, as far as `extent` goes."""
+        if (name, extent) not in self._events:
+            self._events[name, extent] = self._find_events(name, extent)
+        return self._events[name, extent]
+
+    def is_fixed(self, name: str) -> bool:
+        """Say whether a name has the same value in every reading."""
+        events = self.events(name, Extent.SCRIPT)
+        if events and (events[1:] or name in _BUILT_IN or self._statements[events[0]].up):
+            return False
+        return events == self.events(name, Extent.SURE)
+
+    def replaces(self, at: int, name: str) -> bool:
+        """Say whether a statement always gives a name a new value, whatever it held before."""
+        statement = self._statements[at]
+        binds = statement.kind in ("def", "class", "value") and name in statement.names.binds
+        return binds and not statement.up
+
+    def is_unwritten(self, at: int, name: str) -> bool:
+        """Say whether a statement is as good as no binding, because the handout left it so."""
+        statement = self._statements[at]
+        if link := self.module.link_at(at):
+            theirs = name if link.name == "*" else link.name or ""
+            places = link.module.binders.get(theirs, [])
+            return bool(places) and all(link.module.statements[p].stub for p in places)
+        if name in self.wanted.quiz:
+            return statement.value == "blank"
+        if name not in self.wanted.functions:
+            return statement.stub
+        return statement.stub or statement.value == "blank" or self._is_handed_out(at, name)
+
+    def is_changeable(self, name: str) -> bool:
+        """Say whether a call that is given a name's value could change it."""
+        for at in self.module.binders_of(name):
+            statement = self._statements[at]
+            plain_function = statement.kind == "def" and not statement.names.calls
+            constant = statement.value in ("blank", "constant", "lambda")
+            if not (plain_function or constant or self._is_library(at)):
+                return name not in self.wanted.functions
+        return False
+
+    def _answer(self, name: str) -> Found | None:
+        binders = self.module.binders_of(name)
+        unwritten = [at for at in binders if self.is_unwritten(at, name)]
+        broken = [at for at in binders if self._statements[at].fault]
+        sound = sorted({*binders} - {*unwritten, *broken})
+        sound = [at for at in sound if name not in self._statements[at].names.loop_variables]
+        if name in self.wanted.quiz:
+            real, doubtful = sound, []
+        else:
+            real = [at for at in sound if self._is_definition(at) and not self._is_library(at)]
+            doubtful = [at for at in sound if self._may_define(at, name, unwritten)]
+        for setback in (self._needs_torch, self._is_aside, self._is_star):
+            real = _prefer(real, [at for at in real if not setback(at)])
+        if real:
+            state = State.DOUBTFUL if self._needs_torch(real[-1]) else State.WRITTEN
+            return Found(self.module, real[-1], state)
+        for positions, state in (
+            (doubtful, State.DOUBTFUL),
+            (broken, State.BROKEN),
+            (unwritten, State.UNWRITTEN),
+        ):
+            if positions:
+                return Found(self.module, positions[-1], state)
+        return None
+
+    def _may_define(self, at: int, name: str, unwritten: list[int]) -> bool:
+        """Say whether a statement might make a function, as `f = partial(g, 2)` does."""
+        statement = self._statements[at]
+        if statement.kind == "import":  # a starter below it has replaced it
+            return not unwritten or unwritten[-1] < at
+        is_data = statement.value in ("constant", "container") or statement.value_name == name
+        return not (is_data or (unwritten and statement.aside))
+
+    def _find_events(self, name: str, extent: Extent) -> list[int]:
+        module, statements = self.module, self._statements
+        is_part = name in self.wanted.functions or name in self.wanted.quiz
+        answer = self.answer(name) if is_part else None
+        binders = self._binders(name, extent, answer)
+        only_imported = all(statements[at].kind == "import" for at in binders)
+        changers = module.changers.get(name, [])
+        if binders and all(map(self._is_library, binders)):  # `np.add(…)` changes nothing
+            patches = [at for at in changers if statements[at].kind == "value"]
+            changers = patches if extent > Extent.SURE else []
+        if extent > Extent.SURE:
+            changers = [*changers, *self._might_change(name)]
+        if extent < Extent.SCRIPT and not (binders and all(map(self._is_aside, binders))):
+            changers = [at for at in changers if not statements[at].aside]
+        if only_imported and not is_part and (name not in _BUILT_IN or name in _REPLACED):
+            binders = binders + module.binders.get("*", [])  # any of them may bring the name
+        events: list[int] = []
+        for at in sorted({*binders, *changers}):
+            again = events and statements[events[-1]].source == statements[at].source
+            if not (again and statements[at].kind == "import" and not statements[events[-1]].up):
+                events.append(at)
+        module.project.meter.spend(len(events))
+        return events
+
+    def _binders(self, name: str, extent: Extent, answer: Found | None) -> list[int]:
+        statements, binders = self._statements, self.module.binders_of(name)
+        sound = [at for at in binders if not (statements[at].fault or self.is_unwritten(at, name))]
+        binders = _prefer(binders, sound)
+        if answer:  # only its own definitions and, in a later reading, what rebinds it
+            fit = self._is_definition if extent == Extent.SURE else self._is_not_star
+            fitting = [at for at in sound if fit(at) and not self._is_library(at)]
+            if extent == Extent.SURE or name in self.wanted.quiz:
+                fitting = [at for at in fitting if at < answer.at]
+            if extent < Extent.SCRIPT:
+                fitting = [at for at in fitting if not statements[at].aside]
+            return sorted({answer.at, *(at for at in fitting if not self._needs_torch(at))})
+        if extent < Extent.SCRIPT:
+            binders = _prefer(binders, [at for at in binders if not statements[at].aside])
+        if extent > Extent.SURE:
+            return binders
+        for_itself = [at for at in binders if name not in statements[at].names.loop_variables]
+        binders = _prefer(binders, for_itself)
+        binders = _prefer(binders, [at for at in binders if not self._needs_torch(at)])
+        # After `sum = 0` or `relu = relu(x)`, code that calls the name still means the function.
+        definitions = {at for at in binders if self._is_definition(at)}
+        first = -1 if name in _BUILT_IN else min(definitions, default=len(statements))
+        return [at for at in binders if at in definitions or at < first]
+
+    def _might_change(self, name: str) -> set[int]:
+        """Find the statements that call something with a way to reach this name's value.
+
+        A call of an answer is not among them: trying an answer out does not build it.
+        """
+        module, statements = self.module, self._statements
+        found: set[int] = set()
+        ways = module.setters.get(name, [])
+        if self.is_changeable(name):
+            ways = ways + module.binders_of(name)
+            if any(map(module.link_at, module.binders_of(name))):  # that module may change it
+                ways = ways + [at for at in range(len(statements)) if module.link_at(at)]
+        reached = list({bound for at in ways for bound in self._binds(at)})
+        seen = {*reached, *self.wanted.functions}
+        for reaching in reached:
+            readers = module.readers.get(reaching, ())
+            module.project.meter.spend(len(readers))
+            for at in readers:
+                names = statements[at].names
+                if reaching in names.reads and (names.calls or names.changes):
+                    found.add(at)
+                reached += names.binds - seen
+                seen |= names.binds
+        return found
+
+    def _binds(self, at: int) -> set[str]:
+        link = self.module.link_at(at)
+        binds = link.module.exports if link and link.name == "*" else self._statements[at].names.binds
+        return binds.difference(self.wanted.functions)
+
+    def _is_definition(self, at: int) -> bool:
+        """Say whether a statement binds a function, a class or a module, going by its form."""
+        statement = self._statements[at]
+        for _ in range(10):
+            if statement.value != "alias":
+                break
+            binders = self.module.binders.get(statement.value_name)
+            if not binders:
+                return True  # a built-in, or a name from a star import
+            at = max((position for position in binders if position < at), default=binders[0])
+            statement = self._statements[at]
+        return statement.kind in ("def", "class", "import") or statement.value == "lambda"
+
+    def _is_handed_out(self, at: int, name: str) -> bool:
+        """Say whether a definition is a starter's or an experiment's, apart from its comments."""
+        given = self.wanted.handed_out.get(name)
+        return given is not None and meaning(self._statements[at].source) in given
+
+    def _is_library(self, at: int) -> bool:
+        return self._statements[at].kind == "import" and not self.module.link_at(at)
+
+    def _is_aside(self, at: int) -> bool:
+        return self._statements[at].aside
+
+    def _is_star(self, at: int) -> bool:
+        return "*" in self._statements[at].names.binds
+
+    def _is_not_star(self, at: int) -> bool:
+        return not self._is_star(at)
+
+    def _needs_torch(self, at: int) -> bool:
+        """Say whether a statement uses torch, in an exercise that has none."""
+        names = self._statements[at].names
+        uses = names.reads | names.reads_later
+        return at in self._torch_imports or not self._torch_names.isdisjoint(uses)
+
+    @cached_property
+    def _torch_imports(self) -> set[int]:
+        return {
+            at
+            for at, statement in enumerate(self._statements if self.wanted.numpy_only else ())
+            if statement.kind == "import" and not statement.up
+            if statement.imports[0].module.partition(".")[0] == "torch"
+        }
+
+    @cached_property
+    def _torch_names(self) -> set[str]:
+        """The names that only ever mean a part of torch."""
+        bound = {name for at in self._torch_imports for name in self._statements[at].names.binds}
+        return {name for name in bound if self._torch_imports.issuperset(self.module.binders[name])}

@@ -1,0 +1,116 @@
+"""Which global names a statement binds, reads and changes. `symtable` knows the rules of scope."""
+
+import ast
+import re
+import symtable
+import warnings
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from autograder.worker.program import under_header
+
+# These methods of Python's and numpy's containers change them. torch's end in an underscore.
+_CHANGING_METHODS = {
+    "append", "extend", "insert", "pop", "remove", "clear", "update", "setdefault", "add", "sort",
+    "reverse", "fill",
+}  # fmt: skip
+_COMPREHENSIONS = {"listcomp", "setcomp", "dictcomp", "genexpr"}
+_ATTRIBUTE_SET = re.compile(r"\b(\w++)\.\w++ *+[-+*/]?=(?!=)")
+
+
+@dataclass(slots=True)
+class Names:
+    binds: set[str] = field(default_factory=set)
+    loop_variables: set[str] = field(default_factory=set)
+    changes: set[str] = field(default_factory=set)  # visibly, as in `T[k] = v` or `T.append(v)`
+    reads: set[str] = field(default_factory=set)  # when the statement runs
+    calls: bool = False  # whether running it calls anything
+    reads_later: set[str] = field(default_factory=set)  # when a function in it is called
+    sets_later: set[str] = field(default_factory=set)  # by `global`, or as `name.attribute = …`
+
+
+def names_in(node: ast.stmt, source: str) -> Names:
+    """Raises SyntaxError for the errors that the parser lets through, such as `def f(x, x)`."""
+    names = _running([node])
+    # A dataclass looks up its annotations, and a function never does.
+    future = "" if isinstance(node, ast.ClassDef) else "from __future__ import annotations\n"
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tables = [(symtable.symtable(future + under_header(source), "", "exec"), False)]
+    except SyntaxError as error:
+        error.lineno = (error.lineno or 1) - 1 - bool(future)
+        raise
+    for table, later in tables:
+        if isinstance(table, symtable.Function):
+            later = later or table.get_name() not in _COMPREHENSIONS
+            found = list(table.get_globals())
+            if "global" in source:
+                names.sets_later.update(n for n in found if table.lookup(n).is_declared_global())
+        else:
+            found = [symbol.get_name() for symbol in table.get_symbols() if symbol.is_referenced()]
+        (names.reads_later if later else names.reads).update(found)
+        tables += [(child, later) for child in table.get_children()]
+    names.reads -= names.loop_variables
+    names.sets_later |= names.reads_later.intersection(_ATTRIBUTE_SET.findall(source))
+    return names
+
+
+def names_in_header(pieces: list[ast.AST]) -> Names:
+    """Find the names in what heads a block: an `if`'s test, a `with`'s items, an `except`'s types."""
+    names = _running(pieces)
+    inside = (node for piece in pieces for node in ast.walk(piece))
+    names.reads = {node.id for node in inside if isinstance(node, ast.Name)} - names.binds
+    return names
+
+
+def root_of(node: ast.AST) -> str:
+    """Give `a` for `a.b[0].c`, and nothing for an expression that does not start with a name."""
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    return node.id if isinstance(node, ast.Name) else ""
+
+
+def _running(nodes: Iterable[ast.AST]) -> Names:
+    """Find what the code binds, changes and calls as it runs."""
+    names = Names()
+    for node in _outside_functions(nodes):
+        match node:
+            case ast.Name(name, ast.Store()):
+                names.binds.add(name)
+            case ast.Attribute(ctx=context) | ast.Subscript(ctx=context):
+                if not isinstance(context, ast.Load):
+                    names.changes.add(root_of(node))
+            case ast.AugAssign(ast.Name(name)):
+                names.changes.add(name)
+            case ast.Call(callee):
+                names.calls = True
+                method = callee.attr if isinstance(callee, ast.Attribute) else ""
+                if method in _CHANGING_METHODS or method.endswith("_"):
+                    names.changes.add(root_of(callee))
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                names.binds.add(node.name)
+                names.calls |= bool(node.decorator_list) or isinstance(node, ast.ClassDef)
+            case ast.For(target):
+                names.loop_variables |= _running([target]).binds
+            case ast.alias(name, alias):
+                names.binds.add(alias or name.partition(".")[0])
+            case ast.MatchAs(name=str(name)) | ast.MatchStar(str(name)):
+                names.binds.add(name)
+    names.changes.discard("")
+    return names
+
+
+def _outside_functions(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    """Walk the code that runs at the top level, without recursion: a student decides the depth."""
+    pending = list(nodes)
+    while pending:
+        yield (node := pending.pop())
+        match node:
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.Lambda():
+                pending += [*node.args.defaults, *filter(None, node.args.kw_defaults)]
+            case ast.comprehension(_, over, conditions):
+                pending += [over, *conditions]
+            case ast.ClassDef() | ast.AnnAssign(value=None):
+                pass
+            case _:
+                pending += ast.iter_child_nodes(node)

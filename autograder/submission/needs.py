@@ -1,0 +1,192 @@
+"""Collects the statements that an answer needs, across all files, for one reading."""
+
+import builtins
+import re
+import sys
+from bisect import bisect_left
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from autograder.submission.history import Extent, History
+from autograder.submission.modules import Link, Module
+from autograder.submission.statements import Import
+
+END = sys.maxsize
+Node = tuple[Module, int]  # a statement; a negative position is a borrowed name
+
+_ATTRIBUTE = re.compile(r"\.\s*+(\w+)")
+# Code that uses one of these can take any global by its name.
+_BY_NAME = ("globals", "eval", "exec")
+
+
+class _Need(NamedTuple):
+    module: Module
+    name: str
+    before: int  # the value is the one that the name has just before this position
+    called_at: int  # any function in that value reads its globals as they are at this position
+    reader: Node | None = None  # the statement that cannot run without it
+    caller: Node | None = None  # the statement that calls such a function; None for a check
+    attributes: frozenset[str] = frozenset()  # what the code may take from it, if it is a module
+
+
+class Needs:
+    """`lenders` gives the module to take a name from where a file lacks it.
+
+    With `at_definitions`, a function in another file is read as that file stood at its definition.
+    """
+
+    def __init__(
+        self,
+        history: Callable[[Module], History],
+        lenders: Mapping[str, Module],
+        extent: Extent,
+        at_definitions: bool = False,
+    ) -> None:
+        self.statements: dict[Node, set[Node]] = {}  # each, with those that must run before it
+        self.used: dict[tuple[Module, str], int] = {}  # the last statement behind what checks use
+        self.names: set[tuple[Module, str]] = set()
+        self.imports: dict[tuple[Module, str], Module] = {}  # by importer and imported name
+        self.borrowed: dict[Node, tuple[str, Module]] = {}
+        self._history = history
+        self._lenders = lenders
+        self.extent = extent
+        self._at_definitions = at_definitions
+        self._pending: list[_Need] = []
+        self._seen: set[object] = set()
+
+    def add(self, module: Module, name: str, point: int) -> None:
+        """Collect all that a name needs, as its file stood just before position `point`."""
+        self._pending.append(_Need(module, name, point, point))
+        while self._pending:
+            module.project.meter.spend(1)
+            if (need := self._pending.pop()) not in self._seen:
+                self._seen.add(need)
+                self._meet(need)
+
+    def _meet(self, need: _Need) -> None:
+        module, name = need.module, need.name
+        history = self._history(module)
+        self.names.add((module, name))
+        if self._lacks(history, name):
+            self._borrow(need)
+            if name in history.wanted.functions:
+                return
+        events = history.events(name, self.extent)
+        if not events:
+            if name in _BY_NAME:
+                self._take_all_that_is_cheap(need)
+            elif need.attributes and (child := module.child(name)) and module.key:
+                self._follow(Link(child, None), need)
+            return
+        index = bisect_left(events, need.before) - 1
+        is_used = need.before == need.called_at and need.caller is None
+        if is_used and self.extent == Extent.SURE and name in history.wanted.functions:
+            answer = history.answer(name)  # it counts even if it stands further down
+            index = max(index, events.index(answer.at) if answer else -1)
+        if index < 0 and hasattr(builtins, name):
+            return
+        at = events[max(index, 0)]  # a name that has no value yet takes its first
+        if is_used:
+            self.used[module, name] = max(at, self.used.get((module, name), at))
+        self._include(at, need)
+        if index > 0 and self._builds_on(history, name, at, events[index - 1]):
+            self._pending.append(need._replace(before=at, reader=(module, at)))
+        if self.extent > Extent.SURE and need.before < need.called_at:
+            # After `T = table`, a later change to `table` changes `T`.
+            following = events[index + 1 : index + 2]
+            if following and not history.replaces(following[0], name):
+                self._pending.append(need._replace(before=following[0] + 1, reader=None))
+
+    def _builds_on(self, history: History, name: str, at: int, earlier: int) -> bool:
+        """Say whether the earlier statement still matters after the one at `at` has run."""
+        statement, before = history.module.statements[at], history.module.statements[earlier]
+        if statement.kind == "import" and not statement.up:
+            return before.kind == "import"  # `import a.b` adds to `import a`, and may fail
+        # A call may fail, as on a missing data file, and then a plain value before it stands.
+        may_fail = statement.value == "call" and before.value in ("constant", "container")
+        return not history.replaces(at, name) or (may_fail and not before.names.calls)
+
+    def _include(self, at: int, need: _Need) -> None:
+        module, node = need.module, (need.module, at)
+        statement = module.statements[at]
+        self.statements.setdefault(node, set())
+        if need.reader:
+            self.statements[need.reader].add(node)
+        if statement.kind == "import":
+            self._import(statement.imports[0], need._replace(reader=node))
+        elif (node, need.called_at, need.caller) not in self._seen:
+            self._seen.add((node, need.called_at, need.caller))
+            self._include_reads(at, need)
+        if statement.up:
+            self._include(at - statement.up, need._replace(reader=None))
+        # A later reading runs a block whole, since any of its lines may decide which branch runs.
+        if statement.kind == "header" and self.extent > Extent.SURE and node not in self._seen:
+            self._seen.add(node)
+            for inner in range(at + 1, at + statement.size):
+                self._include(inner, need._replace(name="", reader=None))
+
+    def _include_reads(self, at: int, need: _Need) -> None:
+        module, node, time, caller = need.module, (need.module, at), need.called_at, need.caller
+        statement = module.statements[at]
+        alone = len(module.project.modules) == 1
+        attributes = frozenset(() if alone else _ATTRIBUTE.findall(statement.source))
+        for name in sorted(statement.names.reads):
+            self._pending.append(_Need(module, name, at, time, node, caller, attributes))
+            if statement.names.calls:
+                self._pending.append(_Need(module, name, at, at, node, node, attributes))
+        for name in sorted(statement.names.reads_later):
+            self._pending.append(_Need(module, name, time, time, caller, caller, attributes))
+        if statement.names.calls and caller != node and statement.names.reads_later:
+            self._include(at, need._replace(called_at=at, reader=None, caller=node))
+        for imported in statement.imports:
+            self._import(imported, _Need(module, "", time, time, caller, caller, attributes))
+
+    def _import(self, imported: Import, need: _Need) -> None:
+        module = need.module
+        if link := module.link(imported):
+            target = module.project.find(imported.module, module.folder)
+            self.imports[module, imported.module] = target or link.module
+            self._follow(link._replace(name=need.name) if link.name == "*" else link, need)
+
+    def _follow(self, link: Link, need: _Need) -> None:
+        """Go on in the module that an import leads to."""
+        module = link.module
+        self.imports.setdefault((need.module, module.name), module)
+        there = need._replace(module=module, before=END, called_at=END)
+        taken = [link.name] if link.name else sorted(need.attributes)
+        taken = [n for n in taken if link.name or module.binders_of(n) or module.child(n)]
+        if not taken:
+            self._take_all_that_is_cheap(there)
+        for name in taken:
+            events = self._history(module).events(name, self.extent)
+            point = events[-1] + 1 if events and self._at_definitions else END
+            self._pending.append(there._replace(name=name, before=point, called_at=point))
+
+    def _take_all_that_is_cheap(self, need: _Need) -> None:
+        """Give code whose names cannot be seen every global that is made without a call."""
+        for name, binders in sorted(need.module.binders.items()):
+            last = need.module.statements[binders[-1]]
+            if last.kind in ("def", "class") or not (last.names.calls or last.kind == "other"):
+                self._pending.append(need._replace(name=name, before=need.called_at))
+
+    def _lacks(self, history: History, name: str) -> bool:
+        """Say whether another file's answer, or the starter, has to supply this name."""
+        module = history.module
+        if self._lenders.get(name, module) is module:
+            return False
+        if name not in history.wanted.functions:
+            return not module.binders_of(name)
+        answer = history.answer(name)
+        return not answer or bool(
+            module.statements[answer.at].fault or history.is_unwritten(answer.at, name)
+        )
+
+    def _borrow(self, need: _Need) -> None:
+        lender = self._lenders[need.name]
+        node = need.module, -1 - list(self._lenders).index(need.name)
+        self.borrowed[node] = need.name, lender
+        self.statements.setdefault(node, set())
+        if need.reader:
+            self.statements[need.reader].add(node)
+        self._follow(Link(lender, need.name), need._replace(reader=node))
+        self.imports[need.module, "_lender_of_" + need.name] = lender

@@ -1,0 +1,131 @@
+"""Reads a file in each of the ways in which its student may have meant it.
+
+A name may be bound several times, and nothing here decides which binding was meant. The file is
+read as it stood at the answer's definition, at the checks that cover it, and at the end. The judge
+marks the first reading, and the others only if that one fails.
+
+    HALF = 1.0
+    def penalty(w): return HALF * w @ w      # first reading: HALF is 1.0
+    HALF = 0.5                               # second reading: HALF is 0.5
+"""
+
+import contextlib
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import replace
+
+from autograder.submission import limits
+from autograder.submission.assembly import program_of
+from autograder.submission.history import Extent, Found, History
+from autograder.submission.modules import Module
+from autograder.submission.needs import END, Needs
+from autograder.submission.work import Reading
+
+_POINTS = 4
+
+
+class Reader:
+    """Makes one exercise's readings. `check(name)` covers the exercise for each of `groups`."""
+
+    def __init__(
+        self,
+        history: Callable[[Module], History],
+        lenders: Mapping[str, Module],
+        groups: Collection[str] = (),
+    ) -> None:
+        self.statements_run: set[tuple[Module, int]] = set()
+        self._history = history
+        self._lenders = lenders
+        self._groups = groups
+        self._unsettled: set[str] = set()
+
+    def first(self, part: str, answer: Found) -> Reading:
+        """Make the reading that runs only what visibly binds or changes a needed name."""
+        module = answer.module
+        if part in self._history(module).wanted.quiz:
+            return self.last(part, part, module)
+        needs = self._needs(module, part, _after(answer), Extent.SURE)
+        if not all(self._history(other).is_fixed(name) for other, name in needs.names):
+            self._unsettled.add(part)
+        self.statements_run.update(needs.statements)
+        return self._reading(part, part, module, needs)
+
+    def last(self, part: str, name: str, module: Module) -> Reading:
+        """Make the reading that importing the file would give."""
+        return self._reading(part, name, module, self._needs(module, name, END, Extent.IMPORT))
+
+    def all(self, part: str, answer: Found, first: Reading) -> tuple[Reading, ...]:
+        """Add the other readings that differ from the first. Those that call less come first."""
+        readings = {first.program.statements: first}
+        with contextlib.suppress(limits.TooTangled):
+            for reading in self._others(part, answer) if part in self._unsettled else ():
+                known = readings.setdefault(reading.program.statements, reading)
+                readings[reading.program.statements] = replace(
+                    known, complete=known.complete or reading.complete
+                )
+        return tuple(readings.values())
+
+    def _others(self, part: str, answer: Found) -> Iterator[Reading]:
+        module = answer.module
+        for extent in Extent:
+            points = [END] if extent == Extent.SCRIPT else self._points(part, answer)
+            found: dict[object, Reading] = {}
+            for point in points:
+                needs = self._needs(module, part, point, extent)
+                reading = self._reading(part, part, module, needs)
+                found.setdefault(reading.program.statements, reading)
+            distinct = [replace(item, complete=extent > Extent.SURE) for item in found.values()]
+            del distinct[_POINTS // 2 : -_POINTS // 2]
+            yield from distinct
+
+    def _points(self, part: str, answer: Found) -> list[int]:
+        """List the definition, the checks below it (or else its first use), and the end."""
+        start, statements = _after(answer), answer.module.statements
+        checks = [
+            at
+            for at in range(start, len(statements))
+            if (named := statements[at].checks) is not None
+            and (not named or part in named or named.intersection(self._groups))
+        ]
+        uses = answer.module.readers.get(part, ())
+        trials = [at for at in uses if at >= start and part in statements[at].names.reads]
+        return [start, *(checks or trials[:1]), END]
+
+    def _needs(self, module: Module, name: str, point: int, extent: Extent) -> Needs:
+        at_definitions = extent == Extent.SURE and point != END
+        needs = Needs(self._history, self._lenders, extent, at_definitions)
+        needs.add(module, name, point)
+        return needs
+
+    def _reading(self, part: str, name: str, module: Module, needs: Needs) -> Reading:
+        wanted = self._history(module).wanted
+        events = self._history(module).events(name, needs.extent)
+        binders = set(module.binders_of(name))
+        at = max(p for p in events if p <= needs.used[module, name] and p in binders)
+        reached = {other for _, other in needs.names}
+        uses = tuple(other for other in wanted.functions if other != part and other in reached)
+        program = program_of(needs, {part: (name, (module, at))})
+        return Reading(program, uses, tuple(self._notes(module, at, needs)))
+
+    def _notes(self, module: Module, answer: int, needs: Needs) -> Iterator[str]:
+        history = self._history(module)
+        for name, lender in sorted(set(needs.borrowed.values()), key=lambda item: item[0]):
+            if lender.project is not module.project:
+                yield f"Your file does not define or import `{name}`, so the starter's was used."
+        for name in sorted(name for other, name in needs.used if other is module):
+            binders = [at for at in module.binders.get(name, ()) if not module.statements[at].aside]
+            taken = [at for at in binders if (module, at) in needs.statements]
+            sources = {module.statements[at].source for at in taken}
+            left = [at for at in binders if module.statements[at].source not in sources]
+            left = [at for at in left if not history.is_unwritten(at, name)]
+            is_part = name in history.wanted.functions or name in history.wanted.quiz
+            if taken and left and max(left[-1], taken[-1]) > answer and not is_part:
+                yield (
+                    f"`{name}` is set more than once. This was marked with the `{name}` in "
+                    f"{module.place(taken[-1])}, and not the one in {module.place(left[-1])}."
+                )
+
+
+def _after(answer: Found) -> int:
+    """Give the position just after an answer's definition, and any block around it."""
+    top = answer.module.top(answer.at)
+    return top + answer.module.statements[top].size

@@ -1,0 +1,54 @@
+"""What an import binds when the grader does not have the package."""
+
+from collections.abc import Callable
+from typing import Any
+
+_OPERATORS = "add sub mul truediv floordiv mod pow matmul and or xor"
+_USES = "call getitem setitem neg abs invert lt le gt ge eq ne enter"
+_CONVERSIONS = "float int index len iter array"
+
+
+class Absent:
+    """Lets top-level code pass over a missing package, and fails the answer that really uses it.
+
+    In a numpy exercise, this class still gives its `eps`:
+
+        class Config:
+            device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+            eps = 1e-5
+
+    While the statements run, using an Absent gives it back. During a check, any use raises the
+    import's own error.
+    """
+
+    def __init__(self, error: BaseException, loading: Callable[[], bool]) -> None:
+        self._error = error
+        self._loading = loading
+
+    def _use(self, *_: Any, **__: Any) -> "Absent":
+        return self if self._loading() else self._fail()
+
+    def _fail(self, *_: Any, **__: Any) -> Any:
+        raise self._error.with_traceback(None)
+
+    def __getattr__(self, name: str) -> "Absent":
+        if name.startswith("_"):  # libraries look for such names to learn what an object is
+            raise AttributeError(name)
+        return self._use()
+
+    def __bool__(self) -> bool:
+        self._use()
+        return False
+
+    def __exit__(self, *_: Any) -> None:
+        pass
+
+    def __mro_entries__(self, bases: Any) -> tuple[type, ...]:
+        """Make a class that derives from an absent one fail only when it is used."""
+        return (type("Absent", (), {"__new__": self._fail}),)
+
+
+for _name in (*_USES.split(), *_OPERATORS.split(), *(f"r{name}" for name in _OPERATORS.split())):
+    setattr(Absent, f"__{_name}__", Absent._use)
+for _name in _CONVERSIONS.split():
+    setattr(Absent, f"__{_name}__", Absent._fail)

@@ -1,0 +1,61 @@
+"""Describes an exception of the program's for the judge, and says what kind of trouble it is."""
+
+import errno
+import traceback
+
+from autograder.worker.protocol import Error
+
+_FILE_PREFIX = "<statement "
+_MAX_TEXT = 600
+_MAX_FRAMES = 12
+_CAUSES: dict[type[BaseException], str] = {
+    ModuleNotFoundError: "missing_module",
+    PermissionError: "refused",
+    MemoryError: "memory",
+    RecursionError: "recursion",
+    EOFError: "input",
+    SystemExit: "exit",
+    NotImplementedError: "unfinished",
+    SyntaxError: "syntax_error",
+}
+# torch raises RuntimeError or AttributeError for each of these, so only its words tell them apart.
+_TORCH_CAUSES = {
+    "allocate memory": "memory",
+    "CUDA": "no_gpu",
+    "NVIDIA": "no_gpu",
+    "before Module.__init__": "module_init",
+}
+
+
+def file_of(index: int) -> str:
+    """Name the file that a statement is compiled as, by which a traceback leads back to it."""
+    return f"{_FILE_PREFIX}{index}>"
+
+
+def describe(error: BaseException) -> Error:
+    frames = [
+        (int(frame.f_code.co_filename[len(_FILE_PREFIX) : -1]), line - 1)  # see under_header
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_code.co_filename.startswith(_FILE_PREFIX) and line
+    ]
+    try:
+        text = str(error)[:_MAX_TEXT]
+    except BaseException:
+        text = ""
+    public = next(kind for kind in type(error).__mro__ if not kind.__name__.startswith("_"))
+    name = error.name if isinstance(error, NameError | ImportError) else None
+    cause = _cause(error, text, in_program=bool(frames))
+    return Error(public.__name__, text, frames[-_MAX_FRAMES:], cause, str(name or "")[:_MAX_TEXT])
+
+
+def _cause(error: BaseException, text: str, in_program: bool) -> str:
+    for words, cause in _TORCH_CAUSES.items():
+        if words in text and isinstance(error, RuntimeError | AttributeError | AssertionError):
+            return cause
+    for kind, cause in _CAUSES.items():
+        if isinstance(error, kind):
+            return cause
+    if isinstance(error, OSError):
+        return "memory" if error.errno == errno.ENOMEM else "file"
+    # A call that never entered the student's code did not fit its parameters.
+    return "parameters" if isinstance(error, TypeError) and not in_program else "exception"
