@@ -19,13 +19,16 @@ def command(
 ) -> None:
     """List unusually alike submissions side by side. It never changes a mark."""
     from autograder.platforms.uploads import open_uploads
-    from autograder.similarity.report import write_report
+    from autograder.similarity.compare import compare
+    from autograder.similarity.report import PAGE, write_report
 
     assignment = Course.find(course_dir).assignment(assignment_id)
-    with open_uploads(submissions, out, assignment.id) as uploads:
-        found, page = write_report(assignment, uploads, out, threshold / 100)
+    with open_uploads(submissions, out, assignment.id, assignment.exercises) as uploads:
+        found = compare(assignment, uploads, threshold / 100)
+    for copy in write_report(assignment, found, threshold / 100, out):
+        console.print(f"Kept the earlier page as {printable(str(copy))}", soft_wrap=True)
     for pair in found.pairs[:10]:
         names = f"{pair.first.label} and {pair.second.label}"
         console.print(f"{pair.share:5.0%}  {printable(names)}", soft_wrap=True)
     console.print(f"Pairs to look at: {found.alike}, among {found.students} submissions.")
-    console.print(f"Side by side: {printable(str(page))}", soft_wrap=True)
+    console.print(f"Side by side: {printable(str(out / PAGE))}", soft_wrap=True)

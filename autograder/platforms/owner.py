@@ -1,4 +1,4 @@
-"""Whose an entry of an LMS's download is."""
+"""The student to whom an entry of an LMS's download belongs, as its name gives them."""
 
 from dataclasses import dataclass, field
 

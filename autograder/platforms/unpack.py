@@ -1,18 +1,17 @@
 """Unpacks a class's zip. What is wrong with one student's entries costs no one else."""
 
-import contextlib
 import hashlib
 import re
-import unicodedata
-import zipfile
-from collections import Counter
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
 from autograder.course.errors import UserError
+from autograder.course.model import Exercise
 from autograder.submission import limits
-from autograder.submission.archive import Refused, is_link, open_zip, read_member
+from autograder.submission.archive import Member, Refused, zip_members
 from autograder.submission.files import is_litter
+from autograder.submission.folder import without_ending
 
 # docs/moodle.md states these. An entry is a folder or a file at the top of the class.
 ENTRY_BYTES = 256 * limits.MB
@@ -20,133 +19,143 @@ ENTRY_FILES = 20_000
 CLASS_BYTES = 20_000 * limits.MB
 _NAME_BYTES = 240
 _MAY_HOLD_ANSWERS = re.compile(r"\.(py|txt|json|zip)$|\.ipynb|^[^.]*$", re.IGNORECASE)
-_UTF8_NAMES = 0x800
-
-Parts = tuple[str, ...]
+_MOODLE = "_assignsubmission_"
 
 
-@dataclass
-class Unpacked:
-    """What went wrong, by the name of the entry at the top of the class."""
+class UnpackedClass:
+    """A class's zip, unpacked into `folder`, and what went wrong with each of its entries.
 
-    skipped: dict[str, list[str]] = field(default_factory=dict)
-    damaged: dict[str, list[str]] = field(default_factory=dict)  # no fault of the student's
+    Files that cannot hold answers are left empty, because only their names are ever used.
+    """
 
-
-def unpack(path: Path, into: Path) -> Unpacked:
-    """Files that cannot hold answers are left empty: only their names are ever used."""
-    with path.open("rb") as stream:
-        try:
-            archive = open_zip(stream)
-        except Refused as reason:
-            raise UserError(
-                f"{path} {reason}. Give the LMS's zip as it was downloaded, or a folder with one "
-                "folder or file for each student."
-            ) from None
-        members = [(_parts(info), info) for info in archive.infolist()]
-        members = [(p, info) for p, info in members if p and not any(map(_ignored, p))]
-        depth = _enclosing_folders([p for p, info in members if _is_file(info) and ".." not in p])
-        unpacker = _Unpacker(archive, into)
-        # Shallow and small files first, so that a limit costs the least likely answers.
-        for parts, info in sorted(members, key=lambda m: (len(m[0]), m[1].file_size, m[0])):
-            if inside := parts if parts[0] == ".." else parts[depth:]:
-                unpacker.add(inside, info)
-    return unpacker.report
-
-
-def _ignored(part: str) -> bool:
-    return part != ".." and is_litter(part) and "_assignsubmission_" not in part
-
-
-def _is_file(info: zipfile.ZipInfo) -> bool:
-    return not info.filename.endswith(("/", "\\"))
-
-
-def _parts(info: zipfile.ZipInfo) -> Parts:
-    name = info.filename
-    if not info.flag_bits & _UTF8_NAMES:
-        with contextlib.suppress(UnicodeError):  # Canvas and macOS write UTF-8 without saying so
-            name = name.encode("cp437").decode()
-    name = unicodedata.normalize("NFC", name).replace("\\", "/")
-    return tuple(_fit(part) for part in name.split("/") if part not in ("", "."))
-
-
-def _fit(part: str) -> str:
-    """Short enough for a file system, keeping the owner at its start and the type at its end."""
-    part = part.replace(":", "_")
-    if len(encoded := part.encode(errors="replace")) <= _NAME_BYTES:
-        return part
-    start, end = (piece.decode(errors="ignore") for piece in (encoded[:180], encoded[-45:]))
-    return f"{start}-{hashlib.sha256(encoded).hexdigest()[:8]}{end}"
-
-
-def _enclosing_folders(files: list[Parts]) -> int:
-    """How many folders wrap the class: one, or all those around Moodle's own."""
-    depth = 0
-    while files and all(len(p) > depth + 1 and p[depth] == files[0][depth] for p in files):
-        if "_assignsubmission_" in files[0][depth]:
-            break
-        depth += 1
-    if any("_assignsubmission_" in parts[depth] for parts in files):
-        return depth
-    return min(depth, int(len(files) > 1 or any(len(parts) > 2 for parts in files)))
-
-
-class _Unpacker:
-    def __init__(self, archive: zipfile.ZipFile, into: Path) -> None:
-        self.report = Unpacked()
-        self._archive = archive
-        self._into = into
+    def __init__(
+        self, path: Path, folder: Path, assignment: str | None, exercises: Sequence[Exercise]
+    ) -> None:
+        self.flags: dict[str, list[str]] = defaultdict(list)
+        self.damaged: dict[str, list[str]] = defaultdict(list)  # no fault of the student's
+        self._folder = folder
+        self._exercises = exercises
+        ids = (assignment, *(exercise.id for exercise in exercises))
+        self._handout_names = {id_.casefold() for id_ in ids if id_}
         self._bytes: Counter[str] = Counter()
         self._files: Counter[str] = Counter()
         self._class_bytes = 0
+        folder.mkdir()
+        with path.open("rb") as stream:
+            try:
+                members = zip_members(stream)
+            except Refused as reason:
+                raise UserError(
+                    f"{path} {reason}. Give the LMS's zip as it was downloaded, or a folder with "
+                    "one folder or file for each student."
+                ) from None
+            members = [m for m in members if m.parts and not any(map(_ignored, m.parts))]
+            depth = self._depth([m for m in members if not m.is_folder and ".." not in m.parts])
+            # Shallow and small files go first, so that a limit costs the least likely answers.
+            for member in sorted(members, key=lambda m: (len(m.parts), m.size, m.parts)):
+                parts = member.parts if member.parts[0] == ".." else member.parts[depth:]
+                if parts:
+                    self._add(tuple(map(_fit, parts)), member)
+        for entry in filter(self._is_from_handout, self._files):
+            self.flags[entry].append(
+                f"`{entry}` has the name of a file in the handout, so it may be no student. To "
+                "grade one student's files, put them in a folder and give the folder above it."
+            )
+        for entry in (*self.flags, *self.damaged):
+            if not (folder / entry).exists():
+                (folder / entry).touch()  # so that its owner is still found, and flagged
 
-    def add(self, parts: Parts, info: zipfile.ZipInfo) -> None:
-        top = parts[0] if parts[0] != ".." else "outside the zip"
+    def _depth(self, files: Sequence[Member]) -> int:
+        """Count the folders that wrap the class: none, one, or all those around Moodle's own."""
+        paths, depth = [file.parts for file in files], 0
+        while paths and all(len(p) > depth + 1 and p[depth] == paths[0][depth] for p in paths):
+            if _MOODLE in paths[0][depth]:
+                break
+            depth += 1
+        if depth == 0 or any(_MOODLE in path[depth] for path in paths):
+            return depth
+        return 0 if self._is_one_student(files) else 1
+
+    def _is_one_student(self, files: Sequence[Member]) -> bool:
+        """Whether the one folder that holds all `files` is a student's, and not the class's.
+
+        It is if it holds a single file, or if all its answers are under the handout's names.
+        """
+        if len(files) == 1 and len(files[0].parts) == 2:
+            return True
+        others = [file for file in files if not self._is_from_handout(file.parts[1])]
+        return len(others) < len(files) and not any(map(self._may_answer, others))
+
+    def _is_from_handout(self, name: str) -> bool:
+        return without_ending(name).casefold() in self._handout_names
+
+    def _may_answer(self, file: Member) -> bool:
+        """Whether a file defines a part of the assignment, or cannot be shown not to."""
+        if not _MAY_HOLD_ANSWERS.search(file.parts[-1]):
+            return False
+        if file.parts[-1].lower().endswith(".zip") or not self._exercises:
+            return True
+        parts = "|".join(re.escape(part) for each in self._exercises for part in each.points)
+        definition = rf"(def|class) +({parts})\b|({parts}) *=".encode()
+        try:
+            return re.search(definition, file.read(limits.FILE_BYTES)) is not None
+        except Refused:
+            return True
+
+    def _add(self, parts: tuple[str, ...], member: Member) -> None:
+        entry = parts[0] if parts[0] != ".." else "outside the zip"
         shown = f"`{'/'.join(parts)[-200:]}`"
-        self._files[top] += 1
-        wanted = _is_file(info) and _MAY_HOLD_ANSWERS.search(parts[-1]) is not None
-        if reason := self._reason_to_skip(top, parts, info, info.file_size if wanted else 0):
-            reasons = self.report.skipped.setdefault(top, [])
-            if len(reasons) < 5:
-                reasons.append(f"{shown} {reason}, and was not unpacked.")
+        self._files[entry] += 1
+        wanted = not member.is_folder and _MAY_HOLD_ANSWERS.search(parts[-1]) is not None
+        if reason := self._reason_to_skip(entry, parts, member, member.size if wanted else 0):
+            if len(self.flags[entry]) < 5:
+                self.flags[entry].append(f"{shown} {reason}, and was not unpacked.")
             return
         try:
-            data = read_member(self._archive, info, info.file_size + 1) if wanted else b""
+            data = member.read(member.size + 1) if wanted else b""
         except Refused as damage:
-            self.report.damaged.setdefault(top, []).append(f"{shown} {damage}.")
+            self.damaged[entry].append(f"{shown} {damage}.")
             return
-        self._bytes[top] += len(data)
+        self._bytes[entry] += len(data)
         self._class_bytes += len(data)
         if self._class_bytes > CLASS_BYTES:
             raise UserError(
                 f"The zip holds over {CLASS_BYTES // limits.MB:,} MB of code. "
                 "Unpack it yourself, and give the folder."
             )
+        target = self._folder.joinpath(*parts)
         try:
-            self._write(self._into.joinpath(*parts), data if _is_file(info) else None)
+            (target if member.is_folder else target.parent).mkdir(parents=True, exist_ok=True)
         except (FileExistsError, NotADirectoryError):
-            self.report.skipped.setdefault(top, []).append(f"{shown} is both a file and a folder.")
+            self.flags[entry].append(f"{shown} is both a file and a folder.")
+            return
+        if not member.is_folder:
+            if target.exists():  # a zip can hold one name twice
+                target = target.with_stem(f"{target.stem}-{self._files.total()}")
+            target.write_bytes(data)
 
-    def _reason_to_skip(self, top: str, parts: Parts, info: zipfile.ZipInfo, size: int) -> str:
+    def _reason_to_skip(self, entry: str, parts: tuple[str, ...], member: Member, size: int) -> str:
         if ".." in parts:
             return "points outside its folder"
-        if is_link(info):
+        if member.is_link:
             return "is a link"
         if len(parts) > limits.FOLDER_DEPTH + 2 or len("/".join(parts).encode()) > 2000:
             return "is nested too deep"
-        if self._files[top] > ENTRY_FILES:
+        if self._files[entry] > ENTRY_FILES:
             return f"is past the limit of {ENTRY_FILES:,} files"
-        if self._bytes[top] + size > ENTRY_BYTES:
+        if self._bytes[entry] + size > ENTRY_BYTES:
             return f"is past the limit of {ENTRY_BYTES // limits.MB} MB"
         return ""
 
-    def _write(self, target: Path, data: bytes | None) -> None:
-        if data is None:
-            target.mkdir(parents=True, exist_ok=True)
-            return
-        target.parent.mkdir(parents=True, exist_ok=True)
-        if target.exists():  # a zip can hold one name twice
-            copy = f"-{self._files.total()}"
-            target = target.with_name(target.stem + copy + target.suffix)
-        target.write_bytes(data)
+
+def _ignored(part: str) -> bool:
+    return part != ".." and is_litter(part) and _MOODLE not in part
+
+
+def _fit(part: str) -> str:
+    """Shorten a name for the file system. Its start names the owner and its end the type."""
+    part = part.replace(":", "_")
+    if len(encoded := part.encode(errors="replace")) <= _NAME_BYTES:
+        return part
+    start, end = (piece.decode(errors="ignore") for piece in (encoded[:180], encoded[-45:]))
+    return f"{start}-{hashlib.sha256(encoded).hexdigest()[:8]}{end}"

@@ -36,7 +36,7 @@ class Piece:
     offsets: NDArray[np.int64]  # copydetect's map from tokens back to the source
 
     def spans(self, fingerprints: set[int]) -> list[tuple[int, int]]:
-        """Where in the source these fingerprints are."""
+        """Find the start and end in the source of each stretch with these fingerprints."""
         from copydetect.utils import get_copied_slices
 
         starts = [at for one in fingerprints & self.places.keys() for at in self.places[one]]
@@ -49,6 +49,8 @@ class Piece:
 
 @dataclass
 class Author:
+    """One student's code, and those of its fingerprints that few others have."""
+
     label: str
     pieces: dict[str, list[Piece]]  # by exercise
     rare: set[int] = field(default_factory=set)
@@ -83,7 +85,10 @@ def _piece(source: str) -> Piece:
     try:
         from copydetect import CodeFingerprint
     except ImportError:
-        raise UserError("This needs copydetect: pip install 'dl-autograder[similarity]'.") from None
+        raise UserError(
+            "This needs copydetect. In your clone of dl-autograder, run: "
+            "pip install '.[similarity]'"
+        ) from None
 
     source = source.strip("\n")
     with warnings.catch_warnings(action="ignore"):
@@ -100,7 +105,7 @@ def _author(upload: Upload, assignment: Assignment) -> Author:
         return Author(label, {})
     pieces = {}
     for id_, exercise in work.exercises.items():
-        # Intake has already left out the experiments, the checks and scratch work.
+        # The loader has already left out the experiments, the checks and scratch work.
         sources = [statement.source.strip("\n") for statement in exercise.program.statements]
         own = [source for source in sources if not source.startswith(("import ", "from "))]
         sizes = itertools.accumulate(map(len, own))
@@ -119,6 +124,7 @@ def _handed_out(assignment: Assignment) -> set[int]:
 
 
 def compare(assignment: Assignment, uploads: Sequence[Upload], threshold: float) -> Findings:
+    """Find the pairs that share at least `threshold` of their rare code."""
     handed_out = _handed_out(assignment)
     authors = [_author(upload, assignment) for upload in uploads]
     # A ring of copiers must not pass for common knowledge, nor a small class's idioms for rare.
@@ -127,23 +133,23 @@ def compare(assignment: Assignment, uploads: Sequence[Upload], threshold: float)
     for at, author in enumerate(authors):
         for fingerprint in author.fingerprints - handed_out:
             holders[fingerprint].append(at)
-    circles: Counter[tuple[int, ...]] = Counter()
-    for fingerprint, circle in holders.items():
-        if len(circle) <= common_above:
-            circles[tuple(circle)] += 1
-            for at in circle:
+    groups: Counter[tuple[int, ...]] = Counter()  # how many rare fingerprints just these share
+    for fingerprint, group in holders.items():
+        if len(group) <= common_above:
+            groups[tuple(group)] += 1
+            for at in group:
                 authors[at].rare.add(fingerprint)
-    pairs = sorted(_pairs(authors, circles, threshold), key=lambda pair: -pair.share)
+    pairs = sorted(_pairs(authors, groups, threshold), key=lambda pair: -pair.share)
     skipped = [author.label for author in authors if not author.pieces]
     return Findings(pairs[:MAX_PAIRS], len(pairs), len(authors), common_above, skipped)
 
 
 def _pairs(
-    authors: Sequence[Author], circles: Counter[tuple[int, ...]], threshold: float
+    authors: Sequence[Author], groups: Counter[tuple[int, ...]], threshold: float
 ) -> Iterable[Pair]:
     shared: Counter[tuple[int, int]] = Counter()
-    for circle, count in circles.items():
-        for two in itertools.combinations(circle, 2):
+    for group, count in groups.items():
+        for two in itertools.combinations(group, 2):
             shared[two] += count
     for (one, other), count in sorted(shared.items(), key=lambda item: (-item[1], item[0])):
         share = count / min(len(authors[one].rare), len(authors[other].rare))

@@ -1,23 +1,24 @@
-"""The side-by-side page."""
+"""Draws the page that shows alike submissions side by side."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from autograder.course.model import Assignment
-from autograder.disk import write_whole
 from autograder.feedback.reports.text import printable
-from autograder.similarity.compare import Findings, Pair, Piece, compare
-from autograder.submission.work import Upload
+from autograder.output_folder import write_files
+from autograder.similarity.compare import Findings, Pair, Piece
 
+PAGE = "similarity.html"
+_SIGNATURE = "What remains is a student's unusual code."
 Stretches = list[tuple[str, bool]]  # text, and whether both students have it
 
 
 def write_report(
-    assignment: Assignment, uploads: Sequence[Upload], out: Path, threshold: float
-) -> tuple[Findings, Path]:
-    found = compare(assignment, uploads, threshold)
+    assignment: Assignment, found: Findings, threshold: float, out: Path
+) -> list[Path]:
+    """Write the page into `out`. Returns the copy of an earlier page, if one was kept."""
     pages = Environment(
         loader=PackageLoader(__package__ or "", "."),
         autoescape=True,
@@ -27,8 +28,7 @@ def write_report(
     page = pages.get_template("page.html").render(
         title=assignment.spec.title, found=found, threshold=threshold, sides=_sides
     )
-    write_whole(out / "similarity.html", page)
-    return found, out / "similarity.html"
+    return write_files(out, {PAGE: page.encode()}, ".compared", signature=(PAGE, _SIGNATURE))
 
 
 def _sides(pair: Pair) -> Iterator[tuple[str, Stretches, Stretches]]:
@@ -40,7 +40,7 @@ def _sides(pair: Pair) -> Iterator[tuple[str, Stretches, Stretches]]:
 
 
 def _stretches(pieces: list[Piece], shared: set[int]) -> Stretches:
-    """Of the pieces that hold any shared code."""
+    """Cut the pieces that hold any shared code into shared and other stretches."""
     stretches: Stretches = []
     for piece in pieces:
         done = 0

@@ -1,15 +1,17 @@
-"""Opens a zip that may be damaged or hostile. Nothing is ever unpacked to disk."""
+"""Lists and reads a zip that may be damaged or hostile, for one student or a whole class."""
 
 import errno
 import io
 import stat
 import struct
+import unicodedata
 import warnings
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import IO
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import IO, NamedTuple
 
 from autograder.submission import limits
 
@@ -18,7 +20,18 @@ class Refused(Exception):
     """A file that cannot be used. The text completes a sentence that starts with its name."""
 
 
-LINK_OUTSIDE = "is a link that points outside the submission, and was not followed"
+class Member(NamedTuple):
+    """A file or folder in a zip. Its path is as the zip gives it, so it may lead outside."""
+
+    name: str  # the whole path, with forward slashes
+    parts: tuple[str, ...]
+    size: int
+    is_folder: bool
+    is_link: bool
+    read: Callable[[int], bytes]  # at most so many bytes; raises Refused
+
+
+_ENCRYPTED, _UTF8_NAMES = 0x1, 0x800
 _DAMAGE = (
     zipfile.BadZipFile, zlib.error, struct.error, EOFError, ValueError,
     NotImplementedError, OverflowError, IndexError, RuntimeError,
@@ -26,7 +39,7 @@ _DAMAGE = (
 
 
 class _Bounded(io.BufferedIOBase):
-    """zipfile loads a zip's whole index in one read, before anyone can count its entries."""
+    """A stream that refuses a long index, which zipfile would load before anyone can count it."""
 
     def __init__(self, stream: IO[bytes]) -> None:
         self._stream = stream
@@ -58,21 +71,28 @@ def _damage_refused() -> Iterator[None]:
         raise
 
 
-def open_zip(stream: IO[bytes]) -> zipfile.ZipFile:
+def zip_members(stream: IO[bytes]) -> list[Member]:
+    """List a zip. Its members can be read for as long as `stream` is open."""
     bounded = _Bounded(stream)
     with _damage_refused():
         archive = zipfile.ZipFile(bounded)
     bounded.indexed = True
-    return archive
+    return [_member(archive, info) for info in archive.infolist()]
 
 
-def is_link(info: zipfile.ZipInfo) -> bool:
-    return stat.S_ISLNK(info.external_attr >> 16)
+def _member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Member:
+    name = info.filename
+    if not info.flag_bits & _UTF8_NAMES:
+        with suppress(UnicodeError):  # Canvas and macOS write UTF-8 without saying so
+            name = name.encode("cp437").decode()
+    name = unicodedata.normalize("NFC", name).replace("\\", "/")
+    parts = tuple(part for part in name.split("/") if part not in ("", "."))
+    is_link, read = stat.S_ISLNK(info.external_attr >> 16), partial(_read, archive, info)
+    return Member(name, parts, info.file_size, name.endswith("/"), is_link, read)
 
 
-def read_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo, size: int) -> bytes:
-    """At most `size` bytes of one entry."""
-    if info.flag_bits & 1:
+def _read(archive: zipfile.ZipFile, info: zipfile.ZipInfo, size: int) -> bytes:
+    if info.flag_bits & _ENCRYPTED:
         raise Refused("is locked with a password")
     # zipfile bounds what it inflates for these two methods only.
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):

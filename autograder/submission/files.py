@@ -15,7 +15,7 @@ from typing import IO, NamedTuple
 
 from autograder.course.errors import GraderFault
 from autograder.submission import limits
-from autograder.submission.archive import LINK_OUTSIDE, Refused, is_link, open_zip, read_member
+from autograder.submission.archive import Refused, zip_members
 from autograder.submission.work import Files
 
 _LITTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "$recycle.bin", "icon\r"}
@@ -31,7 +31,9 @@ Contents = dict[Parts, bytes]
 _Tree = dict[str, "_Tree"]
 
 
-class _Item(NamedTuple):
+class _File(NamedTuple):
+    """A file on disk or in a zip, not yet read."""
+
     parts: Parts
     size: int
     read: Callable[[int], bytes]  # at most so many bytes
@@ -43,12 +45,16 @@ def is_litter(name: str) -> bool:
 
 
 def is_python(name: str) -> bool:
-    """Whatever else `read_files` keeps is a notebook."""
+    """Whether a file that `read_files` kept is Python source. All others are notebooks."""
     return _PYTHON.search(name) is not None
 
 
 def read_files(paths: Sequence[Path], open_zips: bool = True) -> Files:
-    """`open_zips` is about zips met in a folder: a student's own holds what `submit` packed."""
+    """Read the code in these files, folders and zips.
+
+    Without `open_zips`, a zip inside a folder is passed over. In a student's own folder, such a
+    zip is what an earlier `submit` packed.
+    """
     reader = _Reader(open_zips)
     found: Contents = {}
     try:
@@ -117,7 +123,7 @@ def _read_path(path: Path, size: int) -> bytes:
 
 
 class _Reader:
-    """Shallow files are read first, so that a limit costs the least likely ones."""
+    """Reads within the limits. Shallow files go first, so a limit costs the least likely ones."""
 
     def __init__(self, open_zips: bool) -> None:
         self._open_zips = open_zips
@@ -142,16 +148,17 @@ class _Reader:
             self._refuse(parts or (".",), f"is past the limit of {limits.ENTRIES:,} entries")
         return self._entries > limits.ENTRIES
 
-    def _file(self, path: Path, parts: Parts, root: Path) -> Iterator[_Item]:
+    def _file(self, path: Path, parts: Parts, root: Path) -> Iterator[_File]:
         if path.is_symlink():
             path = Path(os.path.realpath(path))
             if not path.is_relative_to(os.path.realpath(root)):
-                self._refuse(parts, LINK_OUTSIDE)
+                reason = "is a link that points outside the submission, and was not followed"
+                self._refuse(parts, reason)
                 return
         if path.is_file():  # never a pipe or a device, which could block
-            yield _Item(parts, path.stat().st_size, partial(_read_path, path), path)
+            yield _File(parts, path.stat().st_size, partial(_read_path, path), path)
 
-    def _walk(self, root: Path) -> Iterator[_Item]:
+    def _walk(self, root: Path) -> Iterator[_File]:
         folders: deque[tuple[Path, Parts, set[str]]] = deque([(root, (), set())])
         while folders:
             folder, parts, beside = folders.popleft()
@@ -177,37 +184,37 @@ class _Reader:
                     raise
                 self._refuse(parts, "holds a path that is too long")
 
-    def _members(self, stream: IO[bytes], name: Parts) -> Iterator[_Item]:
-        archive = open_zip(stream)
-        if self._too_many(len(archive.infolist()), name):
+    def _members(self, stream: IO[bytes], name: Parts) -> Iterator[_File]:
+        """Yield the files of a zip, as `_walk` does for a folder."""
+        listed = zip_members(stream)
+        if self._too_many(len(listed), name):
             return
         members = {}
         tree: _Tree = {}
-        for info in archive.infolist():
-            written = info.filename.replace("\\", "/")
-            parts = tuple(_clean(part) for part in written.split("/") if part not in ("", "."))
-            if ".." in parts or re.match(r"/.|[A-Za-z]:", written):
-                self._refuse((_clean(written),), "points outside its zip, and was not read")
+        for member in listed:
+            parts = tuple(map(_clean, member.parts))
+            if ".." in parts or re.match(r"/.|[A-Za-z]:", member.name):
+                self._refuse((_clean(member.name),), "points outside its zip, and was not read")
             elif len(parts) > limits.FOLDER_DEPTH + 1:
                 self._refuse(parts, f"is nested over {limits.FOLDER_DEPTH} folders deep")
-            elif parts and not written.endswith("/"):
-                members[parts] = info
+            elif parts and not member.is_folder:
+                members[parts] = member
                 level = tree
                 for part in parts:
                     level = level.setdefault(part, {})
         for parts in sorted(members, key=lambda parts: (len(parts), parts)):
-            info, level = members[parts], tree
+            member, level = members[parts], tree
             for part in parts:
                 if is_litter(part) or _holds_no_answers(part, level[part], level):
                     break
                 level = level[part]
             else:
-                if is_link(info):
+                if member.is_link:
                     self._refuse(parts, "is a link in a zip, and was not followed")
                 else:
-                    yield _Item(parts, info.file_size, partial(read_member, archive, info))
+                    yield _File(parts, member.size, member.read)
 
-    def _collect(self, items: Iterator[_Item], depth: int) -> Contents:
+    def _collect(self, items: Iterator[_File], depth: int) -> Contents:
         found: Contents = {}
         zips = []
         for item in items:
@@ -227,7 +234,7 @@ class _Reader:
                 self._refuse(item.parts, reason)
         return found
 
-    def _is_code(self, item: _Item) -> bool:
+    def _is_code(self, item: _File) -> bool:
         name = item.parts[-1]
         if is_python(name) or _NOTEBOOK.search(name):
             return True
@@ -241,7 +248,7 @@ class _Reader:
         if self._files > limits.FILES:
             raise Refused(f"was not read: a submission may hold {limits.FILES:,} files of code")
 
-    def _load(self, item: _Item) -> bytes:
+    def _load(self, item: _File) -> bytes:
         self._count_file()
         if item.size > limits.FILE_BYTES:
             raise Refused(
@@ -253,7 +260,7 @@ class _Reader:
         self._bytes += item.size
         return item.read(item.size + 1)
 
-    def _unzip(self, item: _Item, depth: int) -> Contents:
+    def _unzip(self, item: _File, depth: int) -> Contents:
         if depth > limits.ZIP_DEPTH:
             raise Refused(f"was not opened: zips may be nested {limits.ZIP_DEPTH} deep")
         if item.path is None:

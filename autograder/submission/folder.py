@@ -1,8 +1,10 @@
 """Finds the students in a class folder."""
 
+import dataclasses
 import hashlib
 import re
 import unicodedata
+from collections.abc import Container
 from pathlib import Path
 
 from autograder.course.errors import UserError
@@ -16,7 +18,7 @@ _ENDING = re.compile(r"(\.(ipynb|py|tar))?\.(?!\d+$)[a-z0-9]{1,8}$", re.IGNORECA
 
 
 def safe_id(text: str) -> str:
-    """A student's id as a folder's name on any system. A name that is already safe is kept."""
+    """Make a student's id safe as a folder's name on any system. A safe one is kept."""
     name = unicodedata.normalize("NFC", text).strip()
     name = "".join(c if c.isprintable() else "_" for c in name)
     name = _UNSAFE.sub("_", name).rstrip(". ")
@@ -28,14 +30,31 @@ def safe_id(text: str) -> str:
     return name
 
 
-def find_uploads(path: Path) -> list[Upload]:
-    """One upload for each folder or file in `path`, sorted by id."""
+def distinct_id(student: str, name: str) -> str:
+    """Add a hash of `name` to an id that another student may have too."""
+    return f"{student}-{hashlib.sha256(name.encode(errors='surrogatepass')).hexdigest()[:8]}"
+
+
+def without_ending(name: str) -> str:
+    """Return `s2` for `s2.py` or `s2.ipynb.json`."""
+    return _ENDING.sub("", name)
+
+
+def flagged(upload: Upload, *flags: str) -> Upload:
+    return dataclasses.replace(upload, flags=(*upload.flags, *flags))
+
+
+def find_uploads(path: Path, graded: Container[str] = ()) -> list[Upload]:
+    """Make an upload of each folder or file in `path`, sorted by id.
+
+    Of two students with nearly the same id, the one who is already `graded` keeps it.
+    """
     layout = "Give a folder with one folder or file for each student, named by id."
     try:
         entries = sorted(entry for entry in path.iterdir() if not is_litter(entry.name))
         by_name: dict[str, list[Path]] = {}
         for entry in entries:
-            name = entry.name if entry.is_dir() else _ENDING.sub("", entry.name)
+            name = entry.name if entry.is_dir() else without_ending(entry.name)
             by_name.setdefault(unicodedata.normalize("NFC", name), []).append(entry)
     except OSError as error:
         raise UserError(f"{path}: {error.strerror}. {layout}") from None
@@ -45,11 +64,11 @@ def find_uploads(path: Path) -> list[Upload]:
     uploads = []
     taken: set[str] = set()
     # Names that need no change go first, so that they never lose their id to one that does.
-    for name in sorted(by_name, key=lambda name: (safe_id(name) != name, name)):
+    for name in sorted(by_name, key=lambda name: (safe_id(name) != name, name not in graded, name)):
         student, flags = safe_id(name), []
         if student.casefold() in taken:
             flags.append(f"Another submission has nearly the same id, `{student}`.")
-            student += "-" + hashlib.sha256(name.encode(errors="surrogatepass")).hexdigest()[:8]
+            student = distinct_id(student, name)
         taken.add(student.casefold())
         paths = by_name[name]
         if len(paths) > 1:

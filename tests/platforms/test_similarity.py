@@ -4,6 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from autograder.cli import build_app
+from autograder.course.errors import UserError
 from tests import toy
 from tests.platforms.term import make_course, make_zip
 
@@ -64,3 +65,30 @@ def test_only_the_disguised_copy_is_listed(tmp_path):
     assert "<script" not in page and "<b>" not in page and "No code to compare: Empty" in page
     marked = "".join(re.findall("<mark>(.*?)</mark>", page, re.DOTALL))
     assert "total[at] += value" in marked and "acc[at] += z" in marked and "x + gain" not in marked
+
+
+def test_only_our_own_page_is_replaced(tmp_path):
+    course, page = make_course(tmp_path / "course"), tmp_path / "out/similarity.html"
+    folder = toy.write_files(tmp_path / "class", {"s1.py": toy.answers(), "s2.py": toy.answers()})
+
+    def compare(threshold):
+        options = ["--out", page.parent, "--course", course, "--threshold", threshold]
+        arguments = ["similarity", "week2", *map(str, (folder, *options))]
+        return CliRunner().invoke(build_app(arguments), arguments, catch_exceptions=False).output
+
+    toy.write_files(page.parent, {page.name: "From another checker"})
+    with pytest.raises(UserError, match=r"holds similarity\.html"):
+        compare(50)
+    assert page.read_text() == "From another checker"
+    page.unlink()
+    compare(50)
+    first = page.read_text()
+    assert "Kept" not in compare(30) and page.read_text() != first
+
+    (page.parent / ".compared").unlink()  # as the first release left its folder
+    second = page.read_text()
+    assert "earlier-similarity.html" in compare(50)
+    assert (page.read_text(), page.with_name("earlier-similarity.html").read_text()) == (
+        first,
+        second,
+    )

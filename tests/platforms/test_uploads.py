@@ -1,3 +1,7 @@
+import signal
+import subprocess
+import sys
+import tempfile
 import zipfile
 from datetime import UTC, datetime
 
@@ -6,17 +10,20 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.course.errors import GraderFault, UserError
+from autograder.course.model import Course
 from autograder.platforms import unpack
 from autograder.platforms.canvas import names as canvas
 from autograder.platforms.moodle import names as moodle
 from autograder.platforms.uploads import NOBODY, open_uploads
 from autograder.submission.files import read_files
-from tests.platforms.term import make_zip
+from tests.platforms.term import FULL, make_course, make_zip
 from tests.toy import write_files
 
+RUN_INFO = '{"assignment": "week1", "course": "/course"}'
 
-def found(path, out=None, assignment=None):
-    with open_uploads(path, out or path.parent / "out", assignment) as uploads:
+
+def found(path, out=None, assignment=None, exercises=()):
+    with open_uploads(path, out or path.parent / "out", assignment, exercises) as uploads:
         return {upload.student: (upload, read_files(upload.paths).contents) for upload in uploads}
 
 
@@ -153,13 +160,101 @@ def test_what_is_no_class(tmp_path):
             found(path)
 
 
-@pytest.mark.parametrize("out", ["results", "results/week1", "s1/../results"])
-def test_the_runs_folder_is_no_student(tmp_path, out):
-    folder = write_files(tmp_path / "class", {"s1/work.py": "a", "results/week1/grades.csv": ""})
+@pytest.mark.parametrize("out", ["results", "results/week1", "results/week2", "s1/../results"])
+@pytest.mark.parametrize(
+    "earlier",
+    [
+        {},
+        {"results/run.json": RUN_INFO, "results/grades.csv": ""},
+        {"results/week1/run.json": RUN_INFO, "results/week1/grades.csv": ""},
+        {"results/similarity.html": ""},
+    ],
+)
+def test_the_runs_folder_is_no_student(tmp_path, out, earlier):
+    folder = write_files(tmp_path / "class", {"s1/work.py": "a"} | earlier)
     (tmp_path / "link").symlink_to(folder)
     assert list(found(tmp_path / "link", folder / out)) == ["s1"]
+
+
+@pytest.mark.parametrize("out", ["s2", "s2/out", "s2/week1", "s2/new/out"])
+@pytest.mark.parametrize(
+    "work",
+    [
+        {"s2/work.py": "b"},
+        {"s2/week1/work.py": "b"},
+        {"s2/work.zip": "b"},
+        {"s2/work.pdf": "b"},
+        {"s2/.keep": ""},
+        {"s2/run.json": '{"epochs": 3}'},
+        {"s2/run.json": RUN_INFO, "s2/work.py": "b"},
+        {"s2/out/run.json": RUN_INFO, "s2/code/work.py": "b"},
+    ],
+    ids=" ".join,
+)
+def test_no_results_go_where_a_student_may_be(tmp_path, out, work):
+    folder = write_files(tmp_path / "class", {"s1/work.py": "a"} | work)
     with pytest.raises(UserError, match="student's folder"):
-        found(folder, folder / "s1/out")
+        found(folder, folder / out)
+
+
+@pytest.fixture
+def students_in(tmp_path):
+    exercises = Course(make_course(tmp_path / "course")).assignment("week1").exercises
+
+    def students_in(files):
+        class_ = found(make_zip(tmp_path / "late.zip", files), None, "week1", exercises)
+        return {id_: upload.flags for id_, (upload, _) in class_.items()}
+
+    return students_in
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"kim/powers.py": FULL, "kim/Week1.ipynb": "{}"},
+        {"kim/powers.py": FULL, "kim/tools.py": "def cube(n): ...", "kim/README.md": "count = 1"},
+        {"kim/week1/mine.py": FULL, "kim/week1/tools.py": ""},
+    ],
+)
+def test_a_zip_of_one_students_folder_is_one_student(students_in, files):
+    assert students_in(files) == {"kim": ()}
+
+
+@pytest.mark.parametrize("other", ["lee.py", "lee/powers.py", "lee.zip"])
+def test_a_handout_left_in_the_class_folder_hides_nobody(students_in, other):
+    files = {"class/week1.ipynb": "{}", "class/kim.pdf": "", f"class/{other}": FULL}
+    flags = students_in(files)
+    assert list(flags) == ["kim", "lee", "week1"]
+    assert not flags["lee"] and "may be no student" in flags["week1"][0]
+
+
+def test_a_class_folder_may_be_named_after_the_assignment(students_in):
+    assert students_in({"week1/kim.py": FULL, "week1/lee.py": ""}) == {"kim": (), "lee": ()}
+
+
+def test_a_graded_student_keeps_their_id_when_a_namesake_arrives(tmp_path):
+    folder = write_files(tmp_path / "class", {"kim.py": "first", "Kim.py": "second"})
+    write_files(tmp_path / "out", {"students/kim/result.json": "{}"})
+    class_ = found(folder)
+    assert len(class_) == 2 and class_["kim"][1] == {"kim.py": b"first"}
+
+
+def test_the_next_run_removes_the_class_that_a_killed_one_unpacked(tmp_path, monkeypatch):
+    path = make_zip(tmp_path / "class.zip", {"s1/work.py": "a", "s2/work.py": "b"})
+    temporary = tmp_path / "temporary"
+    temporary.mkdir()
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    monkeypatch.setattr(tempfile, "tempdir", None)
+    script = (
+        "import pathlib, signal, sys\n"
+        "from autograder.platforms.uploads import open_uploads\n"
+        "with open_uploads(*map(pathlib.Path, sys.argv[1:])):\n"
+        "    signal.raise_signal(signal.SIGKILL)"
+    )
+    killed = subprocess.run([sys.executable, "-c", script, path, tmp_path / "out"])
+    assert killed.returncode == -signal.SIGKILL and list(temporary.rglob("work.py"))
+    found(path)
+    assert not list(temporary.iterdir())
 
 
 def test_timestamps(tmp_path):

@@ -72,6 +72,12 @@ def test_packing_changes_neither_contents_nor_receipt(tmp_path):
     assert read_files([tmp_path / "again.zip"]).receipt == both.receipt
 
 
+def test_a_zip_from_macos_has_the_names_of_its_folder(tmp_path):
+    packed = zipped({"lXXsung.py": RIGHT}).replace(b"lXXs", "lös".encode())
+    write(tmp_path, {"a.zip": packed, "loose/lösung.py": RIGHT})
+    assert read_files([tmp_path / "a.zip"]) == read_files([tmp_path / "loose"])
+
+
 def test_a_folder_of_the_students_own_may_have_any_name(tmp_path):
     files = {"exercises/a.py": "", "autograder/b.py": "", "env/c.py": ""}
     assert sorted(read_files([write(tmp_path, files)]).contents) == sorted(files)
