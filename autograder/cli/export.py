@@ -8,6 +8,7 @@ from autograder.cli.export_gradescope import gradescope
 from autograder.feedback.reports.text import printable
 
 if TYPE_CHECKING:
+    from autograder.gradebook.graded_run import GradedRun
     from autograder.gradebook.output import Exported
 
 app = typer.Typer(no_args_is_help=True, help="Turn a run's results into what a platform takes.")
@@ -33,20 +34,24 @@ ColumnOption = Annotated[
 ]
 
 
-def _show(exported: "Exported") -> None:
-    if text := exported.notices.text(at_most=12):
+def _show(run: "GradedRun", exported: "Exported") -> None:
+    if text := run.notices.text(at_most=12):
         console.print(text + "\n", soft_wrap=True)
-    for label, paths in {"Marks from": exported.sources, "Wrote": exported.files}.items():
+    for label, paths in (
+        ("Marks from", [*run.entered.sources, *run.formgrader.sources]),
+        ("Kept an earlier export's file as", exported.kept),
+        ("Wrote", exported.files),
+    ):
         for path in paths:
             console.print(f"{label} {printable(str(path))}", soft_wrap=True)
     console.print(f"{exported.graded} of {exported.rows} have a grade.")
-    if not exported.complete:
+    if exported.withheld:
         raise typer.Exit(1)
 
 
 @app.command()
 def moodle(
-    run: RunArgument,
+    run_dir: RunArgument,
     worksheet: Annotated[
         Path, typer.Option(metavar="FILE", help="Moodle's grading worksheet, as downloaded.")
     ],
@@ -67,13 +72,13 @@ def moodle(
     ] = False,
 ) -> None:
     """Fill in Moodle's grading worksheet, and pack the feedback."""
-    from autograder.gradebook.book import open_book
+    from autograder.gradebook.graded_run import open_run
     from autograder.platforms.moodle.export import export_moodle
     from autograder.platforms.moodle.worksheet import Choices
 
     choices = Choices(grade_column, comment_column, submitted_column, group_column, maximum)
-    with open_book(run, course_dir) as book:
-        _show(export_moodle(book, worksheet, out, choices, timezone, zero_missing, trust_ids))
+    with open_run(run_dir, course_dir) as run:
+        _show(run, export_moodle(run, worksheet, out, choices, timezone, zero_missing, trust_ids))
     console.print(
         "Upload worksheet.csv first, ticking the box that allows updating records modified more "
         "recently in Moodle. Then upload feedback.zip."
@@ -82,7 +87,7 @@ def moodle(
 
 @app.command()
 def canvas(
-    run: RunArgument,
+    run_dir: RunArgument,
     gradebook: Annotated[
         Path, typer.Option(metavar="FILE", help="Canvas's gradebook, as exported.")
     ],
@@ -95,16 +100,16 @@ def canvas(
     maximum: MaximumOption = None,
 ) -> None:
     """Write a gradebook for Canvas to import, and pack the feedback."""
-    from autograder.gradebook.book import open_book
+    from autograder.gradebook.graded_run import open_run
     from autograder.platforms.canvas.export import export_canvas
 
-    with open_book(run, course_dir) as book:
-        _show(export_canvas(book, gradebook, out, column, maximum, zero_missing))
+    with open_run(run_dir, course_dir) as run:
+        _show(run, export_canvas(run, gradebook, out, column, maximum, zero_missing))
 
 
 @app.command()
 def csv(
-    run: RunArgument,
+    run_dir: RunArgument,
     out: OutOption,
     course_dir: RunCourseOption = None,
     roster: Annotated[
@@ -113,21 +118,21 @@ def csv(
     zero_missing: ZeroOption = False,
 ) -> None:
     """Write a plain sheet of final marks."""
-    from autograder.gradebook.book import open_book
+    from autograder.gradebook.graded_run import open_run
     from autograder.gradebook.plain import export_csv
 
-    with open_book(run, course_dir) as book:
-        _show(export_csv(book, out, roster, zero_missing))
+    with open_run(run_dir, course_dir) as run:
+        _show(run, export_csv(run, out, roster, zero_missing))
 
 
 @app.command()
-def written(run: RunArgument, course_dir: RunCourseOption = None) -> None:
+def written(run_dir: RunArgument, course_dir: RunCourseOption = None) -> None:
     """Put the unmarked written answers in a sheet, which every export then reads."""
-    from autograder.gradebook.book import open_book
+    from autograder.gradebook.graded_run import open_run
     from autograder.gradebook.plain import export_written
 
-    with open_book(run, course_dir) as book:
-        path, count = export_written(book)
+    with open_run(run_dir, course_dir) as run:
+        path, count = export_written(run)
     if path is None:
         console.print("Every written answer is marked, or is already in a sheet.")
     else:

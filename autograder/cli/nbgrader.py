@@ -1,9 +1,11 @@
+import importlib.util
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from autograder.cli.common import CourseOption, console
+from autograder.course.errors import UserError
 from autograder.course.model import Course
 from autograder.feedback.reports.text import printable
 
@@ -17,7 +19,12 @@ def command(
     ] = None,
 ) -> None:
     """Make or update an nbgrader course. From there, nbgrader's own commands do the rest."""
-    from autograder.platforms.nbgrader import set_up
+    if importlib.util.find_spec("nbgrader") is None:
+        raise UserError(
+            "nbgrader is not installed. In your clone of dl-autograder, run: "
+            "pip install '.[nbgrader]'"
+        )
+    from autograder.platforms.nbgrader.course_folder import set_up
 
     for line in set_up(Course.find(course_dir), folder, only or ()):
         console.print(printable(line), soft_wrap=True)

@@ -11,7 +11,7 @@ from autograder.course.typed import in_zone, read_moment, read_number
 
 
 def _number(unit: str = "") -> BeforeValidator:
-    """A number, which may be followed by the unit that its key names."""
+    """Read a number, which may be followed by the unit that its key names."""
 
     def read(value: Any) -> Any:
         if not isinstance(value, str):
@@ -38,7 +38,7 @@ def _alone(value: Any) -> Any:
 
 
 def plain_key(key: str) -> str:
-    """`Percent per day`, `percent-per-day` and `percent_per_day` are one key."""
+    """Make `Percent per day`, `percent-per-day` and `percent_per_day` one key."""
     return re.sub(r"[\s_-]", "", key).lower()
 
 
@@ -51,6 +51,8 @@ Library = Literal["numpy", "torch"]
 
 
 class Strict(BaseModel):
+    """A block of YAML. Its keys may be spelt freely, but an unknown one is refused."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
     @model_validator(mode="before")
@@ -78,7 +80,7 @@ class Limits(Strict):
 
 
 class LatePolicy(Strict):
-    """gradebook/policy.py says what each of these does."""
+    """What late work costs. gradebook/lateness.py applies it."""
 
     grace_minutes: Annotated[float, Field(ge=0, le=100_000), _number("mins?|minutes?")] = 0
     percent_per_day: Annotated[float, Field(ge=0, le=100), _number("%|percent")] = 0

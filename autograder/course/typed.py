@@ -1,4 +1,4 @@
-"""Numbers and dates as people type them. What cannot be read raises ValueError with the fix."""
+"""Reads numbers and dates as people type them. A doubtful one raises ValueError with the fix."""
 
 import contextlib
 import re
@@ -19,7 +19,7 @@ def _tidy(text: str) -> str:
 
 
 def read_number(text: str) -> float:
-    """With a decimal point or a decimal comma."""
+    """Read a number with a decimal point or a decimal comma."""
     text = _tidy(text)
     if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", text):
         whole, point = text.replace(",", ""), text.replace(",", ".")
@@ -30,14 +30,14 @@ def read_number(text: str) -> float:
 
 
 def day_comes_first(texts: Iterable[str]) -> bool | None:
-    """What a column's dates, such as 28/03/2026, prove of its order. None if they prove nothing."""
+    """Whether a column's dates, such as 28/03/2026, put the day first. None if they do not show."""
     found = [match for text in texts if (match := _YEAR_LAST.match(_tidy(text)))]
     orders = {int(m[1]) > 12 for m in found if m[2] != "." and max(int(m[1]), int(m[3])) > 12}
     return orders.pop() if len(orders) == 1 else None
 
 
 def read_moment(text: str, day_first: bool | None = None) -> datetime:
-    """Naive unless the text gives an offset. A date alone means the end of that day."""
+    """Read a time, which is naive unless it has an offset. A date alone means that day's end."""
     text = _tidy(text)
     unreadable = ValueError(f"`{text[:80]}` is not a date: write one such as {_EXAMPLE}")
     if len(text) > 100:
@@ -52,6 +52,7 @@ def read_moment(text: str, day_first: bool | None = None) -> datetime:
 
 
 def _year_first(text: str, day_first: bool | None) -> str:
+    """Rewrite a date in figures as 2026-03-28. dateparser would guess their order in silence."""
     bare = text[weekday.end() :] if (weekday := _WEEKDAY.match(text)) else text
     if match := _YEAR_FIRST.fullmatch(bare):
         year, _, month, day, rest = match.groups()
@@ -73,6 +74,7 @@ def _year_first(text: str, day_first: bool | None) -> str:
 
 
 def _iso(text: str) -> datetime | None:
+    """Read the ISO form without dateparser, which is slow to import and not in a handout."""
     with contextlib.suppress(ValueError):
         return datetime.combine(date.fromisoformat(text), END_OF_DAY)
     text = re.sub(r"(?<=[ T])24:00", "23:59", re.sub(r" ?(UTC|GMT)$", "Z", text))
@@ -94,12 +96,12 @@ def _in_words(text: str) -> datetime | None:
         return None
     if found.period != "time":
         return datetime.combine(moment.date(), END_OF_DAY)
-    # Through text, so that the offset is of a standard type that can be stored and sent.
+    # Going through text gives the offset a standard type, which can be stored and sent.
     return datetime.fromisoformat(moment.isoformat())
 
 
 def readings(moment: datetime, zone: tzinfo) -> list[datetime]:
-    """The instants that a time may mean, earliest first.
+    """List the instants that a time may mean, earliest first.
 
     A local time has two when the clocks go back over it, and none when they jump over it.
     """
@@ -111,7 +113,7 @@ def readings(moment: datetime, zone: tzinfo) -> list[datetime]:
 
 
 def in_zone(moment: datetime, zone: tzinfo) -> datetime:
-    """The one instant that a deadline means."""
+    """Return the one instant that a deadline means, or refuse it if there is not just one."""
     found = readings(moment, zone)
     if not found:
         raise ValueError(

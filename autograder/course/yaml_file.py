@@ -31,7 +31,10 @@ def read_yaml(path: Path, schema: type[T]) -> T:
 
 
 class _Tree:
-    """Scalars stay text until the schema types them, so `no`, `010` and `1:30` mean themselves."""
+    """A YAML file's values, and the line of each.
+
+    Scalars stay text until the schema types them, so `no`, `010` and `1:30` mean themselves.
+    """
 
     def __init__(self, path: Path) -> None:
         self._path = path

@@ -1,15 +1,15 @@
-"""What people entered: the CSV files in marks/<assignment>/ beside course.yaml."""
+"""Reads what people entered: the CSV files in marks/<assignment>/ beside course.yaml."""
 
 import difflib
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 from autograder.course.errors import UserError
 from autograder.course.model import Assignment, Course
 from autograder.course.typed import day_comes_first, in_zone, read_moment, read_number
-from autograder.gradebook.policy import STUDENT_LABELS, course_zone
-from autograder.gradebook.sheets import Row, Sheet, columns_of, has_labels, label_key, read_sheet
+from autograder.gradebook.sheets import STUDENT_LABELS, has_labels, label_key, read_sheet
 from autograder.submission.files import is_litter
 
 # Items that are about the whole submission. The brackets keep them apart from a function's name.
@@ -27,10 +27,12 @@ _EXPECTED = "It needs the columns `student`, `item` and `mark`, or `student` and
 
 
 @dataclass(frozen=True)
-class Mark:
+class HandMark:
+    """A mark or a comment that a person gave, in a CSV file or in the formgrader."""
+
     student: str  # as the source names them
     item: str
-    place: str
+    place: str  # the file and the line
     points: float | None = None  # None: not marked, or a comment alone
     percent: bool = False  # `points` is a percentage, of a maximum that is not yet known
     extra: float = 0
@@ -40,7 +42,9 @@ class Mark:
 
 @dataclass
 class Entered:
-    marks: list[Mark] = field(default_factory=list)
+    """All that was read from the files in marks/, or from nbgrader's gradebook."""
+
+    marks: list[HandMark] = field(default_factory=list)
     times: list[tuple[str, datetime, str]] = field(default_factory=list)  # who, when, and where
     extensions: dict[str, timedelta] = field(default_factory=dict)
     addresses: dict[str, list[str]] = field(default_factory=dict)  # by student: email, LMS id
@@ -71,7 +75,7 @@ def read_marks(course: Course, assignment: Assignment) -> Entered:
 class _Reader:
     def __init__(self, course: Course, assignment: Assignment) -> None:
         self.entered = Entered()
-        self._zone = course_zone(course)
+        self._zone = ZoneInfo(course.spec.timezone)
         self._maxima: dict[str, float | None] = {TOTAL: None, FINAL: None, EXTRA: None, LATE: 100}
         self._written: set[str] = set()
         for exercise in assignment.exercises:
@@ -84,24 +88,24 @@ class _Reader:
     def read(self, path: Path) -> None:
         useful = (*_LABELS["item"], *_LABELS["submitted"], *self._written)
         sheet = read_sheet(path, has_labels(STUDENT_LABELS, useful), _EXPECTED)
-        at = columns_of(sheet, _LABELS)
+        at = sheet.columns(_LABELS)
         if at["item"] is not None and at["mark"] is None:
             raise UserError(f"{path} has no column `mark`. {sheet.columns_text}")
         own_columns = {item: sheet.column([item]) for item in sorted(self._written)}
-        day_first = day_comes_first(sheet.values(at["submitted"]))
+        day_first = day_comes_first(row.get(at["submitted"]) for row in sheet.rows)
         for row in sheet.rows:
-            student = row.get(at["student"])
+            cells, place = row.named(at), sheet.place(row)
             with sheet.reading(row):
-                if not student:
+                if not cells["student"]:
                     raise ValueError("no student is named. Add one, or remove the row")
-                if text := row.get(at["submitted"]):
-                    moment = in_zone(read_moment(text, day_first), self._zone)
-                    self.entered.times.append((student, moment, sheet.place(row)))
-                if row.get(at["item"]) or (at["item"] is not None and row.get(at["mark"])):
-                    self._add(sheet, row, at, self._item(row.get(at["item"])), at["mark"])
-                for item, column in own_columns.items():
-                    if row.get(column):
-                        self._add(sheet, row, at, item, column)
+                if cells["submitted"]:
+                    moment = in_zone(read_moment(cells["submitted"], day_first), self._zone)
+                    self.entered.times.append((cells["student"], moment, place))
+                if cells["item"] or (at["item"] is not None and cells["mark"]):
+                    self._add(self._item(cells["item"]), cells["mark"], cells, place)
+                for item, text in row.named(own_columns).items():
+                    if text:
+                        self._add(item, text, cells, place)
 
     def _item(self, text: str) -> str:
         if not text:
@@ -115,18 +119,15 @@ class _Reader:
         fix = f"did you mean `{near[0]}`" if near else f"use one of {', '.join(names)}"
         raise ValueError(f"`{text[:60]}` is no item of this assignment: {fix}")
 
-    def _add(
-        self, sheet: Sheet, row: Row, at: dict[str, int | None], item: str, column: int | None
-    ) -> None:
-        points, percent = self._points(row.get(column), item)
-        reason, comment = row.get(at["reason"]), row.get(at["comment"])
-        if points is not None and item not in self._written and not reason:
+    def _add(self, item: str, text: str, cells: dict[str, str], place: str) -> None:
+        points, percent = self._points(text, item)
+        if points is not None and item not in self._written and not cells["reason"]:
             written = f"{item}_written"
             hint = f", or write `{written}` for its written question" * (written in self._written)
             raise ValueError(f"an override needs a reason: give it in the column `reason`{hint}")
-        said = " ".join(filter(None, (reason, comment)))
-        student, version = row.get(at["student"]), row.get(at["version"]).lower()
-        mark = Mark(student, item, sheet.place(row), points, percent, 0, said, version)
+        comment = " ".join(filter(None, (cells["reason"], cells["comment"])))
+        version = cells["version"].lower()
+        mark = HandMark(cells["student"], item, place, points, percent, 0, comment, version)
         self.entered.marks.append(mark)
 
     def _points(self, text: str, item: str) -> tuple[float | None, bool]:

@@ -1,4 +1,4 @@
-"""One person's final mark, and the lines that say how it is made up."""
+"""Works out one person's final mark, and the lines that say how it is made up."""
 
 import hashlib
 from collections.abc import Mapping
@@ -8,12 +8,15 @@ from datetime import datetime
 from autograder.course.model import Assignment
 from autograder.course.result import ExerciseResult, Result
 from autograder.feedback.reports import wording
-from autograder.gradebook.entered import EXTRA, FINAL, LATE, TOTAL, Mark
+from autograder.gradebook.entered import EXTRA, FINAL, LATE, TOTAL, HandMark
+from autograder.gradebook.people import Person
 
 
 @dataclass(frozen=True)
 class Lateness:
-    fraction: float = 0
+    """How late a submission is. lateness.py works it out."""
+
+    fraction: float = 0  # of the earned mark that is lost
     days: int = 0
     due: datetime | None = None
     submitted: datetime | None = None
@@ -22,13 +25,15 @@ class Lateness:
 
 @dataclass(frozen=True)
 class Line:
+    """One step of a final mark's make-up, as the student reads it."""
+
     what: str
     points: str = ""
     comment: str = ""
 
 
 @dataclass
-class Final:
+class FinalMark:
     maximum: float
     mark: float | None = None  # None: withheld, or nothing to mark
     automatic: float | None = None
@@ -39,21 +44,29 @@ class Final:
     lines: list[Line] = field(default_factory=list)
 
     def scaled(self, maximum: float) -> float:
-        """On an LMS's scale, and never above it."""
+        """Return the mark on an LMS's scale, and never above it."""
         assert self.mark is not None
         return min(maximum, round(self.mark / self.maximum * maximum + 1e-9, 2))
 
 
+@dataclass(frozen=True)
+class MarkedPerson:
+    """A person with their result, their hand marks and their final mark."""
+
+    person: Person
+    result: Result | None
+    marks: Mapping[str, HandMark]
+    final: FinalMark
+    unlisted: bool  # the export has a worksheet, gradebook or roster, and they are not on it
+
+
 def number(value: float) -> str:
-    return f"{value + 1e-9:.2f}".rstrip("0").rstrip(".")
-
-
-def signed(value: float) -> str:
-    return f"{'-' if value < 0 else '+'}{number(abs(value))}"
+    """Spell a final mark's figure. A half is rounded up, in the student's favour."""
+    return wording.points(value + 1e-9)
 
 
 def answers_of(result: Result | None, assignment: Assignment) -> dict[str, str]:
-    """The written answers that are not blank, by item."""
+    """Return the written answers that are not blank, by item."""
     items = {exercise.id: exercise.written_name for exercise in assignment.exercises}
     return {
         items[exercise.id]: exercise.written.text
@@ -63,20 +76,23 @@ def answers_of(result: Result | None, assignment: Assignment) -> dict[str, str]:
 
 
 def version_of(answer: str) -> str:
-    """It starts with a letter, so that no spreadsheet takes it for a number."""
+    """Hash an answer for the column `version`. The `v` keeps it from being read as a number."""
     return "v" + hashlib.sha256(" ".join(answer.split()).encode(errors="replace")).hexdigest()[:6]
 
 
 def final_mark(
     assignment: Assignment,
     result: Result | None,
-    marks: Mapping[str, Mark],
+    marks: Mapping[str, HandMark],
     counted: Mapping[str, float],
     lateness: Lateness,
-) -> Final:
-    """`counted` gives the points of each written question that is part of the total."""
+) -> FinalMark:
+    """Add up the automatic and written marks, apply the overrides, and take off the late penalty.
+
+    `counted` gives the points of each written question that is part of the total.
+    """
     automatic_maximum = result.max_score if result else assignment.max_score
-    final = Final(automatic_maximum + sum(counted.values()), lateness=lateness)
+    final = FinalMark(automatic_maximum + sum(counted.values()), lateness=lateness)
     tally = _Tally(final, marks)
     earned = None
     if result:
@@ -106,7 +122,9 @@ def _of(points: float, maximum: float) -> str:
 
 
 class _Tally:
-    def __init__(self, final: Final, marks: Mapping[str, Mark]) -> None:
+    """Applies the hand marks step by step, and writes a line of the make-up for each."""
+
+    def __init__(self, final: FinalMark, marks: Mapping[str, HandMark]) -> None:
         self._final = final
         self._marks = marks
         self._unsaid = {item: mark.comment for item, mark in marks.items() if mark.comment}
@@ -154,10 +172,10 @@ class _Tally:
         total = 0.0
         for item, mark in self._marks.items():
             if mark.extra and item not in left_out:
-                self._say(item, f"Extra credit, {item}", signed(mark.extra))
+                self._say(item, f"Extra credit, {item}", wording.signed(mark.extra))
                 total += mark.extra
         if extra := self.points(EXTRA, self._final.maximum):
-            self._say(EXTRA, "Extra credit" if extra > 0 else "Deduction", signed(extra))
+            self._say(EXTRA, "Extra credit" if extra > 0 else "Deduction", wording.signed(extra))
         return total + (extra or 0)
 
     def late(self, earned: float, lateness: Lateness) -> float:

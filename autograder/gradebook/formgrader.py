@@ -1,15 +1,15 @@
-"""What people entered in nbgrader's formgrader."""
+"""Reads what people entered in nbgrader's formgrader."""
 
+from collections.abc import Sequence
 from datetime import UTC
 from pathlib import Path
 
 from autograder.course.errors import UserError
 from autograder.course.model import Assignment, Course
-from autograder.gradebook.entered import Entered, Mark
+from autograder.gradebook.entered import Entered, HandMark
 
 
-def find_gradebook(course: Course, *near: Path) -> Path | None:
-    """The one that course.yaml names, else that of the nbgrader course around these paths."""
+def _find_gradebook(course: Course, near: Sequence[Path]) -> Path | None:
     if course.spec.gradebook:
         path = course.root / Path(course.spec.gradebook).expanduser()
         path = path / "gradebook.db" if path.is_dir() else path
@@ -22,15 +22,18 @@ def find_gradebook(course: Course, *near: Path) -> Path | None:
     return next((path for path in paths if path.is_file()), None)
 
 
-def read_gradebook(path: Path, assignment: Assignment) -> Entered:
+def read_formgrader(course: Course, assignment: Assignment, near: Sequence[Path]) -> Entered:
+    """Read the gradebook that course.yaml names, or that of the nbgrader course around `near`."""
+    if (path := _find_gradebook(course, near)) is None:
+        return Entered()
     try:
         from nbgrader.api import Comment, Grade, Gradebook, MissingEntry
         from sqlalchemy import or_
         from sqlalchemy.exc import SQLAlchemyError
     except ImportError:
         raise UserError(
-            f"{path} may hold marks, and reading it needs nbgrader: "
-            "pip install 'dl-autograder[nbgrader]'."
+            f"{path} may hold marks, and reading it needs nbgrader. In your clone of "
+            "dl-autograder, run: pip install '.[nbgrader]'"
         ) from None
 
     entered = Entered(sources=[path])
@@ -62,7 +65,7 @@ def read_gradebook(path: Path, assignment: Assignment) -> Entered:
                 grade = grades.get((student, cell))
                 points, extra = (grade.manual_score, grade.extra_credit) if grade else (None, 0)
                 comment = comments.get((student, cell), "")
-                mark = Mark(student, cell, str(path), points, extra=extra or 0, comment=comment)
+                mark = HandMark(student, cell, str(path), points, extra=extra or 0, comment=comment)
                 entered.marks.append(mark)
     except MissingEntry:
         return Entered()

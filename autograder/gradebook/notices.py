@@ -1,4 +1,4 @@
-"""What an export tells the instructor: a heading, and whom or what it concerns."""
+"""What an export tells the instructor. Each notice is a heading, and whom or what it concerns."""
 
 from autograder.feedback.reports.text import printable
 
@@ -37,15 +37,12 @@ class Notices:
         if items:
             self._items.setdefault(heading, {}).update(dict.fromkeys(items))
 
-    def __getitem__(self, heading: str) -> list[str]:
-        return list(self._items.get(heading, ()))
-
     def text(self, at_most: int | None = None) -> str:
-        """The gravest first; a platform's own come last."""
+        """List the notices, the gravest first. A platform's own come last."""
         rank = {heading: at for at, heading in enumerate(_ORDER)}
         lines = []
         for heading in sorted(self._items, key=lambda heading: rank.get(heading, len(rank))):
-            items = self[heading]
+            items = list(self._items[heading])
             lines.append(f"{heading} ({len(items)}):")
             lines += [f"  {' '.join(item.split())}" for item in items[:at_most]]
             if at_most is not None and len(items) > at_most:

@@ -32,7 +32,7 @@ class Person(BaseModel):
 
     @property
     def lasting_id(self) -> str:
-        """Moodle translates the word before a participant's number."""
+        """The id without the word before Moodle's number, which changes with the language."""
         return self.number or self.id
 
     def give(self, result: Result) -> None:
@@ -46,12 +46,12 @@ class Person(BaseModel):
 
 
 def _name_key(name: str) -> str:
-    """The same with the surname first or last."""
+    """Make a name the same whether the surname is first or last."""
     return " ".join(sorted(fold(name).replace(",", " ").split()))
 
 
 class Directory:
-    """Ids and addresses count first, then teams and submissions, and only then names."""
+    """Finds people in a list: by id or address, then by team or submission, then by name."""
 
     def __init__(self, people: Sequence[Person]) -> None:
         self._own: dict[str, list[int]] = {}
@@ -67,13 +67,14 @@ class Directory:
             _index(self._loose, map(_name_key, (person.name, *logins, *numbers)), at)
 
     def candidates(self, text: str) -> list[int]:
-        """The positions of those who go by this themselves, not through a team."""
+        """Return the positions of those who go by this themselves, not through a team."""
         return self._own.get(fold(text)) or self._loose.get(_name_key(text), [])
 
     def is_team(self, text: str) -> bool:
         return fold(text) not in self._own and len(self._shared.get(fold(text), [])) > 1
 
     def find(self, text: str, place: str) -> list[int]:
+        """Return the positions of a person or a team. A name that fits two people is refused."""
         if fold(text) not in self._own and fold(text) in self._shared:
             return self._shared[fold(text)]
         found = self.candidates(text)
@@ -89,7 +90,7 @@ def _index(index: dict[str, list[int]], keys: Iterable[str], at: int) -> None:
 
 
 def hand_out(people: Sequence[Person], claims: Iterable[tuple[Result, Sequence[int]]]) -> None:
-    """Gives each person who has none yet the one result that claims them. Two claims give none."""
+    """Give each person who has none yet the one result that claims them. Two claims give none."""
     claimed: dict[int, list[Result]] = {}
     for result, positions in claims:
         for at in positions:
@@ -106,7 +107,7 @@ def hand_out(people: Sequence[Person], claims: Iterable[tuple[Result, Sequence[i
 def match_by_student_id(
     people: Sequence[Person], results: Iterable[Result], addresses: Mapping[str, list[str]]
 ) -> None:
-    """For folders named by an id, an address or a name that the list has too.
+    """Give out the results whose folders are named by an id, an address or a name on the list.
 
     `addresses` gives what else nbgrader's gradebook knows each student by.
     """

@@ -4,13 +4,14 @@ import itertools
 from pathlib import Path
 
 from autograder.disk import write_whole
+from autograder.feedback.reports.tables import csv_bytes
 from autograder.feedback.reports.text import spreadsheet_cell
-from autograder.gradebook.book import Book
 from autograder.gradebook.entered import marks_folder
 from autograder.gradebook.final import answers_of, number, version_of
+from autograder.gradebook.graded_run import GradedRun
 from autograder.gradebook.output import Exported, write_export, zero_for_missing
 from autograder.gradebook.people import Person, match_by_student_id
-from autograder.gradebook.sheets import csv_bytes, fold, has_labels, read_sheet
+from autograder.gradebook.sheets import fold, has_labels, read_sheet
 
 _IDS = (
     "id", "student id", "identifier", "username", "login", "id number", "student number",
@@ -19,16 +20,15 @@ _IDS = (
 _NAMES = ("name", "full name", "student name", "student")
 
 
-def export_csv(book: Book, out: Path, roster: Path | None, zero_missing: bool) -> Exported:
-    standings = book.settle(_roster(book, roster) if roster else book.remembered())
+def export_csv(run: GradedRun, out: Path, roster: Path | None, zero_missing: bool) -> Exported:
+    everyone = run.final_marks(_roster(run, roster) if roster else run.remembered())
     if zero_missing:
-        zero_for_missing(standings)
-    counted = [standing for standing in standings if standing.listed] or standings
-    graded = sum(standing.final.mark is not None for standing in counted)
-    return write_export(book, standings, out, {}, roster, graded)
+        zero_for_missing(everyone)
+    graded = sum(marked.final.mark is not None for marked in everyone if not marked.unlisted)
+    return write_export(run, everyone, out, {}, roster, graded)
 
 
-def _roster(book: Book, path: Path) -> list[Person]:
+def _roster(run: GradedRun, path: Path) -> list[Person]:
     sheet = read_sheet(path, has_labels((*_IDS, *_NAMES)), "It needs a column `id` or `email`.")
     ids = [sheet.column([label]) for label in _IDS]
     halves = [sheet.column(["first name", "given name"]), sheet.column(["last name", "surname"])]
@@ -39,45 +39,42 @@ def _roster(book: Book, path: Path) -> list[Person]:
         keys = [row.get(column) for column in ids if row.get(column)] or [name]
         people.append(Person(id=keys[0] or f"line {row.line}", name=name, keys=keys[1:]))
     # An earlier export to an LMS has tied addresses to submissions and their times.
-    known = {fold(key): p for p in book.remembered() if p.student for key in (p.id, *p.keys)}
+    known = {fold(key): p for p in run.remembered() if p.student for key in (p.id, *p.keys)}
     for person in people:
         for key in (person.id, *person.keys):
             if (same := known.get(fold(key))) and same.student and not key.isdecimal():
-                person.give(book.results[same.student])
+                person.give(run.results[same.student])
                 person.keys += [same.id, *same.keys]
                 person.team, person.due = same.team, same.due
                 person.times, person.time_problem = same.times, same.time_problem
                 break
     given = {person.student for person in people}
-    left = [result for id_, result in book.results.items() if id_ not in given]
-    match_by_student_id(people, left, book.addresses)
+    left = [result for id_, result in run.results.items() if id_ not in given]
+    match_by_student_id(people, left, run.formgrader.addresses)
     return people
 
 
-def export_written(book: Book) -> tuple[Path | None, int]:
-    """A new sheet in the course's marks folder, with the unmarked answers that no sheet lists."""
-    standings = book.settle(book.remembered())
-    listed = {(fold(mark.student), mark.item, mark.version) for mark in book.entered.marks}
+def export_written(run: GradedRun) -> tuple[Path | None, int]:
+    """Put the unmarked answers that no sheet lists in a new one. Returns it, and their number."""
+    everyone = run.final_marks(run.remembered())
+    listed = {(fold(mark.student), mark.item, mark.version) for mark in run.entered.marks}
     rows: dict[tuple[str, str], list[str]] = {}
-    for exercise in book.assignment.exercises:
+    for exercise in run.assignment.exercises:
         item = exercise.written_name
-        for standing in standings:
-            answer = answers_of(standing.result, book.assignment).get(item)
-            mark = standing.marks.get(item)
-            if not (answer and standing.result and exercise.spec.written):
+        for marked in everyone:
+            answer = answers_of(marked.result, run.assignment).get(item)
+            mark = marked.marks.get(item)
+            if not (answer and marked.result and exercise.spec.written):
                 continue
-            student, version = standing.result.student, version_of(answer)
-            if (mark is None or mark.points is None) and (
-                fold(student),
-                item,
-                version,
-            ) not in listed:
+            student, version = marked.result.student, version_of(answer)
+            unmarked = mark is None or mark.points is None
+            if unmarked and (fold(student), item, version) not in listed:
                 points = number(exercise.spec.written.points)
                 cells = [student, item, "", points, "", answer, version]
                 rows[item, student] = [spreadsheet_cell(cell) for cell in cells]
     if not rows:
         return None, 0
-    folder = marks_folder(book.course, book.assignment)
+    folder = marks_folder(run.course, run.assignment)
     names = itertools.chain(["written.csv"], (f"written-{n}.csv" for n in itertools.count(2)))
     path = next(folder / name for name in names if not (folder / name).exists())
     header = ["student", "item", "mark", "out_of", "comment", "answer", "version"]

@@ -1,12 +1,13 @@
-"""The one reader of users' CSV files, and the writer of ours."""
+"""Reads users' CSV files, as people type them and spreadsheets save them."""
 
 import contextlib
 import csv
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from autograder.course.errors import UserError
@@ -15,17 +16,23 @@ MAX_BYTES = 50_000_000
 MAX_ROWS = 200_000
 _TITLE_ROWS = 20  # how far down the header may stand
 _SEPARATORS = ",;\t|"
+_END = "\ue000"  # a last line of our own, which a quote that is never closed swallows
+STUDENT_LABELS = (
+    "student", "student id", "id", "identifier", "email", "email address", "username", "login",
+    "name", "full name", "student name", "team", "group",
+)  # fmt: skip
 
 HeaderTest = Callable[[list[str], list[list[str]]], bool]  # a row, and the first rows under it
 
 
 def fold(text: str) -> str:
-    """A label or an id, whatever its letter case and spacing."""
+    """Make a label or an id the same whatever its letter case and spacing."""
     text = unicodedata.normalize("NFKC", text).casefold()
     return " ".join(text.split()).removeprefix("'")
 
 
 def label_key(text: str) -> str:
+    """Keep only the letters and digits of a label, folded."""
     return re.sub(r"[\W_]", "", fold(text))
 
 
@@ -35,8 +42,11 @@ class Row:
     cells: list[str]  # as saved, and as many as the header has
 
     def get(self, column: int | None) -> str:
-        """Without the apostrophe that keeps a cell from being a formula."""
+        """Return a cell, without the apostrophe that keeps it from being a formula."""
         return "" if column is None else re.sub(r"^'(?=[=+@-])", "", self.cells[column].strip())
+
+    def named(self, columns: Mapping[str, int | None]) -> dict[str, str]:
+        return {name: self.get(column) for name, column in columns.items()}
 
 
 @dataclass
@@ -46,7 +56,7 @@ class Sheet:
     rows: list[Row]
 
     def column(self, labels: Collection[str]) -> int | None:
-        """The column under the first of these labels that the header has."""
+        """Find the column under the first of these labels that the header has."""
         keys = [label_key(cell) for cell in self.header]
         for label in map(label_key, labels):
             if keys.count(label) > 1:
@@ -56,8 +66,11 @@ class Sheet:
                 return keys.index(label)
         return None
 
+    def columns(self, labels: Mapping[str, Collection[str]]) -> dict[str, int | None]:
+        return {name: self.column(spellings) for name, spellings in labels.items()}
+
     def chosen_column(self, choice: str, option: str) -> int:
-        """The column that an option names, by its header or its number from 1."""
+        """Find the column that an option names, by its header or its number from 1."""
         column = self.column([choice])
         if column is None and choice.isdecimal() and 1 <= int(choice) <= len(self.header):
             column = int(choice) - 1
@@ -70,15 +83,12 @@ class Sheet:
         listed = ", ".join(f"{at} `{name[:60]}`" for at, name in enumerate(self.header[:60], 1))
         return f"Its columns are: {listed}."
 
-    def values(self, column: int | None) -> list[str]:
-        return [row.get(column) for row in self.rows]
-
     def place(self, row: Row) -> str:
         return f"{self.path}, line {row.line}"
 
     @contextlib.contextmanager
     def reading(self, row: Row) -> Iterator[None]:
-        """Turns a ValueError about a cell into a message that names its line."""
+        """Turn a ValueError about a cell into a message that names its line."""
         try:
             yield
         except ValueError as error:
@@ -86,26 +96,24 @@ class Sheet:
 
 
 def has_labels(*columns: Collection[str]) -> HeaderTest:
-    """A header that has one of the labels of each column."""
+    """Make a test for a header that has one of the labels of each column."""
     wanted = [set(map(label_key, labels)) for labels in columns]
     return lambda cells, _: all(labels.intersection(map(label_key, cells)) for labels in wanted)
 
 
 def read_sheet(path: Path, is_header: HeaderTest, expected: str) -> Sheet:
-    """`expected` completes the message for a file in which no row is the header."""
-    text = _text(path)
-    csv.field_size_limit(MAX_BYTES)
+    """Find the header, and with it the separator. `expected` says what a header must hold.
+
+    `csv.Sniffer` would be misled by a title above the header, and by decimal commas.
+    """
+    text = f"{_text(path)}\n{_END}"
+    csv.field_size_limit(2 * MAX_BYTES)
     for separator in _SEPARATORS:
-        top: list[Row] = []
-        with contextlib.suppress(UserError):  # quotes look broken under the wrong separator
-            for row in _rows(path, text, separator, strict=False):
-                top.append(row)
-                if len(top) > 2 * _TITLE_ROWS:
-                    break
+        top = list(islice(_rows(text, separator), 2 * _TITLE_ROWS))
         for at, row in enumerate(top[:_TITLE_ROWS]):
-            joined = any(len(row.cells) == 1 and mark in row.cells[0] for mark in _SEPARATORS)
+            joined = len(row.cells) == 1 and any(mark in row.cells[0] for mark in _SEPARATORS)
             if not joined and is_header(row.cells, [below.cells for below in top[at + 1 :]]):
-                return _sheet(path, list(_rows(path, text, separator, strict=True))[at:])
+                return _sheet(path, list(_rows(text, separator))[at:])
     raise UserError(f"{path}: found no header row. {expected}")
 
 
@@ -124,27 +132,22 @@ def _text(path: Path) -> str:
     return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
-def _rows(path: Path, text: str, separator: str, strict: bool) -> Iterator[Row]:
-    """The rows that hold anything."""
-    # The last line is ours: a quote that is never closed swallows it.
-    end = "\ue000"
-    lines = io.StringIO(f"{text}\n{end}" if strict else text, newline="")
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+def _rows(text: str, separator: str) -> Iterator[Row]:
+    """Yield the rows that hold anything."""
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     line = 1
-    for count, cells in enumerate(reader):
-        if count > MAX_ROWS:
-            raise UserError(f"{path} has over {MAX_ROWS:,} rows. Remove those that are not needed.")
-        if cells == [end]:
-            return
-        if cells and cells[-1].endswith(end):
-            raise UserError(f'{path}, line {line}: a quote (") is never closed. Close it.')
+    for cells in islice(reader, MAX_ROWS + 2):
         if any(cell.strip() for cell in cells):
             yield Row(line, cells)
         line = reader.line_num + 1
 
 
 def _sheet(path: Path, rows: list[Row]) -> Sheet:
-    header, *body = rows
+    if not rows[-1].cells[-1].endswith(_END):
+        raise UserError(f"{path} has over {MAX_ROWS:,} rows. Remove those that are not needed.")
+    if rows[-1].cells != [_END]:
+        raise UserError(f'{path}, line {rows[-1].line}: a quote (") is never closed. Close it.')
+    header, *body = rows[:-1]
     named = [at for at, cell in enumerate(header.cells) if cell.strip()]
     start, width = named[0], named[-1] + 1
     if any(cell.strip() for row in body for cell in row.cells[:start]):
@@ -158,14 +161,3 @@ def _sheet(path: Path, rows: list[Row]) -> Sheet:
         row.cells = (row.cells + [""] * width)[start:width]
     names = header.cells[start:width]
     return Sheet(path, [name.strip() for name in names], [r for r in body if r.cells != names])
-
-
-def columns_of(sheet: Sheet, labels: Mapping[str, Collection[str]]) -> dict[str, int | None]:
-    return {name: sheet.column(spellings) for name, spellings in labels.items()}
-
-
-def csv_bytes(rows: Iterable[Sequence[str]], quote_all: bool = False) -> bytes:
-    """With a byte-order mark, without which Excel garbles accents."""
-    stream = io.StringIO()
-    csv.writer(stream, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL).writerows(rows)
-    return stream.getvalue().encode("utf-8-sig", errors="replace")

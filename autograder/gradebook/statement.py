@@ -9,8 +9,8 @@ from markupsafe import Markup
 
 from autograder.course.errors import UserError
 from autograder.feedback.reports.text import printable
-from autograder.gradebook.book import Book, Standing
-from autograder.gradebook.final import Final, number
+from autograder.gradebook.final import FinalMark, MarkedPerson, number
+from autograder.gradebook.graded_run import GradedRun
 
 _STYLE = (
     "#final-mark{margin:1rem 0 2rem;padding:.25rem 1.25rem;border:2px solid #8888;"
@@ -27,7 +27,7 @@ _TOTAL = Markup('<p class="total"><b>{}</b> / {}</p>')
 _AUTOMATIC_TOTAL = re.compile(r'<p class="total">(<b>Withheld</b></p>\s*<p\b)?.*?</p>', re.DOTALL)
 
 
-def headline(final: Final, lms_maximum: float | None) -> str:
+def headline(final: FinalMark, lms_maximum: float | None) -> str:
     assert final.mark is not None
     text = f"Final mark: {number(final.mark)} of {number(final.maximum)}"
     if lms_maximum is not None and (lms_maximum != final.maximum or final.mark > final.maximum):
@@ -35,8 +35,8 @@ def headline(final: Final, lms_maximum: float | None) -> str:
     return text
 
 
-def make_up(final: Final) -> str:
-    """On one line."""
+def make_up(final: FinalMark) -> str:
+    """Say on one line how a mark is made up."""
     parts = [
         f"{line.what}: {' - '.join(filter(None, (line.points, line.comment)))}".rstrip(".") + "."
         for line in final.lines
@@ -44,14 +44,16 @@ def make_up(final: Final) -> str:
     return printable(" ".join(" ".join(parts).split()))
 
 
-def feedback_page(book: Book, standings: Sequence[Standing], lms_maximum: float | None) -> str:
-    """The run's page, headed by the final mark. Several standings share one submission."""
-    final, result = standings[0].final, standings[0].result
+def feedback_page(
+    run: GradedRun, sharing: Sequence[MarkedPerson], lms_maximum: float | None
+) -> str:
+    """Put the final mark on top of the run's page, for the people who share one submission."""
+    final, result = sharing[0].final, sharing[0].result
     assert result is not None
-    path = book.folder.student_dir(result.student) / "feedback.html"
+    path = run.folder.student_dir(result.student) / "feedback.html"
     if not path.is_file():
         raise UserError(f"{path} is missing. Run `grade` again, which writes it anew.")
-    if all((s.final.mark, s.final.lines) == (final.mark, final.lines) for s in standings):
+    if all((m.final.mark, m.final.lines) == (final.mark, final.lines) for m in sharing):
         texts = [map(printable, (line.what, line.points, line.comment)) for line in final.lines]
         lines = Markup().join(_LINE.format(*line) for line in texts)
         section = _SECTION.format(headline(final, lms_maximum), lines)

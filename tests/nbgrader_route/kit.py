@@ -19,9 +19,9 @@ from nbgrader.apps.nbgraderapp import NbGraderApp
 from nbgrader.validator import Validator
 
 from autograder.course.model import Course
-from autograder.gradebook.book import open_book
+from autograder.gradebook.graded_run import open_run
 from autograder.gradebook.plain import export_csv
-from autograder.platforms.nbgrader import set_up
+from autograder.platforms.nbgrader.course_folder import set_up
 from tests import toy
 from tests.handout.filled import with_answers
 
@@ -175,7 +175,7 @@ class Hub:
 
     def our_export(self, column):
         """A column of what `autograder export csv` writes."""
-        with open_book(self.runs) as book:
-            export_csv(book, self.root / "ours", roster=None, zero_missing=False)
+        with open_run(self.runs) as run:
+            export_csv(run, self.root / "ours", roster=None, zero_missing=False)
         with (self.root / "ours/final-marks.csv").open(encoding="utf-8-sig") as file:
             return {row["id"]: float(row[column]) for row in csv.DictReader(file)}

@@ -100,6 +100,15 @@ def test_an_existing_courses_own_settings_are_kept_and_followed(tmp_path):
     assert "All my own work." in hub.autograded("s").read_text()
 
 
+def test_the_instructors_own_requirements_are_not_replaced(tmp_path):
+    hub = Hub(toy.make_course(tmp_path / "course"), tmp_path / "hub")
+    toy.write_files(hub.root, {"source/toy/requirements.txt": "pandas"})
+    before = bytes_under(hub.root)
+    with pytest.raises(UserError, match=r"requirements\.txt was not written by this command"):
+        hub.update()
+    assert bytes_under(hub.root) == before
+
+
 def edit_notebook(hub):
     toy.edit(hub.root / "source/toy/toy.ipynb", "Write `count`.", "My own words.")
 

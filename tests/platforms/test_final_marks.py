@@ -169,6 +169,41 @@ def test_a_roster(term):
     assert "`s9`" in term.noted(notices.UNKNOWN_STUDENT)[0]
 
 
+def files_in(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+@pytest.mark.parametrize("name", ["notes.txt", "final-marks.csv", "Notes.TXT"])
+def test_a_file_of_the_instructors_own_stops_the_export(term, name):
+    toy.write_files(term.out, {name: "id,final\nAsk s2 about Tuesday"})
+    with pytest.raises(UserError, match=f"holds {name}.*Nothing was changed"):
+        term.export("csv")
+    assert files_in(term.out) == {name: b"id,final\nAsk s2 about Tuesday"}
+
+
+def test_an_export_replaces_its_own_files_unless_they_were_edited(term):
+    term.export("csv")
+    term.marks(HEADER + "s1,final,1,Why")
+    assert finals(term)["s1"] == "1"
+    (term.out / "notes.txt").write_text("Looked at all of them.")
+    term.marks(HEADER + "s1,final,2,Why")
+    before = files_in(term.out)
+    with pytest.raises(UserError, match=r"holds notes\.txt"):
+        term.export("csv")
+    assert files_in(term.out) == before
+
+
+def test_an_export_from_before_the_ledger_is_replaced_and_kept(term):
+    term.export("csv")
+    (term.out / ".exported").unlink()
+    (term.out / "notes.txt").write_text("Looked at all of them.")
+    before = files_in(term.out)
+    term.marks(HEADER + "s1,final,1,Why")
+    assert "earlier-notes.txt" in term.export("csv")
+    assert term.finals()["s1"] == "1"
+    assert {name: files_in(term.out)[f"earlier-{name}"] for name in before} == before
+
+
 def test_an_unfinished_run_is_not_exported(term):
     toy.edit(term.run / "run.json", '"finished": true', '"finished": false')
     with pytest.raises(UserError, match="cut short"):

@@ -272,6 +272,18 @@ def test_the_plain_sheet_agrees_with_the_worksheet(term):
     assert term.finals()["S102@example.org"] == "1.6"
 
 
+def test_exports_share_a_folder_but_spare_a_foreign_zip(term):
+    toy.write_files(term.out, {"feedback.zip": "scans of the oral exam"})
+    with pytest.raises(UserError, match=r"holds feedback\.zip"):
+        fill(term, sheet())
+    assert [path.name for path in term.out.iterdir()] == ["feedback.zip"]
+    (term.out / "feedback.zip").unlink()
+    filled = fill(term, sheet())
+    term.export("csv")
+    assert read_csv(term.out / "worksheet.csv") == filled
+    assert grades(fill(term, sheet(), "--zero-missing"))[105] == "0.00"
+
+
 def test_sheets_in_two_languages_are_one_class(term):
     fill(term, sheet())
     size = len(term.finals())

@@ -8,11 +8,20 @@ from hypothesis import strategies as st
 from autograder.course.errors import UserError
 from autograder.course.model import Course
 from autograder.course.schema import LatePolicy
-from autograder.gradebook.policy import late_fraction, read_extensions
+from autograder.gradebook.by_person import entries_by_person
+from autograder.gradebook.entered import Entered
+from autograder.gradebook.lateness import lateness
+from autograder.gradebook.notices import Notices
+from autograder.gradebook.people import Person
+from autograder.gradebook.policy import read_extensions
 from tests.platforms.term import make_course
 
 BERLIN = ZoneInfo("Europe/Berlin")
 POLICY = LatePolicy(grace_minutes=10, percent_per_day=10, cutoff_days=3)
+
+
+def late_fraction(policy, due, submitted):
+    return lateness(policy, due, [], submitted).fraction
 
 
 def at(text):
@@ -51,13 +60,19 @@ def test_policies_at_their_edges():
     assert late_fraction(None, due, at("12-01 00:00")) == 0
 
 
+def test_the_latest_deadline_counts_and_its_days_follow_the_courses_clocks():
+    earlier, later = at("03-20 12:00"), at("03-28 23:59").astimezone(UTC)
+    assert lateness(POLICY, at("03-25 12:00"), [earlier], at("03-25 12:00")).days == 0
+    assert lateness(POLICY, at("03-25 12:00"), [later, None, earlier], at("03-30 00:00")).days == 2
+
+
 @settings(derandomize=True, deadline=None, max_examples=150)
 @given(st.integers(-5000, 5000), st.integers(-100, 7000), st.integers(0, 3000), st.booleans())
-def test_later_never_costs_less(shift, lateness, more, spring):
+def test_later_never_costs_less(shift, overdue, more, spring):
     due = at("03-29 03:00" if spring else "10-25 03:00").astimezone(UTC) + timedelta(minutes=shift)
-    times = [due + timedelta(minutes=minutes) for minutes in (lateness, lateness + more)]
+    times = [due + timedelta(minutes=minutes) for minutes in (overdue, overdue + more)]
     first, second = (late_fraction(POLICY, due.astimezone(BERLIN), time) for time in times)
-    assert 0 <= first <= second <= 1 and (first == 0) == (lateness <= 10)
+    assert 0 <= first <= second <= 1 and (first == 0) == (overdue <= 10)
 
 
 def extensions(tmp_path, text):
@@ -81,8 +96,10 @@ def extensions(tmp_path, text):
 )
 def test_extensions_as_people_write_them(tmp_path, text):
     found = extensions(tmp_path, text)
-    assert found.due_for("s1") == at("04-02 23:59")
-    assert found.due_for("s3", None) == at("03-28 23:59")
+    people = [Person(id="s1"), Person(id="s3")]
+    entries = entries_by_person(people, found, Entered(), Entered(), Notices())
+    dues = [lateness(POLICY, found.due, own.extensions, None).due for own in entries]
+    assert dues == [at("04-02 23:59"), at("03-28 23:59")]
 
 
 @pytest.mark.parametrize(

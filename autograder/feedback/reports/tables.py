@@ -1,4 +1,4 @@
-"""grades.csv and changes.csv."""
+"""Writes CSV: grades.csv and changes.csv, and the rows of every export."""
 
 import csv
 import io
@@ -12,17 +12,21 @@ from autograder.feedback.reports.text import one_line, spreadsheet_cell
 from autograder.feedback.reports.wording import points
 
 
-class _Sheet:
-    def __init__(self, *header: str) -> None:
-        self._text = io.StringIO()
-        self._writer = csv.writer(self._text, lineterminator="\n")
-        self._write(*header)
+def _csv(rows: Iterable[Iterable[str]], line_end: str, quote_all: bool = False) -> str:
+    stream = io.StringIO()
+    csv.writer(
+        stream, lineterminator=line_end, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
+    ).writerows(rows)
+    return stream.getvalue()
 
-    def _write(self, *cells: str | float | None) -> None:
-        self._writer.writerow(map(_cell, cells))
 
-    def csv(self) -> str:
-        return self._text.getvalue()
+def csv_bytes(rows: Iterable[Iterable[str]], quote_all: bool = False) -> bytes:
+    """Make an export's file. It has a byte-order mark, without which Excel garbles accents."""
+    return _csv(rows, "\r\n", quote_all).encode("utf-8-sig", errors="replace")
+
+
+def _line(*values: str | float | None) -> str:
+    return _csv([map(_cell, values)], "\n")
 
 
 def _cell(value: str | float | None) -> str:
@@ -34,12 +38,14 @@ def _cell(value: str | float | None) -> str:
     return ";".join(map(spreadsheet_cell, one_line(value).split(";")))
 
 
-class GradesTable(_Sheet):
+class GradesTable:
+    """grades.csv. It takes one result at a time, so that a class need not fit in memory."""
+
     def __init__(self, assignment: Assignment) -> None:
         self._assignment = assignment
         self._parts = [(item.id, name) for item in assignment.exercises for name in item.points]
-        columns = map(".".join, self._parts)
-        super().__init__("student", "name", "score", "max_score", *columns, "confinement", "flags")
+        columns = ("student", "name", "score", "max_score", *map(".".join, self._parts))
+        self._lines = [_line(*columns, "confinement", "flags")]
 
     def add(self, result: Result) -> None:
         scores = {
@@ -48,33 +54,20 @@ class GradesTable(_Sheet):
             if exercise.score is not None
             for part in exercise.parts
         }
-        flags = result.flags + [OUTDATED] * is_outdated(result, self._assignment)
-        self._write(
-            result.student,
-            result.name,
-            result.score,
-            result.max_score,
-            *map(scores.get, self._parts),
-            result.confinement,
-            " | ".join(flags),
-        )
+        marks = result.score, result.max_score, *map(scores.get, self._parts)
+        flags = " | ".join(result.flags + [OUTDATED] * is_outdated(result, self._assignment))
+        self._lines.append(_line(result.student, result.name, *marks, result.confinement, flags))
 
-
-class _ChangesTable(_Sheet):
-    def __init__(self) -> None:
-        of_part = "exercise", "function", "before", "after", "change"
-        super().__init__("student", "name", *of_part, "total_before", "total_after", "cause")
-
-    def add(self, change: Change) -> None:
-        for part in change.parts:
-            of_part = part.exercise, part.function, part.before, part.after, part.difference
-            totals = change.before, change.after
-            self._write(change.student, change.name, *of_part, *totals, change.cause)
+    def csv(self) -> str:
+        return "".join(self._lines)
 
 
 def changes_csv(changes: Iterable[Change]) -> str:
-    """One row for each function whose mark moved."""
-    table = _ChangesTable()
+    """Make changes.csv, which has a row for each function whose mark moved."""
+    lines = ["student,name,exercise,function,before,after,change,total_before,total_after,cause\n"]
     for change in changes:
-        table.add(change)
-    return table.csv()
+        for part in change.parts:
+            of_part = part.exercise, part.function, part.before, part.after, part.difference
+            totals = change.before, change.after
+            lines.append(_line(change.student, change.name, *of_part, *totals, change.cause))
+    return "".join(lines)

@@ -10,8 +10,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from autograder.course.errors import UserError
+from autograder.course.result import Result
 from autograder.course.typed import read_number
-from autograder.gradebook.book import Book, Standing
+from autograder.feedback.reports.tables import csv_bytes
+from autograder.gradebook.final import MarkedPerson
+from autograder.gradebook.graded_run import GradedRun
 from autograder.gradebook.output import (
     Exported,
     lms_grade,
@@ -20,22 +23,14 @@ from autograder.gradebook.output import (
     zip_bytes,
 )
 from autograder.gradebook.people import Person, hand_out, match_by_student_id
-from autograder.gradebook.sheets import (
-    Row,
-    Sheet,
-    csv_bytes,
-    fold,
-    has_labels,
-    label_key,
-    read_sheet,
-)
+from autograder.gradebook.sheets import Row, Sheet, fold, has_labels, label_key, read_sheet
 from autograder.gradebook.statement import feedback_page
 from autograder.platforms.canvas.names import feedback_path
 
 EXCUSED = "Excused in Canvas, so left as they are"
 ANONYMOUS = "Downloaded under anonymous grading, whose ids are in no gradebook"
 NO_ID = "Rows without a student's id, left out"
-# In the order and spelling that Canvas's importer demands.
+# The columns that identify a student, in the order and spelling that Canvas's importer demands.
 _IDENTITY = (
     "Student", "LastName", "FirstName", "ID", "SIS User ID", "SIS Login ID", "Integration ID",
     "Root Account", "Section",
@@ -44,7 +39,7 @@ _TITLE = re.compile(r"(.*?)\s*\((\d+)\)", re.DOTALL)
 
 
 def export_canvas(
-    book: Book,
+    run: GradedRun,
     gradebook: Path,
     out: Path,
     column_choice: str | None = None,
@@ -55,41 +50,44 @@ def export_canvas(
     is_header = has_labels(("Student", "LastName"), ("ID",), ("Section",))
     sheet = read_sheet(gradebook, is_header, expected)
     identity = {label: at for label in _IDENTITY if (at := sheet.column([label])) is not None}
-    column = _assignment_column(book, sheet, column_choice)
+    column = _assignment_column(run, sheet, column_choice)
     if column in identity.values():
         raise UserError(f"--column: `{sheet.header[column]}` is not an assignment.")
     maximum = maximum or _points_possible(sheet, column)
     rows = [row for row in sheet.rows if row.get(identity["ID"]).isdecimal()]
-    people = _people(book, rows, identity)
+    ours = [r for r in run.results.values() if r.origin.get("platform") == "canvas"]
+    anonymous = [result.student for result in ours if not result.origin["id"].isdecimal()]
+    run.notices.add(ANONYMOUS, *anonymous)
+    people = _people(run, ours, rows, identity)
     if not any(person.student or person.doubt for person in people):
-        anonymous = " Anonymous ids are in no gradebook." * bool(book.notices[ANONYMOUS])
+        hint = " Anonymous ids are in no gradebook." if anonymous else ""
         raise UserError(
-            f"No student in {gradebook} matches a submission in {book.folder.path}. Give the "
-            f"gradebook of the course whose zip was graded.{anonymous}"
+            f"No student in {gradebook} matches a submission in {run.folder.path}. Give the "
+            f"gradebook of the course whose zip was graded.{hint}"
         )
     for row in sheet.rows:
         first = row.get(min(identity.values()))
         if first and not row.get(identity["ID"]).isdecimal() and not _is_points_row(row):
-            book.notices.add(NO_ID, sheet.place(row))
+            run.notices.add(NO_ID, sheet.place(row))
 
-    standings = book.settle(people)
-    pairs = list(zip(rows, standings, strict=False))
+    everyone = run.final_marks(people)
+    pairs = list(zip(rows, everyone, strict=False))
     if zero_missing:
-        zero_for_missing(standing for row, standing in pairs if not row.get(column))
+        zero_for_missing(marked for row, marked in pairs if not row.get(column))
     lines, filled = [[*identity, sheet.header[column]]], []
-    for row, standing in pairs:
+    for row, marked in pairs:
         if fold(row.get(column)) == "ex":
-            book.notices.add(EXCUSED, standing.person.label)
-        elif standing.final.mark is not None:
-            grade = lms_grade(book, standing, maximum, _number(row.get(column)))
+            run.notices.add(EXCUSED, marked.person.label)
+        elif marked.final.mark is not None:
+            grade = lms_grade(run, marked, maximum, _number(row.get(column)))
             lines.append([*(row.cells[at] for at in identity.values()), grade])
-            filled.append(standing)
+            filled.append(marked)
     files = {
         "gradebook.csv": csv_bytes(lines),
-        "feedback.zip": zip_bytes(_pages(book, filled, maximum)),
+        "feedback.zip": zip_bytes(_pages(run, filled, maximum)),
     }
-    exported = write_export(book, standings, out, files, gradebook, len(filled))
-    book.remember(people)
+    exported = write_export(run, everyone, out, files, gradebook, len(filled))
+    run.remember(people)
     return exported
 
 
@@ -104,10 +102,10 @@ def _is_points_row(row: Row) -> bool:
     return any(label_key(cell) == "pointspossible" for cell in row.cells)
 
 
-def _assignment_column(book: Book, sheet: Sheet, choice: str | None) -> int:
+def _assignment_column(run: GradedRun, sheet: Sheet, choice: str | None) -> int:
     titles = {at: m for at, name in enumerate(sheet.header) if (m := _TITLE.fullmatch(name))}
     wanted = (
-        {fold(choice)} if choice else {fold(book.assignment.id), fold(book.assignment.spec.title)}
+        {fold(choice)} if choice else {fold(run.assignment.id), fold(run.assignment.spec.title)}
     )
     found = [at for at, m in titles.items() if wanted & {fold(m[0]), fold(m[1]), choice and m[2]}]
     if len(found) == 1:
@@ -116,7 +114,7 @@ def _assignment_column(book: Book, sheet: Sheet, choice: str | None) -> int:
         return column
     known = ", ".join(f"`{match[0]}`" for match in titles.values()) or "none"
     raise UserError(
-        f"{sheet.path}: cannot tell which column is `{choice or book.assignment.id}`. Give "
+        f"{sheet.path}: cannot tell which column is `{choice or run.assignment.id}`. Give "
         f"--column, with an assignment's title or the id in its brackets. It has: {known}."
     )
 
@@ -130,25 +128,28 @@ def _points_possible(sheet: Sheet, column: int) -> float:
     )
 
 
-def _people(book: Book, rows: Sequence[Row], identity: dict[str, int]) -> list[Person]:
+def _people(
+    run: GradedRun, ours: Sequence[Result], rows: Sequence[Row], identity: dict[str, int]
+) -> list[Person]:
+    """Make a person of each row. `ours` are the results that came in Canvas's download."""
     people, by_id = [], dict[str, list[int]]()
     for at, row in enumerate(rows):
-        cell = {label: row.get(identity.get(label)) for label in _IDENTITY}
+        cell = dict.fromkeys(_IDENTITY, "") | row.named(identity)
         name = cell["Student"] or f"{cell['LastName']}, {cell['FirstName']}"
         keys = [cell[label] for label in ("SIS User ID", "SIS Login ID") if cell[label]]
         people.append(Person(id=cell["ID"], name=name, keys=keys))
         by_id.setdefault(cell["ID"], []).append(at)
-    ours = [r for r in book.results.values() if r.origin.get("platform") == "canvas"]
-    book.notices.add(ANONYMOUS, *(r.student for r in ours if not r.origin["id"].isdecimal()))
     hand_out(people, [(result, by_id.get(result.origin["id"], [])) for result in ours])
-    others = [result for result in book.results.values() if "platform" not in result.origin]
-    match_by_student_id(people, others, book.addresses)
+    others = [result for result in run.results.values() if "platform" not in result.origin]
+    match_by_student_id(people, others, run.formgrader.addresses)
     return people
 
 
-def _pages(book: Book, filled: Sequence[Standing], maximum: float) -> Iterator[tuple[str, str]]:
-    for standing in {standing.person.id: standing for standing in filled}.values():
-        if result := standing.result:
+def _pages(
+    run: GradedRun, filled: Sequence[MarkedPerson], maximum: float
+) -> Iterator[tuple[str, str]]:
+    for marked in {marked.person.id: marked for marked in filled}.values():
+        if result := marked.result:
             attachment = result.origin.get("attachment", "")
-            path = feedback_path(standing.person.name, standing.person.id, attachment)
-            yield path, feedback_page(book, [standing], maximum)
+            path = feedback_path(marked.person.name, marked.person.id, attachment)
+            yield path, feedback_page(run, [marked], maximum)

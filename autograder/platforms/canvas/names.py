@@ -1,11 +1,11 @@
-"""The names in Canvas's zips."""
+"""Reads the names in Canvas's download, and makes those of its feedback zip."""
 
 import re
 from collections.abc import Sequence
 
 from autograder.platforms.owner import Owner
 
-# Lazy, so that nothing in the student's own file name can pass for the prefix.
+# The match is lazy, so that nothing in the student's own file name can pass for the prefix.
 _ENTRY = re.compile(
     r"(?:(?!(?:LATE_)?anon_)(?P<name>\w*?)_)??(?:(?P<late>LATE|late)_)?"
     r"(?P<id>\d{1,20}|anon_[A-Za-z0-9]{5})_"
@@ -15,7 +15,7 @@ _RESUBMITTED = re.compile(r"-(\d+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\
 
 
 def owners(names: Sequence[str], source: str) -> dict[str, Owner]:
-    """For those of a folder's files that Canvas named; empty unless it is Canvas's download.
+    """Find the owner of each file that Canvas named, or none if this is not Canvas's download.
 
     `source` is the name of the zip or the folder that they came in.
     """
@@ -41,6 +41,6 @@ def _owner(match: re.Match[str]) -> Owner:
 
 
 def feedback_path(name: str, user: str, attachment: str) -> str:
-    """Canvas takes the first two parts that are all digits for the user and their file."""
+    """Name a page. Canvas takes its first two numbers for the user and their file."""
     letters = "".join(filter(str.isalpha, name)).lower()[:60] or "student"
     return "_".join(filter(None, (letters, user, attachment, "feedback.html")))

@@ -1,4 +1,4 @@
-"""Holds the time in submission_metadata.json against the course's deadline."""
+"""Reads the time of submission and any extension from submission_metadata.json."""
 
 import json
 from datetime import datetime
@@ -7,39 +7,33 @@ from typing import Any
 
 from autograder.course.model import Assignment, Course
 from autograder.gradebook.final import Lateness
+from autograder.gradebook.lateness import lateness
 from autograder.gradebook.people import Directory, Person
-from autograder.gradebook.policy import days_late, due_time, late_fraction, latest
+from autograder.gradebook.policy import due_time
 from autograder.platforms.gradescope.layout import Settings
 
 
 def lateness_of(course: Course, assignment: Assignment, settings: Settings, file: Path) -> Lateness:
-    """A group has one score, and so the latest of its members' deadlines."""
-    due = due_time(course, assignment)
-    if due is None:
-        return Lateness()
+    """Say how late the submission is. A group has the latest of its members' deadlines."""
     try:
         metadata = json.loads(file.read_bytes())
     except (OSError, ValueError, RecursionError):
         metadata = None
     users = _field(metadata, "users")
     users = users if isinstance(users, list) else []
-    directory = Directory([_person(user) for user in users])
+    people = [_person(user) for user in users]
+    directory = Directory(people)
     granted = [until for student, until in settings.extensions if directory.candidates(student)]
     # The platform's date for the whole class is not the course's deadline, but a later one for
     # this student is an extension.
     if usual := _moment(_field(metadata, "assignment", "due_date")):
         own = (_moment(_field(user, "assignment", "due_date")) for user in users)
         granted += [moment for moment in own if moment and moment > usual]
-    due = (latest(due, *granted) or due).astimezone(due.tzinfo)
-
     submitted = _moment(_field(metadata, "created_at"))
-    if submitted is None:
-        return Lateness(due=due, unknown=True)
-    policy = course.spec.late
-    days = days_late(policy, due, submitted)
-    if days and settings.extensions and not any(_person(user).keys for user in users):
-        return Lateness(due=due, unknown=True)  # one of the extensions may be theirs
-    return Lateness(late_fraction(policy, due, submitted), days, due, submitted)
+    late = lateness(course.spec.late, due_time(course, assignment), granted, submitted)
+    if late.days and settings.extensions and not any(person.keys for person in people):
+        return Lateness(due=late.due, unknown=True)  # one of the extensions may be theirs
+    return late
 
 
 def _person(user: Any) -> Person:
@@ -54,7 +48,7 @@ def _field(content: Any, *keys: str) -> Any:
 
 
 def _moment(text: Any) -> datetime | None:
-    """A time without its offset could be hours off, so it is as good as none."""
+    """Read a time. One without its offset could be hours off, so it counts as none."""
     try:
         moment = datetime.fromisoformat(text)
     except (TypeError, ValueError):

@@ -8,16 +8,11 @@ from datetime import tzinfo
 
 from autograder.course.result import Result
 from autograder.course.typed import day_comes_first
-from autograder.gradebook.book import Book
+from autograder.gradebook.graded_run import GradedRun
 from autograder.gradebook.people import Person, hand_out, match_by_student_id
 from autograder.gradebook.sheets import label_key
 from autograder.platforms.moodle.names import group_key
 from autograder.platforms.moodle.worksheet import IDENTIFIER, Worksheet, times_in
-
-
-def participant(person: Person) -> str:
-    match = IDENTIFIER.fullmatch(person.id)
-    return match[2] if match else ""
 
 
 def _words(name: str) -> set[str]:
@@ -27,14 +22,14 @@ def _words(name: str) -> set[str]:
 
 
 def _same_name(one: str, other: str) -> bool:
-    """Sites add a login or a middle name, reorder the rest, and spell out accents."""
+    """Whether two names agree, though a site may add a login, reorder, or spell out accents."""
     ours, theirs = _words(one), _words(other)
     return ours <= theirs or theirs <= ours or len(ours & theirs) > 1
 
 
-def people_of(book: Book, sheet: Worksheet, trust_ids: bool) -> list[Person]:
-    """One for each of the sheet's rows."""
-    results = book.results.values()
+def people_of(run: GradedRun, sheet: Worksheet, trust_ids: bool) -> list[Person]:
+    """Make a person of each of the sheet's rows, and give them their submission."""
+    results = run.results.values()
     ours = [result for result in results if result.origin.get("platform") == "moodle"]
     group = _group_column(sheet, ours)
     name = _name_column(sheet)
@@ -48,6 +43,7 @@ def people_of(book: Book, sheet: Worksheet, trust_ids: bool) -> list[Person]:
     people = [
         Person(
             id=row.get(sheet.id),
+            number=IDENTIFIER.sub(r"\2", row.get(sheet.id)),
             name=re.sub(r"<[^<>]*>", "", row.get(name)).strip(),
             keys=[row.get(column) for column in identity if row.get(column)],
             team=row.get(group),
@@ -56,14 +52,13 @@ def people_of(book: Book, sheet: Worksheet, trust_ids: bool) -> list[Person]:
     ]
     by_number: dict[str, list[int]] = {}
     for at, person in enumerate(people):
-        person.number = participant(person)
         by_number.setdefault(person.number, []).append(at)
     if any(person.team for person in people):
         hand_out(people, _team_claims(people, ours, by_number))
     else:
         _match_individuals(people, ours, by_number, trust_ids)
     others = [result for result in results if "platform" not in result.origin]
-    match_by_student_id(people, others, book.addresses)
+    match_by_student_id(people, others, run.formgrader.addresses)
     if trust_ids:
         given = {person.student for person in people}
         left = [result for result in others if result.student not in given]
@@ -92,7 +87,7 @@ def _team_claims(
 
 
 def _is_members_copy(person: Person, owner: str) -> bool:
-    """Older sites give each member a copy, named `<group>-<name>`, with their own number."""
+    """Whether `owner` is `<group>-<name>`, as older sites name each member's copy."""
     in_team = group_key(owner).startswith(f"{group_key(person.team)}-")
     return in_team and _words(person.name) <= _words(owner)
 
@@ -103,7 +98,10 @@ def _match_individuals(
     by_number: dict[str, list[int]],
     trust: bool,
 ) -> None:
-    """Where most names agree, the numbers are participants' and not groups', and they decide."""
+    """Match by number. Where a name differs, the number counts only if most other names agree.
+
+    Otherwise the numbers may be those of groups, or of another assignment.
+    """
     agreeing, differing = [], []
     for result in results:
         numbered = by_number.get(result.origin["id"], [])
@@ -121,7 +119,7 @@ def _match_individuals(
 
 
 def names_agree(person: Person, owner: str) -> bool:
-    anonymous = label_key(owner) == label_key(person.id.removesuffix(participant(person)))
+    anonymous = label_key(owner) == label_key(person.id.removesuffix(person.number))
     return anonymous or _same_name(person.name, owner)
 
 
@@ -134,7 +132,7 @@ def _group_column(sheet: Worksheet, results: Sequence[Result]) -> int | None:
     if sheet.at["group"] is not None:
         return sheet.at["group"]
     owners = {group_key(result.origin["name"]) for result in results}
-    # It stands just before the grade, or before the marker; the first two are never it.
+    # The groups stand just before the grade or the marker, and never in the first two columns.
     for column in (sheet.grade - 1, sheet.grade - 2):
         values = {group_key(row.get(column)) for row in sheet.rows} - {""}
         if column > sheet.id + 1 and 2 * len(owners & values) > len(owners):
@@ -143,7 +141,7 @@ def _group_column(sheet: Worksheet, results: Sequence[Result]) -> int | None:
 
 
 def _name_column(sheet: Worksheet) -> int | None:
-    """The second, unless marking is anonymous, when that is the status."""
+    """Find the column of the names. It is the second, unless marking is anonymous."""
     if sheet.at["name"] is not None or sheet.at["status"] == sheet.id + 1:
         return sheet.at["name"]
     second = sheet.id + 1
@@ -154,6 +152,7 @@ def _name_column(sheet: Worksheet) -> int | None:
 
 
 def add_times(sheet: Worksheet, people: Sequence[Person], zone: tzinfo) -> None:
+    """Give each person the time of submission and the deadline that their row shows."""
     submitted, due = sheet.at["submitted"], sheet.due_column()
     day_first = day_comes_first(
         row.get(column) for row in sheet.rows for column in (submitted, due)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from autograder.course.errors import UserError
 from autograder.course.typed import read_moment, readings
-from autograder.gradebook.sheets import Row, Sheet, columns_of, has_labels, read_sheet
+from autograder.gradebook.sheets import Row, Sheet, has_labels, read_sheet
 
 _LABELS = {
     "id": ("Identifier", "ID"),
@@ -44,7 +44,7 @@ class Choices:
 
 
 def number_in(text: str) -> float | None:
-    """Moodle writes no thousands separator, so a comma is always the decimal one."""
+    """Read a grade. Moodle writes no thousands separator, so a comma is the decimal one."""
     return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 
 
@@ -59,10 +59,12 @@ def _is_header(cells: list[str], below: list[list[str]]) -> bool:
 
 
 class Worksheet:
+    """A worksheet's rows of participants, and in `at` the position of each known column."""
+
     def __init__(self, path: Path, choices: Choices) -> None:
         expected = "Give the file from the assignment's `Download grading worksheet`."
         self.sheet: Sheet = read_sheet(path, _is_header, expected)
-        self.at = columns_of(self.sheet, _LABELS)
+        self.at = self.sheet.columns(_LABELS)
         self.id = self.at["id"] or 0
         self.rows = [row for row in self.sheet.rows if IDENTIFIER.fullmatch(row.get(self.id))]
         if not self.rows:
@@ -145,7 +147,7 @@ class Worksheet:
         return sorted({*range(self.id + 1, self.grade), *(c for c in known if c is not None)})
 
     def due_column(self) -> int | None:
-        """With overrides there are three dates in a row: opening, due and cut-off."""
+        """Find the column of due dates. With overrides, it is between the opening and cut-off."""
         if self.at["due"] is not None or self._labelled:
             return self.at["due"]
         dated = [
@@ -157,7 +159,7 @@ class Worksheet:
         return runs[0] if runs else None
 
     def extension(self, row: Row, zone: tzinfo) -> datetime | None:
-        """The date at the end of the status, which is there only for an extension."""
+        """Read the date at the end of a row's status, which is there only for an extension."""
         columns = [self.at["status"]] if self.at["status"] is not None else self.about_person
         for text in (row.get(column).rstrip("- ") for column in columns):
             if " - " in text and _DATE.search(piece := text.rpartition(" - ")[2][:150]):
@@ -174,6 +176,7 @@ class Worksheet:
 
 
 def times_in(text: str, zone: tzinfo, day_first: bool | None = None) -> list[datetime]:
+    """Read a cell's time. There are two if the clocks went back over it."""
     if not _DATE.search(text[:100]):
         raise ValueError(f"`{text[:60]}` is not a date with a time")
     if not (found := readings(read_moment(text, day_first), zone)):

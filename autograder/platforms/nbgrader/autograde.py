@@ -1,17 +1,17 @@
-"""`nbgrader autograde` for one of our assignments: grade the batch, then record each student."""
+"""Does `nbgrader autograde` for one of our assignments: grades all, then records each."""
 
 import contextlib
-import hashlib
 import json
-import os
 import shutil
 from collections.abc import Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from nbformat import NotebookNode
 from nbgrader import api
 from nbgrader.converters import Autograde
+from nbgrader.utils import parse_utc
 
 from autograder.course.errors import GraderFault, UserError
 from autograder.course.model import Assignment, Course
@@ -22,31 +22,31 @@ from autograder.feedback.reports.wording import mark, some_of
 from autograder.grading.digest import digest_of
 from autograder.grading.folder import RunFolder
 from autograder.grading.run import RunOptions, RunReport, grade_class
-from autograder.platforms.nbgrader.exchange_files import (
-    exchange_files,
-    submission_time,
-    time_for_gradebook,
-)
 from autograder.platforms.nbgrader.gradebook import (
     NO_KERNEL,
-    Entry,
+    AutomaticScores,
     Recorder,
     bar_kernels,
+    full_name,
     open_gradebook,
     our_notebook,
 )
-from autograder.platforms.nbgrader.late import full_name, settle_penalties
+from autograder.platforms.nbgrader.late import update_penalties
 from autograder.platforms.nbgrader.marked_notebook import Template
 from autograder.platforms.nbgrader.settings import DlAutograder, Folder, notebook_path, run_folder
-from autograder.platforms.nbgrader.source import name_of, read_notebook, role_of, rubric
+from autograder.platforms.nbgrader.source import cell_points, name_of, read_notebook, role_of
 from autograder.sandbox.forked import CannotConfine
 from autograder.submission.files import read_files
-from autograder.submission.folder import safe_id
+from autograder.submission.folder import distinct_id, safe_id
+from autograder.submission.timestamp import TIMESTAMP, exchange_file, timestamp_text, with_timestamp
 from autograder.submission.work import Files, Upload
+
+# `release_feedback` needs only these files. It would also release any .html file of a student's.
+_CARRIED = (TIMESTAMP, "submission_secret.txt")
 
 
 def autograde(converter: Autograde, settings: DlAutograder, folders: Sequence[Folder]) -> None:
-    """Raises UserError at the end if anyone is left without a score."""
+    """Grade and record these folders, then raise UserError if anyone is left without a score."""
     course, assignment = settings.load(folders[0].assignment)
     runs = run_folder(converter.coursedir, assignment.id)
     # grade_class holds the run folder's own lock; this one lasts until the gradebook agrees.
@@ -62,6 +62,8 @@ def autograde(converter: Autograde, settings: DlAutograder, folders: Sequence[Fo
 
 
 class _Batch:
+    """One call of `nbgrader autograde` on one assignment."""
+
     def __init__(
         self,
         converter: Autograde,
@@ -79,6 +81,7 @@ class _Batch:
         self._template, self._recorder = Template(released), Recorder(gradebook, notebook)
 
     def _generated(self) -> tuple[api.Notebook, NotebookNode]:
+        """Find the notebook in the gradebook and in release/. Refuse one that is out of date."""
         name, coursedir = self._assignment.id, self._coursedir
         generate = f"`nbgrader generate_assignment {name} --force`"
         notebook = our_notebook(self._gradebook, name)
@@ -94,7 +97,7 @@ class _Batch:
         released = read_notebook(path)
         ours = [cell for cell in released.cells if role_of(cell) in ("check", "written")]
         points = {cell.name: cell.max_score for cell in notebook.grade_cells}
-        wanted = rubric(self._course, self._assignment)
+        wanted = cell_points(self._course, self._assignment)
         generated = {name_of(cell): cell.metadata.nbgrader.points for cell in ours}
         if generated != wanted or not wanted.items() <= points.items():
             raise UserError(
@@ -120,10 +123,10 @@ class _Batch:
             for folder, upload in zip(folders, uploads, strict=True)
             if self._record(folder, upload).score is None
         ]
-        config = self._converter.config
-        settle_penalties(
-            self._gradebook, self._course, self._assignment, self._coursedir, config, self._log
-        )
+        for warning in update_penalties(
+            self._gradebook, self._course, self._assignment, self._coursedir, self._converter.config
+        ):
+            self._log.warning("%s", warning)
         if report:
             self._log.info("Class report: %s", self._runs.path / "report.html")
             if report.history:
@@ -165,39 +168,27 @@ class _Batch:
             raise UserError(str(error).replace("pass --unconfined", switch)) from None
 
     def _record(self, folder: Folder, upload: Upload) -> Result:
-        """The gradebook goes first: the notebook's stamp then says that all of this is done."""
+        """Store one result. The notebook goes last, so its stamp says that all is done."""
         name, coursedir = self._assignment.id, self._coursedir
         if (result := self._runs.result(upload.student)) is None:
             raise GraderFault(f"The result of {upload.student} has gone. Run this again.")
         path = notebook_path(coursedir, coursedir.autograded_directory, name, folder.student)
-        earlier = _earlier(path)
-        carried, time = exchange_files(folder.path), time_for_gradebook(folder.path)
+        earlier, time = _earlier(path), _time_for_gradebook(folder.path)
+        carried = {
+            n: data for n in _CARRIED if (data := exchange_file(folder.path / n)) is not None
+        }
         stamp = digest_of(result.model_dump_json(), self._template.digest, ascii(carried))[:32]
-        if earlier.get("stamp") == stamp and not self._converter.force:
+        if earlier.stamp == stamp and not self._converter.force:
             # The rows are put right even so: the gradebook may be one from a backup.
-            blank = frozenset(earlier["unanswered"])
-            entry = Entry(earlier["scores"], blank, frozenset(), None, time)
-            self._recorder.record(folder.student, entry)
+            self._recorder.record(folder.student, time, earlier, earlier)
             self._log.info("Skipping unchanged submission: %s", one_line(folder.student))
             return result
 
-        marked = self._template.fill(result, _files(upload))
-        seen = earlier.get("versions", {})
-        changed = {cell for cell, version in marked.versions.items() if seen.get(cell) != version}
-        flags = digest_of(*result.flags)[:12] if result.flags else None
-        flagged = None if flags == earlier.get("flags") else bool(flags)
-        entry = Entry(
-            marked.scores, frozenset(marked.unanswered), frozenset(changed), flagged, time
-        )
-        self._recorder.record(folder.student, entry)
-        own = {
-            "stamp": stamp,
-            "scores": marked.scores,
-            "unanswered": sorted(marked.unanswered),
-            "versions": marked.versions,
-            "flags": flags,
-        }
-        _write_folder(path, marked.cells, own, carried)
+        cells, scores = self._template.fill(result, _files(upload))
+        scores.stamp = stamp
+        scores.flags = digest_of(*result.flags)[:12] if result.flags else None
+        self._recorder.record(folder.student, time, scores, earlier)
+        _write_folder(path, cells, scores, carried)
         self._converter.set_permissions(name, folder.student)
         self._converter.notebooks = [str(path)]
         self._converter.run_post_convert_hook()
@@ -213,14 +204,21 @@ def _listed(students: Sequence[str]) -> str:
 
 
 def _upload(folder: Folder, name: str | None) -> Upload:
-    student, moment, flags = safe_id(folder.student), None, []
+    student = safe_id(folder.student)
     if student != folder.student:
-        student += "-" + hashlib.sha256(os.fsencode(folder.student)).hexdigest()[:8]
+        student = distinct_id(student, folder.student)
+    return with_timestamp(Upload(student, (folder.path,), name or None), folder.path)
+
+
+def _time_for_gradebook(folder: Path) -> datetime | None:
+    """Read timestamp.txt as nbgrader does, which takes `+03` for three seconds.
+
+    With any other time, the formgrader calls the submission ungraded. No penalty rests on it.
+    """
     try:
-        moment = submission_time(folder.path)
-    except ValueError as error:
-        flags.append(f"timestamp.txt gives no time: {error}.")
-    return Upload(student, (folder.path,), name or None, moment, flags=tuple(flags))
+        return parse_utc(timestamp_text(folder))  # type: ignore[no-any-return]
+    except (ValueError, OverflowError):
+        return None
 
 
 def _files(upload: Upload) -> Files:
@@ -230,18 +228,20 @@ def _files(upload: Upload) -> Files:
         return Files({}, receipt="")  # the result is withheld for the same cause
 
 
-def _earlier(path: Path) -> dict[str, Any]:
+def _earlier(path: Path) -> AutomaticScores:
+    """Read what the last `autograde` noted in a student's notebook."""
     try:
-        return dict(json.loads(path.read_bytes())["metadata"]["autograder"])
+        return AutomaticScores(**json.loads(path.read_bytes())["metadata"]["autograder"])
     except (OSError, ValueError, LookupError, TypeError):
-        return {}
+        return AutomaticScores()
 
 
 def _write_folder(
-    path: Path, cells: list[dict[str, Any]], own: dict[str, Any], carried: dict[str, bytes]
+    path: Path, cells: list[dict[str, Any]], scores: AutomaticScores, carried: dict[str, bytes]
 ) -> None:
     # Whoever opens it in Jupyter is asked for a kernel, and so runs nothing by accident.
     kernel = {"name": NO_KERNEL, "display_name": "No kernel", "language": "python"}
+    own = scores.model_dump(by_alias=True)
     metadata = {"kernelspec": kernel, "language_info": {"name": "python"}, "autograder": own}
     notebook = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
     for other in path.parent.iterdir() if path.parent.is_dir() else ():
@@ -255,7 +255,7 @@ def _write_folder(
 
 
 def _share_with_group(top: Path) -> None:
-    """As nbgrader does with its own folders, so that the next marker can use the cache."""
+    """Let the group write here, as nbgrader does, so that the next marker can use the cache."""
     for path in (top, *top.rglob("*")):
         with contextlib.suppress(OSError):  # another marker's, and shared by them
             path.chmod(path.stat().st_mode | (0o2770 if path.is_dir() else 0o660))

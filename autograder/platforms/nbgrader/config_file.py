@@ -1,4 +1,4 @@
-"""Our block in `nbgrader_config.py`. Every other byte of that file is the instructor's."""
+"""Writes our block in `nbgrader_config.py`. Every other byte of that file is the instructor's."""
 
 import contextlib
 import re
@@ -41,7 +41,7 @@ c = get_config()
 
 
 def read_config(folder: Path) -> Config:
-    """What nbgrader would read if it were run in `folder`."""
+    """Read the settings that nbgrader would have if it were run in `folder`."""
     config = Config()
     for place in (*map(Path, reversed(jupyter_config_path())), folder):
         if (place / FILE).is_file():

@@ -1,7 +1,6 @@
-"""`autograder nbgrader DIR`: everything is checked before anything is written."""
+"""Makes or updates an nbgrader course. Everything is checked before anything is written."""
 
 import contextlib
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +17,7 @@ from autograder.course.model import Assignment, Course
 from autograder.disk import write_whole
 from autograder.platforms.nbgrader import config_file
 from autograder.platforms.nbgrader.gradebook import marked_by_hand, open_gradebook
-from autograder.platforms.nbgrader.late import settle_penalties
+from autograder.platforms.nbgrader.late import update_penalties
 from autograder.platforms.nbgrader.settings import DlAutograder, notebook_path
 from autograder.platforms.nbgrader.source import (
     cells_digest,
@@ -30,6 +29,8 @@ from autograder.platforms.nbgrader.source import (
 
 @dataclass(frozen=True)
 class _Source:
+    """What is to be written into nbgrader's `source/` for one assignment."""
+
     assignment: Assignment
     path: Path  # the notebook's
     files: dict[str, bytes]
@@ -37,7 +38,8 @@ class _Source:
     earlier: NotebookNode | None
 
 
-def update_folder(course: Course, folder: Path, only: Sequence[str]) -> list[str]:
+def set_up(course: Course, folder: Path, only: Sequence[str]) -> list[str]:
+    """Write the assignments in `only`, or else all. Returns what to tell the instructor."""
     folder = folder.resolve()
     for own in ("exercises", "solutions"):
         if folder.is_relative_to(course.root / own):
@@ -49,9 +51,7 @@ def update_folder(course: Course, folder: Path, only: Sequence[str]) -> list[str
     config = config_file.read_config(folder)
     courses = DlAutograder.of(config).courses | {a.id: str(course.root) for a in assignments}
     text = config_file.config_text(folder, config, courses)
-    told = _Lines()
-    log = logging.Logger(__name__, logging.WARNING)
-    log.addHandler(told)
+    told = []
     with contextlib.chdir(folder):
         coursedir = CourseDirectory(config=config)
         stubs = ClearSolutions(config=config)
@@ -62,19 +62,10 @@ def update_folder(course: Course, folder: Path, only: Sequence[str]) -> list[str
             # The configuration goes first, so that no notebook of ours is ever there without it.
             _write(folder / config_file.FILE, text)
             for source in sources:
-                told.lines.append(_write_source(source, coursedir))
+                told.append(_write_source(source, coursedir))
                 gradebook.update_or_create_assignment(source.assignment.id)
-                settle_penalties(gradebook, course, source.assignment, coursedir, config, log)
-    return [*told.lines, f"Run nbgrader's commands in {folder}"]
-
-
-class _Lines(logging.Handler):
-    def __init__(self) -> None:
-        super().__init__()
-        self.lines: list[str] = []
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self.lines.append(record.getMessage())
+                told += update_penalties(gradebook, course, source.assignment, coursedir, config)
+    return [*told, f"Run nbgrader's commands in {folder}"]
 
 
 def _plan(
@@ -97,6 +88,9 @@ def _plan(
             )
     notebook = source_notebook(course, assignment, stubs)
     files = support_files(course, assignment)
+    for name, data in files.items():
+        if earlier is None and (own := path.with_name(name)).exists() and own.read_bytes() != data:
+            raise UserError(f"{own} was not written by this command. {way_out}")
     if earlier is None or cells_digest(earlier) != cells_digest(notebook):
         text = nbformat.writes(notebook)  # type: ignore[no-untyped-call]
         files[path.name] = f"{text}\n".encode()
@@ -104,6 +98,7 @@ def _plan(
 
 
 def _keep_marks(gradebook: Gradebook, source: _Source) -> None:
+    """Refuse to remove a cell that has been marked by hand."""
     if source.earlier is None:
         return
     gone = set(map(name_of, source.earlier.cells)) - set(map(name_of, source.notebook.cells))
@@ -129,6 +124,7 @@ def _write_source(source: _Source, coursedir: CourseDirectory) -> str:
 
 
 def _write(path: Path, data: bytes) -> bool:
+    """Write a file if it differs, keeping its mode and any link. Returns whether it differed."""
     if not path.exists():
         write_whole(path, data)
     elif path.read_bytes() != data:

@@ -6,14 +6,14 @@ extra credit or a marker's comment.
 
 import contextlib
 import json
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
 from nbformat import NotebookNode
 from nbgrader import api, utils
 from nbgrader.coursedir import CourseDirectory
+from pydantic import BaseModel, Field
 from sqlalchemy import delete, or_, select, update
 from sqlalchemy.exc import SQLAlchemyError
 
@@ -43,7 +43,7 @@ def open_gradebook(coursedir: CourseDirectory) -> Iterator[api.Gradebook]:
 
 
 def our_notebook(gradebook: api.Gradebook, assignment: str) -> api.Notebook | None:
-    """None until `generate_assignment` has run."""
+    """Find an assignment's notebook, which is there once `generate_assignment` has run."""
     try:
         return gradebook.find_notebook(assignment, assignment)
     except api.MissingEntry:
@@ -51,7 +51,7 @@ def our_notebook(gradebook: api.Gradebook, assignment: str) -> api.Notebook | No
 
 
 def marked_by_hand(gradebook: api.Gradebook, assignment: str) -> set[str]:
-    """The names of the cells on which anyone has a manual score, extra credit or a comment."""
+    """Name the cells on which anyone has a manual score, extra credit or a comment."""
     if (notebook := our_notebook(gradebook, assignment)) is None:
         return set()
     scored = or_(api.Grade.manual_score.is_not(None), api.Grade.extra_credit != 0)
@@ -64,7 +64,7 @@ def marked_by_hand(gradebook: api.Gradebook, assignment: str) -> set[str]:
 
 
 def align_cells(gradebook: api.Gradebook, assignment: str, new: NotebookNode) -> None:
-    """Adds and removes cells under existing submissions, which nbgrader itself refuses to do.
+    """Add and remove cells under existing submissions, which nbgrader itself refuses to do.
 
     A cell that has been marked by hand stays, so that nbgrader's refusal protects it.
     """
@@ -99,7 +99,7 @@ def align_cells(gradebook: api.Gradebook, assignment: str, new: NotebookNode) ->
 
 
 def bar_kernels(gradebook: api.Gradebook, assignment: str) -> None:
-    """For the day that nbgrader runs without our configuration."""
+    """Name a kernel that does not exist, so that nbgrader runs no code without our settings."""
     if notebook := our_notebook(gradebook, assignment):
         kernel = {"name": NO_KERNEL, "display_name": NO_KERNEL, "language": "python"}
         notebook.kernelspec = json.dumps(kernel)
@@ -107,7 +107,7 @@ def bar_kernels(gradebook: api.Gradebook, assignment: str) -> None:
 
 
 def unscored(gradebook: api.Gradebook, assignment: str) -> list[str]:
-    """The students with an automatic score that is withheld, and that nobody has given by hand."""
+    """List the students with a score that is withheld, and that nobody has given by hand."""
     if (notebook := our_notebook(gradebook, assignment)) is None:
         return []
     tests = {cell.name for cell in notebook.source_cells if cell.locked}
@@ -125,19 +125,22 @@ def unscored(gradebook: api.Gradebook, assignment: str) -> list[str]:
     return sorted(gradebook.db.scalars(students))
 
 
-@dataclass(frozen=True)
-class Entry:
-    """What `autograde` has to say about one submission."""
+def full_name(student: api.Student) -> str:
+    return " ".join(filter(None, (student.first_name, student.last_name)))
 
-    scores: Mapping[str, float | None]  # by cell; None: withheld, or to be marked by hand
-    unanswered: frozenset[str]
-    changed: frozenset[str]  # cells whose manual score was given for something else
-    flagged: bool | None  # None leaves the marker's flag as it is
-    timestamp: datetime | None  # naive, in UTC
+
+class AutomaticScores(BaseModel):
+    """What `autograde` found for one submission. Its notebook's metadata keeps a copy."""
+
+    stamp: str = ""  # a hash of everything that the notebook was made from
+    scores: dict[str, float | None] = {}  # by cell; None: withheld, or to be marked by hand
+    unanswered: list[str] = []
+    answer_hashes: dict[str, str] = Field(default={}, alias="versions")  # by cell
+    flags: str | None = None  # a hash of the result's flags, if it has any
 
 
 class Recorder:
-    """nbgrader's own preprocessors open the gradebook anew, and commit once for every cell."""
+    """Stores a submission's scores at once. nbgrader's preprocessors commit for every cell."""
 
     def __init__(self, gradebook: api.Gradebook, notebook: api.Notebook) -> None:
         self._db = gradebook.db
@@ -145,14 +148,16 @@ class Recorder:
         self._graded = {c.id: c.name for c in (*notebook.grade_cells, *notebook.task_cells)}
         self._answers = {c.id: c.name for c in (*notebook.solution_cells, *notebook.task_cells)}
 
-    def record(self, student: str, entry: Entry) -> None:
-        """All of it or none."""
-        submitted = self._submitted_notebook(student, entry.timestamp)
-        if entry.flagged is not None:
-            submitted.flagged = entry.flagged
+    def record(
+        self, student: str, timestamp: datetime | None, now: AutomaticScores, old: AutomaticScores
+    ) -> None:
+        """Store `now` in one transaction. A marker's work is reopened only where `old` differs."""
+        submitted = self._submitted_notebook(student, timestamp)
+        if now.flags != old.flags:
+            submitted.flagged = bool(now.flags)
         self._db.flush()
-        self._grades(submitted.id, entry)
-        self._comments(submitted.id, entry)
+        self._grades(submitted.id, now, old)
+        self._comments(submitted.id, now.unanswered)
         self._db.commit()
 
     def _submitted_notebook(
@@ -171,7 +176,7 @@ class Recorder:
         submission.timestamp = timestamp
         return row(api.SubmittedNotebook, assignment_id=submission.id, notebook_id=self._notebook)
 
-    def _grades(self, submitted: str, entry: Entry) -> None:
+    def _grades(self, submitted: str, now: AutomaticScores, old: AutomaticScores) -> None:
         grade = api.Grade
         columns = select(
             grade.cell_id, grade.id, grade.auto_score, grade.manual_score, grade.needs_manual_grade
@@ -181,12 +186,11 @@ class Recorder:
         rows = {row.cell_id: row for row in self._db.execute(own)}
         new, changes = [], []
         for cell, name in self._graded.items():
-            score, row = entry.scores.get(name), rows.get(cell)
-            to_mark = score is None
-            if row and name not in entry.changed and score == row.auto_score:
+            score, row = now.scores.get(name), rows.get(cell)
+            same_answer = now.answer_hashes.get(name) in (None, old.answer_hashes.get(name))
+            if row and same_answer and score == row.auto_score:
                 continue
-            if row and row.manual_score is not None:
-                to_mark = True
+            to_mark = score is None or (row is not None and row.manual_score is not None)
             values = {"auto_score": score, "needs_manual_grade": to_mark}
             if row:
                 changes.append({"id": row.id} | values)
@@ -194,7 +198,7 @@ class Recorder:
                 new.append({"cell_id": cell, "notebook_id": submitted} | values)
         self._save(grade, new, changes)
 
-    def _comments(self, submitted: str, entry: Entry) -> None:
+    def _comments(self, submitted: str, unanswered: list[str]) -> None:
         comment = api.Comment
         own = select(comment.cell_id, comment.id, comment.auto_comment).where(
             comment.cell_id.in_(self._answers), comment.notebook_id == submitted
@@ -202,7 +206,7 @@ class Recorder:
         rows = {row.cell_id: row for row in self._db.execute(own)}
         new, changes = [], []
         for cell, name in self._answers.items():
-            text = NO_RESPONSE if name in entry.unanswered else None
+            text = NO_RESPONSE if name in unanswered else None
             if cell not in rows:
                 new.append({"cell_id": cell, "notebook_id": submitted, "auto_comment": text})
             elif rows[cell].auto_comment != text:

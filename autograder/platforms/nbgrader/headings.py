@@ -1,4 +1,4 @@
-"""What the student's own page says outside its parts, as HTML for nbgrader's pages."""
+"""Draws the headings of a student's feedback, as HTML for nbgrader's pages."""
 
 from markupsafe import Markup
 
@@ -19,7 +19,7 @@ _RECEIPT = Markup(" Receipt <code>{}</code>")
 
 
 def result_heading_html(result: Result) -> str:
-    """It carries the style sheet for the whole page."""
+    """Draw the top of the page, which carries the style sheet for all of it."""
     parts = [part for exercise in result.exercises for part in exercise.parts]
     links = [_LINK.format(part.function) for part in parts if part.status != "passed"]
     opening = _OPENING.format(
@@ -33,7 +33,7 @@ def result_heading_html(result: Result) -> str:
 
 
 def exercise_heading_html(exercise: ExerciseResult) -> str:
-    """Its title, automatic mark and notes."""
+    """Draw an exercise's title, automatic mark and notes."""
     return "<div><hr></div>" + exercise_html(
         exercise.model_copy(update={"parts": [], "written": None})
     )

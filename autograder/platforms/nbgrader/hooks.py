@@ -56,7 +56,7 @@ def _wrap(owner: type, method: str, wrapper: Callable[..., Any]) -> None:
 
 
 def _ours(part: Configurable) -> list[str]:
-    """Read directly, so that a slip in another of our settings stops no other assignment."""
+    """List our assignments. Only this setting is read, so a slip in another stops nothing else."""
     return list(part.config.DlAutograder.get("courses", ()))
 
 
@@ -98,7 +98,7 @@ def _autograde(converter: Autograde, stock: Callable[[], None]) -> None:
 
 
 def _submitted(coursedir: CourseDirectory) -> dict[str, list[Folder]]:
-    """By assignment, since the command takes a pattern. A folder need hold no notebook."""
+    """Find the folders that the command's patterns match, also those that hold no notebook."""
     step, found = coursedir.submitted_directory, dict[str, list[Folder]]()
     pattern = coursedir.format_path(step, coursedir.student_id, coursedir.assignment_id)
     for path in sorted(glob.glob(pattern)):  # noqa: PTH207 - as nbgrader matches it
@@ -125,6 +125,7 @@ def _save_cells(
 
 
 def _choose_feedback(converter: GenerateFeedback, stock: Callable[[], None]) -> None:
+    """Update the penalties, and leave out the students whose score is withheld."""
     stock()
     coursedir, ours = converter.coursedir, _ours(converter)
     paths = {
@@ -134,7 +135,7 @@ def _choose_feedback(converter: GenerateFeedback, stock: Callable[[], None]) -> 
         and folder.assignment in ours
     }
     for name in sorted({name for name, _ in paths}):
-        if withheld := [each for each in _settle(converter, name) if (name, each) in paths]:
+        if withheld := [each for each in _refresh(converter, name) if (name, each) in paths]:
             converter.log.error(_NO_SCORE, name, one_line(", ".join(withheld)), name)
             converter.log.error("No feedback is made for them.")
             for student in withheld:
@@ -144,14 +145,16 @@ def _choose_feedback(converter: GenerateFeedback, stock: Callable[[], None]) -> 
 
 
 def _prepare_export(app: ExportApp, stock: Callable[[], None]) -> None:
-    """nbgrader's export would write a withheld score as a zero."""
+    """Update the penalties, and stop if a score is withheld: nbgrader would export it as 0."""
     stock()
     assignments = list(map(str, app.plugin_inst.assignment))
     students = list(map(str, app.plugin_inst.student))
     for name in _ours(app):
         if name in assignments or not assignments:
             try:
-                withheld = [each for each in _settle(app, name) if each in students or not students]
+                withheld = [
+                    each for each in _refresh(app, name) if each in students or not students
+                ]
             except NbGraderException:
                 app.fail("Nothing was exported.")
             if withheld:
@@ -159,14 +162,15 @@ def _prepare_export(app: ExportApp, stock: Callable[[], None]) -> None:
                 app.fail("Nothing was exported. --assignment and --student choose what is.")
 
 
-def _settle(app: GenerateFeedback | ExportApp, name: str) -> list[str]:
-    """Brings the late penalties up to date, and returns the students with a withheld score."""
+def _refresh(app: GenerateFeedback | ExportApp, name: str) -> list[str]:
+    """Bring the late penalties up to date, and return the students with a withheld score."""
     from autograder.platforms.nbgrader.gradebook import open_gradebook, our_notebook, unscored
-    from autograder.platforms.nbgrader.late import settle_penalties
+    from autograder.platforms.nbgrader.late import update_penalties
 
     with _as_nbgrader_error(app.log), open_gradebook(app.coursedir) as gradebook:
         if (notebook := our_notebook(gradebook, name)) is None or not notebook.num_submissions:
             return []
         course, assignment = DlAutograder.of(app.config).load(name)
-        settle_penalties(gradebook, course, assignment, app.coursedir, app.config, app.log)
+        for warning in update_penalties(gradebook, course, assignment, app.coursedir, app.config):
+            app.log.warning("%s", warning)
         return unscored(gradebook, name)

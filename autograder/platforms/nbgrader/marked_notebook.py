@@ -1,4 +1,4 @@
-"""The notebook in `autograded/`, from which nbgrader draws the formgrader and the feedback.
+"""Builds the notebook in `autograded/`, from which nbgrader draws the formgrader and the feedback.
 
 It is built anew from the released notebook and the result. Of a student's files only text is
 taken: no output, metadata, attachment or markup.
@@ -8,7 +8,6 @@ import html
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any
 
 from nbformat import NotebookNode
@@ -19,6 +18,7 @@ from autograder.feedback.reports.feedback import part_html
 from autograder.feedback.reports.text import one_line, printable
 from autograder.grading.digest import digest_of
 from autograder.grading.task import WITHHELD
+from autograder.platforms.nbgrader.gradebook import AutomaticScores
 from autograder.platforms.nbgrader.headings import exercise_heading_html, result_heading_html
 from autograder.platforms.nbgrader.source import name_of, role_of
 from autograder.submission import limits
@@ -26,7 +26,7 @@ from autograder.submission.archive import Refused
 from autograder.submission.documents import Cell, Document, read_document
 from autograder.submission.work import Files
 
-# What is shown beside the answers. Highlighting more would stall the formgrader.
+# These limit what is shown beside the answers. Highlighting more would stall the formgrader.
 SHOWN_CHARACTERS = 200_000
 SHOWN_CELLS = 300
 ANSWER_CHARACTERS = 20_000
@@ -35,14 +35,6 @@ _STYLE = re.compile(r"<style>.*?</style>", re.DOTALL)
 _TEX_WITH_EFFECTS = re.compile(r"\\(href|require|style|class|cssId|unicode|let|g?def|(re)?new)")
 
 Json = dict[str, Any]
-
-
-@dataclass
-class Marked:
-    cells: list[Json] = field(default_factory=list)
-    scores: dict[str, float | None] = field(default_factory=dict)
-    unanswered: set[str] = field(default_factory=set)
-    versions: dict[str, str] = field(default_factory=dict)  # of what a marker saw, by graded cell
 
 
 class Template:
@@ -54,8 +46,9 @@ class Template:
         self._by_id = {cell.get("id"): at for at, cell in enumerate(released.cells)}
         self.digest = digest_of(*(ascii((c.source, c.metadata)) for c in released.cells))
 
-    def fill(self, result: Result, files: Files) -> Marked:
-        work = _Work(files)
+    def fill(self, result: Result, files: Files) -> tuple[list[Json], AutomaticScores]:
+        """Return one student's cells, and the scores that they stand for."""
+        work = _StudentCells(files)
         exercises = {exercise.id: exercise for exercise in result.exercises}
         parts = {part.function: part for each in result.exercises for part in each.parts}
         answers = {}
@@ -67,66 +60,61 @@ class Template:
         written = [each.written.text for each in result.exercises if each.written]
         added, elsewhere = work.rest(self._by_text, self._by_id, written)
 
-        marked = Marked([_html_cell(result_heading_html(result))])
+        cells, scores = [_html_cell(result_heading_html(result))], AutomaticScores()
         answer, begun = "", set()
         for at, cell in enumerate(self._cells):
             role, name = role_of(cell), name_of(cell)
             exercise = exercises.get(cell.metadata.get("autograder", {}).get("exercise"))
             if exercise and exercise.id not in begun:
                 begun.add(exercise.id)
-                marked.cells.append(_html_cell(_STYLE.sub("", exercise_heading_html(exercise))))
+                cells.append(_html_cell(_STYLE.sub("", exercise_heading_html(exercise))))
             if role == "answer":
                 answer = answers[at]
                 absent = "# No answer was found." if _part(cell) in parts else "# Withheld."
-                marked.cells.append(_like(cell, answer or absent))
+                cells.append(_like(cell, answer or absent))
             elif role == "check" and name:
-                self._add_score(marked, cell, name, parts.get(name), answer)
+                cells.append(_check_cell(cell, name, parts.get(name), answer, scores))
             elif role == "written" and name and exercise:
-                self._add_answer(marked, cell, name, _written(exercise))
+                cells.append(_written_cell(cell, name, _written(exercise), scores))
             elif at in answers and name:  # a question from the instructor's header or footer
-                self._add_answer(marked, cell, name, answers[at])
+                cells.append(_written_cell(cell, name, answers[at], scores))
             elif role in ("quiz", "question") or utils.is_grade(cell) or utils.is_task(cell):
-                marked.cells.append(_like(cell, cell.source.partition("\n\n*Double-click")[0]))
-            marked.cells += added.get(at, ())
-        marked.cells += elsewhere
-        for number, shown in enumerate(marked.cells):
+                cells.append(_like(cell, cell.source.partition("\n\n*Double-click")[0]))
+            cells += added.get(at, ())
+        cells += elsewhere
+        for number, shown in enumerate(cells):
             shown["id"] = f"cell-{number}"
-        return marked
+        return cells, scores
 
-    @staticmethod
-    def _add_score(
-        marked: Marked, cell: NotebookNode, name: str, part: PartResult | None, answer: str
-    ) -> None:
-        shown = _like(cell, cell.source)
-        marked.scores[name] = float(part.score) if part else None
-        marked.versions[name] = digest_of(answer)[:12]
-        if part:
-            # nbgrader's own reading of a test cell gives this same score.
-            data = {"text/plain": repr(float(part.score))}
-            data["text/html"] = _STYLE.sub("", part_html(part))
-            output: Json = {
-                "output_type": "execute_result",
-                "execution_count": None,
-                "metadata": {},
-            }
-            shown["outputs"] = [output | {"data": data}]
-        else:
-            error = {"ename": "Withheld", "evalue": WITHHELD, "traceback": [WITHHELD]}
-            shown["outputs"] = [{"output_type": "error"} | error]
-        marked.cells.append(shown)
 
-    @staticmethod
-    def _add_answer(marked: Marked, cell: NotebookNode, name: str, text: str | None) -> None:
-        """`text` is None where a fault of ours kept the answer from being read."""
-        blank = text is not None and text.strip() in ("", cell.source.strip())
-        if blank:
-            marked.unanswered.add(name)
-        if utils.is_grade(cell):
-            points = cell.metadata.nbgrader.points
-            marked.scores[name] = 0.0 if blank or not points else None
-            marked.versions[name] = digest_of(*(text or "").split())[:12]
-        text = WITHHELD if text is None else "No answer was found." if blank else text
-        marked.cells.append(_like(cell, text if cell.cell_type == "code" else _as_text(text)))
+def _check_cell(
+    cell: NotebookNode, name: str, part: PartResult | None, answer: str, scores: AutomaticScores
+) -> Json:
+    """Give a check's cell the part's feedback as its output, and note its score in `scores`."""
+    scores.scores[name] = float(part.score) if part else None
+    scores.answer_hashes[name] = digest_of(answer)[:12]
+    output: Json
+    if part:
+        # nbgrader's own reading of a test cell takes the score from the plain text.
+        data = {"text/plain": repr(float(part.score)), "text/html": _STYLE.sub("", part_html(part))}
+        output = {"output_type": "execute_result", "execution_count": None, "metadata": {}}
+        output |= {"data": data}
+    else:
+        output = {"output_type": "error", "ename": "Withheld", "evalue": WITHHELD}
+        output |= {"traceback": [WITHHELD]}
+    return _like(cell, cell.source) | {"outputs": [output]}
+
+
+def _written_cell(cell: NotebookNode, name: str, text: str | None, scores: AutomaticScores) -> Json:
+    """Show a written answer, and note it in `scores`. None is one that we failed to read."""
+    blank = text is not None and text.strip() in ("", cell.source.strip())
+    if blank:
+        scores.unanswered.append(name)
+    if utils.is_grade(cell):
+        scores.scores[name] = 0.0 if blank or not cell.metadata.nbgrader.points else None
+        scores.answer_hashes[name] = digest_of(*(text or "").split())[:12]
+    text = WITHHELD if text is None else "No answer was found." if blank else text
+    return _like(cell, text if cell.cell_type == "code" else _as_text(text))
 
 
 def _part(cell: NotebookNode) -> str:
@@ -137,7 +125,7 @@ def _written(exercise: ExerciseResult) -> str | None:
     return exercise.written.text if exercise.written else None if exercise.score is None else ""
 
 
-class _Work:
+class _StudentCells:
     """A student's cells. Each is shown once: as an answer, or among the rest."""
 
     def __init__(self, files: Files) -> None:
@@ -147,7 +135,7 @@ class _Work:
         self._shown_at: dict[tuple[str, int | None], int] = {}
 
     def take_answer(self, part: PartResult | None, cell_id: str, at: int) -> str:
-        """The cell that was marked or, where that holds other answers too, the definition."""
+        """Take the cell that was marked or, where that holds other answers too, the definition."""
         span = part and part.defined_at
         listing = part.code[0] if part and part.code else None
         place = span or listing
@@ -173,7 +161,7 @@ class _Work:
     def rest(
         self, by_text: dict[str, int], by_id: dict[str, int], written: list[str]
     ) -> tuple[dict[int, list[Json]], list[Json]]:
-        """Added and edited cells, by the released cell that they follow; then other files."""
+        """Return added and edited cells, by the released cell before them, and other files'."""
         added: dict[int, list[Json]] = defaultdict(list)
         elsewhere: list[Json] = []
         answered_in = [file for file, _ in self._shown_at]
@@ -218,12 +206,12 @@ def _cut(text: str, length: int) -> str:
 
 
 def _escaped(text: str) -> str:
-    """On one line, so that Markdown leaves the element around it alone."""
+    """Escape text as HTML on one line, so that Markdown leaves the element around it alone."""
     return html.escape(printable(text)).replace("\n", "&#10;")
 
 
 def _as_text(text: str) -> str:
-    """Markdown that shows `text` as typed. Only its mathematics is drawn."""
+    """Make Markdown that shows `text` as typed. Only its mathematics is drawn."""
     inert = ' class="tex2jax_ignore"' if _TEX_WITH_EFFECTS.search(text) else ""
     return f'<div{inert} style="white-space: pre-wrap">{_escaped(text)}</div>'
 

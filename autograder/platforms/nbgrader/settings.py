@@ -66,7 +66,7 @@ def run_folder(coursedir: CourseDirectory, assignment: str) -> Path:
 
 
 def put_alembic_on_path() -> None:
-    """nbgrader runs it from PATH to make a gradebook, and this environment may not be active."""
+    """Let nbgrader find `alembic`, which makes a gradebook, if this environment is not active."""
     if shutil.which("alembic") is None:
         path = os.environ.get("PATH", os.defpath)
         os.environ["PATH"] = path + os.pathsep + sysconfig.get_path("scripts")

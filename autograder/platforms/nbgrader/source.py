@@ -1,4 +1,4 @@
-"""The handout's notebook as nbgrader's source. Like the handout, it holds nothing secret."""
+"""Turns the handout's notebook into nbgrader's source, which likewise holds nothing secret."""
 
 import hashlib
 import re
@@ -12,14 +12,14 @@ from nbgrader.preprocessors import ClearSolutions
 from autograder.authoring.notebook import build_notebook
 from autograder.course.errors import UserError
 from autograder.course.model import Assignment, Course
+from autograder.gradebook.policy import counts_written
 
 _UNFINISHED = re.compile(r"^([ \t]+)raise NotImplementedError\b.*$", re.MULTILINE)
 
 
-def rubric(course: Course, assignment: Assignment) -> dict[str, float]:
-    """The points of each graded cell, by its name in the gradebook."""
-    counts = assignment.spec.count_written
-    counts = course.spec.count_written if counts is None else counts
+def cell_points(course: Course, assignment: Assignment) -> dict[str, float]:
+    """Return the points of each graded cell, by its name in the gradebook."""
+    counts = counts_written(course, assignment)
     points: dict[str, float] = {}
     for exercise in assignment.exercises:
         points |= exercise.points
@@ -29,8 +29,8 @@ def rubric(course: Course, assignment: Assignment) -> dict[str, float]:
 
 
 def source_notebook(course: Course, assignment: Assignment, stubs: ClearSolutions) -> NotebookNode:
-    """Statements get no nbgrader id: it would bar any change to them once work is handed in."""
-    notebook, points = build_notebook(course, assignment), rubric(course, assignment)
+    """Label the cells for nbgrader. A statement gets no id, which would bar later edits to it."""
+    notebook, points = build_notebook(course, assignment), cell_points(course, assignment)
     region = rf"\1### {stubs.begin_solution_delimeter}\n\g<0>\n\1### {stubs.end_solution_delimeter}"
     for cell in notebook.cells:
         role, part = role_of(cell), cell.metadata.autograder.get("part")
@@ -61,7 +61,7 @@ def name_of(cell: NotebookNode) -> str | None:
 
 
 def cells_digest(notebook: NotebookNode) -> str:
-    """Running a notebook and saving it leaves this the same; editing it does not."""
+    """Hash a notebook's cells. Editing it changes the hash; running and saving it does not."""
     cells = [
         (cell.source, name_of(cell), float(cell.metadata.get("nbgrader", {}).get("points", 0)))
         for cell in notebook.cells
@@ -71,7 +71,7 @@ def cells_digest(notebook: NotebookNode) -> str:
 
 
 def read_notebook(path: Path) -> NotebookNode:
-    """One of the instructor's, never a student's."""
+    """Read a notebook of the instructor's. A student's never comes through here."""
     try:
         return nbformat.read(path, as_version=4)  # type: ignore[no-any-return,no-untyped-call]
     except (ValueError, AttributeError, nbformat.ValidationError):

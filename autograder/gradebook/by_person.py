@@ -1,0 +1,89 @@
+"""Sorts the hand marks, times and extensions of a class by the person whom each is for."""
+
+import dataclasses
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from autograder.course.errors import UserError
+from autograder.gradebook import notices
+from autograder.gradebook.entered import Entered, HandMark
+from autograder.gradebook.people import Directory, Person
+from autograder.gradebook.policy import Deadlines, Extension
+
+
+@dataclass
+class OwnEntries:
+    """What has been entered for one person."""
+
+    marks: dict[str, HandMark] = field(default_factory=dict)  # by item
+    extensions: list[datetime] = field(default_factory=list)
+    submitted: datetime | None = None  # from a file in marks/, which beats every other time
+    collected: datetime | None = None  # from nbgrader's gradebook, which every other time beats
+
+
+def entries_by_person(
+    people: Sequence[Person],
+    deadlines: Deadlines,
+    files: Entered,
+    formgrader: Entered,
+    report: notices.Notices,
+) -> list[OwnEntries]:
+    """Return the entries of each of `people`, in order.
+
+    A person's own mark beats their team's, and a CSV file's beats the formgrader's.
+    """
+    directory, entries = Directory(people), [OwnEntries() for _ in people]
+
+    def find(student: str, place: str) -> list[OwnEntries]:
+        if not (found := directory.find(student, place)):
+            report.add(notices.UNKNOWN_STUDENT, f"`{student}` ({place})")
+        return [entries[at] for at in found]
+
+    for student, moment, place in files.times:
+        for own in find(student, place):
+            if own.submitted not in (None, moment):
+                raise UserError(f"{place}: a second time for `{student}`. Remove one.")
+            own.submitted = moment
+    for student, moment, place in formgrader.times:
+        for at in directory.find(student, place):
+            entries[at].collected = moment
+    for student, until, place in (*deadlines.granted, *_extensions(formgrader, deadlines.due)):
+        for own in find(student, place):
+            own.extensions.append(until)
+    for mark in formgrader.marks:
+        for own in find(mark.student, mark.place):
+            own.marks[mark.item] = mark
+
+    first_marks: dict[tuple[int, str, bool], HandMark] = {}
+    given = [mark for mark in files.marks if mark.points is not None or mark.comment]
+    for mark in sorted(given, key=lambda mark: not directory.is_team(mark.student)):
+        for own in find(mark.student, mark.place):
+            old = own.marks.get(mark.item, mark)
+            if mark.points is not None:
+                key = (id(own), mark.item, directory.is_team(mark.student))
+                _require_equal(mark, first_marks.setdefault(key, mark))
+                if old.points not in (None, mark.points) and old in formgrader.marks:
+                    report.add(notices.TWO_MARKS, f"{mark.student}: {mark.item}")
+            own.marks[mark.item] = dataclasses.replace(
+                old if mark.points is None else mark,
+                extra=old.extra,
+                comment=mark.comment or old.comment,
+            )
+    return entries
+
+
+def _extensions(formgrader: Entered, due: datetime | None) -> list[Extension]:
+    return [
+        Extension(student, due.astimezone(UTC) + length, "nbgrader's gradebook")
+        for student, length in formgrader.extensions.items()
+        if due
+    ]
+
+
+def _require_equal(mark: HandMark, first: HandMark) -> None:
+    if (first.points, first.percent) != (mark.points, mark.percent):
+        raise UserError(
+            f"{mark.place}: `{mark.item.strip('()')}` of `{mark.student}` has another mark in "
+            f"{first.place}. Remove one."
+        )

@@ -1,0 +1,155 @@
+"""Puts a run's results together with what people entered. Every export starts here."""
+
+import contextlib
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from autograder.course.errors import UserError
+from autograder.course.model import Course
+from autograder.course.result import Result
+from autograder.disk import write_whole
+from autograder.gradebook import notices
+from autograder.gradebook.by_person import OwnEntries, entries_by_person
+from autograder.gradebook.entered import read_marks
+from autograder.gradebook.final import Lateness, MarkedPerson, final_mark
+from autograder.gradebook.formgrader import read_formgrader
+from autograder.gradebook.lateness import lateness
+from autograder.gradebook.people import Person, repeated_ids
+from autograder.gradebook.policy import counts_written, read_extensions
+from autograder.gradebook.review import review
+from autograder.grading.folder import RunFolder
+
+_PEOPLE = TypeAdapter(list[Person])
+
+
+@contextlib.contextmanager
+def open_run(path: Path, course_dir: Path | None = None) -> Iterator["GradedRun"]:
+    """Lock a run's folder and read it. The default course is the one that it was graded with."""
+    folder = RunFolder(path)
+    folder.info()  # this refuses a wrong path before the lock would create it
+    with folder.locked():
+        yield GradedRun(folder, course_dir)
+
+
+class GradedRun:
+    """A finished run, with the deadlines and hand marks that its course has today."""
+
+    def __init__(self, folder: RunFolder, course_dir: Path | None) -> None:
+        info = folder.info()
+        if not info.finished:
+            raise UserError(f"Grading into {folder.path} was cut short. Run `grade` again first.")
+        if course_dir is None and not Path(info.course, "course.yaml").is_file():
+            raise UserError(f"The course is no longer in {info.course}. Give --course DIR.")
+        self.folder = folder
+        self.course = Course.find(course_dir or Path(info.course))
+        self.assignment = self.course.assignment(info.assignment)
+        self.results = {result.student: result for result in folder.results()}
+        for result in self.results.values():
+            self._require_same_points(result)
+        self.notices = notices.Notices()
+        self.deadlines = read_extensions(self.course, self.assignment)
+        self.entered = read_marks(self.course, self.assignment)
+        near = [folder.path, *([Path(info.submissions)] if info.submissions else [])]
+        self.formgrader = read_formgrader(self.course, self.assignment, near)
+        self._people_file = folder.path / "people.json"
+
+    def _require_same_points(self, result: Result) -> None:
+        """Refuse a mark that is out of other points, since it would be scaled wrongly."""
+        now = {exercise.id: exercise.max_score for exercise in self.assignment.exercises}
+        points = {n: p for e in self.assignment.exercises for n, p in e.points.items()}
+        parts = (part for exercise in result.exercises for part in exercise.parts)
+        if {exercise.id: exercise.max_score for exercise in result.exercises} != now or any(
+            points.get(part.function) != part.max_score for part in parts
+        ):
+            raise UserError(
+                f"The exercises or points of `{self.assignment.id}` have changed since "
+                f"`{result.student}` was graded. Grade again or, if that student has left, "
+                f"delete {self.folder.student_dir(result.student)}."
+            )
+
+    def remember(self, people: Iterable[Person]) -> None:
+        """Keep an LMS's addresses and times, so that other exports give the same marks."""
+        known = {person.lasting_id: person for person in (*self.remembered(), *people)}
+        write_whole(self._people_file, _PEOPLE.dump_json(list(known.values()), indent=1))
+
+    def remembered(self) -> list[Person]:
+        """Return the people of earlier exports, without what a regrade has made untrue."""
+        people = self._stored_people()
+        for person in people:
+            if (result := self.results.get(person.student or "")) is None:
+                person.student = None
+            elif result.receipt != person.receipt:
+                person.times, person.time_problem = [], "handed in again since the last worksheet"
+        return people
+
+    def _stored_people(self) -> list[Person]:
+        try:
+            return _PEOPLE.validate_json(self._people_file.read_bytes())
+        except FileNotFoundError:
+            return []
+        except ValidationError:
+            raise UserError(
+                f"{self._people_file} is damaged. Delete it, and export again."
+            ) from None
+
+    def final_marks(self, listed: Sequence[Person]) -> list[MarkedPerson]:
+        """Mark the `listed` people, in order, and then the submissions that none of them has."""
+        self._report_old_times(listed)
+        people = [*listed, *self._others(listed)]
+        for person in people:
+            more = self.formgrader.addresses.get(person.student or "", [])
+            person.keys = list(dict.fromkeys((*person.keys, *more)))
+        entries = entries_by_person(
+            people, self.deadlines, self.entered, self.formgrader, self.notices
+        )
+        written, counted = self._written_questions()
+        everyone = []
+        for at, (person, own) in enumerate(zip(people, entries, strict=True)):
+            result = self.results.get(person.student or "")
+            late = self._lateness(person, result, own) if result else Lateness()
+            final = final_mark(self.assignment, result, own.marks, counted, late)
+            marked = MarkedPerson(person, result, own.marks, final, unlisted=0 < len(listed) <= at)
+            review(marked, self.assignment, written, counted, self.notices)
+            everyone.append(marked)
+        self.notices.add(notices.REPEATED, *repeated_ids(listed))
+        return everyone
+
+    def _report_old_times(self, listed: Sequence[Person]) -> None:
+        before = {person.lasting_id: person for person in self._stored_people()}
+        for person in listed:
+            old = before.get(person.lasting_id, person)
+            other_work = old.receipt not in ("", person.receipt)
+            if other_work and person.times and old.times == person.times:
+                self.notices.add(notices.OLD_TIME, person.label)
+
+    def _others(self, listed: Sequence[Person]) -> list[Person]:
+        given = {person.student for person in listed}
+        known = {person.student: person for person in self.remembered() if not person.team}
+        return [
+            known.get(id_) or Person.of(r) for id_, r in self.results.items() if id_ not in given
+        ]
+
+    def _written_questions(self) -> tuple[dict[str, float], dict[str, float]]:
+        """Return the points of the questions that are to be marked, and of those that count now."""
+        exercises = self.assignment.exercises
+        written = {e.written_name: e.spec.written.points for e in exercises if e.spec.written}
+        marks = (*self.entered.marks, *self.formgrader.marks)
+        marked = {mark.item for mark in marks if mark.points is not None}
+        setting = counts_written(self.course, self.assignment)
+        if setting is False:
+            self.notices.add(notices.WRITTEN_OFF, *(item for item in written if item in marked))
+            return {}, {}
+        counted = {item: points for item, points in written.items() if setting or item in marked}
+        self.notices.add(notices.LEFT_OUT, *(item for item in written if item not in counted))
+        return written, counted
+
+    def _lateness(self, person: Person, result: Result, own: OwnEntries) -> Lateness:
+        recorded = None if person.time_problem else result.submitted_at or own.collected
+        times = person.times if person.times and not own.submitted else [own.submitted or recorded]
+        extensions = [*own.extensions, person.due]
+        found = [lateness(self.course.spec.late, self.deadlines.due, extensions, t) for t in times]
+        if found[0].fraction != found[-1].fraction:
+            self.notices.add(notices.TWO_TIMES, person.label)
+        return found[0]

@@ -1,0 +1,64 @@
+"""Finds what the instructor should know about one person's final mark."""
+
+from collections.abc import Collection
+
+from autograder.course.model import Assignment
+from autograder.feedback.reports import wording
+from autograder.gradebook import notices
+from autograder.gradebook.entered import FINAL, LATE, TOTAL
+from autograder.gradebook.final import MarkedPerson, answers_of, number, version_of
+
+
+def review(
+    marked: MarkedPerson,
+    assignment: Assignment,
+    written: Collection[str],
+    counted: Collection[str],
+    report: notices.Notices,
+) -> None:
+    """Add this person's notices. Of the `written` questions, the `counted` are in the total."""
+    person, result, late = marked.person, marked.result, marked.final.lateness
+    who, add = person.label, report.add
+    decided = {item for item, mark in marked.marks.items() if mark.points is not None}
+    if result is None:
+        if person.doubt:
+            add(notices.IN_DOUBT, f"{who}: {person.doubt}")
+        elif marked.final.mark is None:
+            add(notices.NOT_SUBMITTED, who)
+        if marked.final.mark is None and decided:
+            add(notices.NOTHING_TO_CHANGE, who)
+        return
+    if marked.unlisted:
+        add(notices.UNMATCHED, who)
+    if marked.final.mark is None:
+        add(notices.WITHHELD, who)
+    if result.confinement == "unconfined":
+        add(notices.UNCONFINED, who)
+    if result.flags:
+        add(notices.FLAGGED, who)
+
+    if not decided & {LATE, FINAL}:
+        if result.origin.get("late") and late.submitted is None:
+            add(notices.LATE_IN_LMS, who)
+        elif late.unknown:
+            add(notices.TIME_UNKNOWN, ": ".join(filter(None, (who, person.time_problem))))
+        elif late.days:
+            days, off = wording.counted(late.days, "day"), number(100 * late.fraction)
+            add(notices.LATE, f"{who}: {days}, {off}% off")
+
+    answers = answers_of(result, assignment)
+    waiting = [item for item in answers if item in written and item not in decided]
+    if waiting and not decided & {TOTAL, FINAL}:
+        if counting := [item for item in waiting if item in counted]:
+            add(notices.UNMARKED, f"{who}: {', '.join(counting)}")
+        if len(counting) < len(waiting):
+            add(notices.UNMARKED_LEFT_OUT, who)
+    for item in sorted(decided.intersection(written)):
+        if marked.marks[item].version not in ("", version_of(answers.get(item, ""))):
+            add(notices.ANSWER_CHANGED, f"{who}: {item}")
+
+    parts = {part.function for exercise in result.exercises for part in exercise.parts}
+    whole = {name for e in assignment.exercises for name in (e.id, e.written_name)}
+    for item in sorted(decided - parts - whole):
+        if not item.startswith("("):
+            add(notices.NO_SUCH_PART, f"{who}: {item}")
