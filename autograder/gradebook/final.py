@@ -121,6 +121,10 @@ def _of(points: float, maximum: float) -> str:
     return f"{number(points)} of {number(maximum)}"
 
 
+def _signed(points: float) -> str:
+    return f"{'-' if points < 0 else '+'}{number(abs(points))}"
+
+
 class _Tally:
     """Applies the hand marks step by step, and writes a line of the make-up for each."""
 
@@ -172,10 +176,10 @@ class _Tally:
         total = 0.0
         for item, mark in self._marks.items():
             if mark.extra and item not in left_out:
-                self._say(item, f"Extra credit, {item}", wording.signed(mark.extra))
+                self._say(item, f"Extra credit, {item}", _signed(mark.extra))
                 total += mark.extra
         if extra := self.points(EXTRA, self._final.maximum):
-            self._say(EXTRA, "Extra credit" if extra > 0 else "Deduction", wording.signed(extra))
+            self._say(EXTRA, "Extra credit" if extra > 0 else "Deduction", _signed(extra))
         return total + (extra or 0)
 
     def late(self, earned: float, lateness: Lateness) -> float:
