@@ -1,4 +1,7 @@
-"""The students' handout, built from `exercises/` alone. The same course gives the same bytes."""
+"""Builds the students' handout. It reads `exercises/` and never `solutions/`.
+
+The same course and the same installed packages give the same bytes.
+"""
 
 import nbformat
 
@@ -10,9 +13,9 @@ from autograder.course.model import Assignment, Course
 
 
 def support_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
-    """What must lie beside the notebook for `check` to work. Intake passes over all of it."""
+    """Build the files that `check` needs beside the notebook. The loader ignores them."""
     wheel = wheel_name(assignment)
-    # By its path: the engine is in no package index, where anyone could take its name.
+    # The wheel is named by its path, because anyone could take its name in a package index.
     requirements = [f"./{wheel}", *exercise_packages(assignment).values()]
     return {
         wheel: build_wheel(course, assignment),

@@ -1,4 +1,4 @@
-"""The assignment as one .py file for each exercise, and the handout's README."""
+"""Writes the handout's README, and its .py file for each exercise."""
 
 import textwrap
 
@@ -83,7 +83,7 @@ def exercise_file(assignment: Assignment, exercise: Exercise) -> str:
         blocks.append("\n".join([*lines, parts.quiz_starter(name, question)]))
     if written := exercise.spec.written:
         prompt = _comment(f"Written question ({parts.points(written.points)}). {written.prompt}")
-        # Raw, so that an answer may hold \alpha.
+        # The string is raw, so that an answer may hold \alpha.
         blocks.append(f'{prompt}\n{exercise.written_name} = r"""\n{PLACEHOLDER}\n"""')
     if exercise.experiment:
         blocks.append(_experiment(exercise))
@@ -91,6 +91,7 @@ def exercise_file(assignment: Assignment, exercise: Exercise) -> str:
 
 
 def _experiment(exercise: Exercise) -> str:
+    """Put the experiment under the main guard, with advice for when a function is unwritten."""
     definitions, work = parts.split_experiment(exercise)
     advice = f"Write your functions first. See: autograder check {exercise.id}.py"
     guarded = f"try:\n{parts.indented(work)}\nexcept NotImplementedError:\n"

@@ -1,4 +1,4 @@
-"""An assignment's text as one page that needs no network: browsers draw MathML themselves."""
+"""Writes an assignment's text as one page. Its mathematics is MathML, which needs no network."""
 
 import html
 import re
@@ -32,12 +32,12 @@ div.math { overflow: auto hidden; padding: 0.7rem 0; }
 """
 _THIN = '<mspace width="0.167em" />'
 _FUNCTION = "<mi>(?:log|ln|exp|tanh|sin|cos)</mi>"
-# Spacing that TeX knows and the converter leaves out: around log, and for a sign as in (-1, -2).
+# These add spacing that TeX has and the converter lacks: around log, and for a sign as in (-1, -2).
 _SPACING = (
     (rf"({_FUNCTION})(?=<m[^o])", rf"\1{_THIN}"),
     (rf"(</m(?:i|n|sub|sup)>)(?={_FUNCTION})", rf"\1{_THIN}"),
     (r"((?:&#x000(?:28|2C|3D);|\[)</mo>)<mo>(?=&#x02212;)", r'\1<mo form="prefix">'),
-    # The bars of |w| hug what they enclose.
+    # The bars of |w| get no space around them.
     (
         r'<mo(?: \w+="false")*>(&#x0007C;|&#x02016;)</mo>',
         r'<mo lspace="0" rspace="0" stretchy="false">\1</mo>',
@@ -83,7 +83,7 @@ def _text(number: int, exercise: Exercise) -> str:
 
 
 def _mathml(latex: str, options: dict[str, Any]) -> str:
-    # Without the braces, the converter marks the letter in a way that Chromium ignores.
+    # Add braces to `\mathbb R`. Without them, the converter writes a style that Chromium ignores.
     braced = re.sub(r"(\\math(?:bb|bf|cal|rm)) +([A-Za-z])", r"\1{\2}", latex)
     try:
         mathml = convert(braced, display="block" if options["display_mode"] else "inline")

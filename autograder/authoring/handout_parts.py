@@ -1,4 +1,4 @@
-"""An exercise's texts and code, cut into the pieces that each form of the handout arranges."""
+"""Cuts an exercise's text and code into the pieces that the notebook and the files arrange."""
 
 import ast
 import re
@@ -18,6 +18,7 @@ class Piece(NamedTuple):
 
 
 def starter_pieces(exercise: Exercise) -> list[Piece]:
+    """Cut the starter into the functions to write, and the given code between them."""
     path = exercise.public_dir / "starter.py"
     lines = exercise.starter.split("\n")
     pieces: list[Piece] = []
@@ -38,7 +39,7 @@ def starter_pieces(exercise: Exercise) -> list[Piece]:
 
 
 def statement_sections(exercise: Exercise) -> list[str]:
-    """The statement, cut before each of its main headings."""
+    """Cut the statement before each of its main headings."""
     lines = exercise.statement.split("\n")
     starts = [
         token.map[0]
@@ -54,7 +55,7 @@ def is_about(section: str, function: str) -> bool:
 
 
 def split_experiment(exercise: Exercise) -> tuple[str, str]:
-    """Its opening imports and definitions, and the rest, which does the work."""
+    """Split the experiment into its opening imports and definitions, and the rest."""
     lines = (exercise.experiment or "").split("\n")
     end = 0
     for node in parse_source(exercise.public_dir / "experiment.py").body:
@@ -65,7 +66,7 @@ def split_experiment(exercise: Exercise) -> tuple[str, str]:
 
 
 def indented(source: str) -> str:
-    """One level deeper. Text that runs over several lines stays as it is, docstrings apart."""
+    """Indent code by one level. A string of several lines is left alone, unless a docstring."""
     nodes = list(ast.walk(ast.parse(source)))
     docstrings = {id(node.value) for node in nodes if isinstance(node, ast.Expr)}
     inside_text = {
@@ -86,6 +87,7 @@ def points(count: float) -> str:
 
 
 def worth(exercise: Exercise) -> str:
+    """Say what an exercise is worth, and which library it uses."""
     written = exercise.spec.written
     extra = f", and {written.points:g} for the written question" if written else ""
     library = "torch" if exercise.spec.library == "torch" else "numpy, and may not import torch"

@@ -1,4 +1,4 @@
-"""The assignment as one notebook.
+"""Builds the assignment as one notebook.
 
 Each cell has a stable id, and `metadata["autograder"]` with its `role` and, where they apply, its
 `exercise` and its `part` (a function or a quiz question).
@@ -18,6 +18,7 @@ Each cell has a stable id, and `metadata["autograder"]` with its `role` and, whe
 """
 
 import hashlib
+import re
 from collections.abc import Iterator
 from typing import Literal
 
@@ -25,7 +26,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from autograder.authoring import handout_parts as parts
-from autograder.authoring.handout_wheel import wheel_name
+from autograder.authoring.handout_wheel import build_tag, wheel_name
 from autograder.course.model import Assignment, Course, Exercise
 from autograder.submission.written import PLACEHOLDER, question_heading
 
@@ -94,8 +95,8 @@ def build_notebook(course: Course, assignment: Assignment) -> NotebookNode:
         exercise=first.id,
         wheel=wheel,
     )
-    # A browser may have added " (1)" to the name.
-    pattern = f"dl_autograder-*-{wheel.split('-')[2]}-*.whl"
+    # The notebook finds its wheel by a pattern, since a browser may add " (1)" to the name.
+    pattern = f"dl_autograder-*-{build_tag(assignment)}-*.whl"
     setup = _SETUP.format(pattern=pattern, wheel=wheel, assignment=assignment.id)
     cells = [_cell("statement", "opening", opening), _cell("setup", "setup", setup)]
     for number, exercise in enumerate(assignment.exercises, 1):
@@ -128,7 +129,7 @@ def _answer_and_check(part: str, source: str) -> Iterator[NotebookNode]:
 
 
 def _function_cells(number: int, exercise: Exercise) -> Iterator[NotebookNode]:
-    """A function follows the last section whose heading names it, or else the whole statement."""
+    """Put each function after the last section whose heading names it, or else after them all."""
     title = f"## {number}. {exercise.spec.title}\n\n*{parts.worth(exercise)}*"
     sections = [title, *parts.statement_sections(exercise)]
     pieces = parts.starter_pieces(exercise)
@@ -149,6 +150,7 @@ def _function_cells(number: int, exercise: Exercise) -> Iterator[NotebookNode]:
 
 
 def _closing_cells(exercise: Exercise) -> Iterator[NotebookNode]:
+    """Make the cells of the experiment, the quiz and the written question."""
     if exercise.experiment:
         definitions, work = parts.split_experiment(exercise)
         source = f'{definitions}\n\n\nwith check.experiment("{exercise.id}"):\n'
@@ -156,7 +158,8 @@ def _closing_cells(exercise: Exercise) -> Iterator[NotebookNode]:
         text = (
             "Run the next cell when your functions pass. It earns no marks, so feel free to play."
         )
-        if not any("experiment" in s.partition("\n")[0].lower() for s in _last_section(exercise)):
+        last_section = "".join(parts.statement_sections(exercise)[-1:])
+        if not re.match(r"###.*experiment", last_section, re.IGNORECASE):
             text = f"### Experiment\n\n{text}"
         yield _cell("statement", f"statement-{exercise.id}-experiment", text)
         yield _cell("experiment", f"experiment-{exercise.id}", source)
@@ -169,7 +172,3 @@ def _closing_cells(exercise: Exercise) -> Iterator[NotebookNode]:
         text = f"{question_heading(exercise)}\n\n{prompt}\n\n{how}"
         yield _cell("question", f"question-{exercise.id}", text)
         yield _cell("written", exercise.written_name, PLACEHOLDER)
-
-
-def _last_section(exercise: Exercise) -> list[str]:
-    return [text for text in parts.statement_sections(exercise)[-1:] if text.startswith("###")]

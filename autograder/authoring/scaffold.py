@@ -1,4 +1,4 @@
-"""A working start for an author: a new course, or a new exercise."""
+"""Writes a new course or a new exercise, which already works and is ready to be edited."""
 
 import keyword
 import re
@@ -48,12 +48,8 @@ def _exercise_files(root: Path, id_: str) -> dict[Path, str]:
 def _rendered(part: str, destination: Path, id_: str) -> dict[Path, str]:
     values = {"name": id_, "title": id_.replace("_", " ").capitalize()}
     files = resources.files(__package__).joinpath("template", part).iterdir()
-    return {
-        destination / file.name.removesuffix(".in"): _Text(file.read_text("utf-8")).substitute(
-            values
-        )
-        for file in sorted(files, key=lambda file: file.name)
-    }
+    texts = {file.name.removesuffix(".in"): file.read_text("utf-8") for file in files}
+    return {destination / name: _Text(texts[name]).substitute(values) for name in sorted(texts)}
 
 
 class _Text(Template):

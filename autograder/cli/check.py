@@ -39,10 +39,10 @@ def command(
 ) -> None:
     """Run the public checks on your work. Exits with 1 unless all pass."""
     from autograder.student import loop
-    from autograder.student.terminal import allow_any_console, check_view
+    from autograder.student.terminal import check_view
 
     def show(progress: "Progress") -> None:
-        with console:  # in one write, so that the screen does not flicker
+        with console:  # this makes one write, so that the screen does not flicker
             if watch:
                 console.clear()
             console.print(check_view(progress, max(hints, hint)))
@@ -50,7 +50,6 @@ def command(
                 status = f"Checked at {time.strftime('%H:%M:%S')}. Watching; Ctrl-C stops."
                 console.print(f"\n{status}", style="dim")
 
-    allow_any_console()
     with loop.open_job(targets or [], course_dir, assignment) as job:
         if watch:
             console.print("Starting.", style="dim")

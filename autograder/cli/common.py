@@ -1,5 +1,9 @@
-"""What the commands share."""
+"""Holds the consoles and the options that the commands share."""
 
+import codecs
+import io
+import sys
+import unicodedata
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +12,25 @@ from rich.console import Console
 from rich.text import Text
 
 from autograder.feedback.reports.text import printable
+
+_PLAIN_SIGNS = {"✓": "+", "✗": "x", "·": ".", "→": ">", "−": "-", "≤": "<=", "≥": ">=", "×": "x"}
+
+
+def _spell(error: UnicodeError) -> tuple[str, int]:
+    """Replace a character that the console cannot encode: ✓ becomes +, and α becomes alpha."""
+    assert isinstance(error, UnicodeEncodeError)
+    sign = error.object[error.start]
+    name = unicodedata.name(sign, "")
+    plain = unicodedata.normalize("NFKD", sign).encode("ascii", "ignore").decode()
+    if name.startswith("GREEK"):
+        plain = name.split()[-1].lower()
+    return _PLAIN_SIGNS.get(sign) or plain or "?", error.start + 1
+
+
+# Every command must be able to print in an ASCII locale, and on an old Windows console.
+codecs.register_error("autograder.spell", _spell)
+if isinstance(sys.stdout, io.TextIOWrapper):
+    sys.stdout.reconfigure(errors="autograder.spell")
 
 # Markup is off, so that brackets in a user's text stay brackets.
 console = Console(markup=False, highlight=False, emoji=False)

@@ -10,7 +10,7 @@ from autograder.feedback.reports.text import printable
 
 
 class When(StrEnum):
-    """The names are the platform's."""
+    """When students see their marks. The names are Gradescope's, and the values are ours."""
 
     after_published = "after-publication"
     after_due_date = "after-due-date"

@@ -23,9 +23,7 @@ def command(
     """Pack your work in one zip to upload, say what is missing, and print a receipt."""
     from autograder.student.loop import open_job
     from autograder.student.submit import submission_view, submit
-    from autograder.student.terminal import allow_any_console
 
-    allow_any_console()
     with open_job(paths or [], course_dir, assignment) as job:
         submission = submit(job, out)
     console.print(submission_view(submission))

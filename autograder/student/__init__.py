@@ -1,1 +1,1 @@
-"""What runs on a student's own machine: `check`, `submit`, and the notebook's `check(...)`."""
+"""Runs on a student's own machine: `check`, `submit`, and the notebook's `check(...)`."""

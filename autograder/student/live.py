@@ -1,4 +1,4 @@
-"""`check(...)` in a running notebook.
+"""Runs `check(...)` in a notebook.
 
 The kernel holds the student's code, so the suites run in a judge's process. It is given the cells
 that have run, and loads them as the grader loads a file.
@@ -13,14 +13,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from autograder.course.errors import GraderFault, UserError
+from autograder.course.errors import UserError
 from autograder.grading.process import JudgeLost, JudgeProcess, JudgeSettings
-from autograder.student.cell_view import LIVE_FILE, cell_html, cell_text
+from autograder.student.cell_view import LIVE_FILE, cell_output
 from autograder.student.checker import Checker
-from autograder.student.notebook import Stop
+from autograder.student.history import History, current_cells
 from autograder.student.own_files import helpers_of
 from autograder.student.progress import Progress
+from autograder.student.saved_notebook import written_notes
 from autograder.student.scope import Scope, Selection, select
+from autograder.student.stop import Stop, as_stop
 from autograder.submission.files import read_files
 from autograder.submission.loader import load_cells
 from autograder.submission.work import Files
@@ -35,20 +37,15 @@ _NOT_CONFIGURED = (
 
 
 class CheckFailed(Stop):
-    """Raised for nbgrader alone, which takes any cell that does not raise for a pass."""
-
-
-@contextmanager
-def as_stop() -> Iterator[None]:
-    try:
-        yield
-    except (UserError, GraderFault) as error:
-        raise Stop(str(error)) from None
+    """A failed check under nbgrader, which counts any cell that does not raise as a pass."""
 
 
 class LiveCheck:
     def __init__(self, scope: Scope) -> None:
         self._assignment = scope.assignment
+        self._folder = Path.cwd()
+        self._shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+        self._history = History(self._shell) if self._shell else None
         self._judge = JudgeProcess(JudgeSettings(scope.course.root, "unconfined"))
         atexit.register(self._judge.close)
 
@@ -67,15 +64,18 @@ class LiveCheck:
             progress = self._check(select(self._assignment, wanted, parts_first=True))
         call = ", ".join([*(f'"{name}"' for name in wanted), "hint={}"])
         how = (f"check({call.format(True)})", f"check({call})")
-        text = cell_text(progress, int(hint), how)
-        shown = {"text/plain": text, "text/html": cell_html(progress, int(hint), how)}
-        display(shown, raw=True)  # type: ignore[no-untyped-call]
+        assert self._shell
+        closing = (
+            [] if names else written_notes(self._assignment, self._folder, self._shell.user_ns)
+        )
+        output = cell_output(progress, int(hint), how, closing)
+        display(output, raw=True)  # type: ignore[no-untyped-call]
         if not progress.passed and (validating or os.environ.get("NBGRADER_VALIDATING")):
-            raise CheckFailed(text)
+            raise CheckFailed(output["text/plain"])
 
     @contextmanager
     def experiment(self, exercise: str) -> Iterator[None]:
-        """Keeps an experiment on unfinished functions from stopping Run All."""
+        """Run an experiment. If it fails on unfinished functions, say so, and let Run All go on."""
         try:
             yield
         except Exception as error:
@@ -94,12 +94,9 @@ class LiveCheck:
                 print(f"The experiment needs {name}. Write it, run its cell, and come back here.")
 
     def _check(self, selection: Selection) -> Progress:
-        from IPython.core.getipython import get_ipython
-
-        shell = get_ipython()
-        if shell is None or shell.history_manager is None:
+        if self._history is None:
             raise UserError("`check()` works in a notebook. In a terminal, run `autograder check`.")
-        cells = list(shell.history_manager.input_hist_raw[1:])
+        cells = current_cells(self._history.runs, self._assignment)
         paths = helpers_of(set(cells), Path.cwd())
         helpers = read_files(paths, open_zips=False) if paths else None
         task = (self._assignment.id, cells, helpers, selection)

@@ -1,5 +1,7 @@
-"""`autograder check`, once or on every save. The suites run here, and the student's code in a
-worker."""
+"""Runs `autograder check`, once or on every save.
+
+The suites run in this process, and the student's code in a worker.
+"""
 
 import tempfile
 import time
@@ -34,6 +36,8 @@ _LOOK_ANYWAY_SECONDS = 1  # shared and network drives may report no changes
 
 @dataclass(frozen=True)
 class Job:
+    """What a student has asked to check or submit."""
+
     scope: Scope
     paths: list[Path]
     selection: Selection
@@ -44,7 +48,7 @@ class Job:
 def open_job(
     targets: Sequence[str], course_dir: Path | None, assignment: str | None
 ) -> Iterator[Job]:
-    """A target is a file or a folder or, if there is none by that name, something to check."""
+    """Find the work and its course. A target is a path or, failing that, a name to check."""
     names = [t for t in targets if t.replace("-", "_").isidentifier() and not Path(t).exists()]
     paths = [Path(target) for target in targets if target not in names] or [Path()]
     for path in paths:
@@ -76,14 +80,14 @@ def check_once(job: Job) -> Progress:
 
 
 def watch(job: Job, show: Callable[[Progress], None], warn: Callable[[Exception], None]) -> bool:
-    """Until Ctrl-C. Returns whether the last check passed."""
+    """Check on every save until Ctrl-C, and return whether the last check passed."""
     assignment, passed = job.scope.assignment, False
 
     def follow(checker: Checker) -> None:
         nonlocal passed
         with suppress(GraderFault):  # the check itself reports it
             checker.warm_up(job.selection)
-        for files in _versions(job, warn):
+        for files in _saves(job, warn):
             progress = checker.check(load_work(files, assignment), job.selection)
             passed = progress.passed
             show(progress)
@@ -93,11 +97,11 @@ def watch(job: Job, show: Callable[[Progress], None], warn: Callable[[Exception]
     return passed
 
 
-def _versions(job: Job, warn: Callable[[Exception], None]) -> Iterator[Files]:
-    """The work as it is now, and again whenever it differs."""
+def _saves(job: Job, warn: Callable[[Exception], None]) -> Iterator[Files]:
+    """Yield the work as it is now, and again whenever it changes."""
     import watchfiles
 
-    # Not recursively: a virtual environment has more folders than can be watched.
+    # Only the work's own folders are watched, because a virtual environment has too many.
     roots = {path if path.is_dir() else path.parent for path in job.paths}
     inner = {root / Path(name).parent for root in roots for name in job.files.contents}
     changes = watchfiles.watch(

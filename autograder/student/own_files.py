@@ -10,13 +10,14 @@ from autograder.submission.documents import read_document
 from autograder.submission.files import read_files
 from autograder.submission.work import Files
 
+# This is a pattern and not a parser, because a student's code may be broken or use `%run`.
 _IMPORT = re.compile(
     r"""^[ \t]*+(?:from +\.?(\w+)|import +([\w., ]+)|%run +(?:-\w +)*["']?(?:\./)?(\w+))""", re.M
 )
 
 
 def read_own(paths: Sequence[Path]) -> Files:
-    """A zip that lies in a folder is passed over: it is an earlier `submit`, not the work."""
+    """Read these files and folders. A zip in a folder is skipped, as it is an earlier `submit`."""
     for path in paths:
         if not path.exists():
             raise UserError(f"There is no file or folder {path}.")
@@ -24,13 +25,13 @@ def read_own(paths: Sequence[Path]) -> Files:
         helper
         for path in paths
         if path.is_file()
-        for helper in helpers_of(_code_in(read_files([path])), path.parent)
+        for helper in helpers_of(code_in(read_files([path])), path.parent)
     ]
     return read_files(list(dict.fromkeys(p.resolve() for p in (*paths, *helpers))), open_zips=False)
 
 
 def helpers_of(code: Iterable[str], folder: Path) -> list[Path]:
-    """The files and packages in `folder` that this code imports, directly or through others."""
+    """List the files and packages in `folder` that this code imports, directly or indirectly."""
     found: list[Path] = []
     seen = {"autograder"}
     pending = list(code)
@@ -40,7 +41,7 @@ def helpers_of(code: Iterable[str], folder: Path) -> list[Path]:
             for path in (folder / f"{name}.py", folder / name):
                 if path.is_file() if path.suffix else any(path.glob("*.py")):
                     found.append(path)
-                    pending += _code_in(read_files([path], open_zips=False))
+                    pending += code_in(read_files([path], open_zips=False))
     return found
 
 
@@ -50,7 +51,8 @@ def _imported(code: str) -> set[str]:
     return {name[1] for name in names if name}
 
 
-def _code_in(files: Files) -> list[str]:
+def code_in(files: Files) -> list[str]:
+    """List the code cells of the files that can be read. A .py file is one cell."""
     code = []
     for name, data in files.contents.items():
         try:

@@ -1,5 +1,7 @@
-"""What a check found, and the one thing to tell the student next. The terminal and the notebook
-both draw this."""
+"""Holds what a check found, and picks the one thing to tell the student next.
+
+The terminal and the notebook both draw it.
+"""
 
 import re
 from collections import Counter
@@ -25,7 +27,7 @@ class ExerciseProgress:
     result: ExerciseResult
     selected: tuple[str, ...]
     uses: dict[str, tuple[str, ...]]  # the exercise's other functions that each one calls
-    edited: bool  # since the last check
+    edited: bool  # whether it has changed since the last check
 
     @cached_property
     def parts(self) -> dict[str, PartResult]:
@@ -33,12 +35,8 @@ class ExerciseProgress:
 
     @cached_property
     def states(self) -> dict[str, State]:
-        """Empty where the exercise could not be checked."""
+        """The state of each selected part. It is empty if the exercise could not be checked."""
         return {name: self._state(self.parts[name]) for name in self.selected if name in self.parts}
-
-    @property
-    def lacks_written(self) -> bool:
-        return self.result.written is not None and not self.result.written.text
 
     def _state(self, part: PartResult) -> State:
         if part.status == "passed":
@@ -48,13 +46,15 @@ class ExerciseProgress:
 
 
 class Focus(NamedTuple):
+    """The one part that the student should work on next."""
+
     part: PartResult
     begun: bool
     hints: list[str]
     caller: str | None  # the function that was asked about, where it fails through this one
 
     def hint_lines(self, wanted: int, how: tuple[str, str]) -> list[str]:
-        """`how` is what to type for the first hint, and for hint number {}."""
+        """Give the hints wanted. `how` is what to type for the first hint, and for number {}."""
         if not self.hints:
             return [f"There is no hint for `{self.part.function}`."] * bool(wanted)
         total = len(self.hints)
@@ -67,7 +67,7 @@ class Focus(NamedTuple):
 
     @property
     def to_do(self) -> str:
-        """With no place: the same starter may lie in both the notebook and a file."""
+        """The part's message without its place, since both forms of a handout hold the starter."""
         return re.sub(r" \(.*\)", "", self.part.message)
 
     @property
@@ -95,12 +95,18 @@ class Progress:
         ]
 
     @property
+    def blank_written(self) -> list[str]:
+        """The exercises whose written answer is blank."""
+        results = (item.result for item in self.exercises)
+        return [result.id for result in results if result.written and not result.written.text]
+
+    @property
     def passed(self) -> bool:
         return not (self.counts["failed"] or self.counts["to do"] or self.faults)
 
     @cached_property
     def focus(self) -> Focus | None:
-        """First the exercise that was just edited, then what is wrong, then what is next."""
+        """The part to show. An exercise that was just edited comes first, and then a failure."""
         unfinished = [
             (not item.edited, state == "to do", item, name)
             for item in self.exercises
@@ -123,7 +129,7 @@ class Progress:
 
     @property
     def notes(self) -> list[str]:
-        """What a pass must not hide, such as a later definition that was ignored."""
+        """The notes that show even on a pass, such as that a later definition was ignored."""
         shown = self.focus.part if self.focus else None
         notes = [note for item in self.exercises for note in item.result.notes]
         for item in self.exercises:

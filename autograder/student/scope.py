@@ -22,7 +22,7 @@ class Scope:
 
 
 def find_courses(given: Path | None, near: Sequence[Path], scratch: Path) -> list[Course]:
-    """The handouts, or else the course, in `given` or in the nearest folder that has any."""
+    """Find the handouts, or else the course, in `given` or in the nearest folder that has any."""
     starts = [path.resolve() for path in (*near, Path())]
     upward = (folder for start in starts for folder in (start, *start.parents))
     for folder in upward if given is None else [given]:
@@ -54,7 +54,7 @@ def named_scope(courses: Sequence[Course], assignment: str) -> Scope:
 def choose_scope(
     courses: Sequence[Course], files: Files, names: Sequence[str], assignment: str | None
 ) -> Scope:
-    """Among several assignments, the one that is named or that the files answer."""
+    """Choose the assignment that is named, or else the one that the files answer."""
     owners = _owners(courses)
     wanted = assignment or next((name for name in names if name in owners), None)
     if wanted or len(owners) == 1:
@@ -75,7 +75,7 @@ def choose_scope(
 
 
 def select(assignment: Assignment, names: Sequence[str], parts_first: bool = False) -> Selection:
-    """Each name is the assignment's, an exercise's or a part's. None at all means everything.
+    """Select parts by the name of the assignment, an exercise or a part. No names select all.
 
     A function may have its exercise's name. With `parts_first`, the name means the function alone.
     """
@@ -102,7 +102,7 @@ def _spelt_right(name: str, assignment: Assignment) -> str:
 
 
 def select_in_files(assignment: Assignment, files: Files) -> Selection:
-    """The exercises that these .py files are for: `check l1.py` is not about the others."""
+    """Select the exercises that these .py files answer, so that `check l1.py` skips the rest."""
     defined, stems = _defined_in(files), {Path(name).stem.casefold() for name in files.contents}
     found = [e for e in assignment.exercises if _share(e, defined) or e.id.casefold() in stems]
     return {exercise.id: tuple(exercise.points) for exercise in found or assignment.exercises}
@@ -117,11 +117,12 @@ def _names_in(assignment: Assignment) -> list[str]:
 
 
 def _defined_in(files: Files) -> set[str]:
-    """Roughly, and in a notebook's JSON as well: it only steers a choice."""
+    """List the names that the files seem to define. It is rough, as it only steers a choice."""
     pattern = re.compile(rb"(?:def|class) +(\w+)")
     found = (match for data in files.contents.values() for match in pattern.finditer(data))
     return {match[1].decode() for match in found}
 
 
 def _share(exercise: Exercise, defined: set[str]) -> float:
+    """Return the fraction of the exercise's functions that are defined."""
     return len(defined & exercise.spec.functions.keys()) / len(exercise.spec.functions)

@@ -1,6 +1,5 @@
 """`autograder submit`: packs the work in one zip, and says what the grader will find in it."""
 
-import zipfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,12 +7,14 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from autograder.course.errors import UserError
+from autograder.disk import write_whole
 from autograder.feedback.reports.terminal import prose
 from autograder.feedback.reports.text import one_line
 from autograder.feedback.reports.wording import some_of
 from autograder.student.loop import Job, check_once
 from autograder.student.progress import Progress, State
 from autograder.student.scope import select
+from autograder.student.stamped_zip import has_stamp, stamped_zip
 from autograder.student.terminal import progress_table, remarks
 from autograder.submission.files import read_files
 from autograder.submission.work import Files
@@ -30,45 +31,25 @@ class Submission:
 
 
 def submit(job: Job, out: Path | None) -> Submission:
-    """Unfinished work is packed too: the deadline does not wait."""
+    """Pack the work and check it. Unfinished work is packed too, as the deadline may be near."""
     assignment, first = job.scope.assignment, job.paths[0]
     path = out or (first if first.is_dir() else first.parent)
     if path.is_dir():
         path /= f"{assignment.id}-submission.zip"
     if path.suffix.lower() != ".zip":
         raise UserError(f"{path} is not a folder, and its name does not end in .zip. Give either.")
-    if path.exists() and not _is_ours(path):
+    if path.exists() and not has_stamp(path, _STAMP):
         raise UserError(f"{path} exists, and `submit` did not make it. Move it, or use --out.")
-    _pack(job.files, path)
-    # What is checked, and given a receipt, is the zip itself.
+    write_whole(path, stamped_zip(job.files.contents, _STAMP))
+    # The check and the receipt are of the zip itself, because that is what the grader will read.
     packed = read_files([path])
     packed = replace(packed, problems=tuple(dict.fromkeys(job.files.problems + packed.problems)))
     progress = check_once(replace(job, files=packed, selection=select(assignment, [])))
     return Submission(path, packed, progress)
 
 
-def _is_ours(path: Path) -> bool:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return archive.comment == _STAMP
-    except zipfile.BadZipFile:
-        return False
-
-
-def _pack(files: Files, path: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED) as archive:
-            archive.comment = _STAMP
-            for name, data in files.contents.items():
-                archive.writestr(name, data)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
-
-
 def submission_view(submission: Submission) -> RenderableType:
+    """Show what the grader will find in the zip, and what is missing."""
     progress = submission.progress
 
     def having(wanted: State, quiz: bool) -> list[str]:
@@ -84,7 +65,7 @@ def submission_view(submission: Submission) -> RenderableType:
         "Functions missing": having("to do", quiz=False),
         "Quiz answers that cannot be read": having("failed", quiz=True),
         "Quiz answers missing": having("to do", quiz=True),
-        "Written answers missing": [e.result.id for e in progress.exercises if e.lacks_written],
+        "Written answers missing": progress.blank_written,
     }
     lines = [
         Text.assemble((f"{heading}: ", "bold yellow"), some_of(names, _MAX_LISTED))

@@ -1,9 +1,5 @@
-"""A check's progress in a terminal."""
+"""Draws a check's progress in a terminal."""
 
-import codecs
-import io
-import sys
-import unicodedata
 from collections.abc import Iterator
 
 from rich.console import Console, ConsoleOptions, Group, RenderableType
@@ -19,25 +15,7 @@ _STYLES: dict[State, str] = {
     "failed": "bold red",
     "to do": "dim",
 }
-_PLAIN_SIGNS = {"✓": "+", "✗": "x", "·": ".", "→": ">", "−": "-", "≤": "<=", "≥": ">=", "×": "x"}
 _ASK_FOR_HINT = ("--hint", "--hints {}")
-
-
-def allow_any_console() -> None:
-    """Old Windows consoles, and pipes there, have no ✓ or α."""
-    codecs.register_error("autograder.spell", _spell)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="autograder.spell")
-
-
-def _spell(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeEncodeError)
-    sign = error.object[error.start]
-    name = unicodedata.name(sign, "")
-    plain = unicodedata.normalize("NFKD", sign).encode("ascii", "ignore").decode()
-    if name.startswith("GREEK"):
-        plain = name.split()[-1].lower()
-    return _PLAIN_SIGNS.get(sign) or plain or "?", error.start + 1
 
 
 def progress_table(progress: Progress) -> RenderableType:
@@ -49,7 +27,7 @@ def progress_table(progress: Progress) -> RenderableType:
 
 
 class _Flowed:
-    """Wraps between items, so that no sign is parted from its name."""
+    """A row of items that wraps only between them, so that each sign stays with its name."""
 
     def __init__(self, items: list[Text]) -> None:
         self._items = items
@@ -71,7 +49,7 @@ def remarks(progress: Progress) -> list[Text]:
 
 
 def check_view(progress: Progress, hints: int) -> RenderableType:
-    """The failure comes last, where the eye rests when the screen has scrolled."""
+    """Draw the table and then one failure. The failure is last, so that it stays on screen."""
     summary = Text(progress.summary, "bold green" if progress.passed else "bold")
     blocks: list[RenderableType] = [progress_table(progress), Text(), summary, *remarks(progress)]
     if focus := progress.focus:
@@ -80,6 +58,6 @@ def check_view(progress: Progress, hints: int) -> RenderableType:
         blocks += map(prose, focus.hint_lines(hints, _ASK_FOR_HINT))
     elif progress.passed:
         blocks.append(Text("Marks come from further checks, on other inputs."))
-        if unwritten := [f"`{e.result.id}`" for e in progress.exercises if e.lacks_written]:
+        if unwritten := [f"`{id_}`" for id_ in progress.blank_written]:
             blocks.append(prose(f"Written answers still to do: {', '.join(unwritten)}.", "yellow"))
     return Group(*blocks)

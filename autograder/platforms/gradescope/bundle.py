@@ -1,17 +1,14 @@
-"""Builds the zip: two scripts, the engine, and what one assignment is marked with."""
+"""Builds Gradescope's zip: two scripts, the engine, and what one assignment is marked with."""
 
-import io
 import json
 import platform
-import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
-import yaml
-
-import autograder
+from autograder.authoring.shipped import course_files, engine_files, shared_fixtures
 from autograder.course.errors import UserError
 from autograder.course.model import Assignment, Course
+from autograder.disk import write_whole
 from autograder.feedback.reports.wording import counted, points
 from autograder.gradebook.policy import read_extensions
 from autograder.grading.digest import marking_files
@@ -24,12 +21,13 @@ from autograder.platforms.gradescope.layout import (
     Settings,
 )
 from autograder.platforms.gradescope.results import FALLBACK
+from autograder.student.stamped_zip import has_stamp, stamped_zip
 
 _STAMP = b"Written by autograder export gradescope"
 _SCRIPTS = ("setup.sh", "run_autograder")
-_NOT_SHIPPED = ("authoring", "cli")
+_NOT_SHIPPED = ("authoring/", "cli/")
 _ENGINE_MODULES = ("jinja2", "numpy", "psutil", "pydantic", "pyseccomp", "pytest", "yaml")
-ROOMY_MEMORY_MB = 1536
+_ROOMY_MEMORY_MB = 1536
 
 
 @dataclass(frozen=True)
@@ -48,8 +46,13 @@ def export_gradescope(course: Course, settings: Settings, out: Path) -> Bundle:
     files[SETTINGS_FILE] = settings.model_dump_json(indent=1).encode()
     files["requirements.txt"] = "\n".join([*needed, ""]).encode()
     files["constraints.txt"] = "\n".join([*packages.pins(needed), ""]).encode()
-    files |= _course_files(course, assignment) | _engine_files()
-    _write(path, files)
+    for name, data in _course_files(course, assignment).items():
+        files[f"{COURSE_FOLDER}/{name}"] = data
+    for name, data in engine_files().items():
+        if not name.startswith(_NOT_SHIPPED):
+            files[f"engine/autograder/{name}"] = data
+    # Only the instructor may read the zip, since students may have accounts on this machine.
+    write_whole(path, stamped_zip(files, _STAMP, _SCRIPTS), mode=0o600)
     return Bundle(path, _advice(course, assignment, settings))
 
 
@@ -61,16 +64,9 @@ def _destination(course: Course, out: Path) -> Path:
     for folder in ("exercises", "solutions"):
         if path.resolve().is_relative_to((course.root / folder).resolve()):
             raise UserError(f"The zip holds solutions, and would be passed on from {folder}/.")
-    if path.exists() and not _is_ours(path):
+    if path.exists() and not has_stamp(path, _STAMP):
         raise UserError(f"{path} exists, and this command did not make it. Choose another --out.")
     return path
-
-
-def _is_ours(path: Path) -> bool:
-    if not zipfile.is_zipfile(path):
-        return False
-    with zipfile.ZipFile(path) as earlier:
-        return earlier.comment == _STAMP
 
 
 def _script(name: str, settings: Settings, with_torch: bool) -> bytes:
@@ -87,49 +83,15 @@ def _script(name: str, settings: Settings, with_torch: bool) -> bytes:
 
 
 def _course_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
-    paths = list((course.root / "exercises").glob("conftest.py"))
+    paths = shared_fixtures(course)
     for exercise in assignment.exercises:
         for name in ("reference.py", "test_hidden.py"):
             if not (exercise.secret_dir / name).is_file():
                 raise UserError(f"{exercise.secret_dir / name} is missing.")
         read_key(exercise)
         paths += marking_files(exercise)
-    files = {path.relative_to(course.root).as_posix(): path.read_bytes() for path in sorted(paths)}
-    files["solutions/seed.txt"] = f"{course.seed()}\n".encode()
-    alone = {"assignments": {assignment.id: assignment.spec}, "gradebook": None}
-    spec = course.spec.model_copy(update=alone).model_dump(mode="json", exclude_none=True)
-    files["course.yaml"] = yaml.safe_dump(spec, sort_keys=False).encode()
-    return {f"{COURSE_FOLDER}/{name}": data for name, data in files.items()}
-
-
-def _engine_files() -> dict[str, bytes]:
-    package = Path(autograder.__file__).parent
-    files = {}
-    for path in sorted(filter(Path.is_file, package.rglob("*"))):
-        parts = path.relative_to(package).parts
-        litter = any(part.startswith((".", "__pycache__")) for part in parts)
-        if parts[0] not in _NOT_SHIPPED and not litter:
-            files["/".join(["engine", "autograder", *parts])] = path.read_bytes()
-    return files
-
-
-def _write(path: Path, files: dict[str, bytes]) -> None:
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        archive.comment = _STAMP
-        for name, data in files.items():
-            entry = zipfile.ZipInfo(name)
-            entry.create_system = 3  # Unix, without which unzip ignores the modes
-            entry.external_attr = (0o100755 if name in _SCRIPTS else 0o100644) << 16
-            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.part")
-    try:
-        draft.touch(mode=0o600)  # students may have accounts on this machine
-        draft.write_bytes(packed.getvalue())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    seed = {"solutions/seed.txt": f"{course.seed()}\n".encode()}
+    return course_files(course, assignment, paths) | seed
 
 
 def _advice(course: Course, assignment: Assignment, settings: Settings) -> list[str]:
@@ -148,10 +110,10 @@ def _advice(course: Course, assignment: Assignment, settings: Settings) -> list[
         extensions = counted(len(settings.extensions), "extension")
         advice.append(f"It holds the deadline and {extensions}. After a change, export it again.")
     with_torch = any(exercise.spec.library == "torch" for exercise in assignment.exercises)
-    if with_torch and (settings.memory_mb or 0) < ROOMY_MEMORY_MB:
+    if with_torch and (settings.memory_mb or 0) < _ROOMY_MEMORY_MB:
         advice.append(
             "With torch, 768 MB is enough for ordinary answers. One that uses hundreds of MB is "
-            f"left unmarked, unless the container has {ROOMY_MEMORY_MB} MB or more."
+            f"left unmarked, unless the container has {_ROOMY_MEMORY_MB} MB or more."
         )
     advice.append(
         f"Before you publish, sort by score: {NOT_MARKED} means that the grader failed, and is "
