@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import os
 import sys
 import unicodedata
 from pathlib import Path
@@ -52,6 +53,16 @@ UnconfinedOption = Annotated[
     bool,
     typer.Option("--unconfined", help="Run code with no sandbox. Only for code that you trust."),
 ]
+
+
+def restart_if_ascii() -> None:
+    """Run this command again in Python's UTF-8 mode, if the locale allows only ASCII file names.
+
+    Students' names become folders, and Python cannot change that encoding once it has started.
+    """
+    if sys.getfilesystemencoding() == "ascii" and os.environ.get("PYTHONUTF8") != "1":
+        environment = {"PYTHONIOENCODING": "ascii", **os.environ, "PYTHONUTF8": "1"}
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], environment)
 
 
 def print_error(error: Exception) -> None:

@@ -6,21 +6,27 @@ so there a run is taken to replace the definitions that it holds again.
 """
 
 import re
+import textwrap
 from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
 from autograder.course.model import Assignment
 
-# A top-level statement, with its decorators, runs up to the next unindented line. This is a pattern
-# and not a parser, because cells may be broken or hold magics.
+# This matches one top-level statement. It is no parser, because cells may be broken or hold magics.
 _STATEMENT = re.compile(
-    r"^(?:@.*\n)*+[^\s#]"
-    r"""(?:\#.*|(\"\"\"|''')[\s\S]*?\1|.|\n(?![^\s#)\]}]|(?:else|elif|except|finally)\b))*+""",
-    re.M,
+    r"""
+    ^[ \t]* (?:@.*\n)* (?=[^\s\#])                   # any decorators, then code, which runs over
+    (?: \#.* | "{3}[\s\S]*?"{3} | '{3}[\s\S]*?'{3}   # comments and long strings,
+      | .                                            # the rest of the line,
+      | (?:\n[ \t]*(?:\#.*)?)*\n                     # and on to a line that continues it
+        (?=[ \t]+[^\s\#] | [)\]}] | (?:else|elif|except|finally)\b)
+    )*
+    """,
+    re.MULTILINE | re.VERBOSE,
 )
-_BINDS = re.compile(r"(?:@.*\n)*+(?:(?:def|class) +(\w+)|(\w+) *(?::[^=\n]*)?=(?!=))")
-_DEFINITION = re.compile(r"^(?:\A\s*|#+ ?)?(?:def|class) +(\w+)", re.M)
-_ASSIGNMENT = re.compile(r"^(?:\A\s*|#+ ?)?(\w+) *=(?!=)", re.M)
+_BINDS = re.compile(r"(?:@.*\n)*(?:(?:def|class) +(\w+)|(\w+) *(?::[^=\n]*)?=(?!=))")
+_DEFINITION = re.compile(r"^(?:#+ ?)?(?:def|class) +(\w+)", re.MULTILINE)
+_ASSIGNMENT = re.compile(r"^(?:#+ ?)?(\w+) *=(?!=)", re.MULTILINE)
 
 
 class Run(NamedTuple):
@@ -52,10 +58,11 @@ def current_cells(runs: list[Run], assignment: Assignment) -> list[str]:
     functions = {name for exercise in assignment.exercises for name in exercise.spec.functions}
     quizzes = {name for exercise in assignment.exercises for name in exercise.spec.quiz}
     latest: dict[str, str] = {}  # the text of each cell, by its id
-    held_later: set[str] = set()
+    held_later: set[str] = set()  # the answers that later runs define, or have commented out
     held_later_without_id: set[str] = set()
     cells = []
-    for text, cell_id in reversed(runs):
+    for source, cell_id in reversed(runs):
+        text = textwrap.dedent(source)  # IPython allows a cell to be indented as a whole
         kept = _without_names(text, held_later_without_id if cell_id else held_later)
         if cell_id in latest:
             kept = _still_in(kept, latest[cell_id])
@@ -82,12 +89,13 @@ def _still_in(text: str, latest: str) -> str:
     """
     if latest.lstrip().startswith("%%"):  # a cell magic may never run its body
         return ""
-    repeated = {match[0].strip() for match in _STATEMENT.finditer(latest)}
+    repeated = {statement.strip() for statement in _STATEMENT.findall(latest)}
     defining = {s for s in repeated if s.startswith(("import ", "from ")) or _bound_name(s)}
     return _keep(text, lambda statement: statement.strip() in defining)
 
 
 def _keep(text: str, is_wanted: Callable[[str], bool]) -> str:
+    """Keep the wanted statements. The rest become blank lines, so that line numbers stay."""
     return _STATEMENT.sub(lambda s: s[0] if is_wanted(s[0]) else "\n" * s[0].count("\n"), text)
 
 

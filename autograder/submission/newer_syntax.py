@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 _PLAIN_STRING = re.compile(
-    r"""\w*(?:(\"\"\"|''')(?:\\.|(?!\1)[^\\])*+\1|(["'])(?:\\.|(?!\2)[^\\\n])*+\2)""", re.DOTALL
+    r"""\w*(?:(\"\"\"|''')(?:\\.|(?!\1)[^\\])*\1|(["'])(?:\\.|(?!\2)[^\\\n])*\2)""", re.DOTALL
 )
 _BRACKETS = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 

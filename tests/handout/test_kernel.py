@@ -1,5 +1,7 @@
 """The released notebook in a real kernel."""
 
+import shutil
+
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell
@@ -109,3 +111,49 @@ def test_the_first_cell_names_missing_packages(course, handout):
     notebook.cells = [hide, *notebook.cells[:2]]
     cells = run_notebook(notebook, handout, allow_errors=True)
     assert '%pip install "pytest' in text_of(cells["setup"])
+
+
+def test_the_first_cell_names_a_package_that_is_too_old(course, handout, tmp_path):
+    old = tmp_path / "old"
+    (old / "pydantic-1.10.13.dist-info").mkdir(parents=True)
+    (old / "pydantic-1.10.13.dist-info/METADATA").write_text("Name: pydantic\nVersion: 1.10.13\n")
+    (old / "pydantic.py").write_text("__version__ = '1.10.13'\n")
+    notebook = small_notebook(course, {})
+    setup = notebook.cells[1].source
+    notebook.cells = [
+        new_code_cell(setup, id="installed"),
+        new_code_cell(f"import pydantic, shutil\nshutil.rmtree({str(old)!r})", id="upgrade"),
+        new_code_cell(setup, id="imported"),
+    ]
+    cells = run_notebook(notebook, handout, allow_errors=True, PYTHONPATH=str(old))
+    for cell in (cells["installed"], cells["imported"]):
+        assert errors_in(cell) == ["Stop"] and "restart the kernel" in text_of(cell)
+        assert text_of(cell).endswith('%pip install "pydantic<3,>=2.7"')
+
+
+def test_the_last_check_lists_written_answers_that_are_blank_as_saved(course, handout, tmp_path):
+    assignment, path = course.assignment("week-1"), handout / "week-1.ipynb"
+    filled = tmp_path / "mine.ipynb"
+    nbformat.write(filled_notebook(nbformat.read(path, 4), assignment), filled)
+    shutil.copy(path, tmp_path / "blank.ipynb")
+    steps = {
+        "only": "",
+        "which": "import shutil\nshutil.copy('../mine.ipynb', '.')",
+        "jupyter": "os.environ['JPY_SESSION_NAME'] = 'course/mine.ipynb'",
+        "vs-code": f"__vsc_ipynb_file__ = {str(tmp_path / 'blank.ipynb')!r}",
+        "damaged": "os.truncate(__vsc_ipynb_file__, 500)",
+    }
+    notebook = small_notebook(course, {})
+    notebook.cells = [*notebook.cells[:2], new_code_cell("check('l1_penalty')", id="one")]
+    notebook.cells += [new_code_cell(f"{step}\ncheck()", id=id_) for id_, step in steps.items()]
+    cells = run_notebook(notebook, handout)
+
+    blank = "Written answers still to do in `{}`, as last saved: `l1`."
+    assert text_of(cells["only"]).endswith(blank.format("week-1.ipynb"))
+    assert "Written answers still to do" in cells["only"].outputs[0].data["text/html"]
+    assert text_of(cells["vs-code"]).endswith(blank.format("blank.ipynb"))
+    for unknown in ("which", "damaged"):
+        assert "cannot see your written answers (`l1`)" in text_of(cells[unknown])
+        assert "still to do" not in text_of(cells[unknown])
+    for silent in ("one", "jupyter"):
+        assert "written answers" not in text_of(cells[silent]).lower()

@@ -3,6 +3,7 @@ import io
 import json
 import re
 import shutil
+import sys
 import zipfile
 
 import nbformat
@@ -13,6 +14,7 @@ from autograder.authoring.handout import handout_files, support_files
 from autograder.authoring.notebook import build_notebook
 from autograder.course.errors import UserError
 from autograder.course.model import Course
+from autograder.student.packed import grader_of, unpack_course
 from autograder.submission.files import read_files
 from autograder.submission.loader import load_work
 from tests.handout.filled import filled_file
@@ -198,6 +200,27 @@ def test_intake_passes_over_the_support_files(course, pristine):
     assert set(files.contents) == {"week-1.ipynb", "l1.py", "double.py"}
     assert not files.problems
     assert len(support_files(course, course.assignment("week-1"))) == 2
+
+
+def test_an_unzipped_wheel_shows_its_course_and_is_not_read_as_answers(handout):
+    with zipfile.ZipFile(next(handout.glob("*.whl"))) as wheel:
+        wheel.extractall(handout / "unzipped")
+    (starter,) = handout.glob("unzipped/**/double/starter.py")
+    assert starter == handout / "unzipped/autograder/handout/exercises/double/starter.py"
+    assert set(read_files([handout]).contents) == {"week-1.ipynb", "l1.py", "double.py"}
+
+
+def test_the_handout_records_the_graders_python_and_modules(course, tmp_path):
+    (tmp_path / "beside_the_instructor.py").touch()
+    arguments = ("release", "week-1", "--out", "out", "--course", course.root)
+    done = python("-m", "autograder", *arguments, cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    grader = grader_of(unpack_course(next(tmp_path.glob("out/*.whl")), tmp_path / "unpacked"))
+    assert grader.python == sys.version_info[:2]
+    assert {"math", "itertools", "numpy", "sklearn", "yaml", "mpl_toolkits"} < grader.modules
+    assert "beside_the_instructor" not in grader.modules
+    assert ("winreg" in grader.modules) == (sys.platform == "win32")
+    assert grader_of(course.root) is None
 
 
 def test_requirements_name_the_wheel_by_path_and_only_what_is_needed(pristine):

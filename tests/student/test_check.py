@@ -1,5 +1,6 @@
 import io
 import shutil
+import zipfile
 
 import nbformat
 import pytest
@@ -7,6 +8,7 @@ from rich.console import Console
 
 from autograder.course.errors import UserError
 from autograder.student.loop import check_once, open_job
+from autograder.student.packed import grader_of
 from autograder.student.terminal import check_view
 from tests.handout.filled import filled_file, filled_notebook
 from tests.handout.kit import (
@@ -118,6 +120,20 @@ def test_an_engine_of_another_version_is_pointed_out(monkeypatch):
     monkeypatch.setattr("autograder.student.packed.__version__", "0.0.1")
     with open_job([], None, None) as job:
         assert "and 0.0.1 is installed" in check_once(job).notes[0]
+
+
+def test_a_handout_of_the_first_release_is_still_read(course, handout, monkeypatch):
+    with zipfile.ZipFile(next(handout.glob("*.whl")), "w") as wheel:
+        for path in (course.root / "course.yaml", *course.root.glob("exercises/*/*.*")):
+            name = path.relative_to(course.root).as_posix()
+            wheel.write(path, f"dl_autograder-0.1.0.dist-info/course/{name}")
+    fill(course, handout, "double")
+    monkeypatch.setattr("autograder.student.packed.__version__", "7.0")
+    with open_job(["double.py"], None, None) as job:
+        progress = check_once(job)
+        assert grader_of(job.scope.course.root) is None
+    assert progress.passed
+    assert "came with autograder 0.1.0, and 7.0 is installed" in progress.notes[0]
 
 
 def test_names_and_files_narrow_the_check():
