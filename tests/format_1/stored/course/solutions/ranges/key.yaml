@@ -1,0 +1,3 @@
+range_order:
+  answer: a
+  wrong: {b: Try it on two negative entries.}

@@ -1,0 +1,12 @@
+import numpy as np
+
+
+def length(v):
+    return float(np.sqrt((v**2).sum()))
+
+
+def clip_length(v, limit):
+    return np.clip(v, -limit, limit)
+
+
+clip_factor = 0.4
