@@ -1,3 +1,3 @@
 """Marks deep-learning exercises in a sandbox, and names the student's mistake."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

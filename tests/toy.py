@@ -7,8 +7,8 @@ import textwrap
 from pathlib import Path
 
 from autograder.course.model import Course
-from autograder.grading.process import JudgeProcess, JudgeSettings
 from autograder.grading.job import Task, Terms, grade_task
+from autograder.grading.process import JudgeProcess, JudgeSettings
 from autograder.submission.work import Files, Upload
 
 SEED = "toy-seed-3f9c1a"

@@ -10,7 +10,7 @@ from autograder.course.errors import UserError
 from autograder.course.model import Course, Exercise, read_source
 from autograder.grading.folder import RunFolder
 from autograder.grading.mistakes import ADOPTED_PREFIX, read_mistakes
-from autograder.submission.loader import load_module
+from autograder.submission.course_code import CourseCode
 
 _FILE = '''"""A student's wrong answer, adopted from a class. It runs only in the sandbox."""
 
@@ -32,13 +32,14 @@ def adopt_group(
         raise UserError(f"`{name}` cannot name a mistake. Use letters, digits and underscores.")
     exercise_id, function = _owner(folder, group)
     exercise = course.exercise(exercise_id)
-    if not folder.specimen_path(group).is_file():
+    if not folder.sample_path(group).is_file():
         raise UserError(
-            f"Each answer in group {group} spans several files, or calls another wrong function, "
-            f"so none can stand alone. Write the mistake in {exercise.secret_dir / 'mistakes.py'}."
+            f"Each answer in group {group} spans several files, sets a name twice or calls "
+            f"another wrong function, so none can stand alone. Write the mistake in "
+            f"{exercise.secret_dir / 'mistakes.py'}."
         )
-    sources = {"specimen": read_source(folder.specimen_path(group))}
-    needed = load_module(sources, {function: function}, "specimen").statements
+    sources = {"sample": read_source(folder.sample_path(group))}
+    needed = CourseCode(sources).program({function: function}).statements
     code = "\n\n\n".join(statement.source.strip() for statement in needed)
     used = {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
     if "mistake" in used:

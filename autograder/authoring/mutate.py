@@ -1,17 +1,16 @@
-"""Proof that a hidden suite is strict: it must fail each mutant that changes behaviour."""
+"""Proves that a hidden suite is strict: it must fail each mutant that changes behaviour."""
 
 from dataclasses import dataclass, field
 
 from autograder.authoring.mutants import Mutant, mutants_of
-from autograder.authoring.verify import hidden_rubric
-from autograder.course.errors import GraderFault, UserError
-from autograder.course.model import read_source
+from autograder.authoring.verify import hidden_scheme
+from autograder.course.errors import CannotConfine, GraderFault, ProcessLost, UserError
 from autograder.course.schema import Text
 from autograder.course.yaml_file import read_yaml
 from autograder.grading.judge import Judge
-from autograder.grading.rubric import HiddenRubric
 from autograder.grading.runner import Runner
-from autograder.submission.loader import load_module
+from autograder.grading.scheme import HiddenScheme
+from autograder.submission.course_code import CourseCode
 
 
 @dataclass
@@ -24,18 +23,20 @@ class MutationVerdict:
 
 
 def mutate_exercise(judge: Judge, exercise_id: str, seeds: list[str]) -> MutationVerdict:
-    """A task for a judge's process. A mutant is caught only if it is caught on every seed."""
+    """Try each mutant, in a judge's process. One counts as caught only if it is on every seed."""
     verdict = MutationVerdict(exercise_id)
     runner = Runner(judge.sandbox, holds_secrets=True)
     try:
         exercise = judge.course.exercise(exercise_id)
         path = exercise.secret_dir / "equivalent.yaml"
         reasons = read_yaml(path, dict[str, Text]) if path.exists() else {}
-        rubrics = [hidden_rubric(judge, exercise, seed) for seed in seeds]
-        for mutant in mutants_of(read_source(exercise.secret_dir / "reference.py")):
+        schemes = [hidden_scheme(judge, exercise, seed) for seed in seeds]
+        for mutant in mutants_of(exercise.reference):
             verdict.mutants += 1
             try:
-                caught = _caught(mutant, rubrics, runner)
+                caught = _caught(mutant, schemes, runner)
+            except ProcessLost:
+                raise
             except GraderFault as fault:
                 verdict.faults.append(f'"{mutant.name}" would withhold a grade: {fault}.')
                 continue
@@ -43,9 +44,11 @@ def mutate_exercise(judge: Judge, exercise_id: str, seeds: list[str]) -> Mutatio
                 verdict.caught += 1
             elif reasons.pop(mutant.name, None):
                 verdict.equivalent += 1
-            else:
+            elif not _is_excused(mutant, schemes[0]):
                 verdict.faults.append(f'Survived: "{mutant.name}"')
         verdict.faults += (f'{path.name}: "{name}" is no survivor. Remove it.' for name in reasons)
+    except (ProcessLost, CannotConfine):
+        raise
     except (GraderFault, UserError) as fault:
         verdict.faults.append(str(fault))
     finally:
@@ -53,16 +56,21 @@ def mutate_exercise(judge: Judge, exercise_id: str, seeds: list[str]) -> Mutatio
     return verdict
 
 
-def _caught(mutant: Mutant, rubrics: list[HiddenRubric], runner: Runner) -> bool:
-    """A marked function's own checks must catch its mutants; any may catch a helper's."""
-    marked = rubrics[0].exercise.spec.functions
+def _is_excused(mutant: Mutant, scheme: HiddenScheme) -> bool:
+    """Say whether a voided check may be the one that caught this mutant."""
+    return any(mutant.owner in scheme.reference_uses[name] for name in scheme.weakened)
+
+
+def _caught(mutant: Mutant, schemes: list[HiddenScheme], runner: Runner) -> bool:
+    """Run a mutant's checks: its own function's or, if it changes a helper, all."""
+    marked = schemes[0].exercise.spec.functions
     functions = [mutant.owner] if mutant.owner in marked else list(marked)
-    program = load_module({"reference": mutant.source}, {f: f for f in functions}, "reference")
-    for rubric in rubrics:
+    program = CourseCode({"reference": mutant.source}).program({f: f for f in functions})
+    for scheme in schemes:
         outcomes = (
             outcome
             for function in functions
-            for outcome in rubric.suite.outcomes(function, runner, program)
+            for _, outcome in scheme.suite.run(function, runner, program)
         )
         failed = next((item for item in outcomes if item.failure or item.changed), None)
         if failed is None:

@@ -1,28 +1,30 @@
-"""The gate on a course: right answers pass, wrong ones fail, and each mistake is named."""
+"""Verifies a course: right answers pass, wrong ones fail, and each mistake is named."""
 
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from autograder.authoring.lint import static_faults
-from autograder.course.errors import GraderFault, UserError
-from autograder.course.model import Assignment, Exercise, read_source
+from autograder.course.errors import CannotConfine, GraderFault, ProcessLost, UserError
+from autograder.course.model import Assignment, Course, Exercise, read_source
 from autograder.course.result import PartResult
-from autograder.course.schema import AssignmentSpec
-from autograder.grading import public_diagnoses
+from autograder.feedback import diagnoses_file
 from autograder.feedback.diagnose import KnownMistake, diagnose, matching
 from autograder.grading.judge import Judge
-from autograder.grading.mistakes import read_mistakes
-from autograder.grading.rubric import HiddenRubric
+from autograder.grading.mistakes import Mistake, read_mistakes
 from autograder.grading.runner import Runner
-from autograder.submission.loader import load_module, load_work
+from autograder.grading.scheme import HiddenScheme
+from autograder.submission.course_code import CourseCode
+from autograder.submission.loader import load_work
 from autograder.submission.work import Files
+from autograder.worker.program import Program
 
 
 @dataclass
 class Verdict:
     exercise: str
     faults: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # what voiding a check has cost
     hidden_checks: int = 0
     public_checks: int = 0
     right_answers: int = 0
@@ -30,36 +32,52 @@ class Verdict:
     named_in_public: int = 0
 
 
+def exercises_to_verify(course: Course, chosen: list[str]) -> list[Exercise]:
+    """Load the chosen exercises or, without a choice, all: those in no assignment too."""
+    if not chosen:
+        for assignment_id in course.spec.assignments:
+            course.assignment(assignment_id)
+        on_disk = sorted(path.parent.name for path in course.root.glob("exercises/*/exercise.yaml"))
+        chosen = course.exercise_ids + on_disk
+    return [course.exercise(id_) for id_ in dict.fromkeys(chosen)]
+
+
 def seeds_from(seed: str, count: int) -> list[str]:
     others = (hashlib.sha256(f"verify {at}\0{seed}".encode()).hexdigest() for at in range(1, count))
     return [seed, *others]
 
 
-def hidden_rubric(judge: Judge, exercise: Exercise, seed: str) -> HiddenRubric:
-    rubric = judge.rubric(exercise, seed)
-    assert isinstance(rubric, HiddenRubric)
-    return rubric
+def hidden_scheme(judge: Judge, exercise: Exercise, seed: str) -> HiddenScheme:
+    scheme = judge.scheme(exercise, seed)
+    assert isinstance(scheme, HiddenScheme)
+    return scheme
 
 
 def verify_exercise(judge: Judge, exercise_id: str, seeds: list[str], update: bool) -> Verdict:
-    """A task for a judge's process. `update` rewrites the exercise's diagnoses.json."""
+    """Verify one exercise, in a judge's process. `update` rewrites its diagnoses.json."""
     verdict = Verdict(exercise_id)
     try:
         exercise = judge.course.exercise(exercise_id)
         verdict.faults += static_faults(exercise)
-        rubric = hidden_rubric(judge, exercise, seeds[0])
-        verdict.hidden_checks = sum(map(len, rubric.suite.checks.values()))
-        verdict.public_checks = sum(map(len, rubric.public.checks.values()))
+        scheme = hidden_scheme(judge, exercise, seeds[0])
+        verdict.hidden_checks = sum(map(len, scheme.suite.checks.values()))
+        verdict.public_checks = sum(map(len, scheme.public.checks.values()))
         verdict.right_answers = len(_right_answers(exercise)) - 1
-        verdict.mistakes = len(rubric.mistakes)
-        verdict.faults += _suite_faults(judge, rubric)
-        verdict.faults += _public_diagnosis_faults(rubric, verdict, update)
-        verdict.faults += _answer_faults(judge, rubric, None)
+        verdict.mistakes = len(scheme.mistakes)
+        verdict.faults += _suite_faults(judge, scheme)
+        verdict.faults += _public_diagnosis_faults(scheme, verdict, update)
+        verdict.faults += _answer_faults(judge, scheme, None)
         for number, seed in enumerate(seeds, 1):
-            rubric = hidden_rubric(judge, exercise, seed)
-            faults = [*_answer_faults(judge, rubric, seed), *_mistake_faults(rubric)]
+            scheme = hidden_scheme(judge, exercise, seed)
+            faults = list(_answer_faults(judge, scheme, seed))
+            for function in exercise.spec.functions:
+                # Voiding a check leaves some mistakes unexposed, and that is the author's choice.
+                said = verdict.notes if function in scheme.weakened else faults
+                said += _mistake_faults(scheme, function)
             seen = " ".join(verdict.faults)
             verdict.faults += (f"{fault} (seed {number})" for fault in faults if fault not in seen)
+    except (ProcessLost, CannotConfine):
+        raise
     except (GraderFault, UserError) as fault:
         verdict.faults.append(str(fault))
     return verdict
@@ -71,20 +89,19 @@ def _right_answers(exercise: Exercise) -> dict[str, str]:
 
 
 def _marked(judge: Judge, exercise: Exercise, source: str, seed: str | None) -> list[PartResult]:
-    """By the very route that a student's file takes."""
-    spec = AssignmentSpec(title=exercise.spec.title, exercises=[exercise.id])
+    """Mark an answer by the very route that a student's file takes."""
     files = Files({f"{exercise.id}.py": source.encode()}, receipt="")
-    work = load_work(files, Assignment(exercise.id, spec, (exercise,)))
+    work = load_work(files, Assignment.of_one(exercise))
     (result,) = judge.mark([exercise], work, seed)
     if result.fault:
         raise GraderFault(result.fault)
     return result.parts
 
 
-def _answer_faults(judge: Judge, rubric: HiddenRubric, seed: str | None) -> Iterator[str]:
-    exercise = rubric.exercise
+def _answer_faults(judge: Judge, scheme: HiddenScheme, seed: str | None) -> Iterator[str]:
+    exercise = scheme.exercise
     suite = "public" if seed is None else "hidden"
-    answers = "".join(f"\n{name} = {key.answer!r}" for name, key in rubric.key.items())
+    answers = "".join(f"\n{name} = {key.answer!r}" for name, key in scheme.key.items())
     for name, source in _right_answers(exercise).items():
         for part in _marked(judge, exercise, source + answers, seed):
             if part.status != "passed":
@@ -92,67 +109,71 @@ def _answer_faults(judge: Judge, rubric: HiddenRubric, seed: str | None) -> Iter
                 yield f"{name} fails the {suite} checks {part.failed_checks}: {said}"
 
 
-def _suite_faults(judge: Judge, rubric: HiddenRubric) -> Iterator[str]:
-    exercise = rubric.exercise
+def _suite_faults(judge: Judge, scheme: HiddenScheme) -> Iterator[str]:
+    exercise = scheme.exercise
     functions = exercise.spec.functions
     idle = "def nothing(*args, **kwargs):\n    pass"
-    nothing = load_module({"idle": idle}, dict.fromkeys(functions, "nothing"), "idle")
-    # Intake would not run an untouched starter, but it does run one with a comment added.
-    starter = load_module({"starter": exercise.starter}, {f: f for f in functions}, "starter")
+    nothing = Program.of(idle, dict.fromkeys(functions, "nothing"))
+    # The loader would not run an untouched starter, but it does run one with a comment added.
+    starter = CourseCode({"starter": exercise.starter}).program({f: f for f in functions})
     runner = Runner(judge.sandbox)
     try:
-        for kind, suite in (("hidden", rubric.suite), ("public", rubric.public)):
+        for kind, suite in (("hidden", scheme.suite), ("public", scheme.public)):
             for function in exercise.spec.functions:
                 if function not in suite.checks:
                     yield f"No {kind} check calls `{function}`."
-                for replayed in suite.checks.get(function, []):
-                    if not replayed.check.title:
-                        yield f"`{replayed.check.name}` needs a docstring: it is the check's title."
-                for name, outcome in suite.run(function, runner, nothing).items():
+                for seeded in suite.checks.get(function, []):
+                    if not seeded.check.title:
+                        yield f"`{seeded.check.name}` needs a docstring: it is the check's title."
+                for name, outcome in suite.run(function, runner, nothing):
                     if not outcome.failure:
                         yield f"The {kind} check `{name}` passes a function that does nothing."
-                if not all(item.failure for item in suite.run(function, runner, starter).values()):
+                if not all(item.failure for _, item in suite.run(function, runner, starter)):
                     yield f"The starter earns points for `{function}` on the {kind} checks."
     finally:
         runner.close()
 
 
-def _mistake_faults(rubric: HiddenRubric) -> Iterator[str]:
-    for function in rubric.exercise.spec.functions:
-        known = rubric.known(function)
-        for mistake in known:
-            behaviour = mistake.behaviour
-            if not behaviour.recognisable and not behaviour.no_output:
-                yield f"The mistake `{mistake.id}` loses no points. Add a check that exposes it."
-            elif not behaviour.recognisable:
+def _mistake_faults(scheme: HiddenScheme, function: str) -> Iterator[str]:
+    known = scheme.run_mistakes(function)
+    for mistake in known:
+        behaviour = mistake.behaviour
+        if not behaviour.recognisable and not behaviour.no_output:
+            yield f"The mistake `{mistake.id}` loses no points. Add a check that exposes it."
+        elif not behaviour.recognisable:
+            yield (
+                f"The mistake `{mistake.id}` only raises or hangs, so it cannot be told from "
+                "other slips. Add a check on which it returns a wrong value."
+            )
+        for other in matching(behaviour, known):
+            if other is not mistake:
                 yield (
-                    f"The mistake `{mistake.id}` only raises or hangs, so it cannot be told from "
-                    "other slips. Add a check on which it returns a wrong value."
+                    f"The mistakes `{mistake.id}` and `{other.id}` cannot be told apart. Add a "
+                    "check on which they differ, or merge them."
                 )
-            for other in matching(behaviour, known):
-                if other is not mistake:
-                    yield (
-                        f"The mistakes `{mistake.id}` and `{other.id}` cannot be told apart. Add a "
-                        "check on which they differ, or merge them."
-                    )
-    for restyled in read_mistakes(rubric.exercise, restyled=True):
-        found = diagnose(rubric.behaviour(restyled, rubric.suite), rubric.known(restyled.function))
-        if found is None or found.id != restyled.id:
-            given = f"as `{found.id}`" if found else "as nothing"
-            yield f"restyled.py: `{restyled.id}` is diagnosed {given}."
+    for restyled in _restyled(scheme.exercise):
+        if restyled.function == function:
+            found = diagnose(scheme.behaviour(restyled, scheme.suite), known)
+            if found is None or found.id != restyled.id:
+                given = f"as `{found.id}`" if found else "as nothing"
+                yield f"restyled.py: `{restyled.id}` is diagnosed {given}."
 
 
-def _public_diagnosis_faults(rubric: HiddenRubric, verdict: Verdict, update: bool) -> Iterator[str]:
-    exercise = rubric.exercise
+def _restyled(exercise: Exercise) -> list[Mistake]:
+    return read_mistakes(exercise, exercise.secret_dir.glob("restyled.py"))
+
+
+def _public_diagnosis_faults(scheme: HiddenScheme, verdict: Verdict, update: bool) -> Iterator[str]:
+    exercise = scheme.exercise
     current: dict[str, list[KnownMistake]] = {}
-    for mistake in rubric.mistakes:
-        behaviour = rubric.behaviour(mistake, rubric.public)
+    for mistake in scheme.mistakes:
+        behaviour = scheme.behaviour(mistake, scheme.public)
         if behaviour.recognisable and mistake.message:
             known = KnownMistake(mistake.id, mistake.message, behaviour)
             current.setdefault(mistake.function, []).append(known)
     if update:
-        public_diagnoses.write(exercise, current)
-    published = public_diagnoses.read(exercise)
+        diagnoses_file.write(exercise, current)
+    published = diagnoses_file.read(exercise)
     if not _agree(published, current):
         yield f"diagnoses.json is out of date. Run `autograder verify --update {exercise.id}`."
     verdict.named_in_public = sum(
@@ -160,8 +181,8 @@ def _public_diagnosis_faults(rubric: HiddenRubric, verdict: Verdict, update: boo
         for known in current.values()
         for mistake in known
     )
-    for restyled in read_mistakes(exercise, restyled=True):
-        behaviour = rubric.behaviour(restyled, rubric.public)
+    for restyled in _restyled(exercise):
+        behaviour = scheme.behaviour(restyled, scheme.public)
         found = diagnose(behaviour, current.get(restyled.function, []))
         if found and found.id != restyled.id:
             yield f"restyled.py: `{restyled.id}` is diagnosed as `{found.id}` on the public checks."

@@ -23,7 +23,12 @@ class Tolerance(NamedTuple):
 
 
 Path = tuple[int | str, ...]
-_PYTHONS_TYPES = {kind.__name__ for module in (builtins, types) for kind in vars(module).values() if isinstance(kind, type)}
+_PYTHONS_TYPES = {
+    kind.__name__
+    for module in (builtins, types)
+    for kind in vars(module).values()
+    if isinstance(kind, type)
+}
 
 
 @dataclass(frozen=True)
@@ -148,8 +153,9 @@ def difference(
         pairs = [(at, got[at], item) for at, item in enumerate(expected)]
         # Several results may be stacked in one array, but only if each row has the right form.
         if isinstance(got, np.ndarray):
-            rows = (difference(*pair, tolerance, any_non_finite=any_non_finite) for _, *pair in pairs)
-            if any(row and row.kind != "value" for row in rows):
+            rows = zip(got, expected, strict=True)
+            found_in = (difference(a, b, tolerance, any_non_finite=any_non_finite) for a, b in rows)
+            if any(row and row.kind != "value" for row in found_in):
                 return one_for_several(got, expected, path)
     else:
         return _array_difference(got, expected, tolerance, path, any_non_finite)

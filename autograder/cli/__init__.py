@@ -4,12 +4,14 @@ import atexit
 import gc
 import importlib.util
 import os
+import signal
 import sys
 
 import typer
 
 from autograder import __version__
-from autograder.course.errors import GraderFault, UserError
+from autograder.cli.common import print_error, restart_if_ascii
+from autograder.course.errors import CannotConfine, GraderFault, UserError
 
 # Each is a module of this package, with a function `command` or a group of them, `app`.
 COMMANDS = (
@@ -50,6 +52,9 @@ def build_app(arguments: list[str]) -> typer.Typer:
 
 
 def main() -> None:
+    restart_if_ascii()
+    # Ending by an exception lets every command remove its temporary folders.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     # A short command spends much of its time on what it never needs: collecting garbage while it
     # imports and again as it exits, and starting BLAS threads.
     gc.set_threshold(50_000)
@@ -57,8 +62,9 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         build_app(sys.argv[1:])(prog_name="autograder")
+    except CannotConfine as cause:
+        print_error(UserError(cause.explained("pass --unconfined")))
+        sys.exit(2)
     except (UserError, GraderFault, OSError) as error:
-        from autograder.cli.common import print_error
-
         print_error(error)
         sys.exit(2)

@@ -50,11 +50,11 @@ def command(
                 status = f"Checked at {time.strftime('%H:%M:%S')}. Watching; Ctrl-C stops."
                 console.print(f"\n{status}", style="dim")
 
-    with loop.open_job(targets or [], course_dir, assignment) as job:
+    with loop.open_request(targets or [], course_dir, assignment) as request:
         if watch:
             console.print("Starting.", style="dim")
-            passed = loop.watch(job, show, print_error)
+            passed = loop.watch(request, show, print_error)
         else:
-            show(progress := loop.check_once(job))
+            show(progress := loop.check_once(request))
             passed = progress.passed
     raise typer.Exit(0 if passed else 1)

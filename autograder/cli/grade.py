@@ -22,7 +22,16 @@ def command(
         Path,
         typer.Argument(help="A folder with a folder or file per student, or an LMS's zip."),
     ],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the results go.")],
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Where the results go. Default: runs/ASSIGNMENT."),
+    ] = None,
+    student: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="ID", help="Grade only this student, and leave the others as they are."
+        ),
+    ] = None,
     course_dir: CourseOption = None,
     seed: SeedOption = None,
     jobs: JobsOption = None,
@@ -38,12 +47,15 @@ def command(
 
     course = Course.find(course_dir)
     assignment = course.assignment(assignment_id)
+    out = out or course.root / "runs" / assignment.id
     options = RunOptions(
-        seed, "unconfined" if unconfined else "landlock", jobs, scheduler, submissions=submissions
+        seed, unconfined, jobs, scheduler, submissions=submissions, whole_class=not student
     )
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with (
-        open_uploads(submissions, out, assignment.id) as uploads,
+        open_uploads(
+            submissions, out, assignment.id, assignment.exercises, student or ()
+        ) as uploads,
         Progress(*columns, console=error_console, refresh_per_second=4) as progress,
     ):
         bar = progress.add_task("Grading", total=len(uploads))
@@ -52,11 +64,12 @@ def command(
         )
     console.print(class_overview(report.summary, report.faults))
     console.print(f"Graded now: {report.graded}. Unchanged: {report.reused}.")
+    shown = uploads[0].student if student else report.summary.sample_student
     pointers = {
         "Marks": out / "grades.csv",
         "Earlier results": report.history,
         "Class report": out / "report.html",
-        "A student's page": out / "students" / report.summary.sample_student / "feedback.html",
+        "A student's page": out / "students" / shown / "feedback.html",
     }
     for label, path in pointers.items():
         if path:

@@ -21,11 +21,11 @@ def command(
     course_dir: HandoutOption = None,
 ) -> None:
     """Pack your work in one zip to upload, say what is missing, and print a receipt."""
-    from autograder.student.loop import open_job
+    from autograder.student.loop import open_request
     from autograder.student.submit import submission_view, submit
 
-    with open_job(paths or [], course_dir, assignment) as job:
-        submission = submit(job, out)
+    with open_request(paths or [], course_dir, assignment) as request:
+        submission = submit(request, out)
     console.print(submission_view(submission))
     console.print(f"Upload:  {one_line(str(submission.path))}", style="bold", soft_wrap=True)
     console.print(f"Receipt: {submission.files.receipt}", soft_wrap=True)

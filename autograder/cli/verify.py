@@ -6,7 +6,7 @@ from rich.table import Table
 from rich.text import Text
 
 from autograder.cli.common import CourseOption, JobsOption, SeedOption, UnconfinedOption, console
-from autograder.course.model import Course
+from autograder.course.model import Course, Exercise
 from autograder.feedback.reports.text import printable
 
 
@@ -25,24 +25,38 @@ def command(
     unconfined: UnconfinedOption = False,
 ) -> None:
     """Check the course: right answers pass, starters score 0, each mistake is caught and named."""
-    from autograder.authoring.gate import exercises_to_verify, run_gate
-    from autograder.authoring.verify import seeds_from
+    from autograder.authoring.mutate import MutationVerdict, mutate_exercise
+    from autograder.authoring.verify import (
+        Verdict,
+        exercises_to_verify,
+        seeds_from,
+        verify_exercise,
+    )
+    from autograder.grading.engine import Engine, best_confinement, in_parallel
 
     course = Course.find(course_dir)
     chosen = exercises_to_verify(course, exercises or [])
+    tried = seeds_from(seed or course.seed(), seeds)
+    engine = Engine(course.root, "unconfined" if unconfined else best_confinement(), jobs=jobs)
+    libraries = {exercise.spec.library for exercise in chosen}
+
+    def examine(exercise: Exercise) -> tuple[Verdict, MutationVerdict | None]:
+        verdict = engine.run(libraries, verify_exercise, exercise.id, tried, update)
+        return verdict, engine.run(
+            libraries, mutate_exercise, exercise.id, tried
+        ) if mutate else None
+
     counts: dict[str, list[int]] = {}
     mutants: dict[str, list[int]] = {}
     faults = 0
-    with console.status(f"Verifying on {seeds} seeds"):
-        for verdict, mutation in run_gate(
-            course,
-            chosen,
-            seeds_from(seed or course.seed(), seeds),
-            "unconfined" if unconfined else "landlock",
-            jobs=jobs,
-            update=update,
-            mutate=mutate,
-        ):
+    with (
+        console.status(f"Verifying on {seeds} seeds"),
+        in_parallel(examine, chosen, engine.capacity, engine.close) as verdicts,
+    ):
+        for verdict, mutation in verdicts:
+            for note in dict.fromkeys(verdict.notes):
+                line = f"{verdict.exercise}, with a voided check: {printable(note)}"
+                console.print(line, soft_wrap=True)
             counts[verdict.exercise] = [
                 *(verdict.hidden_checks, verdict.public_checks, verdict.right_answers),
                 *(verdict.mistakes, verdict.named_in_public),
@@ -51,8 +65,8 @@ def command(
                 mutants[verdict.exercise] = [mutation.mutants, mutation.caught, mutation.equivalent]
             for fault in dict.fromkeys(verdict.faults + (mutation.faults if mutation else [])):
                 faults += 1
-                line = Text.assemble((f"{verdict.exercise}: ", "bold red"), printable(fault))
-                console.print(line, soft_wrap=True)
+                said = Text.assemble((f"{verdict.exercise}: ", "bold red"), printable(fault))
+                console.print(said, soft_wrap=True)
     checks = ["Hidden\nchecks", "Public\nchecks"]
     console.print(_table([*checks, "Right\nanswers", "Mistakes", "Named in\npublic"], counts))
     if mutate:

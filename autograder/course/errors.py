@@ -14,4 +14,13 @@ class ProcessLost(GraderFault):
 
 
 class CannotConfine(GraderFault):
-    """This machine cannot confine code. The text gives the cause, and each route adds the fix."""
+    """This machine cannot confine code. The text gives the cause alone."""
+
+    def explained(self, switch: str) -> str:
+        """Add the ways out. `switch` says how to turn the sandbox off on the caller's route."""
+        return (
+            f"Code cannot be confined here: {self}. Put that right, or grade on Linux 5.13 or "
+            "later with Landlock and libseccomp, such as in the container that the project's "
+            f"Dockerfile builds. Only if you trust all of the code, {switch}, which every result "
+            "then records."
+        )

@@ -95,9 +95,10 @@ class Attempt:
                 for at, result in enumerate(_arrays(wire.decode(reply[1:])[0])):
                     if result is None:
                         return False
-                    if result.size and not any(np.array_equal(result, item) for item in given):
-                        if (result != constants.setdefault(at, result.flat[0])).any():
-                            return False
+                    if not result.size or any(np.array_equal(result, item) for item in given):
+                        continue
+                    if (result != constants.setdefault(at, result.flat[0])).any():
+                        return False
         return True
 
 

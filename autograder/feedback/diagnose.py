@@ -71,7 +71,7 @@ class KnownMistake:
 
 
 def matching(behaviour: Behaviour, known: Iterable[KnownMistake]) -> list[KnownMistake]:
-    """List the mistakes that fit, less any that leave out a changed argument which another explains."""
+    """List the mistakes that fit, but none that explains fewer changed arguments than another."""
     fitting = [mistake for mistake in known if mistake.behaviour.explains(behaviour)]
     return [
         mistake

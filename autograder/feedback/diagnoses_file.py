@@ -1,6 +1,6 @@
 """Writes and reads what known mistakes return, as JSON. It holds messages and outputs, and no code.
 
-exercises/<id>/diagnoses.json has this for the public checks. `autograder verify --update` writes it.
+exercises/<id>/diagnoses.json has this for the public checks, and `verify --update` writes it.
 """
 
 import json
@@ -14,7 +14,6 @@ from autograder.course.model import Exercise, read_source
 from autograder.disk import write_whole
 from autograder.feedback.diagnose import Behaviour, KnownMistake, WrongOutput
 from autograder.worker.wire import Handle
-
 
 Known = dict[str, list[KnownMistake]]  # by function
 

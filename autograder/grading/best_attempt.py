@@ -53,7 +53,7 @@ class Attempts:
         return max(tried, key=lambda attempt: attempt.merit)
 
     def _attempts(self, function: str, reading: Reading, limit: Budget) -> Iterator[Attempt]:
-        """Try a reading with stand-ins, if it may have any, and then with the student's own code."""
+        """Try a reading with stand-ins, if it may have any, and then without."""
         wrong = [name for name in reading.uses if self._is_wrong(name)]
         if names := self._may_stand_in(function, reading, wrong):
             yield (helped := self._run(function, reading, limit, wrong, names))
@@ -92,7 +92,9 @@ class Attempts:
         outcomes = dict(scheme.suite.run(function, runner, reading.program, limit, stand_ins))
         answered, refused = (stand_ins.answered, stand_ins.refused) if stand_ins else ((), ())
         helped_by = {
-            root for name in answered for root in ([name] if name in wrong else self.best[name].helped_by)
+            root
+            for name in answered
+            for root in ([name] if name in wrong else self.best[name].helped_by)
         }
         suspects = [n for n in wrong if n in refused or not (n in names or n in helped_by)]
         attempt = Attempt(
@@ -105,7 +107,11 @@ class Attempts:
             tuple(suspects),
         )
         _rule_out_a_full_disk(attempt)
-        if inherited and limit.left > 0 and not (attempt.passed or attempt.timed_out or attempt.diagnosis):
+        if (
+            inherited
+            and limit.left > 0
+            and not (attempt.passed or attempt.timed_out or attempt.diagnosis)
+        ):
             runner.close()  # another function may have left this worker in a bad state
             return self._run(function, reading, limit, wrong, names)
         return attempt

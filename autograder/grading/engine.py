@@ -78,9 +78,11 @@ class Engine:
                     result: T = judge.call(function, *arguments)
                     return result
                 except ProcessLost as error:
-                    judge, lost = self._end(judge), error
+                    self._end(judge)
+                    judge, lost = None, error
                 except (KeyboardInterrupt, SystemExit):  # its reply would be taken for the next
-                    judge = self._end(judge)
+                    self._end(judge)
+                    judge = None
                     raise
             raise ProcessLost(f"{lost}, {TRIES} times over")
         finally:

@@ -19,7 +19,6 @@ from autograder.course.errors import UserError
 from autograder.course.result import Result
 from autograder.disk import write_whole
 
-
 _OWN_NAMES = ("grades.csv", "report.html", "run.json", "students", "history", "groups")
 
 
@@ -68,7 +67,7 @@ class RunFolder:
             ) from None
 
     def claim(self, assignment: str, private: bool = False) -> None:
-        """Refuse a folder that holds another assignment's run, or files that a run would replace."""
+        """Refuse a folder that holds another assignment's run, or other files of a run's names."""
         try:
             earlier = self.info().assignment
         except UserError:
@@ -142,7 +141,9 @@ class RunFolder:
         if not self._replaced.exists():
             return None
         write_whole(self._replaced / "changes.csv", changes_csv)
-        return self._replaced.rename(self._replaced.with_name(str(max(self._numbers(), default=0) + 1)))
+        return self._replaced.rename(
+            self._replaced.with_name(str(max(self._numbers(), default=0) + 1))
+        )
 
 
 def _read(path: Path) -> Result | None:

@@ -63,7 +63,9 @@ def read_mistakes(exercise: Exercise, paths: Iterable[Path] | None = None) -> li
             if node.name in found:
                 raise UserError(f"{path}, line {node.lineno}: `{node.name}` is taken. Rename it.")
             source = "\n".join(lines)
-            found[node.name] = Mistake(node.name, function, message, path, source, exercise.reference)
+            found[node.name] = Mistake(
+                node.name, function, message, path, source, exercise.reference
+            )
     return list(found.values())
 
 

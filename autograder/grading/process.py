@@ -34,8 +34,12 @@ class JudgeProcess:
     def __init__(self, settings: Settings, servers: Mapping[str, ForkServer]) -> None:
         self.libraries = set(servers)
         self._endings = contextlib.ExitStack()
+        scratch = None
         try:
-            scratch = self._fork(servers) if servers else self._launch()
+            if servers:
+                scratch = self._fork(servers)
+            else:
+                self._launch()
         except BaseException:
             self.close()
             raise

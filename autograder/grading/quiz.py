@@ -85,10 +85,14 @@ def mark_question(
             else _value(exercise, name, runner, program, limit)
         )
     except WorkerLost as lost:
-        return result(lost.status, lost.status, f"Your answer in {statement.place()} {lost.reason}.")
+        return result(
+            lost.status, lost.status, f"Your answer in {statement.place()} {lost.reason}."
+        )
     except (Raised, Garbled, AssertionError):
         runner.close()
-        return result("raised", "exception", f"Your answer in {statement.place()} could not be worked out.")
+        return result(
+            "raised", "exception", f"Your answer in {statement.place()} could not be worked out."
+        )
     answer = understood(question, given)
     if answer is None:
         letters = ", ".join(f'`"{letter}"`' for letter in question.choices)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from autograder.course.errors import CannotConfine, GraderFault, UserError
 from autograder.course.model import Assignment, Course
-from autograder.course.result import Confinement, Result
+from autograder.course.result import Confinement, ExerciseResult, Result
 from autograder.disk import write_whole
 from autograder.feedback.reports.class_report import render_class_report
 from autograder.feedback.reports.summary import ClassSummary
@@ -118,7 +118,9 @@ class _Run:
         except Exception as error:
             if self._stopped:
                 return
-            fault = str(error) if isinstance(error, GraderFault) else f"the grader failed: {error!r}"
+            fault = (
+                str(error) if isinstance(error, GraderFault) else f"the grader failed: {error!r}"
+            )
             graded = withhold_job(job, self._assignment, fault)
         try:
             if graded:
@@ -137,7 +139,7 @@ class _Run:
         """Make a job, with the marks that this student or one with the same files already has."""
         job = Job(self._conditions, upload, read_files(upload.paths))
         twin = self._done_with.get(job.content)
-        known = {}
+        known: dict[str, ExerciseResult] = {}
         for result in filter(None, [earlier, self._folder.result(twin) if twin else None]):
             known |= job.reusable(result)
         return dataclasses.replace(job, known=known)

@@ -1,4 +1,4 @@
-"""An exercise's marking scheme: all that it is marked with. Each piece is made when first needed."""
+"""An exercise's marking scheme: all that it is marked with."""
 
 from collections.abc import Iterable
 from functools import cached_property

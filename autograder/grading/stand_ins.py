@@ -4,7 +4,7 @@ So a slip in `first` does not cost `second`, which is right but calls `first`. T
 in a confined worker of its own, since the student chooses its inputs.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from autograder.course.model import Exercise
 from autograder.grading.runner import Runner
@@ -23,7 +23,9 @@ class StandIns:
     def __init__(
         self, exercise: Exercise, names: Iterable[str], reference: Program, runner: Runner
     ) -> None:
-        self.parameters = {name: exercise.signatures.get(name, ()) for name in names}
+        self.parameters: Mapping[str, tuple[str, ...]] = {
+            name: exercise.signatures.get(name, ()) for name in names
+        }
         self.answered: set[str] = set()
         self.refused: set[str] = set()  # for a call of these, the student's own code had to run
         self._exercise = exercise

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from autograder.course.errors import UserError
 from autograder.course.model import Exercise
+from autograder.feedback.reports.wording import some_of
 from autograder.grading.folder import RunFolder
 from autograder.platforms.canvas import names as canvas
 from autograder.platforms.moodle import names as moodle
@@ -24,15 +25,27 @@ NOBODY = "Its name gives no student of the LMS's download, so no LMS id goes wit
 
 @contextlib.contextmanager
 def open_uploads(
-    submissions: Path, out: Path, assignment: str | None = None, exercises: Sequence[Exercise] = ()
+    submissions: Path,
+    out: Path,
+    assignment: str | None = None,
+    exercises: Sequence[Exercise] = (),
+    only: Sequence[str] = (),
 ) -> Iterator[list[Upload]]:
     """Find the class in a folder or a zip: Moodle's, Canvas's, or one entry for each student.
 
     `out` is where the results go. `assignment` picks the right folder where each student has
     several, as in nbgrader's `submitted`. `exercises` tell one student's zip from a class's.
+    `only` chooses some students by id.
     """
     if submissions.is_file() and submissions.suffix.lower() in (".py", ".ipynb"):
-        raise UserError(f"{submissions} is one student's file. Give the folder that holds it.")
+        if len(only) != 1:
+            raise UserError(
+                f"{submissions} is one student's file. Give the folder that holds it, or say "
+                "whose it is with --student."
+            )
+        graded = {id_.casefold(): id_ for id_ in RunFolder(out).students()}
+        yield [Upload(graded.get(only[0].casefold(), safe_id(only[0])), (submissions,))]
+        return
     results = _results_among(submissions, out)
     with private_folder() as scratch:
         folder, unpacked = submissions, None
@@ -44,7 +57,21 @@ def open_uploads(
         uploads = [] if is_empty else finder.find(folder, submissions.name if unpacked else "")
         if not uploads:
             raise UserError(f"{submissions} holds no submissions.")
-        yield sorted(uploads, key=lambda upload: upload.student)
+        uploads.sort(key=lambda upload: upload.student)
+        yield [_named(id_, uploads, submissions) for id_ in dict.fromkeys(only)] or uploads
+
+
+def _named(id_: str, uploads: list[Upload], submissions: Path) -> Upload:
+    """Find a student by the id in our results, in any letter case, or by the LMS's own."""
+    found = [upload for upload in uploads if upload.student == id_] or [
+        upload
+        for upload in uploads
+        if id_.casefold() in (upload.student.casefold(), upload.origin.get("id"))
+    ]
+    if len(found) != 1:
+        ids = some_of([upload.student for upload in uploads], 10)
+        raise UserError(f"--student: `{id_}` is not one student in {submissions}. It holds: {ids}.")
+    return found[0]
 
 
 def _results_among(submissions: Path, out: Path) -> Path | None:

@@ -106,7 +106,9 @@ def _author(upload: Upload, assignment: Assignment) -> Author:
     pieces = {}
     for id_, exercise in work.exercises.items():
         # The loader has already left out the experiments, the checks and scratch work.
-        sources = [statement.source.strip("\n") for statement in exercise.program.statements]
+        programs = (readings[0].program for readings in exercise.readings.values())
+        statements = dict.fromkeys(s for program in programs for s in program.statements)
+        sources = [statement.source.strip("\n") for statement in statements]
         own = [source for source in sources if not source.startswith(("import ", "from "))]
         sizes = itertools.accumulate(map(len, own))
         own = [text for text, size in zip(own, sizes, strict=True) if size <= MAX_CHARACTERS]

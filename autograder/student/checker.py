@@ -6,31 +6,37 @@ from typing import TYPE_CHECKING
 
 from autograder.course.model import Assignment, Exercise
 from autograder.course.result import ExerciseResult
-from autograder.student.packed import version_notes
+from autograder.student.packed import grader_of, version_notes
 from autograder.student.progress import ExerciseProgress, Progress
 from autograder.student.scope import Selection
-from autograder.submission.work import ExerciseWork, Unusable, Work
+from autograder.submission.newer_syntax import newer_syntax
+from autograder.submission.work import ExerciseWork, Reading, Unusable, Work
+from autograder.worker.program import under_header
 
 if TYPE_CHECKING:
     from autograder.grading.judge import Judge
 
-_LEFT_OUT = Unusable("missing", "")
+_LEFT_OUT = Unusable("missing", "not_begun", "")
 
 
 def libraries_needed(assignment: Assignment, work: Work, selection: Selection) -> set[str]:
     return {
         exercise.spec.library
         for exercise in assignment.exercises
-        if work.exercises[exercise.id].program.entries.keys() & selection.get(exercise.id, ())
+        if work.exercises[exercise.id].readings.keys() & selection.get(exercise.id, ())
         and find_spec(exercise.spec.library)
     }
 
 
 class Checker:
+    """Holds the work to the grader's Python and packages, where the handout records them."""
+
     def __init__(self, judge: "Judge", assignment: Assignment) -> None:
         self._judge = judge
         self._assignment = assignment
+        self._grader = grader_of(judge.course.root)
         self._last: dict[str, tuple[ExerciseWork, ExerciseResult]] = {}
+        judge.packages = self._grader.modules if self._grader else None
 
     def warm_up(self, selection: Selection) -> None:
         """Do now what would otherwise slow the first save."""
@@ -39,7 +45,7 @@ class Checker:
         for library in libraries:
             self._judge.sandbox.start(library)
         for exercise in chosen:
-            _ = self._judge.rubric(exercise, None).suite
+            _ = self._judge.scheme(exercise, None).suite
         for library in libraries:
             self._judge.sandbox.spawn(library, 0).close()
 
@@ -49,12 +55,12 @@ class Checker:
         exercises = []
         for exercise in self._chosen(selection):
             parts = selection[exercise.id]
-            own = _narrowed(work.exercises[exercise.id], parts)
+            own = self._runnable(work.exercises[exercise.id], parts)
             before, result = self._last.get(exercise.id, (None, None))
             if result is None or own != before or not result.cacheable:
                 result = self._mark(exercise, own)
                 self._last[exercise.id] = own, result
-            uses = {name: entry.uses for name, entry in own.program.entries.items()}
+            uses = {name: readings[0].uses for name, readings in own.readings.items()}
             edited = before is not None and own != before
             exercises.append(ExerciseProgress(exercise.spec, result, parts, uses, edited))
         return Progress(exercises, (*version_notes(self._judge.course.root), *work.notes))
@@ -64,19 +70,29 @@ class Checker:
 
     def _mark(self, exercise: Exercise, work: ExerciseWork) -> ExerciseResult:
         library = exercise.spec.library
-        if work.program.entries and find_spec(library) is None:
+        if work.readings and find_spec(library) is None:
             advice = f"{library} is not installed. Run: python -m pip install {library}"
             return ExerciseResult.withheld(exercise, advice)
         return self._judge.mark([exercise], Work({exercise.id: work}), seed=None)[0]
 
+    def _runnable(self, work: ExerciseWork, parts: tuple[str, ...]) -> ExerciseWork:
+        """Keep these parts, and the functions that they call, which may be a failure's cause."""
+        asked = [reading for part in parts for reading in work.readings.get(part, ())]
+        needed = {*parts, *(used for reading in asked for used in reading.uses)}
+        readings, unusable = {}, dict(work.unusable)
+        for name, own in work.readings.items():
+            if name not in needed:
+                unusable[name] = _LEFT_OUT
+            elif readable := tuple(reading for reading in own if not self._too_new(reading)):
+                readings[name] = readable
+            else:
+                unusable[name] = Unusable("raised", "syntax_error", self._too_new(own[0]))
+        return replace(work, readings=readings, unusable=unusable)
 
-def _narrowed(work: ExerciseWork, parts: tuple[str, ...]) -> ExerciseWork:
-    """These parts and the functions that they call, which may be the real cause of a failure."""
-    entries = work.program.entries
-    needed = {*parts, *(used for part in parts if part in entries for used in entries[part].uses)}
-    kept = {name: entry for name, entry in entries.items() if name in needed}
-    return replace(
-        work,
-        program=work.program._replace(entries=kept),
-        unusable=work.unusable | dict.fromkeys(entries.keys() - needed, _LEFT_OUT),
-    )
+    def _too_new(self, reading: Reading) -> str:
+        """Say where a reading has syntax that the grader's Python would refuse, if it has."""
+        for statement in reading.program.statements:
+            source = under_header(statement.source)
+            if found := self._grader and newer_syntax(source, self._grader.python):
+                return f"{found[0]} See {statement.place(statement.line + found[1] - 2)}."
+        return ""

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from autograder.course.errors import UserError
-from autograder.grading.process import JudgeLost, JudgeProcess, JudgeSettings
+from autograder.grading.engine import Engine
 from autograder.student.cell_view import LIVE_FILE, cell_output
 from autograder.student.checker import Checker
 from autograder.student.history import History, current_cells
@@ -46,8 +46,8 @@ class LiveCheck:
         self._folder = Path.cwd()
         self._shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
         self._history = History(self._shell) if self._shell else None
-        self._judge = JudgeProcess(JudgeSettings(scope.course.root, "unconfined"))
-        atexit.register(self._judge.close)
+        self._engine = Engine(scope.course.root, "unconfined", jobs=1)
+        atexit.register(self._engine.close)
 
     def __repr__(self) -> str:
         return 'Call check() for everything, or check("name") for an exercise or a function.'
@@ -99,11 +99,7 @@ class LiveCheck:
         cells = current_cells(self._history.runs, self._assignment)
         paths = helpers_of(set(cells), Path.cwd())
         helpers = read_files(paths, open_zips=False) if paths else None
-        task = (self._assignment.id, cells, helpers, selection)
-        try:
-            return self._judge.call(check_cells, *task)
-        except JudgeLost:  # as after a laptop's sleep; a new one starts by itself
-            return self._judge.call(check_cells, *task)
+        return self._engine.run((), check_cells, self._assignment.id, cells, helpers, selection)
 
 
 def check_cells(
@@ -113,7 +109,7 @@ def check_cells(
     helpers: Files | None,
     selection: Selection,
 ) -> Progress:
-    """Runs in the judge's process."""
+    """Check the cells. This runs in the judge's process."""
     from autograder.student.workers import OwnSandbox
 
     if not isinstance(judge.sandbox, OwnSandbox):

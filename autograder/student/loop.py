@@ -35,7 +35,7 @@ _LOOK_ANYWAY_SECONDS = 1  # shared and network drives may report no changes
 
 
 @dataclass(frozen=True)
-class Job:
+class Request:
     """What a student has asked to check or submit."""
 
     scope: Scope
@@ -45,9 +45,9 @@ class Job:
 
 
 @contextmanager
-def open_job(
+def open_request(
     targets: Sequence[str], course_dir: Path | None, assignment: str | None
-) -> Iterator[Job]:
+) -> Iterator[Request]:
     """Find the work and its course. A target is a path or, failing that, a name to check."""
     names = [t for t in targets if t.replace("-", "_").isidentifier() and not Path(t).exists()]
     paths = [Path(target) for target in targets if target not in names] or [Path()]
@@ -71,39 +71,41 @@ def open_job(
             selection = select_in_files(scope.assignment, files)
         else:
             selection = select(scope.assignment, names)
-        yield Job(scope, paths, selection, files)
+        yield Request(scope, paths, selection, files)
 
 
-def check_once(job: Job) -> Progress:
-    work = load_work(job.files, job.scope.assignment)
-    return _with_checker(job, work, lambda checker: checker.check(work, job.selection))
+def check_once(request: Request) -> Progress:
+    work = load_work(request.files, request.scope.assignment)
+    return _with_checker(request, work, lambda checker: checker.check(work, request.selection))
 
 
-def watch(job: Job, show: Callable[[Progress], None], warn: Callable[[Exception], None]) -> bool:
+def watch(
+    request: Request, show: Callable[[Progress], None], warn: Callable[[Exception], None]
+) -> bool:
     """Check on every save until Ctrl-C, and return whether the last check passed."""
-    assignment, passed = job.scope.assignment, False
+    assignment, passed = request.scope.assignment, False
 
     def follow(checker: Checker) -> None:
         nonlocal passed
         with suppress(GraderFault):  # the check itself reports it
-            checker.warm_up(job.selection)
-        for files in _saves(job, warn):
-            progress = checker.check(load_work(files, assignment), job.selection)
+            checker.warm_up(request.selection)
+        for files in _saves(request, warn):
+            progress = checker.check(load_work(files, assignment), request.selection)
             passed = progress.passed
             show(progress)
 
     with suppress(KeyboardInterrupt):
-        _with_checker(job, load_work(job.files, assignment), follow)
+        _with_checker(request, load_work(request.files, assignment), follow)
     return passed
 
 
-def _saves(job: Job, warn: Callable[[Exception], None]) -> Iterator[Files]:
+def _saves(request: Request, warn: Callable[[Exception], None]) -> Iterator[Files]:
     """Yield the work as it is now, and again whenever it changes."""
     import watchfiles
 
     # Only the work's own folders are watched, because a virtual environment has too many.
-    roots = {path if path.is_dir() else path.parent for path in job.paths}
-    inner = {root / Path(name).parent for root in roots for name in job.files.contents}
+    roots = {path if path.is_dir() else path.parent for path in request.paths}
+    inner = {root / Path(name).parent for root in roots for name in request.files.contents}
     changes = watchfiles.watch(
         *(folder for folder in roots | inner if folder.is_dir()),
         watch_filter=None,
@@ -121,7 +123,7 @@ def _saves(job: Job, warn: Callable[[Exception], None]) -> Iterator[Files]:
             continue
         next_look = time.monotonic() + _LOOK_ANYWAY_SECONDS
         try:
-            files = read_own(job.paths)
+            files = read_own(request.paths)
         except (UserError, GraderFault) as error:
             if last != str(error):
                 warn(error)
@@ -132,11 +134,11 @@ def _saves(job: Job, warn: Callable[[Exception], None]) -> Iterator[Files]:
             yield files
 
 
-def _with_checker(job: Job, work: Work, use: Callable[[Checker], T]) -> T:
-    course, assignment = job.scope.course, job.scope.assignment
+def _with_checker(request: Request, work: Work, use: Callable[[Checker], T]) -> T:
+    course, assignment = request.scope.course, request.scope.assignment
     with closing(OwnSandbox()) as sandbox:
         # The workers start while pytest is imported.
-        for library in libraries_needed(assignment, work, job.selection):
+        for library in libraries_needed(assignment, work, request.selection):
             sandbox.start(library)
         from autograder.checks.session import with_session
         from autograder.grading.judge import Judge

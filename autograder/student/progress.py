@@ -3,7 +3,6 @@
 The terminal and the notebook both draw it.
 """
 
-import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,9 +15,6 @@ from autograder.feedback.reports.wording import counted
 # A quiz answer is never "passed": the key is not on the student's machine.
 State = Literal["passed", "answered", "failed", "to do"]
 SIGNS: dict[State, str] = {"passed": "✓", "answered": "?", "failed": "✗", "to do": "·"}
-
-# The loader says more than this when it has found an attempt, such as a misspelt name.
-_NOT_BEGUN = re.compile(r"`\w+` (is not \w+ yet \([^`]*\d\)|was not found)\.")
 
 
 @dataclass(frozen=True)
@@ -41,8 +37,7 @@ class ExerciseProgress:
     def _state(self, part: PartResult) -> State:
         if part.status == "passed":
             return "answered" if part.function in self.spec.quiz else "passed"
-        untouched = part.status == "missing" and _NOT_BEGUN.fullmatch(part.message)
-        return "to do" if untouched else "failed"
+        return "to do" if part.cause == "not_begun" else "failed"
 
 
 class Focus(NamedTuple):
@@ -50,6 +45,7 @@ class Focus(NamedTuple):
 
     part: PartResult
     begun: bool
+    is_quiz: bool
     hints: list[str]
     caller: str | None  # the function that was asked about, where it fails through this one
 
@@ -67,8 +63,8 @@ class Focus(NamedTuple):
 
     @property
     def to_do(self) -> str:
-        """The part's message without its place, since both forms of a handout hold the starter."""
-        return re.sub(r" \(.*\)", "", self.part.message)
+        """What is left to do. It names no place, since both forms of a handout hold the starter."""
+        return f"`{self.part.function}` is not {'answered' if self.is_quiz else 'written'} yet."
 
     @property
     def lead(self) -> str:
@@ -122,7 +118,8 @@ class Progress:
         function = item.spec.functions.get(cause)
         return Focus(
             item.parts[cause],
-            begun=not _NOT_BEGUN.fullmatch(item.parts[cause].message),
+            begun=item.parts[cause].cause != "not_begun",
+            is_quiz=function is None,
             hints=function.hints if function else [],
             caller=name if cause != name else None,
         )

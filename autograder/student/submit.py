@@ -11,7 +11,7 @@ from autograder.disk import write_whole
 from autograder.feedback.reports.terminal import prose
 from autograder.feedback.reports.text import one_line
 from autograder.feedback.reports.wording import some_of
-from autograder.student.loop import Job, check_once
+from autograder.student.loop import Request, check_once
 from autograder.student.progress import Progress, State
 from autograder.student.scope import select
 from autograder.student.stamped_zip import has_stamp, stamped_zip
@@ -30,9 +30,9 @@ class Submission:
     progress: Progress
 
 
-def submit(job: Job, out: Path | None) -> Submission:
+def submit(request: Request, out: Path | None) -> Submission:
     """Pack the work and check it. Unfinished work is packed too, as the deadline may be near."""
-    assignment, first = job.scope.assignment, job.paths[0]
+    assignment, first = request.scope.assignment, request.paths[0]
     path = out or (first if first.is_dir() else first.parent)
     if path.is_dir():
         path /= f"{assignment.id}-submission.zip"
@@ -40,11 +40,13 @@ def submit(job: Job, out: Path | None) -> Submission:
         raise UserError(f"{path} is not a folder, and its name does not end in .zip. Give either.")
     if path.exists() and not has_stamp(path, _STAMP):
         raise UserError(f"{path} exists, and `submit` did not make it. Move it, or use --out.")
-    write_whole(path, stamped_zip(job.files.contents, _STAMP))
+    write_whole(path, stamped_zip(request.files.contents, _STAMP))
     # The check and the receipt are of the zip itself, because that is what the grader will read.
     packed = read_files([path])
-    packed = replace(packed, problems=tuple(dict.fromkeys(job.files.problems + packed.problems)))
-    progress = check_once(replace(job, files=packed, selection=select(assignment, [])))
+    packed = replace(
+        packed, problems=tuple(dict.fromkeys(request.files.problems + packed.problems))
+    )
+    progress = check_once(replace(request, files=packed, selection=select(assignment, [])))
     return Submission(path, packed, progress)
 
 

@@ -1,10 +1,11 @@
-"""Workers that are used again. On a student's own machine no input is secret, and a new
-interpreter with torch takes seconds."""
+"""Workers that are used again, since a new interpreter with torch takes seconds.
+
+On a student's own machine, no input is secret.
+"""
 
 from autograder.sandbox.budget import Budget
 from autograder.sandbox.channel import Worker, WorkerLost
 from autograder.sandbox.plain import PlainWorker
-from autograder.sandbox.sandbox import Sandbox
 from autograder.worker import protocol, wire
 from autograder.worker.arguments import as_argument
 
@@ -49,18 +50,14 @@ class KeptWorker(PlainWorker):
             return False
 
 
-class OwnSandbox(Sandbox):
-    """No confinement, for a student's own code. It must never serve two people."""
+class OwnSandbox:
+    """Runs a student's own code with no confinement. It must never serve two people."""
 
     def __init__(self) -> None:
-        super().__init__("unconfined")
         self._workers: dict[str, list[KeptWorker]] = {}
 
     def start(self, library: str) -> None:
         self._idle(library)
-
-    def prove(self, library: str) -> None:
-        """There is nothing to prove."""
 
     def spawn(self, library: str, memory_mb: int, holds_secrets: bool = False) -> Worker:
         worker = self._idle(library)

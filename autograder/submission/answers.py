@@ -87,7 +87,9 @@ class Answers:
         others = [p for p in others if module.top(p) != module.top(at)]
         earlier = [p for p in others if p < at and module.statements[p].kind != "import"]
         if earlier and part not in module.statements[at].names.reads and not live:
-            notes.append(f"`{part}` is defined more than once. The last definition counts ({place}).")
+            notes.append(
+                f"`{part}` is defined more than once. The last definition counts ({place})."
+            )
         for position in (p for p in others if p > at):
             if fault := module.statements[position].fault:
                 notes.append(

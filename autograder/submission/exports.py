@@ -8,7 +8,8 @@ from autograder.submission.syntax import parse
 
 _HIDDEN = re.compile(
     r"^(?P<call>get_ipython\(\)\.(?:run_cell_magic|run_line_magic|magic)\(.*\))[ \t]*$"
-    r"|^# Commented out IPython magic to ensure Python compatibility\.\n(?P<comment># %%.*(\n#.*)*)",
+    r"|^# Commented out IPython magic to ensure Python compatibility\.\n"
+    r"(?P<comment># %%.*(\n#.*)*)",
     re.M,
 )
 
@@ -21,9 +22,9 @@ def cells_of_script(text: str) -> Iterator[tuple[int, str]]:
     """
     done, line = 0, 1
     for match in _HIDDEN.finditer(text):
-        if match["comment"]:
-            cell = "\n" + re.sub(r"(?m)^# ?", "", match["comment"])
-        elif (cell := _as_magic(match["call"])) is None:
+        comment = match["comment"]
+        cell = "\n" + re.sub(r"(?m)^# ?", "", comment) if comment else _as_magic(match["call"])
+        if cell is None:
             continue
         yield line, text[done : match.start()]
         line += text.count("\n", done, match.start())

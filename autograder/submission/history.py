@@ -220,7 +220,9 @@ class History:
 
     def _binds(self, at: int) -> set[str]:
         link = self.module.link_at(at)
-        binds = link.module.exports if link and link.name == "*" else self._statements[at].names.binds
+        binds = (
+            link.module.exports if link and link.name == "*" else self._statements[at].names.binds
+        )
         return binds.difference(self.wanted.functions)
 
     def _is_definition(self, at: int) -> bool:

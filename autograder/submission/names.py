@@ -56,7 +56,7 @@ def names_in(node: ast.stmt, source: str) -> Names:
 
 
 def names_in_header(pieces: list[ast.AST]) -> Names:
-    """Find the names in what heads a block: an `if`'s test, a `with`'s items, an `except`'s types."""
+    """Find the names in an `if`'s test, a `with`'s items or the types after `except`."""
     names = _running(pieces)
     inside = (node for piece in pieces for node in ast.walk(piece))
     names.reads = {node.id for node in inside if isinstance(node, ast.Name)} - names.binds

@@ -51,7 +51,9 @@ def _is_unwritten(text: str) -> bool:
 def _enclosed(module: Module, part: str, cell: int | None, line: int) -> str | None:
     for at in reversed(range(len(module.statements))):
         statement = module.statements[at]
-        if module.cell_numbers[at] != cell or not 0 <= line - statement.line <= statement.source.count("\n"):
+        if module.cell_numbers[
+            at
+        ] != cell or not 0 <= line - statement.line <= statement.source.count("\n"):
             continue
         if part in statement.names.binds:
             return None

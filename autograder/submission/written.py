@@ -1,9 +1,9 @@
 """Finds the answer to a written question: all text at the question that the handout did not write.
 
-In a notebook, a cell that starts with `question_heading(exercise)` is followed by the answer's cell,
-whose id is `Exercise.written_name`. In a .py file, a comment is followed by a string that is
-assigned to that name. Both start out as `PLACEHOLDER`, but students also write above, below and
-in the question.
+In a notebook, a cell that starts with `question_heading(exercise)` is followed by a cell whose id
+is `Exercise.written_name`. In a .py file, a comment is followed by a string that is assigned to
+that name. Both start out as `PLACEHOLDER`, but students also write above, below and in the
+question.
 """
 
 import functools
@@ -85,9 +85,7 @@ def _following(titles: tuple[str, ...]) -> re.Pattern[str]:
 
 def _passages(module: Module) -> Iterator[_Passage]:
     for cell in module.cells:
-        if cell.kind != "code":
-            yield _Passage(cell.text, cell.ids)
-        elif any(id_.endswith("_written") for id_ in cell.ids):  # its type has been changed
+        if cell.kind != "code" or any(id_.endswith("_written") for id_ in cell.ids):
             yield _Passage(cell.text, cell.ids)
         elif cell.number and not (cell.text.startswith(("#", '"', "'")) or "_written" in cell.text):
             yield _Passage(None)

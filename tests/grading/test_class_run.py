@@ -2,10 +2,10 @@ import csv
 import shutil
 
 import pytest
+from autograder.grading.pool import LocalJudges
 
 from autograder.course.model import Course
 from autograder.grading import digest, run
-from autograder.grading.pool import LocalJudges
 from autograder.grading.job import Task, Terms, reusable
 from autograder.submission.files import read_files
 from autograder.submission.folder import find_uploads

@@ -7,7 +7,7 @@ import pytest
 from rich.console import Console
 
 from autograder.course.errors import UserError
-from autograder.student.loop import check_once, open_job
+from autograder.student.loop import check_once, open_request
 from autograder.student.packed import grader_of
 from autograder.student.terminal import check_view
 from tests.handout.filled import filled_file, filled_notebook
@@ -35,7 +35,7 @@ def fill(course, folder, id_, **changes):
 
 
 def selection(*targets, course_dir=None, assignment=None):
-    with open_job([*map(str, targets)], course_dir, assignment) as job:
+    with open_request([*map(str, targets)], course_dir, assignment) as job:
         return job.scope.assignment.id, job.selection
 
 
@@ -110,7 +110,7 @@ def test_a_missing_library_is_named(course, tmp_path):
 
 def test_a_misspelt_function_comes_before_unwritten_ones(handout):
     (handout / "double.py").write_text(DOUBLE.replace("double", "doubel"))
-    with open_job([], None, None) as job:
+    with open_request([], None, None) as job:
         view = check_view(check_once(job), hints=0)
     Console(file=(shown := io.StringIO()), width=200).print(view)
     assert "There is a `doubel`" in shown.getvalue()
@@ -118,7 +118,7 @@ def test_a_misspelt_function_comes_before_unwritten_ones(handout):
 
 def test_an_engine_of_another_version_is_pointed_out(monkeypatch):
     monkeypatch.setattr("autograder.student.packed.__version__", "0.0.1")
-    with open_job([], None, None) as job:
+    with open_request([], None, None) as job:
         assert "and 0.0.1 is installed" in check_once(job).notes[0]
 
 
@@ -129,7 +129,7 @@ def test_a_handout_of_the_first_release_is_still_read(course, handout, monkeypat
             wheel.write(path, f"dl_autograder-0.1.0.dist-info/course/{name}")
     fill(course, handout, "double")
     monkeypatch.setattr("autograder.student.packed.__version__", "7.0")
-    with open_job(["double.py"], None, None) as job:
+    with open_request(["double.py"], None, None) as job:
         progress = check_once(job)
         assert grader_of(job.scope.course.root) is None
     assert progress.passed

@@ -10,7 +10,7 @@ from autograder.course.result import PartResult, Result, Status
 from autograder.feedback.reports.changes import Change, change_between
 
 OUTDATED = "Marked when the assignment had other functions or points."
-_LONE_SPECIMENS = 40  # answers that nobody shares are kept whole only for a small class
+_LONE_SAMPLES = 40  # answers that nobody shares are kept whole only for a small class
 _MANY = 5
 _STOPPED = {"timeout": "ran out of time", "crashed": "crashed"}
 
@@ -55,11 +55,11 @@ class Shared:
     function: str
     message: str
     members: list[Row] = field(default_factory=list)
-    specimen: str = ""  # a member's PartResult, as JSON: a fraction of the objects' size
+    sample: str = ""  # a member's PartResult, as JSON: a fraction of the objects' size
 
     @property
     def part(self) -> PartResult | None:
-        return PartResult.model_validate_json(self.specimen) if self.specimen else None
+        return PartResult.model_validate_json(self.sample) if self.sample else None
 
 
 def is_outdated(result: Result, assignment: Assignment) -> bool:
@@ -77,6 +77,7 @@ class ClassSummary:
         self.assignment = assignment
         self.rows: list[Row] = []
         self.changes: list[Change] = []
+        self.helped: dict[tuple[str, str], list[Row]] = {}  # by function, and its stand-ins
         self.withheld = 0  # students without a grade
         self.unconfined = 0
         self.tallies = {
@@ -109,6 +110,9 @@ class ClassSummary:
                     tally.statuses[part.status] += 1
                     tally.total += part.score
                     self._file(row, exercise.id, part)
+                if part.helped_by and part.score:
+                    key = part.function, ", ".join(part.helped_by)
+                    self.helped.setdefault(key, []).append(row)
         self._consider_as_sample(result)
 
     @property
@@ -183,9 +187,9 @@ class ClassSummary:
             book[key] = Shared(id_, sys.intern(exercise), sys.intern(part.function), part.message)
         shared = book[key]
         shared.members.append(row)
-        wanted = len(shared.members) > 1 or len(book) <= _LONE_SPECIMENS
-        if not part.diagnosis and wanted and not shared.specimen:
-            shared.specimen = part.model_dump_json()
+        wanted = len(shared.members) > 1 or len(book) <= _LONE_SAMPLES
+        if not part.diagnosis and wanted and not shared.sample:
+            shared.sample = part.model_dump_json()
 
     def _consider_as_sample(self, result: Result) -> None:
         named = [p for exercise in result.exercises for p in exercise.parts if p.diagnosis]

@@ -13,7 +13,7 @@ from autograder.authoring.requirements import (
 )
 from autograder.course.errors import UserError
 from autograder.course.model import Assignment
-from autograder.grading.digest import marking_files
+from autograder.grading.made_from import marking_files
 
 # The image gets these if they are installed here, so that an answer passes in both places.
 _OFTEN_IMPORTED = ("scipy", "scikit-learn", "pandas", "matplotlib")

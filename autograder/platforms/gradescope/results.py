@@ -15,7 +15,7 @@ from autograder.feedback.reports.wording import STATUS_LABELS, counted, some_of
 from autograder.gradebook.final import Lateness, final_mark, number
 from autograder.gradebook.statement import headline
 from autograder.platforms.gradescope.layout import NOT_MARKED, Visibility
-from autograder.platforms.gradescope.marking import OUT_OF_MEMORY, OUT_OF_TIME
+from autograder.platforms.gradescope.marking import Shortage
 from autograder.submission.work import Work
 
 Test = dict[str, Any]
@@ -73,6 +73,7 @@ class Report:
     receipt: str
     public: dict[str, ExerciseResult] = field(default_factory=dict)
     marked: dict[str, ExerciseResult] = field(default_factory=dict)
+    shortages: dict[str, Shortage | None] = field(default_factory=dict)  # of the public checks
 
     def result(self) -> Result:
         exercises = [
@@ -123,7 +124,7 @@ class Report:
         rows = {
             "Receipt": self.receipt,
             "Files read": some_of([one_line(name)[-200:] for name in self.files], _LISTED_FILES),
-            "Found": ", ".join(name for work in own for name in work.program.entries),
+            "Found": ", ".join(name for work in own for name in work.readings),
             "Missing": ", ".join(missing),
             "Found, but cannot be run": ", ".join(broken),
             "Written answers missing": ", ".join(unwritten),
@@ -150,8 +151,8 @@ class Report:
     def _public_checks(self, exercise: Exercise) -> Test:
         name, result = f"Public checks: {exercise.spec.title}", self.public.get(exercise.id)
         if result is None or result.fault:
-            known = result and result.fault in (OUT_OF_MEMORY, OUT_OF_TIME)
-            why = result.fault if result and known else "of a fault in the grader, not in your work"
+            shortage = self.shortages.get(exercise.id)
+            why = shortage.value[0] if shortage else "of a fault in the grader, not in your work"
             text = f"These could not be run, because {why}. Tell the course staff."
             return _test(name, text, "visible", status="failed")
         failed = [part for part in result.parts if part.status != "passed"]

@@ -1,4 +1,4 @@
-"""Keeps the run inside the container's time and memory, since the platform ends all of it.
+"""Keeps the run inside the container's memory, since the platform would end all of it.
 
 A worker keeps the course's own memory limit, so a mark is the same as anywhere else. Where the
 container cannot give that much, the worker is ended first, which the engine takes as our fault.
@@ -7,7 +7,6 @@ container cannot give that much, the worker is ended first, which the engine tak
 import contextlib
 import os
 import threading
-import time
 from pathlib import Path
 from typing import Self
 
@@ -21,7 +20,7 @@ _TICK = 0.005
 _RESERVE = 96 * MB
 # Some kernels count mapped files as a process's own. Ordinary work must not be ended for that.
 _ALWAYS_ALLOWED = 64 * MB
-_WORKER_DEPTH = 3  # below this process are a judge, its fork server, and the workers
+_WORKER_DEPTH = 3  # below this process are the first server, a judge's server, and the workers
 _LIMIT_FILES = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
@@ -36,7 +35,6 @@ def container_memory_mb() -> int:
 class Watch:
     def __init__(self, memory_mb: int) -> None:
         self.memory_mb = memory_mb
-        self.deadline = float("inf")  # by time.monotonic; past it, every judge is ended
         self.workers_ended = 0
         self._seen: set[int] = set()
         self._family: dict[int, tuple[psutil.Process, int, int]] = {}  # with parent and depth
@@ -51,21 +49,13 @@ class Watch:
         self._done.set()
         self._thread.join()
 
-    @property
-    def expired(self) -> bool:
-        return time.monotonic() > self.deadline
-
     def _keep_watch(self) -> None:
         while not self._done.wait(_TICK):
             self._find_family()
-            if self.expired:
-                for pid, (_, _, depth) in self._family.items():
-                    if depth == 1:
-                        self._end(pid)
             self._check_memory()
 
     def _find_family(self) -> None:
-        """Only new processes are looked at, which keeps a tick cheap."""
+        """Find our descendants. Only new processes are looked at, which keeps a tick cheap."""
         living = set(psutil.pids())
         self._family = {pid: entry for pid, entry in self._family.items() if pid in living}
         for pid in sorted(living - self._seen):
@@ -79,24 +69,22 @@ class Watch:
         self._seen = living
 
     def _check_memory(self) -> None:
-        """Mapped files are left out: the kernel drops those pages before it ends anything."""
+        """End the largest worker if memory is short. The kernel would drop mapped files first."""
         held = {}
         for pid, (process, _, _) in self._family.items():
             with contextlib.suppress(psutil.Error):
                 memory = process.memory_info()
                 held[pid] = memory.rss - memory.shared
-        # A worker shares what its server held at the fork.
-        grown = {
-            pid: max(0, held[pid] - held.get(parent, 0))
+        # A forked process shares what its parent held.
+        own = {
+            pid: max(0, held[pid] - held.get(parent, 0) * (depth > 1))
             for pid, (_, parent, depth) in self._family.items()
-            if depth >= _WORKER_DEPTH and pid in held
+            if pid in held
         }
-        if grown and sum((held | grown).values()) > self.memory_mb * MB - _RESERVE:
-            largest = max(grown, key=grown.__getitem__)
-            if grown[largest] > _ALWAYS_ALLOWED:
+        workers = [pid for pid in own if self._family[pid][2] >= _WORKER_DEPTH]
+        if workers and sum(own.values()) > self.memory_mb * MB - _RESERVE:
+            largest = max(workers, key=own.__getitem__)
+            if own[largest] > _ALWAYS_ALLOWED:
                 self.workers_ended += 1
-                self._end(largest)
-
-    def _end(self, pid: int) -> None:
-        with contextlib.suppress(psutil.Error):
-            self._family[pid][0].kill()
+                with contextlib.suppress(psutil.Error):
+                    self._family[largest][0].kill()

@@ -13,14 +13,14 @@ from nbgrader import api
 from nbgrader.converters import Autograde
 from nbgrader.utils import parse_utc
 
-from autograder.course.errors import GraderFault, UserError
+from autograder.course.errors import CannotConfine, GraderFault, UserError
 from autograder.course.model import Assignment, Course
 from autograder.course.result import Result
 from autograder.disk import write_whole
 from autograder.feedback.reports.text import one_line
 from autograder.feedback.reports.wording import mark, some_of
-from autograder.grading.digest import digest_of
 from autograder.grading.folder import RunFolder
+from autograder.grading.made_from import digest_of
 from autograder.grading.run import RunOptions, RunReport, grade_class
 from autograder.platforms.nbgrader.gradebook import (
     NO_KERNEL,
@@ -35,7 +35,6 @@ from autograder.platforms.nbgrader.late import update_penalties
 from autograder.platforms.nbgrader.marked_notebook import Template
 from autograder.platforms.nbgrader.settings import DlAutograder, Folder, notebook_path, run_folder
 from autograder.platforms.nbgrader.source import cell_points, name_of, read_notebook, role_of
-from autograder.sandbox.forked import CannotConfine
 from autograder.submission.files import read_files
 from autograder.submission.folder import distinct_id, safe_id
 from autograder.submission.timestamp import TIMESTAMP, exchange_file, timestamp_text, with_timestamp
@@ -148,7 +147,7 @@ class _Batch:
         coursedir, settings = self._coursedir, self._settings
         database = self._gradebook.engine.url.database
         options = RunOptions(
-            confinement="unconfined" if settings.unconfined else "landlock",
+            unconfined=settings.unconfined,
             jobs=settings.jobs,
             scheduler=settings.scheduler,
             wait_for_folder=True,
@@ -165,7 +164,7 @@ class _Batch:
             return grade_class(self._course, self._assignment, uploads, self._runs.path, options)
         except CannotConfine as error:
             switch = "set `c.DlAutograder.unconfined = True` in nbgrader_config.py"
-            raise UserError(str(error).replace("pass --unconfined", switch)) from None
+            raise UserError(error.explained(switch)) from None
 
     def _record(self, folder: Folder, upload: Upload) -> Result:
         """Store one result. The notebook goes last, so its stamp says that all is done."""

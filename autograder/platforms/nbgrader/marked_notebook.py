@@ -16,8 +16,8 @@ from nbgrader import utils
 from autograder.course.result import ExerciseResult, PartResult, Result
 from autograder.feedback.reports.feedback import part_html
 from autograder.feedback.reports.text import one_line, printable
-from autograder.grading.digest import digest_of
-from autograder.grading.task import WITHHELD
+from autograder.grading.job import WITHHELD
+from autograder.grading.made_from import digest_of
 from autograder.platforms.nbgrader.gradebook import AutomaticScores
 from autograder.platforms.nbgrader.headings import exercise_heading_html, result_heading_html
 from autograder.platforms.nbgrader.source import name_of, role_of
