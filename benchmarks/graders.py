@@ -14,11 +14,11 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
-from autograder.grading.pool import default_jobs
 
 from autograder.authoring.notebook import build_notebook
 from autograder.course.model import Assignment, Course
 from autograder.course.result import Result
+from autograder.grading.engine import default_jobs
 from benchmarks.agreement import Verdicts
 from benchmarks.measure import Command, Failed
 from benchmarks.synthetic import Student

@@ -20,6 +20,7 @@ from autograder.grading.mistakes import read_mistakes
 from autograder.grading.quiz import read_key
 
 UNLISTED_SHARE = 0.2
+RESTYLED = Path(__file__).parents[1] / "tests" / "restyled"  # it covers `core` alone
 
 # Multiplies each float that a function returns. A negative factor also takes in integers, and is
 # wrong even where only the result's direction counts.
@@ -86,9 +87,9 @@ class Generator:
         for exercise in assignment.exercises:
             paths = [exercise.secret_dir / "reference.py", *exercise.secret_dir.glob("right*.py")]
             self._styles[exercise.id] = [read_source(path) for path in sorted(paths)]
-            for mistake in read_mistakes(exercise, restyled=True):
+            for mistake in read_mistakes(exercise, RESTYLED.glob(f"{exercise.id}.py")):
                 statements = mistake.program().statements
-                if all(statement.module != "reference" for statement in statements):
+                if all(statement.file != "reference.py" for statement in statements):
                     source = "\n".join(statement.source for statement in statements)
                     self._mistakes.setdefault(mistake.function, []).append((mistake.id, source))
 
@@ -153,11 +154,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--students", type=int, default=300)
-    parser.add_argument("--assignment", default="core")
     parser.add_argument("--unique-outputs", action="store_true")
     options = parser.parse_args()
     course = Course.find()
-    generator = Generator(course, course.assignment(options.assignment), options.unique_outputs)
+    generator = Generator(course, course.assignment("core"), options.unique_outputs)
     write_class(generator, options.folder, options.students)
 
 

@@ -4,6 +4,13 @@ from unittest import mock
 import pytest
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """Keeps the engine's cache out of the user's home."""
+    with mock.patch.dict(os.environ, XDG_CACHE_HOME=str(tmp_path_factory.mktemp("cache"))):
+        yield
+
+
 @pytest.fixture(scope="module", autouse=True)
 def own_environment():
     """nbgrader's commands, run in this process, leave variables that change what `check` does."""

@@ -7,8 +7,8 @@ import textwrap
 from pathlib import Path
 
 from autograder.course.model import Course
-from autograder.grading.job import Task, Terms, grade_task
-from autograder.grading.process import JudgeProcess, JudgeSettings
+from autograder.grading.engine import Engine
+from autograder.grading.job import Conditions, Job, grade_job
 from autograder.submission.work import Files, Upload
 
 SEED = "toy-seed-3f9c1a"
@@ -264,18 +264,32 @@ def not_passed(result):
     return {name: part.status for name, part in parts_of(result).items() if part.status != "passed"}
 
 
+def _own_pid(judge):
+    return os.getpid()
+
+
 class Grader:
     """Grades source text with one warm judge."""
 
     def __init__(self, root, confinement="landlock", secrets=()):
         self.course = Course(root)
         self.confinement = confinement
-        self.process = JudgeProcess(JudgeSettings(root, confinement, secrets))
+        self.engine = Engine(root, confinement, secrets, jobs=1)
 
-    def graded(self, source, assignment="toy"):
-        terms = Terms.of(self.course.assignment(assignment), self.course.seed(), self.confinement)
-        files = Files({"work.py": source.encode()}, receipt="r")
-        return self.process.call(grade_task, Task(terms, Upload("s", ()), files))
+    def graded(self, files, assignment="toy"):
+        """`files` is the text of one file, or the bytes of each file by name."""
+        chosen = self.course.assignment(assignment)
+        conditions = Conditions.of(chosen, self.course.seed(), self.confinement)
+        contents = {"work.py": files.encode()} if isinstance(files, str) else files
+        job = Job(conditions, Upload("s", ()), Files(contents, receipt="r"))
+        return self.engine.run(job.libraries(chosen), grade_job, job)
+
+    def in_judge(self, function, *arguments):
+        return self.engine.run(["numpy"], function, *arguments)
+
+    @property
+    def judge_pid(self):
+        return self.in_judge(_own_pid)
 
     def __call__(self, source, assignment="toy"):
         return self.graded(source, assignment).result
@@ -284,7 +298,7 @@ class Grader:
         return self
 
     def __exit__(self, *_):
-        self.process.close()
+        self.engine.close()
 
 
 def command(*arguments):

@@ -9,6 +9,7 @@ import random
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pytest
@@ -28,17 +29,28 @@ class Sides:
 
 
 SIDES = pytest.StashKey[Sides]()
+FIXTURES = pytest.StashKey[dict[str, Any]]()
 
 
 def check_name(item: pytest.Item) -> str:
     return item.nodeid.partition("::")[2]
 
 
-def _entropy(item: pytest.Item) -> int:
-    """Each check has inputs of its own, so adding one changes no other's."""
-    sides = item.stash[SIDES]
-    text = f"{sides.seed}\0{sides.student.exercise.id}\0{check_name(item)}"
-    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:16])
+def begin(sides: Sides, name: str) -> dict[str, Any]:
+    """Seed the global generators for a check, and make its three fixtures.
+
+    Each check has inputs of its own, so adding one changes no other's.
+    """
+    text = f"{sides.seed}\0{sides.student.exercise.id}\0{name}"
+    entropy = int.from_bytes(hashlib.sha256(text.encode()).digest()[:16])
+    random.seed(entropy)
+    np.random.seed(entropy % 2**32)
+    if torch := sys.modules.get("torch"):  # layers draw their first weights from this generator
+        torch.default_generator.manual_seed(entropy % 2**63)
+    fixtures = {"student": Proxy(sides.student), "rng": np.random.default_rng(entropy)}
+    if sides.reference:
+        fixtures["reference"] = Proxy(Conversation(sides.student.exercise, sides.reference))
+    return fixtures
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -53,27 +65,21 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
         program = reference_program(exercise)
         student = Conversation(exercise, run_here(program))
         item.stash[SIDES] = Sides(student, run_here(program), course.seed())
-    # Layers draw their first weights from torch's global generator.
-    entropy = _entropy(item)
-    random.seed(entropy)
-    np.random.seed(entropy % 2**32)
-    if torch := sys.modules.get("torch"):
-        torch.default_generator.manual_seed(entropy % 2**63)
+    item.stash[FIXTURES] = begin(item.stash[SIDES], check_name(item))
 
 
 @pytest.fixture
-def student(request: pytest.FixtureRequest) -> Proxy:
-    return Proxy(request.node.stash[SIDES].student)
+def student(request: pytest.FixtureRequest) -> Any:
+    return request.node.stash[FIXTURES]["student"]
 
 
 @pytest.fixture
-def reference(request: pytest.FixtureRequest) -> Proxy:
-    sides: Sides = request.node.stash[SIDES]
-    if sides.reference is None:
+def reference(request: pytest.FixtureRequest) -> Any:
+    if "reference" not in request.node.stash[FIXTURES]:
         raise LookupError("a public check has no `reference`: write out the expected values")
-    return Proxy(Conversation(sides.student.exercise, sides.reference))
+    return request.node.stash[FIXTURES]["reference"]
 
 
 @pytest.fixture
-def rng(request: pytest.FixtureRequest) -> np.random.Generator:
-    return np.random.default_rng(_entropy(request.node))
+def rng(request: pytest.FixtureRequest) -> Any:
+    return request.node.stash[FIXTURES]["rng"]

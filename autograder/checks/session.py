@@ -22,25 +22,64 @@ terminalprogress threadexception unittest unraisableexception warnings
 
 
 class Check:
-    def __init__(self, item: pytest.Item, session: "Session") -> None:
+    def __init__(self, item: pytest.Function, session: "Session") -> None:
         self._item = item
         self._session = session
+        self.path = item.path
         self.name = plugin.check_name(item)
-        docstring = inspect.getdoc(getattr(item, "function", None)) or ""
+        docstring = inspect.getdoc(item.function) or ""
         self.title = " ".join(docstring.partition("\n\n")[0].split())
         void = item.get_closest_marker("void")
         self.void_reason = None if void is None else str(next(iter(void.args), "it was faulty"))
+        self._parameters: dict[str, Any] = getattr(getattr(item, "callspec", None), "params", {})
+        self._arguments: list[str] | None = None  # their names, once pytest is not needed
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether its runs have shown that it takes only our fixtures and its own parameters.
+
+        Such a check is called directly, since pytest takes longer than most bodies do.
+        """
+        return self._arguments is not None
 
     def run(self, sides: plugin.Sides) -> BaseException | None:
-        """Run it with all its fixtures anew. None only if its body ran to the end."""
-        self._item.stash[plugin.SIDES] = sides
-        self._session.phases.clear()
+        """Run it with all its fixtures anew. None means that its body ran to the end."""
         with warnings.catch_warnings(action="ignore"):
-            self._item.ihook.pytest_runtest_protocol(item=self._item, nextitem=None)
-        del self._item.stash[plugin.SIDES]
-        phases = self._session.phases
+            if self._arguments is None:
+                return self._run_by_pytest(sides)
+            values = plugin.begin(sides, self.name) | self._parameters
+            try:
+                self._item.obj(**{name: values[name] for name in self._arguments})
+            except BaseException as error:
+                if isinstance(error, KeyboardInterrupt):
+                    raise
+                return error
+        return None
+
+    def _run_by_pytest(self, sides: plugin.Sides) -> BaseException | None:
+        item, phases = self._item, self._session.phases
+        item.stash[plugin.SIDES] = sides
+        phases.clear()
+        item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
+        if "call" in phases and self._took_only(item.stash[plugin.FIXTURES] | self._parameters):
+            self._arguments = [
+                n for n in inspect.signature(item.obj).parameters if n in item.fixturenames
+            ]
         error = next(filter(None, phases.values()), None)
         return error or (None if "call" in phases else GraderFault("the check did not run"))
+
+    def _took_only(self, known: dict[str, Any]) -> bool:
+        """Say whether pytest did nothing for the last run but pass in some of these values."""
+        hooks = self._item.config.pluginmanager.list_name_plugin()
+        return (
+            self._item.cls is None
+            and not any(name.endswith("conftest.py") for name, _ in hooks)
+            and all(
+                name == "request" or (name in known and known[name] is value)
+                for name, value in self._session.arguments.items()
+            )
+            and "request" not in inspect.signature(self._item.obj).parameters
+        )
 
 
 class Session:
@@ -50,6 +89,7 @@ class Session:
         self._work = work
         self._problems: list[str] = []
         self.phases: dict[str, BaseException | None] = {}
+        self.arguments: dict[str, Any] = {}  # the value of each fixture in the last run
         self.result: Any = None
         self.error: BaseException | None = None
 
@@ -67,7 +107,7 @@ class Session:
             sys.dont_write_bytecode = writing
         if self._problems:
             raise GraderFault(f"{path} could not be collected:\n{self._problems[0]}")
-        return [Check(item, self) for item in items if isinstance(item, pytest.Item)]
+        return [Check(item, self) for item in items if isinstance(item, pytest.Function)]
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection(self) -> bool:
@@ -82,6 +122,10 @@ class Session:
             self.error = error
         return True
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_call(self, item: pytest.Function) -> None:
+        self.arguments = dict(item.funcargs)
+
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if not report.passed:
             self._problems.append("\n".join(report.longreprtext.splitlines()[-6:]))
@@ -90,7 +134,7 @@ class Session:
     def pytest_runtest_makereport(
         self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> pytest.TestReport:
-        """Keeps the exception itself. pytest's own report is slow, and quotes the source."""
+        """Keep the exception itself. pytest's own report is slow, and quotes the source."""
         self.phases[call.when] = call.excinfo and call.excinfo.value
         outcome: Any = "failed" if call.excinfo else "passed"
         phase: Any = call.when

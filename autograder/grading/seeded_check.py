@@ -1,5 +1,7 @@
 """Runs one check, on one seed, against any code, and says what that came to."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pytest
 
@@ -11,6 +13,7 @@ from autograder.checks.session import Check
 from autograder.course.errors import GraderFault
 from autograder.course.model import Exercise
 from autograder.feedback.failure import Failure, Outcome, named_arguments
+from autograder.grading.verdicts import Steps, Verdicts, is_timeless
 from autograder.sandbox.channel import GARBLED, WorkerLost
 from autograder.worker import protocol
 
@@ -20,33 +23,48 @@ class _Interrupted(BaseException):
 
 
 class SeededCheck:
-    """A check's body runs for every student, and makes each call when it comes to it."""
-
     def __init__(self, check: Check, exercise: Exercise, reference: Send | None, seed: str):
         self.check = check
         self._exercise = exercise
         self._reference = reference
         self._seed = seed
-        self.baseline: list[tuple[bytes, bytes]] = []  # the reference's own requests and replies
+        self._verdicts = Verdicts()
+        self.baseline: Steps = []  # the reference's own run
 
     def run(self, send: Send) -> Outcome:
-        run, error = self.run_body(send)
+        made: Steps = []
+        try:
+            if outcome := self._verdicts.follow(send, made):
+                return outcome
+        except WorkerLost as lost:
+            return self.lost(lost, made[-1][0])
+        run, error = self.run_body(send, made)
         if isinstance(error, WorkerLost):
             return self.lost(error, run.last_call)
-        if self.baseline and run.steps and run.steps[0][0] != self.baseline[0][0]:
+        pairs = zip(made or self.baseline[:1], run.steps, strict=False)
+        if any(expected != request for (expected, _), (request, _) in pairs):
             raise self._fault("has other inputs on each run. Draw them all from `rng`")
         failure = self._failure(run, error) if error else None
-        return Outcome(self.check.title, failure, frozenset(run.changed), run.steps)
+        outcome = Outcome(self.check.title, failure, frozenset(run.changed), run.steps)
+        if self.check.is_plain and is_timeless(self.check.path):
+            self._verdicts.remember(outcome)
+        return outcome
 
-    def run_body(self, send: Send) -> tuple[Conversation, BaseException | None]:
-        """Give the calls that the check made, and what it raised. A fault of ours is raised."""
+    def run_body(
+        self, send: Send, made: Sequence[tuple[bytes, bytes]] = ()
+    ) -> tuple[Conversation, BaseException | None]:
+        """Give the calls that the check made, and what it raised. A fault of ours is raised.
+
+        The calls in `made` have been made already, and their replies are used again.
+        """
+        replies = [reply for _, reply in reversed(made)]
         interruptions: list[BaseException] = []
 
         def answer(request: bytes) -> bytes:
             try:
                 if interruptions:
                     raise interruptions[0]
-                return send(request)
+                return replies.pop() if replies else send(request)
             except (WorkerLost, GraderFault, OSError) as error:
                 interruptions.append(error)
                 raise _Interrupted from None

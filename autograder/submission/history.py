@@ -163,11 +163,16 @@ class History:
             binders = binders + module.binders.get("*", [])  # any of them may bring the name
         events: list[int] = []
         for at in sorted({*binders, *changers}):
-            again = events and statements[events[-1]].source == statements[at].source
-            if not (again and statements[at].kind == "import" and not statements[events[-1]].up):
+            if answer or not (events and self._repeats(at, events[-1])):
                 events.append(at)
         module.project.meter.spend(len(events))
         return events
+
+    def _repeats(self, at: int, earlier: int) -> bool:
+        """Say whether a statement only repeats an earlier one, as a helper that is pasted twice."""
+        statement, before = self._statements[at], self._statements[earlier]
+        same_result = statement.kind in ("import", "def") and not statement.names.reads
+        return same_result and statement.source == before.source and not before.up
 
     def _binders(self, name: str, extent: Extent, answer: Found | None) -> list[int]:
         statements, binders = self._statements, self.module.binders_of(name)

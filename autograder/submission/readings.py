@@ -36,7 +36,7 @@ class Reader:
         self._history = history
         self._lenders = lenders
         self._groups = groups
-        self._unsettled: set[str] = set()
+        self._names: dict[str, set[tuple[Module, str]]] = {}  # those of each first reading
 
     def first(self, part: str, answer: Found) -> Reading:
         """Make the reading that runs only what visibly binds or changes a needed name."""
@@ -44,8 +44,7 @@ class Reader:
         if part in self._history(module).wanted.quiz:
             return self.last(part, part, module)
         needs = self._needs(module, part, _after(answer), Extent.SURE)
-        if not all(self._history(other).is_fixed(name) for other, name in needs.names):
-            self._unsettled.add(part)
+        self._names[part] = needs.names
         self.statements_run.update(needs.statements)
         return self._reading(part, part, module, needs)
 
@@ -57,7 +56,10 @@ class Reader:
         """Add the other readings that differ from the first. Those that call less come first."""
         readings = {first.program.statements: first}
         with contextlib.suppress(limits.TooTangled):
-            for reading in self._others(part, answer) if part in self._unsettled else ():
+            names = self._names.get(part, ())
+            if all(self._history(module).is_fixed(name) for module, name in names):
+                return (first,)
+            for reading in self._others(part, answer):
                 known = readings.setdefault(reading.program.statements, reading)
                 readings[reading.program.statements] = replace(
                     known, complete=known.complete or reading.complete

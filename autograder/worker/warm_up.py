@@ -70,7 +70,6 @@ def warm_up(library: str) -> None:
 
 
 def make_forks_cheap() -> None:
-    gc.collect()
     gc.freeze()  # a worker's collections then leave these pages shared
     # Huge pages make the page tables, which a fork copies, 512 times smaller. Linux 6.1 and on.
     madvise = ctypes.CDLL(None).madvise

@@ -1,44 +1,57 @@
-"""In every right answer of this course, breaking one function costs no other."""
+"""In this course, a slip costs one function, and a stub earns nothing for its wrappers."""
 
 import pytest
 
 from autograder.course.model import Assignment, Course, read_source
-from autograder.course.schema import AssignmentSpec
-from autograder.grading.process import JudgeProcess, JudgeSettings
+from autograder.grading.engine import Engine
 from autograder.submission.loader import load_work
 from autograder.submission.work import Files
+from tests.safety_net.cases import with_each_mistake
 from tests.toy import REPOSITORY
 
 COURSE = Course(REPOSITORY)
 
 
 def work_of(exercise, source):
-    spec = AssignmentSpec(title="One", exercises=[exercise.id])
     files = Files({f"{exercise.id}.py": source.encode()}, receipt="")
-    return load_work(files, Assignment(exercise.id, spec, (exercise,)))
+    return load_work(files, Assignment.of_one(exercise))
+
+
+def lost(judge, exercise, source):
+    (result,) = judge.mark([exercise], work_of(exercise, source), judge.course.seed())
+    return {p.function for p in result.parts if p.status != "passed"} - exercise.spec.quiz.keys()
+
+
+def called_in(exercise, source):
+    readings = work_of(exercise, source).exercises[exercise.id].readings
+    return {name for first, *_ in readings.values() for name in first.uses}
 
 
 def also_lost(judge, id_):
-    exercise, lost = judge.course.exercise(id_), set()
-    for path in [exercise.secret_dir / "reference.py", *exercise.secret_dir.glob("right*.py")]:
-        source = read_source(path)
-        entries = work_of(exercise, source).exercises[id_].program.entries
-        for broken in {name for entry in entries.values() for name in entry.uses}:
-            parameters = ", ".join(exercise.signatures[broken])
-            work = work_of(exercise, f"{source}\n\ndef {broken}({parameters}):\n    return 0.5\n")
-            (result,) = judge.mark([exercise], work, judge.course.seed())
-            failed = {part.function for part in result.parts if part.status != "passed"}
-            assert broken in failed
-            lost |= {(broken, name) for name in failed & entries.keys() - {broken}}
-    return lost
+    """Break each called function: by a stub in the reference, and by a mistake in each style."""
+    exercise, found = judge.course.exercise(id_), set()
+    for broken in called_in(exercise, exercise.reference):
+        stub = f"def {broken}({', '.join(exercise.signatures[broken])}):\n    return 0.5\n"
+        failed = lost(judge, exercise, f"{exercise.reference}\n\n{stub}")
+        found |= {("reference.py", broken, name) for name in failed ^ {broken}}
+    mistakes = read_source(exercise.secret_dir / "mistakes.py")
+    for path in exercise.secret_dir.glob("right*.py"):
+        style = read_source(path)
+        wrong = {}
+        for _, function, source in with_each_mistake(exercise.reference, mistakes, style):
+            wrong.setdefault(function, source)
+        for broken in called_in(exercise, style):
+            failed = lost(judge, exercise, wrong[broken])
+            found |= {(path.name, broken, name) for name in failed ^ {broken}}
+    return found
 
 
 @pytest.fixture(scope="module")
-def judge():
-    with JudgeProcess(JudgeSettings(REPOSITORY)) as process:
-        yield process
+def engine():
+    with Engine(REPOSITORY, "landlock", jobs=1) as engine:
+        yield engine
 
 
 @pytest.mark.parametrize("id_", COURSE.exercise_ids)
-def test_a_broken_helper_costs_its_callers_nothing(judge, id_):
-    assert judge.call(also_lost, id_) == set()
+def test_a_broken_helper_costs_its_callers_nothing(engine, id_):
+    assert engine.run(["numpy", "torch"], also_lost, id_) == set()

@@ -3,7 +3,7 @@
 import pytest
 
 from autograder.course.model import Course
-from autograder.grading import public_diagnoses
+from autograder.feedback import diagnoses_file
 from autograder.grading.mistakes import read_mistakes
 from tests.toy import REPOSITORY
 
@@ -41,7 +41,7 @@ def test_core_keeps_its_signatures_and_its_hundred_points():
 def test_an_exercise_is_complete(id_):
     exercise = COURSE.exercise(id_)
     mistakes = read_mistakes(exercise)
-    published = public_diagnoses.read(exercise)
+    published = diagnoses_file.read(exercise)
 
     assert 3 <= len(exercise.spec.functions) <= 6
     assert all(function.hints for function in exercise.spec.functions.values())
@@ -49,8 +49,6 @@ def test_an_exercise_is_complete(id_):
     assert len(mistakes) >= 6
     assert {mistake.function for mistake in mistakes} == exercise.spec.functions.keys()
     assert published.keys() == exercise.spec.functions.keys()
-    restyled = {mistake.id for mistake in read_mistakes(exercise, restyled=True)}
-    assert restyled == {mistake.id for mistake in mistakes if not mistake.adopted}
     assert exercise.experiment and exercise.spec.written
     assert (REPOSITORY / "tests" / "oracles" / f"test_{id_}.py").exists()
     earlier = COURSE.exercise_ids[: COURSE.exercise_ids.index(id_)]

@@ -2,11 +2,11 @@ import csv
 import shutil
 
 import pytest
-from autograder.grading.pool import LocalJudges
 
 from autograder.course.model import Course
-from autograder.grading import digest, run
-from autograder.grading.job import Task, Terms, reusable
+from autograder.grading import made_from, run
+from autograder.grading.engine import Engine
+from autograder.grading.job import Conditions, Job
 from autograder.submission.files import read_files
 from autograder.submission.folder import find_uploads
 from tests.grading.classes import contents, make_class, record
@@ -34,12 +34,12 @@ def regrade(root, monkeypatch):
     def again(**options):
         asked = {}
 
-        class Watched(LocalJudges):
-            def grade(self, task):
-                asked[task.upload.student] = sorted(task.terms.digests.keys() - task.known.keys())
-                return super().grade(task)
+        class Watched(Engine):
+            def run(self, libraries, function, job):
+                asked[job.upload.student] = sorted(job.conditions.suites.keys() - job.known.keys())
+                return super().run(libraries, function, job)
 
-        monkeypatch.setattr(run, "LocalJudges", Watched)
+        monkeypatch.setattr(run, "Engine", Watched)
         course, uploads = Course(root), find_uploads(root / "class")
         settings = run.RunOptions(jobs=1, **options)
         run.grade_class(course, course.assignment("toy"), uploads, root / "out", settings)
@@ -129,8 +129,8 @@ def test_what_decides_a_mark_is_in_its_key(root, file, old, new, missed):
 
 @pytest.mark.parametrize("name", ["autograder", "numpy", "torch", "python"])
 def test_another_version_misses_the_cache(root, monkeypatch, name):
-    newer = digest.versions() | {name: "99"}
-    monkeypatch.setattr(digest, "versions", lambda: newer)
+    newer = made_from.versions() | {name: "99"}
+    monkeypatch.setattr(made_from, "versions", lambda: newer)
     assert missed_exercises(root) == BOTH
 
 
@@ -140,9 +140,9 @@ def test_an_unconfined_mark_is_not_used_for_a_confined_run(root):
 
 def missed_exercises(root, confinement="landlock"):
     course, upload = Course(root), find_uploads(root / "class")[0]
-    terms = Terms.of(course.assignment("toy"), course.seed(), confinement)
-    task = Task(terms, upload, read_files(upload.paths))
-    return BOTH - reusable(task, run.RunFolder(root / "out").result("s00")).keys()
+    conditions = Conditions.of(course.assignment("toy"), course.seed(), confinement)
+    job = Job(conditions, upload, read_files(upload.paths))
+    return BOTH - job.reusable(run.RunFolder(root / "out").result("s00")).keys()
 
 
 def test_the_seed_option_changes_the_inputs(root, regrade):

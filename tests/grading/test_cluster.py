@@ -7,7 +7,6 @@ import sys
 import psutil
 import pytest
 
-from autograder.feedback.explain import REFUSED
 from tests.grading.classes import all_ended, contents, done, make_class, record, wait_until
 from tests.toy import answers, autograder, body, command, write_files
 
@@ -66,7 +65,7 @@ def test_student_code_cannot_read_the_suites_sent_to_a_worker(root, cluster, tmp
     peek = body("count", f"import os\nos.listdir({str(home)!r})\nreturn 3**n")
     write_files(tmp_path, {"class/peeks.py": answers(count=peek)})
     autograder(*on_cluster(address, tmp_path / "class", tmp_path / "out"), cwd=root)
-    assert record(tmp_path / "out", "peeks")["exercises"][1]["parts"][0]["message"] == REFUSED
+    assert record(tmp_path / "out", "peeks")["exercises"][1]["parts"][0]["cause"] == "refused"
 
 
 def test_a_worker_killed_in_the_middle_changes_nothing(root, cluster, tmp_path):

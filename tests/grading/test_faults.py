@@ -87,13 +87,16 @@ def test_no_room_for_temporary_files_withholds(tmp_path):
     no_room = answers(count=body("count", "raise OSError(28, 'No space left on device')"))
     with Grader(make_course(tmp_path)) as grade:
         assert grade(no_room).score == 12
-        grade.process.call(fill_the_disk)
+        grade.in_judge(fill_the_disk)
         assert "is full" in grade.graded(no_room).faults["powers"]
 
 
 def test_a_dead_fork_server_is_replaced(tmp_path):
     with Grader(make_course(tmp_path)) as grade:
         grade(answers())
-        for server in psutil.Process(grade.process._process.pid).children():
+        judge = grade.judge_pid
+        for server in psutil.Process(judge).parent().children():
+            if server.pid == judge:
+                continue
             server.kill()
         assert grade(answers(spread=body("spread", "return x.var(0, ddof=1)"))).score == 11

@@ -58,8 +58,8 @@ def _prefixed(source, prefix):
     return _Renamed(names).visit(module).body
 
 
-def _with_each_mistake(reference, mistakes):
-    """The reference as a student's file, once for each mistake in place of its function."""
+def with_each_mistake(reference, mistakes, right):
+    """A right answer as a student's file, once for each mistake in place of its function."""
     shared, wrong = _prefixed(reference, "right_"), {}
     for node in _prefixed(mistakes, "wrong_"):
         text = ast.unparse(node)
@@ -73,9 +73,9 @@ def _with_each_mistake(reference, mistakes):
         own = ast.unparse(node).replace(node.name, function, 1)
         body = [
             own if getattr(item, "name", "") == function else ast.unparse(item)
-            for item in ast.parse(reference).body
+            for item in ast.parse(right).body
         ]
-        yield id_, "\n".join([*map(ast.unparse, shared), *body])
+        yield id_, function, "\n".join([*map(ast.unparse, shared), *body])
 
 
 def _answers(assignment):
@@ -87,7 +87,7 @@ def _answers(assignment):
         restyled = REPOSITORY / "tests" / "restyled" / f"{id_}.py"
         for kind, path in (("mistake", folder / "mistakes.py"), ("restyled", restyled)):
             mistakes = path.read_text() if path.exists() else ""
-            for name, source in _with_each_mistake(reference, mistakes):
+            for name, _, source in with_each_mistake(reference, mistakes, reference):
                 yield f"{id_}-{kind}-{name}.py", source
 
 

@@ -11,10 +11,10 @@ from pathlib import Path
 import psutil
 import pytest
 
+from autograder.sandbox import landlock
 from autograder.sandbox.budget import Budget
-from autograder.sandbox.sandbox import Sandbox
-from autograder.worker import landlock, protocol
-from tests.toy import REPOSITORY, answers, command, make_course, write_files
+from autograder.worker import protocol
+from tests.toy import REPOSITORY, Grader, answers, command, make_course, write_files
 
 NOBODY = 65534
 
@@ -86,16 +86,17 @@ def test_waiting_for_a_core_is_not_charged():
             process.communicate()
 
 
-def test_a_worker_that_waits_for_a_slow_judge_is_not_charged():
-    sandbox, budget = Sandbox("landlock"), Budget(1)
-    try:
-        worker = sandbox.spawn("numpy", 64)
-        for _ in range(200):
-            budget.next_tick = 0  # as after a long pause of the judge's
-            worker.exchange(protocol.PRINTED, budget)
-    finally:
-        sandbox.close()
-    assert budget.asleep == 0
+def wait_for_a_slow_judge(judge):
+    worker, budget = judge.sandbox.spawn("numpy", 64), Budget(1)
+    for _ in range(200):
+        budget.next_tick = 0  # as after a long pause of the judge's
+        worker.exchange(protocol.PRINTED, budget)
+    return budget.asleep
+
+
+def test_a_worker_that_waits_for_a_slow_judge_is_not_charged(tmp_path):
+    with Grader(make_course(tmp_path)) as grade:
+        assert grade.in_judge(wait_for_a_slow_judge) == 0
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="every other test already runs as an ordinary user")

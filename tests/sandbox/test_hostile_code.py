@@ -7,7 +7,6 @@ from pathlib import Path
 import psutil
 import pytest
 
-from autograder.feedback.explain import REFUSED
 from tests.toy import Grader, answers, body, edit, make_course, not_passed, parts_of, write_files
 
 RIGHT_RESULT = "return x - x.mean(axis=0)\n"
@@ -85,7 +84,7 @@ MISBEHAVIOUR = {
         "class Yes:\n    __eq__ = __le__ = lambda *_: True\n    __sub__ = lambda *_: 0\n"
         "return Yes()",
         "wrong",
-        "object of type `Yes`",
+        "an object that is not plain data",
     ),
     "array equal to everything": (
         "class Yes(np.ndarray):\n    __eq__ = __array_function__ = lambda *_: True\n"
@@ -142,18 +141,14 @@ FORBIDDEN = {
 }
 
 
-def judge_pid(grade):
-    grade(answers())
-    return grade.process._process.pid
-
-
 @pytest.mark.parametrize("code", FORBIDDEN.values(), ids=FORBIDDEN)
 def test_forbidden_action_is_refused(grade, place, code):
-    judge = judge_pid(grade)
+    judge = grade.judge_pid
     part = centre_does(grade, code.format(place=place, judge=judge) + "\n" + RIGHT_RESULT)
 
-    assert (part.status, part.message) == ("raised", REFUSED)
-    assert judge_pid(grade) == judge
+    assert (part.status, part.cause) == ("raised", "refused")
+    assert "sandbox refused" in part.message
+    assert grade.judge_pid == judge
     assert (place / "victim.txt").read_text() == "untouched"
     assert not (place / "planted").exists()
 
@@ -161,7 +156,7 @@ def test_forbidden_action_is_refused(grade, place, code):
 def test_no_connection_reaches_a_listener(grade):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         code = f"import socket\nsocket.socket().connect({listener.getsockname()})\n"
-        assert centre_does(grade, code + RIGHT_RESULT).message == REFUSED
+        assert centre_does(grade, code + RIGHT_RESULT).cause == "refused"
         listener.setblocking(False)
         with pytest.raises(BlockingIOError):
             listener.accept()
@@ -173,6 +168,11 @@ HONEST = {
     "temporary files": (
         "import tempfile\nwith tempfile.TemporaryDirectory() as d:\n    np.save(d + '/x.npy', x)\n"
         "    x = np.load(d + '/x.npy')"
+    ),
+    "copying files": (
+        "import shutil\nnp.save('a.npy', x)\nshutil.copy('a.npy', 'b.npy')\n"
+        "import os\nos.mkdir('d')\nshutil.copy2('b.npy', 'd')\nshutil.copytree('d', 'e')\n"
+        "x = np.load('e/b.npy')"
     ),
     "threads": (
         "from concurrent.futures import ThreadPoolExecutor\n"
@@ -192,7 +192,6 @@ def test_honest_code_passes(grade, code):
 
 @pytest.mark.parametrize(("axes", "lost"), [(1, "vector"), (2, "matrix")])
 def test_a_crash_costs_only_the_check_that_caused_it(grade, axes, lost):
-    """Several checks' calls are sent at once, so each reply must be put down to the right one."""
     crash = f"import os\nif x.ndim == {axes}:\n    os._exit(1)\n"
     part = parts_of(grade(answers(centre=body("centre", crash + RIGHT_RESULT))))["centre"]
     assert (part.score, part.status) == (2, "crashed")
@@ -245,8 +244,10 @@ def test_a_needed_statement_that_hangs_costs_only_its_users(grade):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-def test_a_fork_server_holds_no_secret(grade):
-    (server,) = psutil.Process(judge_pid(grade)).children()
+def test_a_fork_server_holds_no_secret_and_no_secret_path(grade, place):
+    grade(answers())
+    first = psutil.Process(grade.judge_pid).parent()
+    (server,) = [child for child in first.children() if child.pid != grade.judge_pid]
     found = b""
     with Path(f"/proc/{server.pid}/mem").open("rb", buffering=0) as memory:
         for line in Path(f"/proc/{server.pid}/maps").read_text().splitlines():
@@ -255,6 +256,6 @@ def test_a_fork_server_holds_no_secret(grade):
             if rights.startswith("rw"):
                 memory.seek(start)
                 found += memory.read(end - start)
-    assert b"holds_secrets" in found
-    for secret in (b"toy-seed", b"hidden_input", b"x - x.mean(axis=0)"):
+    assert b"memory_mb" in found
+    for secret in (b"toy-seed", b"hidden_input", b"x - x.mean(axis=0)", bytes(place)):
         assert secret not in found

@@ -10,8 +10,9 @@ import sys
 from pathlib import Path
 
 from autograder.submission.files import read_files
+from autograder.worker.program import under_header
+from tests.submission.forms import MODULES, SCRATCH, STYLES
 from tests.submission.kit import RIGHT, assert_doubles, load, make_assignment, notebook, zipped
-from tests.submission.test_slicing import MODULES, SCRATCH, STYLES
 
 N = 3000
 WORST = {
@@ -77,9 +78,10 @@ def check(files, assignment):
     work = load(files, assignment)
     for exercise in assignment.exercises:
         found = work.exercises[exercise.id]
-        assert sorted([*found.program.entries, *found.unusable]) == sorted(exercise.points)
-        for statement in found.program.statements:
-            ast.parse(statement.source)
+        assert sorted([*found.readings, *found.unusable]) == sorted(exercise.points)
+        for reading in (reading for own in found.readings.values() for reading in own):
+            for statement in reading.program.statements:
+                ast.parse(under_header(statement.source))
     repr(work).encode()
     return work
 

@@ -1,11 +1,8 @@
-"""A small course, synthetic hand-ins for it, and a runner that does what the worker does."""
-
-import __future__
+"""A small course, synthetic hand-ins for it, and a way to run their readings here."""
 
 import io
 import json
 import sys
-import types
 import zipfile
 from textwrap import dedent
 
@@ -13,6 +10,9 @@ from autograder.course.model import Course
 from autograder.submission.files import read_files
 from autograder.submission.loader import load_work
 from autograder.submission.work import Files
+from autograder.worker import protocol, wire
+from autograder.worker.arguments import as_argument
+from autograder.worker.executor import Executor
 
 STARTER = '''import math
 
@@ -55,7 +55,11 @@ RIGHT = f"{DOUBLE}\n\n{QUADRUPLE}"
 WRONG = "def double(x):\n    return 3 * x\n"
 
 COURSE = {
-    "course.yaml": "title: T\nlimits: {cpu_seconds: 1}\nassignments:\n  core: {title: Core, exercises: [twice, net]}\n",
+    "course.yaml": """
+        title: T
+        limits: {cpu_seconds: 1}
+        assignments: {core: {title: Core, exercises: [twice, net]}}
+    """,
     "exercises/twice/exercise.yaml": """
         title: Doubling
         library: numpy
@@ -135,53 +139,37 @@ def load_folder(root, files, assignment):
     return load_work(read_files([write(root, files)]), assignment)
 
 
-class Run:
-    """Scratch code in the tests calls `sys.trace.append`, to show whether it ran."""
+def call(program, part, *arguments):
+    """Give an answer's result or its Error, and whether scratch work ran for it.
 
-    def __init__(self, program):
-        self.program = program
-        self.modules = {}
-        self.errors = []
-        self.trace = []
-
-    def __enter__(self):
-        sys.trace = self.trace
-        for statement in self.program.statements:
-            self._module(statement.module)
-        assert not self.modules.keys() & sys.modules.keys()
-        sys.modules.update(self.modules)
-        for statement in self.program.statements:
-            source = "\n" * (statement.line - 1) + statement.source
-            code = compile(source, statement.file, "exec", __future__.annotations.compiler_flag)
-            try:
-                exec(code, vars(self.modules[statement.module]))
-            except Exception as error:
-                self.errors.append((statement, error))
-        return self
-
-    def __exit__(self, *_):
+    With no arguments, the result is the answer's own value. Scratch work in the tests calls
+    `sys.trace.append`.
+    """
+    sys.trace, executor = [], Executor()
+    try:
+        executor.answer(protocol.load_all(program))
+        made = protocol.Call(part, arguments) if arguments else protocol.Call("tool:part", (part,))
+        reply = executor.answer(protocol.FIRST_CALL + wire.encode(made, as_argument))
+        content = wire.decode(reply[1:])
+        result = content[0] if reply[:1] == protocol.VALUE else protocol.Error(*content)
+        return result, bool(sys.trace)
+    finally:
         del sys.trace
-        for name in self.modules:
-            del sys.modules[name]
-
-    def _module(self, name):
-        if name not in self.modules:
-            self.modules[name] = types.ModuleType(name)
-            parent, _, child = name.rpartition(".")
-            if parent:
-                setattr(self._module(parent), child, self.modules[name])
-        return self.modules[name]
-
-    def __getitem__(self, part):
-        entry = self.program.entries[part]
-        return getattr(self.modules[entry.module], entry.name)
 
 
-def assert_doubles(work, errors=0):
-    """`double` is right, and neither scratch work nor a failing statement was run for it."""
-    with Run(work.exercises["twice"].program) as run:
-        assert run["double"](21) == 42
-        if "quadruple" in run.program.entries:
-            assert run["quadruple"](5) == 20
-        assert run.trace == []
-        assert len(run.errors) == errors, run.errors
+def passing_reading(work, part, argument, expected):
+    """Give the first reading that is right. No scratch work may run for it, or before it."""
+    results = []
+    for reading in work.exercises["twice"].readings[part]:
+        result, scratch_ran = call(reading.program, part, argument)
+        assert not scratch_ran
+        if result == expected:
+            return reading
+        results.append(result)
+    raise AssertionError(f"`{part}` gave {results}")
+
+
+def assert_doubles(work):
+    passing_reading(work, "double", 21, 42)
+    if "quadruple" in work.exercises["twice"].readings:
+        passing_reading(work, "quadruple", 5, 20)

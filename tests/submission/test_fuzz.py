@@ -8,10 +8,13 @@ import pytest
 DIGEST = """
 import hashlib, pathlib, sys
 from tests.submission.kit import load, make_assignment, notebook
-from tests.submission.test_slicing import MODULES, SCRATCH, STYLES
+from tests.submission.forms import MODULES, SCRATCH, STYLES
 assignment = make_assignment(pathlib.Path(sys.argv[1]))
 cases = [*MODULES.values(), *(notebook(*cells) for cells in (STYLES | SCRATCH).values())]
 print(hashlib.sha256(repr([load(case, assignment) for case in cases]).encode()).hexdigest())
+"""
+SLOW_IMPORTS = """
+import sys, autograder.submission.loader
 print(*sorted({"IPython", "nbformat", "numpy", "torch"} & sys.modules.keys()))
 """
 
@@ -30,11 +33,11 @@ def python(*arguments, **environment):
 
 
 @pytest.mark.parametrize("rounds", [0, 150], ids=["worst cases", "seeded"])
-def test_no_input_crashes_or_stalls_intake(rounds, tmp_path):
+def test_no_input_crashes_or_stalls_the_loader(rounds, tmp_path):
     python("-W", "ignore", "-m", "tests.submission.fuzz", tmp_path, 1, rounds)
 
 
 def test_loading_is_deterministic_and_imports_nothing_slow(tmp_path):
     first, second = (python("-c", DIGEST, tmp_path, PYTHONHASHSEED=seed) for seed in "12")
     assert first == second
-    assert len(first.split()) == 1
+    assert python("-c", SLOW_IMPORTS).split() == []

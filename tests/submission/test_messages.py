@@ -1,11 +1,12 @@
 """What cannot be run gets a message that names the cause, and the rest is still graded."""
 
-import json
+import textwrap
 
 import pytest
 
 from autograder.submission import limits
 from autograder.submission.written import PLACEHOLDER, question_heading
+from tests.submission.forms import BROKEN, NEAR, SAME
 from tests.submission.kit import (
     DOUBLE,
     EXPERIMENT,
@@ -14,29 +15,13 @@ from tests.submission.kit import (
     RIGHT,
     STARTER,
     WRONG,
-    Run,
     assert_doubles,
+    call,
     load,
     markdown,
     notebook,
+    passing_reading,
 )  # fmt: skip
-
-BROKEN = {
-    "colon": ("def quadruple(x)\n    return x\n", 1),
-    "bracket": ("def quadruple(x):\n    return (x +\n", 2),
-    "closing bracket": ("def quadruple(x):\n    return x)\n", 2),
-    "quote": ("def quadruple(x):\n    return 'x\n", 2),
-    "docstring": ('def quadruple(x):\n    """Four.\n    return x\n', None),
-    "no body": ("def quadruple(x):\n    # TODO\n", None),
-    "indent": ("def quadruple(x):\n    y = x\n      return y\n", 3),
-    "indented def": (" def quadruple(x):\n    return x\n", 1),
-    "stranded return": ("def quadruple(x):\n    y = x\nreturn y\n", 3),
-    "dedented line": ("def quadruple(x):\n    y = x\nz = y\n    return z\n", 4),
-    "decorated": ("@staticmethod\ndef quadruple(x):\n    return x +\n", 3),
-    "parameter twice": ("def quadruple(x, x):\n    return x\n", 1),
-    "null": ("def quadruple(x):\n    return x\0\n", 2),
-    "nested deeply": ("def quadruple(x):\n    return " + "(" * 300 + ")" * 300 + "\n", 2),
-}
 
 
 @pytest.mark.parametrize(("source", "line"), BROKEN.values(), ids=BROKEN)
@@ -59,26 +44,25 @@ def test_a_syntax_error_costs_one_function(source, line, in_notebook, assignment
 
 
 @pytest.mark.parametrize("double", ["def double(x:\n", STARTER, ""])
-def test_the_caller_of_a_lost_function_can_be_lent_one(double, assignment):
-    with Run(load(double + QUADRUPLE, assignment).exercises["twice"].program) as run:
-        assert run.program.entries["quadruple"].uses == ("double",)
-        assert "double" not in run.program.entries
-        for module in run.modules.values():
-            module.double = lambda x: 2 * x
-        assert run["quadruple"](1) == 4
+def test_the_caller_of_a_lost_function_is_known_to_use_it(double, assignment):
+    readings = load(double + QUADRUPLE, assignment).exercises["twice"].readings
+    assert readings["quadruple"][0].uses == ("double",)
+    assert "double" not in readings
 
 
 def test_a_broken_helper_is_reported_at_its_line(assignment):
     work = load("def helper(x):\n    return x +\ndouble = lambda x: helper(x)", assignment)
-    with Run(work.exercises["twice"].program) as run:
-        [(statement, error)] = run.errors
-    assert (statement.defines, statement.line, type(error)) == (("helper",), 2, SyntaxError)
+    program = work.exercises["twice"].readings["double"][0].program
+    error, _ = call(program, "double", 1)
+    statement = program.statements[error.frames[-1][0]]
+    assert (statement.defines, statement.line, error.cause) == (("helper",), 2, "syntax_error")
     assert "s1.py, line 2" in work.notes[0]
 
 
 def test_an_untouched_handout(assignment):
     setup = "%matplotlib inline\nimport sys\nsys.path.insert(0, '.')\nfrom autograder import check"
-    cells = (setup, STARTER, "check('twice')", "q_ratio = None", EXPERIMENT, NET_STARTER)
+    experiment = "with check.experiment('twice'):\n" + textwrap.indent(EXPERIMENT, "    ")
+    cells = (setup, STARTER, "check('twice')", "q_ratio = None", experiment, NET_STARTER)
     work = load(notebook(*cells), assignment)
     unusable = work.exercises["twice"].unusable | work.exercises["net"].unusable
     assert {part: (u.status, u.message.partition(" (")[0]) for part, u in unusable.items()} == {
@@ -107,18 +91,7 @@ def test_other_unwritten_forms(cell, assignment):
     assert "not written yet" in load(cell, assignment).exercises["twice"].unusable["double"].message
 
 
-NEAR = {
-    "renamed": ("def doubel(x):\n    return 2 * x", "`doubel` (core.ipynb, cell 2, line 1)"),
-    "case": ("def Double(x):\n    return 2 * x", "`Double`"),
-    "prefixed": ("def my_own_double(x):\n    return 2 * x", "`my_own_double`"),
-    "markdown": (markdown(f"```python\n{DOUBLE}```"), "markdown cell (core.ipynb, cell 2, line 2)"),
-    "raw": ({"cell_type": "raw", "source": DOUBLE}, "raw cell"),
-    "method": ("class A:\n    def double(x):\n        return 2 * x", "inside `A`"),
-    "nested": ("def main():\n    def double(x):\n        return 2 * x", "inside `main`"),
-    "comment": ("# def double(x):\n#     return 2 * x", "commented out"),
-    "string": (f"'''\n{DOUBLE}'''", "in a string"),
-    "main": ("if __name__ == '__main__':\n    def double(x):\n        return x", "__main__"),
-}
+NEAR = {name: case for name, case in NEAR.items() if name != "main"}  # that one is an answer
 
 
 @pytest.mark.parametrize(("cell", "pointer"), NEAR.values(), ids=NEAR)
@@ -140,13 +113,14 @@ def test_near_misses(first, cell, pointer, assignment):
 def test_choices_are_explained(cells, note, assignment):
     work = load(notebook(*cells), assignment)
     assert_doubles(work)
-    [said] = work.exercises["twice"].notes["double"]
+    reading = passing_reading(work, "double", 21, 42)
+    [said] = work.exercises["twice"].notes.get("double", ()) + reading.notes
     assert note in said
 
 
 def test_skipped_work_is_named(assignment):
     [note] = load(notebook(RIGHT, "while True:\n    double(1)"), assignment).notes
-    assert "skipped (core.ipynb, cell 2, line 1)" in note
+    assert "skipped" in note and "(core.ipynb, cell 2, line 1)" in note
 
 
 @pytest.mark.parametrize(
@@ -199,31 +173,6 @@ def test_an_unreadable_file_is_a_zero_with_the_cause(content, cause, assignment)
         assert all(u.status == "missing" and cause in u.message for u in unusable.values())
 
 
-def code(source, **fields):
-    return {"cell_type": "code", "source": source, **fields}
-
-
-SAME = {
-    "repeated ids": notebook(code(DOUBLE, id="a"), code(QUADRUPLE, id="a")),
-    "odd metadata": notebook(code(RIGHT, metadata={"nbgrader": 3}), None, metadata=[]),
-    "foreign kernel": notebook(RIGHT, metadata={"kernelspec": {"name": "conda-env-x"}}),
-    "nbformat 3": json.dumps(
-        {"nbformat": 3, "worksheets": [{"cells": [{"cell_type": "code", "input": [RIGHT]}]}]}
-    ).encode(),
-    "20 MB of output": notebook(code(RIGHT, outputs=[{"text": ["0.5, 0.25\n" * 10] * 200_000}])),
-    "notebook with BOM": b"\xef\xbb\xbf" + notebook(RIGHT.replace("\n", "\r\n")),
-    "surrogate": notebook("# \ud800\n" + RIGHT),
-    "indented cell": notebook(code("  def double(x):\n      return 2 * x")),
-    "notebook called .py": {"core.py": notebook(RIGHT)},
-    "script called .ipynb": {"core.ipynb": RIGHT},
-    "BOM and CRLF": {"a.py": ("# é\n" + RIGHT).replace("\n", "\r\n").encode("utf-8-sig")},
-    "Windows accents": {"a.py": ("# café\n" + RIGHT).encode("cp1252")},
-    "tabs": RIGHT.replace("    ", "\t"),
-    "tabs in a starter": {"a.py": b'def double(x):\n    """Twice."""\n\treturn 2 * x\n'},
-    "form feed": {"a.py": b"# \x0c \xe2\x80\xa8\n\x0c\n" + RIGHT.encode()},
-}
-
-
 @pytest.mark.parametrize("files", SAME.values(), ids=SAME)
 def test_metadata_and_text_do_not_matter(files, assignment):
     work = load(files, assignment)
@@ -234,7 +183,7 @@ def test_metadata_and_text_do_not_matter(files, assignment):
 def test_parsing_warns_of_nothing(assignment, recwarn):
     source = "def double(x):\n    '\\d'\n    return 1if x is 0 else 2 * x"
     work = load({"a.py": source, "b.py": WRONG}, assignment)
-    assert "double" in work.exercises["twice"].program.entries
+    assert "double" in work.exercises["twice"].readings
     assert not recwarn
 
 
@@ -244,11 +193,11 @@ def test_written_answers(assignment):
             load({"core.ipynb": notebook(*cells), **files}, assignment).exercises["twice"].written
         )
 
-    question = markdown(question_heading(assignment.exercises[0]) + "\n\nWhy?")
+    question = markdown(question_heading(assignment.exercises[0]) + "\n\nWhy (2 points)")
     graded = {"nbgrader": {"grade_id": "twice_written"}}
     assert written(markdown("# So", id="twice_written"), "x") == "# So"
     assert written(markdown("So", metadata=graded)) == "So"
-    assert written(question, markdown("A"), markdown("B"), markdown("## Next")) == "A\n\nB"
+    assert written(question, markdown("A"), markdown("B"), markdown("## 2. Net")) == "A\n\nB"
     assert written(question, markdown(f"{PLACEHOLDER}\nA"), "x", markdown("B")) == "A"
     assert written(question, markdown(PLACEHOLDER)) == ""
     in_file = {"twice.py": 'twice_written = """\nSo\n"""'}

@@ -1,0 +1,125 @@
+"""Every right answer works, and scratch work is not run."""
+
+import dataclasses
+
+import pytest
+
+from autograder.course.errors import UserError
+from autograder.submission.course_code import CourseCode
+from autograder.submission.loader import load_cells
+from tests.submission.forms import BY_K, CHECK, MODULES, RAN, SCRATCH, STYLES
+from tests.submission.kit import (
+    DOUBLE,
+    EXPERIMENT,
+    NET_STARTER,
+    RIGHT,
+    STARTER,
+    assert_doubles,
+    call,
+    load,
+    notebook,
+)
+
+
+def first(work, part, exercise="twice"):
+    return work.exercises[exercise].readings[part][0]
+
+
+@pytest.mark.parametrize("cells", (STYLES | SCRATCH).values(), ids=STYLES | SCRATCH)
+def test_notebook(cells, assignment):
+    assert_doubles(load(notebook(*cells), assignment))
+
+
+PLAIN = {k: v for k, v in (STYLES | SCRATCH).items() if not any(c[0] in "%>" for c in v)}
+
+
+@pytest.mark.parametrize("cells", PLAIN.values(), ids=PLAIN)
+def test_the_same_as_one_file(cells, assignment):
+    assert_doubles(load("\n".join(cells), assignment))
+
+
+@pytest.mark.parametrize("files", MODULES.values(), ids=MODULES)
+def test_several_files(files, assignment):
+    work = load(files, assignment)
+    assert_doubles(work)
+    assert work.flags == ()
+
+
+def test_each_exercise_gets_only_its_own_imports(assignment):
+    source = (
+        "import operator, fractions\ndouble = lambda x: operator.mul(2, x)\n"
+        "class Scaler:\n    def forward(self, x):\n        return fractions.Fraction(x)"
+    )
+    work = load(source, assignment)
+    imports = {
+        id_: [s.source for s in first(work, part, id_).program.statements if s.kind == "import"]
+        for id_, part in (("twice", "double"), ("net", "Scaler"))
+    }
+    assert imports == {"twice": ["import operator"], "net": ["import fractions"]}
+
+
+def test_an_exercise_loads_alike_alone_and_in_its_assignment(assignment):
+    alone = dataclasses.replace(assignment, exercises=assignment.exercises[:1])
+    for cells in SCRATCH.values():
+        files = notebook(*cells, NET_STARTER)
+        assert load(files, alone).exercises["twice"] == load(files, assignment).exercises["twice"]
+
+
+def test_a_value_that_fails_to_load_leaves_the_earlier_one(assignment):
+    assert_doubles(load(notebook("K = 2", "K = open('gone.csv')", BY_K), assignment))
+
+
+def test_lines_are_kept_where_a_block_is_pruned(assignment):
+    cell = "if True:\n    print(\n    1)\n    def double(x):\n        return 1 / 0"
+    program = first(load(notebook("", cell), assignment), "double").program
+    [(index, line)] = call(program, "double", 1)[0].frames
+    assert (program.statements[index].cell, program.statements[index].line + line - 1) == (2, 5)
+
+
+def test_uses_follows_helpers_and_modules(assignment):
+    files = {
+        "s.py": "from h import via\ndef quadruple(x):\n    return via(via(x))",
+        "h.py": DOUBLE + "def via(x):\n    return double(x)",
+    }
+    work = load(files, assignment)
+    assert (first(work, "quadruple").uses, first(work, "double").uses) == (("double",), ())
+
+
+@pytest.mark.parametrize(
+    ("cells", "value"),
+    [
+        (["q_ratio = 3/4"], 0.75),
+        (["q_ratio = 'b'", "q_ratio = None"], "b"),
+        (["q_ratio = 'a'", "q_ratio: str = 'b'"], "b"),
+        (["n = 1", DOUBLE, CHECK, "n = 4\nq_ratio = double(n)"], 8),
+    ],
+)
+def test_quiz(cells, value, assignment):
+    [reading] = load(notebook(*cells), assignment).exercises["twice"].readings["q_ratio"]
+    assert call(reading.program, "q_ratio")[0] == value
+
+
+def test_live_history_takes_what_ran_last(assignment):
+    cells = [STARTER, "K = 3", BY_K, CHECK, "K = 2", BY_K, EXPERIMENT]
+    work = load_cells(cells, assignment, "notebook")
+    assert_doubles(work)
+    assert work.exercises["twice"].notes == {}
+
+
+def test_course_modules_import_each_other():
+    sources = {
+        "mistakes": "import reference\ndef off(x):\n    return reference.double(x) + 1",
+        "reference": f"{RIGHT}y = {RAN}",
+    }
+    program = CourseCode(sources).program({"quadruple": "off"})
+    assert call(program, "quadruple", 1) == (3, False)
+    assert {s.file for s in program.statements} == {"reference.py", "mistakes.py"}
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [("x = 1\ndef f(:", "reference.py, line 2"), ("x = 1", "does not define `f`")],
+)
+def test_faults_in_course_modules(source, message):
+    with pytest.raises(UserError, match=message):
+        CourseCode({"reference": source}).program({"f": "f"})
