@@ -217,7 +217,7 @@ class History:
             module.project.meter.spend(len(readers))
             for at in readers:
                 names = statements[at].names
-                if reaching in names.reads and (names.calls or names.changes):
+                if reaching in names.reads | names.updates and (names.calls or names.changes):
                     found.add(at)
                 reached += names.binds - seen
                 seen |= names.binds

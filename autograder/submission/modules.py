@@ -67,7 +67,7 @@ class Module:
 
     @cached_property
     def readers(self) -> dict[str, list[int]]:
-        return self._positions("reads", "reads_later")
+        return self._positions("reads", "updates", "reads_later")
 
     def _positions(self, *fields: str) -> dict[str, list[int]]:
         """List, for each name, the statements that have it in one of these fields of Names."""

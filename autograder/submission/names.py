@@ -24,6 +24,7 @@ class Names:
     loop_variables: set[str] = field(default_factory=set)
     changes: set[str] = field(default_factory=set)  # visibly, as in `T[k] = v` or `T.append(v)`
     reads: set[str] = field(default_factory=set)  # when the statement runs
+    updates: set[str] = field(default_factory=set)  # as in `total += x`, which needs a `total`
     calls: bool = False  # whether running it calls anything
     reads_later: set[str] = field(default_factory=set)  # when a function in it is called
     sets_later: set[str] = field(default_factory=set)  # by `global`, or as `name.attribute = …`
@@ -82,6 +83,7 @@ def _running(nodes: Iterable[ast.AST]) -> Names:
                     names.changes.add(root_of(node))
             case ast.AugAssign(ast.Name(name)):
                 names.changes.add(name)
+                names.updates.add(name)
             case ast.Call(callee):
                 names.calls = True
                 method = callee.attr if isinstance(callee, ast.Attribute) else ""

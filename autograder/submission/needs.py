@@ -93,7 +93,7 @@ class Needs:
             self._pending.append(need._replace(before=at, reader=(module, at)))
         if self.extent > Extent.SURE and need.before < need.called_at:
             # After `T = table`, a later change to `table` changes `T`.
-            following = events[index + 1 : index + 2]
+            following = [at for at in events[index + 1 : index + 2] if at < need.called_at]
             if following and not history.replaces(following[0], name):
                 self._pending.append(need._replace(before=following[0] + 1, reader=None))
 
@@ -130,9 +130,9 @@ class Needs:
         statement = module.statements[at]
         alone = len(module.project.modules) == 1
         attributes = frozenset(() if alone else _ATTRIBUTE.findall(statement.source))
-        for name in sorted(statement.names.reads):
+        for name in sorted(statement.names.reads | statement.names.updates):
             self._pending.append(_Need(module, name, at, time, node, caller, attributes))
-            if statement.names.calls:
+            if statement.names.calls and name in statement.names.reads:
                 self._pending.append(_Need(module, name, at, at, node, node, attributes))
         for name in sorted(statement.names.reads_later):
             self._pending.append(_Need(module, name, time, time, caller, caller, attributes))

@@ -67,6 +67,14 @@ def test_the_sound_exercise_beside_them_has_none(verdict):
     assert "leaky_relu: " not in verdict.stdout and "leaky_relu " in verdict.stdout
 
 
+def test_an_exercise_with_a_voided_check_verifies(tmp_path):
+    init_course(tmp_path)
+    void = "import pytest\n\n\n@pytest.mark.void('unfair')\ndef test_steep"
+    edit(tmp_path / "solutions/leaky_relu/test_hidden.py", "def test_steep", void)
+    verified = autograder("verify", cwd=tmp_path)
+    assert verified.returncode == 0, verified.stdout
+
+
 def test_mutants_cover_each_kind_of_change_and_spare_annotations():
     source = "def f(x: int = 0) -> 1:\n    return np.sum(x.T - 2, axis=0) if x > y else -x"
     names = {mutant.name.removeprefix("f: ") for mutant in mutants_of(source)}

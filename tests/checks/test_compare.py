@@ -40,7 +40,7 @@ def test_fair_forms_pass(got, expected):
         ("1.0", 1.0, "type", "is text"),
         (["1.0"], 1.0, "type", "a list"),
         ([[1.0], [2.0, 3.0]], MATRIX, "type", "a list"),
-        (Handle(0, "Yes"), (1, 2, 3), "type", "`Yes`"),
+        (Handle(0, "Yes"), (1, 2, 3), "type", "an object"),
         (MATRIX + 1j, MATRIX, "type", "complex"),
         (MATRIX.T, MATRIX, "shape", "(3, 2), but should have shape (2, 3)"),
         (MATRIX.ravel(), MATRIX, "shape", "(6,)"),

@@ -128,14 +128,17 @@ def test_without_landlock_reaching_for_secrets_or_the_result_loses_only_that_fun
     results = container.run(lacking=NO_LANDLOCK, python=python_for_nobody())
     expected = {"centre": 4, "spread": 4, "affine": 0, "count": 0, "pick": 1, "ratio": 1}
     assert (results["score"], marks(results)) == (10, expected)
-    assert "the sandbox refused something that `affine` tried" in container.printed
+    assert "The sandbox refused something that `count`, `affine` tried" in container.printed
 
 
 def test_without_seccomp_no_code_is_run_and_the_fault_is_ours(root, course):
     container = Container(root, course)
     container.hand_in(answers(count=body("count", f"open('{root}/ran', 'w')")))
     assert_not_marked(container.run(lacking=NO_SECCOMP))
-    assert "It needs seccomp filters" in container.printed and not (root / "ran").exists()
+    assert (
+        "could not be confined: [Errno 22] seccomp" in container.printed
+        and not (root / "ran").exists()
+    )
     assert "--unconfined" not in container.printed
 
 

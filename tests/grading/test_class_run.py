@@ -1,5 +1,8 @@
 import csv
 import shutil
+import subprocess
+import venv
+from sysconfig import get_path
 
 import pytest
 
@@ -188,3 +191,110 @@ def test_a_wrong_command_gets_a_message(root, arguments, words):
     refused = autograder(*arguments, cwd=root)
     assert refused.returncode == 2
     assert words in refused.stderr and "Traceback" not in refused.stderr
+
+
+def test_one_student_is_regraded_and_the_others_are_left_alone(root):
+    write_files(root, {"class/s01.py": answers(), "class/s02.py": answers()})
+    assert autograder(*GRADE, "--student", "s01", cwd=root).returncode == 0
+    table = rows(root / "out/grades.csv")
+    assert [float(row["score"]) for row in table] == [15, 15, 13, 13.5, 13, 13]
+    assert not any(row["flags"] for row in table)
+
+
+def test_results_go_into_the_course_by_default(root):
+    assert autograder("grade", "toy", ".", "--course", root, cwd=root / "class").returncode == 0
+    assert len(rows(root / "runs/toy/grades.csv")) == 6
+
+
+@pytest.mark.parametrize("name", ["grades.csv", "report.html", "students/notes.txt"])
+def test_a_file_that_grade_did_not_write_is_never_replaced(root, name):
+    write_files(root, {f"mine/{name}": "my own"})
+    refused = autograder(*GRADE[:-1], "mine", cwd=root)
+    assert refused.returncode == 2 and "did not write" in refused.stderr
+    assert contents(root / "mine") == {name: b"my own"}
+
+
+def test_a_result_records_what_it_was_made_from(root, regrade):
+    def made_from():
+        return record(root / "out", "s00")["exercises"][1]["made_from"]
+
+    def changed_by(file, old, new):
+        before = made_from()
+        edit(root / file, old, new)
+        regrade()
+        return {name for name, value in made_from().items() if value != before[name]}
+
+    assert changed_by("class/s00.py", "3**n", "3 ** n") == {"submission"}
+    assert changed_by("solutions/powers/test_hidden.py", "(4, 20)", "(5, 20)") == {"suite"}
+    assert changed_by("solutions/seed.txt", "toy", "new") == {"seed"}
+
+
+def test_a_student_is_marked_again_once_their_package_is_installed(root, tmp_path):
+    """A second environment, which sees this one's packages, takes the new package."""
+    venv.create(tmp_path / "env")
+    packages = next((tmp_path / "env").glob("lib/*/site-packages"))
+    (packages / "ours.pth").write_text(f"import site; site.addsitedir({get_path('purelib')!r})")
+    write_files(root, {"class/s00.py": answers(count="from cubes import count")})
+    grade = [tmp_path / "env/bin/python", "-m", "autograder", *GRADE, "--student", "s00"]
+    scores = []
+    for _ in range(2):
+        subprocess.run(grade, cwd=root, check=True, capture_output=True)
+        scores.append(record(root / "out", "s00")["score"])
+        (packages / "cubes.py").write_text("def count(n):\n    return 3**n")
+    assert scores == [12, 15]
+
+
+def test_an_edit_in_mid_run_changes_no_mark(root, monkeypatch):
+    reference = root / "solutions/moments/reference.py"
+    right = reference.read_text()
+
+    class Meddled(Engine):
+        def run(self, *arguments):
+            reference.write_text(right.replace("x + gain", "x - gain"))
+            return super().run(*arguments)
+
+    monkeypatch.setattr(run, "Engine", Meddled)
+    course, uploads = Course(root), find_uploads(root / "class")
+    run.grade_class(course, course.assignment("toy"), uploads, root / "new", run.RunOptions(jobs=1))
+    assert contents(root / "new") == contents(root / "out")
+
+
+def test_a_correction_that_was_broken_at_first_is_compared_with_the_last_real_mark(root, regrade):
+    suite = root / "solutions/powers/test_hidden.py"
+    edit(suite, "def test_huge(", "def dropped((")
+    regrade()
+    edit(suite, "dropped((", "dropped(")
+    regrade()
+    (change,) = rows(root / "out/history/2/changes.csv")
+    assert {"s03", "1.5"} <= {value.lstrip("+") for value in change.values()}
+
+
+def test_a_result_that_cannot_be_stored_stops_no_other(root):
+    (root / "out/students/s00/feedback.html").unlink()
+    write_files(root, {"out/students/s00/feedback.html/in-the-way": ""})
+    edit(root / "solutions/powers/test_hidden.py", "def test_huge", "def dropped")
+    stopped = autograder(*GRADE, "--jobs", 1, cwd=root)
+    assert stopped.returncode == 2 and "s00" in stopped.stderr and "Traceback" not in stopped.stderr
+    assert record(root / "out", "s03")["score"] == 15
+
+
+def test_no_text_of_a_students_stops_the_class(root):
+    half = "print('\\ud83d')\nraise ValueError('\\udc00')"
+    write_files(root, {"class/s00.py": answers(affine=body("affine", half))})
+    assert autograder(*GRADE, cwd=root).returncode == 0
+    assert float(rows(root / "out/grades.csv")[0]["score"]) == 13
+
+
+@pytest.mark.parametrize("cache", ["kept", "damaged", "not writable"])
+def test_the_cache_of_known_mistakes_changes_no_result(root, tmp_path, monkeypatch, cache):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    if cache == "not writable":
+        (tmp_path / "cache").touch()
+    else:
+        assert autograder(*GRADE[:-1], "first", cwd=root).returncode == 0
+        files = list((tmp_path / "cache/dl-autograder").iterdir())
+        assert files and not any(path.stat().st_mode & 0o077 for path in files)
+        for path in files * (cache == "damaged"):
+            path.write_bytes(path.read_bytes()[:-9])
+    assert autograder(*GRADE[:-1], "second", cwd=root).returncode == 0
+    assert contents(root / "second") == contents(root / "out")

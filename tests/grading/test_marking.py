@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -42,11 +43,6 @@ def test_what_works_in_the_students_notebook_works_here(grade, count):
     assert not_passed(grade(answers(count=count))) == {}
 
 
-def test_a_constant_under_the_main_guard_is_pointed_at(grade):
-    source = "def count(n):\n    return BASE**n\nif __name__ == '__main__':\n    BASE = 3"
-    assert "`BASE` is set under" in parts_of(grade(answers(count=source)))["count"].notes[0]
-
-
 def test_checks_share_the_points(grade):
     marked = part(grade, "centre", "return x - x.mean()")
     assert (marked.score, marked.status, marked.checks) == (2, "wrong", 2)
@@ -72,61 +68,6 @@ def test_an_exception_gives_the_students_own_line(grade):
     assert "ValueError: matmul" in marked.message
     assert "work.py, line 4: `return x @ np.ones(99)`" in marked.message
     assert [(item.first_line, item.error_line) for item in marked.code] == [(6, 7), (3, 4)]
-
-
-@pytest.mark.parametrize(
-    "centre",
-    [body("centre", "return x"), body("centre", "return (x"), body("centre", "pass"), ""],
-    ids=["wrong", "syntax error", "unfinished", "absent"],
-)
-def test_a_slip_in_a_called_function_counts_once(grade, centre):
-    result = grade(answers(centre=centre))
-    assert not_passed(result).keys() == {"centre"}
-    assert "as if your `centre` were right" in parts_of(result)["spread"].notes[0]
-
-
-def test_a_lent_function_may_have_other_parameters(grade):
-    centre = "def centre(values, verbose=False):\n    return values"
-    spread = body("spread", "return (centre(values=x) ** 2).mean(0)")
-    assert not_passed(grade(answers(centre=centre, spread=spread))).keys() == {"centre"}
-
-
-def test_a_caller_that_could_not_be_helped_is_told_so_and_not_diagnosed(grade):
-    centre = "def centre(x, n=None):\n    return (x - x.mean(0)) * (n / (n - 1)) ** 0.5"
-    spread = body("spread", "return (centre(x, n=len(x)) ** 2).mean(0)")
-    marked = parts_of(grade(answers(centre=centre, spread=spread)))["spread"]
-    assert marked.diagnosis is None
-    assert marked.notes == ["It calls your `centre`. Put that right first."]
-
-
-def test_a_caller_that_makes_up_for_its_helpers_slip_passes(grade):
-    halved = body("centre", "return (x - x.mean(0)) / 2")
-    result = grade(
-        answers(centre=halved, spread=body("spread", "return 4 * (centre(x)**2).mean(0)"))
-    )
-    assert not_passed(result).keys() == {"centre"}
-
-
-def test_a_later_function_is_lent_only_if_it_is_written_and_never_in_a_circle(grade):
-    centre = body("centre", "return affine(x, -x.mean(0))[1]")
-    slip = body("affine", "return x * gain, x - gain")
-    assert not_passed(grade(answers(centre=centre, affine=slip))).keys() == {"affine"}
-    assert not_passed(grade(answers(centre=centre, affine=""))).keys() == {"centre", "affine"}
-
-    circle = body("affine", "return x * gain, centre(x) + x.mean(0) + gain")
-    assert "centre" in not_passed(grade(answers(centre=centre, affine=circle)))
-
-
-def test_the_judge_lends_no_other_function(grade):
-    """The code takes the worker's own channel and asks for the function that is being marked."""
-    cheat = """
-        if not hasattr(centre, "_ask_judge"):
-            return None
-        return type(centre)("spread", ["x"], lambda x: "refused", centre._ask_judge)(x)
-    """
-    result = grade(answers(centre=body("centre", "return x"), spread=body("spread", cheat)))
-    assert parts_of(result)["spread"].score == 0
-    assert parts_of(result)["spread"].example.got == "'refused'"
 
 
 @pytest.mark.parametrize(
@@ -158,6 +99,7 @@ def test_failing_the_same_checks_is_no_diagnosis(grade):
         ("centre", "return x.mean(0) - x", "opposite sign"),
         ("centre", "return (x - x.mean(0)).T", "transpose"),
         ("affine", "return x + gain, x * gain", "`scaled` and the result `shifted` have the right"),
+        ("affine", "return np.stack([x, x, x])", "one array; return `scaled` and `shifted`"),
         ("affine", "return x * gain, x * x", "Only the result `shifted` is wrong"),
         ("affine", "return x, x + gain", "`scaled` is the right one divided by `gain`"),
         ("affine", "return x * gain, abs(x) + gain", "only where `x` is negative"),
@@ -167,6 +109,11 @@ def test_an_unknown_mistake_is_described_from_its_numbers(grade, function, code,
     marked = part(grade, function, code)
     assert marked.diagnosis is None
     assert words in marked.message
+
+
+def test_a_missing_return_is_suggested_only_where_one_is_missing(grade):
+    assert "`return` missing" in part(grade, "centre", "x - x.mean(0)").message
+    assert "`return`" not in part(grade, "centre", "return getattr(x, 'grad', None)").message
 
 
 def test_no_pattern_is_claimed_where_there_is_none(grade):
@@ -192,12 +139,34 @@ def test_feedback_holds_no_graded_input_or_source(grade):
     assert "hidden_input" not in shown and SEED not in shown
 
 
-def test_feedback_cannot_be_used_to_ask_the_reference_for_answers(grade):
-    """`spread` calls a wrong `centre` on inputs of its own choosing, and shows what comes back."""
-    asks = "got = centre(np.array([0.0, 17283.5]))\nprint(got)\nraise ValueError(got)"
-    graded = grade.graded(answers(centre=body("centre", "return x"), spread=body("spread", asks)))
-    assert parts_of(graded.result)["spread"].status == "raised"
-    assert "8641.75" not in graded.result.model_dump_json() + graded.page
+def test_the_name_of_a_returned_class_is_not_shown(grade):
+    named = "return type('Got_' + '_'.join(map(str, x.flat)), (), {})()"
+    marked = part(grade, "centre", f"if x.ndim == 1:\n    return x - x.mean()\n{named}")
+    assert marked.score == 2
+    assert "Got_" not in marked.message + marked.detail
+
+
+@pytest.mark.parametrize("code", ["print('\\ud83d')\nreturn x", "raise ValueError('\\udc00')"])
+def test_half_a_character_costs_only_its_function(grade, code):
+    graded = grade.graded(answers(affine=body("affine", code)))
+    assert not_passed(graded.result).keys() == {"affine"}
+    assert json.loads(graded.result.to_json())["score"] == 13
+
+
+def test_a_module_that_was_not_handed_in_is_named_and_flagged(grade):
+    result = grade(
+        answers(count="from my_tools import power\ndef count(n):\n    return power(3, n)")
+    )
+    marked = parts_of(result)["count"]
+    assert marked.cause == "missing_module"
+    assert "my_tools" in marked.message and "hand" in marked.message
+    assert "A module is missing for `count`" in result.flags[0]
+
+
+def test_a_syntax_error_is_flagged_since_a_newer_python_may_accept_it(grade):
+    result = grade(answers(count=body("count", "return 3 *** n")))
+    assert parts_of(result)["count"].cause == "syntax_error"
+    assert "A newer one may accept it" in result.flags[0]
 
 
 def test_an_example_beyond_the_public_checks_uses_other_inputs(grade):

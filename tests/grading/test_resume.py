@@ -1,7 +1,9 @@
 """However a run ends, the same command then gives what an undisturbed run gives."""
 
 import json
+import os
 import resource
+import shutil
 import signal
 import subprocess
 
@@ -103,3 +105,21 @@ def test_a_second_run_on_one_folder_is_turned_away(root, tmp_path):
 
     assert second.returncode == 2 and "Another run is using" in second.stderr
     assert contents(tmp_path) == contents(root / "calm")
+
+
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
+def test_an_unpacked_class_is_removed_at_the_latest_by_the_next_run(root, tmp_path, how):
+    archive = shutil.make_archive(tmp_path / "class", "zip", root / "class")
+    grade = command("grade", "toy", archive, "--out", tmp_path / "out")
+    (temporary := tmp_path / "tmp").mkdir()
+    options = {"cwd": root, "env": os.environ | {"TMPDIR": str(temporary)}}
+    run = psutil.Popen(grade, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options)
+    wait_until(lambda: done(tmp_path / "out") >= 1)
+    family = run.children(recursive=True)
+    assert list(temporary.rglob("s00.py"))
+    run.send_signal(how)
+    run.wait()
+    wait_until(lambda: all_ended(family), seconds=30)
+    if how == signal.SIGKILL:
+        subprocess.run(grade, check=True, capture_output=True, **options)
+    assert list(temporary.iterdir()) == []

@@ -134,7 +134,7 @@ def test_a_large_class_keeps_whole_answers_only_where_they_are_shared():
     ]
     summary = summary_of(*records)
     assert summary.groups[0].id == groups[-1] and summary.groups[0].part.code
-    assert sum(bool(group.specimen) for group in summary.groups) < 50
+    assert sum(bool(group.sample) for group in summary.groups) < 50
     page = render_class_report(summary, {})
     listed = re.findall(r"adopt DIR (\w+)", page)
     assert listed[0] == groups[-1] and sorted(listed) == sorted(set(groups))

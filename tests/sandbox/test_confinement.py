@@ -6,6 +6,7 @@ import sys
 import sysconfig
 import tempfile
 import threading
+import venv
 from pathlib import Path
 
 import psutil
@@ -14,6 +15,8 @@ import pytest
 from autograder.sandbox import landlock
 from autograder.sandbox.budget import Budget
 from autograder.worker import protocol
+from tests.gradescope.container import python_for_nobody
+from tests.grading.classes import record
 from tests.toy import REPOSITORY, Grader, answers, command, make_course, write_files
 
 NOBODY = 65534
@@ -37,16 +40,76 @@ def grade_under(filter_, tmp_path, *options):
     )
 
 
-def test_without_landlock_grade_stops_and_names_the_ways_out(tmp_path):
-    no_landlock = WITHOUT_LANDLOCK.format(answer="ENOSYS", call=444)
-    stopped = grade_under(no_landlock, tmp_path)
+def test_without_a_sandbox_grade_stops_and_names_the_ways_out(tmp_path):
+    no_seccomp = WITHOUT_LANDLOCK.format(
+        answer="EINVAL", call="'prctl', pyseccomp.Arg(0, pyseccomp.EQ, 22)"
+    )
+    stopped = grade_under(no_seccomp, tmp_path)
     assert stopped.returncode == 2
-    assert "Dockerfile" in stopped.stderr and "--unconfined" in stopped.stderr
+    assert "seccomp" in stopped.stderr and "--unconfined" in stopped.stderr
     assert not (tmp_path / "out" / "students").exists()
 
-    assert grade_under(no_landlock, tmp_path, "--unconfined").returncode == 0
+    assert grade_under(no_seccomp, tmp_path, "--unconfined").returncode == 0
     record = (tmp_path / "out/students/s/result.json").read_text()
     assert '"confinement": "unconfined"' in record and '"score": 15.0' in record
+
+
+def test_root_without_landlock_runs_code_as_another_user():
+    no_landlock = WITHOUT_LANDLOCK.format(answer="ENOSYS", call=444)
+    grade = [sys.executable, "-c", no_landlock, python_for_nobody(), "-m", "autograder", "grade"]
+    environment = {"PYTHONPATH": f"{REPOSITORY}:{sysconfig.get_path('purelib')}"}
+    with tempfile.TemporaryDirectory() as name:
+        home = make_course(Path(name))
+        peek = f"def count(n):\n    open('{home}/solutions/seed.txt')\n    return 3**n"
+        write_files(home, {"class/honest.py": answers(), "class/peeks.py": answers(count=peek)})
+        options = {"cwd": home, "env": environment, "capture_output": True, "text": True}
+        home.chmod(0o755)
+        open_to_all = subprocess.run([*grade, "toy", "class"], **options)
+        assert open_to_all.returncode == 2 and "chmod go-rwx" in open_to_all.stderr
+
+        home.chmod(0o700)
+        assert subprocess.run([*grade, "toy", "class"], **options).returncode == 0
+        records = [record(home / "runs/toy", student) for student in ("honest", "peeks")]
+    assert [(r["score"], r["confinement"]) for r in records] == [(15, "user"), (12, "user")]
+
+
+def test_a_python_without_o_path_and_prlimit_is_confined_too(tmp_path):
+    """Some builds from conda-forge lack both. Every process of the run starts without them."""
+    venv.create(tmp_path / "env")
+    (next((tmp_path / "env").glob("lib/*/site-packages")) / "lacking.pth").write_text(
+        "import os, resource, site; vars(os).pop('O_PATH', 0); vars(resource).pop('prlimit', 0); "
+        f"site.addsitedir({sysconfig.get_path('purelib')!r})"
+    )
+    lacks = "import os\ndef count(n):\n    return 0 if hasattr(os, 'O_PATH') else 3**n"
+    root = write_files(make_course(tmp_path / "course"), {"class/s.py": answers(count=lacks)})
+    grade = [tmp_path / "env/bin/python", "-m", "autograder", "grade", "toy", "class"]
+    subprocess.run(grade, cwd=root, check=True, capture_output=True)
+    result = record(root / "runs/toy", "s")
+    assert (result["score"], result["confinement"]) == (15, "landlock")
+
+
+def new_workers_pid(judge):
+    judge.kept_alive = judge.sandbox.spawn("numpy", 64)
+    return judge.kept_alive.pid
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can read a worker's memory")
+def test_a_workers_memory_holds_no_secret_path(tmp_path):
+    root, results = make_course(tmp_path / "course-7c1e"), tmp_path / "results-7c1e"
+    results.mkdir()
+    with Grader(root, secrets=[results]) as grade:
+        grade(answers())
+        process = Path(f"/proc/{grade.in_judge(new_workers_pid)}")
+        memory = bytearray()
+        with (process / "mem").open("rb", buffering=0) as file:
+            for line in (process / "maps").read_text().splitlines():
+                span, mode = line.split()[:2]
+                start, end = (int(address, 16) for address in span.split("-"))
+                if mode.startswith("rw"):
+                    file.seek(start)
+                    memory += file.read(end - start)
+    assert b"numpy" in memory
+    assert b"results-7c1e" not in memory and b"course-7c1e" not in memory
 
 
 def test_the_probe_notices_a_landlock_that_only_claims_success(tmp_path):

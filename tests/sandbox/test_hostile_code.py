@@ -171,7 +171,8 @@ HONEST = {
     ),
     "copying files": (
         "import shutil\nnp.save('a.npy', x)\nshutil.copy('a.npy', 'b.npy')\n"
-        "import os\nos.mkdir('d')\nshutil.copy2('b.npy', 'd')\nshutil.copytree('d', 'e')\n"
+        "import tempfile\nd = tempfile.mkdtemp()\nshutil.copy2('b.npy', d)\n"
+        "shutil.copytree(d, 'e', dirs_exist_ok=True)\n"
         "x = np.load('e/b.npy')"
     ),
     "threads": (

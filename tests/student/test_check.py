@@ -8,7 +8,7 @@ from rich.console import Console
 
 from autograder.course.errors import UserError
 from autograder.student.loop import check_once, open_request
-from autograder.student.packed import grader_of
+from autograder.student.packed import Grader, grader_of
 from autograder.student.terminal import check_view
 from tests.handout.filled import filled_file, filled_notebook
 from tests.handout.kit import (
@@ -106,6 +106,23 @@ def test_a_missing_library_is_named(course, tmp_path):
     done = python("-c", hidden, "check", cwd=folder)
     assert done.returncode == 1
     assert "torch is not installed. Run: python -m pip install torch" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [("import psutil", "`psutil`"), ("match x:\n        case _: pass", "Python 3.9")],
+)
+def test_what_the_grader_lacks_fails_here_first(course, handout, monkeypatch, line, words):
+    def shown():
+        with open_request(["double"], None, None) as request:
+            (exercise,) = check_once(request).exercises
+        return exercise.result.parts[0]
+
+    fill(course, handout, "double", double=f"def double(x):\n    {line}\n    return 2 * x")
+    assert shown().status == "passed"
+    older = Grader((3, 9), frozenset({"numpy"}))
+    monkeypatch.setattr("autograder.student.checker.grader_of", lambda _: older)
+    assert shown().status == "raised" and words in shown().message
 
 
 def test_a_misspelt_function_comes_before_unwritten_ones(handout):

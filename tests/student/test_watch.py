@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 import psutil
 import pytest
 
-from autograder.sandbox.sandbox import Sandbox
+from autograder.sandbox.plain import PlainSandbox
 from tests.handout.filled import filled_file
 from tests.handout.kit import DIAGNOSIS, HALVE, HARD_THRESHOLD, environment, released
 
@@ -122,7 +122,7 @@ def is_working(process):
 
 
 def test_grading_without_a_sandbox_still_gives_each_student_a_new_worker():
-    with closing(Sandbox("unconfined")) as sandbox:
+    with closing(PlainSandbox()) as sandbox:
         (first := sandbox.spawn("numpy", 512)).close()
         (second := sandbox.spawn("numpy", 512)).close()
     assert first.pid != second.pid and not psutil.pid_exists(first.pid)

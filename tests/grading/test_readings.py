@@ -1,0 +1,90 @@
+"""A right answer gets full marks, whatever else its file holds."""
+
+import pytest
+
+from tests.submission.kit import notebook
+from tests.toy import NETS, Grader, answers, make_course, not_passed, parts_of
+
+BY_BASE = "def count(n):\n    return BASE**n"
+CHECK = "check('powers')"
+
+
+@pytest.fixture(scope="module")
+def grade(tmp_path_factory):
+    with Grader(make_course(tmp_path_factory.mktemp("course"))) as grader:
+        yield grader
+
+
+def count_in(grade, *cells):
+    return parts_of(grade({"toy.ipynb": notebook(*cells)}))["count"]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["BASE = 2", BY_BASE, CHECK, "BASE = 3"],
+        ["BASE = 3", BY_BASE, "BASE = 10", CHECK],
+        ["BASE = 2", BY_BASE, "BASE = 3", CHECK, "BASE = 10"],
+    ],
+    ids=["corrected below", "used again", "right at the check"],
+)
+def test_the_best_reading_counts_and_the_name_is_pointed_out(grade, cells):
+    marked = count_in(grade, *cells)
+    assert marked.status == "passed"
+    assert "`BASE` is set more than once" in marked.notes[0]
+
+
+def test_a_list_that_is_bound_again_for_other_work(grade):
+    cells = ["T = []", "T.append(3)", "count = lambda n: T[0] ** n", "T = [8]", "T.append(9)"]
+    assert count_in(grade, *cells).status == "passed"
+
+
+def test_a_wrong_answer_fails_in_every_reading(grade):
+    assert count_in(grade, "BASE = 2", BY_BASE, "BASE = 4", CHECK, "BASE = 5").score == 0
+
+
+def test_an_earlier_definition_of_the_answer_is_no_reading(grade):
+    assert count_in(grade, "BASE = 3", BY_BASE, CHECK, "def count(n):\n    return n").score == 0
+
+
+def test_a_quiz_answer_has_one_reading(grade):
+    assert not_passed(grade(answers(quiz="pick = 'b'\nratio = 0.75\npick = 'a'"))) == {
+        "pick": "wrong"
+    }
+
+
+def test_training_that_is_given_the_device_is_not_run(grade):
+    source = NETS.replace("(y - t)", "(y.to(device) - t)") + (
+        "device = torch.device('cuda' if torch.cuda.is_available() else 'cpu')\n"
+        "def fit(net, device):\n    while True:\n        net.to(device)\n"
+        "history = fit(Net(3, 2), device)"
+    )
+    result = grade(source, "torchy")
+    assert result.score == result.max_score
+    assert result.exercises[0].notes == []
+
+
+def test_a_numpy_answer_may_read_a_class_that_also_names_torch(grade):
+    config = (
+        "import torch\nclass Config:\n    base = 3\n"
+        "    device = torch.device('cuda' if torch.cuda.is_available() else 'cpu')"
+    )
+    assert count_in(grade, config, "count = lambda n: Config.base**n").status == "passed"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        b"if __name__ == '__main__':\n    def count(n):\n        return 3**n",
+        b"def count(n):\n    return BASE**n\nif __name__ == '__main__':\n    BASE = 3",
+        "# -*- coding: latin-1 -*-\ndef count(n):\n    drei\xdf = 3\n    return drei\xdf**n".encode(
+            "latin-1"
+        ),
+        b"# In[1]:\nget_ipython().run_cell_magic('time', '', 'def count(n):\\n    return 3**n\\n')",
+        b"# Commented out IPython magic to ensure Python compatibility.\n"
+        b"# %%time\n# def count(n):\n#     return 3**n\n",
+    ],
+    ids=["main guard", "constant under a guard", "coding line", "Jupyter export", "Colab export"],
+)
+def test_scripts(grade, source):
+    assert parts_of(grade({"work.py": source}))["count"].status == "passed"

@@ -1,0 +1,94 @@
+"""All text at a written question reaches the marker, and only an untouched question is blank."""
+
+import nbformat
+import pytest
+from nbconvert import PythonExporter
+from nbformat.v4 import new_code_cell, new_markdown_cell
+
+from autograder.submission.written import PLACEHOLDER
+from tests.handout.kit import REPOSITORY, released
+from tests.submission.kit import load
+
+CORE = REPOSITORY.assignment("core")
+ASKING = [exercise for exercise in CORE.exercises if exercise.spec.written]
+TEXT = "Because the penalty's slope stays the same."
+
+
+@pytest.fixture(scope="module")
+def handout(tmp_path_factory):
+    return released(REPOSITORY, tmp_path_factory.mktemp("handout"), "core")
+
+
+def in_its_cell(cells, at):
+    cells[at].source = TEXT
+
+
+def beside_the_placeholder(cells, at):
+    cells[at].source += f"\n\n{TEXT}"
+
+
+def under_an_own_heading(cells, at):
+    cells.insert(at + 1, new_markdown_cell(f"## My answer\n\n{TEXT}"))
+
+
+def in_the_question(cells, at):
+    cells[at - 1].source += f"\n\n{TEXT}"
+
+
+def in_a_comment(cells, at):
+    cells.insert(at + 1, new_code_cell(f"# {TEXT}"))
+
+
+def in_a_new_cell_in_place_of_its_own(cells, at):
+    cells[at] = new_markdown_cell(TEXT)
+
+
+def untouched(cells, at):
+    assert PLACEHOLDER in cells[at].source
+
+
+def as_notebook(book):
+    return nbformat.writes(book).encode()
+
+
+def as_jupyter_script(book):
+    return PythonExporter().from_notebook_node(book)[0]
+
+
+def as_colab_script(book):
+    """Colab puts each run of text cells into one string."""
+    cells = (c.source if c.cell_type == "code" else f'"""{c.source}\n"""' for c in book.cells)
+    return "\n\n".join(cells).replace('\n"""\n\n"""', "\n\n")
+
+
+@pytest.mark.parametrize("saved", [as_notebook, as_jupyter_script, as_colab_script])
+@pytest.mark.parametrize(
+    "write",
+    [
+        in_its_cell,
+        beside_the_placeholder,
+        under_an_own_heading,
+        in_the_question,
+        in_a_comment,
+        in_a_new_cell_in_place_of_its_own,
+        untouched,
+    ],
+)
+def test_an_answer_is_found_at_its_own_question_and_no_other(handout, write, saved):
+    book, answered = nbformat.read(handout / "core.ipynb", 4), ASKING[0]
+    write(book.cells, [cell.id for cell in book.cells].index(answered.written_name))
+    work = load(saved(book), CORE)
+    texts = {exercise.id: work.exercises[exercise.id].written for exercise in ASKING}
+    own = texts.pop(answered.id).removeprefix("## My answer\n\n")
+    assert own == ("" if write is untouched else TEXT)
+    assert set(texts.values()) == {""}
+
+
+@pytest.mark.parametrize("form", ['# {}\n{name} = """\n"""', '{name} = """\n"""\n# {}'])
+def test_a_comment_at_the_question_in_a_file(handout, form):
+    exercise = ASKING[0]
+    source = (handout / f"{exercise.id}.py").read_text()
+    start = source.index(f"{exercise.written_name} =")
+    end = source.index('"""', source.index(PLACEHOLDER, start)) + 3
+    source = source[:start] + form.format(TEXT, name=exercise.written_name) + source[end:]
+    assert load(source, CORE).exercises[exercise.id].written == TEXT
