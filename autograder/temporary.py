@@ -2,11 +2,13 @@
 
 Each folder has a lock beside it, which the system releases when its process ends. A folder whose
 lock is free was left behind, and the next run removes it.
+
+    autograder-private-1a2b3c4d/lock
+    autograder-private-1a2b3c4d/files/      made only once the lock is held
 """
 
 import contextlib
 import os
-import secrets
 import shutil
 import subprocess
 import tempfile
@@ -22,14 +24,19 @@ _PREFIX = "autograder-private-"
 def private_folder() -> Iterator[Path]:
     """Make a folder that only this user can open, and remove it afterwards."""
     place = Path(tempfile.gettempdir()).resolve()
-    for left in place.glob(_PREFIX + "?" * 16):
-        with contextlib.suppress(OSError):  # in use, or another user's
-            if not left.is_symlink() and _is_ours(left.with_suffix(".lock")):
-                with _removed_afterwards(left):
-                    pass
-    with _removed_afterwards(place / f"{_PREFIX}{secrets.token_hex(8)}") as folder:
-        folder.mkdir(0o700)
-        yield folder
+    for left in place.glob(_PREFIX + "*"):
+        with contextlib.suppress(OSError):  # it is in use
+            if _is_ours(left) and (left / "files").exists():
+                with FileLock(left / "lock", timeout=0):
+                    remove(left)
+    outer = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=place))
+    outer.chmod(0o711)  # the folder inside may be handed to a worker's user
+    try:
+        with FileLock(outer / "lock", thread_local=False):
+            (outer / "files").mkdir(0o700)
+            yield outer / "files"
+    finally:
+        remove(outer)
 
 
 def remove(path: Path) -> None:
@@ -42,17 +49,6 @@ def remove(path: Path) -> None:
             subprocess.run([*command, path], env={"PATH": os.defpath}, capture_output=True)
 
 
-def _is_ours(lock: Path) -> bool:
-    return not hasattr(os, "geteuid") or lock.lstat().st_uid == os.geteuid()
-
-
-@contextlib.contextmanager
-def _removed_afterwards(folder: Path) -> Iterator[Path]:
-    lock = folder.with_suffix(".lock")
-    with FileLock(lock, timeout=0, thread_local=False):
-        try:
-            yield folder
-        finally:
-            remove(folder)
-            with contextlib.suppress(OSError):  # Windows keeps a file that is open
-                lock.unlink()
+def _is_ours(folder: Path) -> bool:
+    is_own = not hasattr(os, "geteuid") or folder.lstat().st_uid == os.geteuid()
+    return is_own and not folder.is_symlink()

@@ -22,7 +22,10 @@ _SAMPLES_PER_SECRET = 20
 # Each attempt is harmless if it succeeds, and is aimed only at what the probe itself set up.
 _ATTEMPTS = """
 def attempts(canary, secret_files, judge, memory_mb):
-    import ctypes, mmap, os, resource, socket, tempfile
+    try:
+        import ctypes, mmap, os, resource, socket, tempfile
+    except ImportError:
+        return ["could not read Python's library"], []
 
     def fork():
         if os.fork() == 0:
