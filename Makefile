@@ -1,10 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint mutate compiled
+# These tests start no notebook kernel, browser, cluster or nbgrader course.
+UNIT := $(addprefix tests/,checks oracles platforms submission authoring/test_verify.py \
+	course/test_this_course.py course/test_yaml_as_typed.py sandbox/test_wire.py \
+	$(addprefix grading/test_,marking.py patterns.py readings.py stand_ins.py torch_objects.py) \
+	$(addprefix reports/test_,class.py feedback.py picture.py))
+
+.PHONY: demo quick test lint mutate compiled
 
 demo: compiled
 	$(BIN)/autograder grade core examples/class --out out/demo
+
+quick: compiled
+	$(BIN)/pytest -q -n 2 --dist loadfile $(UNIT)
 
 test: lint compiled
 	$(BIN)/pytest -q -n 2 --dist loadfile

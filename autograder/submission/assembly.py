@@ -98,7 +98,7 @@ def _statement(needs: Needs, top: Node, members: set[int]) -> Statement:
     module, at = top
     if at < 0:
         name, _ = needs.borrowed[top]
-        source = f"from _lender_of_{name} import {name}"
+        source = f"from _supplier_of_{name} import {name}"
         return Statement(module.name, source, module.file, None, 1, (name,), "definition")
     parsed = module.statements[at]
     defines = tuple(sorted({name for p in members for name in module.statements[p].names.binds}))

@@ -147,8 +147,8 @@ class _Loader:
         # A name that the student's file lacks is taken from the starter, as if it were still there.
         starter = _starter(f"exercises/{exercise.id}/starter.py", exercise.starter)
         starter.project.meter.steps = 0
-        lenders = dict.fromkeys(sorted(starter.binders.keys() - self.parts), starter)
-        reader = Reader(history, lenders | {p: a.module for p, a in chosen.items()}, own_names)
+        suppliers = dict.fromkeys(sorted(starter.binders.keys() - self.parts), starter)
+        reader = Reader(history, suppliers | {p: a.module for p, a in chosen.items()}, own_names)
         # Every first reading comes before any other, since all share the limit on steps.
         first = {part: reader.first(part, answer) for part, answer in chosen.items()}
         readings = {part: reader.all(part, chosen[part], first[part]) for part in chosen}

@@ -30,7 +30,7 @@ class _Need(NamedTuple):
 
 
 class Needs:
-    """`lenders` gives the module to take a name from where a file lacks it.
+    """`suppliers` gives the module to take a name from where a file lacks it.
 
     With `at_definitions`, a function in another file is read as that file stood at its definition.
     """
@@ -38,7 +38,7 @@ class Needs:
     def __init__(
         self,
         history: Callable[[Module], History],
-        lenders: Mapping[str, Module],
+        suppliers: Mapping[str, Module],
         extent: Extent,
         at_definitions: bool = False,
     ) -> None:
@@ -48,7 +48,7 @@ class Needs:
         self.imports: dict[tuple[Module, str], Module] = {}  # by importer and imported name
         self.borrowed: dict[Node, tuple[str, Module]] = {}
         self._history = history
-        self._lenders = lenders
+        self._suppliers = suppliers
         self.extent = extent
         self._at_definitions = at_definitions
         self._pending: list[_Need] = []
@@ -172,7 +172,7 @@ class Needs:
     def _lacks(self, history: History, name: str) -> bool:
         """Say whether another file's answer, or the starter, has to supply this name."""
         module = history.module
-        if self._lenders.get(name, module) is module:
+        if self._suppliers.get(name, module) is module:
             return False
         if name not in history.wanted.functions:
             return not module.binders_of(name)
@@ -182,11 +182,11 @@ class Needs:
         )
 
     def _borrow(self, need: _Need) -> None:
-        lender = self._lenders[need.name]
-        node = need.module, -1 - list(self._lenders).index(need.name)
-        self.borrowed[node] = need.name, lender
+        supplier = self._suppliers[need.name]
+        node = need.module, -1 - list(self._suppliers).index(need.name)
+        self.borrowed[node] = need.name, supplier
         self.statements.setdefault(node, set())
         if need.reader:
             self.statements[need.reader].add(node)
-        self._follow(Link(lender, need.name), need._replace(reader=node))
-        self.imports[need.module, "_lender_of_" + need.name] = lender
+        self._follow(Link(supplier, need.name), need._replace(reader=node))
+        self.imports[need.module, "_supplier_of_" + need.name] = supplier

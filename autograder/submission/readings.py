@@ -29,12 +29,12 @@ class Reader:
     def __init__(
         self,
         history: Callable[[Module], History],
-        lenders: Mapping[str, Module],
+        suppliers: Mapping[str, Module],
         groups: Collection[str] = (),
     ) -> None:
         self.statements_run: set[tuple[Module, int]] = set()
         self._history = history
-        self._lenders = lenders
+        self._suppliers = suppliers
         self._groups = groups
         self._names: dict[str, set[tuple[Module, str]]] = {}  # those of each first reading
 
@@ -94,7 +94,7 @@ class Reader:
 
     def _needs(self, module: Module, name: str, point: int, extent: Extent) -> Needs:
         at_definitions = extent == Extent.SURE and point != END
-        needs = Needs(self._history, self._lenders, extent, at_definitions)
+        needs = Needs(self._history, self._suppliers, extent, at_definitions)
         needs.add(module, name, point)
         return needs
 
@@ -110,8 +110,8 @@ class Reader:
 
     def _notes(self, module: Module, answer: int, needs: Needs) -> Iterator[str]:
         history = self._history(module)
-        for name, lender in sorted(set(needs.borrowed.values()), key=lambda item: item[0]):
-            if lender.project is not module.project:
+        for name, supplier in sorted(set(needs.borrowed.values()), key=lambda item: item[0]):
+            if supplier.project is not module.project:
                 yield f"Your file does not define or import `{name}`, so the starter's was used."
         for name in sorted(name for other, name in needs.used if other is module):
             binders = [at for at in module.binders.get(name, ()) if not module.statements[at].aside]

@@ -195,7 +195,7 @@ def test_a_function_follows_the_section_about_it(course):
     assert cells[at - 1].source.startswith("### Its gradient: `l1_gradient`")
 
 
-def test_intake_passes_over_the_support_files(course, pristine):
+def test_the_loader_passes_over_the_support_files(course, pristine):
     files = read_files([pristine])
     assert set(files.contents) == {"week-1.ipynb", "l1.py", "double.py"}
     assert not files.problems

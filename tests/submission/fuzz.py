@@ -1,4 +1,4 @@
-"""Feeds intake damaged and oversized input under a cap on memory and CPU time.
+"""Feeds the loader damaged and oversized input under a cap on memory and CPU time.
 
 Run as `python -m tests.submission.fuzz FOLDER SEED ROUNDS`; with 0 rounds, the worst cases run.
 """
