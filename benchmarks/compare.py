@@ -2,9 +2,9 @@
 
     python -m benchmarks.compare [--rows grade stock ...] [--work DIR]
 
-Every run has a new folder, so no result is cached. Each tool first grades one student untimed, so
-that its libraries are in memory. Start-up and cost per student are the line through two class
-sizes. CPU time and memory (summed PSS) cover every process. Linux only; use a quiet machine.
+Every run has a new folder and a new cache, so it starts cold. Each tool first grades one student
+untimed, so that its libraries are in memory. Start-up and cost per student are the line through
+two class sizes. CPU time and memory (summed PSS) cover every process. Use a quiet Linux machine.
 """
 
 import argparse
@@ -12,6 +12,7 @@ import os
 import platform
 import re
 import shutil
+import statistics
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -45,9 +46,10 @@ _SIZES = {
 }
 _ROWS = ("grade", "rerun", "stock", "nbgrader", "otter", "unique", "scale")
 # Times faster than stock nbgrader: must reach, and aim.
-_TARGETS = {"grade": (25, 50), "nbgrader": (6, 10)}
-_RERUN_TIMES, _SCALE_GROWTH = 10, 1.2
-_SMALL_CLASS, _SMALL_SECONDS, _SMALL_MB = 100, 30, 2000
+_TARGETS = {"grade": (25, 50), "nbgrader": (6, 10), "unique": (40, 60)}
+_RERUN_TIMES, _SCALE_GROWTH, _PEAK_MB = 10, 1.2, 1100
+# A small class, start-up included, in times `import torch`: must reach, and aim.
+_SMALL_CLASS, _SMALL_TIMES = 100, (7, 5)
 _LARGE_CLASS, _LARGE_SECONDS = 1000, 60
 
 
@@ -83,6 +85,7 @@ class Bench:
         self.tools |= {"scale": Grade(setting)} if "scale" in rows else {}
         self.runs: dict[str, list[Run]] = {}
         self.rerun: Usage | None = None
+        self.import_torch = 0.0
         self._setting = setting
         self._student = {
             unique: cache(Generator(setting.course, setting.assignment, unique).student)
@@ -96,7 +99,10 @@ class Bench:
         """A tool that cannot run at all also shows here, before any long wait."""
         for tool in {type(tool): tool for tool in self.tools.values()}.values():
             folder = Path(tempfile.mkdtemp(dir=self._setting.scratch))
-            measure(tool.prepare(folder, [self._student[False](0)]), folder, tool.environment)
+            measure(tool.prepare(folder, [self._student[False](0)]), folder, _cold(tool, folder))
+        importing = [[sys.executable, "-c", "import torch"]]
+        times = (measure(importing, folder, tool.environment).wall for _ in range(5))
+        self.import_torch = statistics.median(times)
 
     def run(self, row: str, size: int, again: bool) -> None:
         tool, folder = self.tools[row], self._setting.scratch / f"{row}-{size}"
@@ -104,18 +110,22 @@ class Bench:
         folder.mkdir()
         commands = tool.prepare(folder, students)
         os.sync()  # or the tool would wait for the class to reach the disk
-        usage = measure(commands, folder, tool.environment)
+        usage = measure(commands, folder, _cold(tool, folder))
         verdicts = tool.verdicts(folder)
         agreed = agreement(tool.name, verdicts, students, self._setting.functions)
         self.runs.setdefault(row, []).append(Run(size, usage, agreed))
         _print_run(self.name(row), size, usage)
         if again:
-            self.rerun = measure(commands, folder, tool.environment)
+            self.rerun = measure(commands, folder, _cold(tool, folder))
             if tool.verdicts(folder) != verdicts:
                 raise Failed("The second run changed a verdict.")
             _print_run("the same again", size, self.rerun)
         if not agreed.others:
             shutil.rmtree(folder)
+
+
+def _cold(tool: Grade, folder: Path) -> dict[str, str]:
+    return tool.environment | {"XDG_CACHE_HOME": str(folder / "cache")}
 
 
 def _print_run(name: str, size: int, usage: Usage) -> None:
@@ -161,12 +171,13 @@ def _targets(bench: Bench) -> Iterator[str]:
             yield _row(what, f"{wall:.1f} times faster ({cpu:.1f} in CPU time)", *judged)
     for size, usage, _ in runs.get("grade", ()):
         must = aim = ""
+        result = f"{usage.wall:.1f} s, {usage.peak_mb:,.0f} MB"
         if size == _SMALL_CLASS:
-            within = usage.wall < _SMALL_SECONDS and usage.peak_mb < _SMALL_MB
-            must = f"{_SMALL_SECONDS} s and {_SMALL_MB:,} MB: {met[within]}"
+            times = usage.wall / bench.import_torch
+            result += f", {times:.1f} times `import torch` ({bench.import_torch:.2f} s)"
+            must, aim = (f"{most} times: {met[times <= most]}" for most in _SMALL_TIMES)
         if size == _LARGE_CLASS:
             aim = f"{_LARGE_SECONDS} s: {met[usage.wall <= _LARGE_SECONDS]}"
-        result = f"{usage.wall:.1f} s, {usage.peak_mb:,.0f} MB"
         yield _row(f"{size:,} students, start-up included", result, must, aim)
     if bench.rerun:
         size, first, _ = runs["grade"][-1]
@@ -176,6 +187,9 @@ def _targets(bench: Bench) -> Iterator[str]:
         yield _row(f"a second run of {size:,}, nothing changed", result, must, "")
     if "scale" in runs:
         small, large = pair = runs["scale"]
+        peak = large.usage.peak_mb
+        must = f"{_PEAK_MB:,} MB: {met[peak <= _PEAK_MB]}"
+        yield _row(f"{large.size:,} students: peak memory", f"{peak:,.0f} MB", must, "")
         figures = {"time per student": [run.usage.wall / run.size * 1000 for run in pair]}
         if "grade" in runs:  # start-up alone would make the larger class look the better
             start_up = line(runs["grade"], "wall").start_up
