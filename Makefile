@@ -2,8 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 
 # These tests start no notebook kernel, browser, cluster or nbgrader course.
-UNIT := $(addprefix tests/,checks oracles platforms submission authoring/test_verify.py \
-	course/test_this_course.py course/test_yaml_as_typed.py sandbox/test_wire.py \
+UNIT := $(addprefix tests/,checks course/test_this_course.py course/test_yaml_as_typed.py \
+	sandbox/test_wire.py $(addprefix platforms/test_,final_marks.py policy.py uploads.py) \
+	$(addprefix submission/test_,files.py forms.py like_python.py messages.py written.py) \
 	$(addprefix grading/test_,marking.py patterns.py readings.py stand_ins.py torch_objects.py) \
 	$(addprefix reports/test_,class.py feedback.py picture.py))
 

@@ -1,7 +1,7 @@
 """Sorts the hand marks, times and extensions of a class by the person whom each is for."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
@@ -16,6 +16,7 @@ from autograder.gradebook.policy import Deadlines, Extension
 class OwnEntries:
     """What has been entered for one person."""
 
+    person: Person
     marks: dict[str, HandMark] = field(default_factory=dict)  # by item
     extensions: list[datetime] = field(default_factory=list)
     submitted: datetime | None = None  # from a file in marks/, which beats every other time
@@ -28,12 +29,14 @@ def entries_by_person(
     files: Entered,
     formgrader: Entered,
     report: notices.Notices,
+    is_earlier: Callable[[HandMark, Person], bool] = lambda *_: False,
 ) -> list[OwnEntries]:
     """Return the entries of each of `people`, in order.
 
-    A person's own mark beats their team's, and a CSV file's beats the formgrader's.
+    A mark for the current work beats one for earlier work. Then a person's own mark beats their
+    team's, and a CSV file's beats the formgrader's.
     """
-    directory, entries = Directory(people), [OwnEntries() for _ in people]
+    directory, entries = Directory(people), list(map(OwnEntries, people))
 
     def find(student: str, place: str) -> list[OwnEntries]:
         if not (found := directory.find(student, place)):
@@ -59,8 +62,13 @@ def entries_by_person(
     given = [mark for mark in files.marks if mark.points is not None or mark.comment]
     for mark in sorted(given, key=lambda mark: not directory.is_team(mark.student)):
         for own in find(mark.student, mark.place):
+            mark = dataclasses.replace(mark, for_earlier_work=is_earlier(mark, own.person))
             old = own.marks.get(mark.item, mark)
-            if mark.points is not None:
+            if mark.for_earlier_work and not old.for_earlier_work and old.points is not None:
+                continue
+            if old.for_earlier_work and not mark.for_earlier_work and mark.points is not None:
+                old = mark
+            if mark.points is not None and not mark.for_earlier_work:
                 key = (id(own), mark.item, directory.is_team(mark.student))
                 _require_equal(mark, first_marks.setdefault(key, mark))
                 if old.points not in (None, mark.points) and old in formgrader.marks:

@@ -1,5 +1,6 @@
 """Reads what people entered: the CSV files in marks/<assignment>/ beside course.yaml."""
 
+import contextlib
 import difflib
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -7,6 +8,7 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from autograder.course.errors import UserError
+from autograder.course.marks_files import SHEET_ENDINGS, marks_files
 from autograder.course.model import Assignment, Course
 from autograder.course.typed import day_comes_first, in_zone, read_moment, read_number
 from autograder.gradebook.sheets import STUDENT_LABELS, has_labels, label_key, read_sheet
@@ -38,6 +40,7 @@ class HandMark:
     extra: float = 0
     comment: str = ""
     version: str = ""  # of the written answer that was marked
+    for_earlier_work: bool = False  # the student has handed in other work since
 
 
 @dataclass
@@ -49,6 +52,7 @@ class Entered:
     extensions: dict[str, timedelta] = field(default_factory=dict)
     addresses: dict[str, list[str]] = field(default_factory=dict)  # by student: email, LMS id
     sources: list[Path] = field(default_factory=list)
+    unread: list[Path] = field(default_factory=list)  # other files that may hold marks
 
 
 def marks_folder(course: Course, assignment: Assignment) -> Path:
@@ -56,20 +60,31 @@ def marks_folder(course: Course, assignment: Assignment) -> Path:
 
 
 def read_marks(course: Course, assignment: Assignment) -> Entered:
-    folder = marks_folder(course, assignment)
-    files = [path for path in sorted(folder.glob("*")) if not is_litter(path.name)]
-    files += folder.parent.glob(f"{assignment.id}.csv")
-    reader = _Reader(course, assignment)
-    reader.entered.sources = [path for path in files if path.suffix.lower() in (".csv", ".tsv")]
-    for path in files:
-        if path in reader.entered.sources:
+    reader, files = _Reader(course, assignment), marks_files(course, assignment)
+    entered, folder = reader.entered, course.root / "marks"
+    # A folder inside the assignment's may hold old copies.
+    near = [path for path in files if len(path.relative_to(folder).parts) <= 2]
+    entered.sources = [path for path in near if path.suffix.lower() in SHEET_ENDINGS]
+    for path in (*files, *marks_files(course, None)):
+        if path in entered.sources:
             reader.read(path)
-        elif path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
-            saved = [other for other in reader.entered.sources if other.stem == path.stem]
+        elif path in near and path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
+            saved = [other for other in entered.sources if other.stem == path.stem]
             # Saving as CSV and then closing the workbook leaves it a little newer.
             if not saved or saved[0].stat().st_mtime + 60 < path.stat().st_mtime:
                 raise UserError(f"{path} may hold marks that no CSV file has. Save it as CSV.")
-    return reader.entered
+        elif not is_litter(path.name):
+            entered.unread.append(path)
+    return entered
+
+
+def read_copied_marks(course: Course, assignment: Assignment, files: list[Path]) -> list[HandMark]:
+    """Read what can be read of old copies. Nobody can correct a slip in those."""
+    reader = _Reader(course, assignment)
+    for path in files:
+        with contextlib.suppress(UserError):
+            reader.read(path, skipped=(UserError,))
+    return reader.entered.marks
 
 
 class _Reader:
@@ -85,7 +100,7 @@ class _Reader:
                 self._written.add(exercise.written_name)
         self._items = {label_key(item): item for item in self._maxima}
 
-    def read(self, path: Path) -> None:
+    def read(self, path: Path, skipped: tuple[type[Exception], ...] = ()) -> None:
         useful = (*_LABELS["item"], *_LABELS["submitted"], *self._written)
         sheet = read_sheet(path, has_labels(STUDENT_LABELS, useful), _EXPECTED)
         at = sheet.columns(_LABELS)
@@ -95,7 +110,7 @@ class _Reader:
         day_first = day_comes_first(row.get(at["submitted"]) for row in sheet.rows)
         for row in sheet.rows:
             cells, place = row.named(at), sheet.place(row)
-            with sheet.reading(row):
+            with contextlib.suppress(*skipped), sheet.reading(row):
                 if not cells["student"]:
                     raise ValueError("no student is named. Add one, or remove the row")
                 if cells["submitted"]:

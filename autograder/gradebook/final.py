@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from autograder.course.errors import UserError
 from autograder.course.model import Assignment
 from autograder.course.result import ExerciseResult, Result
 from autograder.feedback.reports import wording
@@ -42,6 +43,7 @@ class FinalMark:
     penalty: float = 0
     lateness: Lateness = field(default_factory=Lateness)
     lines: list[Line] = field(default_factory=list)
+    set_aside: list[str] = field(default_factory=list)  # the items of marks for earlier work
 
     def scaled(self, maximum: float) -> float:
         """Return the mark on an LMS's scale, and never above it."""
@@ -76,7 +78,7 @@ def answers_of(result: Result | None, assignment: Assignment) -> dict[str, str]:
 
 
 def version_of(answer: str) -> str:
-    """Hash an answer for the column `version`. The `v` keeps it from being read as a number."""
+    """Hash an answer or a receipt for the column `version`. The `v` keeps it text."""
     return "v" + hashlib.sha256(" ".join(answer.split()).encode(errors="replace")).hexdigest()[:6]
 
 
@@ -89,8 +91,31 @@ def final_mark(
 ) -> FinalMark:
     """Add up the automatic and written marks, apply the overrides, and take off the late penalty.
 
-    `counted` gives the points of each written question that is part of the total.
+    `counted` gives the points of each written question that is part of the total. A mark that was
+    given for earlier work counts only if it does not lower the final mark.
     """
+    used = {item: mark for item, mark in marks.items() if not mark.for_earlier_work}
+    final, set_aside = _added_up(assignment, result, used, counted, lateness), []
+    # Marks for parts go first, because a mark for the whole would hide what they do.
+    wider = [*(exercise.id for exercise in assignment.exercises), TOTAL, EXTRA, LATE, FINAL]
+    order = {item: at for at, item in enumerate(wider)}
+    for item in sorted(marks.keys() - used.keys(), key=lambda item: (order.get(item, -1), item)):
+        tried = _added_up(assignment, result, used | {item: marks[item]}, counted, lateness)
+        if final.mark is not None and tried.mark is not None and tried.mark >= final.mark:
+            final, used[item] = tried, marks[item]
+        else:
+            set_aside.append(item)
+    final.set_aside = set_aside
+    return final
+
+
+def _added_up(
+    assignment: Assignment,
+    result: Result | None,
+    marks: Mapping[str, HandMark],
+    counted: Mapping[str, float],
+    lateness: Lateness,
+) -> FinalMark:
     automatic_maximum = result.max_score if result else assignment.max_score
     final = FinalMark(automatic_maximum + sum(counted.values()), lateness=lateness)
     tally = _Tally(final, marks)
@@ -145,6 +170,12 @@ class _Tally:
     def overridden(self, item: str, what: str, old: float | None, maximum: float) -> float | None:
         if (new := self.points(item, maximum)) is None:
             return old
+        if item in (TOTAL, FINAL) and new > maximum + 1e-9:
+            raise UserError(
+                f"{self._marks[item].place}: {number(new)} is more than the {number(maximum)} of "
+                f"`{item.strip('()')}`: write {number(new)}% for a percentage, or give a bonus "
+                "with the item `extra`."
+            )
         was = "" if old is None else f", in place of {number(old)}"
         self._say(item, f"{what}, set by a marker", _of(new, maximum) + was)
         return new

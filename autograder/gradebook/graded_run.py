@@ -12,13 +12,14 @@ from autograder.course.result import Result
 from autograder.disk import write_whole
 from autograder.gradebook import notices
 from autograder.gradebook.by_person import OwnEntries, entries_by_person
-from autograder.gradebook.entered import read_marks
+from autograder.gradebook.entered import HandMark, read_marks
 from autograder.gradebook.final import Lateness, MarkedPerson, final_mark
 from autograder.gradebook.formgrader import read_formgrader
 from autograder.gradebook.lateness import lateness
 from autograder.gradebook.people import Person, repeated_ids
 from autograder.gradebook.policy import counts_written, read_extensions
 from autograder.gradebook.review import review
+from autograder.gradebook.stale import EarlierWork, require_current
 from autograder.grading.folder import RunFolder
 
 _PEOPLE = TypeAdapter(list[Person])
@@ -46,28 +47,19 @@ class GradedRun:
         self.course = Course.find(course_dir or Path(info.course))
         self.assignment = self.course.assignment(info.assignment)
         self.results = {result.student: result for result in folder.results()}
-        for result in self.results.values():
-            self._require_same_points(result)
         self.notices = notices.Notices()
+        if not require_current(self.course, self.assignment, folder, self.results.values()):
+            why = "The run is from release 0.1.0, or the course lacks solutions/."
+            self.notices.add(notices.NOT_COMPARED, why)
+        if self.assignment.spec.due and "timezone" not in self.course.spec.model_fields_set:
+            self.notices.add(notices.NO_ZONE, "Set it, as in `timezone: Europe/Berlin`.")
         self.deadlines = read_extensions(self.course, self.assignment)
         self.entered = read_marks(self.course, self.assignment)
+        self.notices.add(notices.UNREAD, *map(str, self.entered.unread))
+        self._earlier_work = EarlierWork(self.course, self.assignment, folder)
         near = [folder.path, *([Path(info.submissions)] if info.submissions else [])]
         self.formgrader = read_formgrader(self.course, self.assignment, near)
         self._people_file = folder.path / "people.json"
-
-    def _require_same_points(self, result: Result) -> None:
-        """Refuse a mark that is out of other points, since it would be scaled wrongly."""
-        now = {exercise.id: exercise.max_score for exercise in self.assignment.exercises}
-        points = {n: p for e in self.assignment.exercises for n, p in e.points.items()}
-        parts = (part for exercise in result.exercises for part in exercise.parts)
-        if {exercise.id: exercise.max_score for exercise in result.exercises} != now or any(
-            points.get(part.function) != part.max_score for part in parts
-        ):
-            raise UserError(
-                f"The exercises or points of `{self.assignment.id}` have changed since "
-                f"`{result.student}` was graded. Grade again or, if that student has left, "
-                f"delete {self.folder.student_dir(result.student)}."
-            )
 
     def remember(self, people: Iterable[Person]) -> None:
         """Keep an LMS's addresses and times, so that other exports give the same marks."""
@@ -102,7 +94,7 @@ class GradedRun:
             more = self.formgrader.addresses.get(person.student or "", [])
             person.keys = list(dict.fromkeys((*person.keys, *more)))
         entries = entries_by_person(
-            people, self.deadlines, self.entered, self.formgrader, self.notices
+            people, self.deadlines, self.entered, self.formgrader, self.notices, self._is_earlier
         )
         written, counted = self._written_questions()
         everyone = []
@@ -115,6 +107,10 @@ class GradedRun:
             everyone.append(marked)
         self.notices.add(notices.REPEATED, *repeated_ids(listed))
         return everyone
+
+    def _is_earlier(self, mark: HandMark, person: Person) -> bool:
+        result = self.results.get(person.student or "")
+        return result is not None and self._earlier_work.includes(mark, result)
 
     def _report_old_times(self, listed: Sequence[Person]) -> None:
         before = {person.lasting_id: person for person in self._stored_people()}

@@ -9,9 +9,11 @@ from autograder.feedback.reports.text import spreadsheet_cell
 from autograder.gradebook.entered import marks_folder
 from autograder.gradebook.final import answers_of, number, version_of
 from autograder.gradebook.graded_run import GradedRun
-from autograder.gradebook.output import Exported, write_export, zero_for_missing
+from autograder.gradebook.output import Exported, write_export, zero_for_missing, zip_bytes
 from autograder.gradebook.people import Person, match_by_student_id
 from autograder.gradebook.sheets import fold, has_labels, read_sheet
+from autograder.gradebook.statement import feedback_page
+from autograder.submission.folder import safe_id
 
 _IDS = (
     "id", "student id", "identifier", "username", "login", "id number", "student number",
@@ -25,7 +27,12 @@ def export_csv(run: GradedRun, out: Path, roster: Path | None, zero_missing: boo
     if zero_missing:
         zero_for_missing(everyone)
     graded = sum(marked.final.mark is not None for marked in everyone if not marked.unlisted)
-    return write_export(run, everyone, out, {}, roster, graded)
+    pages = (
+        (f"{safe_id(marked.person.id)}.html", feedback_page(run, [marked], None))
+        for marked in {marked.person.id: marked for marked in everyone}.values()
+        if marked.result and marked.final.mark is not None
+    )
+    return write_export(run, everyone, out, {"feedback.zip": zip_bytes(pages)}, roster, graded)
 
 
 def _roster(run: GradedRun, path: Path) -> list[Person]:
@@ -67,7 +74,7 @@ def export_written(run: GradedRun) -> tuple[Path | None, int]:
             if not (answer and marked.result and exercise.spec.written):
                 continue
             student, version = marked.result.student, version_of(answer)
-            unmarked = mark is None or mark.points is None
+            unmarked = mark is None or mark.points is None or mark.for_earlier_work
             if unmarked and (fold(student), item, version) not in listed:
                 points = number(exercise.spec.written.points)
                 cells = [student, item, "", points, "", answer, version]

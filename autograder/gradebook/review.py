@@ -37,7 +37,7 @@ def review(
     if result.flags:
         add(notices.FLAGGED, who)
 
-    if not decided & {LATE, FINAL}:
+    if not (decided - {*marked.final.set_aside}) & {LATE, FINAL}:
         if result.origin.get("late") and late.submitted is None:
             add(notices.LATE_IN_LMS, who)
         elif late.unknown:
@@ -53,9 +53,14 @@ def review(
             add(notices.UNMARKED, f"{who}: {', '.join(counting)}")
         if len(counting) < len(waiting):
             add(notices.UNMARKED_LEFT_OUT, who)
-    for item in sorted(decided.intersection(written)):
-        if marked.marks[item].version not in ("", version_of(answers.get(item, ""))):
-            add(notices.ANSWER_CHANGED, f"{who}: {item}")
+    for item in sorted(item for item in decided if marked.marks[item].for_earlier_work):
+        mark, name = marked.marks[item], f"{who}: {item.strip('()')}"
+        if item in written:
+            add(notices.ANSWER_CHANGED, name)
+        elif item in marked.final.set_aside:
+            add(notices.SET_ASIDE, f"{name} ({mark.place}), version {version_of(result.receipt)}")
+        else:
+            add(notices.FOR_EARLIER_WORK, f"{name} ({mark.place})")
 
     parts = {part.function for exercise in result.exercises for part in exercise.parts}
     whole = {name for e in assignment.exercises for name in (e.id, e.written_name)}

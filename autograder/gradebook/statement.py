@@ -65,7 +65,8 @@ def feedback_page(
     digest = base64.b64encode(hashlib.sha256(_STYLE.encode()).digest()).decode()
     page = _AUTOMATIC_TOTAL.sub(str(total), path.read_text("utf-8", "replace"), count=1)
     return (
-        page.replace("style-src ", f"style-src 'sha256-{digest}' ", 1)
+        re.sub(r"These are the automatic marks, [^.<]*\. ", "", page)
+        .replace("style-src ", f"style-src 'sha256-{digest}' ", 1)
         .replace("</head>", f"<style>{_STYLE}</style></head>", 1)
         .replace("<main>", f"<main>{section}", 1)
     )

@@ -3,13 +3,14 @@
 grades.csv, report.html    the class
 students/<id>/             result.json, feedback.html
 history/<n>/               the results that regrade n replaced, and changes.csv
+history/<n>/.marks/        the course's hand marks at that time, if anyone had handed in again
 groups/<id>.py             a student's code for each group of unrecognised wrong answers
 run.json                   the assignment, the course's folder and the submissions' path
 """
 
 import contextlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -28,6 +29,7 @@ class RunInfo(BaseModel):
     course: str
     submissions: str = ""
     finished: bool = False
+    own_seed: str | None = None  # a hash of --seed, or empty without. None: release 0.1.0
 
 
 def _marks(result: Result) -> object:
@@ -114,6 +116,20 @@ class RunFolder:
         write_whole(folder / "feedback.html", page)
         write_whole(folder / "result.json", result.to_json())
 
+    def copy_marks(self, files: Iterable[Path]) -> None:
+        """Keep the hand marks as they are now, so that an export can tell what they were for."""
+        for at, path in enumerate(files):
+            write_whole(self._replaced / ".marks" / f"{at}-{path.name}"[:200], path.read_bytes())
+
+    def copied_marks(self) -> dict[int, list[Path]]:
+        """List those copies by regrade, oldest first."""
+        history = self._replaced.parent
+        return {n: list(history.glob(f"{n}/.marks/[!.]*")) for n in sorted(self._numbers())}
+
+    def before(self, regrade: int, student: str) -> Result | None:
+        """Read the result that a regrade replaced, if it replaced this student's."""
+        return _read(self._replaced.with_name(str(regrade)) / student / "result.json")
+
     def store_sample(self, group: str, source: str) -> None:
         if not self.sample_path(group).exists():
             write_whole(self.sample_path(group), source + "\n")
@@ -129,13 +145,13 @@ class RunFolder:
         earlier = _read(self._replaced / result.student / "result.json")
         if earlier and earlier.score is None and result.score is not None:
             for number in sorted(self._numbers(), reverse=True):
-                older = _read(self.path / "history" / str(number) / result.student / "result.json")
+                older = self.before(number, result.student)
                 if older and older.score is not None:
                     return older
         return earlier
 
     def _numbers(self) -> list[int]:
-        return [int(p.name) for p in self._replaced.parent.iterdir() if p.name.isdecimal()]
+        return [int(p.name) for p in self._replaced.parent.glob("*") if p.name.isdecimal()]
 
     def close_history(self, changes_csv: str) -> Path | None:
         if not self._replaced.exists():

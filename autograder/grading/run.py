@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.course.errors import CannotConfine, GraderFault, UserError
+from autograder.course.marks_files import SHEET_ENDINGS, marks_files
 from autograder.course.model import Assignment, Course
 from autograder.course.result import Confinement, ExerciseResult, Result
 from autograder.disk import write_whole
@@ -17,6 +18,7 @@ from autograder.grading.cluster import Cluster
 from autograder.grading.engine import Engine, best_confinement, in_parallel
 from autograder.grading.folder import RunFolder, RunInfo
 from autograder.grading.job import Conditions, Graded, Job, grade_job, withhold_job
+from autograder.grading.made_from import seed_digest
 from autograder.grading.snapshot import snapshot
 from autograder.submission.files import read_files
 from autograder.submission.work import Files, Upload
@@ -57,7 +59,10 @@ def grade_class(
         confinement = best_confinement()
     submissions = options.submissions.resolve() if options.submissions else None
     info = RunInfo(
-        assignment=assignment.id, course=str(course.root), submissions=str(submissions or "")
+        assignment=assignment.id,
+        course=str(course.root),
+        submissions=str(submissions or ""),
+        own_seed=seed_digest(options.seed) if options.seed else "",
     )
     folder.claim(assignment.id, private=confinement == "user")
     with folder.locked(options.wait_for_folder), snapshot(course, assignment) as copy:
@@ -97,7 +102,7 @@ class _Run:
         self._folder = folder
         self._judges = judges
         self._lock = threading.Lock()
-        self._stopped = False
+        self._stopped = self._marks_copied = False
         self._done_with: dict[str, str] = {}  # a submission's content, and a student who has it
 
     def stop(self) -> None:
@@ -155,6 +160,10 @@ class _Run:
     def _store(self, graded: Graded, earlier: Result | None) -> None:
         copy = self._assignment.exercises[0].course_root
         with self._lock:
+            if earlier and earlier.receipt != graded.result.receipt and not self._marks_copied:
+                files = marks_files(self._course, self._assignment)
+                self._folder.copy_marks(f for f in files if f.suffix.lower() in SHEET_ENDINGS)
+                self._marks_copied = True
             for group, source in graded.samples.items():
                 self._folder.store_sample(group, source)
             for fault in dict.fromkeys(graded.faults.values()):

@@ -75,8 +75,11 @@ def test_the_sheet_of_answers_survives_a_regrade(term):
     assert "Say why." in term.finals("make_up")["s2"]
     assert term.noted(notices.ANSWER_CHANGED) == ["s2: powers_written"]
     term.export("written")
-    assert [row[0] for row in read_csv(path.with_name("written-2.csv"))] == ["student", "s3"]
+    assert [row[0] for row in read_csv(path.with_name("written-2.csv"))] == ["student", "s2", "s3"]
     assert path.read_bytes() == saved
+    toy.edit(path.with_name("written-2.csv"), "s2,powers_written,,", "s2,powers_written,2,")
+    assert finals(term)["s2"] == "6.3"
+    assert not term.noted(notices.ANSWER_CHANGED) and "Say why." not in term.finals("make_up")["s2"]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,94 @@
+"""Finds the marks that were made from something other than what the course and the run hold now."""
+
+from collections.abc import Collection
+
+from autograder.course.errors import UserError
+from autograder.course.model import Assignment, Course
+from autograder.course.result import Result
+from autograder.feedback.reports.text import one_line
+from autograder.feedback.reports.wording import some_of
+from autograder.gradebook.entered import HandMark, read_copied_marks
+from autograder.gradebook.final import answers_of, version_of
+from autograder.gradebook.sheets import fold
+from autograder.grading.folder import RunFolder
+from autograder.grading.made_from import seed_digest, suite_digest
+
+
+def require_current(
+    course: Course, assignment: Assignment, folder: RunFolder, results: Collection[Result]
+) -> bool:
+    """Refuse results that a regrade could change because the course has changed.
+
+    Return whether all could be compared. Release 0.1.0 did not record its suites, and a copy of
+    the course may lack `solutions/`.
+    """
+    has_solutions, info = (course.root / "solutions").is_dir(), folder.info()
+    suites = {item.id: suite_digest(item) for item in assignment.exercises if has_solutions}
+    seed = seed_digest(course.seed()) if has_solutions and info.own_seed == "" else info.own_seed
+    several_seeds = len({result.seed_fingerprint for result in results}) > 1
+    stale: dict[str, list[str]] = {}
+    for result in results:
+        changed = [
+            f"the suite of `{item.id}`"
+            for item in result.exercises
+            if item.made_from and item.made_from.suite != suites.get(item.id, item.made_from.suite)
+        ]
+        if (seed and result.seed_fingerprint != seed) or (not seed and several_seeds):
+            changed.append("the seed")
+        if not _has_same_points(result, assignment):
+            changed = ["the exercises or their points"]
+        if changed:
+            stale.setdefault(" and ".join(changed), []).append(one_line(result.student))
+    if stale:
+        lines = (f"For {some_of(who, 50)}: {what}." for what, who in stale.items())
+        raise UserError(
+            f"Nothing was exported, because the course has changed since grading. "
+            f"{' '.join(lines)} Grade again or, for a student who has left, delete their folder "
+            f"in {folder.path / 'students'}."
+        )
+    return has_solutions and all(item.made_from for r in results for item in r.exercises)
+
+
+def _has_same_points(result: Result, assignment: Assignment) -> bool:
+    maxima = {exercise.id: exercise.max_score for exercise in assignment.exercises}
+    points = {name: p for exercise in assignment.exercises for name, p in exercise.points.items()}
+    parts = (part for exercise in result.exercises for part in exercise.parts)
+    return {exercise.id: exercise.max_score for exercise in result.exercises} == maxima and all(
+        points.get(part.function) == part.max_score for part in parts
+    )
+
+
+class EarlierWork:
+    """Tells which rows in `marks/` were given for work that a student has since replaced.
+
+    A run that meets a new submission keeps a copy of those files. A row that is in that copy was
+    there before the new work was graded.
+    """
+
+    def __init__(self, course: Course, assignment: Assignment, folder: RunFolder) -> None:
+        self._assignment = assignment
+        self._written = {exercise.written_name for exercise in assignment.exercises}
+        self._folder = folder
+        self._copied = {
+            number: set(map(_key, read_copied_marks(course, assignment, files)))
+            for number, files in folder.copied_marks().items()
+        }
+
+    def includes(self, mark: HandMark, result: Result) -> bool:
+        now = self._version(mark.item, result)
+        if mark.version == now or (mark.version and mark.item in self._written):
+            return mark.version != now
+        for number, rows in self._copied.items():
+            if _key(mark) in rows and (then := self._folder.before(number, result.student)):
+                return self._version(mark.item, then) != now
+        return False
+
+    def _version(self, item: str, result: Result) -> str:
+        """Name what a mark for this item is given for: a written answer, or else all the work."""
+        if item in self._written:
+            return version_of(answers_of(result, self._assignment).get(item, ""))
+        return version_of(result.receipt)
+
+
+def _key(mark: HandMark) -> object:
+    return fold(mark.student), mark.item, mark.points, mark.percent

@@ -1,0 +1,145 @@
+"""No export passes on a mark that was made from other work, another suite or another seed."""
+
+import re
+import shutil
+
+import pytest
+
+from autograder.course.errors import UserError
+from autograder.gradebook import notices
+from tests import toy
+from tests.platforms.term import FOUR, FULL, TWO, Term, make_zip, unzipped
+
+FILES = {"s1.py": FULL, "s2.py": TWO, "s3.py": FOUR}
+HEADER = "student,item,mark,reason,version\n"
+
+
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory):
+    return Term.graded(tmp_path_factory.mktemp("stale"), FILES)
+
+
+@pytest.fixture
+def term(graded, tmp_path):
+    return graded.copy(tmp_path)
+
+
+def finals(term):
+    term.export("csv")
+    return term.finals()
+
+
+def hand_in(term, **changed):
+    make_zip(term.root / "download.zip", FILES | {f"{k}.py": v for k, v in changed.items()})
+    term.grade()
+
+
+def grade(term, *options):
+    arguments = [term.root / "download.zip", "--out", term.run, "--course", term.course]
+    assert toy.autograder("grade", "week1", *arguments, *options).returncode == 0
+
+
+@pytest.mark.parametrize(
+    "rows", ["count,1", "powers,3", "total,3", "final,3", "extra,-1", "count,1,Why\ns2,total,4"]
+)
+def test_an_old_override_does_not_lower_a_resubmission(term, rows):
+    term.marks(f"{HEADER}s2,{rows},Nearly\ns3,count,1,Copied")
+    hand_in(term, s2=FULL)
+    assert finals(term) == {"s1": "5", "s2": "5", "s3": "2"}
+    assert term.noted(notices.SET_ASIDE)[0].startswith("s2: ")
+    assert "Nearly" not in term.finals("make_up")["s2"]
+
+
+def test_an_old_override_that_lowers_nothing_counts_and_is_reported(term):
+    term.marks(HEADER + "s2,count,2,Nearly")
+    hand_in(term, s2=TWO + "# again")
+    assert finals(term)["s2"] == "4"
+    assert len(term.noted(notices.FOR_EARLIER_WORK)) == 1
+
+
+def test_a_marker_can_lower_the_new_work(term):
+    term.marks(HEADER + "s2,count,1,Nearly")
+    hand_in(term, s2=FULL)
+    finals(term)
+    (version,) = re.findall(r"version (v\w+)", term.noted(notices.SET_ASIDE)[0])
+    term.marks(f"{HEADER}s2,count,1,Nearly,{version}")
+    assert finals(term)["s2"] == "3"
+    term.marks(HEADER + "s2,count,1,Nearly\ns2,count,0,Copied")
+    assert finals(term)["s2"] == "2" and not term.noted(notices.SET_ASIDE)
+
+
+def test_an_override_holds_through_a_regrade_and_for_work_that_is_handed_in_anew(term):
+    term.marks(HEADER + "s1,count,1,Copied\ns2,nonsense,1,A slip that is put right later")
+    hand_in(term, s1=FOUR)
+    term.marks(HEADER + "s1,count,1,Copied")
+    assert finals(term)["s1"] == "4"
+    hand_in(term)
+    assert finals(term)["s1"] == "3"
+    grade(term, "--seed", "another")
+    assert finals(term)["s1"] == "3"
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "words"),
+    [
+        ("solutions/powers/test_hidden.py", "(4, 20)", "(5, 20)", "the suite of `powers`"),
+        ("solutions/seed.txt", "toy", "new", "the seed"),
+    ],
+)
+def test_an_export_names_who_needs_a_regrade(term, file, old, new, words):
+    toy.edit(term.course / file, old, new)
+    grade(term, "--student", "s2")
+    with pytest.raises(UserError, match=f"For s1(,| and) s3: {words}"):
+        term.export("csv")
+    assert not term.out.exists()
+    grade(term)
+    assert finals(term) == {"s1": "5", "s2": "2", "s3": "4"}
+
+
+def test_one_student_on_a_seed_of_their_own_is_refused(term):
+    grade(term, "--student", "s2", "--seed", "another")
+    with pytest.raises(UserError, match="the seed"):
+        term.export("csv")
+
+
+def test_a_course_without_solutions_still_exports_and_says_so(term):
+    shutil.rmtree(term.course / "solutions")
+    assert finals(term)["s1"] == "5" and term.noted(notices.NOT_COMPARED)
+
+
+@pytest.mark.parametrize("item", ["final", "total"])
+def test_a_mark_above_the_maximum_is_refused_with_its_line(term, item):
+    term.marks(f"{HEADER}s1,{item},80,On appeal")
+    with pytest.raises(UserError, match="line 2: 80 is more than the 5"):
+        term.export("csv")
+
+
+@pytest.mark.parametrize("name", ["Week1/a.csv", "week 1/a.CSV", "Powers/a.csv", "WEEK1.tsv"])
+def test_the_assignments_marks_are_read_however_its_name_is_spelt(term, name):
+    toy.write_files(term.course / "marks", {name: HEADER + "s2,count,2,Nearly"})
+    assert finals(term)["s2"] == "4" and not term.noted(notices.UNREAD)
+
+
+def test_files_that_are_not_read_are_named(term):
+    unread = ["week1/a.txt", "week1/old/a.csv", "written.csv", "wek1/a.xlsx"]
+    files = dict.fromkeys([*unread, "week2/a.csv", "week1/.DS_Store"], HEADER + "s2,count,2,Why")
+    toy.write_files(term.course / "marks", files)
+    assert finals(term)["s2"] == "2"
+    assert {path.partition("/marks/")[2] for path in term.noted(notices.UNREAD)} == {*unread}
+
+
+def test_a_deadline_without_a_zone_is_pointed_out(term):
+    finals(term)
+    assert not term.noted(notices.NO_ZONE)
+    toy.edit(term.course / "course.yaml", "timezone: Europe/Berlin\n", "")
+    finals(term)
+    assert term.noted(notices.NO_ZONE)
+
+
+def test_each_students_page_has_their_final_mark(term):
+    term.marks(HEADER + "s2,count,2,Right but for a <b>misprint")
+    finals(term)
+    pages = unzipped(term.out / "feedback.zip")
+    assert pages.keys() == {"s1.html", "s2.html", "s3.html"}
+    assert "Final mark: 4 of 5" in pages["s2.html"] and "a &lt;b&gt;misprint" in pages["s2.html"]
+    assert "misprint" not in pages["s1.html"] and "before any marks" not in pages["s2.html"]
