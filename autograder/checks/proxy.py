@@ -128,7 +128,7 @@ class Remote:
     def gradient(
         self, /, *args: Any, wrt: int | tuple[int, ...] = 0, upstream: Any = None, **kwargs: Any
     ) -> Any:
-        """The gradient of sum(result * upstream) for the tensor arguments at positions `wrt`."""
+        """Give the gradient of sum(result * upstream) for the tensors at positions `wrt`."""
         positions = (wrt,) if isinstance(wrt, int) else wrt
         found = self._conversation.call(
             Call(self._target, args, kwargs, False, positions, upstream)
@@ -186,22 +186,22 @@ def formula(side: Proxy, source: str, /, **names: Any) -> Remote:
 
 
 def fetch(remote: Remote) -> Any:
-    """A copy of a kept value or of an attribute: fetch(net.training)."""
+    """Copy a kept value or an attribute out of the worker, as in `fetch(net.training)`."""
     return _tool(remote, "same")(remote)
 
 
 def parameters_of(model: Remote) -> Any:
-    """A model's parameters as arrays, in the order that they were registered."""
+    """List a model's parameters as arrays, in the order that they were registered."""
     return _tool(model, "parameters_of")(model)
 
 
 def gradients_of(model: Remote) -> Any:
-    """Each parameter's `.grad`, with zeros for none."""
+    """List each parameter's `.grad`, with zeros for none."""
     return _tool(model, "gradients_of")(model)
 
 
 def layers_of(model: Remote) -> Any:
-    """The class names of a model's innermost layers."""
+    """List the class names of a model's innermost layers."""
     return _tool(model, "layers_of")(model)
 
 

@@ -27,7 +27,7 @@ def parse_source(path: Path) -> ast.Module:
 
 
 def signatures_in(module: ast.Module) -> dict[str, tuple[str, ...]]:
-    """The parameter names of each function, of each class's constructor, and of `Class.method`."""
+    """Give the parameter names of each function, each constructor and each `Class.method`."""
     found = {}
     for node in module.body:
         if isinstance(node, ast.FunctionDef):
@@ -127,7 +127,7 @@ class Course:
 
     @classmethod
     def find(cls, folder: Path | None = None) -> "Course":
-        """The course in `folder` or, without one, the nearest from the current folder upward."""
+        """Open the course in `folder` or, without one, the nearest from the current folder up."""
         if folder is not None:
             if not (folder / "course.yaml").is_file():
                 raise UserError(f"{folder} holds no course.yaml. Give the course's own folder.")
@@ -142,7 +142,7 @@ class Course:
 
     @property
     def exercise_ids(self) -> list[str]:
-        """Every exercise that an assignment lists."""
+        """List every exercise that is in an assignment."""
         listed = (id_ for spec in self.spec.assignments.values() for id_ in spec.exercises)
         return list(dict.fromkeys(listed))
 

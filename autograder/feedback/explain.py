@@ -39,7 +39,10 @@ _ADVICE: dict[Cause, str] = {
 def part_result(
     attempt: Attempt, graded: bool, shown: Shown | None, lost: Mapping[Statement, WorkerLost]
 ) -> PartResult:
-    """`shown` is the example, and `lost` holds the top-level statements that ended a worker."""
+    """Word an attempt's result.
+
+    `shown` is the example, and `lost` holds the top-level statements that ended a worker.
+    """
     exercise, main, program = attempt.exercise, attempt.main_failure, attempt.reading.program
     part = PartResult(
         function=attempt.function,

@@ -7,7 +7,7 @@ from autograder.worker.program import under_header
 
 
 def lacks_return(source: str, method: str | None) -> bool:
-    """`source` defines a function or, where `method` is given, a class."""
+    """Say whether a `return` is missing in a function or, with `method`, in a class's method."""
     tree = parse(under_header(source))
     if not isinstance(tree, ast.Module):
         return False

@@ -35,7 +35,10 @@ class _Marking:
 
 
 class Judge:
-    """`packages` are all that a student's code may import, where that is less than is installed."""
+    """Marks exercises, and keeps their schemes for the next student.
+
+    `packages` are all that a student's code may import, where that is less than is installed.
+    """
 
     def __init__(
         self,

@@ -44,7 +44,7 @@ class ConfinedSandbox:
         self._proved: set[str] = set()
 
     def start(self, library: str) -> None:
-        """The servers have been started with the judge."""
+        """Do nothing, since the servers have been started with the judge."""
 
     def spawn(self, library: str, memory_mb: int, holds_secrets: bool = False) -> Worker:
         if library not in self._proved:
@@ -54,7 +54,7 @@ class ConfinedSandbox:
         return self._fork(library, memory_mb, holds_secrets)
 
     def close(self) -> None:
-        """The servers end their workers when the judge ends."""
+        """Do nothing, since the servers end their workers when the judge ends."""
 
     def _fork(self, library: str, memory_mb: int, holds_secrets: bool) -> Worker:
         """Fork a worker. One that will hold a reference shares nothing with a student's."""

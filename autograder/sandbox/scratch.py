@@ -13,7 +13,7 @@ _OPEN_TO_ALL = ("/tmp", "/var/tmp", "/dev/shm", "/run/lock")
 
 
 class Scratch:
-    """`user` is the workers' own user id, where no Landlock keeps them in this folder."""
+    """Measures and empties that folder. `user` is the workers' own id, without Landlock."""
 
     def __init__(self, path: Path, user: int | None) -> None:
         self.path = path

@@ -11,7 +11,7 @@ _originals: dict[tuple[str, str], Any] = {}
 
 
 def libraries_intact() -> bool:
-    """The first call records how they stand. A slip such as `np.sum = 0` must not outlive it."""
+    """Say whether the libraries stand as at the first call. `np.sum = 0` would change them."""
     if not _originals:
         for library in filter(sys.modules.__contains__, _LIBRARIES):
             public = (item for item in vars(sys.modules[library]).items() if item[0][0] != "_")

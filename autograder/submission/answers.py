@@ -13,7 +13,7 @@ _SET_ASIDE = re.compile(
 
 
 class Answers:
-    """`candidates` holds, for each part, what each file has for it, best first.
+    """Holds in `candidates`, for each part, what each file has for it, best first.
 
     `own_names` are the exercise's and the assignment's, after which a file may be named.
     """

@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 
 def program_of(needs: Needs, answers: Mapping[str, tuple[str, Node]]) -> Program:
-    """`answers` gives each part's name in the code, and the statement that binds it."""
+    """Make a program. `answers` gives each part's name in the code, and what binds it."""
     members: dict[Node, set[int]] = {}
     for node in needs.statements:
         members.setdefault(_top(node), set()).add(node[1])

@@ -31,7 +31,7 @@ class Names:
 
 
 def names_in(node: ast.stmt, source: str) -> Names:
-    """Raises SyntaxError for the errors that the parser lets through, such as `def f(x, x)`."""
+    """Find a statement's names. Raise SyntaxError where the parser did not: `def f(x, x)`."""
     names = _running([node])
     # A dataclass looks up its annotations, and a function never does.
     future = "" if isinstance(node, ast.ClassDef) else "from __future__ import annotations\n"

@@ -43,7 +43,7 @@ def _misplaced(part: str, is_quiz: bool, modules: Sequence[Module]) -> Iterator[
 
 
 def _is_unwritten(text: str) -> bool:
-    """A starter that was commented out or quoted is no answer either."""
+    """Say whether this is only a starter that was commented out or quoted."""
     first = re.split(r"\n[ #]*(?:def|class) ", text.replace("\t", " "), maxsplit=1)[0]
     return "raise NotImplementedError" in first and "return " not in first
 
@@ -51,9 +51,8 @@ def _is_unwritten(text: str) -> bool:
 def _enclosed(module: Module, part: str, cell: int | None, line: int) -> str | None:
     for at in reversed(range(len(module.statements))):
         statement = module.statements[at]
-        if module.cell_numbers[
-            at
-        ] != cell or not 0 <= line - statement.line <= statement.source.count("\n"):
+        holds_line = 0 <= line - statement.line <= statement.source.count("\n")
+        if module.cell_numbers[at] != cell or not holds_line:
             continue
         if part in statement.names.binds:
             return None

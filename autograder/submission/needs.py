@@ -30,9 +30,10 @@ class _Need(NamedTuple):
 
 
 class Needs:
-    """`suppliers` gives the module to take a name from where a file lacks it.
+    """The statements that some names need, and the order among them.
 
-    With `at_definitions`, a function in another file is read as that file stood at its definition.
+    `suppliers` gives the module to take a name from where a file lacks it. With `at_definitions`,
+    a function in another file is read as that file stood at its definition.
     """
 
     def __init__(

@@ -52,7 +52,7 @@ class Reading:
 
 @dataclass(frozen=True)
 class ExerciseWork:
-    """Each part of the exercise is in `readings` or in `unusable`, never in both."""
+    """What was found for one exercise. Each part is in `readings` or in `unusable`."""
 
     readings: dict[str, tuple[Reading, ...]]
     unusable: dict[str, Unusable] = field(default_factory=dict)

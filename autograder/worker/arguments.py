@@ -12,7 +12,7 @@ def models() -> Any:
 
 
 def as_argument(value: Any) -> wire.Layers:
-    """How an object that is not plain data is passed to a function."""
+    """Describe an argument that is not plain data, so that it can be passed."""
     torch = sys.modules.get("torch")
     if torch and isinstance(value, torch.nn.Module):
         return models().describe(value)  # type: ignore[no-any-return]

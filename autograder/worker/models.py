@@ -12,7 +12,7 @@ _BOOKKEEPING = frozenset(vars(nn.Module())) - {"training"}
 
 
 def describe(model: nn.Module) -> Layers:
-    """Only torch's own layers can be described, so no code crosses with a model."""
+    """Turn a model into plain data. Only torch's own layers can be, so no code crosses."""
     name = type(model).__name__
     if getattr(nn, name, None) is not type(model):
         raise TypeError(
@@ -41,7 +41,7 @@ def rebuild(layers: Layers) -> nn.Module:
 
 
 def gradients(result: Any, inputs: list[torch.Tensor], upstream: Any) -> tuple[Any, ...] | None:
-    """The gradients of sum(result * upstream), or None where the graph has been cut."""
+    """Give the gradients of sum(result * upstream), or None where the graph has been cut."""
     several = isinstance(result, (tuple, list))
     results = list(result) if several else [result]
     weights = [None] * len(results) if upstream is None else upstream if several else [upstream]

@@ -55,7 +55,7 @@ class Layers(NamedTuple):
 
 
 def encode(value: Any, other: Callable[[Any], Handle | Layers]) -> bytes:
-    """`other` stands in for each object that is not plain data."""
+    """Turn a value into bytes. `other` replaces each object that is not plain data."""
     encoder = _Encoder(other)
     outline = _to_json(encoder.outline(value, 0)).encode()
     if len(outline) + encoder.size > MAX_BYTES - 100:
@@ -134,13 +134,15 @@ Reviver = Callable[[Any], Any]
 
 
 def reject(_: Any) -> NoReturn:
-    """The reviver for a tag that has no place in a message."""
+    """Refuse a tag that has no place in a message."""
     raise Malformed
 
 
 def decode(data: bytes, revivers: dict[str, Reviver] | None = None) -> Any:
-    """Tensors come back as arrays, and handles and layers as they are, unless `revivers` has a
-    function for their tag: "T", "h" or "m"."""
+    """Turn bytes into a value. Tensors come back as arrays.
+
+    `revivers` may have a function that makes something else of the tags "T", "h" and "m".
+    """
     try:
         (length,) = _LENGTH.unpack_from(data)
         outline, _ = _from_json(data[4 : 4 + length].decode())

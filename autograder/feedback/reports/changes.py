@@ -53,7 +53,7 @@ class Change:
 
 
 def change_between(earlier: Result, result: Result) -> Change | None:
-    """None where no mark moved."""
+    """Compare a student's two results. None means that no mark moved."""
     old, new = ({item.id: item for item in record.exercises} for record in (earlier, result))
     parts = [part for id_ in new | old for part in _moved(id_, old.get(id_), new.get(id_))]
     if not parts:
@@ -88,6 +88,6 @@ def _cause(earlier: Result, result: Result, parts: list[PartChange]) -> str:
     if earlier.confinement != result.confinement:
         return "same submission, other confinement"
     # Where only the machine's load can have decided, the suite is not to be credited.
-    same_terms = {item.digest for item in earlier.exercises if item.digest}
-    rerun = {item.id for item in result.exercises if item.digest in same_terms}
+    earlier_digests = {item.digest for item in earlier.exercises if item.digest}
+    rerun = {item.id for item in result.exercises if item.digest in earlier_digests}
     return "same submission, run again" if {p.exercise for p in parts} <= rerun else CORRECTED

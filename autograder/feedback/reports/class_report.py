@@ -4,7 +4,7 @@ from autograder.feedback.reports.summary import ClassSummary, ranked_faults
 
 
 def render_class_report(summary: ClassSummary, faults: dict[str, list[str]]) -> str:
-    """`faults` holds each cause of withheld grades, and the students whom it affects."""
+    """Draw report.html. `faults` holds each cause of withheld grades, and whom it affects."""
     from autograder.feedback.reports.markup import environment
 
     template = environment.get_template("report.html")

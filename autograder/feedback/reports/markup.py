@@ -17,7 +17,7 @@ from autograder.feedback.reports.text import printable
 
 
 def _as_text(value: Any) -> Any:
-    """Runs on everything that a template writes, before it is escaped."""
+    """Spell out the control characters in whatever a template writes."""
     return printable(value) if type(value) is str else value
 
 
@@ -43,7 +43,7 @@ def style(*names: str) -> Markup:
 
 @functools.cache
 def _policy(css: str) -> Markup:
-    """Allows the page's own style sheet, and nothing else."""
+    """Make a content security policy that allows the page's own style sheet, and nothing else."""
     digest = base64.b64encode(hashlib.sha256(css.encode()).digest()).decode()
     return Markup(
         f"default-src 'none'; style-src 'sha256-{digest}'; base-uri 'none'; form-action 'none'"

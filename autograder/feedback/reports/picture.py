@@ -62,7 +62,7 @@ def _scale(low: float, high: float, start: float, end: float) -> Callable[[float
 
 
 def _range(got: list[float | None], expected: list[float | None]) -> tuple[float, float]:
-    """One huge value must not flatten the expected curve."""
+    """Choose an axis's range, so that one huge value does not flatten the expected curve."""
     values = [value for value in expected if value is not None]
     low, high = min(values), max(values)
     reach = _REACH * (high - low or max(abs(high), 1))

@@ -146,7 +146,7 @@ class ClassSummary:
 
     @property
     def changed_parts(self) -> list[tuple[str, int]]:
-        """Where marks moved, and for how many students."""
+        """The parts whose marks moved, each with its number of students."""
         return Counter(p.name for change in self.changes for p in change.parts).most_common()
 
     @property
@@ -203,6 +203,6 @@ def _ranked(book: dict[tuple[str, str, str], Shared]) -> list[Shared]:
 
 
 def ranked_faults(faults: dict[str, list[str]]) -> list[tuple[str, list[str]]]:
-    """In an order that does not depend on which judge finished first."""
+    """Sort the faults, so that their order does not depend on which judge finished first."""
     causes = [(cause, sorted(set(students))) for cause, students in faults.items()]
     return sorted(causes, key=lambda item: (-len(item[1]), item[0]))

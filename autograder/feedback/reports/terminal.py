@@ -25,7 +25,7 @@ _ROW_STYLES = {"argument": "cyan", "yours": "bold red", "expected": "bold green"
 
 
 def prose(message: str, style: str = "") -> Text:
-    """Backticks stay, since colour alone would not mark code in a log or a pipe."""
+    """Colour a message's code. Backticks stay, since a log or a pipe has no colour."""
     pieces = wording.spans(printable(message))
     return Text.assemble(
         *((f"`{text}`", "cyan") if code else text for text, code in pieces), style=style
@@ -33,7 +33,7 @@ def prose(message: str, style: str = "") -> Text:
 
 
 def part_panel(part: PartResult) -> RenderableType:
-    """One line for a pass with nothing to add, and a panel for anything else."""
+    """Draw one line for a pass with nothing to add, and a panel for anything else."""
     passed = part.status == "passed"
     colour = "green" if passed else "yellow" if part.status == "missing" else "red"
     title = Text.assemble(

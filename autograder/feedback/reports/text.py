@@ -11,11 +11,11 @@ def printable(text: str) -> str:
 
 
 def spreadsheet_cell(text: str) -> str:
-    """Text that a spreadsheet will not run as a formula."""
+    """Make text that a spreadsheet will not run as a formula."""
     text = printable(text)
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def one_line(text: str) -> str:
-    """For a name or a label, whose line breaks could pass for rows of their own."""
+    """Put a name or a label on one line, since its line breaks could pass for further rows."""
     return printable(text).replace("\n", "\\n").replace("\t", " ")

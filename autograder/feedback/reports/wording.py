@@ -19,7 +19,7 @@ _LISTED_ENTRIES = 6
 
 
 def spans(message: str) -> Iterator[tuple[str, bool]]:
-    """A message's pieces, each with whether it is code. A backtick without a partner is text."""
+    """Split a message, and say of each piece whether it is code. A lone backtick is text."""
     return ((piece, at % 2 == 1) for at, piece in enumerate(_CODE.split(message)) if piece)
 
 
@@ -34,7 +34,7 @@ def signed(value: float) -> str:
 
 
 def part_mark(part: PartResult) -> str:
-    """A share of the public checks would be read as a forecast, and is none."""
+    """Spell a part's mark. Public checks show none, since it would be read as a forecast."""
     return "public checks" if part.public else mark(part.score, part.max_score)
 
 
@@ -64,7 +64,7 @@ def place(listing: Listing) -> str:
 
 
 def numbered(listing: Listing) -> list[tuple[str, str, bool]]:
-    """Each line's margin (an arrow and a number), its text, and whether the error is on it."""
+    """Give each line's margin (an arrow and a number), its text, and whether it has the error."""
     lines = listing.source.split("\n")
     width = len(str(listing.first_line + len(lines) - 1))
     rows = []
@@ -76,7 +76,7 @@ def numbered(listing: Listing) -> list[tuple[str, str, bool]]:
 
 
 def entries_off(picture: Picture) -> str:
-    """What a picture shows, in words."""
+    """Say in words what a picture shows."""
     off = [at for at, is_off in enumerate(picture.off) if is_off]
     if not off:
         return ""
@@ -91,7 +91,7 @@ def entries_off(picture: Picture) -> str:
 
 
 def example_rows(part: PartResult) -> list[tuple[str, str, str]]:
-    """An example's values in the order shown: the kind of row, its label and its text."""
+    """List an example's values in the order shown: the kind of row, its label and its text."""
     if not (example := part.example):
         return []
     rows = [("argument", name, value) for name, value in example.arguments.items()]
@@ -103,7 +103,7 @@ def example_rows(part: PartResult) -> list[tuple[str, str, str]]:
 
 
 def example_caption(part: PartResult) -> str:
-    """The call, and what is compared where that is not simply its result."""
+    """Name the call, and what is compared where that is not simply its result."""
     if not (example := part.example):
         return ""
     plain = example.label == "the result" or example.got is None

@@ -171,7 +171,7 @@ class Report:
         return _test(name, text, "visible", PAGE_CHARACTERS, status=status)
 
     def _written(self, exercise: Exercise) -> list[Test]:
-        """So that a marker need not search a notebook for it."""
+        """Quote the written answer, so that a marker need not search a notebook for it."""
         text = self.work.exercises[exercise.id].written
         name = f"Written answer, for a person to mark: {exercise.spec.title}"
         return [_test(name, text, "visible", PAGE_CHARACTERS)] if text else []
@@ -204,5 +204,5 @@ class Report:
 
 
 def _feedback(part: PartResult) -> str:
-    """Without its heading, which gives the mark."""
+    """Give a part's feedback without its heading, which would show the mark."""
     return part_text(part).partition("\n\n")[2]
