@@ -42,9 +42,8 @@ def command(
 
     def examine(exercise: Exercise) -> tuple[Verdict, MutationVerdict | None]:
         verdict = engine.run(libraries, verify_exercise, exercise.id, tried, update)
-        return verdict, engine.run(
-            libraries, mutate_exercise, exercise.id, tried
-        ) if mutate else None
+        mutation = engine.run(libraries, mutate_exercise, exercise.id, tried) if mutate else None
+        return verdict, mutation
 
     counts: dict[str, list[int]] = {}
     mutants: dict[str, list[int]] = {}

@@ -2,19 +2,28 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from autograder.course.result import ExerciseResult, PartResult, Result
 from autograder.feedback.reports.plain import part_text
 
-__all__ = ["exercise_html", "notes_html", "part_html", "part_text", "render_feedback"]
+__all__ = ["Final", "exercise_html", "notes_html", "part_html", "part_text", "render_feedback"]
 
 _TEX_DELIMITER = re.compile(r"[$\\]")
 
 
-def render_feedback(result: Result) -> str:
+class Final(NamedTuple):
+    """The final mark, as an export puts it on top of the page."""
+
+    headline: str
+    total: tuple[str, str] | None = None  # the mark and its maximum
+    lines: Sequence[tuple[str, str, str]] = ()  # each step, its points and a comment
+
+
+def render_feedback(result: Result, final: Final | None = None) -> str:
     from autograder.feedback.reports.markup import environment
 
-    return environment.get_template("feedback.html").render(result=result)
+    return environment.get_template("feedback.html").render(result=result, final=final)
 
 
 def part_html(part: PartResult) -> str:

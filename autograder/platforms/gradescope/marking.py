@@ -56,10 +56,8 @@ class Marker:
             result = ExerciseResult.withheld(exercise, str(fault))
         if result.fault and time.monotonic() > self.deadline:
             return result, Shortage.TIME
-        return (
-            result,
-            Shortage.MEMORY if result.fault and self._watch.workers_ended > ended else None,
-        )
+        lacked_memory = result.fault and self._watch.workers_ended > ended
+        return result, Shortage.MEMORY if lacked_memory else None
 
     def close(self) -> None:
         if engine := self._engine:
@@ -73,10 +71,8 @@ class Marker:
             self.close()
             layout = self._layout
             self._engine = library, Engine(layout.course, self._confinement, layout.secrets, jobs=1)
-        engine, timer = (
-            self._engine[1],
-            threading.Timer(self.deadline - time.monotonic(), self.close),
-        )
+        engine = self._engine[1]
+        timer = threading.Timer(self.deadline - time.monotonic(), self.close)
         timer.start()
         try:
             return engine.run([library], function, *arguments)
