@@ -99,7 +99,7 @@ class GradedRun:
         written, counted = self._written_questions()
         everyone = []
         for at, (person, own) in enumerate(zip(people, entries, strict=True)):
-            result = self.results.get(person.student or "")
+            result = person.result_in(self.results)
             late = self._lateness(person, result, own) if result else Lateness()
             final = final_mark(self.assignment, result, own.marks, counted, late)
             marked = MarkedPerson(person, result, own.marks, final, unlisted=0 < len(listed) <= at)

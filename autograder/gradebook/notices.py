@@ -4,6 +4,10 @@ from autograder.feedback.reports.text import printable
 
 WITHHELD = "Withheld after a fault in the grader, so no grade is exported. Grade them again"
 UNMATCHED = "Submissions that match nobody on the list, so no grade is exported"
+NO_ZEROS = (
+    "Not given 0, since an unmatched submission may be theirs. Rename it and grade again, or "
+    "delete its folder in the run's `students`"
+)
 IN_DOUBT = "Left as they are, because it is not certain which submission is theirs"
 UNREAD = "Files that were not read. Marks go in CSV files in marks/<assignment>/"
 SET_ASIDE = (

@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -91,10 +91,18 @@ def lms_grade(run: GradedRun, marked: MarkedPerson, maximum: float, existing: fl
     return f"{grade:.2f}" if round(grade, 2) == grade else repr(grade)
 
 
-def zero_for_missing(people: Iterable[MarkedPerson]) -> None:
-    """Give 0 to those who certainly have no submission, and have no mark by hand."""
-    for marked in people:
-        if marked.result is None and marked.final.mark is None and not marked.person.doubt:
+def zero_for_missing(
+    run: GradedRun, everyone: Sequence[MarkedPerson], spared: Container[str] = ()
+) -> None:
+    """Give 0 to those who certainly have no submission and no mark, but for the `spared` ids."""
+    unmatched = any(marked.unlisted and marked.result for marked in everyone)
+    for marked in everyone:
+        person = marked.person
+        if person.student or person.doubt or person.id in spared or marked.final.mark is not None:
+            continue
+        if unmatched:
+            run.notices.add(notices.NO_ZEROS, person.label)
+        else:
             marked.final.mark = 0
 
 

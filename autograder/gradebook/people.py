@@ -1,14 +1,17 @@
 """The people of an export, and how a name in an instructor's file finds one."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
+from typing import TypeVar
 
 from pydantic import BaseModel
 
 from autograder.course.errors import UserError
 from autograder.course.result import Result
 from autograder.gradebook.sheets import fold
+
+_T = TypeVar("_T")
 
 
 class Person(BaseModel):
@@ -25,6 +28,7 @@ class Person(BaseModel):
     time_problem: str = ""  # why the LMS's row cannot settle whether they were late
     due: datetime | None = None  # their own deadline in the LMS
     doubt: str = ""  # why a submission that may be theirs was not given to them
+    withdrawn: str | None = None  # the receipt of work that was graded, and that the LMS now lacks
 
     @property
     def label(self) -> str:
@@ -38,11 +42,32 @@ class Person(BaseModel):
     def give(self, result: Result) -> None:
         self.student, self.receipt = result.student, result.receipt
 
+    def offer(self, results: Sequence[Result]) -> None:
+        """Give them the one result that fits, unless their case is settled. Two give none."""
+        if self.student is None and not self.doubt:
+            if len(results) == 1:
+                self.give(results[0])
+            elif results:
+                ids = ", ".join(f"`{result.student}`" for result in results)
+                self.doubt = f"{ids} all seem to be theirs: keep one in the run's `students`"
+
+    def result_in(self, results: Mapping[str, Result]) -> Result | None:
+        """Return their result, unless they have withdrawn the work that it is for."""
+        result = results.get(self.student or "")
+        return result if result and result.receipt != self.withdrawn else None
+
     @classmethod
     def of(cls, result: Result) -> "Person":
-        person = cls(id=result.student, name=result.name or "")
-        person.give(result)
-        return person
+        student = result.student
+        return cls(id=student, name=result.name or "", student=student, receipt=result.receipt)
+
+
+def grouped(pairs: Iterable[tuple[str, _T]]) -> defaultdict[str, list[_T]]:
+    """Collect the values of each key. Any other key has none."""
+    groups = defaultdict(list)
+    for key, value in pairs:
+        groups[key].append(value)
+    return groups
 
 
 def _name_key(name: str) -> str:
@@ -89,21 +114,6 @@ def _index(index: dict[str, list[int]], keys: Iterable[str], at: int) -> None:
         index.setdefault(key, []).append(at)
 
 
-def hand_out(people: Sequence[Person], claims: Iterable[tuple[Result, Sequence[int]]]) -> None:
-    """Give each person who has none yet the one result that claims them. Two claims give none."""
-    claimed: dict[int, list[Result]] = {}
-    for result, positions in claims:
-        for at in positions:
-            claimed.setdefault(at, []).append(result)
-    for at, results in claimed.items():
-        if people[at].student is None and not people[at].doubt:
-            if len(results) == 1:
-                people[at].give(results[0])
-            else:
-                ids = ", ".join(f"`{result.student}`" for result in results)
-                people[at].doubt = f"{ids} all seem to be theirs: keep one in the run's `students`"
-
-
 def match_by_student_id(
     people: Sequence[Person], results: Iterable[Result], addresses: Mapping[str, list[str]]
 ) -> None:
@@ -111,17 +121,17 @@ def match_by_student_id(
 
     `addresses` gives what else nbgrader's gradebook knows each student by.
     """
-    directory, claims = Directory(people), []
+    directory, claims = Directory(people), defaultdict(list)
     for result in results:
         names = (*addresses.get(result.student, ()), result.student)
         found = next(filter(None, map(directory.candidates, names)), list[int]())
-        if len({(people[at].id, people[at].name) for at in found}) == 1:
-            claims.append((result, found))
-        else:
-            for at in found:
-                if people[at].student is None:
-                    people[at].doubt = f"`{result.student}` fits more than one row"
-    hand_out(people, claims)
+        several = len({(people[at].id, people[at].name) for at in found}) > 1
+        for at in found:
+            claims[at].append(result)
+            if several and people[at].student is None:
+                people[at].doubt = f"`{result.student}` fits more than one row"
+    for at, fitting in claims.items():
+        people[at].offer(fitting)
 
 
 def repeated_ids(people: Sequence[Person]) -> list[str]:

@@ -25,7 +25,7 @@ _NAMES = ("name", "full name", "student name", "student")
 def export_csv(run: GradedRun, out: Path, roster: Path | None, zero_missing: bool) -> Exported:
     everyone = run.final_marks(_roster(run, roster) if roster else run.remembered())
     if zero_missing:
-        zero_for_missing(everyone)
+        zero_for_missing(run, everyone)
     graded = sum(marked.final.mark is not None for marked in everyone if not marked.unlisted)
     pages = (
         (f"{safe_id(marked.person.id)}.html", feedback_page(run, [marked], None))
@@ -52,7 +52,7 @@ def _roster(run: GradedRun, path: Path) -> list[Person]:
             if (same := known.get(fold(key))) and same.student and not key.isdecimal():
                 person.give(run.results[same.student])
                 person.keys += [same.id, *same.keys]
-                person.team, person.due = same.team, same.due
+                person.team, person.due, person.withdrawn = same.team, same.due, same.withdrawn
                 person.times, person.time_problem = same.times, same.time_problem
                 break
     given = {person.student for person in people}

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from autograder.course.errors import UserError
@@ -66,8 +68,48 @@ def test_the_import_holds_new_scores_and_nothing_else(term):
     ]
 
 
-def test_a_zero_for_the_missing_replaces_no_score(term):
+def test_a_zero_for_the_missing_waits_for_unmatched_work_and_replaces_no_score(term):
+    assert scores(fill(term, gradebook(), "--zero-missing")).keys() == {"11", "12", "13"}
+    assert term.noted(notices.NO_ZEROS) == ["Sample, Absent (14)"]
+    shutil.rmtree(term.run / "students/canvas-19")
     assert scores(fill(term, gradebook(), "--zero-missing")).keys() == {"11", "12", "13", "14"}
+
+
+def class_of(names):
+    return [
+        *gradebook()[:3],
+        *([name, id_, "", "", "A", "", "", ""] for id_, name in names.items()),
+    ]
+
+
+def test_names_with_combining_marks(tmp_path):
+    names = {"11": "कि, खा", "12": "İlk, Örnek", "13": "ตัวอย่าง, หนึ่ง", "14": "Sample, Absent"}
+    stems = ["किखा_11_901", "i\u0307lkörnek_12_902", "ตัวอย่างหนึ่ง_LATE_13_903"]
+    term = Term.graded(tmp_path, {f"{stem}_powers.py": FULL for stem in stems})
+    filled = fill(term, class_of(names), "--zero-missing")
+    assert scores(filled) == {"11": "20.00", "12": "20.00", "13": "20.00", "14": "0.00"}
+
+
+def test_a_quizs_uploads(tmp_path):
+    # The first name ends in a digit, so its file seems to have the last student's id.
+    names = {"11": "Sample, S1", "12": "Twin-Sample, Zoë", "13": "कि", "111": "Sample, Absent"}
+    files = {
+        "sample_s111_question_70_901_powers.py": FULL,
+        "twin-sample_zo12_question_70_902_powers.py": TWO,
+        "13_question_70_903_powers.py": FOUR,
+    }
+    filled = fill(Term.graded(tmp_path, files), class_of(names), "--zero-missing")
+    assert scores(filled) == {"11": "20.00", "12": "8.00", "13": "16.00", "111": "0.00"}
+
+
+def test_no_member_of_a_group_gets_zero(tmp_path):
+    names = {"11": "Sample, One", "12": "Sample, Two", "13": "Sample, Alone"}
+    term = Term.graded(tmp_path, {"team1_11_901_powers.py": FULL, "alonesample_13_902_a.py": TWO})
+    assert scores(fill(term, class_of(names), "--zero-missing")) == {"11": "20.00", "13": "8.00"}
+    (doubt,) = term.noted(notices.IN_DOUBT)
+    assert "Sample, Two" in doubt and "`team1`" in doubt
+    term.export("csv", "--zero-missing")
+    assert term.finals()["12"] == ""
 
 
 def test_lateness_is_flagged_until_a_time_is_given(term):
@@ -95,5 +137,6 @@ def test_split_names_and_decimal_commas(term):
     ]
     rows[0][:2] = "LastName", "FirstName"
     filled = fill(term, rows, delimiter=";")
+    assert (term.out / "gradebook.csv").read_bytes().startswith(b"LastName,")
     assert filled[0][:3] == ["LastName", "FirstName", "ID"]
     assert [row[-1] for row in filled[1:]] == ["20.00", "8.00", "16.00"]

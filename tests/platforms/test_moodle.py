@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -7,7 +8,17 @@ from autograder.gradebook import notices
 from autograder.platforms.moodle import export
 from tests import toy
 from tests.browser import PHONE, chromium, overflowing, visit
-from tests.platforms.term import ANSWERED, FOUR, FULL, TWO, Term, read_csv, unzipped, write_csv
+from tests.platforms.term import (
+    ANSWERED,
+    FOUR,
+    FULL,
+    TWO,
+    Term,
+    make_zip,
+    read_csv,
+    unzipped,
+    write_csv,
+)
 
 NAMES = {
     101: "Synthetic Twin",
@@ -80,6 +91,11 @@ def term(graded, tmp_path):
     return graded.copy(tmp_path)
 
 
+def drop_unmatched(term):
+    for student in ("moodle-199", "stray"):
+        shutil.rmtree(term.run / "students" / student)
+
+
 def fill(term, rows, *options, code=0, **dialect):
     path = write_csv(term.root / "Grades.csv", rows, **dialect)
     term.export("moodle", "--worksheet", path, *options, code=code)
@@ -87,7 +103,8 @@ def fill(term, rows, *options, code=0, **dialect):
 
 
 def grades(rows, column=GRADE):
-    return {int(row[0][-3:]): row[column] for row in rows[1:]}
+    """Each participant's grade, which is blank if the upload has no row for them."""
+    return dict.fromkeys(NAMES, "") | {int(row[0][-3:]): row[column] for row in rows[1:]}
 
 
 def test_the_real_command_needs_no_course_option(graded, tmp_path):
@@ -105,15 +122,14 @@ def test_only_the_grade_and_the_comment_change(term, language):
     after = fill(term, before)
     assert grades(after) == GRADES
     assert "Late penalty, 2 days: -0.4 (20%)" in after[2][COMMENT]
-    assert after[5] == before[5]
     for row in after[1:]:
         row[GRADE] = row[COMMENT] = ""
-    assert after == before
+    assert after == before[:5]
 
 
 def test_everyone_is_accounted_for(term):
     rows = sheet()
-    assert [row[GRADE] for row in fill(term, [*rows, rows[1]])[1::5]] == ["100.00", "100.00"]
+    assert [row[GRADE] for row in fill(term, [*rows, rows[1]])[1::4]] == ["100.00", "100.00"]
     assert term.noted(notices.NOT_SUBMITTED) == ["Absent Sample (Participant 105)"]
     assert term.noted(notices.UNMATCHED) == ["Dropped Sample (moodle-199)", "stray"]
     assert term.noted(notices.REPEATED) == ["Synthetic Twin (Participant 101)"]
@@ -149,8 +165,9 @@ def test_a_markers_words_stay_text_on_the_page(term, tmp_path):
 def test_comments_are_kept_and_ours_do_not_pile_up(term):
     rows = sheet()
     rows[2][COMMENT], rows[5][COMMENT], rows[5][GRADE] = 'See me,\n"soon"', "Oral exam", "55.00"
+    drop_unmatched(term)
     once = fill(term, rows, "--zero-missing")
-    assert once[2][COMMENT].startswith('See me,\n"soon" [autograder]') and once[5] == rows[5]
+    assert once[2][COMMENT].startswith('See me,\n"soon" [autograder]') and grades(once) == GRADES
     assert fill(term, once) == once
     once[2][COMMENT] += " Better now."
     toy.edit(term.course / "course.yaml", "2026-03-28 23:59", "2026-03-30")
@@ -165,9 +182,73 @@ def test_scaling_capping_and_zeros(term):
     for row in rows[1:]:
         row[GRADE + 1] = "7,50"
     term.marks("student,item,mark,reason\nTeilnehmer/in101,extra,1,Found a misprint")
+    drop_unmatched(term)
     filled = fill(term, rows, "--zero-missing")
     assert grades(filled) == {101: "7.50", 102: "2.40", 103: "5.40", 104: "7.50", 105: "0.00"}
     assert len(term.noted(notices.CAPPED)) == 1
+    assert term.noted(export.ZEROS) == ["Absent Sample (Teilnehmer/in105)"]
+
+
+def test_nobody_gets_zero_while_a_submission_is_unmatched(term):
+    assert grades(fill(term, sheet(), "--zero-missing")) == GRADES
+    assert term.noted(notices.NO_ZEROS) == ["Absent Sample (Participant 105)"]
+    term.export("csv", "--zero-missing")
+    assert term.finals()["Participant 105"] == ""
+    drop_unmatched(term)
+    term.export("csv", "--zero-missing")
+    assert term.finals()["Participant 105"] == "0"
+
+
+def test_a_row_that_gets_no_grade_is_not_uploaded(term):
+    rows = sheet()
+    rows[2][GRADE + 2] = "No"
+    rows.append(["Class mean", *[""] * 9])
+    uploaded = [row[0] for row in fill(term, rows)[1:]]
+    assert uploaded == ["Participant 101", "Participant 103", "Participant 104"]
+    assert len(term.noted(export.NO_ID)) == 1
+
+
+@pytest.mark.parametrize(
+    ("language", "status", "time"),
+    [
+        ("en", "No submission", "-"),
+        ("de", "Keine Abgabe", "-"),
+        ("fr", "Rien", "-"),
+        ("en", "Reopened - ", spelt("en", 30, 12, 0)),
+    ],
+)
+def test_withdrawn_work_gets_no_mark_in_any_export(term, language, status, time):
+    drop_unmatched(term)
+    rows = sheet(language)
+    fill(term, rows)
+    rows[1][STATUS], rows[1][SUBMITTED] = status, time
+    assert grades(fill(term, rows, "--zero-missing")) == GRADES | {101: "", 105: "0.00"}
+    assert term.noted(export.WITHDRAWN) == [f"Synthetic Twin ({rows[1][0]})"]
+    assert not any("_101_" in name for name in unzipped(term.out / "feedback.zip"))
+    roster = write_csv(term.root / "roster.csv", [["Email"], ["s101@example.org"]])
+    for options, id_ in (([], rows[1][0]), (["--roster", roster], "s101@example.org")):
+        term.export("csv", *options)
+        finals = term.finals()
+        assert [finals[who] for who, s in term.finals("submission").items() if "101" in s] == [""]
+        assert finals[id_] == ""
+    assert grades(fill(term, sheet(language))) == GRADES
+
+
+def test_new_work_after_a_withdrawal_counts(term):
+    rows = sheet()
+    rows[1][STATUS], rows[1][SUBMITTED] = "No submission", "-"
+    fill(term, rows)
+    make_zip(term.root / "download.zip", {"Synthetic Twin_101_assignsubmission_file/a.py": FOUR})
+    term.grade()
+    term.export("csv")
+    assert term.finals()["Participant 101"] == "4"
+
+
+def test_work_that_was_not_handed_in_through_moodle_is_not_withdrawn(tmp_path):
+    term, rows = Term.graded(tmp_path, {"s101.py": FULL, "s102.py": TWO}), sheet()
+    for row in rows[1:]:
+        row[STATUS], row[SUBMITTED] = "No submission", "-"
+    assert [row[GRADE] for row in fill(term, rows)[1:]] == ["100.00", "40.00"]
 
 
 @pytest.mark.parametrize(
@@ -189,13 +270,36 @@ def test_moodles_own_extensions_count(term, language, words):
     assert grades(fill(term, rows)) == GRADES | {102: "40.00"}
 
 
-@pytest.mark.parametrize("language", ["en", "fr"])
-def test_moodles_own_overrides_count(term, language):
+def with_deadlines(language, days):
+    """A sheet with the columns of overrides, which stand after some blank ones."""
     rows = sheet(language)
-    rows[0][GRADE:GRADE] = ["From", "Due date" if language == "en" else "Délai", "Until"]
-    for row in rows[1:]:
-        row[GRADE:GRADE] = ["", spelt(language, 30 if row is rows[2] else 28, 23, 59), ""]
-    assert grades(fill(term, rows), GRADE + 3) == GRADES | {102: "40.00"}
+    due = "Due date" if language == "en" else "Délai"
+    rows[0][STATUS:GRADE] = ["Room", "Town", "Phone", rows[0][STATUS], "From", due, "Until"]
+    for row, day in zip(rows[1:], days, strict=True):
+        row[STATUS:GRADE] = ["", "", "", row[STATUS], "", spelt(language, day, 23, 59), ""]
+    return rows
+
+
+@pytest.mark.parametrize("language", ["en", "fr"])
+@pytest.mark.parametrize(
+    ("days", "changed"),
+    [
+        ([28, 30, 28, 28, 28], {102: "40.00"}),
+        ([28, 30, 30, 30, 28], {102: "40.00", 103: "80.00"}),
+        ([29, 29, 29, 29, 29], {102: "36.00", 103: "80.00"}),
+    ],
+    ids=["one", "most", "all"],
+)
+def test_each_rows_later_deadline_counts(term, language, days, changed):
+    assert grades(fill(term, with_deadlines(language, days)), GRADE + 6) == GRADES | changed
+    assert len(term.noted(export.LATER_DUE)) == sum(day > 28 for day in days[:4])
+
+
+def test_the_latest_of_a_rows_deadlines_counts(term):
+    toy.edit(term.course / "course.yaml", "2026-03-28 23:59", "2026-03-29 23:59")
+    rows = with_deadlines("en", [28, 30, 28, 28, 28])
+    rows[2][STATUS + 3] += f"Extension granted until: {spelt('en', 29, 12, 0)}"
+    assert grades(fill(term, rows), GRADE + 6) == GRADES | {102: "40.00", 103: "80.00"}
 
 
 def test_times_in_another_zone_and_unknown_times(term):
@@ -214,7 +318,9 @@ def test_a_withheld_or_locked_grade_is_not_exported(term):
     path.write_text(json.dumps(result | {"confinement": "unconfined"}))
     rows = sheet()
     rows[2][GRADE + 2] = "No"
-    assert fill(term, rows, "--zero-missing", code=1)[1:3] == rows[1:3]
+    drop_unmatched(term)
+    filled = fill(term, rows, "--zero-missing", code=1)
+    assert grades(filled) == GRADES | {101: "", 102: "", 105: "0.00"}
     assert not any("_101_" in name for name in unzipped(term.out / "feedback.zip"))
     assert term.finals()["Participant 101"] == ""
     assert term.noted(notices.UNCONFINED) == term.noted(notices.WITHHELD) != []
@@ -227,7 +333,7 @@ def test_one_changed_name_is_reported_and_many_are_not_trusted(term):
     assert grades(fill(term, rows)) == GRADES
     assert term.noted(export.RENAMED) == ["Someone Else (Participant 101): `Synthetic Twin`"]
     rows[2][1] = "Another Person"
-    assert grades(fill(term, rows, "--zero-missing")) == GRADES | {101: "", 102: "", 105: "0.00"}
+    assert grades(fill(term, rows, "--zero-missing")) == GRADES | {101: "", 102: ""}
     assert len(term.noted(notices.IN_DOUBT)) == 2
     assert grades(fill(term, rows, "--trust-ids")) == GRADES
 
@@ -281,6 +387,7 @@ def test_exports_share_a_folder_but_spare_a_foreign_zip(term):
     filled = fill(term, sheet())
     term.export("csv")
     assert read_csv(term.out / "worksheet.csv") == filled
+    drop_unmatched(term)
     assert grades(fill(term, sheet(), "--zero-missing"))[105] == "0.00"
 
 
@@ -349,6 +456,7 @@ def test_teams(teams, tmp_path, language, label):
     assert sorted(name.split("_")[1] for name in pages) == ["103", "7"]
     assert not any("Private matter" in page for page in pages.values())
     assert term.noted(export.NO_PAGE) == ["Default group"]
+    assert term.noted(export.SAME_NUMBER) == ["Team A/ B"]
 
 
 def test_teams_of_older_sites(tmp_path):

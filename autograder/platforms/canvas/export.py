@@ -4,6 +4,7 @@ Canvas takes a blank for a change, so the file holds one assignment and only the
 score. Nothing else can then be blanked, not even a score entered since the download.
 """
 
+import codecs
 import contextlib
 import re
 from collections.abc import Iterator, Sequence
@@ -22,7 +23,7 @@ from autograder.gradebook.output import (
     zero_for_missing,
     zip_bytes,
 )
-from autograder.gradebook.people import Person, hand_out, match_by_student_id
+from autograder.gradebook.people import Person, grouped, match_by_student_id
 from autograder.gradebook.sheets import Row, Sheet, fold, has_labels, label_key, read_sheet
 from autograder.gradebook.statement import feedback_page
 from autograder.platforms.canvas.names import feedback_path
@@ -58,7 +59,8 @@ def export_canvas(
     ours = [r for r in run.results.values() if r.origin.get("platform") == "canvas"]
     anonymous = [result.student for result in ours if not result.origin["id"].isdecimal()]
     run.notices.add(ANONYMOUS, *anonymous)
-    people = _people(run, ours, rows, identity)
+    people = [_person(row, identity) for row in rows]
+    _match(run, people, ours)
     if not any(person.student or person.doubt for person in people):
         hint = " Anonymous ids are in no gradebook." if anonymous else ""
         raise UserError(
@@ -73,7 +75,7 @@ def export_canvas(
     everyone = run.final_marks(people)
     pairs = list(zip(rows, everyone, strict=False))
     if zero_missing:
-        zero_for_missing(marked for row, marked in pairs if not row.get(column))
+        zero_for_missing(run, everyone, {m.person.id for row, m in pairs if row.get(column)})
     lines, filled = [[*identity, sheet.header[column]]], []
     for row, marked in pairs:
         if fold(row.get(column)) == "ex":
@@ -83,7 +85,8 @@ def export_canvas(
             lines.append([*(row.cells[at] for at in identity.values()), grade])
             filled.append(marked)
     files = {
-        "gradebook.csv": csv_bytes(lines),
+        # Older Canvas takes a byte-order mark for a part of the first header.
+        "gradebook.csv": csv_bytes(lines).removeprefix(codecs.BOM_UTF8),
         "feedback.zip": zip_bytes(_pages(run, filled, maximum)),
     }
     exported = write_export(run, everyone, out, files, gradebook, len(filled))
@@ -128,21 +131,41 @@ def _points_possible(sheet: Sheet, column: int) -> float:
     )
 
 
-def _people(
-    run: GradedRun, ours: Sequence[Result], rows: Sequence[Row], identity: dict[str, int]
-) -> list[Person]:
-    """Make a person of each row. `ours` are the results that came in Canvas's download."""
-    people, by_id = [], dict[str, list[int]]()
-    for at, row in enumerate(rows):
-        cell = dict.fromkeys(_IDENTITY, "") | row.named(identity)
-        name = cell["Student"] or f"{cell['LastName']}, {cell['FirstName']}"
-        keys = [cell[label] for label in ("SIS User ID", "SIS Login ID") if cell[label]]
-        people.append(Person(id=cell["ID"], name=name, keys=keys))
-        by_id.setdefault(cell["ID"], []).append(at)
-    hand_out(people, [(result, by_id.get(result.origin["id"], [])) for result in ours])
+def _person(row: Row, identity: dict[str, int]) -> Person:
+    cell = dict.fromkeys(_IDENTITY, "") | row.named(identity)
+    name = cell["Student"] or f"{cell['LastName']}, {cell['FirstName']}"
+    keys = [cell[label] for label in ("SIS User ID", "SIS Login ID") if cell[label]]
+    return Person(id=cell["ID"], name=name, keys=keys)
+
+
+def _match(run: GradedRun, people: Sequence[Person], ours: Sequence[Result]) -> None:
+    """Give each person their submission. `ours` are those that came in Canvas's download."""
+    # A quiz's files have no mark between a name, which may end in digits, and the id.
+    quiz_ids = {_ascii(person.name + person.id): person.id for person in people}
+
+    def id_of(origin: dict[str, str]) -> str:
+        joined = _ascii(origin["name"] + origin["id"])
+        return quiz_ids.get(joined, origin["id"]) if "quiz" in origin else origin["id"]
+
+    by_id = grouped((id_of(result.origin), result) for result in ours)
+    for person in people:
+        person.offer(by_id[person.id])
     others = [result for result in run.results.values() if "platform" not in result.origin]
     match_by_student_id(people, others, run.formgrader.addresses)
-    return people
+    groups = [r for person in people for r in by_id[person.id] if _is_groups(r, person)]
+    for person in people:
+        if groups and person.student is None and not person.doubt:
+            person.doubt = f"they may be in a group, as `{groups[0].name}` seems to be one"
+
+
+def _ascii(text: str) -> str:
+    return re.sub("[^A-Za-z0-9]", "", text).lower()
+
+
+def _is_groups(result: Result, person: Person) -> bool:
+    """Whether work has another name than its owner, as a group's has with one member's id."""
+    letters = sorted(label_key(result.origin["name"]))
+    return "quiz" not in result.origin and letters not in ([], sorted(label_key(person.name)))
 
 
 def _pages(

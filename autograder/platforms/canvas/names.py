@@ -5,11 +5,16 @@ from collections.abc import Sequence
 
 from autograder.platforms.owner import Owner
 
-# The match is lazy, so that nothing in the student's own file name can pass for the prefix.
+# The matches are lazy, so that nothing in the student's own file name can pass for the prefix.
+# Canvas keeps combining marks in a name, which `\w` does not match.
 _ENTRY = re.compile(
-    r"(?:(?!(?:LATE_)?anon_)(?P<name>\w*?)_)??(?:(?P<late>LATE|late)_)?"
+    r"(?:(?!(?:LATE_)?anon_)(?P<name>[\w\x80-\U0010ffff]*?)_)??(?:(?P<late>LATE|late)_)?"
     r"(?P<id>\d{1,20}|anon_[A-Za-z0-9]{5})_"
     r"(?:(?P<attachment>\d{1,20})_(?P<file>.+)|(?P<page>(?:text|link)\.html))"
+)
+_QUIZ_ENTRY = re.compile(
+    r"(?P<name>(?:(?!_\d+_\d+_)[-\w])*?)(?P<id>\d{1,20})"
+    r"_(?P<quiz>question)_\d+_(?P<attachment>\d{1,20})_(?P<file>.+)"
 )
 _RESUBMITTED = re.compile(r"-(\d+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.py$)")
 
@@ -19,7 +24,7 @@ def owners(names: Sequence[str], source: str) -> dict[str, Owner]:
 
     `source` is the name of the zip or the folder that they came in.
     """
-    found = {name: match for name in names if (match := _ENTRY.fullmatch(name))}
+    found = {n: m for n in names if (m := _QUIZ_ENTRY.fullmatch(n) or _ENTRY.fullmatch(n))}
     users = {match["id"] for match in found.values()}
     attachments = [match["attachment"] for match in found.values() if match["attachment"]]
     # Names such as hw_1_1001_x.py or ann_2026_03_hw.py fit too, but their numbers repeat.
@@ -33,11 +38,12 @@ def owners(names: Sequence[str], source: str) -> dict[str, Owner]:
 
 
 def _owner(match: re.Match[str]) -> Owner:
-    details = {"attachment": match["attachment"], "late": match["late"] and "yes"}
+    details = {key: "yes" for key in ("late", "quiz") if match.groupdict().get(key)}
+    if match["attachment"]:
+        details["attachment"] = match["attachment"]
     # Canvas turns a second helpers.py into helpers-1.py, which nothing could import.
     file = _RESUBMITTED.sub("", match["file"] or match["page"])
-    known = {key: value for key, value in details.items() if value}
-    return Owner("canvas", match["id"], match["name"] or "", file, known)
+    return Owner("canvas", match["id"], match["name"] or "", file, details)
 
 
 def feedback_path(name: str, user: str, attachment: str) -> str:

@@ -1,4 +1,7 @@
-"""Fills in the teacher's own worksheet, and packs the students' pages."""
+"""Fills in the teacher's own worksheet, and packs the students' pages.
+
+Moodle stores a row's comment even if it is blank, so the file holds only the rows with a new grade.
+"""
 
 import html
 import re
@@ -17,18 +20,23 @@ from autograder.gradebook.output import (
     zero_for_missing,
     zip_bytes,
 )
+from autograder.gradebook.people import grouped
 from autograder.gradebook.sheets import Row, fold
 from autograder.gradebook.statement import feedback_page, headline, make_up
 from autograder.platforms.moodle.matching import add_times, names_agree, people_of
 from autograder.platforms.moodle.names import feedback_path, group_key
 from autograder.platforms.moodle.worksheet import OUR_COMMENT, Choices, Worksheet, number_in
 
+WITHDRAWN = "Graded, but the worksheet shows no submission, so left as they are"
 LOCKED = "Locked or overridden in Moodle's gradebook, so left as they are"
+LATER_DUE = "A later deadline in Moodle than in course.yaml, which counts"
+ZEROS = "Grades of 0, which Moodle's newest importer may skip. Check them after the upload"
 DRAFTS = "Drafts that were never submitted, graded all the same"
 RENAMED = "Matched by id, although the zip has another name"
-NO_COMMENTS = "No comments were written"
+NO_COMMENTS = "No comments were written, because their column cannot be told"
 NO_ID = "Rows without a participant's id, left as they are"
 NO_PAGE = "No page in feedback.zip, because Moodle gives the default group no id"
+SAME_NUMBER = "Pages that Moodle 4.1 would give to the participant who has the group's number"
 BACKSLASH = "Cells with a backslash before a quote, which may make Moodle refuse the sheet"
 
 
@@ -53,18 +61,21 @@ def export_moodle(
             "assignment has its own ids: give the worksheet of the one whose zip was graded. "
             "For teams, --group-column names the column of the groups."
         )
-    add_times(sheet, people, zone)
+    add_times(run, sheet, people, zone)
     everyone = run.final_marks(people)
     pairs = list(zip(sheet.rows, everyone, strict=False))
     if zero_missing:  # but not where Moodle knows of a grade, or of work that the zip lacked
         shown = (sheet.grade, sheet.at["submitted"])
-        zero_for_missing(m for row, m in pairs if all(row.get(at) in ("", "-") for at in shown))
-    filled = [marked for row, marked in pairs if _fill(run, sheet, row, marked)]
-    _review(run, sheet)
-    rows = [sheet.sheet.header, *(row.cells for row in sheet.sheet.rows)]
+        spared = {m.person.id for row, m in pairs for at in shown if row.get(at) not in ("", "-")}
+        zero_for_missing(run, everyone, spared)
+    filled = [(row, marked) for row, marked in pairs if _fill(run, sheet, row, marked)]
+    if sheet.at["comment"] is None:
+        run.notices.add(NO_COMMENTS, "Turn on Feedback comments, or give --comment-column.")
+    run.notices.add(NO_ID, *map(sheet.sheet.place, sheet.other_rows))
+    rows = [sheet.sheet.header, *(row.cells for row, _ in filled)]
     files = {
         "worksheet.csv": csv_bytes(rows, quote_all=True),
-        "feedback.zip": zip_bytes(_pages(run, filled, everyone, sheet.maximum)),
+        "feedback.zip": zip_bytes(_pages(run, [m for _, m in filled], everyone, sheet.maximum)),
     }
     exported = write_export(run, everyone, out, files, worksheet, len(filled))
     run.remember(people)
@@ -73,22 +84,30 @@ def export_moodle(
 
 def _fill(run: GradedRun, sheet: Worksheet, row: Row, marked: MarkedPerson) -> bool:
     """Put a person's grade and comment in their row. Returns whether that was done."""
-    final, who = marked.final, marked.person.label
+    person, result, final = marked.person, marked.result, marked.final
+    who = person.label
     if final.mark is None:
+        if person.withdrawn is not None:
+            run.notices.add(WITHDRAWN, who)
         return False
     if fold(row.get(sheet.at["changeable"])) in ("no", "nein"):
         run.notices.add(LOCKED, who)
         return False
     if fold(row.get(sheet.at["status"])).startswith(("draft", "entwurf")):
         run.notices.add(DRAFTS, who)
-    owner = marked.result.origin.get("name", "") if marked.result else ""
-    if not marked.person.team and not names_agree(marked.person, owner):
-        run.notices.add(RENAMED, f"{who}: `{owner}`")
+    if result and not person.team and not names_agree(person, result):
+        run.notices.add(RENAMED, f"{who}: `{result.origin['name']}`")
+    if person.due and run.deadlines.due and person.due > run.deadlines.due:
+        run.notices.add(LATER_DUE, f"{who}: {person.due:%Y-%m-%d %H:%M %Z}")
+    if final.scaled(sheet.maximum) == 0:
+        run.notices.add(ZEROS, who)
     existing = number_in(row.get(sheet.grade))
     row.cells[sheet.grade] = lms_grade(run, marked, sheet.maximum, existing)
     if (column := sheet.at["comment"]) is not None:
         text = f"{headline(final, sheet.maximum)}. {make_up(final) or 'No submission.'}"
         row.cells[column] = with_comment(row.cells[column], text)
+    if any(re.search(r'\\("|$)', cell) for cell in row.cells):
+        run.notices.add(BACKSLASH, who)
     return True
 
 
@@ -102,27 +121,12 @@ def with_comment(existing: str, text: str) -> str:
     return f"{existing} {ours}" if existing.strip() else ours
 
 
-def _review(run: GradedRun, sheet: Worksheet) -> None:
-    if sheet.at["comment"] is None:
-        run.notices.add(
-            NO_COMMENTS,
-            "Cannot tell a column for them. Turn on Feedback comments, or give --comment-column.",
-        )
-    people = {row.line for row in sheet.rows}
-    for row in sheet.sheet.rows:
-        if row.line not in people:
-            run.notices.add(NO_ID, sheet.sheet.place(row))
-        if any(re.search(r'\\("|$)', cell) for cell in row.cells):
-            run.notices.add(BACKSLASH, row.get(sheet.id))
-
-
 def _pages(
     run: GradedRun, filled: Sequence[MarkedPerson], everyone: Sequence[MarkedPerson], maximum: float
 ) -> Iterator[tuple[str, str]]:
     """Yield each page with its path. A team's goes under the group's id, as its submission did."""
-    sharing: dict[str | None, list[MarkedPerson]] = {}
-    for marked in everyone:
-        sharing.setdefault(marked.person.student, []).append(marked)
+    sharing = grouped((marked.person.student or "", marked) for marked in everyone)
+    teams = {marked.person.number: marked.person.team for marked in everyone}
     for marked in {marked.person.student: marked for marked in filled}.values():
         person, result = marked.person, marked.result
         if result is None:
@@ -130,6 +134,8 @@ def _pages(
         name, number = person.name, person.number
         if person.team and group_key(person.team) == group_key(result.origin.get("name", "")):
             name, number = person.team, result.origin["id"]
+            if number and teams.get(number, name) != name:
+                run.notices.add(SAME_NUMBER, name)
         if number:
             yield feedback_path(name, number), feedback_page(run, sharing[result.student], maximum)
         else:

@@ -3,13 +3,13 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from datetime import tzinfo
+from collections.abc import Sequence
+from datetime import datetime, tzinfo
 
 from autograder.course.result import Result
 from autograder.course.typed import day_comes_first
 from autograder.gradebook.graded_run import GradedRun
-from autograder.gradebook.people import Person, hand_out, match_by_student_id
+from autograder.gradebook.people import Person, grouped, match_by_student_id
 from autograder.gradebook.sheets import label_key
 from autograder.platforms.moodle.names import group_key
 from autograder.platforms.moodle.worksheet import IDENTIFIER, Worksheet, times_in
@@ -19,12 +19,6 @@ def _words(name: str) -> set[str]:
     plain = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
     words = (label_key(word) for word in re.split(r"[\s_,-]+", plain))
     return {re.sub("(?<=[aou])e", "", word) for word in words} - {""}
-
-
-def _same_name(one: str, other: str) -> bool:
-    """Whether two names agree, though a site may add a login, reorder, or spell out accents."""
-    ours, theirs = _words(one), _words(other)
-    return ours <= theirs or theirs <= ours or len(ours & theirs) > 1
 
 
 def people_of(run: GradedRun, sheet: Worksheet, trust_ids: bool) -> list[Person]:
@@ -50,40 +44,31 @@ def people_of(run: GradedRun, sheet: Worksheet, trust_ids: bool) -> list[Person]
         )
         for row in sheet.rows
     ]
-    by_number: dict[str, list[int]] = {}
-    for at, person in enumerate(people):
-        by_number.setdefault(person.number, []).append(at)
     if any(person.team for person in people):
-        hand_out(people, _team_claims(people, ours, by_number))
+        _match_teams(people, ours)
     else:
-        _match_individuals(people, ours, by_number, trust_ids)
+        _match_individuals(people, ours, trust_ids)
     others = [result for result in results if "platform" not in result.origin]
     match_by_student_id(people, others, run.formgrader.addresses)
     if trust_ids:
         given = {person.student for person in people}
-        left = [result for result in others if result.student not in given]
-        hand_out(people, [(result, by_number.get(result.student, [])) for result in left])
+        left = grouped((r.student, r) for r in others if r.student not in given)
+        for person in people:
+            person.offer(left[person.number])
     return people
 
 
-def _team_claims(
-    people: Sequence[Person], results: Sequence[Result], by_number: dict[str, list[int]]
-) -> Iterator[tuple[Result, list[int]]]:
-    by_team: dict[str, list[int]] = {}
-    for at, person in enumerate(people):
-        if person.team:
-            by_team.setdefault(group_key(person.team), []).append(at)
-    for result in results:
-        owner = result.origin["name"]
-        team = by_team.get(group_key(owner), [])
-        if len({people[at].team for at in team}) > 1:
-            for at in team:
-                people[at].doubt = f"several groups become `{owner}` in a file's name"
-        elif team:  # the number is the group's, and means nothing in the worksheet
-            yield result, team
-        else:
-            numbered = by_number.get(result.origin["id"], [])
-            yield result, [at for at in numbered if _is_members_copy(people[at], owner)]
+def _match_teams(people: Sequence[Person], results: Sequence[Result]) -> None:
+    """Match by the group's name. The number beside it is the group's, which no row has."""
+    teams = Counter(map(group_key, {person.team for person in people} - {""}))
+    by_team = grouped((group_key(result.origin["name"]), result) for result in results)
+    copies = grouped((r.origin["id"], r) for r in results if not teams[group_key(r.origin["name"])])
+    for person in people:
+        shared = by_team[group_key(person.team)] if person.team else []
+        if shared and teams[group_key(person.team)] > 1:
+            person.doubt = f"several groups become `{shared[0].origin['name']}` in a file's name"
+        own = [r for r in copies[person.number] if _is_members_copy(person, r.origin["name"])]
+        person.offer(shared + own)
 
 
 def _is_members_copy(person: Person, owner: str) -> bool:
@@ -92,35 +77,32 @@ def _is_members_copy(person: Person, owner: str) -> bool:
     return in_team and _words(person.name) <= _words(owner)
 
 
-def _match_individuals(
-    people: Sequence[Person],
-    results: Sequence[Result],
-    by_number: dict[str, list[int]],
-    trust: bool,
-) -> None:
+def _match_individuals(people: Sequence[Person], results: Sequence[Result], trust: bool) -> None:
     """Match by number. Where a name differs, the number counts only if most other names agree.
 
     Otherwise the numbers may be those of groups, or of another assignment.
     """
-    agreeing, differing = [], []
-    for result in results:
-        numbered = by_number.get(result.origin["id"], [])
-        if agreed := [at for at in numbered if names_agree(people[at], result.origin["name"])]:
-            agreeing.append((result, agreed))
-        elif numbered:
-            differing.append((result, numbered))
-    hand_out(people, agreeing)
-    if trust or len(agreeing) > len(differing):
-        hand_out(people, differing)
-    for result, numbered in differing:
-        for person in (people[at] for at in numbered if people[at].student is None):
-            name = result.origin["name"]
+    by_number = grouped((result.origin["id"], result) for result in results)
+    agree = [
+        names_agree(person, result) for person in people for result in by_number[person.number]
+    ]
+    trust = trust or 2 * sum(agree) > len(agree)
+    for person in people:
+        numbered = by_number[person.number]
+        person.offer([result for result in numbered if names_agree(person, result)])
+        if trust:
+            person.offer(numbered)
+        elif numbered and person.student is None:
+            name = numbered[0].origin["name"]
             person.doubt = f"the submission with this id is named `{name}`: see --trust-ids"
 
 
-def names_agree(person: Person, owner: str) -> bool:
+def names_agree(person: Person, result: Result) -> bool:
+    """Whether a row and the zip agree. A site may add a login, reorder, or spell out accents."""
+    owner = result.origin.get("name", "")
     anonymous = label_key(owner) == label_key(person.id.removesuffix(person.number))
-    return anonymous or _same_name(person.name, owner)
+    ours, theirs = _words(person.name), _words(owner)
+    return anonymous or ours <= theirs or theirs <= ours or len(ours & theirs) > 1
 
 
 def _all_differ(pairs: set[tuple[str, str]]) -> bool:
@@ -151,24 +133,27 @@ def _name_column(sheet: Worksheet) -> int | None:
     return second if 2 * len(set(values)) > len(values) else None
 
 
-def add_times(sheet: Worksheet, people: Sequence[Person], zone: tzinfo) -> None:
-    """Give each person the time of submission and the deadline that their row shows."""
+def add_times(run: GradedRun, sheet: Worksheet, people: Sequence[Person], zone: tzinfo) -> None:
+    """Give each person the time of submission and the deadline that their row shows.
+
+    Work that came in Moodle's zip is withdrawn if the row shows none.
+    """
     submitted, due = sheet.at["submitted"], sheet.due_column()
     day_first = day_comes_first(
         row.get(column) for row in sheet.rows for column in (submitted, due)
     )
-    # The date that most rows have is the class's, and course.yaml decides that one.
-    usual = Counter(row.get(due) for row in sheet.rows).most_common(1)[0][0]
     for row, person in zip(sheet.rows, people, strict=True):
         if person.student is None:
             continue
+        if run.results[person.student].origin.get("platform") == "moodle" and sheet.lacks_work(row):
+            person.withdrawn = person.receipt
+            continue
         try:
-            person.due = sheet.extension(row, zone)
-            if person.due is None and row.get(due) not in (usual, "", "-"):
-                person.due = times_in(row.get(due), zone, day_first)[-1]
+            # A row does not say whether its date is an override, and its student saw it either way.
+            dates = [*sheet.extension(row, zone), *times_in(row.get(due), zone, day_first)]
+            person.due = max(dates, key=datetime.timestamp, default=None)
             if submitted is None:
                 raise ValueError("cannot tell its column: give --submitted-column")
-            if row.get(submitted) not in ("", "-"):
-                person.times = times_in(row.get(submitted), zone, day_first)
+            person.times = times_in(row.get(submitted), zone, day_first)
         except ValueError as error:
             person.time_problem = str(error)

@@ -4,6 +4,7 @@ English and German columns are found by name. Any others are found by Moodle's f
 identifier ... grade, maximum, [workflow], can be changed, submitted, [text], graded, [comment].
 """
 
+import contextlib
 import re
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
@@ -11,7 +12,7 @@ from pathlib import Path
 
 from autograder.course.errors import UserError
 from autograder.course.typed import read_moment, readings
-from autograder.gradebook.sheets import Row, Sheet, has_labels, read_sheet
+from autograder.gradebook.sheets import Row, Sheet, fold, has_labels, read_sheet
 
 _LABELS = {
     "id": ("Identifier", "ID"),
@@ -26,6 +27,8 @@ _LABELS = {
     "submitted": ("Last modified (submission)", "Zuletzt geändert (Abgabe)"),
     "comment": ("Feedback comments", "Feedback als Kommentar"),
 }
+_NO_WORK = ("no submission", "keine abgabe", "reopened", "erneut geöffnet")
+_SUBMITTED = ("submitted", "zur bewertung abgegeben")
 IDENTIFIER = re.compile(r"(\D{0,60}?)\s*(\d{1,18})")
 OUR_COMMENT = re.compile(r"\[autograder\].*?\[/autograder\]", re.DOTALL)
 _NUMBER = re.compile(r"\d{1,9}([.,]\d+)?")
@@ -67,6 +70,7 @@ class Worksheet:
         self.at = self.sheet.columns(_LABELS)
         self.id = self.at["id"] or 0
         self.rows = [row for row in self.sheet.rows if IDENTIFIER.fullmatch(row.get(self.id))]
+        self.other_rows = [r for r in self.sheet.rows if not IDENTIFIER.fullmatch(r.get(self.id))]
         if not self.rows:
             raise UserError(f"{path} has no row with an id such as `Participant 123`. {expected}")
         self._labelled = self.at["grade"] is not None
@@ -155,10 +159,16 @@ class Worksheet:
             for column in self.about_person
             if all(not value or _DATE.search(value[:100]) for value in self._values(column))
         ]
-        runs = [column for column in dated if {column - 1, column + 1} <= set(dated)]
-        return runs[0] if runs else None
+        inner = (column for column in dated if {column - 1, column + 1} <= set(dated))
+        return next((column for column in inner if any(self._values(column))), None)
 
-    def extension(self, row: Row, zone: tzinfo) -> datetime | None:
+    def lacks_work(self, row: Row) -> bool:
+        """Whether Moodle holds no work for this row. In any language, it then shows no time."""
+        status = fold(row.get(self.at["status"]))
+        no_time = row.get(self.at["submitted"]) == "-"
+        return status.startswith(_NO_WORK) or (no_time and not status.startswith(_SUBMITTED))
+
+    def extension(self, row: Row, zone: tzinfo) -> list[datetime]:
         """Read the date at the end of a row's status, which is there only for an extension."""
         columns = [self.at["status"]] if self.at["status"] is not None else self.about_person
         for text in (row.get(column).rstrip("- ") for column in columns):
@@ -167,16 +177,16 @@ class Worksheet:
                 first = next((at for at, w in enumerate(words) if re.search(r"\d", w)), 0)
                 # The word before the first number is a weekday, a month, or no part of the date.
                 for start in (max(first - 1, 0), first):
-                    try:
-                        return times_in(" ".join(words[start:]), zone)[-1]
-                    except ValueError:
-                        continue
+                    with contextlib.suppress(ValueError):
+                        return times_in(" ".join(words[start:]), zone)
                 raise ValueError(f"the date in the status `{piece}` cannot be read")
-        return None
+        return []
 
 
 def times_in(text: str, zone: tzinfo, day_first: bool | None = None) -> list[datetime]:
-    """Read a cell's time. There are two if the clocks went back over it."""
+    """Read a cell's time, if it has one. There are two if the clocks went back over it."""
+    if text in ("", "-"):
+        return []
     if not _DATE.search(text[:100]):
         raise ValueError(f"`{text[:60]}` is not a date with a time")
     if not (found := readings(read_moment(text, day_first), zone)):
