@@ -10,7 +10,7 @@ from autograder.course.errors import UserError
 from autograder.course.model import Exercise
 from autograder.submission import limits
 from autograder.submission.archive import Member, Refused, zip_members
-from autograder.submission.files import is_litter
+from autograder.submission.files import enclosing_folders, is_litter
 from autograder.submission.folder import without_ending
 
 # docs/moodle.md states these. An entry is a folder or a file at the top of the class.
@@ -67,14 +67,11 @@ class UnpackedClass:
 
     def _depth(self, files: Sequence[Member]) -> int:
         """Count the folders that wrap the class: none, one, or all those around Moodle's own."""
-        paths, depth = [file.parts for file in files], 0
-        while paths and all(len(p) > depth + 1 and p[depth] == paths[0][depth] for p in paths):
-            if _MOODLE in paths[0][depth]:
-                break
-            depth += 1
-        if depth == 0 or any(_MOODLE in path[depth] for path in paths):
-            return depth
-        return 0 if self._is_one_student(files) else 1
+        wrappers = enclosing_folders(file.parts for file in files)
+        for depth in range(wrappers + 1):
+            if any(_MOODLE in file.parts[depth] for file in files):
+                return depth
+        return 1 if wrappers and not self._is_one_student(files) else 0
 
     def _is_one_student(self, files: Sequence[Member]) -> bool:
         """Whether the one folder that holds all `files` is a student's, and not the class's.

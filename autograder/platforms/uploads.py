@@ -14,6 +14,7 @@ from autograder.platforms.canvas import names as canvas
 from autograder.platforms.moodle import names as moodle
 from autograder.platforms.owner import Owner
 from autograder.platforms.unpack import UnpackedClass
+from autograder.platforms.unrecognised import require_one_student_each
 from autograder.submission.files import is_litter
 from autograder.submission.folder import distinct_id, find_uploads, flagged, safe_id
 from autograder.submission.timestamp import TIMESTAMP, with_timestamp
@@ -53,10 +54,11 @@ def open_uploads(
             folder = scratch / "class"
             unpacked = UnpackedClass(submissions, folder, assignment, exercises)
         finder = _Finder(scratch, assignment, results, RunFolder(out).students(), unpacked)
-        is_empty = unpacked and not any(folder.iterdir())
-        uploads = [] if is_empty else finder.find(folder, submissions.name if unpacked else "")
+        uploads = finder.find(folder, submissions.name if unpacked else "")
         if not uploads:
             raise UserError(f"{submissions} holds no submissions.")
+        if not (only or any(upload.origin for upload in uploads)):
+            require_one_student_each(uploads, submissions)
         uploads.sort(key=lambda upload: upload.student)
         yield [_named(id_, uploads, submissions) for id_ in dict.fromkeys(only)] or uploads
 
@@ -113,21 +115,21 @@ class _Finder:
 
     def find(self, folder: Path, zip_name: str) -> list[Upload]:
         folder, owners = self._lms_download(folder, zip_name) or (folder, {})
-        grouped: dict[tuple[str, str], dict[Path, Owner]] = {}
+        by_owner: dict[tuple[str, str], dict[Path, Owner]] = {}
         for name, owner in owners.items():
-            grouped.setdefault((owner.id, owner.name), {})[folder / name] = owner
-        uploads: dict[str, Upload] = {}
-        for (id_, name), entries in sorted(grouped.items()):
-            upload = self._lms_upload(entries, self.scratch / str(len(uploads)))
-            if (key := upload.student.casefold()) in uploads:
-                flag = f"The LMS's id {id_} is repeated, under another name."
-                uploads[key] = flagged(uploads[key], flag)
-                upload = flagged(_renamed(upload, name), flag)
-            uploads[upload.student.casefold()] = upload
+            by_owner.setdefault((owner.id, owner.name), {})[folder / name] = owner
+        students = enumerate(sorted(by_owner))
+        found = [self._lms_upload(by_owner[key], self.scratch / str(at)) for at, key in students]
         for upload in self._plain_uploads(folder, set(owners)):
-            if upload.student.casefold() in uploads:
-                upload = _renamed(upload, "")
-            uploads[upload.student.casefold()] = flagged(upload, NOBODY) if owners else upload
+            found.append(flagged(upload, NOBODY) if owners else upload)
+        uploads: dict[str, Upload] = {}
+        for upload in found:
+            if (key := upload.student.casefold()) in uploads:
+                flag = f"The id {upload.student} is repeated, under another name."
+                uploads[key] = flagged(uploads[key], flag)
+                student = distinct_id(upload.student, upload.name or "")
+                upload = flagged(dataclasses.replace(upload, student=student), flag)
+            uploads[upload.student.casefold()] = upload
         return list(uploads.values())
 
     def _lms_download(self, folder: Path, zip_name: str) -> tuple[Path, dict[str, Owner]] | None:
@@ -172,7 +174,9 @@ class _Finder:
 
     def _plain_uploads(self, folder: Path, owned: set[str]) -> Iterator[Upload]:
         """Yield the students of the entries that no LMS has named."""
-        if owned and all(e.name in owned or is_litter(e.name) for e in folder.iterdir()):
+        if (owned or self.unpacked) and all(
+            entry.name in owned or is_litter(entry.name) for entry in folder.iterdir()
+        ):
             return
         for upload in find_uploads(folder, self.graded):
             paths = tuple(p for p in upload.paths if p.name not in owned and p != self.results)
@@ -189,10 +193,6 @@ class _Finder:
             upload = dataclasses.replace(upload, paths=(self.scratch / "damaged in the download",))
             flags += [*damaged[:5], "Download the class again."]
         return flagged(upload, *flags)
-
-
-def _renamed(upload: Upload, name: str) -> Upload:
-    return dataclasses.replace(upload, student=distinct_id(upload.student, name))
 
 
 def _with_time(upload: Upload, assignment: str | None) -> Upload:

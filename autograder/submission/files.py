@@ -7,7 +7,7 @@ import os
 import re
 import unicodedata
 from collections import deque
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
@@ -64,12 +64,17 @@ def read_files(paths: Sequence[Path], open_zips: bool = True) -> Files:
         where = error.filename or ", ".join(map(str, paths))
         raise GraderFault(f"{where} could not be read: {error.strerror}.") from error
     # Without the enclosing folders, the same work has the same names however it was packed.
-    levels = zip(*(parts[:-1] for parts in found), strict=False)
-    shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+    shared = enclosing_folders(found)
     contents = {"/".join(parts[shared:]): found[parts] for parts in sorted(found)}
     if not contents and not reader.problems:
         reader.problems.append(_nothing_usable(reader.others))
     return Files(contents, _receipt(contents), tuple(reader.problems))
+
+
+def enclosing_folders(paths: Iterable[Parts]) -> int:
+    """Count the folders that all these files lie in."""
+    levels = zip(*(parts[:-1] for parts in paths), strict=False)
+    return len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
 
 
 def _receipt(contents: dict[str, bytes]) -> str:

@@ -71,12 +71,14 @@ def test_canvas(download):
         "samplethree_3_text.html": "<p>",
         "LATE_anon_aB3dE_94_work.py": "c",
         "anon_12345_95_work.py": "d",
+        "samplefour_4_96_hw1_question_2_3_a.py": "e",
     }
     class_ = found(download(files))
     assert {id_: list(contents) for id_, (_, contents) in class_.items()} == {
         "canvas-1": ["work.py"],
         "canvas-2": ["part_3_4_b.py"],
         "canvas-3": [],
+        "canvas-4": ["hw1_question_2_3_a.py"],
         "canvas-anon_aB3dE": ["work.py"],
         "canvas-anon_12345": ["work.py"],
     }
@@ -104,6 +106,52 @@ def test_a_plain_class_is_not_taken_for_an_lms(tmp_path, names, wrapper):
         == list(found(write_files(tmp_path / "c", dict.fromkeys(names, "a"))))
         == expected
     )
+
+
+@pytest.mark.parametrize(
+    ("forms", "seen"),
+    [
+        (
+            [f"Week 1_{{}}_attempt_2026-03-01-10-00-00{end}" for end in (".txt", "_work.py")],
+            "`Week 1_s1`",
+        ),
+        (
+            ["index.html", *(f"7-80 - {{}} - Mar {day}, 2026 900 AM/work.py" for day in (1, 2))],
+            "`7-80 - s1`",
+        ),
+        (["Week 1.xlsx", "Work/Sample_A_{}_7/work.py"], "`Sample_A_s1`, `Sample_A_s2`"),
+    ],
+    ids=["a student per file", "a student per attempt", "the class as one student"],
+)
+def test_a_download_that_is_not_one_entry_per_student_is_refused(download, forms, seen):
+    names = [form.format(student) for form in forms for student in ("s1", "s2")]
+    with pytest.raises(UserError, match=seen):
+        found(download(dict.fromkeys(names, "a")))
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["hw_attempt_2026-03-01-10-00-00_s1.py", "hw_attempt_2026-03-01-10-00-00_s2.py"],
+        ["hw_s1_attempt_2026-03-01-10-00-00.py", "hw_s2_attempt_2026-03-01-10-00-00.py"],
+        ["2025-26 - DL - s1 1001/work.py", "2025-26 - DL - s2 1002/work.py"],
+        ["Sample_A_s1_7/work.py", "Sample_B_s2_8/work.py"],
+        ["s1/my_own_try_1/work.py", "s1/my_own_try_2/work.py"],
+        ["s1/mlp_relu_run_1/work.py", "s1/cnn_tanh_run_2/work.py", "s2/work.py"],
+    ],
+)
+def test_a_class_folder_that_only_resembles_such_a_download_is_graded(tmp_path, names):
+    class_ = found(write_files(tmp_path / "class", dict.fromkeys(names, "a")))
+    assert class_.keys() == {name.split("/")[0].removesuffix(".py") for name in names}
+
+
+def test_an_entry_of_a_refused_folder_can_be_chosen(tmp_path):
+    names = ["s1/mlp_relu_run_1/work.py", "s1/cnn_tanh_run_2/work.py"]
+    folder = write_files(tmp_path / "class", dict.fromkeys(names, "a"))
+    with pytest.raises(UserError, match="--student"):
+        found(folder)
+    with open_uploads(folder, tmp_path / "out", only=["s1"]) as uploads:
+        assert [upload.student for upload in uploads] == ["s1"]
 
 
 def test_a_repeated_id_is_kept_apart(download):

@@ -1,0 +1,48 @@
+"""Refuses the download of an LMS that we cannot read, where it would pass for a class folder."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from autograder.course.errors import UserError
+from autograder.feedback.reports.wording import some_of
+from autograder.gradebook.people import grouped
+from autograder.submission.work import Upload
+
+# This matches the person in the name of an attempt, as Blackboard or Brightspace gives it.
+_ATTEMPT = re.compile(
+    r".+_.+?(?=_attempt_\d{4}(-\d\d){5})|\d+-\d+ - .+?(?= - .*\d{4},? \d\d?_?\d\d\b)"
+)
+_FOLDER = re.compile(r".+_.+_.+(?=_\d+$)")  # the same for ILIAS: surname, first name and login
+
+
+def require_one_student_each(uploads: Sequence[Upload], source: Path) -> None:
+    """Refuse plain uploads if several are one person's, or if one is several people's."""
+    attempts = grouped((m[0], u.student) for u in uploads if (m := _ATTEMPT.match(u.student)))
+    for seen, groups in (
+        ("These seem to be files or attempts of one person, `{}`", attempts),
+        ("`{}` seems to hold the work of several people", _people_inside(uploads)),
+    ):
+        for name, found in groups.items():
+            if len(set(found)) > 1:
+                listed = some_of([f"`{each}`" for each in sorted(set(found))], 5)
+                raise UserError(
+                    f"{source} is not a download from Moodle or Canvas, and its entries are not "
+                    f"one student each. {seen.format(name)}: {listed}. Give a folder with one "
+                    "folder or file for each student, or choose an entry with --student."
+                )
+
+
+def _people_inside(uploads: Sequence[Upload]) -> dict[str, list[str]]:
+    """List the people whom the paths in each upload name, or none unless all code names one."""
+    found = []
+    for upload in uploads:
+        for top in upload.paths:
+            for file in top.rglob("*") if top.is_dir() else [top]:
+                if file.suffix.lower() in (".py", ".ipynb", ".zip"):
+                    names = file.relative_to(top).parts
+                    people = [m[0] for n in names if (m := _ATTEMPT.match(n) or _FOLDER.match(n))]
+                    if not people:
+                        return {}
+                    found.append((upload.student, people[0]))
+    return grouped(found)
