@@ -47,13 +47,17 @@ def open_uploads(
         graded = {id_.casefold(): id_ for id_ in RunFolder(out).students()}
         yield [Upload(graded.get(only[0].casefold(), safe_id(only[0])), (submissions,))]
         return
-    results = _results_among(submissions, out)
+    if out.resolve().is_relative_to(submissions.resolve()):
+        raise UserError(
+            f"{out} is among the submissions, where it could be taken for a student's folder. "
+            f"Give --out a folder outside {submissions}, and move any earlier results there."
+        )
     with private_folder() as scratch:
         folder, unpacked = submissions, None
         if submissions.is_file():
             folder = scratch / "class"
             unpacked = UnpackedClass(submissions, folder, assignment, exercises)
-        finder = _Finder(scratch, assignment, results, RunFolder(out).students(), unpacked)
+        finder = _Finder(scratch, assignment, RunFolder(out).students(), unpacked)
         uploads = finder.find(folder, submissions.name if unpacked else "")
         if not uploads:
             raise UserError(f"{submissions} holds no submissions.")
@@ -76,40 +80,10 @@ def _named(id_: str, uploads: list[Upload], submissions: Path) -> Upload:
     return found[0]
 
 
-def _results_among(submissions: Path, out: Path) -> Path | None:
-    """Return the entry of `submissions` that holds `out`. Refuse one that may be a student's."""
-    if not out.resolve().is_relative_to(submissions.resolve()):
-        return None
-    inside = out.resolve().relative_to(submissions.resolve()).parts
-    if not inside:
-        raise UserError(f"{out} holds the submissions. Give another folder for the results.")
-    entry = submissions / inside[0]
-    if entry.exists() and not _holds_only_results(entry):
-        raise UserError(
-            f"{entry} is among the submissions and may be a student's folder, so no results go "
-            "there. Give a folder outside the submissions for --out."
-        )
-    return entry
-
-
-def _holds_only_results(folder: Path) -> bool:
-    """Whether `grade` or `similarity` wrote this folder, or each of the folders in it."""
-    if folder.is_symlink() or not folder.is_dir():
-        return False
-    entries = [entry for entry in folder.iterdir() if not is_litter(entry.name)]
-    with contextlib.suppress(UserError):
-        RunFolder(folder).info()
-        return not any(entry.suffix.lower() in (".py", ".ipynb") for entry in entries)
-    return bool(entries) and all(
-        entry.name.endswith("similarity.html") or _holds_only_results(entry) for entry in entries
-    )
-
-
 @dataclasses.dataclass
 class _Finder:
     scratch: Path
     assignment: str | None
-    results: Path | None  # an entry among the submissions that is no student
     graded: list[str]  # the ids that an earlier run gave out
     unpacked: UnpackedClass | None
 
@@ -136,7 +110,7 @@ class _Finder:
         """Find an LMS's entries, also inside the folders that unzipping put around them."""
         if not folder.is_dir():
             return None
-        everything = sorted(entry for entry in folder.iterdir() if entry != self.results)
+        everything = sorted(folder.iterdir())
         entries = [entry for entry in everything if not is_litter(entry.name)]
         files = [entry.name for entry in entries if not entry.is_dir()]
         owners = moodle.owners([e.name for e in everything if not e.name.startswith("._")])
@@ -179,7 +153,7 @@ class _Finder:
         ):
             return
         for upload in find_uploads(folder, self.graded):
-            paths = tuple(p for p in upload.paths if p.name not in owned and p != self.results)
+            paths = tuple(path for path in upload.paths if path.name not in owned)
             if paths or not upload.paths:
                 upload = _with_time(dataclasses.replace(upload, paths=paths), self.assignment)
                 yield self._with_zip_trouble(upload, [path.name for path in paths])

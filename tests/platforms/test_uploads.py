@@ -19,8 +19,6 @@ from autograder.submission.files import read_files
 from tests.platforms.term import FULL, make_course, make_zip
 from tests.toy import write_files
 
-RUN_INFO = '{"assignment": "week1", "course": "/course"}'
-
 
 def found(path, out=None, assignment=None, exercises=()):
     with open_uploads(path, out or path.parent / "out", assignment, exercises) as uploads:
@@ -208,41 +206,12 @@ def test_what_is_no_class(tmp_path):
             found(path)
 
 
-@pytest.mark.parametrize("out", ["results", "results/week1", "results/week2", "s1/../results"])
-@pytest.mark.parametrize(
-    "earlier",
-    [
-        {},
-        {"results/run.json": RUN_INFO, "results/grades.csv": ""},
-        {"results/week1/run.json": RUN_INFO, "results/week1/grades.csv": ""},
-        {"results/similarity.html": ""},
-    ],
-)
-def test_the_runs_folder_is_no_student(tmp_path, out, earlier):
-    folder = write_files(tmp_path / "class", {"s1/work.py": "a"} | earlier)
+@pytest.mark.parametrize("out", [".", "results", "s1", "s1/out", "s1/../results/week1"])
+def test_no_results_go_among_the_submissions(tmp_path, out):
+    folder = write_files(tmp_path / "class", {"s1/work.py": "a"})
     (tmp_path / "link").symlink_to(folder)
-    assert list(found(tmp_path / "link", folder / out)) == ["s1"]
-
-
-@pytest.mark.parametrize("out", ["s2", "s2/out", "s2/week1", "s2/new/out"])
-@pytest.mark.parametrize(
-    "work",
-    [
-        {"s2/work.py": "b"},
-        {"s2/week1/work.py": "b"},
-        {"s2/work.zip": "b"},
-        {"s2/work.pdf": "b"},
-        {"s2/.keep": ""},
-        {"s2/run.json": '{"epochs": 3}'},
-        {"s2/run.json": RUN_INFO, "s2/work.py": "b"},
-        {"s2/out/run.json": RUN_INFO, "s2/code/work.py": "b"},
-    ],
-    ids=" ".join,
-)
-def test_no_results_go_where_a_student_may_be(tmp_path, out, work):
-    folder = write_files(tmp_path / "class", {"s1/work.py": "a"} | work)
-    with pytest.raises(UserError, match="student's folder"):
-        found(folder, folder / out)
+    with pytest.raises(UserError, match="among the submissions"):
+        found(tmp_path / "link", folder / out)
 
 
 @pytest.fixture
