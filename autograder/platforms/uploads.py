@@ -14,6 +14,7 @@ from autograder.platforms.canvas import names as canvas
 from autograder.platforms.moodle import names as moodle
 from autograder.platforms.owner import Owner
 from autograder.platforms.unpack import UnpackedClass
+from autograder.platforms.unrecognised import require_one_student_each
 from autograder.submission.files import is_litter
 from autograder.submission.folder import distinct_id, find_uploads, flagged, safe_id
 from autograder.submission.timestamp import TIMESTAMP, with_timestamp
@@ -46,17 +47,22 @@ def open_uploads(
         graded = {id_.casefold(): id_ for id_ in RunFolder(out).students()}
         yield [Upload(graded.get(only[0].casefold(), safe_id(only[0])), (submissions,))]
         return
-    results = _results_among(submissions, out)
+    if out.resolve().is_relative_to(submissions.resolve()):
+        raise UserError(
+            f"{out} is among the submissions, where it could be taken for a student's folder. "
+            f"Give --out a folder outside {submissions}, and move any earlier results there."
+        )
     with private_folder() as scratch:
         folder, unpacked = submissions, None
         if submissions.is_file():
             folder = scratch / "class"
             unpacked = UnpackedClass(submissions, folder, assignment, exercises)
-        finder = _Finder(scratch, assignment, results, RunFolder(out).students(), unpacked)
-        is_empty = unpacked and not any(folder.iterdir())
-        uploads = [] if is_empty else finder.find(folder, submissions.name if unpacked else "")
+        finder = _Finder(scratch, assignment, RunFolder(out).students(), unpacked)
+        uploads = finder.find(folder, submissions.name if unpacked else "")
         if not uploads:
             raise UserError(f"{submissions} holds no submissions.")
+        if not (only or any(upload.origin for upload in uploads)):
+            require_one_student_each(uploads, submissions)
         uploads.sort(key=lambda upload: upload.student)
         yield [_named(id_, uploads, submissions) for id_ in dict.fromkeys(only)] or uploads
 
@@ -74,67 +80,37 @@ def _named(id_: str, uploads: list[Upload], submissions: Path) -> Upload:
     return found[0]
 
 
-def _results_among(submissions: Path, out: Path) -> Path | None:
-    """Return the entry of `submissions` that holds `out`. Refuse one that may be a student's."""
-    if not out.resolve().is_relative_to(submissions.resolve()):
-        return None
-    inside = out.resolve().relative_to(submissions.resolve()).parts
-    if not inside:
-        raise UserError(f"{out} holds the submissions. Give another folder for the results.")
-    entry = submissions / inside[0]
-    if entry.exists() and not _holds_only_results(entry):
-        raise UserError(
-            f"{entry} is among the submissions and may be a student's folder, so no results go "
-            "there. Give a folder outside the submissions for --out."
-        )
-    return entry
-
-
-def _holds_only_results(folder: Path) -> bool:
-    """Whether `grade` or `similarity` wrote this folder, or each of the folders in it."""
-    if folder.is_symlink() or not folder.is_dir():
-        return False
-    entries = [entry for entry in folder.iterdir() if not is_litter(entry.name)]
-    with contextlib.suppress(UserError):
-        RunFolder(folder).info()
-        return not any(entry.suffix.lower() in (".py", ".ipynb") for entry in entries)
-    return bool(entries) and all(
-        entry.name.endswith("similarity.html") or _holds_only_results(entry) for entry in entries
-    )
-
-
 @dataclasses.dataclass
 class _Finder:
     scratch: Path
     assignment: str | None
-    results: Path | None  # an entry among the submissions that is no student
     graded: list[str]  # the ids that an earlier run gave out
     unpacked: UnpackedClass | None
 
     def find(self, folder: Path, zip_name: str) -> list[Upload]:
         folder, owners = self._lms_download(folder, zip_name) or (folder, {})
-        grouped: dict[tuple[str, str], dict[Path, Owner]] = {}
+        by_owner: dict[tuple[str, str], dict[Path, Owner]] = {}
         for name, owner in owners.items():
-            grouped.setdefault((owner.id, owner.name), {})[folder / name] = owner
-        uploads: dict[str, Upload] = {}
-        for (id_, name), entries in sorted(grouped.items()):
-            upload = self._lms_upload(entries, self.scratch / str(len(uploads)))
-            if (key := upload.student.casefold()) in uploads:
-                flag = f"The LMS's id {id_} is repeated, under another name."
-                uploads[key] = flagged(uploads[key], flag)
-                upload = flagged(_renamed(upload, name), flag)
-            uploads[upload.student.casefold()] = upload
+            by_owner.setdefault((owner.id, owner.name), {})[folder / name] = owner
+        students = enumerate(sorted(by_owner))
+        found = [self._lms_upload(by_owner[key], self.scratch / str(at)) for at, key in students]
         for upload in self._plain_uploads(folder, set(owners)):
-            if upload.student.casefold() in uploads:
-                upload = _renamed(upload, "")
-            uploads[upload.student.casefold()] = flagged(upload, NOBODY) if owners else upload
+            found.append(flagged(upload, NOBODY) if owners else upload)
+        uploads: dict[str, Upload] = {}
+        for upload in found:
+            if (key := upload.student.casefold()) in uploads:
+                flag = f"The id {upload.student} is repeated, under another name."
+                uploads[key] = flagged(uploads[key], flag)
+                student = distinct_id(upload.student, upload.name or "")
+                upload = flagged(dataclasses.replace(upload, student=student), flag)
+            uploads[upload.student.casefold()] = upload
         return list(uploads.values())
 
     def _lms_download(self, folder: Path, zip_name: str) -> tuple[Path, dict[str, Owner]] | None:
         """Find an LMS's entries, also inside the folders that unzipping put around them."""
         if not folder.is_dir():
             return None
-        everything = sorted(entry for entry in folder.iterdir() if entry != self.results)
+        everything = sorted(folder.iterdir())
         entries = [entry for entry in everything if not is_litter(entry.name)]
         files = [entry.name for entry in entries if not entry.is_dir()]
         owners = moodle.owners([e.name for e in everything if not e.name.startswith("._")])
@@ -172,10 +148,12 @@ class _Finder:
 
     def _plain_uploads(self, folder: Path, owned: set[str]) -> Iterator[Upload]:
         """Yield the students of the entries that no LMS has named."""
-        if owned and all(e.name in owned or is_litter(e.name) for e in folder.iterdir()):
+        if (owned or self.unpacked) and all(
+            entry.name in owned or is_litter(entry.name) for entry in folder.iterdir()
+        ):
             return
         for upload in find_uploads(folder, self.graded):
-            paths = tuple(p for p in upload.paths if p.name not in owned and p != self.results)
+            paths = tuple(path for path in upload.paths if path.name not in owned)
             if paths or not upload.paths:
                 upload = _with_time(dataclasses.replace(upload, paths=paths), self.assignment)
                 yield self._with_zip_trouble(upload, [path.name for path in paths])
@@ -189,10 +167,6 @@ class _Finder:
             upload = dataclasses.replace(upload, paths=(self.scratch / "damaged in the download",))
             flags += [*damaged[:5], "Download the class again."]
         return flagged(upload, *flags)
-
-
-def _renamed(upload: Upload, name: str) -> Upload:
-    return dataclasses.replace(upload, student=distinct_id(upload.student, name))
 
 
 def _with_time(upload: Upload, assignment: str | None) -> Upload:

@@ -19,8 +19,6 @@ from autograder.submission.files import read_files
 from tests.platforms.term import FULL, make_course, make_zip
 from tests.toy import write_files
 
-RUN_INFO = '{"assignment": "week1", "course": "/course"}'
-
 
 def found(path, out=None, assignment=None, exercises=()):
     with open_uploads(path, out or path.parent / "out", assignment, exercises) as uploads:
@@ -71,12 +69,14 @@ def test_canvas(download):
         "samplethree_3_text.html": "<p>",
         "LATE_anon_aB3dE_94_work.py": "c",
         "anon_12345_95_work.py": "d",
+        "samplefour_4_96_hw1_question_2_3_a.py": "e",
     }
     class_ = found(download(files))
     assert {id_: list(contents) for id_, (_, contents) in class_.items()} == {
         "canvas-1": ["work.py"],
         "canvas-2": ["part_3_4_b.py"],
         "canvas-3": [],
+        "canvas-4": ["hw1_question_2_3_a.py"],
         "canvas-anon_aB3dE": ["work.py"],
         "canvas-anon_12345": ["work.py"],
     }
@@ -104,6 +104,52 @@ def test_a_plain_class_is_not_taken_for_an_lms(tmp_path, names, wrapper):
         == list(found(write_files(tmp_path / "c", dict.fromkeys(names, "a"))))
         == expected
     )
+
+
+@pytest.mark.parametrize(
+    ("forms", "seen"),
+    [
+        (
+            [f"Week 1_{{}}_attempt_2026-03-01-10-00-00{end}" for end in (".txt", "_work.py")],
+            "`Week 1_s1`",
+        ),
+        (
+            ["index.html", *(f"7-80 - {{}} - Mar {day}, 2026 900 AM/work.py" for day in (1, 2))],
+            "`7-80 - s1`",
+        ),
+        (["Week 1.xlsx", "Work/Sample_A_{}_7/work.py"], "`Sample_A_s1`, `Sample_A_s2`"),
+    ],
+    ids=["a student per file", "a student per attempt", "the class as one student"],
+)
+def test_a_download_that_is_not_one_entry_per_student_is_refused(download, forms, seen):
+    names = [form.format(student) for form in forms for student in ("s1", "s2")]
+    with pytest.raises(UserError, match=seen):
+        found(download(dict.fromkeys(names, "a")))
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["hw_attempt_2026-03-01-10-00-00_s1.py", "hw_attempt_2026-03-01-10-00-00_s2.py"],
+        ["hw_s1_attempt_2026-03-01-10-00-00.py", "hw_s2_attempt_2026-03-01-10-00-00.py"],
+        ["2025-26 - DL - s1 1001/work.py", "2025-26 - DL - s2 1002/work.py"],
+        ["Sample_A_s1_7/work.py", "Sample_B_s2_8/work.py"],
+        ["s1/my_own_try_1/work.py", "s1/my_own_try_2/work.py"],
+        ["s1/mlp_relu_run_1/work.py", "s1/cnn_tanh_run_2/work.py", "s2/work.py"],
+    ],
+)
+def test_a_class_folder_that_only_resembles_such_a_download_is_graded(tmp_path, names):
+    class_ = found(write_files(tmp_path / "class", dict.fromkeys(names, "a")))
+    assert class_.keys() == {name.split("/")[0].removesuffix(".py") for name in names}
+
+
+def test_an_entry_of_a_refused_folder_can_be_chosen(tmp_path):
+    names = ["s1/mlp_relu_run_1/work.py", "s1/cnn_tanh_run_2/work.py"]
+    folder = write_files(tmp_path / "class", dict.fromkeys(names, "a"))
+    with pytest.raises(UserError, match="--student"):
+        found(folder)
+    with open_uploads(folder, tmp_path / "out", only=["s1"]) as uploads:
+        assert [upload.student for upload in uploads] == ["s1"]
 
 
 def test_a_repeated_id_is_kept_apart(download):
@@ -160,41 +206,12 @@ def test_what_is_no_class(tmp_path):
             found(path)
 
 
-@pytest.mark.parametrize("out", ["results", "results/week1", "results/week2", "s1/../results"])
-@pytest.mark.parametrize(
-    "earlier",
-    [
-        {},
-        {"results/run.json": RUN_INFO, "results/grades.csv": ""},
-        {"results/week1/run.json": RUN_INFO, "results/week1/grades.csv": ""},
-        {"results/similarity.html": ""},
-    ],
-)
-def test_the_runs_folder_is_no_student(tmp_path, out, earlier):
-    folder = write_files(tmp_path / "class", {"s1/work.py": "a"} | earlier)
+@pytest.mark.parametrize("out", [".", "results", "s1", "s1/out", "s1/../results/week1"])
+def test_no_results_go_among_the_submissions(tmp_path, out):
+    folder = write_files(tmp_path / "class", {"s1/work.py": "a"})
     (tmp_path / "link").symlink_to(folder)
-    assert list(found(tmp_path / "link", folder / out)) == ["s1"]
-
-
-@pytest.mark.parametrize("out", ["s2", "s2/out", "s2/week1", "s2/new/out"])
-@pytest.mark.parametrize(
-    "work",
-    [
-        {"s2/work.py": "b"},
-        {"s2/week1/work.py": "b"},
-        {"s2/work.zip": "b"},
-        {"s2/work.pdf": "b"},
-        {"s2/.keep": ""},
-        {"s2/run.json": '{"epochs": 3}'},
-        {"s2/run.json": RUN_INFO, "s2/work.py": "b"},
-        {"s2/out/run.json": RUN_INFO, "s2/code/work.py": "b"},
-    ],
-    ids=" ".join,
-)
-def test_no_results_go_where_a_student_may_be(tmp_path, out, work):
-    folder = write_files(tmp_path / "class", {"s1/work.py": "a"} | work)
-    with pytest.raises(UserError, match="student's folder"):
-        found(folder, folder / out)
+    with pytest.raises(UserError, match="among the submissions"):
+        found(tmp_path / "link", folder / out)
 
 
 @pytest.fixture
