@@ -122,10 +122,14 @@ class GradedRun:
 
     def _others(self, listed: Sequence[Person]) -> list[Person]:
         given = {person.student for person in listed}
-        known = {person.student: person for person in self.remembered() if not person.team}
-        return [
-            known.get(id_) or Person.of(r) for id_, r in self.results.items() if id_ not in given
-        ]
+        known = {person.student: person for person in self.remembered()}
+        others = []
+        for result in (result for id_, result in self.results.items() if id_ not in given):
+            person = known.get(result.student) or Person.of(result)
+            if person.team:  # one member must not stand for the whole team
+                person = Person.of(result).model_copy(update={"withdrawn": person.withdrawn})
+            others.append(person)
+        return others
 
     def _written_questions(self) -> tuple[dict[str, float], dict[str, float]]:
         """Return the points of the questions that are to be marked, and of those that count now."""

@@ -46,15 +46,13 @@ def _roster(run: GradedRun, path: Path) -> list[Person]:
         keys = [row.get(column) for column in ids if row.get(column)] or [name]
         people.append(Person(id=keys[0] or f"line {row.line}", name=name, keys=keys[1:]))
     # An earlier export to an LMS has tied addresses to submissions and their times.
-    known = {fold(key): p for p in run.remembered() if p.student for key in (p.id, *p.keys)}
-    for person in people:
-        for key in (person.id, *person.keys):
-            if (same := known.get(fold(key))) and same.student and not key.isdecimal():
-                person.give(run.results[same.student])
-                person.keys += [same.id, *same.keys]
-                person.team, person.due, person.withdrawn = same.team, same.due, same.withdrawn
-                person.times, person.time_problem = same.times, same.time_problem
-                break
+    remembered = (person for person in run.remembered() if person.student or person.doubt)
+    known = {fold(key): person for person in remembered for key in (person.id, *person.keys)}
+    for at, person in enumerate(people):
+        keys = [fold(key) for key in (person.id, *person.keys) if not key.isdecimal()]
+        if same := next(filter(None, map(known.get, keys)), None):
+            own = {"id": person.id, "name": person.name, "number": ""}
+            people[at] = same.model_copy(update=own | {"keys": [*person.keys, same.id, *same.keys]})
     given = {person.student for person in people}
     left = [result for id_, result in run.results.items() if id_ not in given]
     match_by_student_id(people, left, run.formgrader.addresses)

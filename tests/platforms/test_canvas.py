@@ -78,7 +78,7 @@ def test_a_zero_for_the_missing_waits_for_unmatched_work_and_replaces_no_score(t
 def class_of(names):
     return [
         *gradebook()[:3],
-        *([name, id_, "", "", "A", "", "", ""] for id_, name in names.items()),
+        *([name, id_, "", f"s{id_}", "A", "", "", ""] for id_, name in names.items()),
     ]
 
 
@@ -110,6 +110,9 @@ def test_no_member_of_a_group_gets_zero(tmp_path):
     assert "Sample, Two" in doubt and "`team1`" in doubt
     term.export("csv", "--zero-missing")
     assert term.finals()["12"] == ""
+    roster = write_csv(term.root / "roster.csv", [["login"], ["s11"], ["s12"], ["s13"]])
+    term.export("csv", "--zero-missing", "--roster", roster)
+    assert term.finals() == {"s11": "5", "s12": "", "s13": "2"}
 
 
 def test_lateness_is_flagged_until_a_time_is_given(term):

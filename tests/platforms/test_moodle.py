@@ -459,6 +459,17 @@ def test_teams(teams, tmp_path, language, label):
     assert term.noted(export.SAME_NUMBER) == ["Team A/ B"]
 
 
+def test_a_teams_withdrawn_work_gets_no_mark_under_a_roster_that_lacks_the_team(teams, tmp_path):
+    term, rows = teams.copy(tmp_path), sheet()
+    for row, group in zip(rows, ["Group", "Team A/ B", "Team A/ B", "Team 2", "", ""], strict=True):
+        if group == "Team A/ B":
+            row[STATUS], row[SUBMITTED] = "No submission", "-"
+        row.insert(GRADE, group)
+    fill(term, rows)
+    term.export("csv", "--roster", write_csv(term.root / "roster.csv", [["id"], ["s9"]]))
+    assert term.finals()["moodle-103"] == "" and term.finals()["moodle-7"] == "2"
+
+
 def test_teams_of_older_sites(tmp_path):
     files = {f"Team 2-{NAMES[n]}_{n}_assignsubmission_file_/powers.py": FOUR for n in (101, 104)}
     term, rows = Term.graded(tmp_path, files), sheet()
