@@ -88,6 +88,7 @@ class Session:
     def __init__(self, work: Callable[["Session"], Any]) -> None:
         self._work = work
         self._problems: list[str] = []
+        self._folders: dict[Path, pytest.Dir] = {}
         self.phases: dict[str, BaseException | None] = {}
         self.arguments: dict[str, Any] = {}  # the value of each fixture in the last run
         self.result: Any = None
@@ -112,6 +113,13 @@ class Session:
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection(self) -> bool:
         return True
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collect_directory(self, path: Path, parent: pytest.Collector) -> pytest.Dir:
+        """Give every collection the same node, since a conftest's fixtures belong to the first."""
+        if path not in self._folders:
+            self._folders[path] = pytest.Dir.from_parent(parent, path=path)
+        return self._folders[path]
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
@@ -153,7 +161,7 @@ def with_session(course_root: Path, work: Callable[[Session], T]) -> T:
         *("-c", os.devnull, "--rootdir", str(course_root), "--assert=plain"),
         *("--import-mode=importlib", "--confcutdir", str(boundary)),
         *(f"-pno:{name}" for name in _UNUSED_PLUGINS.split()),
-        str(course_root / "exercises"),
+        str(course_root / "course.yaml"),  # a folder's conftest.py would be read too early
     ]
     status = pytest.main(arguments, plugins=[plugin, session])
     if session.error:

@@ -6,6 +6,9 @@ has no stand-ins, since the code could print their results.
 """
 
 from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
 
 from autograder.course.errors import CannotConfine, GraderFault, ProcessLost
 from autograder.feedback.attempt import Attempt
@@ -16,6 +19,9 @@ from autograder.grading.scheme import HiddenScheme, PublicScheme
 from autograder.grading.seeded_check import SeededCheck
 from autograder.grading.suite import Suite
 from autograder.sandbox.budget import Budget
+from autograder.worker import wire
+
+_COMMON_VALUES = 3  # so few, such as 0, 1 and -1, tell nothing about a graded input
 
 
 def find_example(
@@ -60,10 +66,23 @@ def _error_type(failure: Failure) -> str | None:
 
 
 def _is_graded(check: SeededCheck, failure: Failure, graded: list[SeededCheck]) -> bool:
-    """Spot a check with fixed inputs, which has the same call or answer on every seed."""
+    """Spot a check whose inputs are much the same on every seed, as when it shuffles a file."""
     right = [reply for _, reply in check.baseline[failure.step - 1 : failure.step]]
-    return any(
-        request[1:] == failure.request[1:] or reply in right
-        for other in graded
-        for request, reply in other.baseline
-    )
+    steps = [step for other in graded for step in other.baseline]
+    if any(request[1:] == failure.request[1:] or reply in right for request, reply in steps):
+        return True
+    secret = [array for request, _ in steps for array in _float_arrays(wire.decode(request[1:]))]
+    known = np.concatenate([np.zeros(0), *(array.ravel() for array in secret)])
+    for array in _float_arrays(wire.decode(failure.request[1:])):
+        values = np.unique(array)
+        if len(values) > _COMMON_VALUES and 2 * np.isin(values, known).sum() > len(values):
+            return True
+    return False
+
+
+def _float_arrays(value: Any) -> Iterator[np.ndarray]:
+    if isinstance(value, np.ndarray) and value.dtype.kind == "f":
+        yield value
+    elif isinstance(value, (list, tuple, dict)):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _float_arrays(item)

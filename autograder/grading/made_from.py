@@ -4,6 +4,7 @@ import functools
 import hashlib
 import importlib.metadata
 import platform
+import re
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -11,6 +12,8 @@ from pathlib import Path
 import autograder
 from autograder.course.model import Exercise
 from autograder.disk import files_under
+
+_FILE_NAME = re.compile(rb"""["']((?:[\w-]{1,80}/){0,9}[\w-]{1,80}\.[a-z]\w{0,9})["']""")
 
 
 def digest_of(*pieces: str | bytes) -> str:
@@ -27,11 +30,25 @@ def _files_digest(root: Path, files: Iterable[Path]) -> str:
 
 
 def marking_files(exercise: Exercise) -> list[Path]:
-    """List what a judge needs to mark an exercise: all but its prose."""
+    """List what a judge needs to mark an exercise: all but its prose.
+
+    That is its own folders, what lies beside them and belongs to no other exercise, and any file
+    elsewhere in the course that one of those names, such as "data/digits.npy".
+    """
     root = exercise.course_root
-    shared = [*root.glob("solutions/*.py"), *root.glob("exercises/conftest.py")]
-    own = [*files_under(exercise.public_dir), *files_under(exercise.secret_dir)]
-    return [path for path in (*shared, *own) if path.suffix != ".md"]
+    others = {path.parent.name for path in root.glob("exercises/*/exercise.yaml")} - {exercise.id}
+    tops = [top for folder in ("exercises", "solutions") for top in root.glob(f"{folder}/[!.]*")]
+    files = {
+        path
+        for top in tops
+        if top.name not in (*others, "seed.txt", "__pycache__")
+        for path in (files_under(top) if top.is_dir() else [top])
+        if path.suffix != ".md"
+    }
+    sources = (path.read_bytes() for path in files if path.suffix == ".py")
+    for name in {match.decode() for source in sources for match in _FILE_NAME.findall(source)}:
+        files.update(p for p in (root / name, *root.glob(f"[!.]*/{name}")) if p.is_file())
+    return sorted(files)
 
 
 def suite_digest(exercise: Exercise) -> str:
