@@ -24,7 +24,9 @@ class Attempt:
     outcomes: dict[str, Outcome]  # by check
     known_mistakes: Callable[[], list[KnownMistake]]
     helped_by: tuple[str, ...] = ()  # the student's wrong functions that the reference answered for
-    suspects: tuple[str, ...] = ()  # the other wrong ones that it uses, which may be the real cause
+    suspects: tuple[
+        str, ...
+    ] = ()  # the other wrong ones that it called, which may be the real cause
 
     @cached_property
     def failures(self) -> list[Failure]:
@@ -71,10 +73,13 @@ class Attempt:
         return diagnose(self.behaviour, self.known_mistakes()) if self.is_comparable else None
 
     @property
-    def merit(self) -> tuple[float, bool, bool, bool]:
+    def merit(self) -> tuple[float, bool, bool, bool, int]:
         """What the best attempt is chosen by: its score, and then how much its failure tells."""
         returned = all(failure.status == "wrong" for failure in self.failures)
-        return self.score, returned, self.diagnosis is not None, self.reading.complete
+        # If a name is missing in every reading, the longest shows why.
+        lacks_name = any(f.error and f.error.type_name == "NameError" for f in self.failures)
+        length = len(self.reading.program.statements) * lacks_name
+        return self.score, returned, self.diagnosis is not None, self.reading.complete, length
 
     @cached_property
     def is_real(self) -> bool:

@@ -3,12 +3,14 @@
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 
 from autograder.course.errors import GraderFault
 from autograder.feedback.attempt import Attempt
 from autograder.grading.runner import Runner
 from autograder.grading.scheme import HiddenScheme, PublicScheme
+from autograder.grading.stand_ins import StandIns
 from autograder.sandbox.budget import Budget
 from autograder.submission.work import Reading
 
@@ -53,15 +55,24 @@ class Attempts:
         return max(tried, key=lambda attempt: attempt.merit)
 
     def _attempts(self, function: str, reading: Reading, limit: Budget) -> Iterator[Attempt]:
-        """Try a reading with stand-ins, if it may have any, and then without."""
+        """Try a reading with stand-ins for its wrong helpers, and then without.
+
+        The first run also shows which of those helpers it really calls.
+        """
         wrong = [name for name in reading.uses if self._is_wrong(name)]
-        if names := self._may_stand_in(function, reading, wrong):
-            yield (helped := self._run(function, reading, limit, wrong, names))
+        names = self._may_stand_in(function, reading, wrong)
+        called: tuple[str, ...] = ()
+        if wrong:
+            first = self._run(function, reading, limit, wrong, names)
             hangs = any(name in self.best and self.best[name].timed_out for name in wrong)
-            if not helped.helped_by or helped.timed_out or hangs:
+            is_final = first.passed or first.timed_out or (hangs and names)
+            if first.helped_by or is_final:
+                yield first
+            if is_final:
                 return
+            called = tuple(name for name in wrong if name in (*first.helped_by, *first.suspects))
         # A caller may make up for its helper's slip, or rely on the form of that helper's result.
-        yield self._run(function, reading, limit, wrong, [])
+        yield replace(self._run(function, reading, limit, [], []), suspects=called)
 
     def _is_wrong(self, name: str) -> bool:
         return name in self._unusable or (name in self.best and not self.best[name].passed)
@@ -88,7 +99,7 @@ class Attempts:
         self, function: str, reading: Reading, limit: Budget, wrong: list[str], names: list[str]
     ) -> Attempt:
         scheme, runner, inherited = self._scheme, self._runner, self._runner.used
-        stand_ins = scheme.stand_ins(names) if names and isinstance(scheme, HiddenScheme) else None
+        stand_ins = StandIns(scheme.exercise, names, wrong, scheme.answering) if wrong else None
         outcomes = dict(scheme.suite.run(function, runner, reading.program, limit, stand_ins))
         answered, refused = (stand_ins.answered, stand_ins.refused) if stand_ins else ((), ())
         helped_by = {
@@ -96,7 +107,7 @@ class Attempts:
             for name in answered
             for root in ([name] if name in wrong else self.best[name].helped_by)
         }
-        suspects = [n for n in wrong if n in refused or not (n in names or n in helped_by)]
+        suspects = [name for name in wrong if name in refused]
         attempt = Attempt(
             scheme.exercise,
             function,

@@ -135,11 +135,13 @@ class Judge:
             marking.parts[name].defined_at = _span(attempt.reading.program, name)
             marking.by_the_clock |= any(failure.slept for failure in attempt.failures)
         readings = (reading for own in marking.work.readings.values() for reading in own)
-        needed = {s for reading in readings if runner.lost for s in reading.program.statements}
+        tried = {s for reading in readings if runner.lost for s in reading.program.statements}
+        counted = [attempt.reading.program.statements for attempt in marking.attempts.values()]
         for statement, lost in runner.lost.items():
-            if statement in needed:
-                marking.notes.append(f"Left out {statement.place()}, which {lost.reason}.")
-                marking.by_the_clock |= lost.slept
+            marking.by_the_clock |= lost.slept and statement in tried
+            if any(statement in statements for statements in counted):
+                why = "did not finish in time" if lost.status == "timeout" else lost.reason
+                marking.notes.append(f"Left out {statement.place()}, which {why}.")
 
 
 def _span(program: Program, part: str) -> Span:

@@ -1,16 +1,16 @@
 """Keeps a program loaded in a worker, and replaces the worker when the program ends it."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from typing import Protocol
 
 from autograder.course.model import Exercise
-from autograder.sandbox.budget import Budget
+from autograder.sandbox.budget import SMALL_SHARE, Budget
 from autograder.sandbox.channel import GARBLED, Worker, WorkerLost
 from autograder.sandbox.sandbox import Sandbox
 from autograder.worker import protocol, wire
 from autograder.worker.program import Program, Statement
 
-MAX_LOST_STATEMENTS = 3
+MAX_LOST_STATEMENTS = 30
 # Every worker has these in memory, or is refused them at once.
 _QUICK_IMPORTS = ("import numpy", "import math", "import torch ", "from torch import nn ")
 
@@ -18,7 +18,7 @@ _QUICK_IMPORTS = ("import numpy", "import math", "import torch ", "from torch im
 class Answering(Protocol):
     """Answers the calls that a program makes of its stand-ins."""
 
-    parameters: Mapping[str, tuple[str, ...]]  # of each function that has one
+    parameters: dict[str, tuple[str, ...] | None]  # of each function that has one
 
     def answer(self, call: bytes) -> bytes: ...
 
@@ -38,6 +38,7 @@ class Runner:
         self._stand_ins: Answering | None = None
         self.used = False  # whether this worker has run a call, and so may hold what that left
         self.lost: dict[Statement, WorkerLost] = {}  # the statements that have ended a worker
+        self._ran: set[Statement] = set()
 
     def load(
         self,
@@ -54,7 +55,7 @@ class Runner:
             if self._worker is None:
                 self._worker, self._kind = self._sandbox.spawn(*kind, self._holds_secrets), kind
             self._loaded, self._stand_ins = program, stand_ins
-            self._run_statements(program, limit.share(exercise.limits.cpu_seconds))
+            self._run_statements(program, limit, exercise.limits.cpu_seconds)
 
     def send(self, request: bytes, budget: Budget) -> bytes:
         """Send a request, answer any calls of stand-ins, and return the reply."""
@@ -88,35 +89,44 @@ class Runner:
         if worker:
             worker.close()
 
-    def _run_statements(self, program: Program, budget: Budget) -> None:
-        """Load a program. A statement that ends the worker is left out from then on."""
+    def _run_statements(self, program: Program, limit: Budget, seconds: float) -> None:
+        """Load a program. A statement that ends the worker is left out from then on.
+
+        Each such statement shortens the time for those that have not run yet, since a file with
+        one training run often has many.
+        """
         parameters = self._stand_ins.parameters if self._stand_ins else None
         setup: protocol.Setup | None = protocol.setup_for(program, parameters, self._packages)
-        used = self.used
-        for batch in self._batches(program):
+        used, lost = self.used, sum(statement in self.lost for statement in program.statements)
+        full = limit.share(seconds)
+        short = limit.share(seconds * max(1 / (1 + 2 * lost), SMALL_SHARE)) if lost else full
+        for batch in self._batches(program, lost):
+            last = program.statements[batch[-1]] if batch else None
+            is_new = last and last.kind == "other" and last not in self._ran
             try:
-                self.send(protocol.load_request(program, setup, batch), budget)
-            except WorkerLost as lost:
+                self.send(protocol.load_request(program, setup, batch), short if is_new else full)
+            except WorkerLost as error:
                 # In a worker that has run other code, that code may be the cause: try a new one.
-                if lost.status == "timeout" or not used:
-                    if not batch:
+                if error.status == "timeout" or not used:
+                    if last is None:
                         raise
-                    self.lost[program.statements[batch[-1]]] = lost
+                    self.lost[last] = error
                 return
+            self._ran.update(filter(None, [last]))
             setup = None
 
-    def _batches(self, program: Program) -> Iterator[list[int]]:
+    def _batches(self, program: Program, lost: int) -> Iterator[list[int]]:
         """Group the statements such that only the last of a group can hang or crash.
 
         Once too many have done so, only the others are run.
         """
-        lost = sum(statement in self.lost for statement in program.statements)
         batch: list[int] = []
         for at, statement in enumerate(program.statements):
             is_quick = statement.kind == "definition" or (
                 statement.kind == "import" and f"{statement.source} ".startswith(_QUICK_IMPORTS)
             )
-            if statement in self.lost or lost >= MAX_LOST_STATEMENTS * (1 + is_quick):
+            is_safe = is_quick or statement in self._ran
+            if statement in self.lost or lost >= MAX_LOST_STATEMENTS + 3 * is_safe:
                 continue
             batch.append(at)
             if not is_quick:

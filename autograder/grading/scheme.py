@@ -1,6 +1,5 @@
 """An exercise's marking scheme: all that it is marked with."""
 
-from collections.abc import Iterable
 from functools import cached_property
 
 from autograder.checks.local import run_here
@@ -16,10 +15,10 @@ from autograder.grading.mistakes import Mistake, read_mistakes
 from autograder.grading.mistakes_cache import cached_mistakes
 from autograder.grading.runner import Runner
 from autograder.grading.seeded_check import SeededCheck
-from autograder.grading.stand_ins import StandIns
 from autograder.grading.suite import Suite, first_call, hidden_suite, public_suite
 from autograder.sandbox.sandbox import Sandbox
 from autograder.submission.course_code import CourseCode
+from autograder.worker.program import Program
 
 
 class PublicScheme:
@@ -29,6 +28,7 @@ class PublicScheme:
         self.exercise = exercise
         self.key: dict[str, QuizKey] | None = None
         self.notes: list[str] = []  # for every student
+        self.answering: tuple[Program, Runner] | None = None  # the reference, for stand-ins
         self._session = session
 
     @cached_property
@@ -62,6 +62,7 @@ class HiddenScheme(PublicScheme):
         self._runner = runner
         code, functions = CourseCode({"reference": exercise.reference}), exercise.spec.functions
         self._reference = code.program({name: name for name in functions})
+        self.answering = self._reference, runner
         self._reference_here = run_here(self._reference)
         self.reference_uses = {name: code.reached_from(name) for name in functions}
         self.key = quiz.read_key(exercise)
@@ -112,9 +113,6 @@ class HiddenScheme(PublicScheme):
         finally:
             if mistake.adopted:
                 runner.close()
-
-    def stand_ins(self, names: Iterable[str]) -> StandIns:
-        return StandIns(self.exercise, names, self._reference, self._runner)
 
     def ungraded(self, function: str) -> Suite:
         """Give a function's hidden checks on other inputs, from which an example may be shown."""

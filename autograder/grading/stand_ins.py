@@ -4,7 +4,7 @@ So a slip in `first` does not cost `second`, which is right but calls `first`. T
 in a confined worker of its own, since the student chooses its inputs.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from autograder.course.model import Exercise
 from autograder.grading.runner import Runner
@@ -18,19 +18,24 @@ _NO_HANDLES: dict[str, wire.Reviver] = {"h": wire.reject}
 
 
 class StandIns:
-    """The stand-ins for one attempt. They share one budget, so that they cannot stall the run."""
+    """The stand-ins for one attempt. They share one budget, so that they cannot stall the run.
+
+    Those in `names` are answered. Of the `watched` ones, it is only noted whether they are called.
+    """
 
     def __init__(
-        self, exercise: Exercise, names: Iterable[str], reference: Program, runner: Runner
+        self,
+        exercise: Exercise,
+        names: Iterable[str],
+        watched: Iterable[str],
+        reference: tuple[Program, Runner] | None,
     ) -> None:
-        self.parameters: Mapping[str, tuple[str, ...]] = {
-            name: exercise.signatures.get(name, ()) for name in names
-        }
+        self.parameters: dict[str, tuple[str, ...] | None] = dict.fromkeys(watched)
+        self.parameters |= {name: exercise.signatures.get(name, ()) for name in names}
         self.answered: set[str] = set()
         self.refused: set[str] = set()  # for a call of these, the student's own code had to run
         self._exercise = exercise
         self._reference = reference
-        self._runner = runner
         self._budget = Budget(exercise.limits.cpu_seconds)
         self._calls = 0
 
@@ -50,7 +55,7 @@ class StandIns:
         match request:
             case str(name) if name in self.parameters:
                 self.refused.add(name)
-            case (str(name), _, _, False, _, _, _) if name in self.parameters:
+            case (str(name), _, _, False, _, _, _) if self.parameters.get(name) is not None:
                 if reply := self._ask(call):
                     self.answered.add(name)
                     return reply
@@ -58,11 +63,12 @@ class StandIns:
 
     def _ask(self, call: bytes) -> bytes | None:
         """Give the reference's result. Its exceptions are kept back, since they could quote it."""
-        if self._budget.spent:
+        if self._budget.spent or self._reference is None:
             return None
+        program, runner = self._reference
         try:
-            self._runner.load(self._exercise, self._reference, unlimited())
-            reply = self._runner.send(protocol.FIRST_CALL + call, self._budget)
+            runner.load(self._exercise, program, unlimited())
+            reply = runner.send(protocol.FIRST_CALL + call, self._budget)
             wire.decode(reply[1:], _NO_HANDLES)
         except (wire.Malformed, WorkerLost):
             return None

@@ -12,7 +12,7 @@ from autograder.submission.work import Files
 
 # This is a pattern and not a parser, because a student's code may be broken or use `%run`.
 _IMPORT = re.compile(
-    r"""^[ \t]*+(?:from +\.?(\w+)|import +([\w., ]+)|%run +(?:-\w +)*["']?(?:\./)?(\w+))""", re.M
+    r"""^[ \t]*+(?:from +\.?(\w+)|import +([\w., ]+)|%run +(?:-\w +)*["']?(?:\./)?([\w-]+))""", re.M
 )
 
 
@@ -47,7 +47,7 @@ def helpers_of(code: Iterable[str], folder: Path) -> list[Path]:
 
 def _imported(code: str) -> set[str]:
     lists = ("".join(groups) for groups in _IMPORT.findall(code))
-    names = (re.match(r" *(\w{1,100})\b", item) for text in lists for item in text.split(","))
+    names = (re.match(r" *([\w-]{1,100})\b", item) for text in lists for item in text.split(","))
     return {name[1] for name in names if name}
 
 

@@ -79,17 +79,12 @@ class Answers:
         others = [found for found in others if found.state >= State.BROKEN]
         return [found for found in others if _meaning(found) != _meaning(best)]
 
-    def notes(self, part: str, live: bool) -> list[str]:
-        """Tell the student what else the chosen file has under this name."""
+    def notes(self, part: str) -> list[str]:
+        """Tell the student what else the chosen file has under this name, further down."""
         module, at, _ = self.candidates[part][0]
         history, place, notes = self._history(module), module.place(at), []
         others = [p for p in module.binders[part] if p != at and not history.is_unwritten(p, part)]
         others = [p for p in others if module.top(p) != module.top(at)]
-        earlier = [p for p in others if p < at and module.statements[p].kind != "import"]
-        if earlier and part not in module.statements[at].names.reads and not live:
-            notes.append(
-                f"`{part}` is defined more than once. The last definition counts ({place})."
-            )
         for position in (p for p in others if p > at):
             if fault := module.statements[position].fault:
                 notes.append(

@@ -93,6 +93,8 @@ def _cell(cell: Any, number: int) -> Cell:
     kind = _field(cell, "cell_type", str) or "code"
     if kind == "heading":
         kind, text = "markdown", f"# {text}"
+    elif text.startswith("%%markdown"):
+        kind, text = "markdown", text.partition("\n")[2]
     metadata = _field(cell, "metadata", dict)
     ids = (
         _field(cell, "id", str),

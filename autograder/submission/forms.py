@@ -24,7 +24,7 @@ def is_stub(node: Function | ast.ClassDef) -> bool:
 
 def _is_filler(node: ast.stmt) -> bool:
     match node:
-        case ast.Pass() | ast.Expr(ast.Constant()):
+        case ast.Pass() | ast.Expr(ast.Constant()) | ast.Return(None | ast.Constant(None)):
             return True
         case ast.Expr(ast.Call(ast.Attribute(ast.Call(ast.Name("super")), "__init__"), [], [])):
             return True
@@ -64,6 +64,24 @@ def _is_constant(value: ast.expr) -> bool:
             case _:
                 return False
     return True
+
+
+def text_of(node: ast.stmt) -> str | None:
+    """Join the strings of a statement that holds only text, or of a written answer's value."""
+    match node:
+        case ast.Expr(ast.Constant(str()) | ast.Call(ast.Name("print"), [ast.Constant(str())])):
+            pass
+        case ast.Assign(value=ast.Constant(str(text))) if " " in text:
+            pass
+        case ast.Assign([target, *_]) | ast.AnnAssign(target) | ast.AugAssign(target):
+            if not root_of(target).endswith("_written"):
+                return None
+        case _:
+            return None
+    found = [n for n in ast.walk(node) if isinstance(n, ast.Constant | ast.FormattedValue)]
+    found.sort(key=lambda inner: (inner.lineno, inner.col_offset))
+    values = (inner.value if isinstance(inner, ast.Constant) else "{…}" for inner in found)
+    return "".join(value for value in values if isinstance(value, str))
 
 
 def is_aside(node: ast.stmt) -> bool:

@@ -1,7 +1,7 @@
 """Lists the statements of one module that bind or change a name."""
 
 import builtins
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
@@ -102,6 +102,23 @@ class History:
             return statement.stub
         return statement.stub or statement.value == "blank" or self._is_handed_out(at, name)
 
+    def earlier_answer(self, name: str, needed: Iterable[int]) -> int | None:
+        """Find the definition before the answer, if the answer may be another thing of its name.
+
+        That is so for `standardize = StandardScaler`, and in a numpy exercise for an answer whose
+        `needed` statements import torch.
+        """
+        answer = self.answer(name)
+        assert answer
+        aliased = self.module.binders.get(self._statements[answer.at].value_name, ())
+        is_library = self._statements[answer.at].value == "alias" and all(
+            map(self._is_library, aliased)
+        )
+        if not is_library and self._torch_imports.isdisjoint(needed):
+            return None
+        earlier = (at for at in self.events(name, Extent.SURE) if at < answer.at)
+        return max((at for at in earlier if self._statements[at].value != "alias"), default=None)
+
     def is_changeable(self, name: str) -> bool:
         """Say whether a call that is given a name's value could change it."""
         for at in self.module.binders_of(name):
@@ -155,8 +172,11 @@ class History:
         if binders and all(map(self._is_library, binders)):  # `np.add(…)` changes nothing
             patches = [at for at in changers if statements[at].kind == "value"]
             changers = patches if extent > Extent.SURE else []
-        if extent > Extent.SURE:
-            changers = [*changers, *self._might_change(name)]
+        if extent == Extent.SURE:
+            changers = [at for at in changers if not self._may_train(at)]
+        else:
+            changers = [*changers, *(self._extenders(name, answer) if answer else ())]
+            changers += self._might_change(name)
         if extent < Extent.SCRIPT and not (binders and all(map(self._is_aside, binders))):
             changers = [at for at in changers if not statements[at].aside]
         if only_imported and not is_part and (name not in _BUILT_IN or name in _REPLACED):
@@ -167,6 +187,21 @@ class History:
                 events.append(at)
         module.project.meter.spend(len(events))
         return events
+
+    def _may_train(self, at: int) -> bool:
+        """Say whether a statement is a loop that calls one of the student's functions."""
+        names = self._statements[at].names
+        callees = (p for name in names.callees for p in self.module.binders.get(name, ()))
+        return bool(names.loop_variables) and any(
+            self._statements[p].kind == "def" for p in callees
+        )
+
+    def _extenders(self, name: str, answer: Found) -> list[int]:
+        """Find what may add to a class or a decorated answer, as `@add_to_class(Net)` does."""
+        if not self._statements[answer.at].names.calls:
+            return []
+        used = ((at, self._statements[at].names) for at in self.module.readers.get(name, ()))
+        return [at for at, names in used if names.calls and name in names.reads - names.callees]
 
     def _repeats(self, at: int, earlier: int) -> bool:
         """Say whether a statement only repeats an earlier one, as a helper that is pasted twice."""
@@ -184,8 +219,8 @@ class History:
             if extent == Extent.SURE or name in self.wanted.quiz:
                 fitting = [at for at in fitting if at < answer.at]
             if extent < Extent.SCRIPT:
-                fitting = [at for at in fitting if not statements[at].aside]
-            return sorted({answer.at, *(at for at in fitting if not self._needs_torch(at))})
+                fitting = [p for p in fitting if not (self._is_aside(p) or self._needs_torch(p))]
+            return sorted({answer.at, *fitting})
         if extent < Extent.SCRIPT:
             binders = _prefer(binders, [at for at in binders if not statements[at].aside])
         if extent > Extent.SURE:

@@ -141,14 +141,15 @@ class _Loader:
             elif best.state == State.BROKEN:
                 unusable[part] = _syntax_error(best)
             else:
-                chosen[part], notes[part] = best, answers.notes(part, self.live)
+                chosen[part], notes[part] = best, answers.notes(part)
         self.report_rivals(answers, notes)
 
         # A name that the student's file lacks is taken from the starter, as if it were still there.
         starter = _starter(f"exercises/{exercise.id}/starter.py", exercise.starter)
         starter.project.meter.steps = 0
         suppliers = dict.fromkeys(sorted(starter.binders.keys() - self.parts), starter)
-        reader = Reader(history, suppliers | {p: a.module for p, a in chosen.items()}, own_names)
+        suppliers |= {part: answer.module for part, answer in chosen.items()}
+        reader = Reader(history, suppliers, own_names, self.live)
         # Every first reading comes before any other, since all share the limit on steps.
         first = {part: reader.first(part, answer) for part, answer in chosen.items()}
         readings = {part: reader.all(part, chosen[part], first[part]) for part in chosen}

@@ -11,7 +11,7 @@ from autograder.submission.documents import Cell, Document, clean_text
 from autograder.submission.exports import cells_of_script
 from autograder.submission.files import is_python
 from autograder.submission.statements import Import, Parsed, statements_of
-from autograder.submission.syntax import written_file
+from autograder.submission.syntax import importable_name, writefile_arguments
 from autograder.worker.program import place
 
 Key = tuple[str, ...]  # a module's folders, and its own name
@@ -80,7 +80,7 @@ class Module:
 
     @cached_property
     def exports(self) -> set[str]:
-        """The names that `from module import *` is sure to bring."""
+        """The names that `from module import *` or `%run` may bring."""
         names: set[str] = set()
         modules = [self]
         for module in modules:
@@ -88,11 +88,12 @@ class Module:
             names.update(module.binders)
             links = map(module.link_at, module.binders.get("*", ()))
             modules += {link.module for link in links if link} - set(modules)
-        return {name for name in names if not name.startswith("_")}
+        return names
 
     def binders_of(self, name: str) -> list[int]:
         """List the statements that bind a name, star imports of the student's own files too."""
-        stars = self.binders.get("*", ())
+        # Only `%run` or `__all__` brings a private name, so it never replaces the file's own.
+        stars = () if name[:1] == "_" and name in self.binders else self.binders.get("*", ())
         self.project.meter.spend(len(stars))
         links = ((at, self.link_at(at)) for at in stars)
         starred = [at for at, link in links if link and name in link.module.exports]
@@ -165,15 +166,21 @@ class Project:
     def _add_document(self, document: Document) -> None:
         *folder, file = document.file.split("/")
         stem = re.sub(r"(?i)\.(py|ipynb)(\.\w+)?$", "", file)
-        cells = []
+        cells, written = [], dict[Key, tuple[Cell, ...]]()
         for cell in (part for whole in document.cells for part in _unhidden(whole)):
-            if cell.kind == "code" and (made := written_file(cell.text)):
-                key = (*folder, made.rpartition("/")[2].removesuffix(".py"))
-                self._add(key, Document(document.file, (cell,)))
+            if cell.kind == "code" and (words := writefile_arguments(cell.text)):
+                key = (*folder, words[-1].rpartition("/")[2].removesuffix(".py"))
+                appends = not {"-a", "--append"}.isdisjoint(words)
+                written[key] = (*(written.get(key, ()) if appends else ()), cell)
             else:
                 cells.append(cell)
+        for key, own in written.items():
+            self._add(key, Document(document.file, own))
         key = tuple(folder) if stem == "__init__" else (*folder, stem)
-        self._add(key, Document(document.file, tuple(cells))).folder = tuple(folder)
+        module = self._add(key, Document(document.file, tuple(cells)))
+        module.folder = tuple(folder)
+        if stem != "__init__":  # `%run` also takes a name such as my-helpers.py
+            self.importable.setdefault((*folder, importable_name(stem)), module)
 
     def _add(self, key: Key, document: Document) -> Module:
         module = self._at(key)

@@ -26,6 +26,7 @@ class Names:
     reads: set[str] = field(default_factory=set)  # when the statement runs
     updates: set[str] = field(default_factory=set)  # as in `total += x`, which needs a `total`
     calls: bool = False  # whether running it calls anything
+    callees: set[str] = field(default_factory=set)  # as in `name(…)`
     reads_later: set[str] = field(default_factory=set)  # when a function in it is called
     sets_later: set[str] = field(default_factory=set)  # by `global`, or as `name.attribute = …`
 
@@ -33,8 +34,9 @@ class Names:
 def names_in(node: ast.stmt, source: str) -> Names:
     """Find a statement's names. Raise SyntaxError where the parser did not: `def f(x, x)`."""
     names = _running([node])
-    # A dataclass looks up its annotations, and a function never does.
-    future = "" if isinstance(node, ast.ClassDef) else "from __future__ import annotations\n"
+    # A dataclass or a decorator may look up annotations, and a plain function never does.
+    looked_up = isinstance(node, ast.ClassDef) or getattr(node, "decorator_list", None)
+    future = "" if looked_up else "from __future__ import annotations\n"
     try:
         with warnings.catch_warnings(action="ignore"):
             tables = [(symtable.symtable(future + under_header(source), "", "exec"), False)]
@@ -86,6 +88,7 @@ def _running(nodes: Iterable[ast.AST]) -> Names:
                 names.updates.add(name)
             case ast.Call(callee):
                 names.calls = True
+                names.callees.add(getattr(callee, "id", ""))
                 method = callee.attr if isinstance(callee, ast.Attribute) else ""
                 if method in _CHANGING_METHODS or method.endswith("_"):
                     names.changes.add(root_of(callee))

@@ -14,7 +14,7 @@ from autograder.submission.statements import Import
 END = sys.maxsize
 Node = tuple[Module, int]  # a statement; a negative position is a borrowed name
 
-_ATTRIBUTE = re.compile(r"\.\s*+(\w+)")
+_ATTRIBUTE = re.compile(r"(?:\.\s*+|\b(?=getattr\())(\w+)")
 # Code that uses one of these can take any global by its name.
 _BY_NAME = ("globals", "eval", "exec")
 
@@ -156,7 +156,7 @@ class Needs:
         there = need._replace(module=module, before=END, called_at=END)
         taken = [link.name] if link.name else sorted(need.attributes)
         taken = [n for n in taken if link.name or module.binders_of(n) or module.child(n)]
-        if not taken:
+        if not taken or "getattr" in need.attributes:
             self._take_all_that_is_cheap(there)
         for name in taken:
             events = self._history(module).events(name, self.extent)

@@ -31,12 +31,14 @@ class Reader:
         history: Callable[[Module], History],
         suppliers: Mapping[str, Module],
         groups: Collection[str] = (),
+        live: bool = False,
     ) -> None:
         self.statements_run: set[tuple[Module, int]] = set()
         self._history = history
         self._suppliers = suppliers
         self._groups = groups
-        self._names: dict[str, set[tuple[Module, str]]] = {}  # those of each first reading
+        self._live = live  # in a running notebook, every rerun defines an answer again
+        self._first: dict[str, Needs] = {}
 
     def first(self, part: str, answer: Found) -> Reading:
         """Make the reading that runs only what visibly binds or changes a needed name."""
@@ -44,8 +46,7 @@ class Reader:
         if part in self._history(module).wanted.quiz:
             return self.last(part, part, module)
         needs = self._needs(module, part, _after(answer), Extent.SURE)
-        self._names[part] = needs.names
-        self.statements_run.update(needs.statements)
+        self._first[part] = needs
         return self._reading(part, part, module, needs)
 
     def last(self, part: str, name: str, module: Module) -> Reading:
@@ -56,7 +57,7 @@ class Reader:
         """Add the other readings that differ from the first. Those that call less come first."""
         readings = {first.program.statements: first}
         with contextlib.suppress(limits.TooTangled):
-            names = self._names.get(part, ())
+            names = self._first[part].names if part in self._first else ()
             if all(self._history(module).is_fixed(name) for module, name in names):
                 return (first,)
             for reading in self._others(part, answer):
@@ -78,6 +79,10 @@ class Reader:
             distinct = [replace(item, complete=extent > Extent.SURE) for item in found.values()]
             del distinct[_POINTS // 2 : -_POINTS // 2]
             yield from distinct
+        needed = (at for other, at in self._first[part].statements if other is module)
+        if (at := self._history(module).earlier_answer(part, needed)) is not None:
+            point = _after(answer._replace(at=at))
+            yield self._reading(part, part, module, self._needs(module, part, point, Extent.IMPORT))
 
     def _points(self, part: str, answer: Found) -> list[int]:
         """List the definition, the checks below it (or else its first use), and the end."""
@@ -89,7 +94,7 @@ class Reader:
             and (not named or part in named or named.intersection(self._groups))
         ]
         uses = answer.module.readers.get(part, ())
-        trials = [at for at in uses if at >= start and part in statements[at].names.reads]
+        trials = [at for at in uses if at >= start and part in statements[at].names.callees]
         return [start, *(checks or trials[:1]), END]
 
     def _needs(self, module: Module, name: str, point: int, extent: Extent) -> Needs:
@@ -106,7 +111,26 @@ class Reader:
         reached = {other for _, other in needs.names}
         uses = tuple(other for other in wanted.functions if other != part and other in reached)
         program = program_of(needs, {part: (name, (module, at))})
-        return Reading(program, uses, tuple(self._notes(module, at, needs)))
+        self.statements_run.update(needs.statements)
+        notes = (*self._redefined(module, part, at), *self._notes(module, at, needs))
+        return Reading(program, uses, notes)
+
+    def _redefined(self, module: Module, part: str, at: int) -> Iterator[str]:
+        history = self._history(module)
+        answer = history.answer(part)
+        others = [
+            p
+            for p in module.binders.get(part, ())
+            if module.top(p) != module.top(at) and module.statements[p].kind != "import"
+            if not history.is_unwritten(p, part)
+        ]
+        if self._live or not answer or part in module.statements[at].names.reads:
+            return
+        if at == answer.at and any(p < at for p in others):
+            place = module.place(at)
+            yield f"`{part}` is defined more than once. The last definition counts ({place})."
+        elif at != answer.at and answer.at in others:
+            yield f"`{part}` is defined more than once. The one in {module.place(at)} was marked."
 
     def _notes(self, module: Module, answer: int, needs: Needs) -> Iterator[str]:
         history = self._history(module)
@@ -121,9 +145,13 @@ class Reader:
             left = [at for at in left if not history.is_unwritten(at, name)]
             is_part = name in history.wanted.functions or name in history.wanted.quiz
             if taken and left and max(left[-1], taken[-1]) > answer and not is_part:
+                # A binding in a block, or by a call, may never have happened.
+                last = module.statements[taken[-1]]
+                used = f"with the `{name}` in {module.place(taken[-1])}, and not"
                 yield (
-                    f"`{name}` is set more than once. This was marked with the `{name}` in "
-                    f"{module.place(taken[-1])}, and not the one in {module.place(left[-1])}."
+                    f"`{name}` is set more than once. This was marked "
+                    f"{'without' if last.up or last.names.calls else used} the one in "
+                    f"{module.place(left[-1])}."
                 )
 
 

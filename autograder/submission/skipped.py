@@ -10,7 +10,7 @@ _SHOWN = 3
 def skipped_notes(
     modules: Sequence[Module], run: Container[tuple[Module, int]], parts: set[str]
 ) -> list[str]:
-    """Name the student's own statements that are not among `run`, those of the first readings."""
+    """Name the student's own statements that are not among `run`, those of every reading."""
     errors, skipped = [], dict[tuple[Module, int | None], str]()
     for module in modules:
         setup = {cell.number for cell in module.code if cell.number and "autograder" in cell.text}

@@ -56,7 +56,7 @@ class Parsed:
     imports: tuple[Import, ...] = ()  # its own one, or those inside a function or a loop
     value: forms.Value = ""
     value_name: str = ""  # the name that the value is an alias of, or calls
-    text: str | None = None  # of a string that is assigned, or stands alone
+    text: str | None = None  # if it may be a written answer
     stub: bool = False
     returns: bool = False  # it is a function whose last statement is a `return`
     checks: frozenset[str] | None = None  # the names in a `check(…)`
@@ -201,8 +201,5 @@ def _described(node: ast.stmt, parsed: Parsed) -> Parsed:
     elif isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
         parsed.kind = "value"
         parsed.value, parsed.value_name = forms.value_of(node.value)
-    parsed.checks = forms.checked_names(node)
-    match node:
-        case ast.Assign() | ast.AnnAssign() | ast.Expr() if isinstance(node.value, ast.Constant):
-            parsed.text = node.value.value if isinstance(node.value.value, str) else None
+    parsed.checks, parsed.text = forms.checked_names(node), forms.text_of(node)
     return parsed

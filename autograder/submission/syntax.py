@@ -26,7 +26,10 @@ class Piece(NamedTuple):
 
 _CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*+[ \t]*%%(\w+)(.*)")
 _RUNS_ITS_BODY = {"time", "timeit", "capture", "prun", "debug", "memit", "px", "writefile", "file"}
-_RUN = re.compile(r"""^([ \t]*)%run +(?:-\w +)*["']?([\w/.]+)\.(?:py|ipynb)\b.*""", re.M)
+_RUN = re.compile(
+    r"""^([ \t]*)%run +(?:-\w +)*["']?([\w/.-]+?)(?:\.py|\.ipynb)?(?![\w/.-]).*""", re.M
+)
+_PYLAB = re.compile(r"%pylab\b.*")
 _TIMED = re.compile(r"^([ \t]*)%time +", re.M)
 _LINE_MAGIC = re.compile(
     r"^([ \t]*+)(?:(?:\w++[ \t]*+=[ \t]*+)?(?:%%?[A-Za-z]|![^=\n])(?:.*\\\n)*+.*|\?.*|[\w.]++\?+$)",
@@ -42,12 +45,16 @@ _TOKEN = re.compile(
 )
 
 
-def written_file(text: str) -> str | None:
-    """Name the .py file that a `%%writefile` cell makes."""
+def writefile_arguments(text: str) -> list[str]:
+    """List the options and then the name, if this cell makes a .py file with `%%writefile`."""
     magic = _CELL_MAGIC.match(text) if "%%" in text else None
     if magic and magic[1] in ("writefile", "file") and magic[2].strip().endswith(".py"):
-        return magic[2].split()[-1]
-    return None
+        return magic[2].split()
+    return []
+
+
+def importable_name(stem: str) -> str:
+    return stem.replace("-", "_")
 
 
 def parse(text: str) -> ast.Module | Fault:
@@ -180,7 +187,9 @@ def _without_magics(text: str) -> str:
     """Turn magics into Python. IPython's own transformer would hide `%time`'s code in a string."""
 
     def as_import(run: re.Match[str]) -> str:
-        return f"{run[1]}from {run[2].strip('./').replace('/', '.')} import *"
+        module = importable_name(run[2].strip("./").replace("/", "."))
+        return f"{run[1]}from {module} import *" if module[:1].isidentifier() else run[0]
 
+    text = _PYLAB.sub("import numpy as np; from numpy import *", text)
     text = _TIMED.sub(r"\1", _RUN.sub(as_import, text))
     return _LINE_MAGIC.sub(lambda magic: f"{magic[1]}pass" + "\n" * magic[0].count("\n"), text)

@@ -20,12 +20,13 @@ from autograder.submission.statements import statements_of
 PLACEHOLDER = "YOUR ANSWER HERE"
 INSTRUCTION = "*Double-click the next cell to write your answer.*"
 
+_OF_AN_EXERCISE = ("def", "class", "import", "broken")
 _POINTS = r"\([\d.]+ points?\)"
 _EXPORT_MARKS = re.compile(r"In ?\[[ \d*]*\]:|%%( .*)?|<\w+cell>")
 
 
 class _Passage(NamedTuple):
-    text: str | None  # None for code
+    text: str | None  # None for code that belongs to an exercise
     names: tuple[str, ...] = ()  # its cell's ids, or the variable that it is assigned to
 
 
@@ -44,7 +45,7 @@ def written_answer(module: Module, exercise: Exercise, assignment: Assignment) -
     inside = False
     for text, names in _passages(module):
         if text is None:
-            inside = inside and not texts and module.cells[0].number is not None
+            inside = False
             continue
         if begins := question.search(text):
             text = text if name in names else text[begins.start() :]
@@ -87,27 +88,35 @@ def _passages(module: Module) -> Iterator[_Passage]:
     for cell in module.cells:
         if cell.kind != "code" or any(id_.endswith("_written") for id_ in cell.ids):
             yield _Passage(cell.text, cell.ids)
-        elif cell.number and not (cell.text.startswith(("#", '"', "'")) or "_written" in cell.text):
-            yield _Passage(None)
         elif len(cell.text) <= limits.CELL_CHARACTERS:
             yield from _passages_in_code(cell)
 
 
-@functools.lru_cache(maxsize=4)
+@functools.lru_cache(maxsize=256)
 def _passages_in_code(cell: Cell) -> list[_Passage]:
     """List the comments and strings that stand between the statements of a cell or a file.
 
-    In a notebook, those of a cell that also holds code belong to that code.
+    In a notebook, those of a cell that also holds an exercise's code belong to that code.
     """
     lines, done, found = cell.text.split("\n"), 0, []
     for statement in statements_of(cell.text, cell.line):
         start = statement.line - cell.line
         if start >= done:
             found += _comments(lines[done:start])
-            done = start + statement.source.count("\n") + 1
-            names = tuple(statement.names.binds)
-            is_text = not names or names[0].endswith("_written")
-            found.append(_Passage(statement.text if is_text else None, names))
+            source = statement.source
+            if statement.fault and '"""' not in source:  # it has taken in the comments below it
+                source = source.partition("\n#")[0].rstrip()
+            done = start + source.count("\n") + 1
+            names = tuple(name for name in statement.names.binds if name.endswith("_written"))
+            if statement.kind == "broken" and (names or not statement.names.binds):
+                found.append(_Passage(source.replace('"""', ""), names))
+            elif statement.kind in _OF_AN_EXERCISE or statement.aside or statement.checks:
+                found.append(_Passage(None))
+            elif statement.text is not None:
+                found.append(_Passage(statement.text, names))
+            beside = lines[done - 1].partition(source.rpartition("\n")[2])[2].lstrip()
+            if statement.text is not None:
+                found += [passage._replace(names=names) for passage in _comments([beside])]
     found += _comments(lines[done:])
     if cell.number and any(passage.text is None for passage in found):
         return [passage for passage in found if passage.names or passage.text is None]

@@ -45,7 +45,7 @@ class Namespace:
             try:
                 exec(_compiled(text, file), scope)
             except NameError:
-                if not statement.source.startswith("def "):
+                if not statement.source.startswith(("def ", "@")):
                     raise
                 exec(_compiled(_without_lost_defaults(text, scope), file), scope)
         except BaseException as error:
@@ -105,6 +105,9 @@ class Namespace:
         """Serve as the program's `__import__`, which finds the program's own modules first."""
         importer = globals.get("__name__") if isinstance(globals, dict) else None
         if own := self._imports.get((importer or "", "." * level + name)):
+            if "*" in (fromlist or ()):  # `%run` and `__all__` bring private names too
+                for key, value in vars(self._modules[own]).items():
+                    globals.setdefault(key, value)
             return self._modules[own if fromlist else own.rsplit("/", name.count("."))[0]]
         package, allowed = "." * level + name.partition(".")[0], self._setup.packages
         if level or (allowed is not None and package not in allowed):
@@ -126,11 +129,11 @@ def _compiled(code: str | ast.Module, file: str) -> CodeType:
 def _without_lost_defaults(source: str, scope: dict[str, Any]) -> ast.Module:
     """Turn `def f(x=data)` into `def f(x=None)` if `data` failed. A check passes `x` anyway."""
     tree = ast.parse(source)
-    assert isinstance(tree.body[0], ast.FunctionDef)
-    defaults = tree.body[0].args.defaults
-    for at, default in enumerate(defaults):
-        try:
-            eval(ast.unparse(default), scope)
-        except NameError:
-            defaults[at] = ast.copy_location(ast.Constant(None), default)
+    arguments: Any = getattr(tree.body[0], "args", None)
+    for defaults in (arguments.defaults, arguments.kw_defaults) if arguments else ():
+        for at, default in enumerate(defaults):
+            try:
+                eval(ast.unparse(default) if default else "None", scope)
+            except NameError:
+                defaults[at] = ast.copy_location(ast.Constant(None), default)
     return tree

@@ -34,7 +34,7 @@ class Setup(NamedTuple):
     modules: list[str]
     imports: tuple[tuple[str, str, str], ...]
     answers: dict[str, tuple[str, str]]  # each part's module and name
-    stand_ins: Mapping[str, tuple[str, ...]]  # the functions to replace, with their parameters
+    stand_ins: Mapping[str, tuple[str, ...] | None]  # the functions to replace: see StandIn
     packages: list[str] | None  # all that may be imported, where that is less than is installed
 
 
@@ -60,7 +60,7 @@ class Error(NamedTuple):
 
 def setup_for(
     program: Program,
-    stand_ins: Mapping[str, tuple[str, ...]] | None = None,
+    stand_ins: Mapping[str, tuple[str, ...] | None] | None = None,
     packages: Iterable[str] | None = None,
 ) -> Setup:
     modules = {statement.module for statement in program.statements}

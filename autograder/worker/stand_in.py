@@ -17,28 +17,40 @@ class _CannotCross(Exception):
 
 
 class StandIn:
-    """Falls back on `own`, the student's function, for a call that the reference cannot take."""
+    """Falls back on `own`, the student's function, for a call that the reference cannot take.
+
+    Without `parameters`, it only tells the judge that the function was called.
+    """
 
     def __init__(
-        self, name: str, parameters: Sequence[str], own: Any, ask_judge: Callable[[bytes], bytes]
+        self,
+        name: str,
+        parameters: Sequence[str] | None,
+        own: Any,
+        ask_judge: Callable[[bytes], bytes],
     ) -> None:
         self.__name__ = name
         self._parameters = parameters
         self._own = own
         self._ask_judge = ask_judge
+        self._told = False
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         try:
             return self._by_reference(self._positional(args, kwargs))
         except _CannotCross:
             # The judge is told, so that feedback claims no help that was not given.
-            self._ask_judge(protocol.STAND_IN + wire.encode(self.__name__, as_argument))
+            if not self._told:
+                self._ask_judge(protocol.STAND_IN + wire.encode(self.__name__, as_argument))
+            self._told = True
         if self._own is None:
             raise NameError(f"name {self.__name__!r} is not defined", name=self.__name__)
         return self._own(*args, **kwargs)
 
     def _positional(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...]:
         """Order the arguments as the starter does. The student may have renamed or added some."""
+        if self._parameters is None:
+            raise _CannotCross
         count = len(self._parameters)
         if len(args) == count and not kwargs:
             return args
@@ -48,8 +60,9 @@ class StandIn:
             bound = inspect.signature(self._own).bind(*args, **kwargs)
         except (KeyError, TypeError, ValueError):
             raise _CannotCross from None
-        if not bound.arguments.keys() <= set(list(bound.signature.parameters)[:count]):
-            raise _CannotCross
+        for extra in list(bound.signature.parameters.values())[count:]:
+            if bound.arguments.get(extra.name, extra.default) is not extra.default:
+                raise _CannotCross
         bound.apply_defaults()
         return bound.args[:count]
 

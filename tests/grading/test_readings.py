@@ -64,6 +64,46 @@ def test_training_that_is_given_the_device_is_not_run(grade):
     assert result.exercises[0].notes == []
 
 
+def test_many_slow_runs_cost_nothing(grade):
+    cells = ["class Config: pass", "config = Config()", "def init(c):\n    c.base = 3"]
+    cells += ["def run(c):\n    while True: pass", *["run(config)"] * 5, "init(config)"]
+    cells += ["import operator", "count = lambda n: operator.pow(config.base, n)"]
+    assert count_in(grade, *cells).status == "passed"
+
+
+def test_methods_may_be_added_to_a_class_afterwards(grade):
+    added = "def add_to(kind):\n    return lambda f: setattr(kind, f.__name__, f)\n@add_to(Net)\n"
+    source = NETS.replace("    def forward(self, x):\n    ", added + "def forward(self, x):\n")
+    assert parts_of(grade(source, "torchy"))["Net"].status == "passed"
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "note"),
+    [
+        ("return n", "return 3**n if n else torch.ones(1)", "cell 4"),
+        ("return 3**n", "return act(n)", "cell 3"),
+    ],
+    ids=["the last names torch in vain", "the last is for a torch exercise"],
+)
+def test_a_definition_with_torch_in_a_numpy_exercise(grade, first, last, note):
+    definitions = (f"def count(n):\n    {code}" for code in (first, last))
+    marked = count_in(grade, "import torch", "act = torch.nn.ReLU()", *definitions)
+    assert marked.status == "passed"
+    assert f"The one in toy.ipynb, {note}, line 1 was marked" in marked.notes[0]
+
+
+def test_notes_claim_nothing_about_what_may_not_have_run(grade):
+    source = (
+        "T = {}\ndef fill(t):\n    t['k'] = 1\nfill(T)\nif T:\n    K = 3\nelse:\n    K = 2\n"
+        "count = lambda n: T['k'] * K**n\nK = 10"
+    )
+    result = grade(source)
+    assert result.notes == []
+    assert parts_of(result)["count"].notes == [
+        "`K` is set more than once. This was marked without the one in work.py, line 10."
+    ]
+
+
 def test_a_numpy_answer_may_read_a_class_that_also_names_torch(grade):
     config = (
         "import torch\nclass Config:\n    base = 3\n"

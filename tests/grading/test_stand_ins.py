@@ -81,6 +81,14 @@ def test_help_is_claimed_only_for_a_call_that_was_answered(grade):
     assert (marked.status, marked.helped_by, marked.notes) == ("passed", [], [])
 
 
+def test_a_wrong_function_that_is_never_called_gets_no_blame(grade):
+    spread = body("spread", "return x.var(0, ddof=1) if len(x) else affine(x, 1)")
+    marked = parts_of(grade(answers(affine=body("affine", "pass"), spread=spread)))["spread"]
+    assert (marked.diagnosis, marked.notes) == ("bessel", [])
+    wrapper = parts_of(grade(answers(affine=body("affine", "pass"), centre=BY_AFFINE)))["centre"]
+    assert wrapper.notes == ["It calls your `affine`. Put that right first."]
+
+
 def test_the_class_report_shows_who_was_helped(grade):
     def report(source):
         summary = ClassSummary(grade.course.assignment("toy"))
@@ -93,7 +101,7 @@ def test_the_class_report_shows_who_was_helped(grade):
 
 def test_the_students_function_may_have_other_parameters(grade):
     centre = "def centre(values, verbose=False):\n    return values"
-    spread = body("spread", "return (centre(values=x) ** 2).mean(0)")
+    spread = body("spread", "return (centre(values=x, verbose=False) ** 2).mean(0)")
     assert not_passed(grade(answers(centre=centre, spread=spread))).keys() == {"centre"}
 
 

@@ -14,4 +14,5 @@ CHANGED = {"forms": {"near, main": "0; double 0 wrong -"}}
 @pytest.mark.parametrize("name", CLASSES)
 def test_scores_statuses_and_diagnoses_are_as_recorded(name, tmp_path):
     recorded = json.loads(RECORDED.read_text())[name]
-    assert marks_of(name, command(), tmp_path) == recorded | CHANGED.get(name, {})
+    marks = marks_of(name, command(), tmp_path)  # these include the cases that were added since
+    assert {case: marks.get(case) for case in recorded} == recorded | CHANGED.get(name, {})

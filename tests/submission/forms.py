@@ -105,6 +105,28 @@ STYLES = {
     "magic in a block": ["if True:\n    !pip install x\n    K = 2", BY_K],
     "colab": ["from google.colab import drive\ndrive.mount('/content/drive')\n" + DOUBLE],
     "writefile": ["%%writefile tools.py\n" + HELPER, "from tools import helper", BY_HELPER],
+    "writefile twice": [
+        "%%writefile tools.py\nhelper = abs",
+        "%%writefile tools.py\nK = 2",
+        "%%writefile -a tools.py\nhelper = lambda x: K * x",
+        "from tools import helper",
+        BY_HELPER,
+    ],
+    "pylab": ["%pylab inline", "double = lambda x: multiply(2, x)"],
+    "dispatch": [
+        "from functools import singledispatch\nimport numbers",
+        "@singledispatch\n" + WRONG,
+        "@double.register\ndef _(x: numbers.Number):\n    return 2 * x",
+    ],
+    "wrapped, then used up": [
+        "import functools\ndef double(k, x):\n    return k * x",
+        "double = functools.partial(double, 2)",
+        "double = double(3)",
+    ],
+    "lost defaults": [
+        "data = open('gone.csv')",
+        "@(lambda f: f)\ndef double(x, y=data, *, z=data):\n    return 2 * x",
+    ],
     "pasted prompts": [">>> def double(x):\n...     return 2 * x"],
 }
 
@@ -157,10 +179,29 @@ SCRATCH = {
     ],
     "built-in as a variable": ["double = lambda x: sum([x, x])", "sum = 0\nsum += 1"],
     "a later torch helper": [RIGHT, "import torch\ndef double(x):\n    return torch.mul(2, x)"],
+    "answer as a library's object": [DOUBLE, "import math\ndouble = math.inf"],
+    "sweep": [
+        f"T = {{'k': 2}}\ndef train(t):\n    {RAN}",
+        "for rate in (1, 2):\n    T['rate'] = rate\n    train(T)",
+        BY_TABLE,
+    ],
     "shell cell": [RIGHT, "%%bash\ndouble=3\necho $double"],
 }
 
 MODULES = {
+    "by getattr": {
+        "s.py": "import h\ndouble = lambda x: getattr(h, 'hel' + 'per')(x) + h.ZERO",
+        "h.py": HELPER + "ZERO = 0",
+    },
+    "run": {
+        "s.ipynb": notebook("%run my-tools.py\n%run more", "double = lambda x: _helper(x) + ZERO"),
+        "my-tools.py": HELPER.replace("helper", "_helper"),
+        "more.py": "ZERO = 0",
+    },
+    "a private name of one's own": {
+        "s.py": "_K = 2\nfrom h import *\ndouble = lambda x: _K * one(x)",
+        "h.py": "_K = 1\none = lambda x: _K * x",
+    },
     "import": {"s.py": "import h\ndouble = lambda x: h.helper(x)", "h.py": f"{HELPER}y = {RAN}"},
     "from": {"s.py": "from h import helper, y\n" + BY_HELPER, "h.py": f"{HELPER}y = {RAN}"},
     "star": {"s.py": "from h import *\n" + BY_HELPER, "h.py": "from g import *", "g.py": HELPER},

@@ -198,7 +198,7 @@ def test_written_answers(assignment):
     assert written(markdown("# So", id="twice_written"), "x") == "# So"
     assert written(markdown("So", metadata=graded)) == "So"
     assert written(question, markdown("A"), markdown("B"), markdown("## 2. Net")) == "A\n\nB"
-    assert written(question, markdown(f"{PLACEHOLDER}\nA"), "x", markdown("B")) == "A"
+    assert written(question, markdown(f"{PLACEHOLDER}\nA"), RIGHT, markdown("B")) == "A"
     assert written(question, markdown(PLACEHOLDER)) == ""
     in_file = {"twice.py": 'twice_written = """\nSo\n"""'}
     assert written(question, markdown(PLACEHOLDER), **in_file) == "So"

@@ -43,6 +43,18 @@ def in_a_new_cell_in_place_of_its_own(cells, at):
     cells[at] = new_markdown_cell(TEXT)
 
 
+def after_some_code(cells, at):
+    cells[at + 1 : at + 1] = [new_code_cell("x = 1"), new_markdown_cell(TEXT)]
+
+
+def printed(cells, at):
+    cells.insert(at + 1, new_code_cell(f"print({TEXT!r})"))
+
+
+def as_prose_in_a_code_cell(cells, at):
+    cells.insert(at + 1, new_code_cell(TEXT))
+
+
 def untouched(cells, at):
     assert PLACEHOLDER in cells[at].source
 
@@ -71,6 +83,9 @@ def as_colab_script(book):
         in_the_question,
         in_a_comment,
         in_a_new_cell_in_place_of_its_own,
+        after_some_code,
+        printed,
+        as_prose_in_a_code_cell,
         untouched,
     ],
 )
@@ -84,8 +99,18 @@ def test_an_answer_is_found_at_its_own_question_and_no_other(handout, write, sav
     assert set(texts.values()) == {""}
 
 
-@pytest.mark.parametrize("form", ['# {}\n{name} = """\n"""', '{name} = """\n"""\n# {}'])
-def test_a_comment_at_the_question_in_a_file(handout, form):
+@pytest.mark.parametrize(
+    "form",
+    [
+        '# {}\n{name} = """\n"""',
+        '{name} = """\n"""\n# {}',
+        '{name} = """\n"""  # {}',
+        '{name} = f"{}"',
+        '{name} = textwrap.dedent("""{}""").strip()',
+        '{name} = ""\n{name} += "{}"',
+    ],
+)
+def test_the_forms_of_an_answer_in_a_file(handout, form):
     exercise = ASKING[0]
     source = (handout / f"{exercise.id}.py").read_text()
     start = source.index(f"{exercise.written_name} =")
