@@ -20,7 +20,7 @@ Each cell has a stable id, and `metadata["autograder"]` with its `role` and, whe
 import hashlib
 import re
 from collections.abc import Iterator
-from typing import Literal
+from typing import Any, Literal
 
 import nbformat
 from nbformat import NotebookNode
@@ -28,7 +28,7 @@ from nbformat import NotebookNode
 from autograder.authoring import handout_parts as parts
 from autograder.authoring.handout_wheel import build_tag, wheel_name
 from autograder.course.model import Assignment, Course, Exercise
-from autograder.submission.written import PLACEHOLDER, question_heading
+from autograder.submission.written import INSTRUCTION, PLACEHOLDER, question_heading
 
 Role = Literal[
     "statement", "setup", "given", "quiz", "answer", "check",
@@ -76,13 +76,19 @@ _CLOSING = """\
 ## Hand in
 
 Restart the kernel and run all cells, so that the check below sees what the grader will see. Save
-the notebook, and hand it in as your course asks.
+the notebook, and {how}"""
+
+_WITH_RECEIPT = """\
+hand it in as your course asks.
 
 To get a receipt, run `autograder submit` in a terminal in this folder, after
 `python -m pip install -r requirements.txt`. It lists anything missing, and packs one zip."""
 
 
-def build_notebook(course: Course, assignment: Assignment) -> NotebookNode:
+def build_notebook(
+    course: Course, assignment: Assignment, hand_in: str = _WITH_RECEIPT
+) -> NotebookNode:
+    """Build the notebook. `hand_in` ends its last sentence, "Save the notebook, and"."""
     first, wheel = assignment.exercises[0], wheel_name(assignment)
     opening = _OPENING.format(
         title=assignment.spec.title,
@@ -103,7 +109,8 @@ def build_notebook(course: Course, assignment: Assignment) -> NotebookNode:
         for cell in (*_function_cells(number, exercise), *_closing_cells(exercise)):
             cell.metadata["autograder"]["exercise"] = exercise.id
             cells.append(cell)
-    cells += [_cell("statement", "hand-in", _CLOSING), _cell("summary", "summary", "check()")]
+    closing = _CLOSING.format(how=hand_in)
+    cells += [_cell("statement", "hand-in", closing), _cell("summary", "summary", "check()")]
     kernel = {"display_name": "Python 3", "language": "python", "name": "python3"}
     metadata = {"kernelspec": kernel, "language_info": {"name": "python"}}
     notebook = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
@@ -123,9 +130,17 @@ def _cell(role: Role, id_: str, source: str, part: str | None = None) -> Noteboo
     return nbformat.from_dict(cell)  # type: ignore[no-any-return,no-untyped-call]
 
 
-def _answer_and_check(part: str, source: str) -> Iterator[NotebookNode]:
+def label_for_nbgrader(cell: NotebookNode, name: str, **flags: Any) -> None:
+    plain = {"grade": False, "solution": False, "locked": False, "task": False}
+    cell.metadata["nbgrader"] = {"grade_id": name, "schema_version": 3} | plain | flags
+
+
+def _answer_and_check(exercise: Exercise, part: str, source: str) -> Iterator[NotebookNode]:
     yield _cell("answer", f"answer-{part}", source, part)
-    yield _cell("check", f"check-{part}", f'check("{part}")', part)
+    check = _cell("check", f"check-{part}", f'check("{part}")', part)
+    # nbgrader's Validate looks only at graded cells, and passes a notebook that has none.
+    label_for_nbgrader(check, part, grade=True, locked=True, points=exercise.points[part])
+    yield check
 
 
 def _function_cells(number: int, exercise: Exercise) -> Iterator[NotebookNode]:
@@ -142,7 +157,7 @@ def _function_cells(number: int, exercise: Exercise) -> Iterator[NotebookNode]:
             yield _cell("statement", f"statement-{exercise.id}-{at}", text)
             shown = needed
         if function:
-            yield from _answer_and_check(function, source)
+            yield from _answer_and_check(exercise, function, source)
         else:
             yield _cell("given", f"given-{exercise.id}-{at}", source)
     if sections[shown:]:
@@ -165,10 +180,9 @@ def _closing_cells(exercise: Exercise) -> Iterator[NotebookNode]:
         yield _cell("experiment", f"experiment-{exercise.id}", source)
     for name, question in exercise.spec.quiz.items():
         yield _cell("quiz", f"quiz-{name}", parts.quiz_text(name, question), name)
-        yield from _answer_and_check(name, parts.quiz_starter(name, question))
+        yield from _answer_and_check(exercise, name, parts.quiz_starter(name, question))
     if written := exercise.spec.written:
         prompt = f"{written.prompt.strip()} ({parts.points(written.points)})"
-        how = "*Double-click the next cell to write your answer.*"
-        text = f"{question_heading(exercise)}\n\n{prompt}\n\n{how}"
+        text = f"{question_heading(exercise)}\n\n{prompt}\n\n{INSTRUCTION}"
         yield _cell("question", f"question-{exercise.id}", text)
         yield _cell("written", exercise.written_name, PLACEHOLDER)

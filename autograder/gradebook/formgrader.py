@@ -1,75 +1,137 @@
 """Reads what people entered in nbgrader's formgrader."""
 
-from collections.abc import Sequence
+import contextlib
+import dataclasses
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from datetime import UTC
+from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from autograder.course.errors import UserError
 from autograder.course.model import Assignment, Course
 from autograder.gradebook.entered import Entered, HandMark
+from autograder.gradebook.nbgrader_course import RESUBMITTED, RUNS, find_gradebook, id_in_run
+from autograder.grading.folder import RunFolder
 
-
-def _find_gradebook(course: Course, near: Sequence[Path]) -> Path | None:
-    if course.spec.gradebook:
-        path = course.root / Path(course.spec.gradebook).expanduser()
-        path = path / "gradebook.db" if path.is_dir() else path
-        if not path.is_file():
-            raise UserError(f"{path} is missing. Correct `gradebook` in course.yaml.")
-        return path
-    around = [folder for path in near for folder in (path.resolve(), *path.resolve().parents)]
-    courses = [folder for folder in around if (folder / "nbgrader_config.py").is_file()]
-    paths = [folder / "gradebook.db" for folder in (*courses, course.root)]
-    return next((path for path in paths if path.is_file()), None)
+if TYPE_CHECKING:
+    from sqlalchemy.orm import Session
 
 
 def read_formgrader(course: Course, assignment: Assignment, near: Sequence[Path]) -> Entered:
     """Read the gradebook that course.yaml names, or that of the nbgrader course around `near`."""
-    if (path := _find_gradebook(course, near)) is None:
-        return Entered()
-    try:
-        from nbgrader.api import Comment, Grade, Gradebook, MissingEntry
-        from sqlalchemy import or_
-        from sqlalchemy.exc import SQLAlchemyError
-    except ImportError:
+    run, entered = near[0].resolve(), Entered()
+    by_nbgrader = run.parent.name == RUNS
+    if database := find_gradebook(course, near):
+        autograded = run if by_nbgrader else database.root / RUNS / assignment.id
+        with _connected(database.address) as db:
+            entered = read_gradebook(db, assignment, autograded)
+        if autograded != run:
+            entered.marks = [_compared(mark, autograded, run) for mark in entered.marks]
+    if by_nbgrader and not entered.sources:
         raise UserError(
-            f"{path} may hold marks, and reading it needs nbgrader. In your clone of "
-            "dl-autograder, run: pip install '.[nbgrader]'"
-        ) from None
-
-    entered = Entered(sources=[path])
-    try:
-        # Without a course id, opening the gradebook adds nothing to it.
-        with Gradebook(f"sqlite:///{path}", course_id="") as book:
-            submissions = book.find_assignment(assignment.id).submissions
-            for submission in submissions:
-                known = (submission.student.email, submission.student.lms_user_id)
-                entered.addresses[submission.student_id] = [key for key in known if key]
-                if submission.timestamp:
-                    moment = submission.timestamp.replace(tzinfo=UTC)
-                    entered.times.append((submission.student_id, moment, str(path)))
-                if submission.extension:
-                    entered.extensions[submission.student_id] = submission.extension
-            students = {nb.id: each.student_id for each in submissions for nb in each.notebooks}
-            by_hand = or_(Grade.manual_score.is_not(None), Grade.extra_credit != 0)
-            grades = {
-                (students[grade.notebook_id], grade.name): grade
-                for grade in book.db.query(Grade).filter(by_hand)
-                if grade.notebook_id in students
-            }
-            comments = {
-                (students[comment.notebook_id], comment.name): comment.manual_comment
-                for comment in book.db.query(Comment).filter(Comment.manual_comment != "")
-                if comment.notebook_id in students
-            }
-            for student, cell in sorted(grades.keys() | comments.keys()):
-                grade = grades.get((student, cell))
-                points, extra = (grade.manual_score, grade.extra_credit) if grade else (None, 0)
-                comment = comments.get((student, cell), "")
-                mark = HandMark(student, cell, str(path), points, extra=extra or 0, comment=comment)
-                entered.marks.append(mark)
-    except MissingEntry:
-        return Entered()
-    except SQLAlchemyError as error:
-        cause = getattr(error, "orig", None) or type(error).__name__
-        raise UserError(f"{path} cannot be read as nbgrader's gradebook: {cause}.") from None
+            f"nbgrader graded into {run}, but no gradebook with `{assignment.id}` was found. Set "
+            "`gradebook` in course.yaml to its file, or to the folder of nbgrader_config.py."
+        )
     return entered
+
+
+def _compared(mark: HandMark, autograded: Path, run: Path) -> HandMark:
+    """Note if `run` holds other work than nbgrader graded, and so than the marker saw."""
+    seen, now = (RunFolder(path).result(id_in_run(mark.student)) for path in (autograded, run))
+    if seen and now and seen.receipt != now.receipt and mark.points is not None:
+        return dataclasses.replace(mark, for_earlier_work=True)
+    return mark
+
+
+@contextlib.contextmanager
+def _connected(address: Path | str) -> Iterator["Session"]:
+    """Connect for reading. nbgrader's own class would add its tables to any database."""
+    name = str(address) if isinstance(address, Path) else "The database in `db_url`"
+    if find_spec("nbgrader") is None:
+        raise UserError(
+            f"{name} may hold marks, and reading it needs nbgrader. In your clone of "
+            "dl-autograder, run: pip install '.[nbgrader]'"
+        )
+    from sqlalchemy import URL, NullPool, create_engine, make_url
+    from sqlalchemy.exc import ArgumentError, SQLAlchemyError
+    from sqlalchemy.orm import Session
+
+    try:
+        url = (
+            URL.create("sqlite", database=name) if isinstance(address, Path) else make_url(address)
+        )
+        if isinstance(address, str) and "@" in f"{url.host}{url.database}":
+            raise ValueError  # the rest of a password, which the driver's message would show
+        engine = create_engine(url, poolclass=NullPool)
+    except (ArgumentError, ValueError):
+        raise UserError(
+            "nbgrader's `db_url` is not the URL of a database. In a password, write @ as %40."
+        ) from None
+    except ImportError as error:
+        raise UserError(f"{name} needs a driver: {error}. Install it.") from None
+    try:
+        with Session(engine) as db:
+            yield db
+    except SQLAlchemyError as error:
+        cause = str(getattr(error, "orig", None) or type(error).__name__).partition("\n")[0]
+        raise UserError(f"{name} cannot be read as nbgrader's gradebook: {cause}.") from None
+
+
+def read_gradebook(db: "Session", assignment: Assignment, autograded: Path) -> Entered:
+    """Read an open gradebook. `autograded` is the run that `nbgrader autograde` writes."""
+    from nbgrader import api
+    from sqlalchemy import or_, select
+
+    if (row := db.scalar(select(api.Assignment).filter_by(name=assignment.id))) is None:
+        return Entered()
+    url = db.get_bind().engine.url
+    server = "" if url.get_backend_name() == "sqlite" else f"{url.get_backend_name()} database "
+    place = f"{server}{url.database}"  # never the URL, which may hold a password
+    entered = Entered(sources=[Path(place)])
+    for submission in row.submissions:
+        student, in_run = submission.student, id_in_run(submission.student_id)
+        known = (student.email, student.lms_user_id, student.id)
+        entered.addresses[in_run] = [key for key in known if key and key != in_run]
+        if submission.timestamp:
+            entered.times.append((student.id, submission.timestamp.replace(tzinfo=UTC), place))
+        if submission.extension:
+            entered.extensions[student.id] = submission.extension
+
+    students = {nb.id: each.student_id for each in row.submissions for nb in each.notebooks}
+    by_hand = or_(api.Grade.manual_score.is_not(None), api.Grade.extra_credit != 0)
+    marks: dict[str, dict[str, HandMark]] = defaultdict(dict)  # by student, then by cell
+    no_automatic_score = set()
+    for grade in db.scalars(select(api.Grade).where(by_hand, api.Grade.notebook_id.in_(students))):
+        student = students[grade.notebook_id]
+        reopened = grade.needs_manual_grade and grade.manual_score is not None
+        marks[student][grade.name] = HandMark(
+            student,
+            grade.name,
+            place,
+            grade.manual_score,
+            extra=grade.extra_credit or 0,
+            for_earlier_work=reopened and (autograded / RESUBMITTED / grade.id).exists(),
+        )
+        if grade.auto_score is None and grade.manual_score is not None:
+            no_automatic_score.add((student, grade.name))
+    said = (api.Comment.manual_comment != "", api.Comment.notebook_id.in_(students))
+    for comment in db.scalars(select(api.Comment).where(*said)):
+        student, cell = students[comment.notebook_id], comment.name
+        mark = marks[student].get(cell) or HandMark(student, cell, place)
+        marks[student][cell] = dataclasses.replace(mark, comment=comment.manual_comment)
+    for student, own in sorted(marks.items()):
+        for exercise in assignment.exercises:
+            if all((student, part) in no_automatic_score for part in exercise.points):
+                own |= _as_one_mark(exercise.id, [own[part] for part in exercise.points])
+        entered.marks += [own[cell] for cell in sorted(own)]
+    return entered
+
+
+def _as_one_mark(exercise: str, parts: list[HandMark]) -> dict[str, HandMark]:
+    """Add up the manual scores of a withheld exercise, whose result has no parts to override."""
+    marks = {p.item: dataclasses.replace(p, points=None, for_earlier_work=False) for p in parts}
+    whole = marks.get(exercise) or HandMark(parts[0].student, exercise, parts[0].place)
+    points, earlier = sum(p.points or 0 for p in parts), any(p.for_earlier_work for p in parts)
+    return marks | {exercise: dataclasses.replace(whole, points=points, for_earlier_work=earlier)}

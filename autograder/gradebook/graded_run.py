@@ -12,7 +12,7 @@ from autograder.course.result import Result
 from autograder.disk import write_whole
 from autograder.gradebook import notices
 from autograder.gradebook.by_person import OwnEntries, entries_by_person
-from autograder.gradebook.entered import HandMark, read_marks
+from autograder.gradebook.entered import Entered, HandMark, read_marks
 from autograder.gradebook.final import Lateness, MarkedPerson, final_mark
 from autograder.gradebook.formgrader import read_formgrader
 from autograder.gradebook.lateness import lateness
@@ -37,7 +37,9 @@ def open_run(path: Path, course_dir: Path | None = None) -> Iterator["GradedRun"
 class GradedRun:
     """A finished run, with the deadlines and hand marks that its course has today."""
 
-    def __init__(self, folder: RunFolder, course_dir: Path | None) -> None:
+    def __init__(
+        self, folder: RunFolder, course_dir: Path | None, formgrader: Entered | None = None
+    ) -> None:
         info = folder.info()
         if not info.finished:
             raise UserError(f"Grading into {folder.path} was cut short. Run `grade` again first.")
@@ -58,7 +60,7 @@ class GradedRun:
         self.notices.add(notices.UNREAD, *map(str, self.entered.unread))
         self._earlier_work = EarlierWork(self.course, self.assignment, folder)
         near = [folder.path, *([Path(info.submissions)] if info.submissions else [])]
-        self.formgrader = read_formgrader(self.course, self.assignment, near)
+        self.formgrader = formgrader or read_formgrader(self.course, self.assignment, near)
         self._people_file = folder.path / "people.json"
 
     def remember(self, people: Iterable[Person]) -> None:

@@ -45,11 +45,13 @@ class Notices:
         if items:
             self._items.setdefault(heading, {}).update(dict.fromkeys(items))
 
-    def text(self, at_most: int | None = None) -> str:
+    def text(self, at_most: int | None = None, without: tuple[str, ...] = ()) -> str:
         """List the notices, the gravest first. A platform's own come last."""
         rank = {heading: at for at, heading in enumerate(_ORDER)}
         lines = []
         for heading in sorted(self._items, key=lambda heading: rank.get(heading, len(rank))):
+            if heading in without:
+                continue
             items = list(self._items[heading])
             lines.append(f"{heading} ({len(items)}):")
             lines += [f"  {' '.join(item.split())}" for item in items[:at_most]]

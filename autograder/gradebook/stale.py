@@ -42,7 +42,7 @@ def require_current(
     if stale:
         lines = (f"For {some_of(who, 50)}: {what}." for what, who in stale.items())
         raise UserError(
-            f"Nothing was exported, because the course has changed since grading. "
+            f"No final mark is given, because the course has changed since grading. "
             f"{' '.join(lines)} Grade again or, for a student who has left, delete their folder "
             f"in {folder.path / 'students'}."
         )

@@ -4,6 +4,7 @@ The kernel holds the student's code, so the suites run in a judge's process. It 
 that have run, and loads them as the grader loads a file.
 """
 
+import ast
 import atexit
 import os
 import sys
@@ -40,12 +41,22 @@ class CheckFailed(Stop):
     """A failed check under nbgrader, which counts any cell that does not raise as a pass."""
 
 
+class _SkipExperiments(ast.NodeTransformer):
+    """Removes an experiment, which earns no marks and may outlast Validate's time limit."""
+
+    def visit_With(self, node: ast.With) -> ast.stmt:
+        is_experiment = ast.unparse(node.items[0]).startswith("check.experiment(")
+        return ast.Pass() if is_experiment else node
+
+
 class LiveCheck:
     def __init__(self, scope: Scope) -> None:
         self._assignment = scope.assignment
         self._folder = Path.cwd()
         self._shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
         self._history = History(self._shell) if self._shell else None
+        if self._shell and os.environ.get("NBGRADER_EXECUTION") == "validate":
+            self._shell.ast_transformers.append(_SkipExperiments())
         self._engine = Engine(scope.course.root, "unconfined", jobs=1)
         atexit.register(self._engine.close)
 

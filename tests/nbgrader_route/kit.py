@@ -90,8 +90,9 @@ def bytes_under(folder):
 class Hub:
     """An nbgrader course, and the course that it was made from."""
 
-    def __init__(self, course, root, assignment="toy"):
+    def __init__(self, course, root, assignment="toy", url=None):
         self.course, self.root, self.assignment = course, root, assignment
+        self.url = url or f"sqlite:///{root / 'gradebook.db'}"
 
     def __call__(self, *arguments, status=0):
         return nbgrader(self.root, *arguments, status=status)
@@ -105,6 +106,7 @@ class Hub:
         shutil.copytree(self.course, hub.course)
         shutil.copytree(self.root, hub.root)
         toy.edit(hub.root / "nbgrader_config.py", str(self.course), str(hub.course))
+        toy.edit(hub.runs / "run.json", str(self.root.parent), str(folder))
         return hub
 
     def configure(self, text):
@@ -144,7 +146,7 @@ class Hub:
         return self.root / "autograder-runs" / self.assignment
 
     def gradebook(self):
-        return Gradebook(f"sqlite:///{self.root / 'gradebook.db'}", course_id="")
+        return Gradebook(self.url, course_id="")
 
     def totals(self):
         with self.gradebook() as book:
@@ -158,12 +160,12 @@ class Hub:
     def auto_scores(self, student):
         return {name: grade["auto_score"] for name, grade in self.grades(student).items()}
 
-    def mark(self, student, cell, score, comment=None):
+    def mark(self, student, cell, score, comment=None, extra=None):
         """What the formgrader's handlers write."""
         where = (cell, self.assignment, self.assignment, student)
         with self.gradebook() as book:
             grade = book.find_grade(*where)
-            grade.manual_score, grade.needs_manual_grade = score, False
+            grade.manual_score, grade.extra_credit, grade.needs_manual_grade = score, extra, False
             if comment:
                 book.find_comment(*where).manual_comment = comment
             book.db.commit()

@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import shutil
 import zipfile
 
 import nbformat
@@ -33,7 +34,7 @@ def term(own_jupyter, tmp_path_factory):
     hub("release_assignment", "core")
 
     core = COURSE.assignment("core")
-    for student in ("right", "slip", "untouched", "files"):
+    for student in ("right", "slip", "untouched", "files", "renamed"):
         (home := root / student).mkdir()
         (home / "nbgrader_config.py").write_text(
             f"{exchange}c.CourseDirectory.course_id = 'dl101'\n"
@@ -50,14 +51,17 @@ def term(own_jupyter, tmp_path_factory):
             notebook = filled_notebook(nbformat.read(path, 4), core, changes)
             notebook.cells.insert(2, nbformat.v4.new_code_cell("import numpy as np"))
             nbformat.write(notebook, path)
+        if student == "renamed":
+            path.rename(path.with_name("My core (1).ipynb"))
         nbgrader(home, "submit", "core")
 
     hub("collect", "core")
     script(hub.root, "nbgrader", "autograde", "core")
     hub.mark("slip", "l1_written", 1, "Say why.")
     hub("generate_feedback", "core")
-    hub("release_feedback", "core")
-    nbgrader(root / "slip", "fetch_feedback", "core")
+    hub.release_log = hub("release_feedback", "core")
+    for student in ("slip", "renamed"):
+        nbgrader(root / student, "fetch_feedback", "core")
     hub("export")
     return hub
 
@@ -89,6 +93,38 @@ def test_the_student_fetches_the_diagnosis_and_the_comment(term):
     (page,) = (term.root.parent / "slip/core/feedback").glob("*/core.html")
     assert "Diagnosis" in page.read_text() and "Say why." in page.read_text()
     assert "Diagnosis" not in term.feedback("right").read_text()
+
+
+def test_a_renamed_notebook_gets_its_feedback(term):
+    (page,) = (term.root.parent / "renamed/core/feedback").glob("*/*.html")
+    assert page.read_bytes() == term.feedback("renamed").read_bytes()
+
+
+def test_the_instructor_is_told_who_cannot_fetch_feedback(term):
+    told = re.findall(r"(\w+) cannot fetch this feedback.* Send them (.*)", term.release_log)
+    assert told == [("files", str(term.feedback("files")))]
+
+
+def test_the_notebook_names_nbgraders_way_of_handing_in(term):
+    text = "\n".join(cell.source for cell in term.released().cells)
+    assert "`nbgrader submit core`" in text and "autograder submit" not in text
+
+
+def test_a_cell_after_an_unanswered_question_is_shown_where_it_was(term, tmp_path):
+    hub = Hub(term.course, shutil.copytree(term.root, tmp_path / "hub"), "core")
+    notebook, bare = hub.released(), hub.released()
+    second = [cell.id for cell in notebook.cells if cell.id.endswith("_written")][1]
+    for each in (notebook, bare):
+        at = [cell.id for cell in each.cells].index(second)
+        each.cells.insert(at + 1, nbformat.v4.new_code_cell("added = 1"))
+    for cell in bare.cells:
+        cell.metadata, cell.id = {}, "same"
+    for student, files in {"untouched": notebook, "files": bare}.items():
+        hub.hand_in(student, files)
+        hub("autograde", "core", "--student", student)
+        cells = nbformat.read(hub.autograded(student), 4).cells
+        at = [cell.source for cell in cells].index("added = 1")
+        assert cells[at - 1].metadata.nbgrader.grade_id == second
 
 
 def texts_in(folder):
@@ -140,3 +176,13 @@ def test_validate_runs_the_public_checks(hub):
     said = nbgrader(folder, "validate", "toy.ipynb")
     assert "VALIDATION FAILED" in said and 'check("centre")' in said
     assert 'check("count")' not in said and 'check("affine")' not in said
+
+
+def test_validate_fails_an_untouched_handout_and_skips_its_experiment(hub, tmp_path):
+    experiment = "import pathlib\n\npathlib.Path('experiment-ran').touch()\n"
+    toy.write_files(hub.course, {"exercises/powers/experiment.py": experiment})
+    script(hub.course, "autograder", "release", "toy", "--out", tmp_path / "handout")
+    assert "experiment-ran" in (tmp_path / "handout/toy.ipynb").read_text()
+    said = nbgrader(tmp_path / "handout", "validate", "toy.ipynb")
+    assert "VALIDATION FAILED ON 6 CELL(S)" in said
+    assert not (tmp_path / "handout/experiment-ran").exists()

@@ -1,5 +1,6 @@
 """nbgrader's final marks against those of `autograder export`."""
 
+import re
 from datetime import datetime, timedelta
 
 import pytest
@@ -44,7 +45,7 @@ def test_the_same_final_marks_after_marking_and_after_a_moved_deadline(hub):
         },
     )
     log = hub("autograde", "toy")
-    assert "time of submission is unknown, so nothing is taken off for untimed" in log
+    assert re.search(r"so no late penalty was taken \(1\):\s+untimed", log)
     with hub.gradebook() as book:
         assert book.find_assignment("toy").duedate == datetime(2026, 3, 28, 22, 59)
         assert book.find_submission("toy", "two_days").late_submission_penalty == 2.2

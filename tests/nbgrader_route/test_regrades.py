@@ -81,7 +81,8 @@ def test_a_withheld_score_is_neither_a_zero_nor_the_old_score(hub):
     for cell in ("count", "pick", "ratio"):
         hub.mark("right", cell, 1)
     assert "no automatic score for slip" in hub("generate_feedback", "toy")
-    assert hub.feedback("right").exists() and not hub.feedback("slip").exists()
+    assert "Score: 13.0 / 17.0" in hub.feedback("right").read_text()
+    assert not hub.feedback("slip").exists()
 
     toy.edit(suite, "cheques", "checks")
     hub("autograde", "toy")

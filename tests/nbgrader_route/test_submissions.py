@@ -168,6 +168,8 @@ def test_the_feedback_says_what_the_students_own_page_says(batch):
     assert "Whattolookat✗spread" in page
     assert "YoudividebyN-1." in page and "Score:11.0/17.0" in page
     for part in toy.parts_of(result).values():
-        assert words(BeautifulSoup(part_html(part), "html.parser")) in page
+        own = BeautifulSoup(part_html(part), "html.parser")
+        own.select_one(".ag-mark").decompose()  # nbgrader shows the score itself
+        assert words(own) in page
     notes = [*result.notes, *(note for p in toy.parts_of(result).values() for note in p.notes)]
     assert notes and all("".join(note.replace("`", "").split()) in page for note in notes)

@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 from nbconvert.filters import markdown2html
 
 from autograder.course.result import Result
+from autograder.gradebook.final import Line
 from autograder.platforms.nbgrader.headings import result_heading_html
-from autograder.platforms.nbgrader.marked_notebook import _as_text, _html_cell
+from autograder.platforms.nbgrader.marked_notebook import _as_text
 
 PIECES = [
     "<img src=x>", "</div>", "</style>", "<!--", "![a](b)", "[a](javascript:b)", "<http://a>", "\n",
@@ -31,11 +32,13 @@ def test_an_answer_is_one_element_that_holds_what_was_typed(text):
 
 @quick
 @given(texts)
-def test_a_note_that_quotes_a_student_adds_no_markup(text):
+def test_a_note_or_a_markers_comment_adds_no_markup(text):
     fields = {"student": "s", "assignment": "a", "score": 0, "max_score": 1, "exercises": []}
     result = Result(notes=[text], confinement="landlock", **fields)
-    page = drawn(_html_cell(result_heading_html(result))["source"])
-    assert {tag.name for tag in page.find("li").find_all()} <= {"code", "span"}
+    page = drawn(result_heading_html(result, [], [Line("Total", "1", text)]))
+    line, note = page.find_all("li")
+    assert [tag.name for tag in line.find_all()] == ["b", "span"]
+    assert {tag.name for tag in note.find_all()} <= {"code", "span"}
     assert not page.select("img, a")
 
 

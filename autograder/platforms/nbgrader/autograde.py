@@ -19,9 +19,11 @@ from autograder.course.result import Result
 from autograder.disk import write_whole
 from autograder.feedback.reports.text import one_line
 from autograder.feedback.reports.wording import mark, some_of
+from autograder.gradebook.nbgrader_course import id_in_run
 from autograder.grading.folder import RunFolder
 from autograder.grading.made_from import digest_of
 from autograder.grading.run import RunOptions, RunReport, grade_class
+from autograder.platforms.nbgrader.final_marks import update_final_marks
 from autograder.platforms.nbgrader.gradebook import (
     NO_KERNEL,
     AutomaticScores,
@@ -31,12 +33,10 @@ from autograder.platforms.nbgrader.gradebook import (
     open_gradebook,
     our_notebook,
 )
-from autograder.platforms.nbgrader.late import update_penalties
 from autograder.platforms.nbgrader.marked_notebook import Template
 from autograder.platforms.nbgrader.settings import DlAutograder, Folder, notebook_path, run_folder
 from autograder.platforms.nbgrader.source import cell_points, name_of, read_notebook, role_of
 from autograder.submission.files import read_files
-from autograder.submission.folder import distinct_id, safe_id
 from autograder.submission.timestamp import TIMESTAMP, exchange_file, timestamp_text, with_timestamp
 from autograder.submission.work import Files, Upload
 
@@ -77,7 +77,8 @@ class _Batch:
         self._runs = RunFolder(run_folder(self._coursedir, assignment.id))
         notebook, released = self._generated()
         bar_kernels(gradebook, assignment.id)
-        self._template, self._recorder = Template(released), Recorder(gradebook, notebook)
+        self._template = Template(released)
+        self._recorder = Recorder(gradebook, notebook, self._runs.path)
 
     def _generated(self) -> tuple[api.Notebook, NotebookNode]:
         """Find the notebook in the gradebook and in release/. Refuse one that is out of date."""
@@ -122,9 +123,10 @@ class _Batch:
             for folder, upload in zip(folders, uploads, strict=True)
             if self._record(folder, upload).score is None
         ]
-        for warning in update_penalties(
-            self._gradebook, self._course, self._assignment, self._coursedir, self._converter.config
-        ):
+        config = self._converter.config
+        for warning in update_final_marks(
+            self._gradebook, self._course, self._assignment, self._coursedir, config, required=False
+        ).warnings:
             self._log.warning("%s", warning)
         if report:
             self._log.info("Class report: %s", self._runs.path / "report.html")
@@ -184,7 +186,7 @@ class _Batch:
             return result
 
         cells, scores = self._template.fill(result, _files(upload))
-        scores.stamp = stamp
+        scores.stamp, scores.receipt = stamp, result.receipt
         scores.flags = digest_of(*result.flags)[:12] if result.flags else None
         self._recorder.record(folder.student, time, scores, earlier)
         _write_folder(path, cells, scores, carried)
@@ -203,9 +205,7 @@ def _listed(students: Sequence[str]) -> str:
 
 
 def _upload(folder: Folder, name: str | None) -> Upload:
-    student = safe_id(folder.student)
-    if student != folder.student:
-        student = distinct_id(student, folder.student)
+    student = id_in_run(folder.student)
     return with_timestamp(Upload(student, (folder.path,), name or None), folder.path)
 
 

@@ -1,16 +1,13 @@
 """Writes our block in `nbgrader_config.py`. Every other byte of that file is the instructor's."""
 
-import contextlib
 import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from jupyter_core.paths import jupyter_config_path
-from traitlets.config.loader import Config, PyFileConfigLoader
+from traitlets.config.loader import Config
 
 from autograder.course.errors import UserError
-
-FILE = "nbgrader_config.py"
+from autograder.gradebook.nbgrader_course import CONFIG_FILE
 
 _BEGIN = "# BEGIN dl-autograder"
 _END = "# END dl-autograder"
@@ -40,22 +37,8 @@ c = get_config()
 """
 
 
-def read_config(folder: Path) -> Config:
-    """Read the settings that nbgrader would have if it were run in `folder`."""
-    config = Config()
-    for place in (*map(Path, reversed(jupyter_config_path())), folder):
-        if (place / FILE).is_file():
-            try:
-                with contextlib.chdir(folder):
-                    config.merge(PyFileConfigLoader(FILE, path=str(place)).load_config())
-            except Exception as error:
-                cause = f"{type(error).__name__}: {error}"
-                raise UserError(f"{place / FILE} cannot be run: {cause}. Correct it.") from None
-    return config
-
-
 def config_text(folder: Path, config: Config, courses: Mapping[str, str]) -> bytes:
-    path = folder / FILE
+    path = folder / CONFIG_FILE
     entries = "".join(f"        {name!a}: {root!a},\n" for name, root in courses.items())
     block = _BLOCK.replace("@courses@", entries).encode()
     text = path.read_bytes() if path.exists() else _opening(folder, config)

@@ -15,9 +15,10 @@ from autograder.authoring.handout import support_files
 from autograder.course.errors import UserError
 from autograder.course.model import Assignment, Course
 from autograder.disk import write_whole
-from autograder.platforms.nbgrader import config_file
+from autograder.gradebook.nbgrader_course import CONFIG_FILE, read_config
+from autograder.platforms.nbgrader.config_file import config_text
+from autograder.platforms.nbgrader.final_marks import update_final_marks
 from autograder.platforms.nbgrader.gradebook import marked_by_hand, open_gradebook
-from autograder.platforms.nbgrader.late import update_penalties
 from autograder.platforms.nbgrader.settings import DlAutograder, notebook_path
 from autograder.platforms.nbgrader.source import (
     cells_digest,
@@ -48,9 +49,9 @@ def set_up(course: Course, folder: Path, only: Sequence[str]) -> list[str]:
         raise UserError(f"{folder} is a file. Give a folder.")
     assignments = [course.assignment(id_) for id_ in dict.fromkeys(only or course.spec.assignments)]
     folder.mkdir(parents=True, exist_ok=True)
-    config = config_file.read_config(folder)
+    config = read_config(folder)
     courses = DlAutograder.of(config).courses | {a.id: str(course.root) for a in assignments}
-    text = config_file.config_text(folder, config, courses)
+    text = config_text(folder, config, courses)
     told = []
     with contextlib.chdir(folder):
         coursedir = CourseDirectory(config=config)
@@ -60,11 +61,13 @@ def set_up(course: Course, folder: Path, only: Sequence[str]) -> list[str]:
             for source in sources:
                 _keep_marks(gradebook, source)
             # The configuration goes first, so that no notebook of ours is ever there without it.
-            _write(folder / config_file.FILE, text)
+            _write(folder / CONFIG_FILE, text)
             for source in sources:
                 told.append(_write_source(source, coursedir))
                 gradebook.update_or_create_assignment(source.assignment.id)
-                told += update_penalties(gradebook, course, source.assignment, coursedir, config)
+                told += update_final_marks(
+                    gradebook, course, source.assignment, coursedir, config, required=False
+                ).warnings
     return [*told, f"Run nbgrader's commands in {folder}"]
 
 

@@ -8,6 +8,7 @@ import contextlib
 import json
 from collections.abc import Iterator
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 from nbformat import NotebookNode
@@ -16,8 +17,11 @@ from nbgrader.coursedir import CourseDirectory
 from pydantic import BaseModel, Field
 from sqlalchemy import delete, or_, select, update
 from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy.orm import Session
 
 from autograder.course.errors import UserError
+from autograder.disk import write_whole
+from autograder.gradebook.nbgrader_course import RESUBMITTED
 from autograder.platforms.nbgrader.settings import put_alembic_on_path
 from autograder.platforms.nbgrader.source import name_of
 
@@ -34,6 +38,8 @@ def open_gradebook(coursedir: CourseDirectory) -> Iterator[api.Gradebook]:
             gradebook = api.Gradebook(coursedir.db_url, coursedir.course_id)
         with gradebook:
             yield gradebook
+    except ModuleNotFoundError as error:
+        raise UserError(f"The database in `db_url` needs a driver: {error}. Install it.") from None
     except (SQLAlchemyError, api.InvalidEntry) as error:
         cause = getattr(error, "orig", None) or error
         raise UserError(
@@ -106,23 +112,18 @@ def bar_kernels(gradebook: api.Gradebook, assignment: str) -> None:
         gradebook.db.commit()
 
 
-def unscored(gradebook: api.Gradebook, assignment: str) -> list[str]:
-    """List the students with a score that is withheld, and that nobody has given by hand."""
-    if (notebook := our_notebook(gradebook, assignment)) is None:
-        return []
-    tests = {cell.name for cell in notebook.source_cells if cell.locked}
-    cells = [c.id for c in notebook.grade_cells if c.name in tests and c.cell_type == "code"]
-    lacking = select(api.Grade.notebook_id).where(
-        api.Grade.cell_id.in_(cells),
-        api.Grade.auto_score.is_(None),
-        api.Grade.manual_score.is_(None),
-    )
-    students = (
-        select(api.SubmittedAssignment.student_id)
-        .join(api.SubmittedNotebook)
-        .where(api.SubmittedNotebook.id.in_(lacking))
-    )
-    return sorted(gradebook.db.scalars(students))
+def submitted_notebook(db: Session, notebook: api.Notebook, student: str) -> api.SubmittedNotebook:
+    """Find a student's row for this notebook. What is missing is added, but no grades."""
+
+    def row(table: type[api.Base], **key: str) -> api.Base:
+        if (found := db.scalar(select(table).filter_by(**key))) is None:
+            db.add(found := table(**key))
+            db.flush()
+        return found
+
+    row(api.Student, id=student)
+    whole = row(api.SubmittedAssignment, assignment_id=notebook.assignment_id, student_id=student)
+    return row(api.SubmittedNotebook, assignment_id=whole.id, notebook_id=notebook.id)
 
 
 def full_name(student: api.Student) -> str:
@@ -133,6 +134,7 @@ class AutomaticScores(BaseModel):
     """What `autograde` found for one submission. Its notebook's metadata keeps a copy."""
 
     stamp: str = ""  # a hash of everything that the notebook was made from
+    receipt: str = ""  # of the work; empty in a notebook of release 0.1.0
     scores: dict[str, float | None] = {}  # by cell; None: withheld, or to be marked by hand
     unanswered: list[str] = []
     answer_hashes: dict[str, str] = Field(default={}, alias="versions")  # by cell
@@ -142,9 +144,8 @@ class AutomaticScores(BaseModel):
 class Recorder:
     """Stores a submission's scores at once. nbgrader's preprocessors commit for every cell."""
 
-    def __init__(self, gradebook: api.Gradebook, notebook: api.Notebook) -> None:
-        self._db = gradebook.db
-        self._notebook, self._assignment = notebook.id, notebook.assignment_id
+    def __init__(self, gradebook: api.Gradebook, notebook: api.Notebook, run: Path) -> None:
+        self._db, self._notebook, self._resubmitted = gradebook.db, notebook, run / RESUBMITTED
         self._graded = {c.id: c.name for c in (*notebook.grade_cells, *notebook.task_cells)}
         self._answers = {c.id: c.name for c in (*notebook.solution_cells, *notebook.task_cells)}
 
@@ -152,31 +153,21 @@ class Recorder:
         self, student: str, timestamp: datetime | None, now: AutomaticScores, old: AutomaticScores
     ) -> None:
         """Store `now` in one transaction. A marker's work is reopened only where `old` differs."""
-        submitted = self._submitted_notebook(student, timestamp)
+        submitted = submitted_notebook(self._db, self._notebook, student)
+        other_work = timestamp != submitted.assignment.timestamp
+        if now.receipt and old.receipt:
+            other_work = now.receipt != old.receipt
+        submitted.assignment.timestamp = timestamp
         if now.flags != old.flags:
             submitted.flagged = bool(now.flags)
         self._db.flush()
-        self._grades(submitted.id, now, old)
+        self._grades(submitted.id, now, old, other_work)
         self._comments(submitted.id, now.unanswered)
         self._db.commit()
 
-    def _submitted_notebook(
-        self, student: str, timestamp: datetime | None
-    ) -> api.SubmittedNotebook:
-        def row(table: type[api.Base], **key: str) -> api.Base:
-            if (found := self._db.scalar(select(table).filter_by(**key))) is None:
-                self._db.add(found := table(**key))
-                self._db.flush()
-            return found
-
-        row(api.Student, id=student)
-        submission = row(
-            api.SubmittedAssignment, assignment_id=self._assignment, student_id=student
-        )
-        submission.timestamp = timestamp
-        return row(api.SubmittedNotebook, assignment_id=submission.id, notebook_id=self._notebook)
-
-    def _grades(self, submitted: str, now: AutomaticScores, old: AutomaticScores) -> None:
+    def _grades(
+        self, submitted: str, now: AutomaticScores, old: AutomaticScores, other_work: bool
+    ) -> None:
         grade = api.Grade
         columns = select(
             grade.cell_id, grade.id, grade.auto_score, grade.manual_score, grade.needs_manual_grade
@@ -188,9 +179,17 @@ class Recorder:
         for cell, name in self._graded.items():
             score, row = now.scores.get(name), rows.get(cell)
             same_answer = now.answer_hashes.get(name) in (None, old.answer_hashes.get(name))
-            if row and same_answer and score == row.auto_score:
+            # The row's own score may be one from marks/, so it does not tell what has changed.
+            changed = not same_answer or score != old.scores.get(name)
+            if row and not changed and score == row.auto_score:
                 continue
-            to_mark = score is None or (row is not None and row.manual_score is not None)
+            to_mark = score is None
+            if row and row.manual_score is not None:
+                to_mark = changed or row.needs_manual_grade
+                if changed and other_work:
+                    write_whole(self._resubmitted / row.id, "")
+                elif not row.needs_manual_grade:  # a marker has seen this work
+                    (self._resubmitted / row.id).unlink(missing_ok=True)
             values = {"auto_score": score, "needs_manual_grade": to_mark}
             if row:
                 changes.append({"id": row.id} | values)

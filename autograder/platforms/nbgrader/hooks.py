@@ -1,7 +1,7 @@
 """Where nbgrader hands our assignments over. `nbgrader_config.py` calls `install`.
 
 nbgrader's settings cannot do this: its preprocessors apply to every assignment, and run only on a
-notebook that has the right name and is valid. So four of its methods are wrapped. Each wrapper
+notebook that has the right name and is valid. So some of its methods are wrapped. Each wrapper
 asks its own object's configuration which assignments are ours, and passes on all others.
 """
 
@@ -11,13 +11,15 @@ import functools
 import glob
 from collections.abc import Callable, Iterator
 from logging import Logger
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from nbformat import NotebookNode
 from nbgrader import api
 from nbgrader.apps.exportapp import ExportApp
 from nbgrader.converters import Autograde, GenerateFeedback, NbGraderException
 from nbgrader.coursedir import CourseDirectory
+from nbgrader.exchange.default import ExchangeReleaseFeedback
 from nbgrader.preprocessors import SaveCells
 from traitlets.config import Configurable
 
@@ -30,9 +32,16 @@ from autograder.platforms.nbgrader.settings import (
     put_alembic_on_path,
 )
 
+if TYPE_CHECKING:
+    from autograder.gradebook.final import MarkedPerson
+
 _NO_SCORE = (
     "%s has no automatic score for %s, which is not a zero. Run `nbgrader autograde %s`, or give "
     "the score in the formgrader."
+)
+_CANNOT_FETCH = (
+    "%s cannot fetch this feedback, because nbgrader finds it by the name of a notebook at the top "
+    "of the submission, and there is none. Send them %s"
 )
 
 
@@ -42,6 +51,8 @@ def install() -> None:
     _wrap(Autograde, "start", _autograde)
     _wrap(SaveCells, "preprocess", _save_cells)
     _wrap(GenerateFeedback, "init_notebooks", _choose_feedback)
+    _wrap(GenerateFeedback, "write_single_notebook", _write_feedback)
+    _wrap(ExchangeReleaseFeedback, "copy_files", _release_feedback)
     _wrap(ExportApp, "init_plugin", _prepare_export)
 
 
@@ -71,7 +82,7 @@ def _as_nbgrader_error(log: Logger) -> Iterator[None]:
 
 def _autograde(converter: Autograde, stock: Callable[[], None]) -> None:
     ours, coursedir = _ours(converter), converter.coursedir
-    submitted = _submitted(coursedir)
+    submitted = _folders(coursedir, coursedir.submitted_directory)
     if not submitted.keys() & ours:
         return stock()
     from autograder.platforms.nbgrader.autograde import autograde
@@ -97,10 +108,10 @@ def _autograde(converter: Autograde, stock: Callable[[], None]) -> None:
         raise NbGraderException(" ".join(failures))
 
 
-def _submitted(coursedir: CourseDirectory) -> dict[str, list[Folder]]:
+def _folders(coursedir: CourseDirectory, step: str) -> dict[str, list[Folder]]:
     """Find the folders that the command's patterns match, also those that hold no notebook."""
-    step, found = coursedir.submitted_directory, dict[str, list[Folder]]()
-    pattern = coursedir.format_path(step, coursedir.student_id, coursedir.assignment_id)
+    found: dict[str, list[Folder]] = {}
+    pattern = coursedir.format_path(step, coursedir.student_id or "*", coursedir.assignment_id)
     for path in sorted(glob.glob(pattern)):  # noqa: PTH207 - as nbgrader matches it
         if (folder := folder_at(coursedir, step, path)) and folder.path.is_dir():
             found.setdefault(folder.assignment, []).append(folder)
@@ -125,7 +136,7 @@ def _save_cells(
 
 
 def _choose_feedback(converter: GenerateFeedback, stock: Callable[[], None]) -> None:
-    """Update the penalties, and leave out the students whose score is withheld."""
+    """Have the pages show the final marks, and leave out the students whose score is withheld."""
     stock()
     coursedir, ours = converter.coursedir, _ours(converter)
     paths = {
@@ -134,8 +145,9 @@ def _choose_feedback(converter: GenerateFeedback, stock: Callable[[], None]) -> 
         if (folder := folder_at(coursedir, coursedir.autograded_directory, path))
         and folder.assignment in ours
     }
-    for name in sorted({name for name, _ in paths}):
-        if withheld := [each for each in _refresh(converter, name) if (name, each) in paths]:
+    marks = {name: _final_marks(converter, name) for name in sorted({name for name, _ in paths})}
+    for name, everyone in marks.items():
+        if withheld := [each for each in _withheld(everyone) if (name, each) in paths]:
             converter.log.error(_NO_SCORE, name, one_line(", ".join(withheld)), name)
             converter.log.error("No feedback is made for them.")
             for student in withheld:
@@ -143,34 +155,78 @@ def _choose_feedback(converter: GenerateFeedback, stock: Callable[[], None]) -> 
     if not converter.assignments:
         raise NbGraderException("The scores are withheld, so no feedback was made.")
 
+    def preprocess(notebook: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
+        own = resources["nbgrader"]
+        if marked := marks.get(own["assignment"], {}).get(own["student"]):
+            from autograder.platforms.nbgrader.feedback import show_final_marks
+
+            show_final_marks(notebook, marked)
+            own["shows_final_marks"] = True
+        return notebook, resources
+
+    converter.preprocessors = [*converter.preprocessors, preprocess]
+
+
+def _write_feedback(
+    _: GenerateFeedback, stock: Callable[..., None], output: str, resources: Any
+) -> None:
+    if resources["nbgrader"].get("shows_final_marks"):
+        from autograder.platforms.nbgrader.feedback import without_cell_list
+
+        output = without_cell_list(output)
+    stock(output, resources)
+
+
+def _release_feedback(exchange: ExchangeReleaseFeedback, stock: Callable[[], None]) -> None:
+    """Release each page under the names that its student will ask for, and say who cannot ask."""
+    coursedir, unreachable = exchange.coursedir, []
+    found = _folders(coursedir, coursedir.feedback_directory)
+    ours = [folder for name in _ours(exchange) for folder in found.get(name, ())]
+    for name, student, folder in ours:
+        from autograder.platforms.nbgrader.feedback import copy_for_fetching
+
+        page = folder / f"{name}.html"
+        if page.is_file() and student not in coursedir.student_id_exclude.split(","):
+            submitted = Path(coursedir.format_path(coursedir.submitted_directory, student, name))
+            if not copy_for_fetching(page, submitted):
+                unreachable.append((student, str(page)))
+    stock()
+    for student, path in unreachable:
+        exchange.log.warning(_CANNOT_FETCH, one_line(student), one_line(path))
+
 
 def _prepare_export(app: ExportApp, stock: Callable[[], None]) -> None:
-    """Update the penalties, and stop if a score is withheld: nbgrader would export it as 0."""
+    """Update the final marks, and stop if one is withheld: nbgrader would export it as 0."""
     stock()
     assignments = list(map(str, app.plugin_inst.assignment))
     students = list(map(str, app.plugin_inst.student))
     for name in _ours(app):
         if name in assignments or not assignments:
             try:
-                withheld = [
-                    each for each in _refresh(app, name) if each in students or not students
-                ]
+                everyone = _final_marks(app, name)
             except NbGraderException:
                 app.fail("Nothing was exported.")
-            if withheld:
+            if withheld := [s for s in _withheld(everyone) if s in students or not students]:
                 app.log.error(_NO_SCORE, name, one_line(", ".join(withheld)), name)
                 app.fail("Nothing was exported. --assignment and --student choose what is.")
 
 
-def _refresh(app: GenerateFeedback | ExportApp, name: str) -> list[str]:
-    """Bring the late penalties up to date, and return the students with a withheld score."""
-    from autograder.platforms.nbgrader.gradebook import open_gradebook, our_notebook, unscored
-    from autograder.platforms.nbgrader.late import update_penalties
+def _final_marks(app: GenerateFeedback | ExportApp, name: str) -> dict[str, "MarkedPerson"]:
+    """Bring the gradebook up to date, and return each student's final mark."""
+    from autograder.platforms.nbgrader.final_marks import update_final_marks
+    from autograder.platforms.nbgrader.gradebook import open_gradebook, our_notebook
 
     with _as_nbgrader_error(app.log), open_gradebook(app.coursedir) as gradebook:
         if (notebook := our_notebook(gradebook, name)) is None or not notebook.num_submissions:
-            return []
+            return {}
         course, assignment = DlAutograder.of(app.config).load(name)
-        for warning in update_penalties(gradebook, course, assignment, app.coursedir, app.config):
+        marks, warnings = update_final_marks(
+            gradebook, course, assignment, app.coursedir, app.config, required=True
+        )
+        for warning in warnings:
             app.log.warning("%s", warning)
-        return unscored(gradebook, name)
+        return marks
+
+
+def _withheld(marks: dict[str, "MarkedPerson"]) -> list[str]:
+    return sorted(student for student, marked in marks.items() if marked.final.mark is None)

@@ -19,19 +19,23 @@ from autograder.feedback.reports.text import one_line, printable
 from autograder.grading.job import WITHHELD
 from autograder.grading.made_from import digest_of
 from autograder.platforms.nbgrader.gradebook import AutomaticScores
-from autograder.platforms.nbgrader.headings import exercise_heading_html, result_heading_html
+from autograder.platforms.nbgrader.headings import (
+    exercise_heading_html,
+    result_heading_html,
+    without_marks,
+)
 from autograder.platforms.nbgrader.source import name_of, role_of
 from autograder.submission import limits
 from autograder.submission.archive import Refused
 from autograder.submission.documents import Cell, Document, read_document
 from autograder.submission.work import Files
+from autograder.submission.written import INSTRUCTION
 
 # These limit what is shown beside the answers. Highlighting more would stall the formgrader.
 SHOWN_CHARACTERS = 200_000
 SHOWN_CELLS = 300
 ANSWER_CHARACTERS = 20_000
 
-_STYLE = re.compile(r"<style>.*?</style>", re.DOTALL)
 _TEX_WITH_EFFECTS = re.compile(r"\\(href|require|style|class|cssId|unicode|let|g?def|(re)?new)")
 
 Json = dict[str, Any]
@@ -42,7 +46,9 @@ class Template:
 
     def __init__(self, released: NotebookNode) -> None:
         self._cells = released.cells
-        self._by_text = {cell.source.strip(): at for at, cell in enumerate(released.cells)}
+        self._by_text: dict[str, list[int]] = {}  # every written answer starts with the same text
+        for at, cell in enumerate(released.cells):
+            self._by_text.setdefault(cell.source.strip(), []).append(at)
         self._by_id = {cell.get("id"): at for at, cell in enumerate(released.cells)}
         self.digest = digest_of(*(ascii((c.source, c.metadata)) for c in released.cells))
 
@@ -60,14 +66,15 @@ class Template:
         written = [each.written.text for each in result.exercises if each.written]
         added, elsewhere = work.rest(self._by_text, self._by_id, written)
 
-        cells, scores = [_html_cell(result_heading_html(result))], AutomaticScores()
+        lost = [name for name, part in parts.items() if part.status != "passed"]
+        cells, scores = [_html_cell(result_heading_html(result, lost))], AutomaticScores()
         answer, begun = "", set()
         for at, cell in enumerate(self._cells):
             role, name = role_of(cell), name_of(cell)
             exercise = exercises.get(cell.metadata.get("autograder", {}).get("exercise"))
             if exercise and exercise.id not in begun:
                 begun.add(exercise.id)
-                cells.append(_html_cell(_STYLE.sub("", exercise_heading_html(exercise))))
+                cells.append(_html_cell(without_marks(exercise_heading_html(exercise))))
             if role == "answer":
                 answer = answers[at]
                 absent = "# No answer was found." if _part(cell) in parts else "# Withheld."
@@ -79,7 +86,7 @@ class Template:
             elif at in answers and name:  # a question from the instructor's header or footer
                 cells.append(_written_cell(cell, name, answers[at], scores))
             elif role in ("quiz", "question") or utils.is_grade(cell) or utils.is_task(cell):
-                cells.append(_like(cell, cell.source.partition("\n\n*Double-click")[0]))
+                cells.append(_like(cell, cell.source.removesuffix(INSTRUCTION).rstrip()))
             cells += added.get(at, ())
         cells += elsewhere
         for number, shown in enumerate(cells):
@@ -96,7 +103,7 @@ def _check_cell(
     output: Json
     if part:
         # nbgrader's own reading of a test cell takes the score from the plain text.
-        data = {"text/plain": repr(float(part.score)), "text/html": _STYLE.sub("", part_html(part))}
+        data = {"text/plain": repr(float(part.score)), "text/html": without_marks(part_html(part))}
         output = {"output_type": "execute_result", "execution_count": None, "metadata": {}}
         output |= {"data": data}
     else:
@@ -159,19 +166,22 @@ class _StudentCells:
         return _cut(self._cells[key].text, ANSWER_CHARACTERS)
 
     def rest(
-        self, by_text: dict[str, int], by_id: dict[str, int], written: list[str]
+        self, by_text: dict[str, list[int]], by_id: dict[str, int], written: list[str]
     ) -> tuple[dict[int, list[Json]], list[Json]]:
         """Return added and edited cells, by the released cell before them, and other files'."""
         added: dict[int, list[Json]] = defaultdict(list)
         elsewhere: list[Json] = []
-        answered_in = [file for file, _ in self._shown_at]
+        answered_in = [file for file, _ in self._shown_at] or [
+            file for (file, _), cell in self._cells.items() if cell.text.strip() in by_text
+        ]
         main = max(dict.fromkeys(answered_in), key=answered_in.count, default=None)
         characters, cells = SHOWN_CHARACTERS, SHOWN_CELLS
         for document in sorted(self._documents, key=lambda each: each.file != main):
             after, titled = 0, document.file == main
             for cell in document.cells:
                 text, key = cell.text.strip(), (document.file, cell.number)
-                places = (self._shown_at.get(key), by_text.get(text), *map(by_id.get, cell.ids))
+                same_text = sorted(by_text.get(text, ()), key=after.__gt__)  # later cells first
+                places = (self._shown_at.get(key), *map(by_id.get, cell.ids), *same_text)
                 after = next((at for at in places if at is not None), after)
                 if not text or key in self._shown_at or text in by_text:
                     continue
@@ -231,4 +241,4 @@ def _plain_cell(cell: Cell, text: str) -> Json:
 
 
 def _html_cell(markup: str) -> Json:
-    return _cell("markdown", markup.strip().replace("\n", " "), {})
+    return _cell("markdown", markup, {})

@@ -13,8 +13,7 @@ from traitlets.config import Config, Configurable
 
 from autograder.course.errors import UserError
 from autograder.course.model import Assignment, Course
-
-RUNS = "autograder-runs"
+from autograder.gradebook.nbgrader_course import RUNS
 
 
 class DlAutograder(Configurable):

@@ -3,18 +3,21 @@
 import hashlib
 import re
 from pathlib import Path
-from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearSolutions
 
-from autograder.authoring.notebook import build_notebook
+from autograder.authoring.notebook import build_notebook, label_for_nbgrader
 from autograder.course.errors import UserError
 from autograder.course.model import Assignment, Course
 from autograder.gradebook.policy import counts_written
 
 _UNFINISHED = re.compile(r"^([ \t]+)raise NotImplementedError\b.*$", re.MULTILINE)
+_HAND_IN = (
+    "press **Submit** under Nbgrader > Assignment List, or run `nbgrader submit {}` in the folder "
+    "above this one. Keep the notebook's name."
+)
 
 
 def cell_points(course: Course, assignment: Assignment) -> dict[str, float]:
@@ -30,26 +33,20 @@ def cell_points(course: Course, assignment: Assignment) -> dict[str, float]:
 
 def source_notebook(course: Course, assignment: Assignment, stubs: ClearSolutions) -> NotebookNode:
     """Label the cells for nbgrader. A statement gets no id, which would bar later edits to it."""
-    notebook, points = build_notebook(course, assignment), cell_points(course, assignment)
+    notebook = build_notebook(course, assignment, _HAND_IN.format(assignment.id))
+    points = cell_points(course, assignment)
     region = rf"\1### {stubs.begin_solution_delimeter}\n\g<0>\n\1### {stubs.end_solution_delimeter}"
     for cell in notebook.cells:
-        role, part = role_of(cell), cell.metadata.autograder.get("part")
-        if role == "check":
-            _label(cell, part, grade=True, locked=True, points=points[part])
-        elif role == "written":
+        role = role_of(cell)
+        if role == "written":
             name = f"{cell.metadata.autograder.exercise}_written"
-            _label(cell, name, grade=True, solution=True, points=points[name])
+            label_for_nbgrader(cell, name, grade=True, solution=True, points=points[name])
         elif role == "answer" and _UNFINISHED.search(cell.source):
             # nbgrader empties a solution cell that has no region, such as a quiz answer's.
             cell.source = _UNFINISHED.sub(region, cell.source)
-            _label(cell, cell.id, solution=True)
+            label_for_nbgrader(cell, cell.id, solution=True)
     notebook.metadata["autograder"] = {"written": cells_digest(notebook)}
     return notebook
-
-
-def _label(cell: NotebookNode, name: str, **flags: Any) -> None:
-    plain = {"grade": False, "solution": False, "locked": False, "task": False}
-    cell.metadata["nbgrader"] = {"grade_id": name, "schema_version": 3} | plain | flags
 
 
 def role_of(cell: NotebookNode) -> str | None:

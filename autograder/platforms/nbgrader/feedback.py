@@ -1,0 +1,64 @@
+"""Puts the final marks on nbgrader's feedback page, and gets that page to its student."""
+
+import re
+import shutil
+from pathlib import Path
+
+from nbformat import NotebookNode
+from nbgrader import utils
+
+from autograder.gradebook.final import MarkedPerson
+from autograder.platforms.nbgrader.final_marks import automatic_points, points_by_hand
+from autograder.platforms.nbgrader.headings import (
+    exercise_heading_html,
+    is_exercise_heading,
+    result_heading_html,
+    without_marks,
+)
+from autograder.platforms.nbgrader.source import name_of
+
+_CELL_LIST = re.compile(r'<div id="toc">.*?</div>', re.DOTALL)
+_MAX_COPIES = 20
+
+
+def show_final_marks(notebook: NotebookNode, marked: MarkedPerson) -> None:
+    """Give each cell and exercise the mark that counts, and open the page with what was lost."""
+    assert marked.result
+    by_hand, automatic = points_by_hand(marked), automatic_points(marked)
+    scores, lost = automatic | by_hand, []
+    for item, mark in marked.marks.items():
+        if item in scores and item not in marked.final.set_aside:
+            scores[item] += mark.extra
+    for cell in filter(utils.is_grade, notebook.cells):
+        name, own = str(name_of(cell)), cell.metadata.nbgrader
+        own.score = scores.get(name, own.score)
+        if own.score < own.points and (name in scores or not utils.is_solution(cell)):
+            lost.append(name)
+        for output in cell.get("outputs", ()):
+            if "data" in output:  # release 0.1.0 stored the automatic mark there
+                output.data["text/html"] = without_marks(output.data["text/html"])
+    headings = [cell for cell in notebook.cells if is_exercise_heading(cell.source)]
+    for cell, exercise in zip(headings, marked.result.exercises, strict=False):
+        total = sum(scores[part.function] for part in exercise.parts) if exercise.parts else None
+        if exercise.id not in automatic:
+            total = by_hand.get(exercise.id, total)
+        cell.source = exercise_heading_html(exercise.model_copy(update={"score": total}))
+    notebook.cells[0].source = result_heading_html(marked.result, lost, marked.final.lines)
+
+
+def without_cell_list(page: str) -> str:
+    """Remove nbgrader's list of links, which calls every part "Test cell"."""
+    return _CELL_LIST.sub("", page, count=1)
+
+
+def copy_for_fetching(page: Path, submitted: Path) -> bool:
+    """Copy a page to the name of each submitted notebook, and return whether there is one.
+
+    `fetch_feedback` looks for a page under those names, and under no other.
+    """
+    notebooks = sorted(submitted.glob("[!.]*.ipynb"))[:_MAX_COPIES]
+    for copy in (page.with_name(f"{notebook.stem}.html") for notebook in notebooks):
+        if not (copy.exists() and copy.samefile(page)):
+            copy.unlink(missing_ok=True)
+            shutil.copy(page, copy)
+    return bool(notebooks)
