@@ -45,9 +45,13 @@ _SPACING = (
 )
 
 
-def statements_page(course: Course, assignment: Assignment) -> str:
+def markdown_with_mathml() -> MarkdownIt:
     markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
-    markdown.use(dollarmath_plugin, double_inline=True, allow_labels=False, renderer=_mathml)
+    return markdown.use(dollarmath_plugin, double_inline=True, allow_labels=False, renderer=_mathml)
+
+
+def statements_page(course: Course, assignment: Assignment) -> str:
+    markdown = markdown_with_mathml()
     contents = [
         f"{number}. [{item.spec.title}](#{item.id}): `{item.id}.py`, {parts.points(item.max_score)}"
         for number, item in enumerate(assignment.exercises, 1)

@@ -78,6 +78,7 @@ class Directory:
         if fold(text) not in self._own and fold(text) in self._shared:
             return self._shared[fold(text)]
         found = self.candidates(text)
+        found = [at for at in found if self._people[at].id == text] or found
         if len({self._people[at].id for at in found}) > 1:
             who = " or ".join(self._people[at].label for at in found[:5])
             raise UserError(f"{place}: `{text}` may be {who}. Write the id in brackets instead.")

@@ -98,6 +98,9 @@ def test_an_existing_courses_own_settings_are_kept_and_followed(tmp_path):
     (hub.root / "marks.db").rename(hub.root / "gradebook.db")
     assert hub.totals() == {"s": 15} and hub.grades("s")["pledge"]["needs_manual_grade"]
     assert "All my own work." in hub.autograded("s").read_text()
+    hub.mark("s", "pledge", 1)
+    hub("export", "--db", hub.url)
+    assert hub.exported() == {"s": 16}
 
 
 def test_the_instructors_own_requirements_are_not_replaced(tmp_path):

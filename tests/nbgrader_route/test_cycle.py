@@ -95,6 +95,11 @@ def test_the_student_fetches_the_diagnosis_and_the_comment(term):
     assert "Diagnosis" not in term.feedback("right").read_text()
 
 
+def test_the_questions_mathematics_needs_no_script(term):
+    page = BeautifulSoup(term.feedback("right").read_text(), "html.parser").body
+    assert page.select("math") and not re.search(r"\$.*\$", page.get_text())
+
+
 def test_a_renamed_notebook_gets_its_feedback(term):
     (page,) = (term.root.parent / "renamed/core/feedback").glob("*/*.html")
     assert page.read_bytes() == term.feedback("renamed").read_bytes()

@@ -80,13 +80,15 @@ def test_a_final_mark_for_someone_who_handed_in_nothing(hub):
     assert hub.exported()["absent"] == 0 and "absent" not in hub.totals()
 
 
-def test_an_id_that_is_no_safe_file_name_keeps_its_marks(hub):
-    hub.hand_in("a:b", hub.toy_notebook())
+def test_ids_that_are_no_file_name_or_differ_only_in_case_keep_their_marks(hub):
+    for student in ("a:b", "Slip"):
+        hub.hand_in(student, hub.toy_notebook())
     hub("autograde", "toy")
     hub.mark("a:b", "centre", 1)
+    hub.mark("Slip", "centre", 2)
     hub("export")
     assert sorted(hub.our_export("final").values()) == sorted(hub.exported().values())
-    assert hub.exported()["a:b"] == 12
+    assert hub.exported() == {"right": 15, "slip": 11, "a:b": 12, "Slip": 13}
 
 
 def test_a_manual_score_for_earlier_work_lowers_nothing_until_it_is_entered_again(hub):

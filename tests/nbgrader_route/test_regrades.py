@@ -105,10 +105,14 @@ def test_without_a_sandbox_autograde_stops_and_names_the_ways_out(hub):
 def test_without_our_configuration_no_kernel_starts(hub):
     canary = hub.root / "a-kernel-ran"
     hub.hand_in("new", hub.toy_notebook(centre=f"open({str(canary)!r}, 'w')"))
+    config = (hub.root / "nbgrader_config.py").read_text()
     (hub.root / "nbgrader_config.py").write_text("")
     log = hub("autograde", "toy", "--student", "new", status=1)
     assert "dl-autograder-is-missing-from-nbgrader_config.py" in log
     assert not canary.exists() and hub.totals()["new"] == 0
+
+    hub.configure(config)
+    assert "no automatic score for new" in hub("export", status=1)
 
 
 def test_changed_points_and_parts_reach_the_gradebook_under_existing_marks(hub):

@@ -47,7 +47,9 @@ _ROUTINE = (
 
 
 class Updated(NamedTuple):
-    marks: dict[str, MarkedPerson]  # by nbgrader's id, for those who have a result
+    marks: dict[
+        str, MarkedPerson
+    ]  # by nbgrader's id, for those who have a result or should have one
     warnings: list[str]
 
 
@@ -139,32 +141,32 @@ class _Update:
             self.run.deadlines = self.run.deadlines._replace(due=due.replace(tzinfo=UTC))
 
     def store(self, config: Config) -> dict[str, MarkedPerson]:
-        everyone = self._by_student()
+        everyone, results = self._by_student(), self.run.results
         submitted = {each.assignment.student_id: each for each in self._notebook.submissions}
-        graded = {s: everyone[s] for s in submitted if id_in_run(s) in self.run.results}
+        graded = {s: everyone[s] for s in submitted if id_in_run(s) in results}
         self._store_cells({submitted[student].id: marked for student, marked in graded.items()})
         totals = self._sums(self._cells)
         header = self._sums([id_ for id_, name in self._cells.items() if name not in self._points])
         plugin = AssignLatePenalties(config=config).plugin_class(config=config)
+        for student, marked in graded.items():
+            _add_header_cells(marked, header.get(submitted[student].id, 0))
+            if not self.run.course.spec.late:
+                _apply_plugin(marked, student, plugin)
         for student, marked in everyone.items():
-            notebook, final = submitted.get(student), marked.final
-            if notebook and student in graded:
-                _add_header_cells(marked, header.get(notebook.id, 0))
-                if not self.run.course.spec.late:
-                    _apply_plugin(marked, student, plugin)
-            elif notebook and notebook.id in totals:
-                self.run.notices.add(_NO_RESULT, one_line(student))
-                continue
-            elif final.mark is not None and id_in_run(student) not in self.run.results:
+            notebook, mark = submitted.get(student), marked.final.mark
+            if mark is not None and (notebook or id_in_run(student) not in results):
                 # A mark for someone who handed in nothing needs an empty submission to hold it.
-                notebook = submitted_notebook(self._db, self._notebook, student)
-            elif notebook:
+                notebook = notebook or submitted_notebook(self._db, self._notebook, student)
+                notebook.late_submission_penalty = (
+                    round(totals.get(notebook.id, 0) - mark, 6) or None
+                )
+            elif notebook and notebook.id not in totals:  # such a mark has been removed
                 self._db.delete(notebook)
                 self._db.delete(notebook.assignment)
-                continue
-            if notebook:
-                rest = 0 if final.mark is None else totals.get(notebook.id, 0) - final.mark
-                notebook.late_submission_penalty = round(rest, 6) or None
+            elif notebook and student not in graded:
+                self.run.notices.add(_NO_RESULT, one_line(student))
+                if all(grade.auto_score is None for grade in notebook.grades):
+                    graded[student] = marked  # it was never graded, which is not a zero
         self._db.commit()
         return graded
 

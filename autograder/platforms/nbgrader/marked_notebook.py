@@ -4,6 +4,7 @@ It is built anew from the released notebook and the result. Of a student's files
 taken: no output, metadata, attachment or markup.
 """
 
+import functools
 import html
 import re
 from collections import defaultdict
@@ -13,6 +14,8 @@ from typing import Any
 from nbformat import NotebookNode
 from nbgrader import utils
 
+from autograder.authoring.handout_page import markdown_with_mathml
+from autograder.course.errors import UserError
 from autograder.course.result import ExerciseResult, PartResult, Result
 from autograder.feedback.reports.feedback import part_html
 from autograder.feedback.reports.text import one_line, printable
@@ -85,13 +88,26 @@ class Template:
                 cells.append(_written_cell(cell, name, _written(exercise), scores))
             elif at in answers and name:  # a question from the instructor's header or footer
                 cells.append(_written_cell(cell, name, answers[at], scores))
-            elif role in ("quiz", "question") or utils.is_grade(cell) or utils.is_task(cell):
-                cells.append(_like(cell, cell.source.removesuffix(INSTRUCTION).rstrip()))
+            elif role in ("quiz", "question"):
+                cells.append(_html_cell(_question_html(cell.source)))
+            elif utils.is_grade(cell) or utils.is_task(cell):
+                cells.append(_like(cell, cell.source))
             cells += added.get(at, ())
         cells += elsewhere
         for number, shown in enumerate(cells):
             shown["id"] = f"cell-{number}"
         return cells, scores
+
+
+@functools.cache
+def _question_html(source: str) -> str:
+    """Draw a question. Its mathematics is MathML, because JupyterLab's viewer runs no MathJax."""
+    source = source.removesuffix(INSTRUCTION)
+    try:
+        drawn: str = markdown_with_mathml().render(source)
+    except UserError:
+        return source  # TeX that only MathJax knows
+    return '<div class="tex2jax_ignore">' + drawn.replace("\n", "&#10;") + "</div>"
 
 
 def _check_cell(
