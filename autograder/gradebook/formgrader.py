@@ -16,6 +16,7 @@ from autograder.gradebook.nbgrader_course import RESUBMITTED, RUNS, find_gradebo
 from autograder.grading.folder import RunFolder
 
 if TYPE_CHECKING:
+    from sqlalchemy import Engine
     from sqlalchemy.orm import Session
 
 
@@ -54,29 +55,35 @@ def _connected(address: Path | str) -> Iterator["Session"]:
             f"{name} may hold marks, and reading it needs nbgrader. In your clone of "
             "dl-autograder, run: pip install '.[nbgrader]'"
         )
-    from sqlalchemy import URL, NullPool, create_engine, make_url
-    from sqlalchemy.exc import ArgumentError, SQLAlchemyError
+    from sqlalchemy.exc import SQLAlchemyError
     from sqlalchemy.orm import Session
 
     try:
-        url = (
-            URL.create("sqlite", database=name) if isinstance(address, Path) else make_url(address)
-        )
-        if isinstance(address, str) and "@" in f"{url.host}{url.database}":
+        with Session(
+            engine_for(f"sqlite:///{name}" if isinstance(address, Path) else address)
+        ) as db:
+            yield db
+    except SQLAlchemyError as error:
+        cause = str(getattr(error, "orig", None) or type(error).__name__).partition("\n")[0]
+        raise UserError(f"{name} cannot be read as nbgrader's gradebook: {cause}.") from None
+
+
+def engine_for(db_url: str) -> "Engine":
+    """Make an engine, which is not yet connected. A faulty URL is refused and not repeated."""
+    from sqlalchemy import NullPool, create_engine, make_url
+    from sqlalchemy.exc import ArgumentError
+
+    try:
+        url = make_url(db_url)
+        if url.password and "@" in f"{url.host}{url.database}":
             raise ValueError  # the rest of a password, which the driver's message would show
-        engine = create_engine(url, poolclass=NullPool)
+        return create_engine(url, poolclass=NullPool)
     except (ArgumentError, ValueError):
         raise UserError(
             "nbgrader's `db_url` is not the URL of a database. In a password, write @ as %40."
         ) from None
     except ImportError as error:
-        raise UserError(f"{name} needs a driver: {error}. Install it.") from None
-    try:
-        with Session(engine) as db:
-            yield db
-    except SQLAlchemyError as error:
-        cause = str(getattr(error, "orig", None) or type(error).__name__).partition("\n")[0]
-        raise UserError(f"{name} cannot be read as nbgrader's gradebook: {cause}.") from None
+        raise UserError(f"nbgrader's `db_url` needs a driver: {error}. Install it.") from None
 
 
 def read_gradebook(db: "Session", assignment: Assignment, autograded: Path) -> Entered:

@@ -66,9 +66,10 @@ def test_postgresql(postgresql, tmp_path, monkeypatch):
         f"marker:{PASSWORD}": "not the URL of a database",
     }.items():
         monkeypatch.setenv("GRADEBOOK_URL", url)
-        with pytest.raises(UserError, match=message) as refusal:
-            hub.our_export("final")
-        said += str(refusal.value)
+        for command in (hub.update, lambda: hub.our_export("final")):
+            with pytest.raises(UserError, match=message) as refusal:
+                command()
+            said += str(refusal.value)
     assert PASSWORD not in said
 
 

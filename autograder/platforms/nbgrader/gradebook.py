@@ -21,6 +21,7 @@ from sqlalchemy.orm import Session
 
 from autograder.course.errors import UserError
 from autograder.disk import write_whole
+from autograder.gradebook.formgrader import engine_for
 from autograder.gradebook.nbgrader_course import RESUBMITTED
 from autograder.platforms.nbgrader.settings import put_alembic_on_path
 from autograder.platforms.nbgrader.source import name_of
@@ -33,13 +34,12 @@ NO_RESPONSE = "No response."
 @contextlib.contextmanager
 def open_gradebook(coursedir: CourseDirectory) -> Iterator[api.Gradebook]:
     put_alembic_on_path()
+    engine_for(coursedir.db_url)  # this refuses a faulty URL
     try:
         with contextlib.chdir(coursedir.root):  # as nbgrader does, for a relative `db_url`
             gradebook = api.Gradebook(coursedir.db_url, coursedir.course_id)
         with gradebook:
             yield gradebook
-    except ModuleNotFoundError as error:
-        raise UserError(f"The database in `db_url` needs a driver: {error}. Install it.") from None
     except (SQLAlchemyError, api.InvalidEntry) as error:
         cause = getattr(error, "orig", None) or error
         raise UserError(
