@@ -81,7 +81,8 @@ def test_a_withheld_score_is_neither_a_zero_nor_the_old_score(hub):
     for cell in ("count", "pick", "ratio"):
         hub.mark("right", cell, 1)
     assert "no automatic score for slip" in hub("generate_feedback", "toy")
-    assert hub.feedback("right").exists() and not hub.feedback("slip").exists()
+    assert "Score: 13.0 / 17.0" in hub.feedback("right").read_text()
+    assert not hub.feedback("slip").exists()
 
     toy.edit(suite, "cheques", "checks")
     hub("autograde", "toy")
@@ -104,10 +105,14 @@ def test_without_a_sandbox_autograde_stops_and_names_the_ways_out(hub):
 def test_without_our_configuration_no_kernel_starts(hub):
     canary = hub.root / "a-kernel-ran"
     hub.hand_in("new", hub.toy_notebook(centre=f"open({str(canary)!r}, 'w')"))
+    config = (hub.root / "nbgrader_config.py").read_text()
     (hub.root / "nbgrader_config.py").write_text("")
     log = hub("autograde", "toy", "--student", "new", status=1)
     assert "dl-autograder-is-missing-from-nbgrader_config.py" in log
     assert not canary.exists() and hub.totals()["new"] == 0
+
+    hub.configure(config)
+    assert "no automatic score for new" in hub("export", status=1)
 
 
 def test_changed_points_and_parts_reach_the_gradebook_under_existing_marks(hub):
