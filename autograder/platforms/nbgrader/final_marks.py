@@ -47,9 +47,7 @@ _ROUTINE = (
 
 
 class Updated(NamedTuple):
-    marks: dict[
-        str, MarkedPerson
-    ]  # by nbgrader's id, for those who have a result or should have one
+    marks: dict[str, MarkedPerson]  # by nbgrader's id, for those who have or should have a result
     warnings: list[str]
 
 
