@@ -27,7 +27,7 @@ _ADVICE: dict[Cause, str] = {
     "module_init": "Begin `__init__` with `super().__init__()`.",
     "input": "Nobody is there to answer `input()`. Use the function's arguments.",
     "exit": "Return the result; do not exit.",
-    "unfinished": "This part of the function is not written yet.",
+    "unfinished": "It reaches code that is not written yet.",
     "no_gpu": "The grader has no GPU. Leave tensors on the device that they arrive on.",
     "no_torch": (
         "This is a numpy exercise, so torch cannot be imported: the aim is to write the "

@@ -29,11 +29,11 @@ def entries_by_person(
     files: Entered,
     formgrader: Entered,
     report: notices.Notices,
-    is_earlier: Callable[[HandMark, Person], bool] = lambda *_: False,
+    given_before: Callable[[HandMark, Person], int | None] = lambda *_: None,
 ) -> list[OwnEntries]:
     """Return the entries of each of `people`, in order.
 
-    A mark for the current work beats one for earlier work. Then a person's own mark beats their
+    A mark for later work beats one for earlier work. Then a person's own mark beats their
     team's, and a CSV file's beats the formgrader's.
     """
     directory, entries = Directory(people), list(map(OwnEntries, people))
@@ -58,26 +58,28 @@ def entries_by_person(
         for own in find(mark.student, mark.place):
             own.marks[mark.item] = mark
 
-    first_marks: dict[tuple[int, str, bool], HandMark] = {}
-    given = [mark for mark in files.marks if mark.points is not None or mark.comment]
-    for mark in sorted(given, key=lambda mark: not directory.is_team(mark.student)):
+    ranked = []
+    for mark in (mark for mark in files.marks if mark.points is not None or mark.comment):
         for own in find(mark.student, mark.place):
-            mark = dataclasses.replace(mark, for_earlier_work=is_earlier(mark, own.person))
-            old = own.marks.get(mark.item, mark)
-            if mark.for_earlier_work and not old.for_earlier_work and old.points is not None:
-                continue
-            if old.for_earlier_work and not mark.for_earlier_work and mark.points is not None:
-                old = mark
-            if mark.points is not None and not mark.for_earlier_work:
-                key = (id(own), mark.item, directory.is_team(mark.student))
-                _require_equal(mark, first_marks.setdefault(key, mark))
-                if old.points not in (None, mark.points) and old in formgrader.marks:
-                    report.add(notices.TWO_MARKS, f"{mark.student}: {mark.item}")
-            own.marks[mark.item] = dataclasses.replace(
-                old if mark.points is None else mark,
-                extra=old.extra,
-                comment=mark.comment or old.comment,
-            )
+            regrade, is_own = given_before(mark, own.person), not directory.is_team(mark.student)
+            dated = dataclasses.replace(mark, for_earlier_work=regrade is not None)
+            ranked.append(((regrade is None, regrade or 0, is_own), own, dated))
+    first_marks: dict[object, HandMark] = {}
+    for rank, own, mark in sorted(ranked, key=lambda entry: entry[0]):
+        old = own.marks.get(mark.item, mark)
+        if mark.for_earlier_work and not old.for_earlier_work and old.points is not None:
+            continue
+        if old.for_earlier_work and mark.points is not None:
+            old = mark
+        if mark.points is not None and not mark.for_earlier_work:
+            _require_equal(mark, first_marks.setdefault((id(own), mark.item, rank), mark))
+            if old.points not in (None, mark.points) and old in formgrader.marks:
+                report.add(notices.TWO_MARKS, f"{mark.student}: {mark.item}")
+        own.marks[mark.item] = dataclasses.replace(
+            old if mark.points is None else mark,
+            extra=old.extra,
+            comment=mark.comment or old.comment,
+        )
     return entries
 
 

@@ -92,16 +92,19 @@ def final_mark(
     """Add up the automatic and written marks, apply the overrides, and take off the late penalty.
 
     `counted` gives the points of each written question that is part of the total. A mark that was
-    given for earlier work counts only if it does not lower the final mark.
+    given for earlier work counts only if it does not lower the final mark, and never for a
+    written answer that has been removed.
     """
     used = {item: mark for item, mark in marks.items() if not mark.for_earlier_work}
     final, set_aside = _added_up(assignment, result, used, counted, lateness), []
+    blank = counted.keys() - answers_of(result, assignment).keys()
     # Marks for parts go first, because a mark for the whole would hide what they do.
     wider = [*(exercise.id for exercise in assignment.exercises), TOTAL, EXTRA, LATE, FINAL]
     order = {item: at for at, item in enumerate(wider)}
     for item in sorted(marks.keys() - used.keys(), key=lambda item: (order.get(item, -1), item)):
         tried = _added_up(assignment, result, used | {item: marks[item]}, counted, lateness)
-        if final.mark is not None and tried.mark is not None and tried.mark >= final.mark:
+        lowers = final.mark is None or tried.mark is None or tried.mark < final.mark
+        if not lowers and item not in blank:
             final, used[item] = tried, marks[item]
         else:
             set_aside.append(item)

@@ -96,7 +96,7 @@ class GradedRun:
             more = self.formgrader.addresses.get(person.student or "", [])
             person.keys = list(dict.fromkeys((*person.keys, *more)))
         entries = entries_by_person(
-            people, self.deadlines, self.entered, self.formgrader, self.notices, self._is_earlier
+            people, self.deadlines, self.entered, self.formgrader, self.notices, self._given_before
         )
         written, counted = self._written_questions()
         everyone = []
@@ -110,9 +110,9 @@ class GradedRun:
         self.notices.add(notices.REPEATED, *repeated_ids(listed))
         return everyone
 
-    def _is_earlier(self, mark: HandMark, person: Person) -> bool:
+    def _given_before(self, mark: HandMark, person: Person) -> int | None:
         result = self.results.get(person.student or "")
-        return result is not None and self._earlier_work.includes(mark, result)
+        return self._earlier_work.given_before(mark, result) if result else None
 
     def _report_old_times(self, listed: Sequence[Person]) -> None:
         before = {person.lasting_id: person for person in self._stored_people()}

@@ -56,7 +56,7 @@ def review(
     for item in sorted(item for item in decided if marked.marks[item].for_earlier_work):
         mark, name = marked.marks[item], f"{who}: {item.strip('()')}"
         if item in written:
-            add(notices.ANSWER_CHANGED, name)
+            add(notices.ANSWER_CHANGED if item in answers else notices.ANSWER_REMOVED, name)
         elif item in marked.final.set_aside:
             add(notices.SET_ASIDE, f"{name} ({mark.place}), version {version_of(result.receipt)}")
         else:

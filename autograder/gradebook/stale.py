@@ -7,7 +7,7 @@ from autograder.course.model import Assignment, Course
 from autograder.course.result import Result
 from autograder.feedback.reports.text import one_line
 from autograder.feedback.reports.wording import some_of
-from autograder.gradebook.entered import HandMark, read_copied_marks
+from autograder.gradebook.entered import FINAL, HandMark, read_copied_marks
 from autograder.gradebook.final import answers_of, version_of
 from autograder.gradebook.sheets import fold
 from autograder.grading.folder import RunFolder
@@ -74,14 +74,18 @@ class EarlierWork:
             for number, files in folder.copied_marks().items()
         }
 
-    def includes(self, mark: HandMark, result: Result) -> bool:
+    def given_before(self, mark: HandMark, result: Result) -> int | None:
+        """Give the number of the regrade that replaced a mark's work, or None if none has."""
         now = self._version(mark.item, result)
-        if mark.version == now or (mark.version and mark.item in self._written):
-            return mark.version != now
-        for number, rows in self._copied.items():
-            if _key(mark) in rows and (then := self._folder.before(number, result.student)):
-                return self._version(mark.item, then) != now
-        return False
+        if mark.version == now:
+            return None
+        names_its_answer = bool(mark.version) and mark.item in self._written
+        for number in (number for number, rows in self._copied.items() if _key(mark) in rows):
+            if then := self._folder.before(number, result.student):
+                return number if names_its_answer or self._version(mark.item, then) != now else None
+            if mark.item == FINAL and self._folder.was_newcomer(number, result.student):
+                return number  # it was given for handing in nothing
+        return 0 if names_its_answer else None
 
     def _version(self, item: str, result: Result) -> str:
         """Name what a mark for this item is given for: a written answer, or else all the work."""
@@ -91,4 +95,4 @@ class EarlierWork:
 
 
 def _key(mark: HandMark) -> object:
-    return fold(mark.student), mark.item, mark.points, mark.percent
+    return fold(mark.student), mark.item, mark.points, mark.percent, mark.version

@@ -29,6 +29,7 @@ class RunInfo(BaseModel):
     course: str
     submissions: str = ""
     finished: bool = False
+    partial: bool = False  # it grades a chosen few, and no run of the whole class is left undone
     own_seed: str | None = None  # a hash of --seed, or empty without. None: release 0.1.0
 
 
@@ -67,6 +68,12 @@ class RunFolder:
                 f"{self.path} holds no readable run.json. Give the folder that "
                 "`autograder grade --out` wrote."
             ) from None
+
+    def class_is_cut_short(self) -> bool:
+        """Say whether a run of the whole class has begun here and has not finished."""
+        return (self.path / "run.json").exists() and not (
+            self.info().finished or self.info().partial
+        )
 
     def claim(self, assignment: str, private: bool = False) -> None:
         """Refuse a folder that holds another assignment's run, or other files of a run's names."""
@@ -120,6 +127,13 @@ class RunFolder:
         """Keep the hand marks as they are now, so that an export can tell what they were for."""
         for at, path in enumerate(files):
             write_whole(self._replaced / ".marks" / f"{at}-{path.name}"[:200], path.read_bytes())
+
+    def note_newcomer(self, student: str) -> None:
+        write_whole(self._replaced / student / ".new", "")
+
+    def was_newcomer(self, regrade: int, student: str) -> bool:
+        """Say whether a regrade met this student's first submission."""
+        return (self._replaced.with_name(str(regrade)) / student / ".new").exists()
 
     def copied_marks(self) -> dict[int, list[Path]]:
         """List those copies by regrade, oldest first."""

@@ -66,6 +66,7 @@ def grade_class(
     )
     folder.claim(assignment.id, private=confinement == "user")
     with folder.locked(options.wait_for_folder), snapshot(course, assignment) as copy:
+        info.partial = not (options.whole_class or folder.class_is_cut_short())
         folder.save_info(info)
         assignment = copy.assignment(assignment.id)
         judges: Engine | Cluster
@@ -81,7 +82,7 @@ def grade_class(
         if run.unstored:
             raise run.unstored[0]
         run.write_reports({upload.student for upload in uploads} if options.whole_class else None)
-        folder.save_info(info.model_copy(update={"finished": True}))
+        folder.save_info(info.model_copy(update={"finished": options.whole_class or info.partial}))
     return run.report
 
 
@@ -101,6 +102,9 @@ class _Run:
         self._conditions = conditions
         self._folder = folder
         self._judges = judges
+        self._graded_before = (folder.path / "grades.csv").exists()
+        files = marks_files(course, assignment)
+        self._sheets = [path for path in files if path.suffix.lower() in SHEET_ENDINGS]
         self._lock = threading.Lock()
         self._stopped = self._marks_copied = False
         self._done_with: dict[str, str] = {}  # a submission's content, and a student who has it
@@ -160,16 +164,23 @@ class _Run:
     def _store(self, graded: Graded, earlier: Result | None) -> None:
         copy = self._assignment.exercises[0].course_root
         with self._lock:
-            if earlier and earlier.receipt != graded.result.receipt and not self._marks_copied:
-                files = marks_files(self._course, self._assignment)
-                self._folder.copy_marks(f for f in files if f.suffix.lower() in SHEET_ENDINGS)
-                self._marks_copied = True
+            self._note_new_work(graded.result, earlier)
             for group, source in graded.samples.items():
                 self._folder.store_sample(group, source)
             for fault in dict.fromkeys(graded.faults.values()):
                 fault = fault.replace(str(copy), str(self._course.root))
                 self.report.faults.setdefault(fault, []).append(graded.result.student)
         self._folder.store(graded.result, graded.page, earlier)
+
+    def _note_new_work(self, result: Result, earlier: Result | None) -> None:
+        """Keep the hand marks as they are when other work arrives, or work for a graded class."""
+        is_new = earlier.receipt != result.receipt if earlier else self._graded_before
+        if is_new and self._sheets:
+            if not self._marks_copied:
+                self._folder.copy_marks(self._sheets)
+                self._marks_copied = True
+            if earlier is None:
+                self._folder.note_newcomer(result.student)
 
     def write_reports(self, current: set[str] | None) -> None:
         """Report on all results in the folder, so that grading a late batch loses none."""

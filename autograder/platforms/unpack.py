@@ -43,7 +43,7 @@ class UnpackedClass:
         folder.mkdir()
         with path.open("rb") as stream:
             try:
-                members = zip_members(stream)
+                members = zip_members(stream, assume_utf8=True)
             except Refused as reason:
                 raise UserError(
                     f"{path} {reason}. Give the LMS's zip as it was downloaded, or a folder with "

@@ -109,7 +109,7 @@ class LiveCheck:
             raise UserError("`check()` works in a notebook. In a terminal, run `autograder check`.")
         cells = current_cells(self._history.runs, self._assignment)
         paths = helpers_of(set(cells), Path.cwd())
-        helpers = read_files(paths, open_zips=False) if paths else None
+        helpers = read_files(paths, open_zips=False, packages=paths) if paths else None
         return self._engine.run((), check_cells, self._assignment.id, cells, helpers, selection)
 
 

@@ -27,7 +27,8 @@ def read_own(paths: Sequence[Path]) -> Files:
         if path.is_file()
         for helper in helpers_of(code_in(read_files([path])), path.parent)
     ]
-    return read_files(list(dict.fromkeys(p.resolve() for p in (*paths, *helpers))), open_zips=False)
+    resolved = list(dict.fromkeys(path.resolve() for path in (*paths, *helpers)))
+    return read_files(resolved, open_zips=False, packages=[path.resolve() for path in helpers])
 
 
 def helpers_of(code: Iterable[str], folder: Path) -> list[Path]:

@@ -71,19 +71,23 @@ def _damage_refused() -> Iterator[None]:
         raise
 
 
-def zip_members(stream: IO[bytes]) -> list[Member]:
-    """List a zip. Its members can be read for as long as `stream` is open."""
+def zip_members(stream: IO[bytes], assume_utf8: bool = False) -> list[Member]:
+    """List a zip. Its members can be read for as long as `stream` is open.
+
+    Canvas and macOS write UTF-8 names without saying so. That is not assumed of a student's own
+    zip, because its names are part of a receipt, which must not change between releases.
+    """
     bounded = _Bounded(stream)
     with _damage_refused():
         archive = zipfile.ZipFile(bounded)
     bounded.indexed = True
-    return [_member(archive, info) for info in archive.infolist()]
+    return [_member(archive, info, assume_utf8) for info in archive.infolist()]
 
 
-def _member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Member:
+def _member(archive: zipfile.ZipFile, info: zipfile.ZipInfo, assume_utf8: bool) -> Member:
     name = info.filename
-    if not info.flag_bits & _UTF8_NAMES:
-        with suppress(UnicodeError):  # Canvas and macOS write UTF-8 without saying so
+    if assume_utf8 and not info.flag_bits & _UTF8_NAMES:
+        with suppress(UnicodeError):
             name = name.encode("cp437").decode()
     name = unicodedata.normalize("NFC", name).replace("\\", "/")
     parts = tuple(part for part in name.split("/") if part not in ("", "."))

@@ -49,22 +49,25 @@ def is_python(name: str) -> bool:
     return _PYTHON.search(name) is not None
 
 
-def read_files(paths: Sequence[Path], open_zips: bool = True) -> Files:
+def read_files(
+    paths: Sequence[Path], open_zips: bool = True, packages: Container[Path] = ()
+) -> Files:
     """Read the code in these files, folders and zips.
 
     Without `open_zips`, a zip inside a folder is passed over. In a student's own folder, such a
-    zip is what an earlier `submit` packed.
+    zip is what an earlier `submit` packed. The folders among `packages` keep their names.
     """
     reader = _Reader(open_zips)
     found: Contents = {}
     try:
         for path in paths:
-            _merge(found, reader.read(path), (), _clean(path.name))
+            name = _clean(path.name)
+            _merge(found, reader.read(path), (name,) * (path in packages and path.is_dir()), name)
     except OSError as error:
         where = error.filename or ", ".join(map(str, paths))
         raise GraderFault(f"{where} could not be read: {error.strerror}.") from error
     # Without the enclosing folders, the same work has the same names however it was packed.
-    shared = enclosing_folders(found)
+    shared = 0 if packages else enclosing_folders(found)
     contents = {"/".join(parts[shared:]): found[parts] for parts in sorted(found)}
     if not contents and not reader.problems:
         reader.problems.append(_nothing_usable(reader.others))

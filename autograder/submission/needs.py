@@ -76,7 +76,7 @@ class Needs:
         if not events:
             if name in _BY_NAME:
                 self._take_all_that_is_cheap(need)
-            elif need.attributes and (child := module.child(name)) and module.key:
+            elif need.attributes and (child := module.child(name)):
                 self._follow(Link(child, None), need)
             return
         index = bisect_left(events, need.before) - 1

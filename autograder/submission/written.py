@@ -22,7 +22,9 @@ INSTRUCTION = "*Double-click the next cell to write your answer.*"
 
 _OF_AN_EXERCISE = ("def", "class", "import", "broken")
 _POINTS = r"\([\d.]+ points?\)"
-_EXPORT_MARKS = re.compile(r"In ?\[[ \d*]*\]:|%%( .*)?|<\w+cell>")
+_EXPORT_MARKS = re.compile(r"In ?\[[ \d*]*\]:|%%( .*)?|<\w+cell>|[-=]{3}.*")
+# These ids and names belong to another question or section of the handout.
+_OTHER_PLACE = re.compile(r"_written$|^(statement|question|quiz)-|^hand-in$")
 
 
 class _Passage(NamedTuple):
@@ -37,21 +39,22 @@ def question_heading(exercise: Exercise) -> str:
 def written_answer(module: Module, exercise: Exercise, assignment: Assignment) -> str:
     assert exercise.spec.written
     name, heading = exercise.written_name, question_heading(exercise)
-    question, given = _question(heading, exercise.spec.written.prompt)
+    question, given, reworded = _question(heading, exercise.spec.written.prompt)
     following = _following(tuple(item.spec.title for item in assignment.exercises))
     if not any(name in c.ids or name in c.text or "Written quest" in c.text for c in module.cells):
         return ""
     texts: list[str] = []
     inside = False
     for text, names in _passages(module):
-        if text is None:
+        if text is None or (name not in names and any(map(_OTHER_PLACE.search, names))):
             inside = False
+        if text is None:
             continue
         if begins := question.search(text):
             text = text if name in names else text[begins.start() :]
         inside = inside or name in names or bool(begins)
         if inside:
-            text = given.sub("", text)
+            text = given.sub("", reworded.sub("", text))
             if name not in names and (ends := following.search(text)):
                 text, inside = text[: ends.start()], False
             if (text := text.replace(PLACEHOLDER, "").strip()).strip("*_ \n") and text not in texts:
@@ -63,14 +66,18 @@ def written_answer(module: Module, exercise: Exercise, assignment: Assignment) -
 
 
 @functools.lru_cache(maxsize=64)
-def _question(heading: str, prompt: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    """Make patterns for where the question starts, and for all that the handout says there."""
+def _question(heading: str, prompt: str) -> tuple[re.Pattern[str], ...]:
+    """Make patterns for where the question starts, and for all that the handout says there.
+
+    The third is for a question whose prompt has been reworded since it was handed out.
+    """
     words = r"\s+".join(map(re.escape, prompt.split()))
     # The .py file wraps its lines, also after a hyphen.
     in_file = rf"Written question {_POINTS}\.\s+" + words.replace(r"\-", r"\-\s*")
     start = rf"^[ \t]*{re.escape(heading)}[ \t]*$|{in_file}"
     given = rf"{start}|{words}\s*{_POINTS}|{re.escape(INSTRUCTION)}"
-    return re.compile(start, re.M), re.compile(given, re.M)
+    reworded = rf"^{re.escape(heading)}(?![\s\S]{{0,9999}}?{words})[\s\S]{{0,9999}}?{_POINTS}"
+    return tuple(re.compile(pattern, re.M) for pattern in (start, given, reworded))
 
 
 @functools.lru_cache(maxsize=8)
@@ -78,8 +85,9 @@ def _following(titles: tuple[str, ...]) -> re.Pattern[str]:
     """Make a pattern for each thing that the handout can have next after a written question."""
     exercises = "|".join(map(re.escape, titles))
     return re.compile(
-        rf"^(## \d+\. ({exercises})|## Hand in$|### (Written q|Q)uestion: |({exercises})\. [\d.]+ p"
-        rf"|(Written q|Q)uestion {_POINTS}\.|The experiment\. It earns no marks)",
+        rf"^(## \d+\. ({exercises})|## Hand in$|### Written question: |### Question: `\w+`$"
+        rf"|({exercises})\. [\d.]+ p|(Written q|Q)uestion {_POINTS}\."
+        rf"|The experiment\. It earns no marks)",
         re.M,
     )
 

@@ -8,7 +8,7 @@ import pytest
 from autograder.course.errors import UserError
 from autograder.gradebook import notices
 from tests import toy
-from tests.platforms.term import FOUR, FULL, TWO, Term, make_zip, unzipped
+from tests.platforms.term import ANSWERED, FOUR, FULL, TWO, Term, make_zip, unzipped
 
 FILES = {"s1.py": FULL, "s2.py": TWO, "s3.py": FOUR}
 HEADER = "student,item,mark,reason,version\n"
@@ -66,6 +66,39 @@ def test_a_marker_can_lower_the_new_work(term):
     assert finals(term)["s2"] == "3"
     term.marks(HEADER + "s2,count,1,Nearly\ns2,count,0,Copied")
     assert finals(term)["s2"] == "2" and not term.noted(notices.SET_ASIDE)
+
+
+def test_of_several_old_marks_that_for_the_latest_work_counts(term):
+    term.marks(HEADER + "s2,count,1,First", "z.csv")
+    hand_in(term, s2=TWO + "# again")
+    term.marks(HEADER + "s2,count,3,On appeal", "a.csv")
+    hand_in(term, s2=TWO + "# once more")
+    assert finals(term)["s2"] == "5"
+
+
+def test_a_zero_for_handing_in_nothing_does_not_meet_later_work(term):
+    term.marks(HEADER + "s4,final,0,Nothing handed in\ns5,count,1,Read on paper")
+    hand_in(term, s4=FULL, s5=FULL)
+    assert (finals(term)["s4"], finals(term)["s5"]) == ("5", "3")
+    assert term.noted(notices.SET_ASIDE)[0].startswith("s4: final")
+
+
+def test_a_written_answer_that_is_removed_loses_its_mark(term):
+    hand_in(term, s1=ANSWERED)
+    term.marks(HEADER + "s1,powers_written,2")
+    assert finals(term)["s1"] == "7"
+    hand_in(term)
+    assert finals(term)["s1"] == "5"
+    assert term.noted(notices.ANSWER_REMOVED) == ["s1: powers_written"]
+
+
+def test_grading_one_student_does_not_finish_a_class_that_was_cut_short(term):
+    toy.edit(term.run / "run.json", '"finished": true', '"finished": false')
+    grade(term, "--student", "s1")
+    with pytest.raises(UserError, match="cut short"):
+        term.export("csv")
+    grade(term)
+    assert finals(term)["s1"] == "5"
 
 
 def test_an_override_holds_through_a_regrade_and_for_work_that_is_handed_in_anew(term):

@@ -81,6 +81,14 @@ def test_a_file_is_checked_with_its_helpers_in_a_checkout(course, tmp_path):
     assert "l1" not in done.stdout and "rival" not in done.stdout
 
 
+def test_a_file_is_checked_with_a_package_that_it_imports(course, handout):
+    (handout / "tools").mkdir()
+    (handout / "tools/__init__.py").write_text("from .factors import TWO")
+    (handout / "tools/factors.py").write_text("TWO = 2")
+    fill(course, handout, "double", double="from tools import TWO\ndouble = lambda x: TWO * x")
+    assert "✓ double  ✓ quadruple" in autograder("check", "double.py", cwd=handout).stdout
+
+
 def test_code_that_ends_python_costs_only_its_own_function(course, handout):
     leave = "def l1_penalty(w, alpha):\n    import os\n    os._exit(3)"
     fill(course, handout, "l1", l1_penalty=leave)

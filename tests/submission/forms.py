@@ -189,6 +189,11 @@ SCRATCH = {
 }
 
 MODULES = {
+    "a package that lost its folder": {
+        "s.py": "import p.h\ndouble = lambda x: p.h.helper(x)",
+        "__init__.py": "",
+        "h.py": HELPER,
+    },
     "by getattr": {
         "s.py": "import h\ndouble = lambda x: getattr(h, 'hel' + 'per')(x) + h.ZERO",
         "h.py": HELPER + "ZERO = 0",

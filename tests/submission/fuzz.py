@@ -91,7 +91,7 @@ def fuzz(rng, folder, assignment):
     cells = [damaged(rng, rng.choice(pool)) for _ in range(rng.randrange(1, 12))]
     others = rng.choice(list(MODULES.values()))
     files = {
-        n: damaged(rng, t) + "\n" + rng.choice(cells) for n, t in others.items() if t[0] != 123
+        n: damaged(rng, t) + "\n" + rng.choice(cells) for n, t in others.items() if t[:1] != b"{"
     }
     (folder / "a.zip").write_bytes(flipped(rng, zipped({"a/b.py": RIGHT, "c.zip": zipped(files)})))
     for case in (

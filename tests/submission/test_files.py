@@ -72,9 +72,9 @@ def test_packing_changes_neither_contents_nor_receipt(tmp_path):
     assert read_files([tmp_path / "again.zip"]).receipt == both.receipt
 
 
-def test_a_zip_from_macos_has_the_names_of_its_folder(tmp_path):
+def test_a_zip_from_macos_keeps_the_receipt_of_the_first_release(tmp_path):
     packed = zipped({"lXXsung.py": RIGHT}).replace(b"lXXs", "lös".encode())
-    write(tmp_path, {"a.zip": packed, "loose/lösung.py": RIGHT})
+    write(tmp_path, {"a.zip": packed, f"loose/{'lösung'.encode().decode('cp437')}.py": RIGHT})
     assert read_files([tmp_path / "a.zip"]) == read_files([tmp_path / "loose"])
 
 

@@ -1,5 +1,7 @@
 """All text at a written question reaches the marker, and only an untouched question is blank."""
 
+import re
+
 import nbformat
 import pytest
 from nbconvert import PythonExporter
@@ -28,7 +30,7 @@ def beside_the_placeholder(cells, at):
 
 
 def under_an_own_heading(cells, at):
-    cells.insert(at + 1, new_markdown_cell(f"## My answer\n\n{TEXT}"))
+    cells.insert(at + 1, new_markdown_cell(f"### Question: why?\n\n{TEXT}"))
 
 
 def in_the_question(cells, at):
@@ -94,9 +96,25 @@ def test_an_answer_is_found_at_its_own_question_and_no_other(handout, write, sav
     write(book.cells, [cell.id for cell in book.cells].index(answered.written_name))
     work = load(saved(book), CORE)
     texts = {exercise.id: work.exercises[exercise.id].written for exercise in ASKING}
-    own = texts.pop(answered.id).removeprefix("## My answer\n\n")
+    own = texts.pop(answered.id).removeprefix("### Question: why?\n\n")
     assert own == ("" if write is untouched else TEXT)
     assert set(texts.values()) == {""}
+
+
+def test_answers_that_follow_each_other_stay_apart():
+    source = "".join(
+        f"{each.written_name} = 'On {each.id}.'\n# ==== next ====\n" for each in ASKING
+    )
+    work = load(source, CORE)
+    assert [work.exercises[each.id].written for each in ASKING] == [f"On {e.id}." for e in ASKING]
+
+
+def test_a_reworded_prompt_or_heading_is_no_answer(handout):
+    book = nbformat.read(handout / "core.ipynb", 4)
+    for cell in book.cells:
+        if cell.id.startswith(("question-", "statement-")):
+            cell.source = re.sub(r"\n\n\S+ |^## \d\. ", r"\g<0>DONE ", cell.source, count=1)
+    assert {work.written for work in load(as_notebook(book), CORE).exercises.values()} == {""}
 
 
 @pytest.mark.parametrize(
