@@ -8,7 +8,6 @@ question.
 
 import functools
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from autograder.course.model import Assignment, Exercise
@@ -41,11 +40,11 @@ def written_answer(module: Module, exercise: Exercise, assignment: Assignment) -
     name, heading = exercise.written_name, question_heading(exercise)
     question, given, reworded = _question(heading, exercise.spec.written.prompt)
     following = _following(tuple(item.spec.title for item in assignment.exercises))
-    if not any(name in c.ids or name in c.text or "Written quest" in c.text for c in module.cells):
-        return ""
     texts: list[str] = []
     inside = False
-    for text, names in _passages(module):
+    for text, names in _passages(module.cells):
+        if not (inside or name in names or "Written quest" in (text or "")):
+            continue
         if text is None or (name not in names and any(map(_OTHER_PLACE.search, names))):
             inside = False
         if text is None:
@@ -92,12 +91,17 @@ def _following(titles: tuple[str, ...]) -> re.Pattern[str]:
     )
 
 
-def _passages(module: Module) -> Iterator[_Passage]:
-    for cell in module.cells:
-        if cell.kind != "code" or any(id_.endswith("_written") for id_ in cell.ids):
-            yield _Passage(cell.text, cell.ids)
-        elif len(cell.text) <= limits.CELL_CHARACTERS:
-            yield from _passages_in_code(cell)
+@functools.lru_cache(maxsize=4)
+def _passages(cells: tuple[Cell, ...]) -> list[_Passage]:
+    """List a file's passages, or none if it has no written question."""
+    found: list[_Passage] = []
+    if any("_written" in " ".join((*c.ids, c.text)) or "Written quest" in c.text for c in cells):
+        for cell in cells:
+            if cell.kind != "code" or any(id_.endswith("_written") for id_ in cell.ids):
+                found.append(_Passage(cell.text, cell.ids))
+            elif len(cell.text) <= limits.CELL_CHARACTERS:
+                found += _passages_in_code(cell)
+    return found
 
 
 @functools.lru_cache(maxsize=256)
