@@ -16,8 +16,9 @@ from autograder.platforms.gradescope.layout import DEFAULT_MEMORY_MB
 
 MB = 2**20
 _TICK = 0.005
-# For the platform's own processes, the libraries' code, and what is allocated between two ticks.
-_RESERVE = 96 * MB
+# This is kept for the platform's own processes, the libraries' code, the pages that a fork has
+# copied, and what is allocated between two ticks.
+_RESERVE = 136 * MB
 # Some kernels count mapped files as a process's own. Ordinary work must not be ended for that.
 _ALWAYS_ALLOWED = 64 * MB
 _WORKER_DEPTH = 3  # below this process are the first server, a judge's server, and the workers
