@@ -122,13 +122,12 @@ def _passages_in_code(cell: Cell) -> list[_Passage]:
             names = tuple(name for name in statement.names.binds if name.endswith("_written"))
             if statement.kind == "broken" and (names or not statement.names.binds):
                 found.append(_Passage(source.replace('"""', ""), names))
+            elif statement.text is not None and (names or not statement.aside):
+                beside = lines[done - 1].partition(source.rpartition("\n")[2])[2].lstrip()
+                found.append(_Passage(statement.text, names))
+                found += [passage._replace(names=names) for passage in _comments([beside])]
             elif statement.kind in _OF_AN_EXERCISE or statement.aside or statement.checks:
                 found.append(_Passage(None))
-            elif statement.text is not None:
-                found.append(_Passage(statement.text, names))
-            beside = lines[done - 1].partition(source.rpartition("\n")[2])[2].lstrip()
-            if statement.text is not None:
-                found += [passage._replace(names=names) for passage in _comments([beside])]
     found += _comments(lines[done:])
     if cell.number and any(passage.text is None for passage in found):
         return [passage for passage in found if passage.names or passage.text is None]

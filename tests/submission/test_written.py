@@ -124,6 +124,7 @@ def test_a_reworded_prompt_or_heading_is_no_answer(handout):
         '{name} = """\n"""\n# {}',
         '{name} = """\n"""  # {}',
         '{name} = f"{}"',
+        'if __name__ == "__main__":\n    {name} = "{}"',
         '{name} = textwrap.dedent("""{}""").strip()',
         '{name} = ""\n{name} += "{}"',
     ],
