@@ -10,6 +10,7 @@ from autograder.course.model import Assignment, Course, Exercise, read_source
 from autograder.course.result import PartResult
 from autograder.feedback import diagnoses_file
 from autograder.feedback.diagnose import KnownMistake, diagnose, matching
+from autograder.grading import quiz
 from autograder.grading.judge import Judge
 from autograder.grading.mistakes import Mistake, read_mistakes
 from autograder.grading.runner import Runner
@@ -101,7 +102,7 @@ def _marked(judge: Judge, exercise: Exercise, source: str, seed: str | None) -> 
 def _answer_faults(judge: Judge, scheme: HiddenScheme, seed: str | None) -> Iterator[str]:
     exercise = scheme.exercise
     suite = "public" if seed is None else "hidden"
-    answers = "".join(f"\n{name} = {key.answer!r}" for name, key in scheme.key.items())
+    answers = quiz.right_answers(scheme.key)
     for name, source in _right_answers(exercise).items():
         for part in _marked(judge, exercise, source + answers, seed):
             if part.status != "passed":

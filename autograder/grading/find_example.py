@@ -67,6 +67,8 @@ def _error_type(failure: Failure) -> str | None:
 
 def _is_graded(check: SeededCheck, failure: Failure, graded: list[SeededCheck]) -> bool:
     """Spot a check whose inputs are much the same on every seed, as when it shuffles a file."""
+    if not graded:  # a public check
+        return False
     right = [reply for _, reply in check.baseline[failure.step - 1 : failure.step]]
     steps = [step for other in graded for step in other.baseline]
     if any(request[1:] == failure.request[1:] or reply in right for request, reply in steps):

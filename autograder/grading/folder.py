@@ -71,9 +71,8 @@ class RunFolder:
 
     def class_is_cut_short(self) -> bool:
         """Say whether a run of the whole class has begun here and has not finished."""
-        return (self.path / "run.json").exists() and not (
-            self.info().finished or self.info().partial
-        )
+        info = self.info() if (self.path / "run.json").exists() else None
+        return info is not None and not (info.finished or info.partial)
 
     def claim(self, assignment: str, private: bool = False) -> None:
         """Refuse a folder that holds another assignment's run, or other files of a run's names."""

@@ -19,12 +19,17 @@ from autograder.grading.made_from import digest_of, environment_digest, suite_di
 _KEPT_SECONDS = 180 * 24 * 3600
 
 
+def scheme_digest(exercise: Exercise, seed: str) -> str:
+    """Hash all that decides what an exercise's known mistakes return."""
+    return digest_of(suite_digest(exercise), seed, environment_digest(""), exercise.id)
+
+
 def cached_mistakes(
-    exercise: Exercise, seed: str, function: str, run: Callable[[], list[KnownMistake]]
+    scheme: str, function: str, run: Callable[[], list[KnownMistake]]
 ) -> list[KnownMistake]:
+    """Give a function's known mistakes, and `run` them only if they are new to this `scheme`."""
     home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
-    key = digest_of(suite_digest(exercise), seed, environment_digest(""), exercise.id, function)
-    path = Path(home, "dl-autograder", f"{key[:32]}.json")
+    path = Path(home, "dl-autograder", f"{digest_of(scheme, function)[:32]}.json")
     with contextlib.suppress(OSError, *diagnoses_file.DAMAGE):
         return diagnoses_file.decode(path.read_text(encoding="utf-8")).get(function, [])
     text = diagnoses_file.encode({function: run()}, digits=17)

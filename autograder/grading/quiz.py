@@ -1,6 +1,7 @@
 """Marks choice and numeric questions. The key stays in the judge."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from autograder.checks.compare import numeric
@@ -30,6 +31,11 @@ def read_key(exercise: Exercise) -> dict[str, QuizKey]:
             if understood(question, answer) is None:
                 raise UserError(f"{path}: `{name}`: found {answer!r}. Write {wanted}.")
     return key
+
+
+def right_answers(key: Mapping[str, QuizKey]) -> str:
+    """Write the key as a student's lines of code, to append to a right answer."""
+    return "".join(f"\n{name} = {entry.answer!r}" for name, entry in key.items())
 
 
 def understood(question: QuizSpec, answer: Any) -> str | float | None:

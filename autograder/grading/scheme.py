@@ -12,7 +12,7 @@ from autograder.feedback.diagnose import Behaviour, KnownMistake
 from autograder.grading import quiz
 from autograder.grading.made_from import digest_of
 from autograder.grading.mistakes import Mistake, read_mistakes
-from autograder.grading.mistakes_cache import cached_mistakes
+from autograder.grading.mistakes_cache import cached_mistakes, scheme_digest
 from autograder.grading.runner import Runner
 from autograder.grading.seeded_check import SeededCheck
 from autograder.grading.suite import Suite, first_call, hidden_suite, public_suite
@@ -92,10 +92,14 @@ class HiddenScheme(PublicScheme):
             found.update(run.parts or self.exercise.spec.functions)
         return found
 
+    @cached_property
+    def _digest(self) -> str:
+        return scheme_digest(self.exercise, self._seed)
+
     def known(self, function: str) -> list[KnownMistake]:
         if function not in self._known:
             self._known[function] = cached_mistakes(
-                self.exercise, self._seed, function, lambda: self.run_mistakes(function)
+                self._digest, function, lambda: self.run_mistakes(function)
             )
         return self._known[function]
 

@@ -117,12 +117,12 @@ def _why(withheld: ExerciseResult, shortage: Shortage | None) -> str:
 
 
 def _references(assignment: Assignment) -> Files:
-    from autograder.grading.quiz import read_key
+    from autograder.grading.quiz import read_key, right_answers
 
-    contents = {}
-    for exercise in assignment.exercises:
-        answers = (f"{name} = {key.answer!r}" for name, key in read_key(exercise).items())
-        contents[f"{exercise.id}.py"] = "\n".join([exercise.reference, *answers]).encode()
+    contents = {
+        f"{exercise.id}.py": (exercise.reference + right_answers(read_key(exercise))).encode()
+        for exercise in assignment.exercises
+    }
     return Files(contents, receipt="")
 
 
