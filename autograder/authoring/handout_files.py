@@ -81,10 +81,10 @@ def exercise_file(assignment: Assignment, exercise: Exercise) -> str:
         lines = [_comment(f"Question ({parts.points(question.points)}). {question.prompt}")]
         lines += [_comment(f"({key}) {text}", "  ") for key, text in question.choices.items()]
         blocks.append("\n".join([*lines, parts.quiz_starter(name, question)]))
-    if written := exercise.spec.written:
+    for written in exercise.written.values():
         prompt = _comment(f"Written question ({parts.points(written.points)}). {written.prompt}")
         # The string is raw, so that an answer may hold \alpha.
-        blocks.append(f'{prompt}\n{exercise.written_name} = r"""\n{PLACEHOLDER}\n"""')
+        blocks.append(f'{prompt}\n{written.item} = r"""\n{PLACEHOLDER}\n"""')
     if exercise.experiment:
         blocks.append(_experiment(exercise))
     return "\n\n\n".join(blocks) + "\n"

@@ -81,8 +81,8 @@ def _text(number: int, exercise: Exercise) -> str:
     if exercise.experiment:
         blocks.append(f"When your functions pass, run the experiment: `python {exercise.id}.py`.")
     blocks += [parts.quiz_text(name, question) for name, question in exercise.spec.quiz.items()]
-    if written := exercise.spec.written:
-        blocks += [question_heading(exercise), f"{written.prompt} ({parts.points(written.points)})"]
+    for written in exercise.written.values():
+        blocks += [question_heading(written), f"{written.prompt} ({parts.points(written.points)})"]
     return "\n\n".join(blocks)
 
 

@@ -88,8 +88,10 @@ def points(count: float) -> str:
 
 def worth(exercise: Exercise) -> str:
     """Say what an exercise is worth, and which library it uses."""
-    written = exercise.spec.written
-    extra = f", and {written.points:g} for the written question" if written else ""
+    written = [question.points for question in exercise.written.values()]
+    extra = f", and {sum(written):g} for the written question{'s' * (len(written) > 1)}" * bool(
+        written
+    )
     library = "torch" if exercise.spec.library == "torch" else "numpy, and may not import torch"
     return f"{points(exercise.max_score)}{extra}. Uses {library}."
 

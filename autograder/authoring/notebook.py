@@ -1,7 +1,7 @@
 """Builds the assignment as one notebook.
 
 Each cell has a stable id, and `metadata["autograder"]` with its `role` and, where they apply, its
-`exercise` and its `part` (a function or a quiz question).
+`exercise` and its `part` (a function, a quiz question or a written one's item).
 
 | Role       | Kind     | Id                      | Holds                                       |
 |------------|----------|-------------------------|---------------------------------------------|
@@ -13,7 +13,7 @@ Each cell has a stable id, and `metadata["autograder"]` with its `role` and, whe
 | check      | code     | check-<part>            | `check("<part>")`                           |
 | experiment | code     | experiment-<exercise>   | draws the picture                           |
 | question   | markdown | question-<exercise>     | the written question                        |
-| written    | markdown | `Exercise.written_name` | its answer                                  |
+| written    | markdown | the question's item     | its answer                                  |
 | summary    | code     | summary                 | `check()`                                   |
 """
 
@@ -181,8 +181,8 @@ def _closing_cells(exercise: Exercise) -> Iterator[NotebookNode]:
     for name, question in exercise.spec.quiz.items():
         yield _cell("quiz", f"quiz-{name}", parts.quiz_text(name, question), name)
         yield from _answer_and_check(exercise, name, parts.quiz_starter(name, question))
-    if written := exercise.spec.written:
+    for item, written in exercise.written.items():
         prompt = f"{written.prompt.strip()} ({parts.points(written.points)})"
-        text = f"{question_heading(exercise)}\n\n{prompt}\n\n{INSTRUCTION}"
-        yield _cell("question", f"question-{exercise.id}", text)
-        yield _cell("written", exercise.written_name, PLACEHOLDER)
+        text = f"{question_heading(written)}\n\n{prompt}\n\n{INSTRUCTION}"
+        yield _cell("question", f"question-{written.name}", text)
+        yield _cell("written", item, PLACEHOLDER, item)

@@ -6,7 +6,13 @@ from functools import cached_property
 from pathlib import Path
 
 from autograder.course.errors import UserError
-from autograder.course.schema import AssignmentSpec, CourseSpec, ExerciseSpec, Limits
+from autograder.course.schema import (
+    AnswerKind,
+    AssignmentSpec,
+    CourseSpec,
+    ExerciseSpec,
+    Limits,
+)
 from autograder.course.yaml_file import read_yaml
 
 
@@ -37,6 +43,18 @@ def signatures_in(module: ast.Module) -> dict[str, tuple[str, ...]]:
             found[node.name] = methods.get("__init__", ())[1:]
             found |= {f"{node.name}.{name}": names[1:] for name, names in methods.items()}
     return found
+
+
+@dataclass(frozen=True)
+class WrittenQuestion:
+    """A question that a person marks."""
+
+    item: str  # names it in `marks/`, and is its notebook cell's id and its variable in a .py file
+    name: str  # as exercise.yaml has it. An exercise's only question has the exercise's id
+    title: str
+    points: float
+    prompt: str
+    answer: AnswerKind
 
 
 @dataclass(frozen=True)
@@ -90,10 +108,16 @@ class Exercise:
     def max_score(self) -> float:
         return round(sum(self.points.values()), 6)
 
-    @property
-    def written_name(self) -> str:
-        """The written answer's name: its notebook cell's id, and its variable in a .py file."""
-        return f"{self.id}_written"
+    @cached_property
+    def written(self) -> dict[str, WrittenQuestion]:
+        """The questions that a person marks, by item."""
+        questions = []
+        for name, spec in self.spec.written.items():
+            title = f"{self.spec.title}, {name}" if name else self.spec.title
+            name = name or self.id
+            asked = spec.points, spec.prompt, spec.answer
+            questions.append(WrittenQuestion(f"{name}_written", name, title, *asked))
+        return {question.item: question for question in questions}
 
 
 @dataclass(frozen=True)
@@ -106,6 +130,11 @@ class Assignment:
     def max_score(self) -> float:
         """Automatic points only; written questions are counted apart."""
         return round(sum(exercise.max_score for exercise in self.exercises), 6)
+
+    @cached_property
+    def written(self) -> dict[str, WrittenQuestion]:
+        """The questions that a person marks, by item."""
+        return {item: q for exercise in self.exercises for item, q in exercise.written.items()}
 
     @property
     def submission_seconds(self) -> float:
@@ -170,12 +199,12 @@ class Course:
         exercises = tuple(self.exercise(exercise_id) for exercise_id in spec.exercises)
         owners: dict[str, str] = {}
         for exercise in exercises:
-            for name in exercise.points:
+            for name in (*exercise.points, *exercise.written):
                 if name in owners:
                     raise UserError(
                         f"{path}: `assignments.{id_}.exercises`: `{name}` is in both "
                         f"`{owners[name]}` and `{exercise.id}`. List each exercise once, and "
-                        "give each function of an assignment its own name."
+                        "give each function and question of an assignment its own name."
                     )
                 owners[name] = exercise.id
         return Assignment(id_, spec, exercises)

@@ -11,6 +11,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, ConfigDict
 
 from autograder.course.model import Exercise
+from autograder.course.schema import AnswerKind
 
 Status = Literal["passed", "wrong", "missing", "raised", "timeout", "crashed"]
 Confinement = Literal["landlock", "user", "unconfined"]
@@ -101,7 +102,9 @@ class WrittenAnswer(Record):
     """Marked by a person; its points are no part of `score` or `max_score`."""
 
     max_score: float
-    text: str = ""
+    text: str = ""  # it names each picture by a hash, so it differs wherever two answers do
+    kind: AnswerKind = "text"
+    pictures: list[str] = []  # `data:` addresses of PNG and JPEG files
 
 
 class MadeFrom(Record):
@@ -121,10 +124,16 @@ class ExerciseResult(Record):
     parts: list[PartResult] = []
     notes: list[str] = []
     fault: str | None = None
-    written: WrittenAnswer | None = None
+    written: WrittenAnswer | None = None  # to the exercise's only question, which has no name
+    named_written: dict[str, WrittenAnswer] = {}  # by item
     made_from: MadeFrom | None = None  # None in a result of release 0.1.0
     digest: str = ""  # one hash of all of `made_from`
     cacheable: bool = True  # False where the machine's load or its packages may have decided
+
+    @property
+    def written_answers(self) -> dict[str, WrittenAnswer]:
+        """All answers that a person marks, by item."""
+        return ({f"{self.id}_written": self.written} if self.written else {}) | self.named_written
 
     @classmethod
     def withheld(cls, exercise: Exercise, fault: str) -> Self:

@@ -5,7 +5,14 @@ from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    field_validator,
+    model_validator,
+)
 
 from autograder.course.typed import in_zone, read_moment, read_number
 
@@ -43,11 +50,13 @@ def plain_key(key: str) -> str:
 
 
 Name = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]*$", max_length=64)]
+NameOrNone = Annotated[str, Field(pattern=r"^([A-Za-z][A-Za-z0-9_]*)?$", max_length=56)]
 Names = Annotated[list[Name], BeforeValidator(_split)]
 AssignmentId = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=64)]
 Text = Annotated[str, Field(min_length=1)]
 Points = Annotated[float, Field(gt=0, le=10_000), _number("points?|pts?")]
 Library = Literal["numpy", "torch"]
+AnswerKind = Literal["text", "code", "picture"]
 
 
 class Strict(BaseModel):
@@ -87,6 +96,7 @@ class LatePolicy(Strict):
     grace_minutes: Annotated[float, Field(ge=0, le=100_000), _number("mins?|minutes?")] = 0
     percent_per_day: Annotated[float, Field(ge=0, le=100), _number("%|percent")] = 0
     cutoff_days: Annotated[float, Field(ge=0, le=1000), _number("d|days?")] | None = None
+    slip_days: Annotated[int, Field(ge=0, le=1000), _number("d|days?")] = 0  # free, over the term
 
 
 class AssignmentSpec(Strict):
@@ -94,6 +104,7 @@ class AssignmentSpec(Strict):
     exercises: Names = Field(min_length=1)
     due: Annotated[datetime, BeforeValidator(_moment)] | None = None  # naive: the course's zone
     count_written: bool | None = None  # default: the course's
+    weight: Annotated[float, Field(ge=0, le=10_000), _number("%")] = 1  # in the term's total
 
 
 class CourseSpec(Strict):
@@ -104,6 +115,7 @@ class CourseSpec(Strict):
     limits: Limits = Field(default_factory=Limits)
     late: LatePolicy | None = None
     count_written: bool | None = None  # default: a question counts once it has a mark
+    drop_lowest: Annotated[int, Field(ge=0, le=1000), _number()] = 0  # assignments, over the term
     gradebook: Text | None = None  # nbgrader's gradebook.db, from the course's folder
     assignments: dict[AssignmentId, AssignmentSpec] = Field(min_length=1)
 
@@ -157,8 +169,17 @@ class QuizSpec(Strict):
 
 
 class WrittenSpec(Strict):
+    """A question that a person marks."""
+
     points: Points
     prompt: Text
+    answer: Annotated[AnswerKind, BeforeValidator(_lower)] = "text"
+
+
+def _named(written: Any) -> Any:
+    """Give an exercise's only written question, which needs no name, the empty one."""
+    several = isinstance(written, dict) and any(isinstance(v, dict) for v in written.values())
+    return written if several else {"": written}
 
 
 class ExerciseSpec(Strict):
@@ -171,7 +192,7 @@ class ExerciseSpec(Strict):
     limits: Limits | None = None
     functions: dict[Name, FunctionSpec] = Field(min_length=1)
     quiz: dict[Name, QuizSpec] = {}
-    written: WrittenSpec | None = None
+    written: Annotated[dict[NameOrNone, WrittenSpec], BeforeValidator(_named)] = {}
 
     @model_validator(mode="after")
     def _distinct_names(self) -> Self:

@@ -61,7 +61,7 @@ class _Tree:
         return {} if root is None else self._plain(root, ())
 
     def problem(self, keys: KeyPath, fix: str) -> str:
-        keys = tuple(key for key in keys if key != "[key]")
+        keys = tuple(key for key in keys if key not in ("[key]", ""))
         nearest = _spelt_plainly(keys)
         while nearest and nearest not in self._lines:
             nearest = nearest[:-1]

@@ -92,12 +92,10 @@ class _Reader:
         self.entered = Entered()
         self._zone = ZoneInfo(course.spec.timezone)
         self._maxima: dict[str, float | None] = {TOTAL: None, FINAL: None, EXTRA: None, LATE: 100}
-        self._written: set[str] = set()
+        self._written = set(assignment.written)
         for exercise in assignment.exercises:
             self._maxima |= {exercise.id: exercise.max_score, **exercise.points}
-            if exercise.spec.written:
-                self._maxima[exercise.written_name] = exercise.spec.written.points
-                self._written.add(exercise.written_name)
+            self._maxima |= {item: q.points for item, q in exercise.written.items()}
         self._items = {label_key(item): item for item in self._maxima}
 
     def read(self, path: Path, skipped: tuple[type[Exception], ...] = ()) -> None:

@@ -69,11 +69,11 @@ def number(value: float) -> str:
 
 def answers_of(result: Result | None, assignment: Assignment) -> dict[str, str]:
     """Return the written answers that are not blank, by item."""
-    items = {exercise.id: exercise.written_name for exercise in assignment.exercises}
     return {
-        items[exercise.id]: exercise.written.text
+        item: answer.text
         for exercise in (result.exercises if result else ())
-        if exercise.id in items and exercise.written and exercise.written.text.strip()
+        for item, answer in exercise.written_answers.items()
+        if item in assignment.written and answer.text.strip()
     }
 
 
@@ -186,14 +186,14 @@ class _Tally:
     def written(
         self, assignment: Assignment, answers: Mapping[str, str], counted: Mapping[str, float]
     ) -> None:
-        for exercise in assignment.exercises:
-            if (item := exercise.written_name) in counted:
+        for item, question in assignment.written.items():
+            if item in counted:
                 points = self.points(item, counted[item])
                 self._final.written += points or 0
                 shown = _of(points or 0, counted[item])
                 if points is None:
                     shown += " so far (not yet marked)" if item in answers else " (no answer)"
-                self._say(item, f"Written answer, {exercise.id}", shown)
+                self._say(item, f"Written answer, {question.name}", shown)
 
     def exercise(self, exercise: ExerciseResult) -> float | None:
         score = exercise.score
@@ -206,7 +206,7 @@ class _Tally:
         return self.overridden(exercise.id, exercise.id, score, exercise.max_score)
 
     def extra_credit(self, counted: Mapping[str, float], assignment: Assignment) -> float:
-        left_out = {exercise.written_name for exercise in assignment.exercises} - counted.keys()
+        left_out = assignment.written.keys() - counted.keys()
         total = 0.0
         for item, mark in self._marks.items():
             if mark.extra and item not in left_out:

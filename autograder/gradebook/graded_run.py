@@ -135,8 +135,7 @@ class GradedRun:
 
     def _written_questions(self) -> tuple[dict[str, float], dict[str, float]]:
         """Return the points of the questions that are to be marked, and of those that count now."""
-        exercises = self.assignment.exercises
-        written = {e.written_name: e.spec.written.points for e in exercises if e.spec.written}
+        written = {item: question.points for item, question in self.assignment.written.items()}
         marks = (*self.entered.marks, *self.formgrader.marks)
         marked = {mark.item for mark in marks if mark.points is not None}
         setting = counts_written(self.course, self.assignment)

@@ -64,17 +64,16 @@ def export_written(run: GradedRun) -> tuple[Path | None, int]:
     everyone = run.final_marks(run.remembered())
     listed = {(fold(mark.student), mark.item, mark.version) for mark in run.entered.marks}
     rows: dict[tuple[str, str], list[str]] = {}
-    for exercise in run.assignment.exercises:
-        item = exercise.written_name
+    for item, question in run.assignment.written.items():
         for marked in everyone:
             answer = answers_of(marked.result, run.assignment).get(item)
             mark = marked.marks.get(item)
-            if not (answer and marked.result and exercise.spec.written):
+            if not (answer and marked.result):
                 continue
             student, version = marked.result.student, version_of(answer)
             unmarked = mark is None or mark.points is None or mark.for_earlier_work
             if unmarked and (fold(student), item, version) not in listed:
-                points = number(exercise.spec.written.points)
+                points = number(question.points)
                 cells = [student, item, "", points, "", answer, version]
                 rows[item, student] = [spreadsheet_cell(cell) for cell in cells]
     if not rows:

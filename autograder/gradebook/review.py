@@ -63,7 +63,7 @@ def review(
             add(notices.FOR_EARLIER_WORK, f"{name} ({mark.place})")
 
     parts = {part.function for exercise in result.exercises for part in exercise.parts}
-    whole = {name for e in assignment.exercises for name in (e.id, e.written_name)}
+    whole = {name for e in assignment.exercises for name in (e.id, *e.written)}
     for item in sorted(decided - parts - whole):
         if not item.startswith("("):
             add(notices.NO_SUCH_PART, f"{who}: {item}")

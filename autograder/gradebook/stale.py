@@ -67,7 +67,7 @@ class EarlierWork:
 
     def __init__(self, course: Course, assignment: Assignment, folder: RunFolder) -> None:
         self._assignment = assignment
-        self._written = {exercise.written_name for exercise in assignment.exercises}
+        self._written = set(assignment.written)
         self._folder = folder
         self._copied = {
             number: set(map(_key, read_copied_marks(course, assignment, files)))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from autograder.checks.session import Session
 from autograder.course.errors import CannotConfine, GraderFault, ProcessLost, UserError
 from autograder.course.model import Course, Exercise
-from autograder.course.result import ExerciseResult, PartResult, Span, WrittenAnswer
+from autograder.course.result import ExerciseResult, PartResult, Span
 from autograder.feedback.attempt import Attempt
 from autograder.feedback.explain import part_result
 from autograder.grading.best_attempt import Attempts
@@ -153,8 +153,8 @@ def _span(program: Program, part: str) -> Span:
 def _exercise_result(marking: _Marking) -> ExerciseResult:
     exercise, work = marking.exercise, marking.work
     result = ExerciseResult.withheld(exercise, marking.fault or "")
-    if exercise.spec.written:
-        result.written = WrittenAnswer(max_score=exercise.spec.written.points, text=work.written)
+    result.named_written = dict(work.written)
+    result.written = result.named_written.pop(f"{exercise.id}_written", None)
     if marking.fault is not None:
         return result
     for name, unusable in work.unusable.items():

@@ -92,9 +92,9 @@ class Progress:
 
     @property
     def blank_written(self) -> list[str]:
-        """The exercises whose written answer is blank."""
-        results = (item.result for item in self.exercises)
-        return [result.id for result in results if result.written and not result.written.text]
+        """The names of the written questions whose answer is blank."""
+        answers = (pair for item in self.exercises for pair in item.result.written_answers.items())
+        return [item.removesuffix("_written") for item, answer in answers if not answer.text]
 
     @property
     def passed(self) -> bool:

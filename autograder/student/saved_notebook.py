@@ -15,7 +15,7 @@ from autograder.submission.loader import load_work
 
 def written_notes(assignment: Assignment, folder: Path, variables: Mapping[str, Any]) -> list[str]:
     """List the blank written answers or, if the notebook cannot be read, say that it cannot."""
-    asked = [exercise.id for exercise in assignment.exercises if exercise.spec.written]
+    asked = {item: question.name for item, question in assignment.written.items()}
     if not asked:
         return []
     path = _find_notebook(folder, variables)
@@ -24,10 +24,11 @@ def written_notes(assignment: Assignment, folder: Path, variables: Mapping[str, 
     except GraderFault:
         files = None
     if not path or not files or not code_in(files):
-        listed = ", ".join(f"`{id_}`" for id_ in asked)
+        listed = ", ".join(f"`{name}`" for name in asked.values())
         return [f"This check cannot see your written answers ({listed}). Look over them yourself."]
     work = load_work(files, assignment)
-    blank = ", ".join(f"`{id_}`" for id_ in asked if not work.exercises[id_].written)
+    answers = {item: a.text for own in work.exercises.values() for item, a in own.written.items()}
+    blank = ", ".join(f"`{name}`" for item, name in asked.items() if not answers[item])
     return (
         [f"Written answers still to do in `{path.name}`, as last saved: {blank}."] if blank else []
     )

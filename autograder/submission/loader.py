@@ -3,8 +3,8 @@
 import functools
 from collections.abc import Callable, Sequence
 
-from autograder.course.model import Assignment, Exercise
-from autograder.course.result import Listing
+from autograder.course.model import Assignment, Exercise, WrittenQuestion
+from autograder.course.result import Listing, WrittenAnswer
 from autograder.submission import limits
 from autograder.submission.answers import Answers
 from autograder.submission.archive import Refused
@@ -94,7 +94,7 @@ class _Loader:
         self.flags: list[str] = []
         self.attempted = False
         self.parts = {part for exercise in assignment.exercises for part in exercise.points}
-        self.written_names = {exercise.written_name for exercise in assignment.exercises}
+        self.written_names = set(assignment.written)
         self.experiments = tuple(exercise.experiment or "" for exercise in assignment.exercises)
         self.modules = self.project.mentioning([*self.parts, *self.written_names])
         for module in self.modules:
@@ -191,21 +191,27 @@ class _Loader:
             return Unusable("missing", "unreadable", f"{message} {self.problems[0]}")
         return Unusable("missing", "not_begun", message)
 
-    def written(self, exercise: Exercise, rank: Callable[[Module], tuple[object, ...]]) -> str:
-        if exercise.spec.written is None:
-            return ""
-        found: dict[str, Module] = {}
-        for module in sorted(self.project.modules, key=rank):
-            if text := written_answer(module, exercise, self.assignment):
-                found.setdefault(text, module)
+    def written(
+        self, exercise: Exercise, rank: Callable[[Module], tuple[object, ...]]
+    ) -> dict[str, WrittenAnswer]:
+        modules = sorted(self.project.modules, key=rank) if exercise.written else []
+        return {item: self.answer(asked, modules) for item, asked in exercise.written.items()}
+
+    def answer(self, question: WrittenQuestion, modules: list[Module]) -> WrittenAnswer:
+        """Take a written answer from the first of these files that has one."""
+        found: dict[str, tuple[Module, WrittenAnswer]] = {}
+        for module in modules:
+            if (answer := written_answer(module, question, self.assignment)).text:
+                found.setdefault(answer.text, (module, answer))
         if len(found) > 1:
-            shown, other, *_ = (module.file for module in found.values())
+            shown, other, *_ = (module.file for module, _ in found.values())
             self.flags.append(
-                f"`{shown}` and `{other}` have different written answers for `{exercise.id}`. "
+                f"`{shown}` and `{other}` have different written answers for `{question.name}`. "
                 f"That in `{shown}` is shown."
             )
         self.attempted |= bool(found)
-        return next(iter(found), "")
+        blank = WrittenAnswer(max_score=question.points, kind=question.answer)
+        return next((answer for _, answer in found.values()), blank)
 
 
 def _syntax_error(found: Found) -> Unusable:

@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
-from autograder.course.result import Cause, Listing
+from autograder.course.result import Cause, Listing, WrittenAnswer
 from autograder.worker.program import Program
 
 
@@ -57,7 +57,7 @@ class ExerciseWork:
     readings: dict[str, tuple[Reading, ...]]
     unusable: dict[str, Unusable] = field(default_factory=dict)
     notes: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by part
-    written: str = ""
+    written: dict[str, WrittenAnswer] = field(default_factory=dict)  # by item, blank ones too
 
 
 @dataclass(frozen=True)

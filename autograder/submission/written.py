@@ -1,7 +1,7 @@
 """Finds the answer to a written question: all text at the question that the handout did not write.
 
-In a notebook, a cell that starts with `question_heading(exercise)` is followed by a cell whose id
-is `Exercise.written_name`. In a .py file, a comment is followed by a string that is assigned to
+In a notebook, a cell that starts with `question_heading` is followed by a cell whose id is
+the question's item. In a .py file, a comment is followed by a string that is assigned to
 that name. Both start out as `PLACEHOLDER`, but students also write above, below and in the
 question.
 """
@@ -10,7 +10,8 @@ import functools
 import re
 from typing import NamedTuple
 
-from autograder.course.model import Assignment, Exercise
+from autograder.course.model import Assignment, WrittenQuestion
+from autograder.course.result import WrittenAnswer
 from autograder.submission import limits
 from autograder.submission.documents import Cell, clean_text
 from autograder.submission.modules import Module
@@ -31,14 +32,20 @@ class _Passage(NamedTuple):
     names: tuple[str, ...] = ()  # its cell's ids, or the variable that it is assigned to
 
 
-def question_heading(exercise: Exercise) -> str:
-    return f"### Written question: {exercise.spec.title}"
+def question_heading(question: WrittenQuestion) -> str:
+    return f"### Written question: {question.title}"
 
 
-def written_answer(module: Module, exercise: Exercise, assignment: Assignment) -> str:
-    assert exercise.spec.written
-    name, heading = exercise.written_name, question_heading(exercise)
-    question, given, reworded = _question(heading, exercise.spec.written.prompt)
+def written_answer(
+    module: Module, question: WrittenQuestion, assignment: Assignment
+) -> WrittenAnswer:
+    text = _text(module, question, assignment)
+    return WrittenAnswer(max_score=question.points, text=text, kind=question.answer)
+
+
+def _text(module: Module, asked: WrittenQuestion, assignment: Assignment) -> str:
+    name = asked.item
+    question, given, reworded = _question(question_heading(asked), asked.prompt)
     following = _following(tuple(item.spec.title for item in assignment.exercises))
     texts: list[str] = []
     inside = False

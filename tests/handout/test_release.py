@@ -260,7 +260,7 @@ def test_an_untouched_handout_has_no_attempt_in_it(id_, tmp_path):
     assert work.notes == ()
     for exercise in assignment.exercises:
         own = work.exercises[exercise.id]
-        assert (own.readings, own.written) == ({}, "")
+        assert not own.readings and not any(answer.text for answer in own.written.values())
         for cause in own.unusable.values():
             assert re.fullmatch(r"`\w+` is not \w+ yet \([^()]+\)\.", cause.message)
 

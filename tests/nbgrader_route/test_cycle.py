@@ -171,7 +171,7 @@ def test_the_references_earn_full_marks_in_every_other_assignment(term, name):
     hub.hand_in("right", filled_notebook(hub.released(), assignment))
     hub("autograde", name)
     points = {part: most for item in assignment.exercises for part, most in item.points.items()}
-    written = {item.written_name: None for item in assignment.exercises if item.spec.written}
+    written = dict.fromkeys(assignment.written)
     assert hub.auto_scores("right") == points | written
 
 

@@ -189,11 +189,12 @@ def test_parsing_warns_of_nothing(assignment, recwarn):
 
 def test_written_answers(assignment):
     def written(*cells, **files):
-        return (
-            load({"core.ipynb": notebook(*cells), **files}, assignment).exercises["twice"].written
-        )
+        work = load({"core.ipynb": notebook(*cells), **files}, assignment)
+        return work.exercises["twice"].written["twice_written"].text
 
-    question = markdown(question_heading(assignment.exercises[0]) + "\n\nWhy (2 points)")
+    question = markdown(
+        question_heading(assignment.written["twice_written"]) + "\n\nWhy (2 points)"
+    )
     graded = {"nbgrader": {"grade_id": "twice_written"}}
     assert written(markdown("# So", id="twice_written"), "x") == "# So"
     assert written(markdown("So", metadata=graded)) == "So"

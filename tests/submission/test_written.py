@@ -12,7 +12,14 @@ from tests.handout.kit import REPOSITORY, released
 from tests.submission.kit import load
 
 CORE = REPOSITORY.assignment("core")
-ASKING = [exercise for exercise in CORE.exercises if exercise.spec.written]
+ASKING = list(CORE.written.values())
+
+
+def answers(work):
+    own = work.exercises.values()
+    return {item: answer.text for each in own for item, answer in each.written.items()}
+
+
 TEXT = "Because the penalty's slope stays the same."
 
 
@@ -93,20 +100,18 @@ def as_colab_script(book):
 )
 def test_an_answer_is_found_at_its_own_question_and_no_other(handout, write, saved):
     book, answered = nbformat.read(handout / "core.ipynb", 4), ASKING[0]
-    write(book.cells, [cell.id for cell in book.cells].index(answered.written_name))
+    write(book.cells, [cell.id for cell in book.cells].index(answered.item))
     work = load(saved(book), CORE)
-    texts = {exercise.id: work.exercises[exercise.id].written for exercise in ASKING}
-    own = texts.pop(answered.id).removeprefix("### Question: why?\n\n")
+    texts = answers(work)
+    own = texts.pop(answered.item).removeprefix("### Question: why?\n\n")
     assert own == ("" if write is untouched else TEXT)
     assert set(texts.values()) == {""}
 
 
 def test_answers_that_follow_each_other_stay_apart():
-    source = "".join(
-        f"{each.written_name} = 'On {each.id}.'\n# ==== next ====\n" for each in ASKING
-    )
+    source = "".join(f"{each.item} = 'On {each.name}.'\n# ==== next ====\n" for each in ASKING)
     work = load(source, CORE)
-    assert [work.exercises[each.id].written for each in ASKING] == [f"On {e.id}." for e in ASKING]
+    assert answers(work) == {each.item: f"On {each.name}." for each in ASKING}
 
 
 def test_a_reworded_prompt_or_heading_is_no_answer(handout):
@@ -114,7 +119,7 @@ def test_a_reworded_prompt_or_heading_is_no_answer(handout):
     for cell in book.cells:
         if cell.id.startswith(("question-", "statement-")):
             cell.source = re.sub(r"\n\n\S+ |^## \d\. ", r"\g<0>DONE ", cell.source, count=1)
-    assert {work.written for work in load(as_notebook(book), CORE).exercises.values()} == {""}
+    assert set(answers(load(as_notebook(book), CORE)).values()) == {""}
 
 
 @pytest.mark.parametrize(
@@ -131,8 +136,8 @@ def test_a_reworded_prompt_or_heading_is_no_answer(handout):
 )
 def test_the_forms_of_an_answer_in_a_file(handout, form):
     exercise = ASKING[0]
-    source = (handout / f"{exercise.id}.py").read_text()
-    start = source.index(f"{exercise.written_name} =")
+    source = (handout / f"{exercise.name}.py").read_text()
+    start = source.index(f"{exercise.item} =")
     end = source.index('"""', source.index(PLACEHOLDER, start)) + 3
-    source = source[:start] + form.format(TEXT, name=exercise.written_name) + source[end:]
-    assert load(source, CORE).exercises[exercise.id].written == TEXT
+    source = source[:start] + form.format(TEXT, name=exercise.item) + source[end:]
+    assert answers(load(source, CORE))[exercise.item] == TEXT

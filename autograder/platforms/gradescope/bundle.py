@@ -99,7 +99,7 @@ def _advice(course: Course, assignment: Assignment, settings: Settings) -> list[
         "It holds the solutions, the hidden checks and the seed. Upload it to Gradescope only.",
         f"Set the assignment's autograder points to {points(assignment.max_score)}.",
     ]
-    if written := {e.id: e.spec.written.points for e in assignment.exercises if e.spec.written}:
+    if written := {question.name: question.points for question in assignment.written.values()}:
         listed = ", ".join(f"{id_} ({points(value)})" for id_, value in written.items())
         advice.append(f"For the written questions, enable manual grading and add: {listed}.")
     if settings.marks_visible == "visible":

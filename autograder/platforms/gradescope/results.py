@@ -116,11 +116,8 @@ class Report:
         own = self.work.exercises.values()
         missing = [n for w in own for n, cause in w.unusable.items() if cause.status == "missing"]
         broken = [n for w in own for n in w.unusable if n not in missing]
-        unwritten = [
-            exercise.id
-            for exercise in self.assignment.exercises
-            if exercise.spec.written and not self.work.exercises[exercise.id].written
-        ]
+        answers = {item: a.text for work in own for item, a in work.written.items()}
+        unwritten = [q.name for item, q in self.assignment.written.items() if not answers[item]]
         rows = {
             "Receipt": self.receipt,
             "Files read": some_of([one_line(name)[-200:] for name in self.files], _LISTED_FILES),
@@ -171,10 +168,15 @@ class Report:
         return _test(name, text, "visible", PAGE_CHARACTERS, status=status)
 
     def _written(self, exercise: Exercise) -> list[Test]:
-        """Quote the written answer, so that a marker need not search a notebook for it."""
-        text = self.work.exercises[exercise.id].written
-        name = f"Written answer, for a person to mark: {exercise.spec.title}"
-        return [_test(name, text, "visible", PAGE_CHARACTERS)] if text else []
+        """Quote the written answers, so that a marker need not search a notebook for them."""
+        answers = self.work.exercises[exercise.id].written
+        return [
+            _test(
+                f"Written answer, for a person to mark: {q.title}", text, "visible", PAGE_CHARACTERS
+            )
+            for item, q in exercise.written.items()
+            if (text := answers[item].text)
+        ]
 
     def _total(self, result: Result) -> tuple[float, Test]:
         final = final_mark(self.assignment, result, {}, {}, self.lateness)

@@ -129,7 +129,7 @@ class _Update:
     ) -> None:
         self._gradebook, self._db, self._notebook = gradebook, gradebook.db, notebook
         self._points = cell_points(course, assignment)
-        self._written = {exercise.written_name for exercise in assignment.exercises}
+        self._written = set(assignment.written)
         self._cells = {c.id: c.name for c in (*notebook.grade_cells, *notebook.task_cells)}
         entered = read_gradebook(self._db, assignment, folder.path)
         from_header = set(self._cells.values()) - self._points.keys()

@@ -47,7 +47,7 @@ def result_heading_html(result: Result, lost: Sequence[str], lines: Sequence[Lin
 
 def exercise_heading_html(exercise: ExerciseResult) -> str:
     """Draw an exercise's title, mark and notes."""
-    alone = exercise.model_copy(update={"parts": [], "written": None})
+    alone = exercise.model_copy(update={"parts": [], "written": None, "named_written": {}})
     return _one_block(_RULE + _STYLE.sub("", exercise_html(alone)))
 
 

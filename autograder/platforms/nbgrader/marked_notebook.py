@@ -66,7 +66,7 @@ class Template:
                 answers[at] = work.take_answer(parts.get(_part(cell)), cell.id, at)
             elif role_of(cell) is None and utils.is_solution(cell):
                 answers[at] = work.take_cell(name_of(cell), at)
-        written = [each.written.text for each in result.exercises if each.written]
+        written = [a.text for each in result.exercises for a in each.written_answers.values()]
         added, elsewhere = work.rest(self._by_text, self._by_id, written)
 
         lost = [name for name, part in parts.items() if part.status != "passed"]
@@ -85,7 +85,7 @@ class Template:
             elif role == "check" and name:
                 cells.append(_check_cell(cell, name, parts.get(name), answer, scores))
             elif role == "written" and name and exercise:
-                cells.append(_written_cell(cell, name, _written(exercise), scores))
+                cells.append(_written_cell(cell, name, _written(exercise, name), scores))
             elif at in answers and name:  # a question from the instructor's header or footer
                 cells.append(_written_cell(cell, name, answers[at], scores))
             elif role in ("quiz", "question"):
@@ -144,8 +144,9 @@ def _part(cell: NotebookNode) -> str:
     return str(cell.metadata.autograder.part)
 
 
-def _written(exercise: ExerciseResult) -> str | None:
-    return exercise.written.text if exercise.written else None if exercise.score is None else ""
+def _written(exercise: ExerciseResult, item: str) -> str | None:
+    answer = exercise.written_answers.get(item)
+    return answer.text if answer else None if exercise.score is None else ""
 
 
 class _StudentCells:

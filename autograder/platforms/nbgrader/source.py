@@ -26,8 +26,8 @@ def cell_points(course: Course, assignment: Assignment) -> dict[str, float]:
     points: dict[str, float] = {}
     for exercise in assignment.exercises:
         points |= exercise.points
-        if exercise.spec.written:
-            points[exercise.written_name] = 0 if counts is False else exercise.spec.written.points
+        for item, question in exercise.written.items():
+            points[item] = 0 if counts is False else question.points
     return points
 
 
@@ -39,7 +39,7 @@ def source_notebook(course: Course, assignment: Assignment, stubs: ClearSolution
     for cell in notebook.cells:
         role = role_of(cell)
         if role == "written":
-            name = f"{cell.metadata.autograder.exercise}_written"
+            name = cell.metadata.autograder.part
             label_for_nbgrader(cell, name, grade=True, solution=True, points=points[name])
         elif role == "answer" and _UNFINISHED.search(cell.source):
             # nbgrader empties a solution cell that has no region, such as a quiz answer's.
