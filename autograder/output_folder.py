@@ -33,7 +33,9 @@ def write_files(
     ledger = out / ledger_name
     listed = _read_ledger(ledger)
     new = {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
-    present = {path.name for path in out.iterdir()} if out.exists() else set()
+    folders = {out, *((out / name).parent for name in (*listed, *new) if ".." not in name)}
+    entries = (path for folder in folders if folder.is_dir() for path in folder.iterdir())
+    present = {path.relative_to(out).as_posix() for path in entries}
     found = {name: _digest(out / name) for name in present & (listed | new).keys()}
     ours = {name for name in found if found[name] in (listed.get(name), new.get(name))}
     taken = {name.casefold() for name in files}  # on Windows and macOS, readme.md is README.md

@@ -41,6 +41,8 @@ def private_folder() -> Iterator[Path]:
 
 def remove(path: Path) -> None:
     """Remove a file or a folder if that can be done, whatever a student's code has made of it."""
+    with contextlib.suppress(OSError):
+        path.unlink()
     with contextlib.suppress(RecursionError):
         shutil.rmtree(path, ignore_errors=True)
     if os.path.lexists(path) and os.name == "posix":

@@ -23,8 +23,9 @@ from pathlib import Path
 
 import psutil
 
-from autograder.course.model import Assignment, Course, Exercise, read_source
+from autograder.course.model import Assignment, Course, Exercise
 from autograder.course.result import Result
+from autograder.course.source import read_source
 from autograder.grading.quiz import read_key
 from autograder.platforms.gradescope.bundle import export_gradescope
 from autograder.platforms.gradescope.layout import DEFAULT_MEMORY_MB, Settings

@@ -14,11 +14,12 @@ from typing import Any
 from unittest import mock
 
 from autograder.checks import compare
-from autograder.checks.local import reference_program, run_here
+from autograder.checks.conversation import Conversation, read_reply
+from autograder.checks.local import run_here
 from autograder.checks.plugin import Sides
-from autograder.checks.proxy import Conversation, read_reply
 from autograder.checks.session import Check, Session, with_session
 from autograder.course.model import Course, Exercise
+from autograder.submission.course_code import reference_program
 from autograder.worker import protocol, wire
 from autograder.worker.arguments import as_argument
 from benchmarks import peer_checks
@@ -35,8 +36,8 @@ def _tolerances(check: Check, sides: Sides) -> dict[bytes, tuple[float, float]]:
 
 def _calls(check: Check, exercise: Exercise, seed: str) -> tuple[str, list[dict[str, Any]]]:
     program = reference_program(exercise)
-    run = Conversation(exercise, run_here(program))
-    tolerances = _tolerances(check, Sides(run, run_here(program), seed))
+    run = Conversation(exercise, run_here(program, exercise))
+    tolerances = _tolerances(check, Sides(run, run_here(program, exercise), seed))
     kept: dict[int, Any] = {}
     revivers: dict[str, wire.Reviver] = {
         "T": lambda array: importlib.import_module("torch").from_numpy(array),

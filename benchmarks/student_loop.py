@@ -17,7 +17,8 @@ import time
 from pathlib import Path
 
 from autograder.authoring.handout_folder import release
-from autograder.course.model import Course, Exercise, read_source
+from autograder.course.model import Course, Exercise
+from autograder.course.source import read_source
 
 ROOT = Path(__file__).resolve().parents[1]
 CHECK = [sys.executable, "-m", "autograder", "check"]

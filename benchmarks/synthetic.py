@@ -15,7 +15,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.authoring.notebook import build_notebook
-from autograder.course.model import Assignment, Course, Exercise, read_source
+from autograder.course.model import Assignment, Course, Exercise
+from autograder.course.source import read_source
 from autograder.grading.mistakes import read_mistakes
 from autograder.grading.quiz import read_key
 

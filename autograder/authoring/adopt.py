@@ -7,7 +7,8 @@ import re
 from pathlib import Path
 
 from autograder.course.errors import UserError
-from autograder.course.model import Course, Exercise, read_source
+from autograder.course.model import Course, Exercise
+from autograder.course.source import read_source
 from autograder.grading.folder import RunFolder
 from autograder.grading.mistakes import ADOPTED_PREFIX, read_mistakes
 from autograder.submission.course_code import CourseCode
@@ -38,9 +39,11 @@ def adopt_group(
             f"another wrong function, so none can stand alone. Write the mistake in "
             f"{exercise.secret_dir / 'mistakes.py'}."
         )
-    sources = {"sample": read_source(folder.sample_path(group))}
-    needed = CourseCode(sources).program({function: function}).statements
-    code = "\n\n\n".join(statement.source.strip() for statement in needed)
+    sources = {"sample.py": read_source(folder.sample_path(group))}
+    needed = CourseCode(sources, exercise.provided_code).program({function: function}).statements
+    code = "\n\n\n".join(
+        statement.source.strip() for statement in needed if statement.file in sources
+    )
     used = {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
     if "mistake" in used:
         raise UserError("This answer uses the name `mistake` itself, so it must be copied by hand.")

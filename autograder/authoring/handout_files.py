@@ -3,9 +3,10 @@
 import textwrap
 
 from autograder.authoring import handout_parts as parts
+from autograder.authoring.handout_rules import rules_of
 from autograder.authoring.handout_wheel import wheel_name
 from autograder.course.model import Assignment, Course, Exercise
-from autograder.submission.written import PLACEHOLDER
+from autograder.submission.written import PLACEHOLDER, SAVE_PICTURE
 
 _README = """\
 # {title}
@@ -76,13 +77,18 @@ def exercise_file(assignment: Assignment, exercise: Exercise) -> str:
         f"# Check your work:     autograder check {exercise.id}.py",
         *([f"# Run the experiment:  python {exercise.id}.py"] if exercise.experiment else []),
     ]
-    blocks = ["\n".join([*opening, "", exercise.starter.strip("\n")])]
+    if rules := rules_of(exercise):
+        opening += ["#", *map(_comment, rules)]
+    code = parts.starter_pieces(exercise)[0].source if exercise.is_package else exercise.starter
+    blocks = ["\n".join([*opening, "", code.strip("\n")]).rstrip()]
     for name, question in exercise.spec.quiz.items():
         lines = [_comment(f"Question ({parts.points(question.points)}). {question.prompt}")]
         lines += [_comment(f"({key}) {text}", "  ") for key, text in question.choices.items()]
         blocks.append("\n".join([*lines, parts.quiz_starter(name, question)]))
     for written in exercise.written.values():
         prompt = _comment(f"Written question ({parts.points(written.points)}). {written.prompt}")
+        if written.answer == "picture":
+            prompt += "\n" + _comment(SAVE_PICTURE.format(written.name))
         # The string is raw, so that an answer may hold \alpha.
         blocks.append(f'{prompt}\n{written.item} = r"""\n{PLACEHOLDER}\n"""')
     if exercise.experiment:

@@ -6,6 +6,7 @@ from typing import Any
 
 from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
+from markdown_it.common.normalize_url import validateLink
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from autograder.authoring import handout_parts as parts
@@ -28,6 +29,13 @@ th, td { border: 1px solid var(--line); padding: 0.3rem 0.7rem; text-align: left
 math { font-size: 1.08em; font-family: "Latin Modern Math", "STIX Two Math", "Cambria Math",
   "Noto Sans Math", "DejaVu Math TeX Gyre", math; }
 div.math { overflow: auto hidden; padding: 0.7rem 0; }
+td code, th code { overflow-wrap: normal; }
+table { width: fit-content; max-width: 100%; }
+img { max-width: 100%; background: #fff; }
+/* A shadow shows where more is to be scrolled to. */
+div.math, table {
+  background: linear-gradient(to left, Canvas 50%, transparent) right / 3rem 100% no-repeat local,
+    linear-gradient(to left, #888a, transparent) right / 1rem 100% no-repeat scroll; }
 @media print { section { break-before: page; } h2 { border: 0; margin: 0; } }
 """
 _THIN = '<mspace width="0.167em" />'
@@ -52,6 +60,7 @@ def markdown_with_mathml() -> MarkdownIt:
 
 def statements_page(course: Course, assignment: Assignment) -> str:
     markdown = markdown_with_mathml()
+    markdown.validateLink = lambda url: url.startswith("data:image/") or validateLink(url)  # type: ignore[method-assign]
     contents = [
         f"{number}. [{item.spec.title}](#{item.id}): `{item.id}.py`, {parts.points(item.max_score)}"
         for number, item in enumerate(assignment.exercises, 1)
@@ -75,8 +84,10 @@ def statements_page(course: Course, assignment: Assignment) -> str:
 def _text(number: int, exercise: Exercise) -> str:
     blocks = [
         f"## {number}. {exercise.spec.title}",
-        f"*{parts.worth(exercise)}* Write your answers in `{exercise.id}.py`.",
-        exercise.statement,
+        f"*{parts.worth(exercise)}*"
+        + f" Write your answers in `{exercise.id}.py`." * (not exercise.is_package),
+        parts.rules_text(exercise),
+        parts.statement_with_pictures(exercise),
     ]
     if exercise.experiment:
         blocks.append(f"When your functions pass, run the experiment: `python {exercise.id}.py`.")
@@ -89,6 +100,8 @@ def _text(number: int, exercise: Exercise) -> str:
 def _mathml(latex: str, options: dict[str, Any]) -> str:
     # Add braces to `\mathbb R`. Without them, the converter writes a style that Chromium ignores.
     braced = re.sub(r"(\\math(?:bb|bf|cal|rm)) +([A-Za-z])", r"\1{\2}", latex)
+    # It knows only one of the environments that align lines.
+    braced = re.sub(r"(\\(?:begin|end))\{(?:aligned|gathered)\}", r"\1{split}", braced)
     try:
         mathml = convert(braced, display="block" if options["display_mode"] else "inline")
     except Exception as error:  # its errors share no base class

@@ -1,15 +1,25 @@
 """Cuts an exercise's text and code into the pieces that the notebook and the files arrange."""
 
 import ast
+import base64
+import mimetypes
 import re
 from typing import NamedTuple
+from urllib.parse import unquote
 from zoneinfo import ZoneInfo
 
 from markdown_it import MarkdownIt
 
+from autograder.authoring.handout_rules import rules_of
 from autograder.course.errors import UserError
-from autograder.course.model import Assignment, Course, Exercise, parse_source
+from autograder.course.model import Assignment, Course, Exercise
 from autograder.course.schema import QuizSpec
+from autograder.course.source import definitions_in, parse_source
+from autograder.grading.quiz import wanted_answer
+
+# This matches code, which is left alone, or a picture's opening and its local path.
+_PICTURE = re.compile(r"```[\s\S]*?```|`[^`\n]*`|(!\[[^\]]*\]\()(?!\w+:)(<[^>]+>|[^)\s]+)")
+_PICTURE_BYTES = 5_000_000
 
 
 class Piece(NamedTuple):
@@ -18,32 +28,70 @@ class Piece(NamedTuple):
 
 
 def starter_pieces(exercise: Exercise) -> list[Piece]:
-    """Cut the starter into the functions to write, and the given code between them."""
-    path = exercise.public_dir / "starter.py"
+    """Cut the starter into the answers to write, and the given code between them.
+
+    A package's code stays in its files, so its one piece imports the answers.
+    """
+    wanted = (*exercise.owners, *exercise.spec.variables)
+    for name in (name for name in wanted if name not in exercise.definitions):
+        raise UserError(
+            f"{exercise.public_dir}: the starter does not define `{name}`. Add it at the top level."
+        )
+    if exercise.is_package:
+        return [Piece(None, _imports(exercise)), *(Piece(name, "") for name in wanted)]
     lines = exercise.starter.split("\n")
     pieces: list[Piece] = []
     taken = previous_end = 0
-    for node in parse_source(path).body:
+    for node in ast.parse(exercise.starter).body:
         end = node.end_lineno or node.lineno
-        is_definition = isinstance(node, ast.FunctionDef | ast.ClassDef)
-        if is_definition and (name := getattr(node, "name", "")) in exercise.spec.functions:
+        if (name := next(iter(definitions_in(ast.Module([node], []))), "")) in wanted:
             # Comments and decorators above a definition stay with it.
             pieces.append(Piece(None, "\n".join(lines[taken:previous_end])))
             pieces.append(Piece(name, "\n".join(lines[previous_end:end])))
             taken = end
         previous_end = end
     pieces.append(Piece(None, "\n".join(lines[taken:])))
-    for name in sorted(exercise.spec.functions.keys() - {piece.function for piece in pieces}):
-        raise UserError(f"{path} does not define `{name}`. Add it at the top level.")
     return [Piece(name, source.strip("\n")) for name, source in pieces if source.strip()]
+
+
+def _imports(exercise: Exercise) -> str:
+    lines = []
+    for path, text in exercise.starter_files.items():
+        module = path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+        if names := [name for name in definitions_in(ast.parse(text)) if name in exercise.owners]:
+            lines.append(f"from {module} import {', '.join(names)}")
+    return "\n".join(lines)
+
+
+def statement_with_pictures(exercise: Exercise) -> str:
+    """Put each picture into the statement itself, so that it shows wherever the notebook goes."""
+
+    def embedded(link: re.Match[str]) -> str:
+        if link[1] is None:
+            return link[0]
+        path, where = (
+            exercise.public_dir / unquote(link[2].strip("<>")),
+            exercise.public_dir / "statement.md",
+        )
+        kind = mimetypes.guess_type(path.name)[0] or ""
+        if not (path.is_file() and path.resolve().is_relative_to(exercise.course_root)):
+            raise UserError(f"{where} shows {link[2]}, which is not in {exercise.public_dir}.")
+        if path.resolve().is_relative_to((exercise.course_root / "solutions").resolve()):
+            raise UserError(f"{where} shows {link[2]} from solutions/, which no student may see.")
+        if not kind.startswith("image/") or path.stat().st_size > _PICTURE_BYTES:
+            raise UserError(f"{where}: save {link[2]} as a PNG, JPEG or SVG of at most 5 MB.")
+        return f"{link[1]}data:{kind};base64,{base64.b64encode(path.read_bytes()).decode()}"
+
+    return _PICTURE.sub(embedded, exercise.statement)
 
 
 def statement_sections(exercise: Exercise) -> list[str]:
     """Cut the statement before each of its main headings."""
-    lines = exercise.statement.split("\n")
+    statement = statement_with_pictures(exercise)
+    lines = statement.split("\n")
     starts = [
         token.map[0]
-        for token in MarkdownIt().parse(exercise.statement)
+        for token in MarkdownIt().parse(statement)
         if token.type == "heading_open" and token.markup == "###" and token.map and not token.level
     ]
     bounds = zip([0, *starts], [*starts, len(lines)], strict=True)
@@ -93,7 +141,9 @@ def worth(exercise: Exercise) -> str:
         written
     )
     library = "torch" if exercise.spec.library == "torch" else "numpy, and may not import torch"
-    return f"{points(exercise.max_score)}{extra}. Uses {library}."
+    return f"{points(exercise.max_score)}{extra}." + f" Uses {library}." * bool(
+        exercise.spec.checked
+    )
 
 
 def subtitle(course: Course, assignment: Assignment) -> str:
@@ -112,5 +162,8 @@ def quiz_text(name: str, question: QuizSpec) -> str:
 
 
 def quiz_starter(name: str, question: QuizSpec) -> str:
-    letters = ", ".join(f'"{letter}"' for letter in question.choices)
-    return f"{name} = None  # replace None with {f'one of {letters}' if letters else 'a number'}"
+    return f"{name} = None  # replace None with {wanted_answer(question)}"
+
+
+def rules_text(exercise: Exercise) -> str:
+    return "\n".join(f"- {sentence}" for sentence in rules_of(exercise))

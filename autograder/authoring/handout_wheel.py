@@ -14,9 +14,11 @@ import hatchling.build
 
 from autograder import __version__
 from autograder.authoring import requirements
+from autograder.authoring.generated import generated_files
 from autograder.authoring.shipped import course_files, engine_files, shared_fixtures
 from autograder.course.errors import UserError
 from autograder.course.model import Assignment, Course
+from autograder.course.source import read_source
 from autograder.disk import files_under, write_whole
 
 # A student gets these parts of the engine, and the modules at its top level.
@@ -59,7 +61,9 @@ def exercise_packages(assignment: Assignment) -> dict[str, str]:
     """Map each module that the exercises import and the engine does not to its requirement."""
     importers: dict[str, Path] = {}
     for exercise in assignment.exercises:
-        imported = requirements.imported_by(sorted(exercise.public_dir.glob("*.py")))
+        texts = {p: read_source(p) for p in files_under(exercise.public_dir) if p.suffix == ".py"}
+        texts |= {exercise.public_dir / name: t for name, t in exercise.starter_files.items()}
+        imported = requirements.imported_by(texts, exercise.course_root, exercise.provided.values())
         importers = imported | {exercise.spec.library: exercise.public_dir} | importers
     wanted = sorted(importers.keys() - _ENGINE_NEEDS.keys())
     return {module: _requirement(_package_of(module, importers[module])) for module in wanted}
@@ -72,6 +76,7 @@ def build_wheel(course: Course, assignment: Assignment) -> bytes:
         if name.startswith(_FOR_STUDENTS) or "/" not in name
     }
     handout = course_files(course, assignment, _public_paths(course, assignment))
+    handout |= generated_files(course, assignment)
     handout["handout-facts.json"] = json.dumps(_facts(assignment), indent=1).encode()
     pyproject = _PYPROJECT.format(
         name=requirements.ENGINE,

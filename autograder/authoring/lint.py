@@ -1,48 +1,86 @@
 """The faults of an exercise that can be seen without running anything."""
 
 import ast
+import builtins
+import pkgutil
 from collections.abc import Iterator
 
-from autograder.course.model import Exercise, parse_source, signatures_in
+from autograder.authoring.handout_parts import statement_with_pictures
+from autograder.course.model import Exercise
+from autograder.course.source import definitions_in, owner, parse_source, signatures_in
 from autograder.grading.mistakes import read_mistakes
-from autograder.grading.quiz import read_key
+from autograder.grading.quiz import read_key, understood
 
 
 def static_faults(exercise: Exercise) -> Iterator[str]:
     spec = exercise.spec
-    reference = signatures_in(parse_source(exercise.secret_dir / "reference.py"))
-    for name, function in spec.functions.items():
-        parameters = exercise.signatures.get(name)
-        if parameters is None:
-            yield f"`{name}` is in exercise.yaml, but starter.py does not define it."
-        elif reference.get(name) != parameters:
-            yield f"`{name}` must have the same parameters in reference.py as in starter.py."
-        elif function.curve and function.curve not in parameters:
-            yield f"`functions.{name}.curve` must be one of: {', '.join(parameters)}."
-        if name not in exercise.statement:
-            yield f"statement.md never mentions `{name}`."
-    for name in _unfinished(exercise) - spec.functions.keys():
-        yield f"starter.py leaves `{name}` to the student, but exercise.yaml gives it no points."
+    statement_with_pictures(exercise)
+    yield from _part_faults(exercise) if spec.checked else ()
     for id_ in spec.prerequisites:
         if not (exercise.public_dir.parent / id_ / "exercise.yaml").is_file():
             yield f"`prerequisites` lists `{id_}`, which is not an exercise."
     if spec.written and not (exercise.secret_dir / "marking.md").is_file():
-        yield "The written question needs a marking guide: add marking.md beside reference.py."
+        yield f"A written question needs a marking guide: add solutions/{exercise.id}/marking.md."
     if exercise.experiment:
         parse_source(exercise.public_dir / "experiment.py")
 
     for name, key in read_key(exercise).items():
-        for letter in sorted(spec.quiz[name].choices.keys() - {key.answer, *key.wrong}):
+        right = str(understood(spec.quiz[name], key.answer)).split(", ")
+        for letter in sorted(spec.quiz[name].choices.keys() - {*right, *key.wrong}):
             yield f"key.yaml: `{name}.wrong` needs an explanation of choice `{letter}`."
     for mistake in read_mistakes(exercise):
         if not mistake.message:
             yield f"{mistake.path.name}: `{mistake.id}` has no message yet. Word it."
 
 
-def _unfinished(exercise: Exercise) -> set[str]:
-    return {
-        node.name
-        for node in parse_source(exercise.public_dir / "starter.py").body
-        if isinstance(node, (ast.FunctionDef, ast.ClassDef))
-        and "raise NotImplementedError" in ast.unparse(node)
-    }
+def _part_faults(exercise: Exercise) -> Iterator[str]:
+    spec, defined = exercise.spec, dict[str, ast.stmt]()
+    for name, text in exercise.reference_files.items():
+        defined |= definitions_in(parse_source(exercise.secret_dir / name, text))
+    reference = signatures_in(defined)
+    for name, function in spec.checked.items():
+        parameters = exercise.signatures.get(name)
+        if name not in exercise.definitions:
+            yield f"`{name}` is in exercise.yaml, but starter.py does not define it."
+        elif (parameters is None) != (name in spec.variables):
+            yield f"List `{name}` under `{'variables' if parameters is None else 'functions'}`."
+        elif reference.get(name) != parameters:
+            yield f"`{name}` must have the same parameters in reference.py as in starter.py."
+        elif function.curve and function.curve not in (parameters or ()):
+            yield f"`functions.{name}.curve` must be one of: {', '.join(parameters or ())}."
+        if function.once and (name in exercise.classes or name != owner(name)):
+            yield f"`functions.{name}.once` works only for a function."
+        if name.rpartition(".")[2].replace("__init__", owner(name)) not in exercise.statement:
+            yield f"statement.md never mentions `{name}`."
+    for name, node in exercise.definitions.items():
+        has_points = {name, owner(name)} & spec.checked.keys()
+        is_left = isinstance(node, ast.FunctionDef) and "raise NotImplementedError" in ast.unparse(
+            node
+        )
+        # A method such as `__init__` may be marked through the others.
+        if (
+            is_left
+            and not has_points
+            and not (name.endswith("__") and owner(name) in exercise.owners)
+        ):
+            yield (
+                f"starter.py leaves `{name}` to the student, but exercise.yaml gives it no points."
+            )
+    ruled = (name for item in spec.checked.values() for name in (*item.forbid, *item.must_call))
+    for name in dict.fromkeys([*spec.forbid, *ruled]):
+        if not _exists(exercise, name):
+            yield f"A rule names `{name}`, which is not installed, provided or in the starter."
+
+
+def _exists(exercise: Exercise, name: str) -> bool:
+    """Say whether a rule's name means anything. A misspelt one would forbid nothing."""
+    files = {**exercise.provided_code, **exercise.starter_files}
+    for path, text in files.items():
+        module = path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+        defined = definitions_in(parse_source(exercise.public_dir / path, text))
+        if f"{module}.".startswith(f"{name}.") or name.removeprefix(f"{module}.") in defined:
+            return True
+    try:
+        return hasattr(builtins, name) or pkgutil.resolve_name(name) is not None
+    except (ImportError, AttributeError, ValueError):
+        return False

@@ -6,11 +6,12 @@ from autograder.authoring.mutants import Mutant, mutants_of
 from autograder.authoring.verify import hidden_scheme
 from autograder.course.errors import CannotConfine, GraderFault, ProcessLost, UserError
 from autograder.course.schema import Text
+from autograder.course.source import owner
 from autograder.course.yaml_file import read_yaml
 from autograder.grading.judge import Judge
 from autograder.grading.runner import Runner
 from autograder.grading.scheme import HiddenScheme
-from autograder.submission.course_code import CourseCode
+from autograder.submission.course_code import whole_program
 
 
 @dataclass
@@ -31,10 +32,11 @@ def mutate_exercise(judge: Judge, exercise_id: str, seeds: list[str]) -> Mutatio
         path = exercise.secret_dir / "equivalent.yaml"
         reasons = read_yaml(path, dict[str, Text]) if path.exists() else {}
         schemes = [hidden_scheme(judge, exercise, seed) for seed in seeds]
-        for mutant in mutants_of(exercise.reference):
+        files = exercise.reference_files.items() if exercise.spec.checked else ()
+        for file, mutant in ((name, each) for name, text in files for each in mutants_of(text)):
             verdict.mutants += 1
             try:
-                caught = _caught(mutant, schemes, runner)
+                caught = _caught(file, mutant, schemes, runner)
             except ProcessLost:
                 raise
             except GraderFault as fault:
@@ -58,21 +60,28 @@ def mutate_exercise(judge: Judge, exercise_id: str, seeds: list[str]) -> Mutatio
 
 def _is_excused(mutant: Mutant, scheme: HiddenScheme) -> bool:
     """Say whether a voided check may be the one that caught this mutant."""
-    return any(mutant.owner in scheme.reference_uses[name] for name in scheme.weakened)
+    return bool(scheme.weakened) and (
+        mutant.owner not in scheme.exercise.owners
+        or any(
+            mutant.owner in map(owner, {name, *scheme.reference_uses[name]})
+            for name in scheme.weakened
+        )
+    )
 
 
-def _caught(mutant: Mutant, schemes: list[HiddenScheme], runner: Runner) -> bool:
+def _caught(file: str, mutant: Mutant, schemes: list[HiddenScheme], runner: Runner) -> bool:
     """Run a mutant's checks: its own function's or, if it changes a helper, all."""
-    marked = schemes[0].exercise.spec.functions
-    functions = [mutant.owner] if mutant.owner in marked else list(marked)
-    program = CourseCode({"reference": mutant.source}).program({f: f for f in functions})
+    exercise = schemes[0].exercise
+    marked = list(exercise.spec.checked)
+    functions = [name for name in marked if owner(name) == mutant.owner] or marked
+    program = whole_program(exercise, exercise.reference_files | {file: mutant.source})
     for scheme in schemes:
         outcomes = (
             outcome
             for function in functions
             for _, outcome in scheme.suite.run(function, runner, program)
         )
-        failed = next((item for item in outcomes if item.failure or item.changed), None)
+        failed = next((item for item in outcomes if item.share < 1 or item.changed), None)
         if failed is None:
             return False
         if failed.failure and failed.failure.status == "timeout":

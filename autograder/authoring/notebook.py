@@ -13,7 +13,7 @@ Each cell has a stable id, and `metadata["autograder"]` with its `role` and, whe
 | check      | code     | check-<part>            | `check("<part>")`                           |
 | experiment | code     | experiment-<exercise>   | draws the picture                           |
 | question   | markdown | question-<exercise>     | the written question                        |
-| written    | markdown | the question's item     | its answer                                  |
+| written    | either   | the question's item     | its answer                                  |
 | summary    | code     | summary                 | `check()`                                   |
 """
 
@@ -28,7 +28,8 @@ from nbformat import NotebookNode
 from autograder.authoring import handout_parts as parts
 from autograder.authoring.handout_wheel import build_tag, wheel_name
 from autograder.course.model import Assignment, Course, Exercise
-from autograder.submission.written import INSTRUCTION, PLACEHOLDER, question_heading
+from autograder.course.source import owner
+from autograder.submission.written import INSTRUCTIONS, PLACEHOLDER, question_heading
 
 Role = Literal[
     "statement", "setup", "given", "quiz", "answer", "check",
@@ -72,6 +73,8 @@ except ImportError:
 
 check = start("{assignment}")"""
 
+_AUTORELOAD = "%load_ext autoreload\n%autoreload 2\n"
+
 _CLOSING = """\
 ## Hand in
 
@@ -97,7 +100,7 @@ def build_notebook(
             f"{number}. {item.spec.title} (`{item.id}`, {parts.points(item.max_score)})"
             for number, item in enumerate(assignment.exercises, 1)
         ),
-        function=next(iter(first.spec.functions)),
+        function=next((part for item in assignment.exercises for part in item.points), first.id),
         exercise=first.id,
         wheel=wheel,
     )
@@ -117,13 +120,15 @@ def build_notebook(
     return nbformat.from_dict(notebook)  # type: ignore[no-any-return,no-untyped-call]
 
 
-def _cell(role: Role, id_: str, source: str, part: str | None = None) -> NotebookNode:
+def _cell(
+    role: Role, id_: str, source: str, part: str | None = None, code: bool = False
+) -> NotebookNode:
     if len(id_) > _MAX_ID:
         id_ = f"{id_[: _MAX_ID - 9]}-{hashlib.sha256(id_.encode()).hexdigest()[:8]}"
     own = {"role": role} | ({"part": part} if part else {})
     kind: dict[str, object] = (
         {"cell_type": "markdown"}
-        if role in _MARKDOWN_ROLES
+        if role in _MARKDOWN_ROLES and not code
         else {"cell_type": "code", "execution_count": None, "outputs": []}
     )
     cell = {"id": id_, "metadata": {"autograder": own}, "source": source, **kind}
@@ -135,18 +140,30 @@ def label_for_nbgrader(cell: NotebookNode, name: str, **flags: Any) -> None:
     cell.metadata["nbgrader"] = {"grade_id": name, "schema_version": 3} | plain | flags
 
 
-def _answer_and_check(exercise: Exercise, part: str, source: str) -> Iterator[NotebookNode]:
-    yield _cell("answer", f"answer-{part}", source, part)
-    check = _cell("check", f"check-{part}", f'check("{part}")', part)
-    # nbgrader's Validate looks only at graded cells, and passes a notebook that has none.
-    label_for_nbgrader(check, part, grade=True, locked=True, points=exercise.points[part])
-    yield check
+def cell_name(part: str) -> str:
+    """Spell a part as a cell's id, in which neither Jupyter nor nbgrader allows a dot."""
+    return part.replace(".", "-")
+
+
+def _answer_and_check(exercise: Exercise, name: str, source: str) -> Iterator[NotebookNode]:
+    """Make an answer's cell, unless it stays in a file, and a check for each part in it."""
+    if source:
+        yield _cell("answer", f"answer-{name}", source, name)
+    for part, points in exercise.points.items():
+        if owner(part) == name:
+            check = _cell("check", f"check-{cell_name(part)}", f'check("{part}")', part)
+            # nbgrader's Validate looks only at graded cells, and passes a notebook that has none.
+            label_for_nbgrader(check, cell_name(part), grade=True, locked=True, points=points)
+            yield check
 
 
 def _function_cells(number: int, exercise: Exercise) -> Iterator[NotebookNode]:
     """Put each function after the last section whose heading names it, or else after them all."""
     title = f"## {number}. {exercise.spec.title}\n\n*{parts.worth(exercise)}*"
-    sections = [title, *parts.statement_sections(exercise)]
+    sections = [
+        f"{title}\n\n{parts.rules_text(exercise)}".strip(),
+        *parts.statement_sections(exercise),
+    ]
     pieces = parts.starter_pieces(exercise)
     shown = 0
     for at, (function, source) in enumerate(pieces):
@@ -159,7 +176,9 @@ def _function_cells(number: int, exercise: Exercise) -> Iterator[NotebookNode]:
         if function:
             yield from _answer_and_check(exercise, function, source)
         else:
-            yield _cell("given", f"given-{exercise.id}-{at}", source)
+            yield _cell(
+                "given", f"given-{exercise.id}-{at}", _AUTORELOAD * exercise.is_package + source
+            )
     if sections[shown:]:
         yield _cell("statement", f"statement-{exercise.id}-end", "\n\n".join(sections[shown:]))
 
@@ -183,6 +202,7 @@ def _closing_cells(exercise: Exercise) -> Iterator[NotebookNode]:
         yield from _answer_and_check(exercise, name, parts.quiz_starter(name, question))
     for item, written in exercise.written.items():
         prompt = f"{written.prompt.strip()} ({parts.points(written.points)})"
-        text = f"{question_heading(written)}\n\n{prompt}\n\n{INSTRUCTION}"
+        text = f"{question_heading(written)}\n\n{prompt}\n\n{INSTRUCTIONS[written.answer]}"
         yield _cell("question", f"question-{written.name}", text)
-        yield _cell("written", item, PLACEHOLDER, item)
+        code = written.answer != "text"
+        yield _cell("written", item, "# " * code + PLACEHOLDER, item, code)

@@ -5,7 +5,7 @@ import pkgutil
 import site
 import sys
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 from importlib import metadata
 from importlib.util import find_spec
@@ -16,7 +16,7 @@ from packaging.utils import canonicalize_name
 
 import autograder
 from autograder.course.errors import UserError
-from autograder.course.model import parse_source, read_source
+from autograder.course.source import parse_source, read_source
 
 ENGINE = "dl-autograder"
 _LINUX = {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix", "extra": ""}
@@ -47,19 +47,29 @@ def engine_requirements() -> dict[str, str]:
     return on_linux(metadata.requires(ENGINE) or [])
 
 
-def imported_by(paths: Iterable[Path]) -> dict[str, Path]:
-    """Map each third-party module that these .py files import to the first file that does."""
-    paths = list(paths)
+def imported_by(
+    texts: Mapping[Path, str], root: Path, provided: Collection[Path]
+) -> dict[str, Path]:
+    """Map each third-party module that a course's files import to the first file that does.
+
+    A `provided` file may be somebody else's, with imports that no exercise reaches. Of those, only
+    the installed ones count.
+    """
     importers: dict[str, Path] = {}
-    for path in paths:
-        for node in ast.walk(parse_source(path)):
+    for path in sorted(texts, key=lambda path: path in provided):
+        for node in ast.walk(parse_source(path, texts[path])):
             if isinstance(node, ast.Import):
                 for alias in node.names:
                     importers.setdefault(alias.name.partition(".")[0], path)
             elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
                 importers.setdefault(node.module.partition(".")[0], path)
-    own = {"autograder", *sys.stdlib_module_names, *(path.stem for path in paths)}
-    return {module: path for module, path in importers.items() if module not in own}
+    own = {word for path in texts for word in (path.stem, *path.relative_to(root).parts[2:-1])}
+    own |= {"autograder", *sys.stdlib_module_names}
+    return {
+        module: path
+        for module, path in importers.items()
+        if module not in own and (path not in provided or module in packages_by_module())
+    }
 
 
 @cache

@@ -6,16 +6,18 @@ from dataclasses import dataclass, field
 
 from autograder.authoring.lint import static_faults
 from autograder.course.errors import CannotConfine, GraderFault, ProcessLost, UserError
-from autograder.course.model import Assignment, Course, Exercise, read_source
+from autograder.course.model import Assignment, Course, Exercise
 from autograder.course.result import PartResult
+from autograder.course.source import owner
 from autograder.feedback import diagnoses_file
 from autograder.feedback.diagnose import KnownMistake, diagnose, matching
-from autograder.grading import quiz
+from autograder.feedback.reports.wording import figure_text
 from autograder.grading.judge import Judge
 from autograder.grading.mistakes import Mistake, read_mistakes
+from autograder.grading.right_answers import right_answers
 from autograder.grading.runner import Runner
 from autograder.grading.scheme import HiddenScheme
-from autograder.submission.course_code import CourseCode
+from autograder.submission.course_code import whole_program
 from autograder.submission.loader import load_work
 from autograder.submission.work import Files
 from autograder.worker.program import Program
@@ -63,7 +65,7 @@ def verify_exercise(judge: Judge, exercise_id: str, seeds: list[str], update: bo
         scheme = hidden_scheme(judge, exercise, seeds[0])
         verdict.hidden_checks = sum(map(len, scheme.suite.checks.values()))
         verdict.public_checks = sum(map(len, scheme.public.checks.values()))
-        verdict.right_answers = len(_right_answers(exercise)) - 1
+        verdict.right_answers = len(right_answers(exercise)) - 1
         verdict.mistakes = len(scheme.mistakes)
         verdict.faults += _suite_faults(judge, scheme)
         verdict.faults += _public_diagnosis_faults(scheme, verdict, update)
@@ -71,7 +73,7 @@ def verify_exercise(judge: Judge, exercise_id: str, seeds: list[str], update: bo
         for number, seed in enumerate(seeds, 1):
             scheme = hidden_scheme(judge, exercise, seed)
             faults = list(_answer_faults(judge, scheme, seed))
-            for function in exercise.spec.functions:
+            for function in exercise.spec.checked:
                 # Voiding a check leaves some mistakes unexposed, and that is the author's choice.
                 said = verdict.notes if function in scheme.weakened else faults
                 said += _mistake_faults(scheme, function)
@@ -84,14 +86,8 @@ def verify_exercise(judge: Judge, exercise_id: str, seeds: list[str], update: bo
     return verdict
 
 
-def _right_answers(exercise: Exercise) -> dict[str, str]:
-    paths = [exercise.secret_dir / "reference.py", *sorted(exercise.secret_dir.glob("right*.py"))]
-    return {path.name: read_source(path) for path in paths}
-
-
-def _marked(judge: Judge, exercise: Exercise, source: str, seed: str | None) -> list[PartResult]:
+def _marked(judge: Judge, exercise: Exercise, files: Files, seed: str | None) -> list[PartResult]:
     """Mark an answer by the very route that a student's file takes."""
-    files = Files({f"{exercise.id}.py": source.encode()}, receipt="")
     work = load_work(files, Assignment.of_one(exercise))
     (result,) = judge.mark([exercise], work, seed)
     if result.fault:
@@ -102,34 +98,41 @@ def _marked(judge: Judge, exercise: Exercise, source: str, seed: str | None) -> 
 def _answer_faults(judge: Judge, scheme: HiddenScheme, seed: str | None) -> Iterator[str]:
     exercise = scheme.exercise
     suite = "public" if seed is None else "hidden"
-    answers = quiz.right_answers(scheme.key)
-    for name, source in _right_answers(exercise).items():
-        for part in _marked(judge, exercise, source + answers, seed):
+    for name, files in right_answers(exercise).items():
+        for part in _marked(judge, exercise, files, seed):
             if part.status != "passed":
-                said = part.detail or part.message
-                yield f"{name} fails the {suite} checks {part.failed_checks}: {said}"
+                said = part.detail or part.message or " ".join(map(figure_text, part.figures))
+                checks = part.failed_checks or f"of `{part.function}`"
+                yield f"{name} fails the {suite} checks {checks}: {said}"
 
 
 def _suite_faults(judge: Judge, scheme: HiddenScheme) -> Iterator[str]:
     exercise = scheme.exercise
-    functions = exercise.spec.functions
+    parts = exercise.spec.checked
     idle = "def nothing(*args, **kwargs):\n    pass"
-    nothing = Program.of(idle, dict.fromkeys(functions, "nothing"))
+    nothing = Program.of(idle, dict.fromkeys(map(owner, parts), "nothing"))
     # The loader would not run an untouched starter, but it does run one with a comment added.
-    starter = CourseCode({"starter": exercise.starter}).program({f: f for f in functions})
+    starter = whole_program(exercise, exercise.starter_files)._replace(collected=())
     runner = Runner(judge.sandbox)
     try:
         for kind, suite in (("hidden", scheme.suite), ("public", scheme.public)):
-            for function in exercise.spec.functions:
-                if function not in suite.checks:
+            for function, spec in parts.items():
+                if function not in suite.checks and (exercise.spec.forbid or spec.has_rules):
+                    yield f"No public check calls `{function}`, so `check` can enforce no rule."
+                elif (
+                    function not in suite.checks
+                    and suite.checks
+                    and not spec.once
+                    and function in exercise.spec.functions
+                ):
                     yield f"No {kind} check calls `{function}`."
                 for seeded in suite.checks.get(function, []):
                     if not seeded.check.title:
                         yield f"`{seeded.check.name}` needs a docstring: it is the check's title."
                 for name, outcome in suite.run(function, runner, nothing):
-                    if not outcome.failure:
+                    if outcome.share:
                         yield f"The {kind} check `{name}` passes a function that does nothing."
-                if not all(item.failure for _, item in suite.run(function, runner, starter)):
+                if any(item.share for _, item in suite.run(function, runner, starter)):
                     yield f"The starter earns points for `{function}` on the {kind} checks."
     finally:
         runner.close()
@@ -166,16 +169,11 @@ def _restyled(exercise: Exercise) -> list[Mistake]:
 
 def _public_diagnosis_faults(scheme: HiddenScheme, verdict: Verdict, update: bool) -> Iterator[str]:
     exercise = scheme.exercise
-    current: dict[str, list[KnownMistake]] = {}
-    for mistake in scheme.mistakes:
-        behaviour = scheme.behaviour(mistake, scheme.public)
-        if behaviour.recognisable and mistake.message:
-            known = KnownMistake(mistake.id, mistake.message, behaviour)
-            current.setdefault(mistake.function, []).append(known)
+    current = scheme.public_diagnoses()
     if update:
         diagnoses_file.write(exercise, current)
-    published = diagnoses_file.read(exercise)
-    if not _agree(published, current):
+    is_committed = diagnoses_file.path_of(exercise).exists()
+    if is_committed and not _agree(diagnoses_file.read(exercise), current):
         yield f"diagnoses.json is out of date. Run `autograder verify --update {exercise.id}`."
     verdict.named_in_public = sum(
         diagnose(mistake.behaviour, known) is mistake

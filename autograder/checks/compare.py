@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from autograder.worker.weights import partners
 from autograder.worker.wire import Handle
 
 
@@ -29,6 +30,18 @@ _PYTHONS_TYPES = {
     for kind in vars(module).values()
     if isinstance(kind, type)
 }
+
+
+class Named(list[Any]):
+    """A model's parameters or gradients: a list that knows their names, and is compared by them."""
+
+    def __init__(self, values: dict[str, Any]) -> None:
+        super().__init__(values.values())
+        self.names = list(values)
+
+    @property
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        return {name: getattr(v, "shape", ()) for name, v in zip(self.names, self, strict=False)}
 
 
 @dataclass(frozen=True)
@@ -63,7 +76,11 @@ def assert_matches(
     Give `label` when `got` is not simply what the last call returned: "the weights after a step".
     """
     __tracebackhide__ = True
-    got, expected, tolerance = plain(got), plain(expected), Tolerance(rtol, atol)
+    got, expected, tolerance = (
+        plain(_in_order(got, expected)),
+        plain(expected),
+        Tolerance(rtol, atol),
+    )
     if found := difference(got, expected, tolerance):
         raise Mismatch(found, got, expected, tolerance, label)
 
@@ -85,15 +102,28 @@ def as_array(got: Any, shape: tuple[int, ...], *, label: str | None = None) -> n
 def as_results(got: Any, count: int) -> tuple[Any, ...]:
     """Give `got` as this many results, to unpack, or fail."""
     __tracebackhide__ = True
+    got = list(got) if isinstance(got, Named) else got
     if found := _count_difference(got, (None,) * count, ()):
         raise Mismatch(found, got, None, Tolerance(), None)
     return tuple(got)
 
 
+def _in_order(got: Any, expected: Any) -> Any:
+    """Put the parameters of a model in the order of the model that it is compared with."""
+    if isinstance(got, Named) and isinstance(expected, Named):
+        pairs = partners(expected.shapes, got.shapes)
+        return [got[got.names.index(pairs[name])] for name in expected.names] if pairs else got
+    if type(got) in (tuple, list) and type(expected) in (tuple, list) and len(got) == len(expected):
+        return type(got)(map(_in_order, got, expected))
+    return got
+
+
 def plain(value: Any) -> Any:
     """Turn the tensors that a suite made into arrays."""
-    if type(value) in (tuple, list):
-        return type(value)(map(plain, value))
+    if type(value) in (tuple, list, Named):
+        return (tuple if type(value) is tuple else list)(map(plain, value))
+    if hasattr(type(value), "handle_in"):
+        return value.handle_in(value._conversation)
     if isinstance(value, dict):
         return {key: plain(item) for key, item in value.items()}
     torch = sys.modules.get("torch")

@@ -1,23 +1,29 @@
 """Runs a course's own reference in this process. Student code never comes here."""
 
-from collections.abc import Callable
+import contextlib
+import tempfile
+from pathlib import Path
 
+from autograder.checks.conversation import Send
 from autograder.course.model import Exercise
-from autograder.submission.course_code import CourseCode
 from autograder.worker import protocol
 from autograder.worker.executor import Executor
 from autograder.worker.program import Program
 
-Send = Callable[[bytes], bytes]  # takes a request to a worker, and gives the reply
 
-
-def reference_program(exercise: Exercise) -> Program:
-    code = CourseCode({"reference": exercise.reference})
-    return code.program({name: name for name in exercise.spec.functions})
-
-
-def run_here(program: Program) -> Send:
+def run_here(program: Program, exercise: Exercise) -> Send:
     """Answer requests as a worker would, so that both fixtures behave alike."""
     executor = Executor()
-    executor.answer(protocol.load_all(program))
-    return executor.answer
+    tops = {Path(name).parts[0] for name in exercise.provided}
+    links = [exercise.public_dir / top for top in tops]
+    links += [exercise.secret_dir / name for name in exercise.spec.collects if name not in tops]
+
+    def among_files(request: bytes) -> bytes:
+        with tempfile.TemporaryDirectory(prefix="autograder-") as folder, contextlib.chdir(folder):
+            for target in links:
+                Path(target.name).symlink_to(target)
+            return executor.answer(request)
+
+    send = among_files if links and program.statements else executor.answer
+    send(protocol.load_all(program))
+    return send

@@ -5,18 +5,22 @@ The judge loads it. So can an author, to debug a suite against the reference:
 """
 
 import hashlib
+import math
 import random
+import re
 import sys
-from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pytest
 
-from autograder.checks.local import reference_program, run_here
-from autograder.checks.proxy import Conversation, Proxy
+from autograder.checks.conversation import Conversation, Score, Send
+from autograder.checks.local import run_here
+from autograder.checks.proxy import Proxy
 from autograder.course.model import Course
+from autograder.submission.course_code import reference_program
 
 
 @dataclass(frozen=True)
@@ -24,7 +28,7 @@ class Sides:
     """What one run of a check talks to."""
 
     student: Conversation
-    reference: Callable[[bytes], bytes] | None  # None for a public check
+    reference: Send | None  # None where neither the reference nor its results are at hand
     seed: str
 
 
@@ -37,7 +41,7 @@ def check_name(item: pytest.Item) -> str:
 
 
 def begin(sides: Sides, name: str) -> dict[str, Any]:
-    """Seed the global generators for a check, and make its three fixtures.
+    """Seed the global generators for a check, and make its fixtures.
 
     Each check has inputs of its own, so adding one changes no other's.
     """
@@ -48,13 +52,40 @@ def begin(sides: Sides, name: str) -> dict[str, Any]:
     if torch := sys.modules.get("torch"):  # layers draw their first weights from this generator
         torch.default_generator.manual_seed(entropy % 2**63)
     fixtures = {"student": Proxy(sides.student), "rng": np.random.default_rng(entropy)}
+    fixtures["score"] = partial(_give_score, sides.student)
     if sides.reference:
-        fixtures["reference"] = Proxy(Conversation(sides.student.exercise, sides.reference))
+        own = Conversation(sides.student.exercise, sides.reference, holds=sides.student.holds)
+        fixtures["reference"] = Proxy(own)
     return fixtures
 
 
+def _give_score(
+    run: Conversation,
+    share: float,
+    text: str = "",
+    *,
+    value: float | None = None,
+    lower_is_better: bool = False,
+) -> None:
+    """Let a check earn `share` of its points, and show `text` to the student.
+
+    `value` is the figure for the class report and the leaderboard. The default is the number in
+    `text` if it holds just one, and otherwise the share in per cent.
+    """
+    share = 0.0 if math.isnan(share) else min(max(float(share), 0.0), 1.0)
+    if value is None:
+        numbers = re.findall(r"(?<![\w-])-?\d+(?:\.\d+)?(?:e[-+]?\d+)?", text)
+        value = float(numbers[0]) if len(numbers) == 1 else round(100 * share, 2)
+    run.score = Score(share, text, float(value), lower_is_better)
+
+
 def pytest_configure(config: pytest.Config) -> None:
-    config.addinivalue_line("markers", "void(reason): this check counts for nobody")
+    for marker in (
+        "void(reason): this check counts for nobody",
+        "marks(part): the part that this check marks. It may then call others too",
+        "weight(number): this check's share of its part's points. The default is 1",
+    ):
+        config.addinivalue_line("markers", marker)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -63,8 +94,9 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
         course = Course.find(item.path.parent.parent.parent)
         exercise = course.exercise(item.path.parent.name)
         program = reference_program(exercise)
-        student = Conversation(exercise, run_here(program))
-        item.stash[SIDES] = Sides(student, run_here(program), course.seed())
+        holds = item.get_closest_marker("marks") is not None
+        student = Conversation(exercise, run_here(program, exercise), holds=holds)
+        item.stash[SIDES] = Sides(student, run_here(program, exercise), course.seed())
     item.stash[FIXTURES] = begin(item.stash[SIDES], check_name(item))
 
 
@@ -76,8 +108,13 @@ def student(request: pytest.FixtureRequest) -> Any:
 @pytest.fixture
 def reference(request: pytest.FixtureRequest) -> Any:
     if "reference" not in request.node.stash[FIXTURES]:
-        raise LookupError("a public check has no `reference`: write out the expected values")
+        raise LookupError("the reference's results are not in this handout. Get it again")
     return request.node.stash[FIXTURES]["reference"]
+
+
+@pytest.fixture
+def score(request: pytest.FixtureRequest) -> Any:
+    return request.node.stash[FIXTURES]["score"]
 
 
 @pytest.fixture

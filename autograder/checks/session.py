@@ -1,10 +1,11 @@
 """Keeps one pytest session open, so that a suite is collected once and run for every student."""
 
+import contextlib
 import inspect
 import os
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -31,6 +32,12 @@ class Check:
         self.title = " ".join(docstring.partition("\n\n")[0].split())
         void = item.get_closest_marker("void")
         self.void_reason = None if void is None else str(next(iter(void.args), "it was faulty"))
+        marks, weight = item.get_closest_marker("marks"), item.get_closest_marker("weight")
+        self.marks = str(next(iter(marks.args), "?")) if marks else ""
+        self.weight: float = next(iter(weight.args), 0) if weight else 1
+        if type(self.weight) not in (int, float) or not 0 < self.weight <= 1000:
+            raise GraderFault(f"{self.path}: give `{self.name}` a weight above 0, and up to 1000")
+        self.uses_reference = "reference" in item.fixturenames
         self._parameters: dict[str, Any] = getattr(getattr(item, "callspec", None), "params", {})
         self._arguments: list[str] | None = None  # their names, once pytest is not needed
 
@@ -94,18 +101,21 @@ class Session:
         self.result: Any = None
         self.error: BaseException | None = None
 
-    def collect(self, path: Path) -> list[Check]:
+    def collect(
+        self, path: Path, importable: Path | None = None, public: bool = False
+    ) -> list[Check]:
+        """Collect a suite, which may import the modules in the folder `importable`.
+
+        Only a `public` suite's asserts explain themselves, since that shows their values.
+        """
         if not path.is_file():
             raise GraderFault(f"{path} is missing")
         self._problems.clear()
-        # Bytecode is keyed by whole seconds, so a suite edited twice in one would be stale.
-        writing, sys.dont_write_bytecode = sys.dont_write_bytecode, True
         try:
-            items = list(self._pytest.perform_collect([str(path)]))
+            with _importing(importable, self._rewriter if public else None):
+                items = list(self._pytest.perform_collect([str(path)]))
         except pytest.UsageError as error:
             self._problems.append(str(error))
-        finally:
-            sys.dont_write_bytecode = writing
         if self._problems:
             raise GraderFault(f"{path} could not be collected:\n{self._problems[0]}")
         return [Check(item, self) for item in items if isinstance(item, pytest.Function)]
@@ -123,7 +133,10 @@ class Session:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
-        self._pytest = session
+        self._pytest, plugins = session, session.config.pluginmanager
+        self._rewriter = plugins.rewrite_hook
+        sys.meta_path.remove(self._rewriter)  # type: ignore[arg-type]
+        plugins.unregister(name="assertion")  # its long comparisons need pytest's terminal
         try:
             self.result = self._work(self)
         except BaseException as error:
@@ -149,6 +162,24 @@ class Session:
         return pytest.TestReport(item.nodeid, ("", None, ""), {}, outcome, None, phase)
 
 
+@contextlib.contextmanager
+def _importing(folder: Path | None, finder: Any) -> Iterator[None]:
+    """Import from a folder for a while. Two exercises may each provide a module of one name."""
+    before = set(sys.modules), sys.path[:], sys.meta_path[:], sys.dont_write_bytecode
+    sys.path += [str(folder)] if folder else []
+    sys.meta_path[:0] = [finder] if finder else []
+    # Bytecode is keyed by whole seconds, so a suite edited twice in one would be stale.
+    sys.dont_write_bytecode = True
+    try:
+        yield
+    finally:
+        known, sys.path[:], sys.meta_path[:], sys.dont_write_bytecode = before
+        for name in sys.modules.keys() - known if folder else ():
+            top = name.partition(".")[0]
+            if folder and ((folder / top).is_dir() or (folder / f"{top}.py").is_file()):
+                del sys.modules[name]
+
+
 def with_session(course_root: Path, work: Callable[[Session], T]) -> T:
     """Call `work` inside a pytest session that no setting of the user's can change."""
     session = Session(work)
@@ -158,7 +189,7 @@ def with_session(course_root: Path, work: Callable[[Session], T]) -> T:
     # No conftest.py above the course's two folders is read. A handout has only one of them.
     boundary = next(filter(Path.is_dir, [course_root / "solutions"]), course_root / "exercises")
     arguments = [
-        *("-c", os.devnull, "--rootdir", str(course_root), "--assert=plain"),
+        *("-c", os.devnull, "--rootdir", str(course_root)),
         *("--import-mode=importlib", "--confcutdir", str(boundary)),
         *(f"-pno:{name}" for name in _UNUSED_PLUGINS.split()),
         str(course_root / "course.yaml"),  # a folder's conftest.py would be read too early

@@ -19,5 +19,6 @@ def command(
     course = Course.find(course_dir)
     names = release(course, course.assignment(assignment_id), out)
     console.print(f"Give students the folder {printable(str(out))}. It holds:", soft_wrap=True)
-    for name in names:
-        console.print(f"  {name}")
+    # A folder of provided files is named once.
+    for name in dict.fromkeys("".join(name.partition("/")[:2]) for name in names):
+        console.print(f"  {printable(name)}")

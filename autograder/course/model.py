@@ -1,48 +1,26 @@
 """A course on disk. Loading one reads `exercises/` only, so a handout is a course too."""
 
 import ast
+import filecmp
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from autograder.course.errors import UserError
-from autograder.course.schema import (
-    AnswerKind,
-    AssignmentSpec,
-    CourseSpec,
-    ExerciseSpec,
-    Limits,
+from autograder.course.markers import has_markers, starter_from
+from autograder.course.schema import AnswerKind, AssignmentSpec, CourseSpec, ExerciseSpec, Limits
+from autograder.course.source import (
+    definitions_in,
+    owner,
+    parse_source,
+    read_source,
+    signatures_in,
+    sources_under,
 )
 from autograder.course.yaml_file import read_yaml
+from autograder.disk import files_under
 
-
-def read_source(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise UserError(f"{path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise UserError(f"{path}: not UTF-8 text. Save it as UTF-8.") from None
-
-
-def parse_source(path: Path) -> ast.Module:
-    try:
-        return ast.parse(read_source(path))
-    except SyntaxError as error:
-        raise UserError(f"{path}, line {error.lineno}: {error.msg}.") from None
-
-
-def signatures_in(module: ast.Module) -> dict[str, tuple[str, ...]]:
-    """Give the parameter names of each function, each constructor and each `Class.method`."""
-    found = {}
-    for node in module.body:
-        if isinstance(node, ast.FunctionDef):
-            found[node.name] = tuple(argument.arg for argument in node.args.args)
-        elif isinstance(node, ast.ClassDef):
-            methods = signatures_in(ast.Module(node.body, []))
-            found[node.name] = methods.get("__init__", ())[1:]
-            found |= {f"{node.name}.{name}": names[1:] for name, names in methods.items()}
-    return found
+PICTURE_ENDINGS = (".png", ".jpg", ".jpeg")
 
 
 @dataclass(frozen=True)
@@ -73,12 +51,81 @@ class Exercise:
         return self.course_root / "solutions" / self.id
 
     @cached_property
-    def starter(self) -> str:
-        return read_source(self.public_dir / "starter.py")
+    def is_package(self) -> bool:
+        """Whether the starter and the reference are folders of files, and not one file each."""
+        return (self.public_dir / "starter").is_dir() or (self.secret_dir / "reference").is_dir()
 
     @cached_property
-    def reference(self) -> str:
-        return read_source(self.secret_dir / "reference.py")
+    def reference_files(self) -> dict[str, str]:
+        """The reference's source, by path."""
+        if self.is_package:
+            return sources_under(self.secret_dir / "reference")
+        return {"reference.py": read_source(self.secret_dir / "reference.py")}
+
+    @cached_property
+    def starter_files(self) -> dict[str, str]:
+        """The starter's source, by its path in the handout."""
+        written = self.public_dir / ("starter" if self.is_package else "starter.py")
+        if written.exists():
+            files = sources_under(written) if self.is_package else {"": read_source(written)}
+            for name, source in files.items():
+                parse_source(written / name, source)
+        elif self.spec.checked:
+            folder = self.secret_dir / ("reference" * self.is_package)
+            files = {
+                name: starter_from(folder / name, source, self.spec.checked)
+                for name, source in self.reference_files.items()
+                if has_markers(source) or not (self.is_package and source.strip())
+            }
+        else:
+            files = {"": ""}
+        return files if self.is_package else {f"{self.id}.py": "".join(files.values())}
+
+    @cached_property
+    def starter(self) -> str:
+        """All of the starter's text."""
+        return "\n".join(self.starter_files.values())
+
+    @cached_property
+    def provided(self) -> dict[str, Path]:
+        """The files that `provides` lists, by their paths in the handout and in a worker."""
+        found = {}
+        for entry in self.spec.provides:
+            top, where = (
+                self.public_dir / entry.replace("\\", "/"),
+                self.public_dir / "exercise.yaml",
+            )
+            if (
+                ".." in top.parts[len(self.public_dir.parts) :]
+                or self.public_dir not in top.parents
+            ):
+                raise UserError(f"{where}: `provides`: put `{entry}` inside {self.public_dir}.")
+            if not top.exists():
+                raise UserError(f"{where}: `provides` lists `{entry}`, but {top} is missing.")
+            for path in files_under(top) if top.is_dir() else [top]:
+                if path.resolve().is_relative_to((self.course_root / "solutions").resolve()):
+                    raise UserError(f"{path} is a link into solutions/, which no student may see.")
+                found[path.relative_to(self.public_dir).as_posix()] = path
+        return found
+
+    @cached_property
+    def provided_files(self) -> tuple[tuple[str, Path], ...]:
+        return tuple(self.provided.items())
+
+    @cached_property
+    def provided_code(self) -> dict[str, str]:
+        return {name: read_source(p) for name, p in self.provided.items() if p.suffix == ".py"}
+
+    @cached_property
+    def provided_modules(self) -> tuple[str, ...]:
+        """The provided modules, named as `Statement.path` names them."""
+        return tuple(n.removesuffix(".py").removesuffix("/__init__") for n in self.provided_code)
+
+    @cached_property
+    def reference_collected(self) -> dict[str, bytes]:
+        """The reference's own copies of the files that a student hands in besides code."""
+        paths = (self.secret_dir / name for name in self.spec.collects)
+        return {path.name: path.read_bytes() for path in paths if path.is_file()}
 
     @cached_property
     def statement(self) -> str:
@@ -90,19 +137,44 @@ class Exercise:
         return read_source(path) if path.exists() else None
 
     @cached_property
+    def definitions(self) -> dict[str, ast.stmt]:
+        """What the starter defines."""
+        return definitions_in(ast.parse(self.starter))
+
+    @cached_property
     def signatures(self) -> dict[str, tuple[str, ...]]:
-        return signatures_in(parse_source(self.public_dir / "starter.py"))
+        return signatures_in(self.definitions)
 
     @cached_property
     def classes(self) -> frozenset[str]:
-        starter = parse_source(self.public_dir / "starter.py")
-        return frozenset(node.name for node in starter.body if isinstance(node, ast.ClassDef))
+        return frozenset(
+            n for n, node in self.definitions.items() if isinstance(node, ast.ClassDef)
+        )
+
+    @cached_property
+    def owners(self) -> tuple[str, ...]:
+        """The top-level functions and classes that carry points, themselves or by their methods."""
+        return tuple(dict.fromkeys(map(owner, self.spec.functions)))
 
     @cached_property
     def points(self) -> dict[str, float]:
-        """The automatically marked parts, in order: functions, then quiz questions."""
-        functions = {name: spec.points for name, spec in self.spec.functions.items()}
-        return functions | {name: spec.points for name, spec in self.spec.quiz.items()}
+        """The automatically marked parts, in order: functions, variables, quiz questions."""
+        checked = {name: spec.points for name, spec in self.spec.checked.items()}
+        return checked | {name: spec.points for name, spec in self.spec.quiz.items()}
+
+    def cpu_seconds(self, part: str) -> float:
+        spec = self.spec.checked.get(part)
+        return (spec and spec.cpu_seconds) or self.limits.cpu_seconds
+
+    @property
+    def result_bytes(self) -> int:
+        return (self.limits.result_mb or 4) * 10**6
+
+    @cached_property
+    def has_hidden_data(self) -> bool:
+        """Whether solutions/<id>/ holds files that are no code, key or prose."""
+        names = {path.name for path in files_under(self.secret_dir)} - {*self.spec.collects}
+        return any(not name.endswith((".py", ".yaml", ".md")) for name in names)
 
     @property
     def max_score(self) -> float:
@@ -140,7 +212,24 @@ class Assignment:
     def submission_seconds(self) -> float:
         """The time that all of one student's code may take."""
         limits = [exercise.limits for exercise in self.exercises]
-        return max(limit.submission_seconds or 20 * limit.cpu_seconds for limit in limits)
+        own = sum(s.cpu_seconds or 0 for e in self.exercises for s in e.spec.checked.values())
+        return max(item.submission_seconds or 20 * item.cpu_seconds + 3 * own for item in limits)
+
+    @cached_property
+    def provided(self) -> dict[str, Path]:
+        """The files that the exercises provide. They share one folder in the handout."""
+        found: dict[str, Path] = {}
+        for name, path in (pair for item in self.exercises for pair in item.provided.items()):
+            if not filecmp.cmp(found.setdefault(name, path), path):
+                raise UserError(f"{found[name]} and {path} differ, but share a name. Rename one.")
+        return found
+
+    @property
+    def collects(self) -> tuple[str, ...]:
+        """The names of the files besides code that are read from a submission."""
+        names = (name for exercise in self.exercises for name in exercise.spec.collects)
+        pictured = (q.name for q in self.written.values() if q.answer == "picture")
+        return (*names, *(name + ending for name in pictured for ending in PICTURE_ENDINGS))
 
     @classmethod
     def of_one(cls, exercise: Exercise) -> "Assignment":

@@ -26,6 +26,8 @@ Cause = (
     ErrorCause
     | Literal["not_begun", "misplaced", "unreadable"]  # of a missing answer
     | Literal["type", "shape", "value", "assertion", "changed_argument"]  # of a wrong one
+    | Literal["forbidden", "loop", "must_call", "too_slow"]  # of a broken rule
+    | Literal["low_score"]  # no check has failed, but one has given only a share
     | Literal["no_torch", "timeout", "crashed"]
 )
 
@@ -73,11 +75,22 @@ class Example(Record):
     got: str | None = None
     expected: str | None = None
     printed: str = ""
+    assertion: str = ""  # a failed `assert` of a public check, as pytest explains it
     picture: Picture | None = None
 
 
+class Figure(Record):
+    """What a check with a sliding score has measured, such as an accuracy."""
+
+    check: str  # its title
+    text: str
+    share: float  # of the check's points
+    value: float | None  # None for NaN or an infinity
+    lower_is_better: bool = False
+
+
 class PartResult(Record):
-    """The mark for one function or quiz question."""
+    """The mark for one function, class, method, variable or quiz question."""
 
     function: str
     score: float
@@ -96,6 +109,7 @@ class PartResult(Record):
     example: Example | None = None
     group: str | None = None  # equal for unrecognised wrong answers that behave alike
     helped_by: list[str] = []  # the student's functions that the reference stood in for
+    figures: list[Figure] = []
 
 
 class WrittenAnswer(Record):

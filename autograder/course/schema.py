@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime
+from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
@@ -44,6 +45,10 @@ def _alone(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
+def _joined(value: Any) -> Any:
+    return ", ".join(map(str, value)) or "none" if isinstance(value, list) else value
+
+
 def plain_key(key: str) -> str:
     """Make `Percent per day`, `percent-per-day` and `percent_per_day` one key."""
     return re.sub(r"[\s_-]", "", key).lower()
@@ -54,7 +59,14 @@ NameOrNone = Annotated[str, Field(pattern=r"^([A-Za-z][A-Za-z0-9_]*)?$", max_len
 Names = Annotated[list[Name], BeforeValidator(_split)]
 AssignmentId = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=64)]
 Text = Annotated[str, Field(min_length=1)]
-Points = Annotated[float, Field(gt=0, le=10_000), _number("points?|pts?")]
+PartName = Annotated[
+    str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]*(\.[A-Za-z0-9_]+)?$", max_length=64)
+]
+DottedNames = Annotated[
+    list[Annotated[str, Field(pattern=r"^[A-Za-z_]\w*(\.\w+)*$")]], BeforeValidator(_split)
+]
+Seconds = Annotated[float, Field(gt=0, le=3600), _number("s|secs?|seconds?")]
+Points = Annotated[float, Field(ge=0, le=10_000), _number("points?|pts?")]
 Library = Literal["numpy", "torch"]
 AnswerKind = Literal["text", "code", "picture"]
 
@@ -84,8 +96,9 @@ class Strict(BaseModel):
 class Limits(Strict):
     """What one function may use over all its checks."""
 
-    cpu_seconds: Annotated[float, Field(gt=0, le=600), _number("s|secs?|seconds?")] = 3
+    cpu_seconds: Seconds = 3
     memory_mb: Annotated[int, Field(ge=64, le=65_536), _number("mb")] = 512
+    result_mb: Annotated[int, Field(ge=1, le=500), _number("mb")] | None = None  # default: 4
     # What all of one student's code may use. The default is 20 times `cpu_seconds`.
     submission_seconds: Annotated[float, Field(gt=0), _number("s|secs?|seconds?")] | None = None
 
@@ -154,10 +167,23 @@ def zone_named(name: str) -> ZoneInfo:
 
 
 class FunctionSpec(Strict):
+    """A function, a class, a `Class.method` or a variable."""
+
     points: Points
     returns: list[Text] = []  # names of the results, where there are several
     curve: Name | None = None  # the argument that a picture plots the result against
     hints: Annotated[list[Text], BeforeValidator(_alone)] = []
+    in_place: bool = False  # it may change its arguments, and the check sees the change
+    once: bool = False  # a call is made once, and all checks that repeat it share its result
+    cpu_seconds: Seconds | None = None  # default: the exercise's
+    forbid: DottedNames = []
+    must_call: DottedNames = []
+    loops: bool = True
+    max_slowdown: Annotated[float, Field(ge=1), _number("x|×|times")] | None = None
+
+    @property
+    def has_rules(self) -> bool:
+        return bool(self.forbid or self.must_call or self.max_slowdown or not self.loops)
 
 
 class QuizSpec(Strict):
@@ -166,6 +192,7 @@ class QuizSpec(Strict):
     points: Points
     prompt: Text
     choices: dict[Annotated[str, Field(pattern=r"^[a-z]$")], Text] = {}
+    select_all: bool = False  # any number of the choices may be right
 
 
 class WrittenSpec(Strict):
@@ -186,25 +213,60 @@ class ExerciseSpec(Strict):
     """exercises/<id>/exercise.yaml"""
 
     title: Text
-    library: Annotated[Library, BeforeValidator(_lower)]
+    library: Annotated[Library, BeforeValidator(_lower)] = "numpy"
     topics: Annotated[list[Text], BeforeValidator(_split)] = []
     prerequisites: Names = []
     limits: Limits | None = None
-    functions: dict[Name, FunctionSpec] = Field(min_length=1)
+    provides: Annotated[list[Text], BeforeValidator(_split)] = []  # paths in the exercise's folder
+    collects: Annotated[list[Text], BeforeValidator(_split)] = []  # names of the student's files
+    forbid: DottedNames = []
+    functions: dict[PartName, FunctionSpec] = {}
+    variables: dict[Name, FunctionSpec] = {}
     quiz: dict[Name, QuizSpec] = {}
     written: Annotated[dict[NameOrNone, WrittenSpec], BeforeValidator(_named)] = {}
 
+    @cached_property
+    def checked(self) -> dict[str, FunctionSpec]:
+        """The parts that a suite marks."""
+        return self.functions | self.variables
+
+    @field_validator("collects")
+    @classmethod
+    def _plain_files(cls, names: list[str]) -> list[str]:
+        for name in names:
+            if re.search(r"(?i)[/\\*?]|^\.|\.(py|ipynb|zip)$", name):
+                raise ValueError(f"`{name}`: name one file, in no folder, that is no code or zip")
+        return names
+
     @model_validator(mode="after")
-    def _distinct_names(self) -> Self:
-        if shared := sorted(self.functions.keys() & self.quiz.keys()):
-            raise ValueError(f"`{shared[0]}` is a function and a quiz question: rename one")
+    def _has_distinct_parts(self) -> Self:
+        names = [*self.functions, *self.variables, *self.quiz]
+        if not (names or self.written):
+            raise Misplaced(("functions",), "missing. Add it, or a `quiz` or a `written` question")
+        for name in names:
+            if names.count(name) > 1:
+                raise ValueError(f"`{name}` names two parts: rename one")
+            if "." in name and (whole := name.partition(".")[0]) in names:
+                raise ValueError(f"give points to `{whole}` or to its methods, and not to both")
+        for name, question in self.quiz.items():
+            if question.select_all and not question.choices:
+                raise Misplaced(("quiz", name, "select_all"), "this needs `choices`. Add them")
         return self
 
 
 class QuizKey(Strict):
     """One entry of solutions/<id>/key.yaml."""
 
-    answer: Text
+    answer: Annotated[Text, BeforeValidator(_joined)]
     tolerance: Annotated[float, Field(ge=0), _number()] = 0
     wrong: dict[str, Text] = {}  # a wrong answer, and its explanation
     otherwise: Text | None = None  # the explanation for any other wrong number
+
+
+class Replacement(Strict):
+    """One entry of solutions/<id>/mistakes.yaml: the reference with one piece of text replaced."""
+
+    function: PartName | None = None  # default: the one that holds the text
+    replace: Text
+    by: str = ""
+    message: Text

@@ -24,9 +24,7 @@ class Attempt:
     outcomes: dict[str, Outcome]  # by check
     known_mistakes: Callable[[], list[KnownMistake]]
     helped_by: tuple[str, ...] = ()  # the student's wrong functions that the reference answered for
-    suspects: tuple[
-        str, ...
-    ] = ()  # the other wrong ones that it called, which may be the real cause
+    suspects: tuple[str, ...] = ()  # the other wrong ones that ran, which may be the real cause
 
     @cached_property
     def failures(self) -> list[Failure]:
@@ -41,8 +39,13 @@ class Attempt:
         return sorted(self.behaviour.changed)
 
     @property
-    def passed(self) -> bool:
+    def is_sound(self) -> bool:
+        """Whether it fails no check. One with a sliding score may still give less than all."""
         return not (self.failures or self.behaviour.changed)
+
+    @property
+    def passed(self) -> bool:
+        return self.is_sound and all(outcome.share == 1 for outcome in self.outcomes.values())
 
     @property
     def timed_out(self) -> bool:
@@ -50,23 +53,30 @@ class Attempt:
 
     @property
     def main_failure(self) -> Failure | None:
-        fatal = (failure for failure in self.failures if failure.ended_worker)
-        return next(fatal, None) or next(iter(self.failures), None)
+        return min(
+            self.failures, key=lambda f: (not f.breaks_rule, not f.ended_worker), default=None
+        )
+
+    @property
+    def share(self) -> float:
+        """The checks count by their weights. Changing an argument counts as one more, failed."""
+        if self.passed:
+            return 1
+        outcomes = self.outcomes.values()
+        total = sum(item.weight for item in outcomes) * (1 + bool(self.changed) / len(outcomes))
+        return sum(item.weight * item.share for item in outcomes) / total
 
     @property
     def score(self) -> float:
-        """The checks share the points equally. Changing an argument counts as one more, failed."""
         points = self.exercise.points[self.function]
-        if self.passed:
-            return points
-        passed = len(self.outcomes) - len(self.failures)
-        share = passed / (len(self.outcomes) + bool(self.changed))
-        return math.floor(points * share * 100 + 1e-9) / 100
+        return points if self.passed else math.floor(points * self.share * 100 + 1e-9) / 100
 
     @property
     def is_comparable(self) -> bool:
         """Whether its wrong results are its own doing, and say enough to match them with others."""
-        return self.behaviour.recognisable and not (self.timed_out or self.suspects)
+        return self.behaviour.recognisable and not (
+            self.timed_out or self.suspects or any(f.breaks_rule for f in self.failures)
+        )
 
     @cached_property
     def diagnosis(self) -> KnownMistake | None:
@@ -79,20 +89,29 @@ class Attempt:
         # If a name is missing in every reading, the longest shows why.
         lacks_name = any(f.error and f.error.type_name == "NameError" for f in self.failures)
         length = len(self.reading.program.statements) * lacks_name
-        return self.score, returned, self.diagnosis is not None, self.reading.complete, length
+        return self.share, returned, self.diagnosis is not None, self.reading.complete, length
 
     @cached_property
     def is_real(self) -> bool:
         """Whether it earns points or is a known mistake, and is more than a stub."""
-        return bool(self.score or self.diagnosis) and not self._is_stub()
+        return bool(self.share or self.diagnosis) and not self._is_stub()
 
     def _is_stub(self) -> bool:
         """Say whether each result is only ever an argument, or filled with one constant."""
         constants: dict[int, float] = {}
+        top, _, method = self.function.partition(".")
         for outcome in self.outcomes.values():
             for request, reply in outcome.steps:
-                call = protocol.Call(*wire.decode(request[1:]))
-                if call.target != self.function or call.wrt or reply[:1] != protocol.VALUE:
+                call = protocol.Call(*wire.decode(request, start=1))
+                on_object = isinstance(call.target, wire.Handle) and call.target.type_name == top
+                is_own = (
+                    on_object and call.target.path in ((), (method,))
+                    if method
+                    else call.target == top
+                )
+                if method == "__init__" and call.target == top:
+                    return False
+                if not is_own or call.wrt or reply[:1] != protocol.VALUE:
                     continue
                 if outcome.failure and outcome.failure.ended_worker:
                     continue  # its reply may be malformed

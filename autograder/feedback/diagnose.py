@@ -24,17 +24,21 @@ class Behaviour:
     """What some code did on one function's checks. A check that it passed is in neither part."""
 
     outputs: dict[str, WrongOutput]
-    no_output: frozenset[str]  # checks on which it raised or was stopped
+    no_output: frozenset[str]  # checks on which it raised, was stopped, broke a rule or fell short
     changed: frozenset[str]
 
     @classmethod
     def of(cls, outcomes: dict[str, Outcome]) -> "Behaviour":
         outputs, no_output = {}, set()
         for name, outcome in outcomes.items():
-            if (failure := outcome.failure) and failure.status == "wrong":
+            if (
+                (failure := outcome.failure)
+                and failure.status == "wrong"
+                and not failure.breaks_rule
+            ):
                 tolerance = failure.mismatch.tolerance if failure.mismatch else Tolerance()
                 outputs[name] = WrongOutput(failure.step, failure.got, tolerance)
-            elif failure:
+            elif outcome.share < 1:
                 no_output.add(name)
         changed = frozenset().union(*(outcome.changed for outcome in outcomes.values()))
         return cls(outputs, frozenset(no_output), changed)

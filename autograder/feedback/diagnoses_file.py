@@ -1,16 +1,19 @@
 """Writes and reads what known mistakes return, as JSON. It holds messages and outputs, and no code.
 
-exercises/<id>/diagnoses.json has this for the public checks, and `verify --update` writes it.
+exercises/<id>/diagnoses.json has this for the public checks. `release` makes it for a handout,
+unless the course holds one, which `verify --update` writes.
 """
 
 import json
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from autograder.checks.compare import Tolerance
 from autograder.course.errors import UserError
-from autograder.course.model import Exercise, read_source
+from autograder.course.model import Exercise
+from autograder.course.source import read_source
 from autograder.disk import write_whole
 from autograder.feedback.diagnose import Behaviour, KnownMistake, WrongOutput
 from autograder.worker.wire import Handle
@@ -18,10 +21,16 @@ from autograder.worker.wire import Handle
 Known = dict[str, list[KnownMistake]]  # by function
 
 DAMAGE = (ValueError, LookupError, TypeError, AttributeError)  # what `decode` may raise
+FILE = "diagnoses.json"
+PUBLIC_DIGITS = 9  # so few that the file is the same whichever machine writes it
+
+
+def path_of(exercise: Exercise) -> Path:
+    return exercise.public_dir / FILE
 
 
 def read(exercise: Exercise) -> Known:
-    path = exercise.public_dir / "diagnoses.json"
+    path = path_of(exercise)
     try:
         return decode(read_source(path)) if path.exists() else {}
     except DAMAGE:
@@ -32,8 +41,7 @@ def read(exercise: Exercise) -> Known:
 
 
 def write(exercise: Exercise, known: Known) -> None:
-    # It has fewer digits, so that the file is the same whichever machine writes it.
-    write_whole(exercise.public_dir / "diagnoses.json", encode(known, digits=9))
+    write_whole(path_of(exercise), encode(known, PUBLIC_DIGITS))
 
 
 def decode(text: str) -> Known:

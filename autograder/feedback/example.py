@@ -9,7 +9,7 @@ import numpy as np
 from autograder.checks.compare import numeric
 from autograder.course.model import Exercise
 from autograder.course.result import Example, Picture
-from autograder.feedback.failure import Failure, named_arguments, subject
+from autograder.feedback.failure import Failure, named_arguments, spec_of, subject
 from autograder.worker import protocol, wire
 
 _MAX_SHOWN = 900
@@ -28,7 +28,8 @@ def lay_out(exercise: Exercise, shown: Shown) -> Example:
     failure = shown.failure
     name, arguments, call = named_arguments(exercise, failure.request)
     example = Example(
-        call=f"{name}({', '.join(arguments)})",
+        call=name if protocol.READ in call.wants else f"{name}({', '.join(arguments)})",
+        assertion=failure.assertion[:_MAX_SHOWN],
         arguments={key: _show_argument(value, failure) for key, value in arguments.items()},
         printed=shown.printed,
     )
@@ -46,7 +47,7 @@ def lay_out(exercise: Exercise, shown: Shown) -> Example:
         if failure.mismatch.expected is not None:
             example.expected = show(expected)
         if found.off is not None:
-            spec = exercise.spec.functions.get(name)
+            spec = spec_of(exercise, name)
             curve = spec.curve if spec and not failure.mismatch.label else None
             example.picture = _picture(found.got, found.expected, found.off, curve, arguments)
     elif not failure.error and failure.got is not None:
@@ -56,10 +57,15 @@ def lay_out(exercise: Exercise, shown: Shown) -> Example:
 
 def _show_argument(value: Any, failure: Failure) -> str:
     """Show an argument. An object that the check keeps in the worker is shown as it was made."""
-    if not (isinstance(value, wire.Handle) and value.number in failure.origins) or value.path:
+    if not (isinstance(value, wire.Handle) and value.number in failure.origins):
         return show(value)
-    made = protocol.Call(*wire.decode(failure.origins[value.number][1:]))
+    made = protocol.Call(*wire.decode(failure.origins[value.number], start=1))
     maker, args = made.target, made.args
+    if not made.keep and isinstance(maker, str):
+        items = "".join(f"[{step}]" for step in value.path)
+        return f"your {maker}({', '.join(show(arg, 1) for arg in args)}){items}"[:_MAX_SHOWN]
+    if value.path:
+        return show(value)
     if maker == f"{protocol.TOOL_PREFIX}same":
         return show(args[0])
     keywords = [f"{key}={show(item)}" for key, item in (made.kwargs or {}).items()]
@@ -110,6 +116,9 @@ def show(value: Any, depth: int = 0) -> str:
             value, separator=", ", threshold=64, edgeitems=2, formatter=formatter, max_line_width=72
         )
         text = " ".join(text.split()) if depth else text
+    elif isinstance(value, dict):
+        items = [f"{inner(key)}: {inner(item)}" for key, item in list(value.items())[:30]]
+        text = f"{{{', '.join(items)}}}" if depth < 4 else "{...}"
     elif isinstance(value, (list, tuple)):
         items = [inner(item) for item in value[:30]] if depth < 4 else []
         text = ", ".join(items + ["..."] * (len(items) < len(value)))

@@ -1,16 +1,19 @@
 """Turns an attempt at a function into its part of the result."""
 
 import hashlib
+import math
 import re
 from collections.abc import Iterable, Mapping
 
-from autograder.course.result import Cause, Listing, PartResult
+from autograder.course.model import Exercise
+from autograder.course.result import Cause, Figure, Listing, PartResult
 from autograder.feedback import patterns
 from autograder.feedback.attempt import Attempt
 from autograder.feedback.example import Shown, lay_out
 from autograder.feedback.failure import Failure, error_name, failure_text, named_arguments
 from autograder.feedback.returns import lacks_return
 from autograder.sandbox.channel import WorkerLost
+from autograder.submission.methods import definitions_of
 from autograder.worker.program import Program, Statement
 from autograder.worker.protocol import Error
 
@@ -51,27 +54,36 @@ def part_result(
         status=main.status if main else "passed" if attempt.passed else "wrong",
         checks=len(attempt.outcomes),
         helped_by=list(attempt.helped_by),
+        figures=_figures(attempt),
     )
-    if attempt.suspects and not attempt.passed:
-        part.notes.append(f"It calls your {_names(attempt.suspects)}. Put that right first.")
+    if attempt.suspects and not attempt.is_sound:
+        who = "It calls" if set(attempt.suspects) <= set(attempt.reading.uses) else "Its checks use"
+        part.notes.append(f"{who} your {_names(attempt.suspects)}. Put that right first.")
     elif attempt.helped_by:
         names = _names(attempt.helped_by)
         part.notes.append(f"Marked as if your {names} were right, so that one slip counts once.")
     part.notes += attempt.reading.notes
-    if attempt.passed:
+    if not attempt.outcomes:
+        part.message = "It has no public check, so it is first run when you hand in."
+    if attempt.is_sound:
+        part.cause = None if attempt.passed else "low_score"
         return part
 
     titles = (outcome.title for outcome in attempt.outcomes.values() if outcome.failure)
     part.failed_checks = list(dict.fromkeys(titles))
     part.example = lay_out(exercise, shown) if shown else None
-    part.code = [_listing(program.definition(attempt.function))]
+    part.code = [_listing(_definition(program, attempt.function))]
     part.cause = main.cause if main else "changed_argument"
+    if main and main.breaks_rule:
+        return _explain_rule(part, exercise, program, main)
     if main:
         part.message = failure_text(exercise, main, graded)
         if _returned_nothing(attempt, main):
             part.message += " Is a `return` missing?"
         if main.error:
-            _explain_error(part, program, main.error, shown.failure.error if shown else None, lost)
+            _explain_error(
+                part, exercise, program, main.error, shown.failure.error if shown else None, lost
+            )
     if attempt.changed:
         names = _names(attempt.changed)
         change = f"Your function changes {names} in place. Its arguments must stay as they were."
@@ -93,6 +105,38 @@ def part_result(
     return part
 
 
+def _figures(attempt: Attempt) -> list[Figure]:
+    scored = ((item.title, item.score) for item in attempt.outcomes.values() if not item.failure)
+    return [
+        Figure(
+            check=title,
+            text=score.text,
+            share=score.share,
+            value=score.value if math.isfinite(score.value) else None,
+            lower_is_better=score.lower_is_better,
+        )
+        for title, score in scored
+        if score
+    ]
+
+
+def _explain_rule(
+    part: PartResult, exercise: Exercise, program: Program, failure: Failure
+) -> PartResult:
+    """Name the rule, and show the line that breaks it. The checks' titles would only mislead."""
+    part.failed_checks, part.message, where = [], failure.text, ""
+    if broken := failure.broken:
+        if places := _places(exercise, program, [(broken.statement, broken.line)]):
+            where = f" in {_quoted(*places[0])}"
+            part.code = _listings(program, part.function, places)
+        what = f"uses `{broken.name}`" if broken.name else "has a loop"
+        if broken.rule == "loop":
+            what += ", which is a loop," * bool(broken.name)
+        rule = "must be written without loops" if broken.rule == "loop" else "may not use that"
+        part.message = f"Your code {what}{where}. `{part.function}` {rule}."
+    return part
+
+
 def _returned_nothing(attempt: Attempt, failure: Failure) -> bool:
     """Say whether a call gave None, and the code that it ran can end without a `return`."""
     if not failure.mismatch or failure.mismatch.got is not None:
@@ -104,6 +148,7 @@ def _returned_nothing(attempt: Attempt, failure: Failure) -> bool:
 
 def _explain_error(
     part: PartResult,
+    exercise: Exercise,
     program: Program,
     graded: Error,
     shown: Error | None,
@@ -123,12 +168,9 @@ def _explain_error(
     if shown:
         raised = _as_code(f"{shown.type_name}: {shown.text}".rstrip(": "))
     part.message, part.detail = f"Your code raised {raised}.", part.message
-    if places := _places(program, shown or graded):
-        statement, line = places[-1]
-        text = statement.source.split("\n")[line - statement.line][:_MAX_LINE_LENGTH]
-        part.message = f"Your code raised {raised} in {statement.place(line)}: {_as_code(text)}"
-        listed = dict.fromkeys([program.definition(part.function), statement])
-        part.code = [_listing(item, dict(places).get(item)) for item in listed]
+    if places := _places(exercise, program, (shown or graded).frames):
+        part.message = f"Your code raised {raised} in {_quoted(*places[-1])}"
+        part.code = _listings(program, part.function, places)
     if part.cause == "parameters":
         part.notes.append("Keep the starter's parameters, in the starter's order.")
     if part.cause == "missing_module" and graded.name == "torch":
@@ -158,14 +200,44 @@ def _as_code(text: str) -> str:
     return "`" + " ".join(text.replace("`", "'").split()) + "`"
 
 
-def _places(program: Program, error: Error) -> list[tuple[Statement, int]]:
-    """List the frames that point into the program, with the file's own line numbers."""
+def _places(
+    exercise: Exercise, program: Program, frames: list[tuple[int, int]]
+) -> list[tuple[Statement, int]]:
+    """List the frames that point into the student's code, with the file's own line numbers."""
     return [
-        (program.statements[index], program.statements[index].line + line - 1)
-        for index, line in error.frames
-        if 0 <= index < len(program.statements)
-        and 1 <= line <= program.statements[index].source.count("\n") + 1
+        (statement, statement.line + line - 1)
+        for index, line in frames
+        for statement in program.statements[index : index + 1]
+        if 1 <= line <= statement.source.count("\n") + 1
+        and statement.path not in exercise.provided_modules
     ]
+
+
+def _quoted(statement: Statement, line: int) -> str:
+    text = statement.source.split("\n")[line - statement.line][:_MAX_LINE_LENGTH]
+    return f"{statement.place(line)}: {_as_code(text)}"
+
+
+def _definition(program: Program, part: str) -> Statement:
+    """Give a part's definition. That of a method is cut out of its class."""
+    whole = program.definition(part)
+    if "." not in part or (node := definitions_of(whole).get(part)) is None:
+        return whole
+    lines = whole.source.split("\n")[node.lineno - 2 : (node.end_lineno or 0) - 1]
+    return whole._replace(source="\n".join(lines), line=whole.line + node.lineno - 2)
+
+
+def _listings(program: Program, part: str, places: list[tuple[Statement, int]]) -> list[Listing]:
+    """List a part's definition and then, if it is elsewhere, the code at the last of `places`."""
+    own, (last, line) = _definition(program, part), places[-1]
+    lines = range(own.line, own.line + own.source.count("\n") + 1)
+    inside = [at for other, at in places if other == program.definition(part) and at in lines]
+    listings = [_listing(own, inside[-1] if inside else None)]
+    return (
+        listings
+        if last == program.definition(part) and line in lines
+        else [*listings, _listing(last, line)]
+    )
 
 
 def _listing(statement: Statement, error_line: int | None = None) -> Listing:

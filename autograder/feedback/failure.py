@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 
 from autograder.checks.compare import Mismatch, Path, type_shown
+from autograder.checks.conversation import Score
 from autograder.course.model import Exercise
 from autograder.course.result import Cause, Status
+from autograder.course.schema import FunctionSpec
 from autograder.worker import wire
-from autograder.worker.protocol import Call, Error
+from autograder.worker.protocol import READ, Broken, Call, Error
 
 
 @dataclass
@@ -23,12 +25,18 @@ class Failure:
     got: Any = None
     mismatch: Mismatch | None = None
     error: Error | None = None
+    broken: Broken | None = None
+    assertion: str = ""  # all that a failed `assert` says. Only a public check has it
     slept: bool = False
     origins: dict[int, bytes] = field(default_factory=dict)  # the request behind each handle
 
     @property
     def ended_worker(self) -> bool:
         return self.status in ("timeout", "crashed")
+
+    @property
+    def breaks_rule(self) -> bool:
+        return self.cause in ("forbidden", "loop", "must_call", "too_slow")
 
 
 @dataclass(frozen=True)
@@ -37,6 +45,14 @@ class Outcome:
     failure: Failure | None = None
     changed: frozenset[str] = field(default_factory=frozenset)  # arguments changed in place
     steps: list[tuple[bytes, bytes]] = field(default_factory=list)  # requests, and their replies
+    weight: float = 1
+    score: Score | None = None
+    called: frozenset[str] = frozenset()  # of all that the part must call
+
+    @property
+    def share(self) -> float:
+        """How much of its points the check gives."""
+        return 0 if self.failure else self.score.share if self.score else 1
 
 
 def error_name(error: Error) -> str:
@@ -47,7 +63,7 @@ def error_name(error: Error) -> str:
 
 def named_arguments(exercise: Exercise, request: bytes) -> tuple[str, dict[str, Any], Call]:
     """Give the name of what a request calls, its arguments by name, and the call itself."""
-    call = Call(*wire.decode(request[1:]))
+    call = Call(*wire.decode(request, start=1))
     parameters: tuple[str, ...]
     if isinstance(call.target, wire.Handle):
         method = ".".join(map(str, (call.target.type_name, *(call.target.path or ["forward"]))))
@@ -62,6 +78,12 @@ def _handle_name(exercise: Exercise, handle: wire.Handle) -> str:
     steps = (f".{step}" if isinstance(step, str) else f"[{step}]" for step in handle.path)
     name = handle.type_name if handle.type_name in exercise.classes else type_shown(handle)
     return f"<{name or 'object'}>{''.join(steps)}"
+
+
+def spec_of(exercise: Exercise, name: str) -> FunctionSpec | None:
+    """Find the part that `named_arguments` has named."""
+    part = f"{name}.forward" if name.endswith(">") else name
+    return exercise.spec.checked.get(part.replace("<", "").replace(">", ""))
 
 
 def call_text(exercise: Exercise, request: bytes) -> str:
@@ -82,10 +104,12 @@ def subject(exercise: Exercise, failure: Failure, path: Path) -> str:
     names: list[str] = []
     if not label and failure.request:
         name, arguments, call = named_arguments(exercise, failure.request)
+        if READ in call.wants:
+            label = f"`{name}`"
         if call.wrt:
             chosen = path[0] if path and isinstance(path[0], int) else 0
             return f"the gradient for `{list(arguments)[call.wrt[min(chosen, len(call.wrt) - 1)]]}`"
-        names = exercise.spec.functions[name].returns if name in exercise.spec.functions else []
+        names = spec.returns if (spec := spec_of(exercise, name)) else []
     label = label or "the result"
     if path and isinstance(path[0], int) and path[0] < len(names):
         return f"{label} `{names[path[0]]}{''.join(f'[{step!r}]' for step in path[1:])}`"
@@ -100,7 +124,7 @@ def failure_text(exercise: Exercise, failure: Failure, graded: bool) -> str:
         found = failure.mismatch.found
         what = f"{subject(exercise, failure, found.path)} {found.text}"
         if found.lacks_results and not found.path and failure.request:
-            spec = exercise.spec.functions.get(named_arguments(exercise, failure.request)[0])
+            spec = spec_of(exercise, named_arguments(exercise, failure.request)[0])
             if spec and len(spec.returns) == len(found.expected) and not failure.mismatch.label:
                 *others, last = (f"`{name}`" for name in spec.returns)
                 what = f"you return one array; return {', '.join(others)} and {last}"
@@ -109,6 +133,6 @@ def failure_text(exercise: Exercise, failure: Failure, graded: bool) -> str:
     else:
         what = failure.text
     what = what if what.endswith((".", "?")) else f"{what}."
-    if not failure.request:
+    if not failure.request or READ in named_arguments(exercise, failure.request)[2].wants:
         return what[0].upper() + what[1:]
     return f"In the {'graded ' * graded}call `{call_text(exercise, failure.request)}`, {what}"

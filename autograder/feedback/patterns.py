@@ -25,7 +25,7 @@ _LARGE_INPUT = 15
 
 
 def describe(exercise: Exercise, failures: list[Failure]) -> str | None:
-    compared = [item for item in failures if item.status == "wrong"]
+    compared = [item for item in failures if item.status == "wrong" and not item.breaks_rule]
     if not compared or any(not f.mismatch or f.mismatch.expected is None for f in compared):
         return None
     # Where values are wrong, their gradients are bound to be, and say nothing new.

@@ -7,7 +7,10 @@ from dataclasses import replace
 from functools import partial
 
 from autograder.course.errors import GraderFault
+from autograder.course.model import Exercise
+from autograder.course.source import owner
 from autograder.feedback.attempt import Attempt
+from autograder.feedback.failure import Failure, Outcome
 from autograder.grading.runner import Runner
 from autograder.grading.scheme import HiddenScheme, PublicScheme
 from autograder.grading.stand_ins import StandIns
@@ -31,19 +34,43 @@ class Attempts:
         self._runner = runner
         self._limit = limit
         self._unusable: set[str] = set()
+        self._readings: Mapping[str, tuple[Reading, ...]] = {}
 
     def mark_all(self, readings: Mapping[str, tuple[Reading, ...]]) -> None:
-        functions = self._scheme.exercise.spec.functions
-        self._unusable = functions.keys() - readings.keys()
+        parts = self._scheme.exercise.spec.checked
+        self._unusable, self._readings = parts.keys() - readings.keys(), readings
+        written = [name for name in parts if name in readings]
         # A function uses all that its helpers use, so this puts each after those that it calls.
-        written = [name for name in functions if name in readings]
-        for name in sorted(written, key=lambda name: max(len(r.uses) for r in readings[name])):
-            if name not in self._scheme.suite.checks:
-                raise GraderFault(f"no check of `{self._scheme.exercise.id}` calls `{name}`")
+        waiting = sorted(written, key=lambda name: max(len(r.uses) for r in readings[name]))
+        while waiting:
+            name = next((n for n in waiting if {*waiting}.isdisjoint(self._needs(n))), waiting[0])
+            waiting.remove(name)
             self.best[name] = self._best(name, readings[name])
 
+    def _needs(self, function: str) -> set[str]:
+        """List the parts that should be marked before this one."""
+        used = (name for reading in self._readings[function] for name in reading.uses)
+        return {*used, *self._scheme.suite.companions(function)}
+
+    def _with_companions(self, function: str, reading: Reading) -> tuple[Reading, list[str]]:
+        """Add the code of the companions, and list all other parts that may then run."""
+        program, reached = reading.program, [*reading.uses]
+        for name in self._scheme.suite.companions(function):
+            other = (
+                self.best[name].reading
+                if name in self.best
+                else next(iter(self._readings.get(name, ())), None)
+            )
+            reached += [name, *(other.uses if other else ())]
+            if other and owner(name) not in program.answers:
+                program = program.after(other.program)
+        others = [name for name in dict.fromkeys(reached) if name != function]
+        return reading if program is reading.program else replace(reading, program=program), others
+
     def _best(self, function: str, readings: tuple[Reading, ...]) -> Attempt:
-        later = self._limit.share(_LATER_READINGS * self._scheme.exercise.limits.cpu_seconds)
+        later = self._limit.share(_LATER_READINGS * self._scheme.suite.seconds(function))
+        if self._scheme.exercise.spec.checked[function].once:
+            self._runner.close()  # it gets a new worker, since it will get no second try
         tried: list[Attempt] = []
         for reading in readings:
             if tried and later.left <= 0:
@@ -59,13 +86,14 @@ class Attempts:
 
         The first run also shows which of those helpers it really calls.
         """
-        wrong = [name for name in reading.uses if self._is_wrong(name)]
-        names = self._may_stand_in(function, reading, wrong)
+        reading, reached = self._with_companions(function, reading)
+        wrong = [name for name in reached if self._is_wrong(name)]
+        names = self._may_stand_in(function, reached, wrong)
         called: tuple[str, ...] = ()
         if wrong:
             first = self._run(function, reading, limit, wrong, names)
             hangs = any(name in self.best and self.best[name].timed_out for name in wrong)
-            is_final = first.passed or first.timed_out or (hangs and names)
+            is_final = first.is_sound or first.timed_out or (hangs and names)
             if first.helped_by or is_final:
                 yield first
             if is_final:
@@ -75,24 +103,31 @@ class Attempts:
         yield replace(self._run(function, reading, limit, [], []), suspects=called)
 
     def _is_wrong(self, name: str) -> bool:
-        return name in self._unusable or (name in self.best and not self.best[name].passed)
+        is_wrong = name in self._unusable or (name in self.best and not self.best[name].is_sound)
+        return is_wrong and name in self._scheme.exercise.spec.functions
 
-    def _may_stand_in(self, function: str, reading: Reading, wrong: list[str]) -> list[str]:
+    def _may_stand_in(self, function: str, reached: list[str], wrong: list[str]) -> list[str]:
         """Choose the functions that `function` honestly depends on.
 
-        Those are the ones that its own reference calls, and the ones that the student made a real
-        attempt at. Otherwise, wrapping a stub would earn the reference's marks.
+        Those are the ones that its own reference or its checks call, and the ones that the student
+        made a real attempt at. Otherwise, wrapping a stub would earn the reference's marks. So
+        would a stand-in that trains, or one that calls the reference's own `function`.
         """
-        if not isinstance(self._scheme, HiddenScheme):
+        scheme = self._scheme
+        if not isinstance(scheme, HiddenScheme):
             return []
+        companions, uses = scheme.suite.companions(function), scheme.reference_uses
+        called = uses[function].union(companions, *(uses[name] for name in companions))
+        barred = {name for name in companions if function in uses[name]}
+        barred |= {name for name, spec in scheme.exercise.spec.functions.items() if spec.once}
         names = [
             name
             for name in wrong
-            if name in self._scheme.reference_uses[function]
-            or (name in self.best and self.best[name].is_real)
+            if name not in barred
+            if name in called or (name in self.best and self.best[name].is_real)
         ]
         # A right function that needed help itself passes that help on, but only through its calls.
-        marked = (self.best[name] for name in reading.uses if name in self.best)
+        marked = (self.best[name] for name in reached if name in self.best and name not in barred)
         return names + [m.function for m in marked if m.passed and set(m.helped_by) - set(names)]
 
     def _run(
@@ -101,6 +136,7 @@ class Attempts:
         scheme, runner, inherited = self._scheme, self._runner, self._runner.used
         stand_ins = StandIns(scheme.exercise, names, wrong, scheme.answering) if wrong else None
         outcomes = dict(scheme.suite.run(function, runner, reading.program, limit, stand_ins))
+        outcomes = _held_to_must_call(scheme.exercise, function, outcomes)
         answered, refused = (stand_ins.answered, stand_ins.refused) if stand_ins else ((), ())
         helped_by = {
             root
@@ -120,12 +156,27 @@ class Attempts:
         _rule_out_a_full_disk(attempt)
         if (
             inherited
+            and not any(
+                scheme.exercise.spec.checked[n].once for n in scheme.suite.companions(function)
+            )
             and limit.left > 0
-            and not (attempt.passed or attempt.timed_out or attempt.diagnosis)
+            and not (attempt.is_sound or attempt.timed_out or attempt.diagnosis)
         ):
             runner.close()  # another function may have left this worker in a bad state
             return self._run(function, reading, limit, wrong, names)
         return attempt
+
+
+def _held_to_must_call(
+    exercise: Exercise, function: str, outcomes: dict[str, Outcome]
+) -> dict[str, Outcome]:
+    """Fail the checks that passed, if the function made a demanded call in none of them."""
+    for name in exercise.spec.checked[function].must_call:
+        if not any(name in item.called for item in outcomes.values()):
+            text = f"`{function}` must call `{name}`, but does not."
+            failure = Failure("wrong", "must_call", b"", text=text)
+            return {key: replace(o, failure=o.failure or failure) for key, o in outcomes.items()}
+    return outcomes
 
 
 def _rule_out_a_full_disk(attempt: Attempt) -> None:

@@ -29,7 +29,7 @@ def find_example(
 ) -> Shown | None:
     """Prefer an example that fails as the graded calls did: by an exception, or by its value."""
     main, function = attempt.main_failure, attempt.function
-    if main is None or main.ended_worker or limit.left <= 0:
+    if main is None or main.ended_worker or main.breaks_rule or limit.left <= 0:
         return None
     if attempt.helped_by and not attempt.suspects:
         return None  # with the student's own wrong helper, an example would show another failure
@@ -43,8 +43,15 @@ def find_example(
                 yield Shown(failure, runner.printed())
 
     def candidates() -> Iterator[Shown]:
-        yield from failures(scheme.public, [])
-        if isinstance(scheme, HiddenScheme):
+        if {*scheme.public.companions(function)} <= {*scheme.suite.companions(function)}:
+            yield from failures(scheme.public, [])
+        # On any seed, such checks would show data that is hidden, or train again.
+        specs = [
+            scheme.exercise.spec.checked[n] for n in (function, *scheme.suite.companions(function))
+        ]
+        if isinstance(scheme, HiddenScheme) and not (
+            scheme.exercise.has_hidden_data or any(s.once for s in specs)
+        ):
             try:
                 ungraded = scheme.ungraded(function)
             except (ProcessLost, CannotConfine):

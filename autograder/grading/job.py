@@ -154,7 +154,11 @@ def _samples(exercises: list[ExerciseResult], work: Work) -> dict[str, str]:
             if part.group and exercise.id in work.exercises and not part.helped_by:
                 first, *others = work.exercises[exercise.id].readings[part.function]
                 statements = first.program.statements
-                if not others and len({statement.module for statement in statements}) == 1:
+                if (
+                    not others
+                    and "." not in part.function
+                    and len({statement.module for statement in statements}) == 1
+                ):
                     sources = (textwrap.dedent(statement.source) for statement in statements)
                     found[part.group] = "\n\n\n".join(sources)
     return found

@@ -44,7 +44,7 @@ def marking_files(exercise: Exercise) -> list[Path]:
         if top.name not in (*others, "seed.txt", "__pycache__")
         for path in (files_under(top) if top.is_dir() else [top])
         if path.suffix != ".md"
-    }
+    } | {*exercise.provided.values()}
     sources = (path.read_bytes() for path in files if path.suffix == ".py")
     for name in {match.decode() for source in sources for match in _FILE_NAME.findall(source)}:
         files.update(p for p in (root / name, *root.glob(f"[!.]*/{name}")) if p.is_file())

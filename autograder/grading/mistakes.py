@@ -2,16 +2,22 @@
 
 import ast
 import functools
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.course.errors import UserError
-from autograder.course.model import Exercise, parse_source, read_source
+from autograder.course.model import Exercise
+from autograder.course.schema import Name, Replacement
+from autograder.course.source import definitions_in, owner, parse_source, read_source
+from autograder.course.yaml_file import read_yaml
 from autograder.submission.course_code import CourseCode
 from autograder.worker.program import Program
 
 ADOPTED_PREFIX = "adopted_"
+
+Sources = tuple[tuple[str, str], ...]  # each file's path and text
 
 
 @dataclass(frozen=True)
@@ -20,8 +26,9 @@ class Mistake:
     function: str
     message: str  # empty until someone has worded it
     path: Path
-    source: str  # of its whole file, without what only the engine reads
-    reference: str
+    sources: Sources  # the files that hold it, without what only the engine reads
+    name: str  # of the function or class in them
+    importable: Sources = ()
 
     @property
     def adopted(self) -> bool:
@@ -29,22 +36,24 @@ class Mistake:
         return self.path.name.startswith(ADOPTED_PREFIX)
 
     def program(self) -> Program:
-        reference = None if self.adopted else self.reference
-        return _code(self.path.stem, self.source, reference).program({self.function: self.id})
+        return _code(self.sources, self.importable).program({owner(self.function): self.name})
 
 
 @functools.lru_cache(maxsize=16)
-def _code(module: str, source: str, reference: str | None) -> CourseCode:
-    return CourseCode({module: source} | ({"reference": reference} if reference else {}))
+def _code(sources: Sources, importable: Sources) -> CourseCode:
+    return CourseCode(dict(sources), dict(importable))
 
 
 def read_mistakes(exercise: Exercise, paths: Iterable[Path] | None = None) -> list[Mistake]:
     """Read the mistakes in `paths` or, by default, the exercise's own."""
+    found: dict[str, Mistake] = {}
     if paths is None:
+        found = {mistake.id: mistake for mistake in _replacements(exercise)}
         patterns = "mistakes*.py", f"{ADOPTED_PREFIX}*.py"
         paths = (path for pattern in patterns for path in exercise.secret_dir.glob(pattern))
-    found: dict[str, Mistake] = {}
     for path in sorted(paths):
+        reference = {} if path.name.startswith(ADOPTED_PREFIX) else exercise.reference_files
+        importable = tuple((exercise.provided_code | reference).items())
         lines = read_source(path).split("\n")
         marked = []
         for node in parse_source(path).body:
@@ -62,11 +71,46 @@ def read_mistakes(exercise: Exercise, paths: Iterable[Path] | None = None) -> li
         for node, (function, message) in marked:
             if node.name in found:
                 raise UserError(f"{path}, line {node.lineno}: `{node.name}` is taken. Rename it.")
-            source = "\n".join(lines)
+            own = ((path.name, "\n".join(lines)),)
             found[node.name] = Mistake(
-                node.name, function, message, path, source, exercise.reference
+                node.name, function, message, path, own, node.name, importable
             )
     return list(found.values())
+
+
+def _replacements(exercise: Exercise) -> Iterator[Mistake]:
+    """Read mistakes.yaml, in which each mistake replaces a piece of the reference's text."""
+    path = exercise.secret_dir / "mistakes.yaml"
+    for id_, entry in read_yaml(path, dict[Name, Replacement]).items() if path.exists() else ():
+        old, new, where = entry.replace.strip("\n"), entry.by.strip("\n"), f"{path}: `{id_}`"
+        places = [p for p in _places(exercise, old) if entry.function in (None, p[0])]
+        if len(places) != 1:
+            raise UserError(
+                f"{where}: the text to replace stands {len(places)} times in the reference's "
+                f"`{entry.function or '`, `'.join(exercise.spec.checked)}`. It must stand there "
+                "once: give more of it, or name the `function`."
+            )
+        ((function, file, at),) = places
+        text = exercise.reference_files[file]
+        text = text[:at] + new + text[at + len(old) :]
+        try:
+            ast.parse(text)
+        except SyntaxError as error:
+            raise UserError(f"{where} leaves a syntax error: {error.msg}.") from None
+        sources = tuple((exercise.reference_files | {file: text}).items())
+        provided = tuple(exercise.provided_code.items())
+        yield Mistake(id_, function, entry.message, path, sources, owner(function), provided)
+
+
+def _places(exercise: Exercise, piece: str) -> Iterator[tuple[str, str, int]]:
+    """Yield the part, the file and the offset of each place in the reference that has this text."""
+    for file, text in exercise.reference_files.items():
+        definitions = definitions_in(parse_source(exercise.secret_dir / file, text))
+        for found in re.finditer(re.escape(piece), text):
+            line = text.count("\n", 0, found.start()) + 1
+            for part in filter(definitions.__contains__, exercise.spec.checked):
+                if definitions[part].lineno <= line <= (definitions[part].end_lineno or 0):
+                    yield part, file, found.start()
 
 
 def _arguments(exercise: Exercise, path: Path, call: ast.Call) -> tuple[str, str]:

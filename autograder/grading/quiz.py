@@ -1,11 +1,10 @@
 """Marks choice and numeric questions. The key stays in the judge."""
 
 import re
-from collections.abc import Mapping
 from typing import Any
 
 from autograder.checks.compare import numeric
-from autograder.checks.proxy import Garbled, Raised, read_reply
+from autograder.checks.conversation import Garbled, Raised, read_reply
 from autograder.course.errors import UserError
 from autograder.course.model import Exercise
 from autograder.course.result import Cause, PartResult, Status
@@ -33,13 +32,18 @@ def read_key(exercise: Exercise) -> dict[str, QuizKey]:
     return key
 
 
-def right_answers(key: Mapping[str, QuizKey]) -> str:
-    """Write the key as a student's lines of code, to append to a right answer."""
-    return "".join(f"\n{name} = {entry.answer!r}" for name, entry in key.items())
+def wanted_answer(question: QuizSpec, tick: str = "") -> str:
+    """Say what form an answer has. `tick` marks code."""
+    letters = ", ".join(f'{tick}"{letter}"{tick}' for letter in question.choices)
+    if question.select_all:
+        return f"a list of all that apply among {letters}"
+    return f"one of {letters}" if letters else "a number"
 
 
 def understood(question: QuizSpec, answer: Any) -> str | float | None:
     """Read a choice's letter or a number, in any of the ways in which people write one."""
+    if question.select_all:
+        return _selection(question, answer)
     if question.choices:
         if type(answer) in (list, tuple) and len(answer) == 1:
             answer = answer[0]
@@ -60,6 +64,19 @@ def understood(question: QuizSpec, answer: Any) -> str | float | None:
     numbers = numeric(answer)
     single = numbers is not None and numbers.size == 1 and numbers.dtype.kind != "b"
     return float(numbers.item()) if numbers is not None and single else None
+
+
+def _selection(question: QuizSpec, answer: Any) -> str | None:
+    """Read several letters, as in "a, c", "ac" or ["a", "c"]. "none" and [] choose none."""
+    if type(answer) in (list, tuple) and all(isinstance(item, str) for item in answer):
+        answer = " ".join(answer) or "none"
+    if not isinstance(answer, str):
+        return None
+    text = answer[:200].strip().casefold()
+    letters = set(re.sub(r"\band\b|[\s,;.()&+/]", "", text))
+    if text == "none":
+        return text
+    return ", ".join(sorted(letters)) if letters and letters <= question.choices.keys() else None
 
 
 def mark_question(
@@ -101,10 +118,7 @@ def mark_question(
         )
     answer = understood(question, given)
     if answer is None:
-        letters = ", ".join(f'`"{letter}"`' for letter in question.choices)
-        return result(
-            "wrong", "type", f"Set `{name}` to {f'one of {letters}' if letters else 'one number'}."
-        )
+        return result("wrong", "type", f"Set `{name}` to {wanted_answer(question, '`')}.")
     if key is None:
         return result("passed", None, "Answered. Whether it is right is marked when you hand in.")
 
@@ -116,6 +130,12 @@ def mark_question(
 
     if is_answer(key.answer):
         return result("passed", None, "")
+    if question.select_all:
+        right = str(understood(question, key.answer)).split(", ")
+        if extra := [x for x in str(answer).split(", ") if x not in right and x != "none"]:
+            said = (f"({x}) is not right. {key.wrong.get(x, '')}".strip() for x in extra)
+            return result("wrong", "value", " ".join(said))
+        return result("wrong", "value", f"A right choice is missing. {key.otherwise or ''}".strip())
     explanation = next((why for text, why in key.wrong.items() if is_answer(text)), key.otherwise)
     chosen = f"({answer})" if question.choices else "That"
     return result("wrong", "value", f"{chosen} is not right. {explanation or ''}".strip())
@@ -123,6 +143,6 @@ def mark_question(
 
 def _value(exercise: Exercise, name: str, runner: Runner, program: Program, limit: Budget) -> Any:
     runner.load(exercise, program, limit)
-    call = wire.encode(protocol.Call(f"{protocol.TOOL_PREFIX}part", (name,)), as_argument)
+    call = wire.encode(protocol.Call(name, wants=(protocol.READ,)), as_argument)
     reply = runner.send(protocol.FIRST_CALL + call, limit.share(exercise.limits.cpu_seconds))
     return read_reply(reply)[0]

@@ -146,7 +146,9 @@ class _Run:
 
     def _job(self, upload: Upload, earlier: Result | None) -> Job:
         """Make a job, with the marks that this student or one with the same files already has."""
-        job = Job(self._conditions, upload, read_files(upload.paths))
+        job = Job(
+            self._conditions, upload, read_files(upload.paths, collects=self._assignment.collects)
+        )
         twin = self._done_with.get(job.content)
         known: dict[str, ExerciseResult] = {}
         for result in filter(None, [earlier, self._folder.result(twin) if twin else None]):

@@ -1,11 +1,14 @@
 """Keeps a program loaded in a worker, and replaces the worker when the program ends it."""
 
 from collections.abc import Collection, Iterator
-from typing import Protocol
+from typing import Any, Protocol
+
+import psutil
 
 from autograder.course.model import Exercise
 from autograder.sandbox.budget import SMALL_SHARE, Budget
 from autograder.sandbox.channel import GARBLED, Worker, WorkerLost
+from autograder.sandbox.files import WorkerFiles
 from autograder.sandbox.sandbox import Sandbox
 from autograder.worker import protocol, wire
 from autograder.worker.program import Program, Statement
@@ -31,9 +34,10 @@ class Runner:
     ) -> None:
         self._sandbox = sandbox
         self._holds_secrets = holds_secrets
-        self._packages = packages
+        self._packages = None if packages is None else sorted(packages)
         self._worker: Worker | None = None
-        self._kind: tuple[str, int] | None = None
+        self._kind: tuple[str, int, WorkerFiles] | None = None
+        self._settings: dict[str, Any] = {}  # for the Setup
         self._loaded: Program | None = None
         self._stand_ins: Answering | None = None
         self.used = False  # whether this worker has run a call, and so may hold what that left
@@ -46,31 +50,47 @@ class Runner:
         program: Program,
         limit: Budget,
         stand_ins: Answering | None = None,
+        part: str = "",
     ) -> None:
-        """Be ready for calls of this program. Running its statements counts against `limit`."""
-        kind = (exercise.spec.library, exercise.limits.memory_mb)
+        """Be ready for calls of this program, under the rules for `part`.
+
+        Running its statements counts against `limit`.
+        """
+        files = WorkerFiles(exercise.provided_files, program.collected)
+        kind = (exercise.spec.library, exercise.limits.memory_mb, files)
         if kind != self._kind or not (self._worker and self._worker.alive):
             self.close()
+        if (settings := _settings(exercise, part)) != self._settings:
+            self._settings, self._loaded = settings, None
         while self._loaded is not program or self._stand_ins is not stand_ins:
             if self._worker is None:
-                self._worker, self._kind = self._sandbox.spawn(*kind, self._holds_secrets), kind
+                self._worker = self._sandbox.spawn(*kind[:2], self._holds_secrets, files)
+                self._kind = kind
             self._loaded, self._stand_ins = program, stand_ins
-            self._run_statements(program, limit, exercise.limits.cpu_seconds)
+            self._run_statements(program, limit, exercise.cpu_seconds(part))
 
     def send(self, request: bytes, budget: Budget) -> bytes:
         """Send a request, answer any calls of stand-ins, and return the reply."""
         assert self._worker
         self.used |= request[:1] != protocol.LOAD
+        most = self._settings["result_bytes"]
         try:
-            reply = self._worker.exchange(request, budget)
+            reply = self._worker.exchange(request, budget, most)
             while reply[:1] == protocol.STAND_IN:
                 if self._stand_ins is None:
                     raise WorkerLost("crashed", GARBLED)
-                reply = self._worker.exchange(self._stand_ins.answer(reply[1:]), budget)
+                reply = self._worker.exchange(self._stand_ins.answer(reply[1:]), budget, most)
         except WorkerLost:
             self.close()
             raise
         return reply
+
+    def cpu_seconds(self) -> float:
+        """Give the CPU time that the worker has used, as the system counts it."""
+        try:
+            return sum(psutil.Process(self._worker.pid).cpu_times()[:2]) if self._worker else 0
+        except psutil.Error:
+            return 0
 
     def check_scratch(self) -> None:
         if self._worker and self._worker.alive:
@@ -95,8 +115,10 @@ class Runner:
         Each such statement shortens the time for those that have not run yet, since a file with
         one training run often has many.
         """
-        parameters = self._stand_ins.parameters if self._stand_ins else None
-        setup: protocol.Setup | None = protocol.setup_for(program, parameters, self._packages)
+        parameters = self._stand_ins.parameters if self._stand_ins else {}
+        setup: protocol.Setup | None = protocol.setup_for(
+            program, stand_ins=parameters, packages=self._packages, **self._settings
+        )
         used, lost = self.used, sum(statement in self.lost for statement in program.statements)
         full = limit.share(seconds)
         short = limit.share(seconds * max(1 / (1 + 2 * lost), SMALL_SHARE)) if lost else full
@@ -134,3 +156,16 @@ class Runner:
                 batch = []
         if batch or lost:  # even with nothing left to run, the worker must be set up
             yield batch
+
+
+def _settings(exercise: Exercise, part: str) -> dict[str, Any]:
+    """Give what a worker's Setup says about the exercise, and about the part that is marked."""
+    settings: dict[str, Any] = {"result_bytes": exercise.result_bytes}
+    if spec := exercise.spec.checked.get(part):
+        forbid = (*exercise.spec.forbid, *spec.forbid)
+        if forbid or spec.must_call or not spec.loops:
+            provided = exercise.provided_modules
+            settings["rules"] = protocol.Rules(forbid, spec.must_call, spec.loops, provided)
+        if spec.once:
+            settings["part"] = part
+    return settings

@@ -1,23 +1,28 @@
 """An exercise's marking scheme: all that it is marked with."""
 
+import ast
 from functools import cached_property
+from pathlib import Path
 
 from autograder.checks.local import run_here
 from autograder.checks.session import Check, Session
 from autograder.course.errors import GraderFault
 from autograder.course.model import Exercise
 from autograder.course.schema import QuizKey
+from autograder.course.source import definitions_in, methods_used, owner
 from autograder.feedback import diagnoses_file
 from autograder.feedback.diagnose import Behaviour, KnownMistake
+from autograder.feedback.diagnoses_file import Known
 from autograder.grading import quiz
 from autograder.grading.made_from import digest_of
 from autograder.grading.mistakes import Mistake, read_mistakes
 from autograder.grading.mistakes_cache import cached_mistakes, scheme_digest
+from autograder.grading.mistakes_run import behaviour_of, public_diagnoses
 from autograder.grading.runner import Runner
 from autograder.grading.seeded_check import SeededCheck
-from autograder.grading.suite import Suite, first_call, hidden_suite, public_suite
+from autograder.grading.suite import Suite, hidden_suite, public_suite
 from autograder.sandbox.sandbox import Sandbox
-from autograder.submission.course_code import CourseCode
+from autograder.submission.course_code import CourseCode, reference_program
 from autograder.worker.program import Program
 
 
@@ -33,8 +38,16 @@ class PublicScheme:
 
     @cached_property
     def public(self) -> Suite:
-        collected = self._session.collect(self.exercise.public_dir / "test_public.py")
-        return public_suite(self.exercise, collected)
+        return public_suite(self.exercise, self.public_checks)
+
+    @cached_property
+    def public_checks(self) -> list[Check]:
+        path = self.exercise.public_dir / "test_public.py"
+        return self._collect(path, public=True) if path.exists() else []
+
+    def _collect(self, path: Path, public: bool = False) -> list[Check]:
+        importable = self.exercise.public_dir if self.exercise.provided_code else None
+        return self._session.collect(path, importable, public)
 
     @property
     def suite(self) -> Suite:
@@ -60,16 +73,15 @@ class HiddenScheme(PublicScheme):
         self._seed = seed
         self._sandbox = sandbox
         self._runner = runner
-        code, functions = CourseCode({"reference": exercise.reference}), exercise.spec.functions
-        self._reference = code.program({name: name for name in functions})
+        functions = exercise.spec.checked
+        self._reference = reference_program(exercise) if functions else Program((), {})
         self.answering = self._reference, runner
-        self._reference_here = run_here(self._reference)
-        self.reference_uses = {name: code.reached_from(name) for name in functions}
+        self._reference_here = run_here(self._reference, exercise)
         self.key = quiz.read_key(exercise)
         self.mistakes = read_mistakes(exercise)
         self._known: dict[str, list[KnownMistake]] = {}
         self._ungraded: dict[str, Suite] = {}
-        collected = session.collect(exercise.secret_dir / "test_hidden.py")
+        collected = self._collect(exercise.secret_dir / "test_hidden.py") if functions else []
         self._voided = [check for check in collected if check.void_reason is not None]
         self.notes = [
             f"The check “{title.rstrip('.')}” counts for nobody: {str(reason).rstrip('.')}."
@@ -84,12 +96,25 @@ class HiddenScheme(PublicScheme):
         return self._suite
 
     @cached_property
+    def reference_uses(self) -> dict[str, set[str]]:
+        """The other parts that the reference of each part may call."""
+        exercise, found = self.exercise, {}
+        code = CourseCode(exercise.reference_files, exercise.provided_code)
+        definitions = definitions_in(ast.parse("\n".join(exercise.reference_files.values())))
+        for part in exercise.spec.checked:
+            tops = code.reached_from(owner(part)) - {owner(part)}
+            methods = methods_used(definitions, part)
+            found[part] = {n for n in exercise.spec.checked if owner(n) in tops or n in methods}
+        return found
+
+    @cached_property
     def weakened(self) -> set[str]:
         """The functions that have lost a check to voiding."""
         found: set[str] = set()
         for check in self._voided:
-            run, _ = first_call(SeededCheck(check, self.exercise, self._reference_here, self._seed))
-            found.update(run.parts or self.exercise.spec.functions)
+            seeded = SeededCheck(check, self.exercise, self._reference_here, self._seed)
+            run, _ = seeded.run_body(run_here(self._reference, self.exercise))
+            found.update([check.marks] if check.marks else run.parts or self.exercise.spec.checked)
         return found
 
     @cached_property
@@ -111,12 +136,10 @@ class HiddenScheme(PublicScheme):
         ]
 
     def behaviour(self, mistake: Mistake, suite: Suite) -> Behaviour:
-        runner = Runner(self._sandbox, holds_secrets=True) if mistake.adopted else self._runner
-        try:
-            return Behaviour.of(dict(suite.run(mistake.function, runner, mistake.program())))
-        finally:
-            if mistake.adopted:
-                runner.close()
+        return behaviour_of(mistake, suite, self._sandbox, self._runner)
+
+    def public_diagnoses(self) -> Known:
+        return public_diagnoses(self.public, self._sandbox, self._runner)
 
     def ungraded(self, function: str) -> Suite:
         """Give a function's hidden checks on other inputs, from which an example may be shown."""

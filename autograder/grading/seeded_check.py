@@ -1,18 +1,20 @@
 """Runs one check, on one seed, against any code, and says what that came to."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from autograder.checks.compare import Mismatch, Tolerance, difference, numeric, one_for_several
-from autograder.checks.local import Send
+from autograder.checks.conversation import Conversation, Garbled, Raised, Send, read_reply
 from autograder.checks.plugin import Sides
-from autograder.checks.proxy import Conversation, Garbled, Raised, read_reply
 from autograder.checks.session import Check
 from autograder.course.errors import GraderFault
 from autograder.course.model import Exercise
-from autograder.feedback.failure import Failure, Outcome, named_arguments
+from autograder.course.source import owner
+from autograder.feedback.failure import Failure, Outcome, named_arguments, spec_of
 from autograder.grading.verdicts import Steps, Verdicts, is_timeless
 from autograder.sandbox.channel import GARBLED, WorkerLost
 from autograder.worker import protocol
@@ -30,6 +32,33 @@ class SeededCheck:
         self._seed = seed
         self._verdicts = Verdicts()
         self.baseline: Steps = []  # the reference's own run
+        self.seconds = 0.0  # the CPU time of that run, where a part has a limit relative to it
+        self.part = ""  # the one that it marks
+        self.companions: list[str] = []  # the other parts that it uses
+
+    def learn_part(self, run: Conversation, error: BaseException | None) -> None:
+        """Find from a run which part the check marks. Making an object for a method is no use."""
+        used = [part for part in run.parts if not part.endswith(".__init__")] or run.parts
+        named = self.check.marks
+        if named and named not in run.parts:
+            failed = f", and raises {described(error)}" if error else ""
+            raise self._fault(f"says that it marks `{named}`, but does not call that{failed}")
+        if not used:
+            raise self._fault(
+                "calls no function of the student's" + (f": {described(error)}" if error else "")
+            )
+        if used[1:] and not named:
+            raise self._fault(
+                f"calls both `{used[0]}` and `{used[1]}` of the student's. Say which it marks, "
+                f'with @pytest.mark.marks("{used[-1]}"), or take its inputs from `reference`'
+            )
+        self.part = named or used[0]
+        classes = {*run.classes.values()} - {owner(self.part)}
+        self.companions = [
+            name
+            for name in self._exercise.spec.checked
+            if name != self.part and (name in run.parts or owner(name) in classes)
+        ]
 
     def run(self, send: Send) -> Outcome:
         made: Steps = []
@@ -45,7 +74,15 @@ class SeededCheck:
         if any(expected != request for (expected, _), (request, _) in pairs):
             raise self._fault("has other inputs on each run. Draw them all from `rng`")
         failure = self._failure(run, error) if error else None
-        outcome = Outcome(self.check.title, failure, frozenset(run.changed), run.steps)
+        if run.broken and not (failure and failure.ended_worker):
+            failure = self._rule_failure(run.broken)
+        outcome = replace(
+            self.outcome(failure),
+            changed=frozenset(run.changed),
+            steps=run.steps,
+            score=run.score,
+            called=frozenset(run.called),
+        )
         if self.check.is_plain and is_timeless(self.check.path):
             self._verdicts.remember(outcome)
         return outcome
@@ -69,7 +106,7 @@ class SeededCheck:
                 interruptions.append(error)
                 raise _Interrupted from None
 
-        run = Conversation(self._exercise, answer)
+        run = Conversation(self._exercise, answer, self.part, holds=bool(self.check.marks))
         error = self.check.run(Sides(run, self._reference, self._seed))
         if interruptions and not isinstance(interruptions[0], WorkerLost):
             raise interruptions[0]
@@ -78,10 +115,24 @@ class SeededCheck:
     def lost(self, lost: WorkerLost, request: bytes = b"") -> Outcome:
         text = f"your code {lost.reason}"
         failure = Failure(lost.status, lost.status, request, text=text, slept=lost.slept)
-        return Outcome(self.check.title, failure)
+        return self.outcome(failure)
+
+    def outcome(self, failure: Failure | None) -> Outcome:
+        return Outcome(self.check.title, failure, weight=self.check.weight)
+
+    def _rule_failure(self, broken: protocol.Broken) -> Failure:
+        """Keep the name only if it is one of the rules', since it is the worker's word."""
+        spec = self._exercise.spec
+        listed = (*spec.forbid, *spec.checked[self.part].forbid, *protocol.HIDDEN_LOOPS)
+        broken = broken._replace(name=broken.name if broken.name in listed else "")
+        return Failure(
+            "wrong", "loop" if broken.rule == "loop" else "forbidden", b"", broken=broken
+        )
 
     def _failure(self, run: Conversation, error: BaseException) -> Failure:
         error.__traceback__ = error.__context__ = None  # they would keep the check's frames alive
+        if isinstance(error, GraderFault) and not self.baseline:
+            raise error
         if not run.steps:
             raise self._fault(f"raised {error!r} before it called anything")
         failure = Failure("wrong", "assertion", run.last_call, len(run.steps), origins=run.origins)
@@ -93,11 +144,8 @@ class SeededCheck:
         elif isinstance(error, Mismatch):
             failure.got, failure.mismatch = error.got, self._as_returned(run, error)
         elif isinstance(error, (AssertionError, pytest.fail.Exception, pytest.skip.Exception)):
-            text = str(error).strip() if type(error) is AssertionError else ""
-            # numpy's and torch's own assertions quote the expected values, over several lines.
-            if not text or "\n" in text:
-                text = f"the result fails the check “{self.check.title.rstrip('.')}”"
-            failure.got, failure.text = run.last_result, text
+            failure.got, failure.text = run.last_result, self._message(error)
+            failure.assertion = "" if self.baseline else _explanation(error)
         elif self.baseline:
             failure.mismatch = self._malformed_result(run, error)
             failure.got = failure.mismatch.got
@@ -107,9 +155,18 @@ class SeededCheck:
             failure.cause = failure.mismatch.found.kind
         return failure
 
+    def _message(self, error: BaseException) -> str:
+        """Give an assertion's message of one line. numpy's and torch's quote expected values."""
+        text = str(error).strip() if type(error) is AssertionError else ""
+        if not self.baseline:  # pytest has added its explanation to a public check's
+            text = re.split(r"(?m)^assert ", text)[0].strip()
+        if not text or "\n" in text:
+            return f"the result fails the check “{self.check.title.rstrip('.')}”"
+        return text
+
     def _as_returned(self, run: Conversation, mismatch: Mismatch) -> Mismatch:
         """Blame the whole result where a check took one array apart as several results."""
-        spec = self._exercise.spec.functions.get(named_arguments(self._exercise, run.last_call)[0])
+        spec = spec_of(self._exercise, named_arguments(self._exercise, run.last_call)[0])
         count, got = len(spec.returns) if spec else 0, run.last_result
         is_piece = mismatch.got is not got and mismatch.found.kind != "value"
         if count > 1 and isinstance(got, np.ndarray) and is_piece:
@@ -129,6 +186,17 @@ class SeededCheck:
 
     def _fault(self, what: str) -> GraderFault:
         return GraderFault(f"the check `{self.check.name}` of `{self._exercise.id}` {what}")
+
+
+def described(error: BaseException) -> str:
+    return f"{type(error).__name__}: {getattr(error, 'msg', None) or error}"[:400]
+
+
+def _explanation(error: BaseException) -> str:
+    """Give what pytest or numpy says of a failed assertion, but for how it found the function."""
+    text = str(error).strip() if "\n" in str(error) or str(error).startswith("assert ") else ""
+    text = text[max(text.find("\nassert "), 0) :].strip()
+    return "\n".join(line for line in text.split("\n") if " = <module>." not in line)
 
 
 def _is_float(value: object) -> bool:

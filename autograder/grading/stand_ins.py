@@ -4,9 +4,10 @@ So a slip in `first` does not cost `second`, which is right but calls `first`. T
 in a confined worker of its own, since the student chooses its inputs.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from autograder.course.model import Exercise
+from autograder.course.source import owner
 from autograder.grading.runner import Runner
 from autograder.sandbox.budget import Budget, unlimited
 from autograder.sandbox.channel import WorkerLost
@@ -15,6 +16,7 @@ from autograder.worker.program import Program
 
 MAX_CALLS = 10_000  # in one check
 _NO_HANDLES: dict[str, wire.Reviver] = {"h": wire.reject}
+_WANTS = ((), (protocol.OBJECTS,), (protocol.OBJECTS, protocol.CHANGES))
 
 
 class StandIns:
@@ -30,8 +32,11 @@ class StandIns:
         watched: Iterable[str],
         reference: tuple[Program, Runner] | None,
     ) -> None:
-        self.parameters: dict[str, tuple[str, ...] | None] = dict.fromkeys(watched)
-        self.parameters |= {name: exercise.signatures.get(name, ()) for name in names}
+        self.parameters: dict[str, tuple[str, ...] | None] = dict.fromkeys(
+            _callables(exercise, watched)
+        )
+        for name in _callables(exercise, names):
+            self.parameters[name] = ("self",) * ("." in name) + exercise.signatures.get(name, ())
         self.answered: set[str] = set()
         self.refused: set[str] = set()  # for a call of these, the student's own code had to run
         self._exercise = exercise
@@ -54,12 +59,15 @@ class StandIns:
             return protocol.REFUSED
         match request:
             case str(name) if name in self.parameters:
-                self.refused.add(name)
-            case (str(name), _, _, False, _, _, _) if self.parameters.get(name) is not None:
-                if reply := self._ask(call):
-                    self.answered.add(name)
+                self.refused |= self._parts(name)
+            case (str(name), _, _, False, _, _, _, wants, "") if wants in _WANTS:
+                if self.parameters.get(name) is not None and (reply := self._ask(call)):
+                    self.answered |= self._parts(name)
                     return reply
         return protocol.REFUSED
+
+    def _parts(self, name: str) -> set[str]:
+        return {name, owner(name)} & self._exercise.spec.functions.keys()
 
     def _ask(self, call: bytes) -> bytes | None:
         """Give the reference's result. Its exceptions are kept back, since they could quote it."""
@@ -73,3 +81,14 @@ class StandIns:
         except (wire.Malformed, WorkerLost):
             return None
         return reply if reply[:1] == protocol.VALUE else None
+
+
+def _callables(exercise: Exercise, parts: Iterable[str]) -> Iterator[str]:
+    """Name what is replaced for these parts. In a class with no other part, all methods are."""
+    parts = set(parts)
+    for top in sorted({*map(owner, parts)}):
+        own = {name for name in exercise.spec.functions if owner(name) == top}
+        if top in exercise.classes and own <= parts:
+            yield from (name for name in exercise.signatures if name.startswith(f"{top}."))
+        else:
+            yield from sorted(own & parts)

@@ -1,30 +1,44 @@
-"""A collected suite, with its checks sorted by the function that each one marks."""
+"""A collected suite, with its checks sorted by the part that each one marks."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 
-from autograder.checks.local import Send, run_here
-from autograder.checks.proxy import Conversation
+from autograder.checks.conversation import Conversation, Send
+from autograder.checks.local import run_here
 from autograder.checks.session import Check
 from autograder.course.errors import GraderFault
 from autograder.course.model import Exercise
-from autograder.feedback.failure import Outcome
+from autograder.feedback.failure import Failure, Outcome
+from autograder.grading import recorded
 from autograder.grading.runner import Runner
-from autograder.grading.seeded_check import SeededCheck
+from autograder.grading.seeded_check import SeededCheck, described
 from autograder.grading.stand_ins import StandIns
 from autograder.sandbox.budget import SMALL_SHARE, Budget, unlimited
 from autograder.sandbox.channel import WorkerLost
 from autograder.worker.program import Program
 
-PUBLIC_SEED = "public"
 _MAX_TIMEOUTS = 4
+_CLOCK_SLACK = 0.05  # CPU time is counted in hundredths of a second
 
 
-@dataclass(frozen=True)
 class Suite:
-    exercise: Exercise
-    checks: dict[str, list[SeededCheck]]
+    def __init__(self, exercise: Exercise, checks: Iterable[SeededCheck]) -> None:
+        self.exercise = exercise
+        self.checks: dict[str, list[SeededCheck]] = {}
+        for check in checks:
+            self.checks.setdefault(check.part, []).append(check)
+
+    def companions(self, function: str) -> list[str]:
+        """List the other parts that a part's checks use."""
+        used = {name for check in self.checks.get(function, []) for name in check.companions}
+        return [name for name in self.exercise.spec.checked if name in used]
+
+    def seconds(self, function: str) -> float:
+        """Give the time for all of a part's checks. A companion with a limit of its own adds it."""
+        specs = self.exercise.spec.checked
+        more = sum(specs[name].cpu_seconds or 0 for name in self.companions(function))
+        return self.exercise.cpu_seconds(function) + more
 
     def run(
         self,
@@ -36,25 +50,25 @@ class Suite:
     ) -> Iterator[tuple[str, Outcome]]:
         """Run a function's checks in order, and yield each one's name and outcome.
 
-        They share the exercise's time limit, which counts against `limit`. Once that time is
+        They share the function's time limit, which counts against `limit`. Once that time is
         spent, each further check gets a small share of it, so that a loop that never ends on one
         kind of input does not cost the rest.
         """
-        seconds, limit = self.exercise.limits.cpu_seconds, limit or unlimited()
+        seconds, limit = self.seconds(function), limit or unlimited()
         budget, timeouts = None, 0
         final = None  # stands for the checks that are left, once they cost too much to run
         checks = self.checks.get(function, [])
         for check in checks:
             if final:
-                yield check.check.name, Outcome(check.check.title, final)
+                yield check.check.name, check.outcome(final)
                 continue
             try:
                 if stand_ins:
                     stand_ins.begin_check()
-                runner.load(self.exercise, program, limit, stand_ins)
+                runner.load(self.exercise, program, limit, stand_ins, function)
                 if budget is None or timeouts:
                     budget = limit.share(seconds * SMALL_SHARE if timeouts else seconds)
-                outcome = check.run(partial(runner.send, budget=budget))
+                outcome = self._timed(check, runner, budget)
                 if check is checks[-1]:
                     runner.check_scratch()
             except WorkerLost as lost:
@@ -66,18 +80,40 @@ class Suite:
                     final = outcome.failure
             yield check.check.name, outcome
 
+    def _timed(self, check: SeededCheck, runner: Runner, budget: Budget) -> Outcome:
+        """Run a check. Code that seems too slow gets a second run, free of any first import."""
+        factor = self.exercise.spec.checked[check.part].max_slowdown
+        if factor is None:
+            return check.run(partial(runner.send, budget=budget))
+        for own in (budget, Budget(budget.seconds)):
+            start = runner.cpu_seconds()
+            outcome = check.run(partial(runner.send, budget=own))
+            used = runner.cpu_seconds() - start
+            if outcome.failure or used <= factor * check.seconds + _CLOCK_SLACK:
+                return outcome
+        text = f"The result is right, but takes over {factor:g} times as long as the reference."
+        return replace(outcome, failure=Failure("wrong", "too_slow", b"", text=text, slept=True))
+
 
 def public_suite(exercise: Exercise, collected: list[Check]) -> Suite:
-    checks: dict[str, list[SeededCheck]] = {}
+    known = recorded.read(exercise)
+    if known is None and exercise.secret_dir.is_dir() and recorded.is_needed(exercise, collected):
+        known = recorded.record(exercise, collected)
+    checks = []
     for check in collected:
-        seeded = SeededCheck(check, exercise, None, PUBLIC_SEED)
-        checks.setdefault(_function_of(exercise, check, *first_call(seeded)), []).append(seeded)
+        facts = (known or {}).get(check.name)
+        reference = recorded.replaying(check.name, facts.steps) if facts else None
+        checks.append(seeded := SeededCheck(check, exercise, reference, recorded.PUBLIC_SEED))
+        if facts:
+            seeded.part, seeded.companions, seeded.seconds, _ = facts
+        else:
+            seeded.learn_part(*first_call(seeded, exercise))
     return Suite(exercise, checks)
 
 
-def first_call(check: SeededCheck) -> tuple[Conversation, BaseException | None]:
+def first_call(check: SeededCheck, exercise: Exercise) -> tuple[Conversation, BaseException | None]:
     """Run a check with no code loaded. It stops at its first call, which shows whose it is."""
-    return check.run_body(run_here(Program((), {})))
+    return check.run_body(run_here(Program((), {}), exercise))
 
 
 def hidden_suite(
@@ -89,34 +125,20 @@ def hidden_suite(
     reference_here: Send,
 ) -> Suite:
     """Make a suite, after the reference has passed each of its checks in this very sandbox."""
-    checks: dict[str, list[SeededCheck]] = {}
-    for check in collected:
-        seeded = SeededCheck(check, exercise, reference_here, seed)
+    checks = [SeededCheck(check, exercise, reference_here, seed) for check in collected]
+    specs = exercise.spec.checked.values()
+    seconds = exercise.limits.cpu_seconds + sum(spec.cpu_seconds or 0 for spec in specs)
+    is_timed = any(spec.max_slowdown for spec in specs)
+    for seeded in checks:
         runner.load(exercise, reference, unlimited())
-        budget = Budget(exercise.limits.cpu_seconds)
-        run, error = seeded.run_body(partial(runner.send, budget=budget))
+        start = runner.cpu_seconds() if is_timed else 0
+        run, error = seeded.run_body(partial(runner.send, budget=Budget(seconds)))
+        seeded.seconds = runner.cpu_seconds() - start if is_timed else 0
         if error or run.changed:
-            why = _describe(error) if error else f"it changes `{min(run.changed)}`"
-            raise GraderFault(f"the reference of `{exercise.id}` fails `{check.name}`: {why}")
+            why = described(error) if error else f"it changes `{min(run.changed)}`"
+            why += "" if error else ". If it should, give it `in_place: true`"
+            name = seeded.check.name
+            raise GraderFault(f"the reference of `{exercise.id}` fails `{name}`: {why}")
         seeded.baseline = run.steps
-        checks.setdefault(_function_of(exercise, check, run, None), []).append(seeded)
+        seeded.learn_part(run, None)
     return Suite(exercise, checks)
-
-
-def _describe(error: BaseException) -> str:
-    return f"{type(error).__name__}: {getattr(error, 'msg', None) or error}"[:400]
-
-
-def _function_of(
-    exercise: Exercise, check: Check, run: Conversation, error: BaseException | None
-) -> str:
-    if len(run.parts) == 1:
-        return run.parts[0]
-    if run.parts:
-        problem = (
-            f"calls both `{run.parts[0]}` and `{run.parts[1]}` of the student's, so a slip in one "
-            "would cost the other. Take its inputs from `reference`"
-        )
-    else:
-        problem = "calls no function of the student's" + (f": {_describe(error)}" if error else "")
-    raise GraderFault(f"the check `{check.name}` of `{exercise.id}` {problem}")

@@ -9,8 +9,8 @@ import ast
 import functools
 from pathlib import Path
 
-from autograder.checks.local import Send
-from autograder.course.model import parse_source
+from autograder.checks.conversation import Send
+from autograder.course.source import parse_source
 from autograder.feedback.failure import Outcome
 
 Steps = list[tuple[bytes, bytes]]  # requests, and their replies

@@ -31,12 +31,14 @@ class Worker(ABC):
         self._number = 0
         self._received = bytearray()
 
-    def exchange(self, request: bytes, budget: Budget) -> bytes:
-        """Send a request and return its reply, or end the worker and raise WorkerLost."""
+    def exchange(self, request: bytes, budget: Budget, most: int = wire.RESULT_BYTES) -> bytes:
+        """Send a request and return a reply of up to `most` bytes, or end and raise WorkerLost."""
         self._number += 1
-        unsent = protocol.FRAME.pack(protocol.MAGIC, self._number, len(request)) + request
+        unsent = memoryview(
+            protocol.FRAME.pack(protocol.MAGIC, self._number, len(request)) + request
+        )
         try:
-            while (length := self._frame_length()) is None or len(self._received) < length:
+            while (length := self._frame_length(most)) is None or len(self._received) < length:
                 if unsent:
                     unsent = unsent[self._send(unsent) :]
                 wait = budget.next_tick - time.monotonic()
@@ -68,14 +70,14 @@ class Worker(ABC):
         self._received += chunk or b""
         return chunk is not None
 
-    def _frame_length(self) -> int | None:
+    def _frame_length(self, most: int) -> int | None:
         received = self._received
         if not protocol.MAGIC.startswith(received[:4]):
             raise WorkerLost("crashed", GARBLED)
         if len(received) < protocol.FRAME.size:
             return None
         _, number, length = protocol.FRAME.unpack_from(received)
-        if number != self._number or length > wire.MAX_BYTES:
+        if number != self._number or length > most:
             raise WorkerLost("crashed", GARBLED)
         return protocol.FRAME.size + int(length)
 
@@ -98,7 +100,7 @@ class Worker(ABC):
         return WorkerLost("crashed", f"crashed Python ({cause.lower()})")
 
     @abstractmethod
-    def _send(self, data: bytes) -> int:
+    def _send(self, data: memoryview) -> int:
         """Send what fits, and return how much that was."""
 
     @abstractmethod

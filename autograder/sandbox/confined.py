@@ -12,6 +12,7 @@ from autograder.course.errors import CannotConfine, ProcessLost
 from autograder.course.result import Confinement
 from autograder.sandbox import landlock
 from autograder.sandbox.channel import Worker, WorkerLost
+from autograder.sandbox.files import NO_FILES, Shelf, WorkerFiles
 from autograder.sandbox.probe import PROBE_MEMORY_MB, prove_confinement
 from autograder.sandbox.scratch import MAX_BYTES, MAX_ENTRIES, Scratch
 from autograder.sandbox.server import WAIT_SECONDS, ForkServer
@@ -40,34 +41,51 @@ class ConfinedSandbox:
         self._secrets = secrets
         self._user = _SPARE_USERS[os.getpid() % len(_SPARE_USERS)]
         self._scratch = Scratch(scratch, self._user if confinement == "user" else None)
+        self._shelves = {
+            secret: Shelf(
+                scratch.with_name(name), self._user + secret if confinement == "user" else None
+            )
+            for secret, name in ((False, "students"), (True, "course"))
+        }
         self._rulesets: dict[tuple[str, bool], int] = {}
         self._proved: set[str] = set()
 
     def start(self, library: str) -> None:
         """Do nothing, since the servers have been started with the judge."""
 
-    def spawn(self, library: str, memory_mb: int, holds_secrets: bool = False) -> Worker:
+    def spawn(
+        self,
+        library: str,
+        memory_mb: int,
+        holds_secrets: bool = False,
+        files: WorkerFiles = NO_FILES,
+    ) -> Worker:
         if library not in self._proved:
-            with contextlib.closing(self._fork(library, PROBE_MEMORY_MB, False)) as worker:
+            with contextlib.closing(
+                self._fork(library, PROBE_MEMORY_MB, False, NO_FILES)
+            ) as worker:
                 prove_confinement(worker, self._secrets, self._confinement)
             self._proved.add(library)
-        return self._fork(library, memory_mb, holds_secrets)
+        return self._fork(library, memory_mb, holds_secrets, files)
 
     def close(self) -> None:
         """Do nothing, since the servers end their workers when the judge ends."""
 
-    def _fork(self, library: str, memory_mb: int, holds_secrets: bool) -> Worker:
+    def _fork(
+        self, library: str, memory_mb: int, holds_secrets: bool, files: WorkerFiles
+    ) -> Worker:
         """Fork a worker. One that will hold a reference shares nothing with a student's."""
         scratch = None if holds_secrets else self._scratch
         if scratch:
             scratch.empty()
+        folder = self._shelves[holds_secrets].lay_out(files, scratch.path if scratch else None)
         ruleset = [self._ruleset(library, scratch)] if self._confinement == "landlock" else []
         ours, theirs = socket.socketpair()
         with theirs:
             pid = self._servers[library].fork(
                 [theirs.fileno(), *ruleset],
                 user=self._user + holds_secrets,
-                folder=str(scratch.path) if scratch else "/",
+                folder=str(folder),
                 memory_mb=memory_mb,
             )
         return _ForkedWorker(self._servers[library], pid, ours, scratch)
@@ -78,7 +96,9 @@ class ConfinedSandbox:
             torch = [folder / "torch" for folder in landlock.library_folders()]
             closed = [*self._secrets, *(torch if library != "torch" else ())]
             try:
-                self._rulesets[key] = landlock.ruleset(closed, scratch.path if scratch else None)
+                self._rulesets[key] = landlock.ruleset(
+                    closed, scratch.path if scratch else None, [self._shelves[scratch is None].path]
+                )
             except OSError as error:
                 raise CannotConfine(
                     f"this kernel has no Landlock ({error.strerror}). That came with Linux 5.13, "
@@ -116,7 +136,7 @@ class _ForkedWorker(Worker):
             reason = f"wrote more than {MAX_BYTES // 10**6} MB or {MAX_ENTRIES} files"
             raise WorkerLost("crashed", reason)
 
-    def _send(self, data: bytes) -> int:
+    def _send(self, data: memoryview) -> int:
         try:
             return self._channel.send(data)
         except BlockingIOError:

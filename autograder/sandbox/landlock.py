@@ -80,7 +80,7 @@ def _overlap(first: Path, second: Path) -> bool:
     return first.is_relative_to(second) or second.is_relative_to(first)
 
 
-def ruleset(secrets: Iterable[Path], scratch: Path | None) -> int:
+def ruleset(secrets: Iterable[Path], scratch: Path | None, readable: Iterable[Path] = ()) -> int:
     """Build a worker's ruleset, and return its descriptor."""
     abi = _syscall(_CREATE_RULESET, None, 0, 1)
     handled = (1 << _RIGHTS_BY_ABI.get(abi, 16)) - 1
@@ -104,6 +104,8 @@ def ruleset(secrets: Iterable[Path], scratch: Path | None) -> int:
             allow(piece, _READ)
     for folder in library_folders():
         allow(folder, _READ_DIR)  # an import lists the folder
+    for folder in readable:
+        allow(folder, _READ)
     allow(Path(os.devnull), _FILE_RIGHTS)
     if scratch:
         allow(scratch, _SCRATCH)

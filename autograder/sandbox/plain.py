@@ -13,7 +13,9 @@ import psutil
 from autograder.course.errors import GraderFault
 from autograder.sandbox.budget import Budget
 from autograder.sandbox.channel import Worker, WorkerLost
+from autograder.sandbox.files import NO_FILES, WorkerFiles
 from autograder.sandbox.launch import exit_with, launch, take_standard_streams
+from autograder.temporary import remove
 from autograder.worker import protocol
 
 _START_SECONDS = 300
@@ -23,6 +25,7 @@ class PlainWorker(Worker):
     def __init__(self, library: str) -> None:
         super().__init__()
         self._library = library
+        self._files = NO_FILES
         self._scratch = tempfile.TemporaryDirectory(
             prefix="autograder-", ignore_cleanup_errors=True
         )
@@ -51,6 +54,14 @@ class PlainWorker(Worker):
         if psutil.WINDOWS and (children := psutil.Process(self.pid).children()):
             self.pid = children[-1].pid
 
+    def give(self, files: WorkerFiles) -> None:
+        """Put copies of these files in the worker's folder, in place of the last ones."""
+        if files != self._files:
+            for entry in Path(self._scratch.name).iterdir():
+                remove(entry)
+            files.copy_to(Path(self._scratch.name))
+            self._files = files
+
     def _read_all(self) -> None:
         assert self._process.stdout
         with self._process.stdout as replies:
@@ -58,7 +69,7 @@ class PlainWorker(Worker):
                 self._chunks.put(chunk)
         self._chunks.put(b"")
 
-    def _send(self, data: bytes) -> int:
+    def _send(self, data: memoryview) -> int:
         assert self._process.stdin
         with contextlib.suppress(OSError):  # reading will show that it has ended
             self._process.stdin.write(data)
@@ -91,10 +102,17 @@ class PlainSandbox:
         if library not in self._spare:
             self._spare[library] = PlainWorker(library)
 
-    def spawn(self, library: str, memory_mb: int, holds_secrets: bool = False) -> Worker:
+    def spawn(
+        self,
+        library: str,
+        memory_mb: int,
+        holds_secrets: bool = False,
+        files: WorkerFiles = NO_FILES,
+    ) -> Worker:
         self.start(library)
         worker = self._spare.pop(library)
         worker.wait_until_ready()
+        worker.give(files)
         self.start(library)
         return worker
 

@@ -65,7 +65,7 @@ def _overview(progress: Progress) -> list[_Block]:
     if not progress.passed:
         return []
     item, name = parts[0]
-    if name in item.spec.quiz:
+    if item.states[name] == "answered":
         return [_sentence(f"`{name}` is answered. It is marked after you hand in.")]
     return [_sentence(f"{SIGNS['passed']} `{name}` passes the public checks.", _COLOURS["passed"])]
 

@@ -1,9 +1,11 @@
 """Runs the public checks through the grader's own judge, and repeats none that cannot differ."""
 
+from contextlib import suppress
 from dataclasses import replace
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
+from autograder.course.errors import GraderFault, UserError
 from autograder.course.model import Assignment, Exercise
 from autograder.course.result import ExerciseResult
 from autograder.student.packed import grader_of, version_notes
@@ -55,18 +57,28 @@ class Checker:
         exercises = []
         for exercise in self._chosen(selection):
             parts = selection[exercise.id]
-            own = self._runnable(work.exercises[exercise.id], parts)
+            companions = {part: self._companions(exercise, work, part) for part in parts}
+            own = self._runnable(work.exercises[exercise.id], {*parts}.union(*companions.values()))
             before, result = self._last.get(exercise.id, (None, None))
             if result is None or own != before or not result.cacheable:
                 result = self._mark(exercise, own)
                 self._last[exercise.id] = own, result
-            uses = {name: readings[0].uses for name, readings in own.readings.items()}
+            uses = {
+                name: (*readings[0].uses, *companions.get(name, ()))
+                for name, readings in own.readings.items()
+            }
             edited = before is not None and own != before
             exercises.append(ExerciseProgress(exercise.spec, result, parts, uses, edited))
         return Progress(exercises, (*version_notes(self._judge.course.root), *work.notes))
 
     def _chosen(self, selection: Selection) -> list[Exercise]:
         return [exercise for exercise in self._assignment.exercises if exercise.id in selection]
+
+    def _companions(self, exercise: Exercise, work: Work, part: str) -> list[str]:
+        if part in work.exercises[exercise.id].readings and find_spec(exercise.spec.library):
+            with suppress(GraderFault, UserError):  # marking reports it
+                return self._judge.scheme(exercise, None).suite.companions(part)
+        return []
 
     def _mark(self, exercise: Exercise, work: ExerciseWork) -> ExerciseResult:
         library = exercise.spec.library
@@ -75,7 +87,7 @@ class Checker:
             return ExerciseResult.withheld(exercise, advice)
         return self._judge.mark([exercise], Work({exercise.id: work}), seed=None)[0]
 
-    def _runnable(self, work: ExerciseWork, parts: tuple[str, ...]) -> ExerciseWork:
+    def _runnable(self, work: ExerciseWork, parts: set[str]) -> ExerciseWork:
         """Keep these parts, and the functions that they call, which may be a failure's cause."""
         asked = [reading for part in parts for reading in work.readings.get(part, ())]
         needed = {*parts, *(used for reading in asked for used in reading.uses)}

@@ -55,8 +55,12 @@ class History:
 
 def current_cells(runs: list[Run], assignment: Assignment) -> list[str]:
     """Return the text of each run, with blank lines in place of what later runs have replaced."""
-    functions = {name for exercise in assignment.exercises for name in exercise.spec.functions}
-    quizzes = {name for exercise in assignment.exercises for name in exercise.spec.quiz}
+    functions = {name for exercise in assignment.exercises for name in exercise.owners}
+    quizzes = {
+        name
+        for exercise in assignment.exercises
+        for name in (*exercise.spec.quiz, *exercise.spec.variables)
+    }
     latest: dict[str, str] = {}  # the text of each cell, by its id
     held_later: set[str] = set()  # the answers that later runs define, or have commented out
     held_later_without_id: set[str] = set()

@@ -92,7 +92,7 @@ class LiveCheck:
         except Exception as error:
             spec = next(item.spec for item in self._assignment.exercises if item.id == exercise)
             with as_stop():
-                focus = self._check({exercise: tuple(spec.functions)}).focus
+                focus = self._check({exercise: tuple(spec.checked)}).focus
             if focus is None:
                 raise
             if pyplot := sys.modules.get("matplotlib.pyplot"):
@@ -108,8 +108,8 @@ class LiveCheck:
         if self._history is None:
             raise UserError("`check()` works in a notebook. In a terminal, run `autograder check`.")
         cells = current_cells(self._history.runs, self._assignment)
-        paths = helpers_of(set(cells), Path.cwd())
-        helpers = read_files(paths, open_zips=False, packages=paths) if paths else None
+        paths = helpers_of(set(cells), Path.cwd(), self._assignment)
+        helpers = read_files(paths, False, paths, self._assignment.collects) if paths else None
         return self._engine.run((), check_cells, self._assignment.id, cells, helpers, selection)
 
 

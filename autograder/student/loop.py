@@ -3,6 +3,7 @@
 The suites run in this process, and the student's code in a worker.
 """
 
+import re
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -30,6 +31,8 @@ from autograder.submission.work import Files, Work
 
 T = TypeVar("T")
 
+# This is an assignment, an exercise or a part, such as `Net.loss`, and no file.
+_NAME = re.compile(r"(?i)[\w-]+(\.(?!(py|ipynb|zip|txt)$)\w+)?")
 _SETTLE_MS = 20  # an editor may empty a file before it fills it
 _LOOK_ANYWAY_SECONDS = 1  # shared and network drives may report no changes
 
@@ -49,7 +52,7 @@ def open_request(
     targets: Sequence[str], course_dir: Path | None, assignment: str | None
 ) -> Iterator[Request]:
     """Find the work and its course. A target is a path or, failing that, a name to check."""
-    names = [t for t in targets if t.replace("-", "_").isidentifier() and not Path(t).exists()]
+    names = [t for t in targets if _NAME.fullmatch(t) and not Path(t).exists()]
     paths = [Path(target) for target in targets if target not in names] or [Path()]
     for path in paths:
         if not path.exists():
@@ -67,6 +70,8 @@ def open_request(
         if not files.contents:
             raise UserError(f"{', '.join(map(str, paths))}: {' '.join(files.problems)}")
         scope = choose_scope(courses, files, names, assignment)
+        if scope.assignment.collects:
+            files = read_own(paths, scope.assignment)
         if not names and all(is_python(path.name) for path in paths):
             selection = select_in_files(scope.assignment, files)
         else:
@@ -123,7 +128,7 @@ def _saves(request: Request, warn: Callable[[Exception], None]) -> Iterator[File
             continue
         next_look = time.monotonic() + _LOOK_ANYWAY_SECONDS
         try:
-            files = read_own(request.paths)
+            files = read_own(request.paths, request.scope.assignment)
         except (UserError, GraderFault) as error:
             if last != str(error):
                 warn(error)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from autograder.course.errors import UserError
+from autograder.course.model import Assignment
 from autograder.submission.archive import Refused
 from autograder.submission.documents import read_document
 from autograder.submission.files import read_files
@@ -14,9 +15,12 @@ from autograder.submission.work import Files
 _IMPORT = re.compile(
     r"""^[ \t]*+(?:from +\.?(\w+)|import +([\w., ]+)|%run +(?:-\w +)*["']?(?:\./)?([\w-]+))""", re.M
 )
+_FILE_NAME = re.compile(
+    r"""["'](?:\./)?((?:[\w-]{1,80}/){0,9}[\w.-]{1,80}\.(?!py|whl)\w{1,12})["']"""
+)
 
 
-def read_own(paths: Sequence[Path]) -> Files:
+def read_own(paths: Sequence[Path], assignment: Assignment | None = None) -> Files:
     """Read these files and folders. A zip in a folder is skipped, as it is an earlier `submit`."""
     for path in paths:
         if not path.exists():
@@ -25,22 +29,31 @@ def read_own(paths: Sequence[Path]) -> Files:
         helper
         for path in paths
         if path.is_file()
-        for helper in helpers_of(code_in(read_files([path])), path.parent)
+        for helper in helpers_of(code_in(read_files([path])), path.parent, assignment)
     ]
     resolved = list(dict.fromkeys(path.resolve() for path in (*paths, *helpers)))
-    return read_files(resolved, open_zips=False, packages=[path.resolve() for path in helpers])
+    packages = [path.resolve() for path in helpers]
+    return read_files(resolved, False, packages, assignment.collects if assignment else ())
 
 
-def helpers_of(code: Iterable[str], folder: Path) -> list[Path]:
-    """List the files and packages in `folder` that this code imports, directly or indirectly."""
-    found: list[Path] = []
+def left_out(files: Files, folder: Path, assignment: Assignment) -> list[str]:
+    """List the files in `folder` that the code names, and that the grader will not have."""
+    named = {name for code in code_in(files) for name in _FILE_NAME.findall(code)}
+    named -= {*files.contents, *files.collected, *assignment.provided}
+    return sorted(name for name in named if (folder / name).is_file())
+
+
+def helpers_of(code: Iterable[str], folder: Path, assignment: Assignment | None) -> list[Path]:
+    """List what this code imports from `folder`, at any depth, and what the assignment collects."""
+    collected = (folder / name for name in (assignment.collects if assignment else ()))
+    found = list(filter(Path.is_file, collected))
     seen = {"autograder"}
     pending = list(code)
     while pending:
         for name in sorted(_imported(pending.pop()) - seen):
             seen.add(name)
             for path in (folder / f"{name}.py", folder / name):
-                if path.is_file() if path.suffix else any(path.glob("*.py")):
+                if path.is_file() if path.suffix else any(path.rglob("*.py")):
                     found.append(path)
                     pending += code_in(read_files([path], open_zips=False))
     return found

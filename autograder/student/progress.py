@@ -10,9 +10,10 @@ from typing import Literal, NamedTuple
 
 from autograder.course.result import ExerciseResult, PartResult
 from autograder.course.schema import ExerciseSpec
-from autograder.feedback.reports.wording import counted
+from autograder.feedback.reports.wording import counted, figure_text
 
-# A quiz answer is never "passed": the key is not on the student's machine.
+# A quiz answer is never "passed", since the key is not on the student's machine. Nor is a
+# function that has no public check.
 State = Literal["passed", "answered", "failed", "to do"]
 SIGNS: dict[State, str] = {"passed": "✓", "answered": "?", "failed": "✗", "to do": "·"}
 
@@ -36,7 +37,7 @@ class ExerciseProgress:
 
     def _state(self, part: PartResult) -> State:
         if part.status == "passed":
-            return "answered" if part.function in self.spec.quiz else "passed"
+            return "passed" if part.checks else "answered"
         return "to do" if part.cause == "not_begun" else "failed"
 
 
@@ -70,7 +71,7 @@ class Focus(NamedTuple):
     def lead(self) -> str:
         if self.caller is None:
             return ""
-        return f"`{self.caller}` calls your `{self.part.function}`, so put that right first."
+        return f"`{self.caller}` depends on your `{self.part.function}`, so put that right first."
 
 
 @dataclass(frozen=True)
@@ -115,7 +116,7 @@ class Progress:
         callees = (used for used in item.uses.get(name, ()) if item.parts[used].status != "passed")
         order = list(item.parts)
         cause = min([name, *callees], key=order.index)
-        function = item.spec.functions.get(cause)
+        function = item.spec.checked.get(cause)
         return Focus(
             item.parts[cause],
             begun=item.parts[cause].cause != "not_begun",
@@ -131,21 +132,31 @@ class Progress:
         notes = [note for item in self.exercises for note in item.result.notes]
         for item in self.exercises:
             parts = (item.parts[name] for name in item.states)
-            notes += [note for part in parts if part is not shown for note in part.notes]
+            for part in (part for part in parts if part is not shown):
+                notes += [f"`{part.function}`: {figure_text(figure)}" for figure in part.figures]
+                notes += part.notes
         return list(dict.fromkeys([*self.file_notes, *notes]))
 
     @property
     def summary(self) -> str:
         asked = [name in item.spec.quiz for item in self.exercises for name in item.selected]
         questions, sentences = sum(asked), []
-        if functions := len(asked) - questions:
+        unchecked = [
+            n
+            for i in self.exercises
+            for n, s in i.states.items()
+            if s == "answered" and n not in i.spec.quiz
+        ]
+        if functions := len(asked) - questions - len(unchecked):
             passed = self.counts["passed"]
             sentences.append(
                 f"Passing the public checks: {passed} of {counted(functions, 'function')}."
             )
+        if unchecked:
+            sentences.append(f"Written, but with no public check: {', '.join(unchecked)}.")
         if questions:
             sentences.append(
-                f"Answered ({SIGNS['answered']}): {self.counts['answered']} of "
+                f"Answered ({SIGNS['answered']}): {self.counts['answered'] - len(unchecked)} of "
                 f"{counted(questions, 'question')}, to be marked after you hand in."
             )
         return " ".join(sentences)

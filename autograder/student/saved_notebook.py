@@ -8,8 +8,7 @@ from typing import Any
 
 from autograder.course.errors import GraderFault
 from autograder.course.model import Assignment
-from autograder.student.own_files import code_in
-from autograder.submission.files import read_files
+from autograder.student.own_files import code_in, read_own
 from autograder.submission.loader import load_work
 
 
@@ -20,7 +19,7 @@ def written_notes(assignment: Assignment, folder: Path, variables: Mapping[str, 
         return []
     path = _find_notebook(folder, variables)
     try:
-        files = read_files([path]) if path else None
+        files = read_own([path], assignment) if path else None
     except GraderFault:
         files = None
     if not path or not files or not code_in(files):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from autograder.course.errors import UserError
 from autograder.course.model import Assignment, Course, Exercise
+from autograder.course.source import owner
 from autograder.student.packed import unpack_course, wheels_in
 from autograder.submission.work import Files
 
@@ -84,7 +85,8 @@ def select(assignment: Assignment, names: Sequence[str], parts_first: bool = Fal
     selection = {}
     for exercise in assignment.exercises:
         whole = not names or bool(groups & {assignment.id, exercise.id})
-        if parts := tuple(part for part in exercise.points if whole or part in wanted):
+        parts = tuple(part for part in exercise.points if whole or {part, owner(part)} & wanted)
+        if parts or whole:
             selection[exercise.id] = parts
     return selection
 
@@ -109,7 +111,7 @@ def select_in_files(assignment: Assignment, files: Files) -> Selection:
 
 
 def _part_names(assignment: Assignment) -> Iterator[str]:
-    return (part for exercise in assignment.exercises for part in exercise.points)
+    return (name for item in assignment.exercises for name in (*item.points, *item.owners))
 
 
 def _names_in(assignment: Assignment) -> list[str]:
@@ -125,4 +127,4 @@ def _defined_in(files: Files) -> set[str]:
 
 def _share(exercise: Exercise, defined: set[str]) -> float:
     """Return the fraction of the exercise's functions that are defined."""
-    return len(defined & exercise.spec.functions.keys()) / len(exercise.spec.functions)
+    return len(defined.intersection(exercise.owners)) / max(len(exercise.owners), 1)

@@ -12,6 +12,7 @@ from autograder.feedback.reports.terminal import prose
 from autograder.feedback.reports.text import one_line
 from autograder.feedback.reports.wording import some_of
 from autograder.student.loop import Request, check_once
+from autograder.student.own_files import left_out
 from autograder.student.progress import Progress, State
 from autograder.student.scope import select
 from autograder.student.stamped_zip import has_stamp, stamped_zip
@@ -28,26 +29,28 @@ class Submission:
     path: Path
     files: Files
     progress: Progress
+    left_out: list[str]
 
 
 def submit(request: Request, out: Path | None) -> Submission:
     """Pack the work and check it. Unfinished work is packed too, as the deadline may be near."""
     assignment, first = request.scope.assignment, request.paths[0]
-    path = out or (first if first.is_dir() else first.parent)
+    folder = first if first.is_dir() else first.parent
+    path = out or folder
     if path.is_dir():
         path /= f"{assignment.id}-submission.zip"
     if path.suffix.lower() != ".zip":
         raise UserError(f"{path} is not a folder, and its name does not end in .zip. Give either.")
     if path.exists() and not has_stamp(path, _STAMP):
         raise UserError(f"{path} exists, and `submit` did not make it. Move it, or use --out.")
-    write_whole(path, stamped_zip(request.files.contents, _STAMP))
+    write_whole(path, stamped_zip(request.files.contents | request.files.collected, _STAMP))
     # The check and the receipt are of the zip itself, because that is what the grader will read.
-    packed = read_files([path])
+    packed = read_files([path], collects=assignment.collects)
     packed = replace(
         packed, problems=tuple(dict.fromkeys(request.files.problems + packed.problems))
     )
     progress = check_once(replace(request, files=packed, selection=select(assignment, [])))
-    return Submission(path, packed, progress)
+    return Submission(path, packed, progress, left_out(packed, folder, assignment))
 
 
 def submission_view(submission: Submission) -> RenderableType:
@@ -80,7 +83,12 @@ def submission_view(submission: Submission) -> RenderableType:
         lines.append(Text("No answer was found at all. Have you saved your work?", "bold red"))
     elif progress.focus:
         lines.append(prose("For details, run `autograder check`. You can submit again later."))
-    names = some_of([one_line(name) for name in submission.files.contents], _MAX_LISTED)
+    if submission.left_out:
+        named = some_of([f"`{one_line(name)}`" for name in submission.left_out], _MAX_LISTED)
+        text = f"Left out: {named}. The grader will not have that, so no answer may read it."
+        lines.append(prose(text, "yellow"))
+    packed = (*submission.files.contents, *submission.files.collected)
+    names = some_of([one_line(name) for name in packed], _MAX_LISTED)
     parts = (part for item in progress.exercises for part in item.result.parts)
     used = dict.fromkeys(one_line(part.defined_at.file) for part in parts if part.defined_at)
     taken = Text.assemble(("It takes your answers from: ", "bold"), some_of([*used], _MAX_LISTED))

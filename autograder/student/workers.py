@@ -5,6 +5,7 @@ On a student's own machine, no input is secret.
 
 from autograder.sandbox.budget import Budget
 from autograder.sandbox.channel import Worker, WorkerLost
+from autograder.sandbox.files import NO_FILES, WorkerFiles
 from autograder.sandbox.plain import PlainWorker
 from autograder.worker import protocol, wire
 from autograder.worker.arguments import as_argument
@@ -29,9 +30,9 @@ class KeptWorker(PlainWorker):
             self._started = self._is_sound()
         self.in_use = True
 
-    def exchange(self, request: bytes, budget: Budget) -> bytes:
+    def exchange(self, request: bytes, budget: Budget, most: int = wire.RESULT_BYTES) -> bytes:
         self._exchanging = True  # and it stays so if this fails
-        reply = super().exchange(request, budget)
+        reply = super().exchange(request, budget, most)
         self._exchanging = False
         return reply
 
@@ -59,9 +60,16 @@ class OwnSandbox:
     def start(self, library: str) -> None:
         self._idle(library)
 
-    def spawn(self, library: str, memory_mb: int, holds_secrets: bool = False) -> Worker:
+    def spawn(
+        self,
+        library: str,
+        memory_mb: int,
+        holds_secrets: bool = False,
+        files: WorkerFiles = NO_FILES,
+    ) -> Worker:
         worker = self._idle(library)
         worker.take()
+        worker.give(files)
         return worker
 
     def close(self) -> None:

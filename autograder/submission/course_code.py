@@ -4,21 +4,23 @@ import functools
 from collections.abc import Mapping
 
 from autograder.course.errors import UserError
+from autograder.course.model import Exercise
+from autograder.course.source import owner
 from autograder.submission.assembly import program_of
 from autograder.submission.documents import script
 from autograder.submission.history import Extent, History, Wanted
-from autograder.submission.modules import Project
+from autograder.submission.modules import Module, Project
 from autograder.submission.needs import END, Needs
 from autograder.worker.program import Program
 
 
 class CourseCode:
-    """Some files that may import each other, given by module name. The first holds the answers."""
+    """Some files that may import each other, by path. Answers are looked for only in `sources`."""
 
-    def __init__(self, sources: Mapping[str, str]) -> None:
-        documents = [script(f"{name}.py", source) for name, source in sources.items()]
+    def __init__(self, sources: Mapping[str, str], importable: Mapping[str, str] = {}) -> None:
+        documents = [script(name, text) for name, text in {**importable, **sources}.items()]
         self._project = Project(documents, "course")
-        self._module = self._project.modules[0]
+        self._modules = [module for module in self._project.modules if module.file in sources]
         self._history = functools.cache(lambda module: History(module, Wanted(())))
         for module in self._project.modules:
             for at, statement in enumerate(module.statements):
@@ -28,20 +30,41 @@ class CourseCode:
             raise UserError(self._project.problems[0])
 
     def program(self, answers: Mapping[str, str]) -> Program:
-        """Make the program for some parts. `answers` gives each one's name in the code."""
-        needs, module = self._needs(*answers.values()), self._module
-        found = {p: (name, (module, needs.used[module, name])) for p, name in answers.items()}
+        """Make the program for some top-level answers. `answers` gives each one's name here."""
+        needs, found = self._needs(*answers.values()), {}
+        for part, name in answers.items():
+            module = self._holder(name)
+            found[part] = name, (module, needs.used[module, name])
         return program_of(needs, found)
 
     def reached_from(self, name: str) -> set[str]:
-        """List every global that a function may use, at any depth."""
+        """List every global that a function or a class may use, at any depth."""
         return {reached for _, reached in self._needs(name).names}
+
+    def _holder(self, name: str) -> Module:
+        """Find the file that defines a name or, failing that, one that imports it."""
+
+        def defines(module: Module) -> bool:
+            return any(module.statements[at].kind != "import" for at in module.binders_of(name))
+
+        if binding := [module for module in self._modules if module.binders_of(name)]:
+            return max(binding, key=defines)
+        files = " or ".join(module.file for module in self._modules) or "The folder"
+        raise UserError(f"{files} does not define `{name}`. Add it at the top level.")
 
     def _needs(self, *names: str) -> Needs:
         needs, self._project.meter.steps = Needs(self._history, {}, Extent.IMPORT), 0
         for name in names:
-            if not self._module.binders_of(name):
-                file = self._module.file
-                raise UserError(f"{file} does not define `{name}`. Add it at the top level.")
-            needs.add(self._module, name, END)
+            needs.add(self._holder(name), name, END)
         return needs
+
+
+def whole_program(exercise: Exercise, sources: Mapping[str, str]) -> Program:
+    """Make a program of all answers in these files. It has the reference's collected files."""
+    tops = {owner(part): owner(part) for part in exercise.spec.checked}
+    program = CourseCode(sources, exercise.provided_code).program(tops)
+    return program._replace(collected=tuple(exercise.reference_collected.items()))
+
+
+def reference_program(exercise: Exercise) -> Program:
+    return whole_program(exercise, exercise.reference_files)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from autograder.submission import limits
 from autograder.submission.archive import Refused
 from autograder.submission.files import is_python
+from autograder.submission.pictures import pictures_in
 
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
@@ -19,11 +20,13 @@ class Cell(NamedTuple):
     number: int | None  # None in a .py file
     ids: tuple[str, ...] = ()  # its own id and nbgrader's: hints, never needed
     line: int = 1  # of its first line, where it is a piece of a script
+    pictures: tuple[bytes, ...] = ()  # only of a written answer's cell
 
 
 class Document(NamedTuple):
     file: str
     cells: tuple[Cell, ...]
+    path: str = ""  # where imports find it, if that is not `file`
 
 
 def clean_text(text: str) -> str:
@@ -101,4 +104,7 @@ def _cell(cell: Any, number: int) -> Cell:
         _field(metadata, "id", str),  # where Colab keeps it
         _field(_field(metadata, "nbgrader", dict), "grade_id", str),
     )
-    return Cell(kind if kind in ("code", "markdown") else "raw", text, number, ids)
+    pictures: tuple[bytes, ...] = ()
+    if any(id_.endswith("_written") for id_ in ids):
+        text, pictures = pictures_in(cell, text)
+    return Cell(kind if kind in ("code", "markdown") else "raw", text, number, ids, 1, pictures)

@@ -24,6 +24,7 @@ _PYTHON = re.compile(r"\.py(\.txt)?$", re.IGNORECASE)
 _NOTEBOOK = re.compile(r"\.ipynb(\.json|\.txt)?$", re.IGNORECASE)
 _MAYBE_NOTEBOOK = re.compile(r"(\.json|\.txt|\.ipynb[^/]*|(^|/)[^./]+)$", re.IGNORECASE)
 _NOTEBOOK_START = re.compile(rb'[^{\w]*\{.*"(cells|nbformat|worksheets)"\s*:', re.DOTALL)
+_COPY_NUMBER = re.compile(r"( ?\(\d+\)|-\d+)(?=\.\w+$)")  # as a browser or Canvas adds it
 _MAX_PROBLEMS = 10
 
 Parts = tuple[str, ...]
@@ -50,14 +51,17 @@ def is_python(name: str) -> bool:
 
 
 def read_files(
-    paths: Sequence[Path], open_zips: bool = True, packages: Container[Path] = ()
+    paths: Sequence[Path],
+    open_zips: bool = True,
+    packages: Container[Path] = (),
+    collects: Iterable[str] = (),
 ) -> Files:
-    """Read the code in these files, folders and zips.
+    """Read the code in these files, folders and zips, and the files whose names `collects` has.
 
     Without `open_zips`, a zip inside a folder is passed over. In a student's own folder, such a
     zip is what an earlier `submit` packed. The folders among `packages` keep their names.
     """
-    reader = _Reader(open_zips)
+    reader = _Reader(open_zips, collects)
     found: Contents = {}
     try:
         for path in paths:
@@ -69,9 +73,10 @@ def read_files(
     # Without the enclosing folders, the same work has the same names however it was packed.
     shared = 0 if packages else enclosing_folders(found)
     contents = {"/".join(parts[shared:]): found[parts] for parts in sorted(found)}
-    if not contents and not reader.problems:
+    if not (contents or reader.collected or reader.problems):
         reader.problems.append(_nothing_usable(reader.others))
-    return Files(contents, _receipt(contents), tuple(reader.problems))
+    collected = dict(sorted(reader.collected.items()))
+    return Files(contents, _receipt(contents | collected), tuple(reader.problems), collected)
 
 
 def enclosing_folders(paths: Iterable[Parts]) -> int:
@@ -133,7 +138,9 @@ def _read_path(path: Path, size: int) -> bytes:
 class _Reader:
     """Reads within the limits. Shallow files go first, so a limit costs the least likely ones."""
 
-    def __init__(self, open_zips: bool) -> None:
+    def __init__(self, open_zips: bool, collects: Iterable[str]) -> None:
+        self._collects = {name.casefold(): name for name in collects}
+        self.collected: dict[str, bytes] = {}
         self._open_zips = open_zips
         self.problems: list[str] = []
         self.others: list[str] = []
@@ -229,6 +236,9 @@ class _Reader:
             try:
                 if item.parts[-1].lower().endswith(".zip"):
                     zips.append(item)
+                elif name := self._collected_as(item.parts[-1].casefold()):
+                    if name not in self.collected:
+                        self.collected[name] = self._load(item)
                 elif self._is_code(item):
                     found[item.parts] = self._load(item)
                 elif len(self.others) < 4:
@@ -241,6 +251,11 @@ class _Reader:
             except Refused as reason:
                 self._refuse(item.parts, reason)
         return found
+
+    def _collected_as(self, name: str) -> str | None:
+        if not self._collects:
+            return None
+        return self._collects.get(name) or self._collects.get(_COPY_NUMBER.sub("", name))
 
     def _is_code(self, item: _File) -> bool:
         name = item.parts[-1]

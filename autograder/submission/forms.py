@@ -3,6 +3,7 @@
 import ast
 from typing import Literal
 
+from autograder.course.source import owner
 from autograder.submission.names import root_of
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -101,5 +102,6 @@ def checked_names(node: ast.stmt) -> frozenset[str] | None:
     """Give the names in the handout's `check(…)`, or None for any other statement."""
     match node:
         case ast.Expr(ast.Call(ast.Name("check") | ast.Attribute(attr="check"), arguments)):
-            return frozenset(root_of(item) or str(getattr(item, "value", "")) for item in arguments)
+            names = (root_of(item) or str(getattr(item, "value", "")) for item in arguments)
+            return frozenset(map(owner, names))
     return None

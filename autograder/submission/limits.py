@@ -18,6 +18,8 @@ CODE_CHARACTERS = 1_000_000  # all code that is parsed
 SYNTAX_ERRORS = 200  # in one cell or file
 STEPS = 200_000  # names followed for one exercise
 WRITTEN_CHARACTERS = 20_000
+PICTURES = 6  # in one written answer
+PICTURE_BYTES = 4 * MB
 
 
 class TooTangled(Exception):

@@ -2,21 +2,25 @@
 
 import functools
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from autograder.course.model import Assignment, Exercise, WrittenQuestion
 from autograder.course.result import Listing, WrittenAnswer
+from autograder.course.source import owner
 from autograder.submission import limits
 from autograder.submission.answers import Answers
 from autograder.submission.archive import Refused
 from autograder.submission.documents import Cell, Document, clean_text, read_document, script
 from autograder.submission.history import Found, History, State, Wanted
+from autograder.submission.layout import lay_out
+from autograder.submission.methods import by_part
 from autograder.submission.modules import Module, Project
 from autograder.submission.near_miss import near_miss
 from autograder.submission.readings import Reader
 from autograder.submission.skipped import skipped_notes
 from autograder.submission.statements import statements_of
 from autograder.submission.syntax import meaning
-from autograder.submission.work import ExerciseWork, Files, Unusable, Work
+from autograder.submission.work import ExerciseWork, Files, Reading, Unusable, Work
 from autograder.submission.written import written_answer
 
 PACKAGE = "handin"
@@ -25,7 +29,7 @@ _PROBLEMS_SHOWN = 10
 
 
 def load_work(files: Files, assignment: Assignment) -> Work:
-    return _Loader(*_documents(files), assignment, live=False).work()
+    return _Loader(*_documents(files), files.collected, assignment, live=False).work()
 
 
 def load_cells(
@@ -43,7 +47,9 @@ def load_cells(
             size += len(text)
     imported, problems = _documents(helpers) if helpers else ([], [])
     documents = [Document(file, tuple(history[::-1])), *imported]
-    return _Loader(documents, problems, assignment, live=True).work()
+    return _Loader(
+        documents, problems, helpers.collected if helpers else {}, assignment, live=True
+    ).work()
 
 
 def _documents(files: Files) -> tuple[list[Document], list[str]]:
@@ -79,21 +85,30 @@ def _handed_out(functions: tuple[str, ...], texts: tuple[str, ...]) -> dict[str,
 
 
 @functools.lru_cache(maxsize=64)
-def _starter(file: str, text: str) -> Module:
-    return Project([script(file, text)], f"{PACKAGE}_starter").modules[0]
+def _starter(file: str, text: str, provided: tuple[tuple[str, str], ...]) -> Module:
+    given = [script(*item) for item in provided]
+    return Project([script(file, text)], f"{PACKAGE}_starter", given).modules[-1]
 
 
 class _Loader:
     def __init__(
-        self, documents: list[Document], problems: list[str], assignment: Assignment, live: bool
+        self,
+        documents: list[Document],
+        problems: list[str],
+        collected: dict[str, bytes],
+        assignment: Assignment,
+        live: bool,
     ) -> None:
-        self.project = Project(documents, PACKAGE)
+        own, given, self.notes = lay_out(documents, assignment)
+        self.project = Project(own, PACKAGE, given)
+        self.own_modules = [m for m in self.project.modules if m not in self.project.given]
+        self.collected = collected
         self.assignment = assignment
         self.live = live
         self.statements_run: set[tuple[Module, int]] = set()
         self.flags: list[str] = []
         self.attempted = False
-        self.parts = {part for exercise in assignment.exercises for part in exercise.points}
+        self.parts = {owner(part) for exercise in assignment.exercises for part in exercise.points}
         self.written_names = set(assignment.written)
         self.experiments = tuple(exercise.experiment or "" for exercise in assignment.exercises)
         self.modules = self.project.mentioning([*self.parts, *self.written_names])
@@ -109,7 +124,7 @@ class _Loader:
         if whole and not self.attempted and not problems:
             self.flags.append("No answer was found: the files are untouched, empty, or other work.")
         notes = skipped_notes(self.modules, self.statements_run, self.parts)
-        return Work(exercises, (*problems, *notes), (*problems, *self.flags))
+        return Work(exercises, (*problems, *self.notes, *notes), (*problems, *self.flags))
 
     def exercise(self, exercise: Exercise) -> ExerciseWork:
         self.project.meter.steps = 0
@@ -126,7 +141,7 @@ class _Loader:
             return ExerciseWork({}, unusable, {}, self.written(exercise, lambda module: ()))
 
     def read(self, exercise: Exercise) -> ExerciseWork:
-        functions, quiz = tuple(exercise.spec.functions), tuple(exercise.spec.quiz)
+        functions, quiz = exercise.owners, (*exercise.spec.variables, *exercise.spec.quiz)
         handed_out = _handed_out(functions, (exercise.starter, *self.experiments))
         wanted = Wanted(functions, quiz, handed_out, exercise.spec.library == "numpy")
         history = functools.cache(lambda module: History(module, wanted))
@@ -145,7 +160,8 @@ class _Loader:
         self.report_rivals(answers, notes)
 
         # A name that the student's file lacks is taken from the starter, as if it were still there.
-        starter = _starter(f"exercises/{exercise.id}/starter.py", exercise.starter)
+        text, provided = "" if exercise.is_package else exercise.starter, exercise.provided_code
+        starter = _starter(f"exercises/{exercise.id}/starter.py", text, tuple(provided.items()))
         starter.project.meter.steps = 0
         suppliers = dict.fromkeys(sorted(starter.binders.keys() - self.parts), starter)
         suppliers |= {part: answer.module for part, answer in chosen.items()}
@@ -155,7 +171,26 @@ class _Loader:
         readings = {part: reader.all(part, chosen[part], first[part]) for part in chosen}
         self.statements_run |= reader.statements_run
         told = {part: tuple(lines) for part, lines in notes.items() if lines}
-        return ExerciseWork(readings, unusable, told, self.written(exercise, answers.rank))
+        if exercise.spec.collects:
+            readings = self.with_collected(exercise, readings)
+        work = ExerciseWork(readings, unusable, told, self.written(exercise, answers.rank))
+        return by_part(exercise, work)
+
+    def with_collected(
+        self, exercise: Exercise, readings: dict[str, tuple[Reading, ...]]
+    ) -> dict[str, tuple[Reading, ...]]:
+        """Add the student's other files, such as weights, to each program."""
+        names = exercise.spec.collects
+        self.notes += [
+            f"`{name}` was not found among your files."
+            for name in names
+            if name not in self.collected
+        ]
+        files = tuple((name, self.collected[name]) for name in names if name in self.collected)
+        return {
+            part: tuple(replace(r, program=r.program._replace(collected=files)) for r in own)
+            for part, own in readings.items()
+        }
 
     def report_rivals(self, answers: Answers, notes: dict[str, list[str]]) -> None:
         disputes: dict[tuple[str, str], list[str]] = {}
@@ -174,7 +209,7 @@ class _Loader:
         ]
 
     def missing(self, exercise: Exercise, part: str, starter: Found | None) -> Unusable:
-        is_quiz = part in exercise.spec.quiz
+        is_quiz = part not in exercise.owners
         message = f"`{part}` was not found."
         if starter is None and self.problems:
             return Unusable("missing", "unreadable", f"{message} {self.problems[0]}")
@@ -184,7 +219,7 @@ class _Loader:
         parameters = None if is_quiz else exercise.signatures.get(part, ())
         texts = (*self.experiments, *(item.starter for item in self.assignment.exercises))
         taken = self.parts.union(self.written_names, *map(_definitions, texts))
-        if hint := near_miss(part, parameters, self.project.modules, taken):
+        if hint := near_miss(part, parameters, self.own_modules, taken):
             self.attempted = True
             return Unusable("missing", "misplaced", f"{message} {hint}")
         if self.problems:
@@ -194,14 +229,14 @@ class _Loader:
     def written(
         self, exercise: Exercise, rank: Callable[[Module], tuple[object, ...]]
     ) -> dict[str, WrittenAnswer]:
-        modules = sorted(self.project.modules, key=rank) if exercise.written else []
+        modules = sorted(self.own_modules, key=rank) if exercise.written else []
         return {item: self.answer(asked, modules) for item, asked in exercise.written.items()}
 
     def answer(self, question: WrittenQuestion, modules: list[Module]) -> WrittenAnswer:
         """Take a written answer from the first of these files that has one."""
         found: dict[str, tuple[Module, WrittenAnswer]] = {}
         for module in modules:
-            if (answer := written_answer(module, question, self.assignment)).text:
+            if (answer := written_answer(module, question, self.assignment, {})).text:
                 found.setdefault(answer.text, (module, answer))
         if len(found) > 1:
             shown, other, *_ = (module.file for module, _ in found.values())
@@ -209,9 +244,14 @@ class _Loader:
                 f"`{shown}` and `{other}` have different written answers for `{question.name}`. "
                 f"That in `{shown}` is shown."
             )
-        self.attempted |= bool(found)
-        blank = WrittenAnswer(max_score=question.points, kind=question.answer)
-        return next((answer for _, answer in found.values()), blank)
+        first, known = next(iter(found.values()), (None, None))
+        answer = (
+            known
+            if known and not self.collected
+            else written_answer(first, question, self.assignment, self.collected)
+        )
+        self.attempted |= bool(answer.text)
+        return answer
 
 
 def _syntax_error(found: Found) -> Unusable:

@@ -34,7 +34,7 @@ class Module:
         self.project = project
         self.name = name
         self.key = key
-        self.file, self.cells = document
+        self.file, self.cells = document.file, document.cells
         self.folder = key[:-1]
         self.cell_numbers: list[int | None] = []
         self._links: dict[Import, Link | None] = {}
@@ -149,9 +149,14 @@ class Module:
 
 
 class Project:
-    """All modules of one submission. `package` names the folder that they lie in, in a worker."""
+    """All modules of one submission. `package` names the folder that they lie in, in a worker.
 
-    def __init__(self, documents: Iterable[Document], package: str) -> None:
+    The `given` files are the course's. An import finds them first, and they hold no answers.
+    """
+
+    def __init__(
+        self, documents: Iterable[Document], package: str, given: Iterable[Document] = ()
+    ) -> None:
         self.modules: list[Module] = []
         self.importable: dict[Key, Module] = {}
         self.problems: list[str] = []
@@ -159,12 +164,15 @@ class Project:
         self._package = package
         self._by_last_name: dict[str, list[Module]] = {}
         self._characters = 0
+        for document in given:
+            self._add_document(document)
+        self.given, self._given_keys = set(self.modules), set(self.importable)
         # A .py file has the first claim on its name, ahead of a notebook.
         for document in sorted(documents, key=lambda found: not is_python(found.file)):
             self._add_document(document)
 
     def _add_document(self, document: Document) -> None:
-        *folder, file = document.file.split("/")
+        *folder, file = (document.path or document.file).split("/")
         stem = re.sub(r"(?i)\.(py|ipynb)(\.\w+)?$", "", file)
         cells, written = [], dict[Key, tuple[Cell, ...]]()
         for cell in (part for whole in document.cells for part in _unhidden(whole)):
@@ -186,7 +194,7 @@ class Project:
         module = self._at(key)
         if module.file:
             module = Module(self, f"{module.name}:{len(self.modules)}", key, document)
-        module.file, module.cells = document
+        module.file, module.cells = document.file, document.cells
         self.modules.append(module)
         return module
 
@@ -206,6 +214,8 @@ class Project:
             return self.importable.get(folder[: max(0, len(folder) - dots + 1)] + words)
         if words[0] in _ALWAYS_INSTALLED:
             return None
+        if words in self._given_keys:
+            return self.importable[words]
         for length in range(len(folder), -1, -1):
             if found := self.importable.get(folder[:length] + words):
                 return found
@@ -235,6 +245,7 @@ class Project:
         return [
             module
             for module in sorted(self.modules, key=lambda module: module.file.count("/"))
+            if module not in self.given
             if any(name in cell.text for cell in module.code for name in names)
         ]
 

@@ -28,6 +28,7 @@ class Files:
     contents: dict[str, bytes]
     receipt: str  # a hash of names and contents; packing them in a zip leaves it the same
     problems: tuple[str, ...] = ()  # what was refused or could not be read, and why
+    collected: dict[str, bytes] = field(default_factory=dict)  # the other files asked for, by name
 
 
 @dataclass(frozen=True)

@@ -8,19 +8,29 @@ question.
 
 import functools
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from autograder.course.model import Assignment, WrittenQuestion
+from autograder.course.model import PICTURE_ENDINGS, Assignment, WrittenQuestion
 from autograder.course.result import WrittenAnswer
+from autograder.course.schema import AnswerKind
 from autograder.submission import limits
 from autograder.submission.documents import Cell, clean_text
 from autograder.submission.modules import Module
+from autograder.submission.pictures import shown
 from autograder.submission.statements import statements_of
 
 PLACEHOLDER = "YOUR ANSWER HERE"
-INSTRUCTION = "*Double-click the next cell to write your answer.*"
+INSTRUCTIONS: dict[AnswerKind, str] = {
+    "text": "*Double-click the next cell to write your answer.*",
+    "code": "*Write your code in the next cell. A person will read it.*",
+    "picture": "*Draw your picture in the next cell, and save the notebook with it showing.*",
+}
+SAVE_PICTURE = "Save your picture as {}.png beside this file."
 
 _OF_AN_EXERCISE = ("def", "class", "import", "broken")
+# nbgrader puts the second in a cell of code.
+_UNTOUCHED = re.compile(rf"(# )?{PLACEHOLDER}|# YOUR CODE HERE\s+raise NotImplementedError\(\)")
 _POINTS = r"\([\d.]+ points?\)"
 _EXPORT_MARKS = re.compile(r"In ?\[[ \d*]*\]:|%%( .*)?|<\w+cell>|[-=]{3}.*")
 # These ids and names belong to another question or section of the handout.
@@ -37,10 +47,20 @@ def question_heading(question: WrittenQuestion) -> str:
 
 
 def written_answer(
-    module: Module, question: WrittenQuestion, assignment: Assignment
+    module: Module | None,
+    question: WrittenQuestion,
+    assignment: Assignment,
+    files: Mapping[str, bytes],
 ) -> WrittenAnswer:
-    text = _text(module, question, assignment)
-    return WrittenAnswer(max_score=question.points, text=text, kind=question.answer)
+    """Read one file's answer. Its picture may also be among the `files` that were collected."""
+    cells = module.cells if module else ()
+    found = [picture for cell in cells if question.item in cell.ids for picture in cell.pictures]
+    found += filter(None, (files.get(question.name + ending) for ending in PICTURE_ENDINGS))
+    lines, pictures = shown(found)
+    text = "\n".join([_text(module, question, assignment) if module else "", *lines]).strip()
+    return WrittenAnswer(
+        max_score=question.points, text=text, kind=question.answer, pictures=pictures
+    )
 
 
 def _text(module: Module, asked: WrittenQuestion, assignment: Assignment) -> str:
@@ -63,7 +83,7 @@ def _text(module: Module, asked: WrittenQuestion, assignment: Assignment) -> str
             text = given.sub("", reworded.sub("", text))
             if name not in names and (ends := following.search(text)):
                 text, inside = text[: ends.start()], False
-            if (text := text.replace(PLACEHOLDER, "").strip()).strip("*_ \n") and text not in texts:
+            if (text := _UNTOUCHED.sub("", text).strip()).strip("*_ \n") and text not in texts:
                 texts.append(text)
     answer = clean_text("\n\n".join(texts))
     if len(answer) > limits.WRITTEN_CHARACTERS:
@@ -81,7 +101,8 @@ def _question(heading: str, prompt: str) -> tuple[re.Pattern[str], ...]:
     # The .py file wraps its lines, also after a hyphen.
     in_file = rf"Written question {_POINTS}\.\s+" + words.replace(r"\-", r"\-\s*")
     start = rf"^[ \t]*{re.escape(heading)}[ \t]*$|{in_file}"
-    given = rf"{start}|{words}\s*{_POINTS}|{re.escape(INSTRUCTION)}"
+    instructions = [*map(re.escape, INSTRUCTIONS.values()), SAVE_PICTURE.format(r"\w+")]
+    given = rf"{start}|{words}\s*{_POINTS}|{'|'.join(instructions)}"
     reworded = rf"^{re.escape(heading)}(?![\s\S]{{0,9999}}?{words})[\s\S]{{0,9999}}?{_POINTS}"
     return tuple(re.compile(pattern, re.M) for pattern in (start, given, reworded))
 

@@ -2,6 +2,7 @@
 
 import errno
 import traceback
+from types import FrameType
 
 from autograder.worker.protocol import Error
 
@@ -32,9 +33,14 @@ def file_of(index: int) -> str:
     return f"{_FILE_PREFIX}{index}>"
 
 
+def frame_of(frame: FrameType, line: int) -> tuple[int, int]:
+    """Give the index of the statement that a frame runs, and the line in it: see under_header."""
+    return int(frame.f_code.co_filename[len(_FILE_PREFIX) : -1]), line - 1
+
+
 def describe(error: BaseException) -> Error:
     frames = [
-        (int(frame.f_code.co_filename[len(_FILE_PREFIX) : -1]), line - 1)  # see under_header
+        frame_of(frame, line)
         for frame, line in traceback.walk_tb(error.__traceback__)
         if frame.f_code.co_filename.startswith(_FILE_PREFIX) and line
     ]

@@ -1,19 +1,31 @@
 """Answers a judge's requests by running a program's code."""
 
 import json
+import operator
 import pkgutil
-import sys
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from autograder.worker import protocol, wire
-from autograder.worker.arguments import REVIVERS, models
+from autograder.worker.arguments import as_argument, is_own, models, revivers
+from autograder.worker.changes import arrays_in, snapshot
 from autograder.worker.errors import describe
 from autograder.worker.namespace import Namespace
 from autograder.worker.program import Statement
-from autograder.worker.protocol import Call, Setup
+from autograder.worker.protocol import Call, Refusal, Setup
+
+_TOOLS: dict[str, Callable[..., Any]] = {
+    "same": lambda value: value,
+    "formula": lambda source, **names: eval(source, {"np": np, **names}),
+    "build": lambda name, *args, **kwargs: pkgutil.resolve_name(name)(*args, **kwargs),
+    "setattr": setattr,
+    "delattr": delattr,
+    "getitem": operator.getitem,
+    "setitem": operator.setitem,
+    "delitem": operator.delitem,
+}
 
 
 class Executor:
@@ -21,54 +33,109 @@ class Executor:
 
     def __init__(self, ask_judge: Callable[[bytes], bytes] = lambda _: protocol.REFUSED) -> None:
         self._ask_judge = ask_judge
-        self._namespace = Namespace(Setup([], (), {}, {}, None), ask_judge)
+        self._namespace = Namespace(Setup([], (), {}), ask_judge)
         self._kept: list[Any] = []
-        self._revivers: dict[str, wire.Reviver] = {**REVIVERS, "h": self._resolve}
+        self._once: dict[tuple[str, str], Any] = {}  # results and exceptions, by part and call
+        self._revivers = revivers(lambda name: self._namespace.own_class(name))
+        self._revivers["h"] = self._resolve
 
-    def answer(self, request: bytes) -> bytes:
-        kind, data = request[:1], request[1:]
+    def answer(self, request: bytes | bytearray) -> bytes:
+        """Answer a request. A bytearray is emptied once it is read, as it may hold a data set."""
+        kind = request[:1]
         if kind == protocol.LOAD:
-            return self._load(*json.loads(data))
+            return self._load(*json.loads(request[1:]))
         if kind == protocol.FIRST_CALL:
             self._kept.clear()
-        return self._call(data)
-
-    def _load(self, setup: list[Any] | None, statements: list[Any]) -> bytes:
-        if setup:
-            self._namespace.close()
-            self._namespace = Namespace(Setup(*setup), self._ask_judge)
-        for index, fields in statements:
-            self._namespace.run(index, Statement(*fields))
-        return protocol.VALUE
-
-    def _call(self, data: bytes) -> bytes:
         try:
-            call = Call(*wire.decode(data, self._revivers))
-            if call.training_state:
-                return protocol.VALUE + wire.encode((self._train(call), []), self._keep)
-            kwargs = call.kwargs or {}
-            arguments = dict(enumerate(call.args)) | kwargs
-            # Objects that the suite keeps in the worker are there to be changed.
-            before = {
-                key: _snapshot(value)
-                for key, value in arguments.items()
-                if not any(value is kept for kept in self._kept)
-            }
-            inputs = [call.args[at].requires_grad_() for at in call.wrt]
-            result = self._function(call.target)(*call.args, **kwargs)
-            changed = [key for key, old in before.items() if _snapshot(arguments[key]) != old]
-            if inputs:
-                result = models().gradients(result, inputs, call.upstream)
-                if result is None:
-                    return protocol.REFUSED + wire.encode(protocol.NOT_DIFFERENTIABLE, self._keep)
-            if call.keep:
-                result = self._keep(result)
-            return protocol.VALUE + wire.encode((result, changed), self._keep)
+            call = Call(*wire.decode(request, self._revivers, start=1))
+            if isinstance(request, bytearray):
+                request.clear()
+            return protocol.VALUE + self._encoded(call, *self._call(call))
         except wire.TooLarge:
             return protocol.REFUSED + wire.encode(protocol.TOO_LARGE, self._keep)
+        except Refusal as refusal:
+            return protocol.REFUSED + wire.encode(str(refusal), self._keep)
         except BaseException as error:
             described = describe(self._namespace.root_cause(error))
             return protocol.RAISED + wire.encode(described, self._keep)
+
+    def _load(self, fields: list[Any] | None, statements: list[Any]) -> bytes:
+        if fields:
+            setup = Setup(*fields)
+            self._namespace.close()
+            self._namespace = Namespace(setup, self._ask_judge)
+            # What another reading trained does not count for this one, and an exception's frames
+            # point into the last program.
+            self._once = {
+                key: result
+                for key, result in self._once.items()
+                if key[0] != setup.part and not isinstance(result, BaseException)
+            }
+        for index, statement in statements:
+            self._namespace.run(index, Statement(*statement))
+        return protocol.VALUE
+
+    def _call(self, call: Call) -> tuple[Any, list[int | str], dict[str, Any]]:
+        """Give the result, the arguments that changed, and what else the judge asked for."""
+        if call.training_state:
+            return self._train(call), [], {}
+        kwargs, watcher = call.kwargs or {}, self._namespace.watcher
+        arguments = dict(enumerate(call.args)) | kwargs
+        # Objects that the suite keeps in the worker are there to be changed.
+        copies = {k: v for k, v in arguments.items() if not any(v is kept for kept in self._kept)}
+        before = {key: snapshot(value) for key, value in copies.items()}
+        arrays = list(arrays_in(copies)) if protocol.CHANGES in call.wants else None
+        inputs = models().inputs_at(call.args, call.wrt) if call.wrt else []
+        if watcher:
+            watcher.begin_call()
+        result = self._result(call, kwargs)
+        changed = [key for key, old in before.items() if snapshot(arguments[key]) != old]
+        more = watcher.report() if watcher else {}
+        if arrays is not None and (changed or any(map(is_own, copies.values()))):
+            more["changes"] = arrays, copies
+        if protocol.HOLD in call.wants:
+            more["held"] = self._keep(result).number
+        if inputs and protocol.OBJECTS in call.wants and call.upstream is None:
+            more["traced"] = models().traced(result)
+        elif inputs:
+            result = models().gradients(result, inputs, call.upstream)
+        return self._keep(result) if call.keep else result, changed, more
+
+    def _result(self, call: Call, kwargs: dict[str, Any]) -> Any:
+        function = self._function(call.target)
+        if protocol.READ in call.wants:
+            return sorted(function, key=str) if isinstance(function, set) else function
+        if not call.once:
+            return function(*call.args, **kwargs)
+        key = call.target, call.once
+        if key not in self._once:
+            try:
+                self._once[key] = function(*call.args, **kwargs)
+            except Exception as error:
+                self._once[key] = error
+        if isinstance(self._once[key], BaseException):
+            raise self._once[key]
+        return self._once[key]
+
+    def _encoded(self, call: Call, result: Any, changed: Any, more: dict[str, Any]) -> bytes:
+        def encode(value: Any) -> bytes:
+            other = as_argument if protocol.OBJECTS in call.wants else self._keep
+            reply = (value, changed, more) if more else (value, changed)
+            return wire.encode(reply, other, self._namespace.result_bytes)
+
+        try:
+            return encode(result)
+        except Exception:
+            if protocol.HOLD not in call.wants or not isinstance(result, tuple | list):
+                raise
+        # A cache may hold anything, since the check only hands it back.
+        items = list(result)
+        for at, item in enumerate(items):
+            try:
+                encode(items[: at + 1])
+            except Exception:
+                items[at] = self._keep(item)
+        return encode(tuple(items))
 
     def _train(self, call: Call) -> tuple[Any, Any]:
         from autograder.worker import training_state
@@ -81,14 +148,8 @@ class Executor:
             return target
         if not target.startswith(protocol.TOOL_PREFIX):
             return self._namespace.part(target)
-        tools: dict[str, Callable[..., Any]] = {
-            "same": lambda value: value,
-            "part": self._namespace.part,
-            "formula": lambda source, **names: eval(source, {"np": np, **names}),
-            "build": lambda name, *args, **kwargs: pkgutil.resolve_name(name)(*args, **kwargs),
-        }
         name = target.removeprefix(protocol.TOOL_PREFIX)
-        return tools.get(name) or getattr(models(), name)
+        return _TOOLS.get(name) or getattr(models(), name)
 
     def _keep(self, value: Any) -> wire.Handle:
         self._kept.append(value)
@@ -99,21 +160,3 @@ class Executor:
         for step in handle.path:
             value = getattr(value, step) if isinstance(step, str) else value[step]
         return value
-
-
-def _snapshot(value: Any) -> Any:
-    """Copy enough of an argument to tell afterwards whether the call changed it."""
-    if isinstance(value, np.ndarray):
-        return value.shape, value.tobytes()
-    if isinstance(value, (float, int, str)):
-        return repr(value) if value != value else value
-    if isinstance(value, (list, tuple)):
-        return [_snapshot(item) for item in value]
-    if isinstance(value, dict):
-        return {key: _snapshot(item) for key, item in value.items()}
-    if torch := sys.modules.get("torch"):
-        if isinstance(value, torch.Tensor):
-            return _snapshot(value.numpy(force=True))
-        if isinstance(value, torch.nn.Module):
-            return _snapshot([value._parameters, value._buffers, value._modules])
-    return None

@@ -6,19 +6,23 @@ from typing import Any
 import torch
 from torch import nn
 
+from autograder.worker.protocol import NOT_DIFFERENTIABLE, OTHER_WEIGHTS, Refusal
+from autograder.worker.weights import partners
 from autograder.worker.wire import Layers
 
 _BOOKKEEPING = frozenset(vars(nn.Module())) - {"training"}
 
 
-def describe(model: nn.Module) -> Layers:
-    """Turn a model into plain data. Only torch's own layers can be, so no code crosses."""
-    name = type(model).__name__
-    if getattr(nn, name, None) is not type(model):
+def describe(model: nn.Module, own_name: str | None = None) -> Layers:
+    """Turn a model into plain data. Its class is named, so no code crosses."""
+    name = own_name or type(model).__name__
+    if not own_name and getattr(nn, name, None) is not type(model):
         raise TypeError(
             f"a `{name}` cannot be passed: build the model from torch.nn's own layers, "
             "such as nn.Sequential"
         )
+    if not vars(model):  # its `__init__` has not run yet
+        return Layers((name, {}, {}, {}, {}))
     settings = {key: value for key, value in vars(model).items() if key not in _BOOKKEEPING}
     parameters = {
         key: None if tensor is None else (tensor, tensor.requires_grad)
@@ -27,9 +31,9 @@ def describe(model: nn.Module) -> Layers:
     return Layers((name, settings, parameters, dict(model._buffers), dict(model._modules)))
 
 
-def rebuild(layers: Layers) -> nn.Module:
+def rebuild(layers: Layers, kind: Any = None) -> nn.Module:
     name, settings, parameters, buffers, children = layers.description
-    kind = getattr(nn, name)
+    kind = kind or getattr(nn, name)
     model: nn.Module = kind.__new__(kind)
     nn.Module.__init__(model)
     vars(model).update(settings)
@@ -40,8 +44,24 @@ def rebuild(layers: Layers) -> nn.Module:
     return model
 
 
-def gradients(result: Any, inputs: list[torch.Tensor], upstream: Any) -> tuple[Any, ...] | None:
-    """Give the gradients of sum(result * upstream), or None where the graph has been cut."""
+def inputs_at(args: tuple[Any, ...], positions: tuple[int, ...]) -> list[torch.Tensor]:
+    """List what to differentiate for: these arguments or, for a model, its trained parameters."""
+    chosen = (args[at] for at in positions)
+    return [
+        t
+        for arg in chosen
+        for t in (_trained(arg) if isinstance(arg, nn.Module) else [arg.requires_grad_()])
+    ]
+
+
+def _trained(argument: Any) -> list[torch.Tensor]:
+    is_model = isinstance(argument, nn.Module) and vars(argument)
+    tensors = argument.parameters() if is_model else [argument]
+    return [item for item in tensors if torch.is_tensor(item) and item.requires_grad]
+
+
+def gradients(result: Any, inputs: list[torch.Tensor], upstream: Any) -> tuple[Any, ...]:
+    """Give the gradients of sum(result * upstream)."""
     several = isinstance(result, (tuple, list))
     results = list(result) if several else [result]
     weights = [None] * len(results) if upstream is None else upstream if several else [upstream]
@@ -51,41 +71,65 @@ def gradients(result: Any, inputs: list[torch.Tensor], upstream: Any) -> tuple[A
         if isinstance(output, torch.Tensor) and output.requires_grad
     ]
     if not terms:
-        return None
+        raise Refusal(NOT_DIFFERENTIABLE)
     return torch.autograd.grad(terms, inputs, allow_unused=True, materialize_grads=True)
 
 
+def traced(result: Any) -> list[bool]:
+    """Say of each of a call's results whether it has a gradient."""
+    results = result if isinstance(result, (tuple, list)) else [result]
+    return [torch.is_tensor(item) and item.requires_grad for item in results]
+
+
 def differentiable(call: Callable[..., Any], args: tuple[Any, ...]) -> Any:
-    """Join a function that runs elsewhere, `call(wrt, upstream)`, to this graph."""
-    wrt = tuple(at for at, arg in enumerate(args) if torch.is_tensor(arg) and arg.requires_grad)
-    if not wrt:
-        return call((), None)
+    """Join a function that runs elsewhere to this graph.
+
+    `call(wrt, None)` gives its result and `traced`, and `call(wrt, upstream)` its gradients.
+    """
+    wrt = tuple(at for at, arg in enumerate(args) if _trained(arg) and torch.is_grad_enabled())
+    result, flags = call(wrt, None)
+    if not any(flags):
+        return result
+    several = isinstance(result, (tuple, list))
 
     class Elsewhere(torch.autograd.Function):
         @staticmethod
         def forward(ctx: Any, *_: Any) -> Any:
-            return call((), None)
+            pairs = zip(result, flags, strict=True) if several else ()
+            ctx.mark_non_differentiable(
+                *(t for t, flag in pairs if torch.is_tensor(t) and not flag)
+            )
+            return tuple(result) if several else result
 
         @staticmethod
         def backward(ctx: Any, *upstream: Any) -> Any:
-            return call(wrt, upstream if len(upstream) > 1 else upstream[0])
+            return call(wrt, upstream if several else upstream[0])[0]
 
-    return Elsewhere.apply(*(args[at] for at in wrt))  # type: ignore[no-untyped-call]
-
-
-def parameters_of(model: nn.Module) -> list[Any]:
-    return list(model.parameters())
+    return Elsewhere.apply(*inputs_at(args, wrt))  # type: ignore[no-untyped-call]
 
 
-def gradients_of(model: nn.Module) -> list[Any]:
-    return [torch.zeros_like(p) if p.grad is None else p.grad for p in model.parameters()]
+def parameters_of(model: nn.Module) -> tuple[list[Any], list[str]]:
+    """Give a model's parameters, and their names."""
+    return list(model.parameters()), [name for name, _ in model.named_parameters()]
+
+
+def gradients_of(model: nn.Module) -> tuple[list[Any], list[str]]:
+    parameters, names = parameters_of(model)
+    return [torch.zeros_like(p) if p.grad is None else p.grad for p in parameters], names
 
 
 def layers_of(model: nn.Module) -> list[str]:
     return [type(layer).__name__ for layer in model.modules() if not list(layer.children())]
 
 
-def set_parameters(model: nn.Module, values: list[Any]) -> None:
+def set_parameters(model: nn.Module, values: dict[str, Any]) -> None:
+    own, given = (
+        dict(model.named_parameters()),
+        {name: torch.as_tensor(v) for name, v in values.items()},
+    )
+    pairs = partners(*({name: tuple(t.shape) for name, t in side.items()} for side in (own, given)))
+    if pairs is None:
+        raise Refusal(OTHER_WEIGHTS)
     with torch.no_grad():
-        for parameter, value in zip(model.parameters(), values, strict=True):
-            parameter.copy_(torch.as_tensor(value).reshape(parameter.shape))
+        for name, partner in pairs.items():
+            own[name].copy_(given[partner].reshape(own[name].shape))

@@ -15,7 +15,8 @@ from typing import Any
 from autograder.worker.absent import Absent
 from autograder.worker.errors import file_of
 from autograder.worker.program import Statement, under_header
-from autograder.worker.protocol import Setup
+from autograder.worker.protocol import Rules, Setup
+from autograder.worker.rules import Watcher, watched
 from autograder.worker.stand_in import StandIn
 
 
@@ -27,6 +28,15 @@ class Namespace:
         self._imports = {(module, name): imported for module, name, imported in setup.imports}
         self._builtins = vars(builtins) | {"__import__": self._import, "display": _display}
         self._modules: dict[str, ModuleType] = {}
+        self.result_bytes = setup.result_bytes
+        self._rules = Rules(*setup.rules) if setup.rules else None
+        self.watcher = self._rules and Watcher(self._rules, self._modules, lambda: self.loading)
+        self._builtins |= self.watcher.hooks if self.watcher else {}
+        # What takes the place of each top-level function or class that the program never defines.
+        self._unwritten = {
+            name: self._stand_in(name, None)
+            for name in dict.fromkeys(key.partition(".")[0] for key in setup.stand_ins)
+        }
         self._failures: dict[str, BaseException] = {}
         for name in setup.modules:
             self._module(name)
@@ -38,16 +48,19 @@ class Namespace:
     def run(self, index: int, statement: Statement) -> None:
         """Run one statement. If it raises, that matters only once its names are needed."""
         scope, file = vars(self._modules[statement.module]), file_of(index)
+        if statement.file.endswith("__init__.py"):
+            scope["__file__"] = statement.file
         text = under_header(statement.source)
         linecache.cache[file] = (len(text), None, text.splitlines(keepends=True), file)
+        watch = self._rules is not None and statement.path not in self._rules.provided
         self.loading = True
         try:
             try:
-                exec(_compiled(text, file), scope)
+                exec(_compiled(text, file, watch), scope)
             except NameError:
                 if not statement.source.startswith(("def ", "@")):
                     raise
-                exec(_compiled(_without_lost_defaults(text, scope), file), scope)
+                exec(_compiled(_without_lost_defaults(text, scope), file, watch), scope)
         except BaseException as error:
             self._failures.update(dict.fromkeys(statement.defines, self.root_cause(error)))
             if statement.kind == "import":
@@ -55,16 +68,26 @@ class Namespace:
                     scope.setdefault(name, Absent(error, lambda: self.loading))
         finally:
             self.loading = False
-        for name in self._setup.stand_ins.keys() & statement.defines:
+        for name in self._unwritten.keys() & statement.defines:
             if not isinstance(scope.get(name), StandIn):
                 self._replace(name, scope)
 
     def part(self, part: str) -> Any:
-        module, name = self._setup.answers[part]
-        try:
-            return vars(self._modules[module])[name]
-        except KeyError:
-            raise NameError(f"name {name!r} is not defined", name=name) from None
+        top, _, method = part.partition(".")
+        module, name = self._setup.answers.get(top, ("", top))
+        scope = vars(self._modules[module]) if module else self._unwritten
+        if name not in scope:
+            raise NameError(f"name {name!r} is not defined", name=name)
+        return getattr(scope[name], method) if method else scope[name]
+
+    def own_class(self, name: str) -> type:
+        """Find a class of the program by its name, or raise LookupError."""
+        scopes = [*map(vars, self._modules.values()), self._unwritten]
+        classes = [
+            s[name] for s in scopes if isinstance(s.get(name), type) and "/" in s[name].__module__
+        ]
+        written = [kind for kind in classes if kind is not self._unwritten.get(name)]
+        return (written or classes)[0]  # type: ignore[no-any-return]
 
     def root_cause(self, error: BaseException) -> BaseException:
         """Follow a name that is missing back to the failure of the statement that binds it."""
@@ -81,20 +104,38 @@ class Namespace:
         own = scope.get(name)
         is_new = isinstance(own, FunctionType) and own.__globals__ is scope
         tables = gc.get_referrers(own) if is_new else []
-        scope[name] = StandIn(name, self._setup.stand_ins[name], own, self._ask_judge)
+        scope[name] = self._stand_in(name, own)
         for table in tables:
             if type(table) in (dict, list):
                 keys = list(table) if type(table) is dict else range(len(table))
                 for key in (key for key in keys if table[key] is own):
                     table[key] = scope[name]
 
+    def _stand_in(self, name: str, own: Any) -> Any:
+        """Give what stands for a function. A class stays, with stand-ins for its methods."""
+        parameters = self._setup.stand_ins
+
+        def made(key: str, original: Any) -> StandIn:
+            return StandIn(key, parameters[key], original, self._ask_judge, self.own_class)
+
+        if name in parameters:
+            return made(name, own)
+        if own is None:
+            torch = sys.modules.get("torch")
+            own = type(name, (torch.nn.Module,) if torch else (), {"__module__": "unwritten/"})
+        for key in parameters if "/" in getattr(own, "__module__", "") else ():
+            owner, _, method = key.partition(".")
+            original = vars(own).get(method) if owner == name else False
+            if original is None or isinstance(original, FunctionType):
+                setattr(own, method, made(key, original))
+        return own
+
     def _module(self, name: str) -> ModuleType:
         if name not in self._modules:
             module = self._modules[name] = sys.modules[name] = ModuleType(name)
             parent, _, child = name.rpartition("/")
-            vars(module).update(__file__=f"{child}.py", __builtins__=self._builtins)
-            for function, parameters in self._setup.stand_ins.items():
-                setattr(module, function, StandIn(function, parameters, None, self._ask_judge))
+            file = f"{name.partition('/')[2] or child}.py"
+            vars(module).update(self._unwritten, __file__=file, __builtins__=self._builtins)
             if parent:
                 setattr(self._module(parent), child, module)
         return self._modules[name]
@@ -121,7 +162,9 @@ def _display(*values: Any, **_: Any) -> None:
 
 
 @functools.lru_cache(maxsize=256)
-def _compiled(code: str | ast.Module, file: str) -> CodeType:
+def _compiled(code: str | ast.Module, file: str, watch: bool) -> CodeType:
+    if watch:
+        code = watched(ast.parse(code) if isinstance(code, str) else code)
     compiled: CodeType = compile(code, file, "exec", __future__.annotations.compiler_flag, True)
     return compiled
 

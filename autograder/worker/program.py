@@ -17,6 +17,11 @@ class Statement(NamedTuple):
     defines: tuple[str, ...]  # the names that it binds; "*" for a star import
     kind: Kind = "other"
 
+    @property
+    def path(self) -> str:
+        """Its module's place among the program's files, such as `lib/tools`."""
+        return self.module.partition("/")[2]
+
     def place(self, line: int | None = None) -> str:
         return place(self.file, self.cell, line or self.line)
 
@@ -33,8 +38,9 @@ class Program(NamedTuple):
     """Modules are named like paths, such as `handin/lib/tools`, so that none hides a real one."""
 
     statements: tuple[Statement, ...]
-    answers: dict[str, Answer]  # by part
+    answers: dict[str, Answer]  # by top-level name, so a method is found under its class
     imports: tuple[tuple[str, str, str], ...] = ()  # a module, a name it imports, and that module
+    collected: tuple[tuple[str, bytes], ...] = ()  # its author's other files, such as weights
 
     @classmethod
     def of(cls, source: str, answers: dict[str, str]) -> "Program":
@@ -43,7 +49,18 @@ class Program(NamedTuple):
         return cls((statement,), {part: Answer("engine", n, 0) for part, n in answers.items()})
 
     def definition(self, part: str) -> Statement:
-        return self.statements[self.answers[part].statement]
+        return self.statements[self.answers[part.partition(".")[0]].statement]
+
+    def after(self, other: "Program") -> "Program":
+        """Join two programs. Statements that both have run once, and this one's answers count."""
+        known = set(other.statements)
+        statements = (*other.statements, *(s for s in self.statements if s not in known))
+        own = {
+            name: answer._replace(statement=statements.index(self.statements[answer.statement]))
+            for name, answer in self.answers.items()
+        }
+        imports = tuple(sorted({*other.imports, *self.imports}))
+        return Program(statements, other.answers | own, imports, self.collected)
 
 
 def place(file: str, cell: int | None, line: int) -> str:

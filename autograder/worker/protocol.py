@@ -2,9 +2,10 @@
 
 import json
 import struct
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from autograder.worker import wire
 from autograder.worker.program import Program
 
 # A reply repeats its request's number, so stray bytes on the channel are seen at once.
@@ -18,14 +19,48 @@ FIRST_CALL = b"F"  # a Call that begins a check
 PRINTED = b"P"  # asks what has been printed since the check began
 
 # Replies
-VALUE = b"V"  # the result, and the positions or keywords of the arguments that changed
+VALUE = b"V"  # the result, and the positions or keywords of the arguments that changed;
+# then, if there is more to tell, a dict: see Executor._call
 RAISED = b"E"  # an Error
-REFUSED = b"R"  # one of the two reasons below
+REFUSED = b"R"  # one of the three reasons below
 STAND_IN = b"S"  # a Call for the reference: the judge answers it, and the reply is still to come
 
 TOO_LARGE = "too_large"
 NOT_DIFFERENTIABLE = "not_differentiable"
+OTHER_WEIGHTS = "other_weights"
 TOOL_PREFIX = "tool:"
+
+# What a Call may want
+READ = "read"  # the target's own value: it is a variable, and is not called
+CHANGES = "changes"  # the arguments as the call left them: see changes.repeat_changes
+HOLD = "hold"  # a number for the result, so that pieces of it can be handed back as they are
+OBJECTS = "objects"  # objects as plain data, where the default is to keep them in the worker
+
+# Each of these runs a Python function once for every item, so `loops: false` forbids it.
+HIDDEN_LOOPS = (
+    *("map", "filter", "functools.reduce", "itertools.starmap", "itertools.accumulate"),
+    *("numpy.vectorize", "numpy.frompyfunc", "numpy.apply_along_axis", "torch.Tensor.apply_"),
+)
+
+
+class Refusal(Exception):
+    """A call that the engine cannot answer. Its text is the reason."""
+
+
+class Rules(NamedTuple):
+    """What the exercise forbids and demands of the part that is being marked."""
+
+    forbid: Sequence[str]
+    must_call: Sequence[str]
+    loops: bool
+    provided: Sequence[str]  # these modules are the course's, and are not watched
+
+
+class Broken(NamedTuple):
+    rule: str  # "forbidden" or "loop"
+    name: str  # as the rules list it; empty for a loop that is written out
+    statement: int
+    line: int
 
 
 class Setup(NamedTuple):
@@ -33,9 +68,12 @@ class Setup(NamedTuple):
 
     modules: list[str]
     imports: tuple[tuple[str, str, str], ...]
-    answers: dict[str, tuple[str, str]]  # each part's module and name
-    stand_ins: Mapping[str, tuple[str, ...] | None]  # the functions to replace: see StandIn
-    packages: list[str] | None  # all that may be imported, where that is less than is installed
+    answers: dict[str, tuple[str, str]]  # each top-level answer's module and name
+    stand_ins: Mapping[str, tuple[str, ...] | None] = {}  # what to replace: see StandIn
+    packages: list[str] | None = None  # all that may be imported, if less than is installed
+    part: str = ""  # the one that is being marked
+    rules: Rules | None = None
+    result_bytes: int = wire.RESULT_BYTES
 
 
 class Call(NamedTuple):
@@ -46,6 +84,8 @@ class Call(NamedTuple):
     wrt: tuple[int, ...] = ()  # return the gradients for these arguments instead
     upstream: Any = None
     training_state: Any = None  # restore it first, and return the new one with the result
+    wants: tuple[str, ...] = ()
+    once: str = ""  # a hash of the arguments: a call with the same one gets the same result
 
 
 class Error(NamedTuple):
@@ -58,16 +98,11 @@ class Error(NamedTuple):
     name: str  # of the variable or the module that is missing
 
 
-def setup_for(
-    program: Program,
-    stand_ins: Mapping[str, tuple[str, ...] | None] | None = None,
-    packages: Iterable[str] | None = None,
-) -> Setup:
+def setup_for(program: Program, **settings: Any) -> Setup:
     modules = {statement.module for statement in program.statements}
     modules.update(imported for _, _, imported in program.imports)
     answers = {part: (answer.module, answer.name) for part, answer in program.answers.items()}
-    allowed = None if packages is None else sorted(packages)
-    return Setup(sorted(modules), program.imports, answers, stand_ins or {}, allowed)
+    return Setup(sorted(modules), program.imports, answers, **settings)
 
 
 def load_request(program: Program, setup: Setup | None, indices: Iterable[int]) -> bytes:
@@ -77,4 +112,5 @@ def load_request(program: Program, setup: Setup | None, indices: Iterable[int]) 
 
 def load_all(program: Program) -> bytes:
     """Ask a worker to run a whole program. This is for code that cannot hang."""
-    return load_request(program, setup_for(program), range(len(program.statements)))
+    setup = setup_for(program, result_bytes=wire.MAX_BYTES)
+    return load_request(program, setup, range(len(program.statements)))

@@ -82,14 +82,16 @@ class Server:
 
     def _ask_judge(self, question: bytes) -> bytes:
         self._send(question)
-        return self._receive()
+        return bytes(self._receive())
 
-    def _receive(self) -> bytes:
+    def _receive(self) -> bytearray:
         header = self._requests.read(protocol.FRAME.size)
         if len(header) < protocol.FRAME.size:
             os._exit(0)
         _, self._number, length = protocol.FRAME.unpack(header)
-        return self._requests.read(length)
+        request = bytearray(length)
+        self._requests.readinto(request)  # type: ignore[attr-defined]
+        return request
 
     def _send(self, reply: bytes) -> None:
         self._replies.write(protocol.FRAME.pack(protocol.MAGIC, self._number, len(reply)) + reply)

@@ -1,25 +1,28 @@
-"""Takes the place of a function that the student got wrong, and asks the judge for its result."""
+"""Takes the place of a wrong function or method, and asks the judge for its result."""
 
 import functools
 import inspect
 import sys
 from collections.abc import Callable, Sequence
+from types import MethodType
 from typing import Any
 
 import numpy as np
 
 from autograder.worker import protocol, wire
-from autograder.worker.arguments import REVIVERS, as_argument, models
+from autograder.worker.arguments import as_argument, models, revivers
+from autograder.worker.changes import repeat_changes
 
 
 class _CannotCross(Exception):
-    """The reference cannot take this call, for instance because it holds a student's object."""
+    """The reference cannot take this call, for instance because it holds a function."""
 
 
 class StandIn:
     """Falls back on `own`, the student's function, for a call that the reference cannot take.
 
-    Without `parameters`, it only tells the judge that the function was called.
+    Without `parameters`, it only tells the judge that the function was called. A method's `self`
+    crosses as its attributes, and what the reference does to any argument is repeated here.
     """
 
     def __init__(
@@ -28,12 +31,17 @@ class StandIn:
         parameters: Sequence[str] | None,
         own: Any,
         ask_judge: Callable[[bytes], bytes],
+        own_class: Callable[[str], Any],
     ) -> None:
         self.__name__ = name
         self._parameters = parameters
         self._own = own
         self._ask_judge = ask_judge
+        self._revivers = revivers(own_class)
         self._told = False
+
+    def __get__(self, instance: Any, kind: Any = None) -> Any:
+        return self if instance is None else MethodType(self, instance)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         try:
@@ -55,8 +63,9 @@ class StandIn:
         if len(args) == count and not kwargs:
             return args
         try:
-            if self._own is None:
-                return (*args, *(kwargs[name] for name in self._parameters[len(args) :]))
+            if self._own is None:  # the reference's defaults fill in the rest
+                given = self._parameters[len(args) :][: len(kwargs)]
+                return (*args, *(kwargs[name] for name in given))
             bound = inspect.signature(self._own).bind(*args, **kwargs)
         except (KeyError, TypeError, ValueError):
             raise _CannotCross from None
@@ -69,7 +78,7 @@ class StandIn:
     def _by_reference(self, args: tuple[Any, ...]) -> Any:
         if "torch" not in sys.modules:
             # The student's own function may take lists, where the reference expects arrays.
-            return self._ask(tuple(map(_as_array, args)))
+            return self._ask(tuple(map(_as_array, args)))[0]
         from autograder.worker import training_state
 
         if not training_state.has_optimiser(args):
@@ -78,7 +87,7 @@ class StandIn:
             before = training_state.capture(args)
         except KeyError:
             raise _CannotCross from None
-        result, after = self._ask(training_state.without_optimisers(args), state=before)
+        result, after = self._ask(training_state.without_optimisers(args), state=before)[0]
         training_state.restore(args, after)
         return result
 
@@ -88,8 +97,10 @@ class StandIn:
         wrt: tuple[int, ...] = (),
         upstream: Any = None,
         state: Any = None,
-    ) -> Any:
-        call = protocol.Call(self.__name__, args, None, False, wrt, upstream, state)
+    ) -> tuple[Any, list[bool]]:
+        """Give the reference's result, and which of its items have a gradient."""
+        wants = (protocol.OBJECTS, *[protocol.CHANGES] * (upstream is None and state is None))
+        call = protocol.Call(self.__name__, args, None, False, wrt, upstream, state, wants)
         try:
             question = wire.encode(call, as_argument)
         except (TypeError, wire.TooLarge):
@@ -97,7 +108,14 @@ class StandIn:
         reply = self._ask_judge(protocol.STAND_IN + question)
         if reply[:1] != protocol.VALUE:
             raise _CannotCross
-        return wire.decode(reply[1:], REVIVERS)[0]
+        try:
+            result, _, *rest = wire.decode(reply, self._revivers, start=1)
+        except LookupError:  # it holds an object of a class that only the reference has
+            raise _CannotCross from None
+        more = rest[0] if rest else {}
+        if "changes" in more:
+            repeat_changes(dict(enumerate(args)), *more["changes"])
+        return result, more.get("traced", [])
 
 
 def _as_array(value: Any) -> Any:

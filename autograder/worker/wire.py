@@ -15,7 +15,8 @@ from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
-MAX_BYTES = 4_000_000
+MAX_BYTES = 500_000_000  # of a call's arguments, and of any result
+RESULT_BYTES = 4_000_000  # unless the exercise allows more
 MAX_ITEMS = 50_000
 MAX_DEPTH = 40
 MAX_AXES = 8
@@ -49,22 +50,23 @@ class Handle(NamedTuple):
 
 
 class Layers(NamedTuple):
-    """A torch model as plain data: see `models.describe`."""
+    """A model or another object as plain data: see `arguments.as_argument`."""
 
     description: Any
 
 
-def encode(value: Any, other: Callable[[Any], Handle | Layers]) -> bytes:
-    """Turn a value into bytes. `other` replaces each object that is not plain data."""
-    encoder = _Encoder(other)
+def encode(value: Any, other: Callable[[Any], Handle | Layers], most: int = RESULT_BYTES) -> bytes:
+    """Turn a value into at most `most` bytes. `other` replaces what is not plain data."""
+    encoder = _Encoder(other, most)
     outline = _to_json(encoder.outline(value, 0)).encode()
-    if len(outline) + encoder.size > MAX_BYTES - 100:
+    if len(outline) + encoder.size > most - 100 or len(outline) > RESULT_BYTES:
         raise TooLarge
     return b"".join((_LENGTH.pack(len(outline)), outline, *encoder.arrays))
 
 
 class _Encoder:
-    def __init__(self, other: Callable[[Any], Handle | Layers]) -> None:
+    def __init__(self, other: Callable[[Any], Handle | Layers], most: int) -> None:
+        self._most = most
         self.arrays: list[bytes] = []
         self.size = 0
         self._items = 0
@@ -77,7 +79,7 @@ class _Encoder:
         if kind is np.ndarray:
             return self._array("a", value, depth)
         if kind is int or kind is str:
-            if value.bit_length() > MAX_INT_BITS if kind is int else len(value) > MAX_BYTES:
+            if value.bit_length() > MAX_INT_BITS if kind is int else len(value) > RESULT_BYTES:
                 raise TooLarge
             return value
         if depth > MAX_DEPTH:
@@ -120,7 +122,7 @@ class _Encoder:
 
     def _array(self, tag: str, array: np.ndarray, depth: int) -> Any:
         self.size += array.nbytes
-        if self.size > MAX_BYTES or array.ndim > MAX_AXES:
+        if self.size > self._most or array.ndim > MAX_AXES:
             raise TooLarge
         if array.dtype not in _NAMES:
             if array.dtype.kind not in _WIDEST:
@@ -138,21 +140,24 @@ def reject(_: Any) -> NoReturn:
     raise Malformed
 
 
-def decode(data: bytes, revivers: dict[str, Reviver] | None = None) -> Any:
-    """Turn bytes into a value. Tensors come back as arrays.
+def decode(
+    data: bytes | bytearray, revivers: dict[str, Reviver] | None = None, start: int = 0
+) -> Any:
+    """Turn the bytes from `start` on into a value. Tensors come back as arrays.
 
     `revivers` may have a function that makes something else of the tags "T", "h" and "m".
     """
     try:
-        (length,) = _LENGTH.unpack_from(data)
-        outline, _ = _from_json(data[4 : 4 + length].decode())
+        (length,) = _LENGTH.unpack_from(data, start)
+        end = start + _LENGTH.size + min(length, RESULT_BYTES)
+        outline, _ = _from_json(data[start + _LENGTH.size : end].decode())
     except (struct.error, ValueError, RecursionError) as error:
         raise Malformed from error
-    return _Decoder(data, 4 + length, revivers or {}).value(outline, 0)
+    return _Decoder(data, end, revivers or {}).value(outline, 0)
 
 
 class _Decoder:
-    def __init__(self, data: bytes, offset: int, revivers: dict[str, Reviver]) -> None:
+    def __init__(self, data: bytes | bytearray, offset: int, revivers: dict[str, Reviver]) -> None:
         self._data = data
         self._offset = offset
         self._revivers = revivers

@@ -2,7 +2,8 @@
 
 import pytest
 
-from autograder.course.model import Assignment, Course, read_source
+from autograder.course.model import Assignment, Course
+from autograder.course.source import read_source
 from autograder.grading.engine import Engine
 from autograder.submission.loader import load_work
 from autograder.submission.work import Files
@@ -30,15 +31,17 @@ def called_in(exercise, source):
 def also_lost(judge, id_):
     """Break each called function: by a stub in the reference, and by a mistake in each style."""
     exercise, found = judge.course.exercise(id_), set()
-    for broken in called_in(exercise, exercise.reference):
+    for broken in called_in(exercise, exercise.reference_files["reference.py"]):
         stub = f"def {broken}({', '.join(exercise.signatures[broken])}):\n    return 0.5\n"
-        failed = lost(judge, exercise, f"{exercise.reference}\n\n{stub}")
+        failed = lost(judge, exercise, f"{exercise.reference_files['reference.py']}\n\n{stub}")
         found |= {("reference.py", broken, name) for name in failed ^ {broken}}
     mistakes = read_source(exercise.secret_dir / "mistakes.py")
     for path in exercise.secret_dir.glob("right*.py"):
         style = read_source(path)
         wrong = {}
-        for _, function, source in with_each_mistake(exercise.reference, mistakes, style):
+        for _, function, source in with_each_mistake(
+            exercise.reference_files["reference.py"], mistakes, style
+        ):
             wrong.setdefault(function, source)
         for broken in called_in(exercise, style):
             failed = lost(judge, exercise, wrong[broken])

@@ -73,7 +73,7 @@ def test_unfinished_work_never_stops_run_all(course, handout):
     assert f"cell [{count}], line 2" in text_of(cells["check-l1_penalty"])
     assert "<script>" not in cells["check-l1_penalty"].outputs[0].data["text/html"]
     assert "`l1_gradient` is not written yet" in text_of(cells["check-l1_gradient"])
-    assert "`quadruple` calls your `double`" in text_of(cells["check-quadruple"])
+    assert "`quadruple` depends on your `double`" in text_of(cells["check-quadruple"])
     assert text_of(cells["experiment-double"]).startswith("The experiment needs double.")
     assert text_of(cells["check-double_sign"]).endswith("answered. It is marked after you hand in.")
     assert "Hint" not in text_of(cells["check-double"])

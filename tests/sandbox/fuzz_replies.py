@@ -11,7 +11,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import numpy as np
 
 from autograder.checks.compare import Mismatch, Tolerance, as_array, difference
-from autograder.checks.proxy import Garbled, Raised, read_reply
+from autograder.checks.conversation import Garbled, Raised, read_reply
 from autograder.feedback.diagnose import Behaviour, WrongOutput
 from autograder.feedback.example import show
 from autograder.worker import wire
@@ -57,7 +57,7 @@ def main():
     accepted = refused = 0
     for reply in replies(rng):
         try:
-            result, _ = read_reply(reply)
+            result, *_ = read_reply(reply)
         except (Garbled, Raised):
             refused += 1
             continue

@@ -66,7 +66,7 @@ def test_hints_come_on_request_even_on_an_old_windows_console(course, handout):
     fill(course, handout, "double", double="def double(x):\n    return x")
     done = autograder("check", "quadruple", "--hints", "2", cwd=handout, PYTHONIOENCODING="cp1252")
     assert (done.returncode, done.stderr) == (1, "")
-    assert "x quadruple" in done.stdout and "`quadruple` calls your `double`" in done.stdout
+    assert "x quadruple" in done.stdout and "`quadruple` depends on your `double`" in done.stdout
     assert "Hint 2 of 2: Or multiply by alpha = 2." in done.stdout
 
 

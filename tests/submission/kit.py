@@ -148,7 +148,11 @@ def call(program, part, *arguments):
     sys.trace, executor = [], Executor()
     try:
         executor.answer(protocol.load_all(program))
-        made = protocol.Call(part, arguments) if arguments else protocol.Call("tool:part", (part,))
+        made = (
+            protocol.Call(part, arguments)
+            if arguments
+            else protocol.Call(part, wants=(protocol.READ,))
+        )
         reply = executor.answer(protocol.FIRST_CALL + wire.encode(made, as_argument))
         content = wire.decode(reply[1:])
         result = content[0] if reply[:1] == protocol.VALUE else protocol.Error(*content)

@@ -108,8 +108,8 @@ def test_live_history_takes_what_ran_last(assignment):
 
 def test_course_modules_import_each_other():
     sources = {
-        "mistakes": "import reference\ndef off(x):\n    return reference.double(x) + 1",
-        "reference": f"{RIGHT}y = {RAN}",
+        "mistakes.py": "import reference\ndef off(x):\n    return reference.double(x) + 1",
+        "reference.py": f"{RIGHT}y = {RAN}",
     }
     program = CourseCode(sources).program({"quadruple": "off"})
     assert call(program, "quadruple", 1) == (3, False)
@@ -122,4 +122,4 @@ def test_course_modules_import_each_other():
 )
 def test_faults_in_course_modules(source, message):
     with pytest.raises(UserError, match=message):
-        CourseCode({"reference": source}).program({"f": "f"})
+        CourseCode({"reference.py": source}).program({"f": "f"})

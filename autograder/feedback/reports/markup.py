@@ -43,10 +43,11 @@ def style(*names: str) -> Markup:
 
 @functools.cache
 def _policy(css: str) -> Markup:
-    """Make a content security policy that allows the page's own style sheet, and nothing else."""
+    """Make a content security policy that allows the page's own style sheet and pictures alone."""
     digest = base64.b64encode(hashlib.sha256(css.encode()).digest()).decode()
     return Markup(
-        f"default-src 'none'; style-src 'sha256-{digest}'; base-uri 'none'; form-action 'none'"
+        f"default-src 'none'; style-src 'sha256-{digest}'; img-src data:; "
+        "base-uri 'none'; form-action 'none'"
     )
 
 
@@ -75,5 +76,7 @@ environment.globals.update(
     part_mark=wording.part_mark,
     place=wording.place,
     points=wording.points,
+    status_label=wording.status_label,
+    figure_text=wording.figure_text,
     signed=wording.signed,
 )

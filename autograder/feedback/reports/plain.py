@@ -9,8 +9,14 @@ from autograder.feedback.reports.text import one_line, printable
 
 def part_text(part: PartResult) -> str:
     mark = wording.part_mark(part)
-    heading = f"{one_line(part.function)}: {mark} ({wording.STATUS_LABELS[part.status].lower()})"
-    blocks = [heading, part.message, part.detail, *(f"Note: {note}" for note in part.notes)]
+    heading = f"{one_line(part.function)}: {mark} ({wording.status_label(part).lower()})"
+    blocks = [
+        heading,
+        *map(wording.figure_text, part.figures),
+        part.message,
+        part.detail,
+        *(f"Note: {note}" for note in part.notes),
+    ]
     if part.example:
         blocks.append(_example(part))
     for listing in part.code:

@@ -38,7 +38,7 @@ def part_panel(part: PartResult) -> RenderableType:
     colour = "green" if passed else "yellow" if part.status == "missing" else "red"
     title = Text.assemble(
         (f"{'✓' if passed else '✗'} {one_line(part.function)}", f"bold {colour}"),
-        f"  {wording.part_mark(part)}  {wording.STATUS_LABELS[part.status]}",
+        f"  {wording.part_mark(part)}  {wording.status_label(part)}",
     )
     blocks = list(_part_blocks(part))
     if not blocks:
@@ -47,7 +47,8 @@ def part_panel(part: PartResult) -> RenderableType:
 
 
 def _part_blocks(part: PartResult) -> Iterator[RenderableType]:
-    said = [prose(part.message, "bold"), prose(part.detail)]
+    said = [prose(wording.figure_text(figure), "bold") for figure in part.figures]
+    said += [prose(part.message, "bold"), prose(part.detail)]
     said += [prose(f"Note: {note}") for note in part.notes]
     if any(said):
         yield Group(*filter(None, said))

@@ -1,9 +1,10 @@
 """The words that the pages, the terminal and plain text share, so that all say the same things."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 
-from autograder.course.result import Listing, PartResult, Picture, Status
+from autograder.course.result import Figure, Listing, PartResult, Picture, Status
 
 STATUS_LABELS: dict[Status, str] = {
     "passed": "Passed",
@@ -12,6 +13,10 @@ STATUS_LABELS: dict[Status, str] = {
     "raised": "Raised an error",
     "timeout": "Ran out of time",
     "crashed": "Crashed",
+}
+_CAUSE_LABELS = dict.fromkeys(("forbidden", "loop", "must_call"), "Breaks a rule") | {
+    "too_slow": "Too slow",
+    "low_score": "Below the target",
 }
 
 _CODE = re.compile(r"`([^`\n]+)`")
@@ -31,6 +36,19 @@ def points(value: float | None, digits: int = 2) -> str:
 
 def signed(value: float) -> str:
     return f"{'+' if value > 0 else ''}{points(value, 6 if abs(value) < 0.01 else 2)}"
+
+
+def status_label(part: PartResult) -> str:
+    return _CAUSE_LABELS.get(part.cause or "") or STATUS_LABELS[part.status]
+
+
+def figure_text(figure: Figure) -> str:
+    earned = (
+        ""
+        if figure.share == 1
+        else f" (earns {math.floor(100 * figure.share + 1e-9)}% of this check)"
+    )
+    return f"{figure.text or figure.check}{earned}"
 
 
 def part_mark(part: PartResult) -> str:
@@ -97,6 +115,8 @@ def example_rows(part: PartResult) -> list[tuple[str, str, str]]:
     rows = [("argument", name, value) for name, value in example.arguments.items()]
     results = {"yours": example.got, "expected": example.expected}
     rows += [(kind, kind.title(), value) for kind, value in results.items() if value is not None]
+    if example.assertion:
+        rows.append(("printed", "Failed", example.assertion))
     if example.printed.strip():
         rows.append(("printed", "Printed", example.printed.rstrip()))
     return rows

@@ -5,6 +5,7 @@ import platform
 from dataclasses import dataclass
 from pathlib import Path
 
+from autograder.authoring.generated import generated_files
 from autograder.authoring.shipped import course_files, engine_files, shared_fixtures
 from autograder.course.errors import UserError
 from autograder.course.model import Assignment, Course
@@ -85,13 +86,14 @@ def _script(name: str, settings: Settings, with_torch: bool) -> bytes:
 def _course_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
     paths = shared_fixtures(course)
     for exercise in assignment.exercises:
-        for name in ("reference.py", "test_hidden.py"):
-            if not (exercise.secret_dir / name).is_file():
+        reference = "reference" if exercise.is_package else "reference.py"
+        for name in (reference, "test_hidden.py") if exercise.spec.checked else ():
+            if not (exercise.secret_dir / name).exists():
                 raise UserError(f"{exercise.secret_dir / name} is missing.")
         read_key(exercise)
         paths += marking_files(exercise)
     seed = {"solutions/seed.txt": f"{course.seed()}\n".encode()}
-    return course_files(course, assignment, paths) | seed
+    return course_files(course, assignment, paths) | generated_files(course, assignment) | seed
 
 
 def _advice(course: Course, assignment: Assignment, settings: Settings) -> list[str]:

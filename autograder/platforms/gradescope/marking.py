@@ -85,9 +85,9 @@ def _load(judge: "Judge", assignment: str, source: Path | Files) -> tuple[Work, 
     from autograder.submission.loader import load_work
 
     judge.sandbox.spawn("numpy", 64).close()
-    files = read_files([source]) if isinstance(source, Path) else source
-    work = load_work(files, judge.course.assignment(assignment))
-    return work, list(files.contents), files.receipt
+    chosen = judge.course.assignment(assignment)
+    files = read_files([source], collects=chosen.collects) if isinstance(source, Path) else source
+    return load_work(files, chosen), [*files.contents, *files.collected], files.receipt
 
 
 def _mark(judge: "Judge", id_: str, work: ExerciseWork, seed: str | None) -> ExerciseResult:

@@ -13,6 +13,7 @@ from autograder.authoring.requirements import (
 )
 from autograder.course.errors import UserError
 from autograder.course.model import Assignment
+from autograder.course.source import read_source
 from autograder.grading.made_from import marking_files
 
 # The image gets these if they are installed here, so that an answer passes in both places.
@@ -34,7 +35,8 @@ def needed(assignment: Assignment) -> list[str]:
     files = (path for exercise in assignment.exercises for path in marking_files(exercise))
     # Marking never runs an experiment.
     code = [path for path in files if path.suffix == ".py" and path.name != "experiment.py"]
-    for module in imported_by(code).keys() - names:
+    texts, root = {path: read_source(path) for path in code}, assignment.exercises[0].course_root
+    for module in imported_by(texts, root, ()).keys() - names:
         names.update(map(canonicalize_name, packages_by_module().get(module, ())))
     return sorted(names)
 

@@ -117,13 +117,12 @@ def _why(withheld: ExerciseResult, shortage: Shortage | None) -> str:
 
 
 def _references(assignment: Assignment) -> Files:
-    from autograder.grading.quiz import read_key, right_answers
+    from autograder.grading.right_answers import right_answers
 
-    contents = {
-        f"{exercise.id}.py": (exercise.reference + right_answers(read_key(exercise))).encode()
-        for exercise in assignment.exercises
-    }
-    return Files(contents, receipt="")
+    own = [next(iter(right_answers(exercise).values())) for exercise in assignment.exercises]
+    contents = {name: data for files in own for name, data in files.contents.items()}
+    collected = {name: data for files in own for name, data in files.collected.items()}
+    return Files(contents, receipt="", collected=collected)
 
 
 def _say(text: str) -> None:

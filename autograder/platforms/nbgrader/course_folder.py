@@ -92,7 +92,7 @@ def _plan(
     notebook = source_notebook(course, assignment, stubs)
     files = support_files(course, assignment)
     for name, data in files.items():
-        if earlier is None and (own := path.with_name(name)).exists() and own.read_bytes() != data:
+        if earlier is None and (own := path.parent / name).exists() and own.read_bytes() != data:
             raise UserError(f"{own} was not written by this command. {way_out}")
     if earlier is None or cells_digest(earlier) != cells_digest(notebook):
         text = nbformat.writes(notebook)  # type: ignore[no-untyped-call]

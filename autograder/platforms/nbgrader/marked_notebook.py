@@ -17,6 +17,7 @@ from nbgrader import utils
 from autograder.authoring.handout_page import markdown_with_mathml
 from autograder.course.errors import UserError
 from autograder.course.result import ExerciseResult, PartResult, Result
+from autograder.course.source import owner
 from autograder.feedback.reports.feedback import part_html
 from autograder.feedback.reports.text import one_line, printable
 from autograder.grading.job import WITHHELD
@@ -32,7 +33,7 @@ from autograder.submission import limits
 from autograder.submission.archive import Refused
 from autograder.submission.documents import Cell, Document, read_document
 from autograder.submission.work import Files
-from autograder.submission.written import INSTRUCTION
+from autograder.submission.written import INSTRUCTIONS
 
 # These limit what is shown beside the answers. Highlighting more would stall the formgrader.
 SHOWN_CHARACTERS = 200_000
@@ -60,10 +61,15 @@ class Template:
         work = _StudentCells(files)
         exercises = {exercise.id: exercise for exercise in result.exercises}
         parts = {part.function: part for each in result.exercises for part in each.parts}
+        # A class's cell is found through any of its methods that has been written.
+        held = {
+            owner(name): part
+            for name, part in sorted(parts.items(), key=lambda item: bool(item[1].defined_at))
+        }
         answers = {}
         for at, cell in enumerate(self._cells):
             if role_of(cell) == "answer":
-                answers[at] = work.take_answer(parts.get(_part(cell)), cell.id, at)
+                answers[at] = work.take_answer(held.get(_part(cell)), cell.id, at)
             elif role_of(cell) is None and utils.is_solution(cell):
                 answers[at] = work.take_cell(name_of(cell), at)
         written = [a.text for each in result.exercises for a in each.written_answers.values()]
@@ -80,12 +86,16 @@ class Template:
                 cells.append(_html_cell(without_marks(exercise_heading_html(exercise))))
             if role == "answer":
                 answer = answers[at]
-                absent = "# No answer was found." if _part(cell) in parts else "# Withheld."
+                absent = "# No answer was found." if _part(cell) in held else "# Withheld."
                 cells.append(_like(cell, answer or absent))
             elif role == "check" and name:
-                cells.append(_check_cell(cell, name, parts.get(name), answer, scores))
+                cells.append(_check_cell(cell, name, parts.get(_part(cell)), answer, scores))
             elif role == "written" and name and exercise:
                 cells.append(_written_cell(cell, name, _written(exercise, name), scores))
+                given = exercise.written_answers.get(name)
+                cells += (
+                    _html_cell(f'<img src="{item}">') for item in (given.pictures if given else ())
+                )
             elif at in answers and name:  # a question from the instructor's header or footer
                 cells.append(_written_cell(cell, name, answers[at], scores))
             elif role in ("quiz", "question"):
@@ -102,7 +112,8 @@ class Template:
 @functools.cache
 def _question_html(source: str) -> str:
     """Draw a question. Its mathematics is MathML, because JupyterLab's viewer runs no MathJax."""
-    source = source.removesuffix(INSTRUCTION)
+    for instruction in INSTRUCTIONS.values():
+        source = source.removesuffix(instruction)
     try:
         drawn: str = markdown_with_mathml().render(source)
     except UserError:

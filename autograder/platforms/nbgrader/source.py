@@ -8,7 +8,7 @@ import nbformat
 from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearSolutions
 
-from autograder.authoring.notebook import build_notebook, label_for_nbgrader
+from autograder.authoring.notebook import build_notebook, cell_name, label_for_nbgrader
 from autograder.course.errors import UserError
 from autograder.course.model import Assignment, Course
 from autograder.gradebook.policy import counts_written
@@ -25,7 +25,7 @@ def cell_points(course: Course, assignment: Assignment) -> dict[str, float]:
     counts = counts_written(course, assignment)
     points: dict[str, float] = {}
     for exercise in assignment.exercises:
-        points |= exercise.points
+        points |= {cell_name(part): own for part, own in exercise.points.items()}
         for item, question in exercise.written.items():
             points[item] = 0 if counts is False else question.points
     return points

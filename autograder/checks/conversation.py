@@ -1,0 +1,207 @@
+"""The calls that one run of one check makes of a worker, and what their replies say."""
+
+import builtins
+import hashlib
+from collections.abc import Callable
+from typing import Any, NamedTuple, get_args
+
+import numpy as np
+
+from autograder.course.errors import GraderFault
+from autograder.course.model import Exercise
+from autograder.course.result import ErrorCause
+from autograder.course.source import owner
+from autograder.worker import protocol, wire
+from autograder.worker.arguments import as_argument
+from autograder.worker.changes import repeat_changes, snapshot
+from autograder.worker.protocol import Broken, Call, Error
+from autograder.worker.wire import Handle
+
+Send = Callable[[bytes], bytes]  # takes a request to a worker, and gives the reply
+
+# A check may expect one of these with pytest.raises.
+_EXPECTABLE = ("ValueError", "TypeError", "IndexError", "KeyError", "ZeroDivisionError")
+_REFUSALS = {
+    protocol.TOO_LARGE: "the result is too large to be the answer. Its arrays may hold {} MB",
+    protocol.OTHER_WEIGHTS: "the model's parameters differ in number or size from those asked for",
+    protocol.NOT_DIFFERENTIABLE: (
+        "the result cannot be differentiated. Keep it a tensor all the way: `.item()`, "
+        "`.detach()`, `float()` and numpy all cut the graph"
+    ),
+}
+
+
+class Raised(Exception):
+    """The code in the worker raised."""
+
+    error: Error
+    cause: ErrorCause
+
+
+class Garbled(BaseException):
+    """A reply that no honest worker sends. No check should catch it."""
+
+
+class Score(NamedTuple):
+    """What a check has said through the `score` fixture."""
+
+    share: float
+    text: str
+    value: float
+    lower_is_better: bool
+
+
+class Conversation:
+    """`part` is the one that the check marks, once that is known.
+
+    With `holds`, a result that the check passes back is the very object that the code returned.
+    """
+
+    def __init__(self, exercise: Exercise, send: Send, part: str = "", holds: bool = False) -> None:
+        self.exercise = exercise
+        self.holds = holds
+        self.steps: list[tuple[bytes, bytes]] = []
+        self.parts: list[str] = []  # those that the check has used, in order
+        self.last_call = b""  # the last request that was not for a tool
+        self.last_result: Any = None
+        self.changed: set[str] = set()  # the arguments that the marked part has changed
+        self.broken: Broken | None = None  # the first rule that it has broken
+        self.called: set[str] = set()  # what it has called of all that it must
+        self.score: Score | None = None
+        self.origins: dict[int, bytes] = {}  # the request that made each kept object
+        self.classes: dict[int, str] = {}  # of each object that the check has made
+        self._send = send
+        self._part = part
+        self._held: dict[int, tuple[Any, Any, Handle]] = {}  # by id: a value, its state, its place
+
+    def call(self, call: Call) -> Any:
+        part = self._part_of(call.target)
+        is_tool = isinstance(call.target, str) and call.target.startswith(protocol.TOOL_PREFIX)
+        sent = self._prepared(call, part, is_tool)
+        request = (protocol.CALL if self.steps else protocol.FIRST_CALL) + self._encoded(sent)
+        if not is_tool:
+            self.last_call = request
+        if part and part not in self.parts:
+            self.parts.append(part)
+        reply = self._send(request)
+        self.steps.append((request, reply))
+        result, changed, more = read_reply(reply, self.exercise.result_bytes)
+        self.last_result = result
+        if call.keep and isinstance(result, Handle):
+            self.origins[result.number] = request
+            if isinstance(call.target, str) and call.target in self.exercise.classes:
+                self.classes[result.number] = call.target
+        try:
+            self._note(call, part, changed, more)
+        except (TypeError, ValueError, LookupError, AttributeError, RuntimeError):
+            raise Garbled from None
+        if type(held := more.get("held")) is int and not (call.keep or call.wrt):
+            self.origins[held] = request
+            self._hold(result, Handle(held, "result"))
+        return result
+
+    def _part_of(self, target: str | Handle) -> str:
+        """Name the part that a call is of. Making an object is a call of `Class.__init__`."""
+        checked = self.exercise.spec.checked
+        if isinstance(target, str):
+            names = [target, f"{target}.__init__"]
+        else:
+            methods = target.path or ("__call__", "forward")
+            kind = self.classes.get(target.number) if len(target.path) < 2 else None
+            names = [kind, *(f"{kind}.{method}" for method in methods)] if kind else []
+        return next(filter(checked.__contains__, names), "")
+
+    def _prepared(self, call: Call, part: str, is_tool: bool) -> Call:
+        spec = self.exercise.spec.checked.get(part)
+        if self._held:
+            kwargs = {key: self._as_held(value) for key, value in (call.kwargs or {}).items()}
+            call = call._replace(args=tuple(map(self._as_held, call.args)), kwargs=kwargs)
+        if self.holds and not is_tool:
+            call = call._replace(wants=(*call.wants, protocol.HOLD))
+        if spec and spec.in_place:
+            call = call._replace(wants=(*call.wants, protocol.CHANGES))
+        if spec and spec.once and isinstance(call.target, str):
+            arguments = wire.encode((call.args, call.kwargs), as_argument, wire.MAX_BYTES)
+            call = call._replace(once=hashlib.sha256(arguments).hexdigest())
+        return call
+
+    def _encoded(self, call: Call) -> bytes:
+        def other(value: Any) -> Handle | wire.Layers:
+            if hasattr(type(value), "handle_in"):
+                return value.handle_in(self)  # type: ignore[no-any-return]
+            if protocol.CHANGES in call.wants and hasattr(value, "named_parameters"):
+                raise TypeError("to see what `in_place` does to a model, pass keep(side, model)")
+            return as_argument(value)
+
+        try:
+            return wire.encode(call, other, wire.MAX_BYTES)
+        except wire.TooLarge:
+            raise GraderFault(
+                f"the arguments of a call may hold {wire.MAX_BYTES // 10**6} MB of arrays, and "
+                f"{wire.MAX_ITEMS:,} other values. Pass large data as numpy arrays"
+            ) from None
+
+    def _note(self, call: Call, part: str, changed: list[int | str], more: dict[str, Any]) -> None:
+        if "changes" in more and self.exercise.spec.checked[part].in_place:
+            passed = dict(enumerate(call.args)) | (call.kwargs or {})
+            arrays, after = more["changes"]
+            repeat_changes({key: passed[key] for key in after}, arrays, after)
+        # What another part does is that part's matter, and so is making an object for a method.
+        is_setup = (
+            not part and isinstance(call.target, str) and call.target in self.exercise.classes
+        )
+        if is_setup or (part and self._part and part != self._part):
+            return
+        self.called.update(map(str, more.get("called", ())))
+        if broken := more.get("broken"):
+            rule, name, statement, line = broken
+            self.broken = self.broken or Broken(str(rule), str(name), int(statement), int(line))
+        is_own_call = isinstance(call.target, str) or owner(part) != part
+        if part and is_own_call and not self.exercise.spec.checked[part].in_place:
+            names = dict(enumerate(self.exercise.signatures.get(part, ())))
+            given = {at: names.get(at, f"argument {at + 1}") for at in range(len(call.args))}
+            known = given | {name: name for name in call.kwargs or {}}
+            self.changed.update(known[key] for key in changed if key in known)
+
+    def _hold(self, value: Any, handle: Handle) -> None:
+        if isinstance(value, (np.ndarray, tuple, list, dict)) and not isinstance(value, Handle):
+            self._held[id(value)] = value, snapshot(value), handle
+            for at, item in enumerate(
+                value if type(value) in (tuple, list) and not handle.path else ()
+            ):
+                self._hold(item, handle._replace(path=(at,)))
+
+    def _as_held(self, argument: Any) -> Any:
+        """Replace an earlier result by its handle, unless the check has changed it since."""
+        _, state, handle = self._held.get(id(argument), (None, None, None))
+        return handle if handle and snapshot(argument) == state else argument
+
+
+def read_reply(
+    reply: bytes, most: int = wire.RESULT_BYTES
+) -> tuple[Any, list[int | str], dict[str, Any]]:
+    """Give the result, the changed arguments and the rest, or raise the reported failure."""
+    try:
+        content = wire.decode(reply, {"m": wire.reject}, start=1)
+    except wire.Malformed:
+        raise Garbled from None
+    match reply[:1], content:
+        case protocol.VALUE, (result, list(changed), *more) if all(
+            type(key) in (int, str) for key in changed
+        ) and [*map(type, more)] in ([], [dict]):
+            return result, changed, more[0] if more else {}
+        case protocol.RAISED, (str(type_name), str(text), list(frames), cause, str(name)) if (
+            type(cause) is str and cause in get_args(ErrorCause) and all(map(_is_frame, frames))
+        ):
+            bases = (getattr(builtins, type_name),) if type_name in _EXPECTABLE else ()
+            raised = type("Raised", (Raised, *bases), {})(f"{type_name}: {text}")
+            raised.error = Error(type_name[:60], text[:600], frames[-12:], cause, name[:600])
+            raised.cause = cause
+            raise raised
+        case protocol.REFUSED, str(reason) if reason in _REFUSALS:
+            raise AssertionError(_REFUSALS[reason].format(most // 10**6))
+    raise Garbled
+
+
+def _is_frame(frame: Any) -> bool:
+    return type(frame) is tuple and [*map(type, frame)] == [int, int]

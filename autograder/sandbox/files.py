@@ -1,0 +1,73 @@
+"""The files that a worker finds in its folder: the exercise's, and those of the code's author."""
+
+import os
+import shutil
+from pathlib import Path
+from typing import NamedTuple
+
+from autograder.disk import write_whole
+from autograder.temporary import remove
+
+
+class WorkerFiles(NamedTuple):
+    provided: tuple[tuple[str, Path], ...] = ()  # each one's path in that folder, and its source
+    collected: tuple[tuple[str, bytes], ...] = ()
+
+    def copy_to(self, folder: Path) -> None:
+        for name, data in self.collected:
+            write_whole(folder / name, data)
+        for name, source in self.provided:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source, folder / name)
+
+
+NO_FILES = WorkerFiles()
+
+
+class Shelf:
+    """A folder of copies that confined workers can read and cannot change.
+
+    `user` is the workers' own id where there is no Landlock, and no other user is let in.
+    """
+
+    def __init__(self, path: Path, user: int | None) -> None:
+        self.path = path
+        self._user = user
+        self._copies: dict[WorkerFiles, Path] = {}
+        path.mkdir(0o700)
+        self._open(path)
+
+    def lay_out(self, files: WorkerFiles, scratch: Path | None) -> Path:
+        """Give the folder in which a worker starts. In a scratch folder, the files are links.
+
+        Students' workers have one, and a student's own files last only until the next worker.
+        """
+        if scratch is None:
+            return self._copied(files)
+        own = self.path / "collected"
+        if own.exists():
+            remove(own)
+        folders = [self._copied(WorkerFiles(files.provided))] if files.provided else []
+        if files.collected:
+            folders.append(self._copy(WorkerFiles((), files.collected), own))
+        for entry in (entry for folder in folders for entry in folder.iterdir()):
+            if not os.path.lexists(scratch / entry.name):
+                (scratch / entry.name).symlink_to(entry)
+        return scratch
+
+    def _copied(self, files: WorkerFiles) -> Path:
+        if files not in self._copies:
+            self._copies[files] = self._copy(files, self.path / str(len(self._copies)))
+        return self._copies[files]
+
+    def _copy(self, files: WorkerFiles, folder: Path) -> Path:
+        folder.mkdir()
+        files.copy_to(folder)
+        for path in (folder, *folder.rglob("*")):
+            self._open(path)
+        return folder
+
+    def _open(self, path: Path) -> None:
+        if self._user:
+            os.chown(path, -1, self._user)
+            path.chmod(0o750 if path.is_dir() else 0o640)

@@ -1,0 +1,88 @@
+"""Notices what a call does to its arguments, and repeats that on their originals elsewhere."""
+
+import sys
+import zlib
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+
+from autograder.worker.arguments import is_own
+
+_COPIED_BYTES = 1_000_000
+
+
+def snapshot(value: Any) -> Any:
+    """Copy enough of an argument to tell afterwards whether the call changed it."""
+    if isinstance(value, np.ndarray):
+        small = value.nbytes < _COPIED_BYTES
+        return value.shape, value.tobytes() if small else zlib.crc32(
+            np.ascontiguousarray(value).data
+        )
+    if isinstance(value, (float, int, str)):
+        return repr(value) if value != value else value
+    if isinstance(value, (list, tuple)):
+        return [snapshot(item) for item in value]
+    if isinstance(value, dict):
+        return {key: snapshot(item) for key, item in value.items()}
+    if _is_torch(value, "Tensor"):
+        return snapshot(value.numpy(force=True))
+    if _is_torch(value, "Module"):
+        return snapshot([value._parameters, value._buffers, value._modules])
+    return None
+
+
+def arrays_in(value: Any) -> Iterator[Any]:
+    """Yield the arrays and tensors in a value, in an order that is the same for a copy of it."""
+    if isinstance(value, np.ndarray) or _is_torch(value, "Tensor"):
+        yield value
+    elif _is_torch(value, "Module"):
+        yield from arrays_in(
+            [getattr(value, key, {}) for key in ("_parameters", "_buffers", "_modules")]
+        )
+    elif isinstance(value, (list, tuple, dict)):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from arrays_in(item)
+    elif is_own(value):
+        yield from arrays_in(vars(value))
+
+
+def repeat_changes(original: Any, arrays: list[Any], after: Any) -> None:
+    """Change `original` as a call changed its copy, which became `after`.
+
+    `arrays` are the copy's first arrays as they are now. They tell `w -= step`, which everyone who
+    holds `w` must see, from `self.w = w - step`, which they must not.
+    """
+    for old, new in zip(list(arrays_in(original)), arrays, strict=True):
+        if tuple(old.shape) == tuple(new.shape) and snapshot(old) != snapshot(new):
+            if isinstance(old, np.ndarray):
+                old[...] = new
+            else:
+                old.data.copy_(sys.modules["torch"].as_tensor(new))
+    _updated(original, after)
+
+
+def _updated(old: Any, new: Any) -> Any:
+    """Give `old` the contents of `new` if it can hold them, and return whichever now stands."""
+    if isinstance(old, list) and isinstance(new, list):
+        old[:] = [_updated(*pair) for pair in zip_longest(old[: len(new)], new)]
+    elif isinstance(old, tuple) and isinstance(new, tuple) and len(old) == len(new):
+        items = tuple(map(_updated, old, new))
+        return (
+            old if all(item is before for item, before in zip(items, old, strict=True)) else items
+        )
+    elif isinstance(old, dict) and isinstance(new, dict):
+        items_by_key = {key: _updated(old.get(key), item) for key, item in new.items()}
+        old.clear()
+        old.update(items_by_key)
+    elif type(old) is type(new) and (is_own(old) or _is_torch(old, "Module")):
+        _updated(vars(old), vars(new))
+    elif snapshot(old) is None or snapshot(old) != snapshot(new) or np.isscalar(old):
+        return new
+    return old
+
+
+def _is_torch(value: Any, kind: str) -> bool:
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(value, getattr(torch, kind, torch.nn.Module))
