@@ -87,6 +87,16 @@ def bytes_under(folder):
     return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
 
+def fill(folder, files):
+    """Leave only these files in a folder. Each is a notebook, a text or bytes."""
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    for name, content in files.items():
+        content = json.dumps(content) if isinstance(content, dict) else content
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+
+
 class Hub:
     """An nbgrader course, and the course that it was made from."""
 
@@ -128,12 +138,29 @@ class Hub:
     def hand_in(self, student, files, timestamp=ON_TIME):
         """As `collect` leaves it. `files` may be the notebook alone."""
         folder = self.root / "submitted" / student / self.assignment
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True)
         files = {self.notebook_name: files} if "cells" in files else files
-        for name, content in (files | ({"timestamp.txt": timestamp} if timestamp else {})).items():
-            content = json.dumps(content) if isinstance(content, dict) else content
-            (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        fill(folder, files | ({"timestamp.txt": timestamp} if timestamp else {}))
+
+    def open_exchange(self):
+        (self.root.parent / "exchange").mkdir()
+        self.configure(self.exchange_settings + "c.ExchangeCollect.check_owner = False")
+
+    @property
+    def exchange_settings(self):
+        exchange = str(self.root.parent / "exchange")
+        return f"c.Exchange.root = {exchange!r}\nc.Exchange.cache = 'cache'\n"
+
+    def home(self, student):
+        return self.root.parent / "homes" / student
+
+    def submit(self, student, files):
+        """Hand in these files with nbgrader's own command, from the student's own folder."""
+        fill(self.home(student) / self.assignment, files)
+        (self.home(student) / "nbgrader_config.py").write_text(
+            f"{self.exchange_settings}c.CourseDirectory.course_id = {self.root.name!r}\n"
+            f"c.CourseDirectory.student_id = {student!r}"
+        )
+        nbgrader(self.home(student), "submit", self.assignment)
 
     def autograded(self, student):
         return self.root / "autograded" / student / self.assignment / self.notebook_name

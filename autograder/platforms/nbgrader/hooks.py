@@ -39,10 +39,12 @@ _NO_SCORE = (
     "%s has no automatic score for %s, which is not a zero. Run `nbgrader autograde %s`, or give "
     "the score in the formgrader."
 )
-_CANNOT_FETCH = (
-    "%s cannot fetch this feedback, because nbgrader finds it by the name of a notebook at the top "
-    "of the submission, and there is none. Send them %s"
+_CANNOT_FETCH = "%s cannot fetch this feedback, because %s. Send them %s"
+_NO_NOTEBOOK = (
+    "nbgrader finds it by the name of a notebook at the top of the submission, and there is none"
 )
+_NOT_SUBMITTED = "the work did not come through `nbgrader submit`"
+_EXCHANGE_FILES = ("timestamp.txt", "submission_secret.txt")
 
 
 @functools.cache  # nbgrader reads its configuration many times
@@ -180,19 +182,29 @@ def _write_feedback(
 def _release_feedback(exchange: ExchangeReleaseFeedback, stock: Callable[[], None]) -> None:
     """Release each page under the names that its student will ask for, and say who cannot ask."""
     coursedir, unreachable = exchange.coursedir, []
+    configured = coursedir.student_id_exclude
+    excluded = configured.split(",")
     found = _folders(coursedir, coursedir.feedback_directory)
     ours = [folder for name in _ours(exchange) for folder in found.get(name, ())]
     for name, student, folder in ours:
         from autograder.platforms.nbgrader.feedback import copy_for_fetching
 
         page = folder / f"{name}.html"
-        if page.is_file() and student not in coursedir.student_id_exclude.split(","):
-            submitted = Path(coursedir.format_path(coursedir.submitted_directory, student, name))
-            if not copy_for_fetching(page, submitted):
-                unreachable.append((student, str(page)))
-    stock()
-    for student, path in unreachable:
-        exchange.log.warning(_CANNOT_FETCH, one_line(student), one_line(path))
+        if not page.is_file() or student in excluded:
+            continue
+        submitted = Path(coursedir.format_path(coursedir.submitted_directory, student, name))
+        if not all((folder / file).is_file() for file in _EXCHANGE_FILES):
+            excluded.append(student)  # nbgrader would stop here, before the rest of the class
+            unreachable.append((student, _NOT_SUBMITTED, str(page)))
+        elif not copy_for_fetching(page, submitted):
+            unreachable.append((student, _NO_NOTEBOOK, str(page)))
+    coursedir.student_id_exclude = ",".join(excluded)
+    try:
+        stock()
+    finally:
+        coursedir.student_id_exclude = configured
+    for student, reason, path in unreachable:
+        exchange.log.warning(_CANNOT_FETCH, one_line(student), reason, one_line(path))
 
 
 def _prepare_export(app: ExportApp, stock: Callable[[], None]) -> None:
