@@ -54,7 +54,12 @@ def command(
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with (
         open_uploads(
-            submissions, out, assignment.id, assignment.exercises, student or ()
+            submissions,
+            out,
+            assignment.id,
+            assignment.exercises,
+            student or (),
+            course.spec.timezone,
         ) as uploads,
         Progress(*columns, console=error_console, refresh_per_second=4) as progress,
     ):

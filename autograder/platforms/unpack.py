@@ -8,6 +8,7 @@ from pathlib import Path
 
 from autograder.course.errors import UserError
 from autograder.course.model import Exercise
+from autograder.platforms import brightspace, ilias
 from autograder.submission import limits
 from autograder.submission.archive import Member, Refused, zip_members
 from autograder.submission.files import enclosing_folders, is_litter
@@ -18,7 +19,7 @@ ENTRY_BYTES = 256 * limits.MB
 ENTRY_FILES = 20_000
 CLASS_BYTES = 20_000 * limits.MB
 _NAME_BYTES = 240
-_MAY_HOLD_ANSWERS = re.compile(r"\.(py|txt|json|zip)$|\.ipynb|^[^.]*$", re.IGNORECASE)
+_MAY_HOLD_ANSWERS = re.compile(r"\.(py|txt|json|zip|sec)$|\.ipynb|^[^.]*$", re.IGNORECASE)
 _MOODLE = "_assignsubmission_"
 
 
@@ -50,7 +51,15 @@ class UnpackedClass:
                     "one folder or file for each student."
                 ) from None
             members = [m for m in members if m.parts and not any(map(_ignored, m.parts))]
-            depth = self._depth([m for m in members if not m.is_folder and ".." not in m.parts])
+            files = [m for m in members if not m.is_folder and ".." not in m.parts]
+            depth = self._depth(files)
+            # ILIAS's students become the entries, so that each has their own limits and damage.
+            below = ilias.class_folder(file.parts[depth:] for file in files)
+            self.is_ilias = bool(below) and not any(map(_is_lms_entry, below))
+            if self.is_ilias:
+                members = [m for m in members if m.parts[depth : depth + len(below)] == below]
+                depth += len(below)
+                members = [m for m in members if not m.is_folder or m.parts[depth + 1 :]]
             # Shallow and small files go first, so that a limit costs the least likely answers.
             for member in sorted(members, key=lambda m: (len(m.parts), m.size, m.parts)):
                 parts = member.parts if member.parts[0] == ".." else member.parts[depth:]
@@ -66,10 +75,10 @@ class UnpackedClass:
                 (folder / entry).touch()  # so that its owner is still found, and flagged
 
     def _depth(self, files: Sequence[Member]) -> int:
-        """Count the folders that wrap the class: none, one, or all those around Moodle's own."""
+        """Count the folders that wrap the class: none, one, or all those around an LMS's own."""
         wrappers = enclosing_folders(file.parts for file in files)
         for depth in range(wrappers + 1):
-            if any(_MOODLE in file.parts[depth] for file in files):
+            if any(_is_lms_entry(file.parts[depth]) for file in files):
                 return depth
         return 1 if wrappers and not self._is_one_student(files) else 0
 
@@ -112,7 +121,7 @@ class UnpackedClass:
             data = member.read(member.size + 1) if wanted else b""
         except Refused as damage:
             self.damaged[entry].append(f"{shown} {damage}.")
-            return
+            data = b""  # so that its owner is still found
         self._bytes[entry] += len(data)
         self._class_bytes += len(data)
         if self._class_bytes > CLASS_BYTES:
@@ -143,6 +152,10 @@ class UnpackedClass:
         if self._bytes[entry] + size > ENTRY_BYTES:
             return f"is past the limit of {ENTRY_BYTES // limits.MB} MB"
         return ""
+
+
+def _is_lms_entry(name: str) -> bool:
+    return _MOODLE in name or brightspace.ENTRY.fullmatch(name) is not None
 
 
 def _ignored(part: str) -> bool:

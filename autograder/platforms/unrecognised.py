@@ -7,6 +7,7 @@ from pathlib import Path
 from autograder.course.errors import UserError
 from autograder.feedback.reports.wording import some_of
 from autograder.gradebook.people import grouped
+from autograder.platforms import ilias
 from autograder.submission.work import Upload
 
 # This matches the person in the name of an attempt, as Blackboard or Brightspace gives it.
@@ -19,18 +20,34 @@ _FOLDER = re.compile(r".+_.+_.+(?=_\d+$)")  # the same for ILIAS: surname, first
 def require_one_student_each(uploads: Sequence[Upload], source: Path) -> None:
     """Refuse plain uploads if several are one person's, or if one is several people's."""
     attempts = grouped((m[0], u.student) for u in uploads if (m := _ATTEMPT.match(u.student)))
+    below = _ilias_folders(uploads)
     for seen, groups in (
         ("These seem to be files or attempts of one person, `{}`", attempts),
         ("`{}` seems to hold the work of several people", _people_inside(uploads)),
+        ("These seem to be the assignments of one person, `{}`", grouped(below)),
+        ("`{}` seems to hold the work of several people", grouped((a, p) for p, a in below)),
     ):
         for name, found in groups.items():
             if len(set(found)) > 1:
                 listed = some_of([f"`{each}`" for each in sorted(set(found))], 5)
                 raise UserError(
-                    f"{source} is not a download from Moodle or Canvas, and its entries are not "
+                    f"{source} is not an LMS's download that can be read, and its entries are not "
                     f"one student each. {seen.format(name)}: {listed}. Give a folder with one "
                     "folder or file for each student, or choose an entry with --student."
                 )
+
+
+def _ilias_folders(uploads: Sequence[Upload]) -> list[tuple[str, str]]:
+    """List each person in an ILIAS download that is among the uploads, and their assignment."""
+    return [
+        (person.name, folder.parent.name)
+        for upload in uploads
+        for top in upload.paths
+        for folder in (top, *top.glob("*"), *top.glob("*/*"), *top.glob("*/*/*"))
+        if folder.name in ilias.SUBMISSIONS
+        for person in (*folder.glob("*"), *folder.glob("Team */*"))
+        if ilias.PERSON.fullmatch(person.name)
+    ]
 
 
 def _people_inside(uploads: Sequence[Upload]) -> dict[str, list[str]]:

@@ -5,14 +5,15 @@ import dataclasses
 import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 from autograder.course.errors import UserError
 from autograder.course.model import Exercise
 from autograder.feedback.reports.wording import some_of
 from autograder.grading.folder import RunFolder
-from autograder.platforms.canvas import names as canvas
-from autograder.platforms.moodle import names as moodle
-from autograder.platforms.owner import Owner
+from autograder.platforms.attempts import last_attempt
+from autograder.platforms.downloads import Download, ilias_class, recognise, unzipped_ilias
+from autograder.platforms.owner import Attempt, Owner
 from autograder.platforms.unpack import UnpackedClass
 from autograder.platforms.unrecognised import require_one_student_each
 from autograder.submission.files import is_litter
@@ -31,12 +32,13 @@ def open_uploads(
     assignment: str | None = None,
     exercises: Sequence[Exercise] = (),
     only: Sequence[str] = (),
+    timezone: str = "UTC",
 ) -> Iterator[list[Upload]]:
-    """Find the class in a folder or a zip: Moodle's, Canvas's, or one entry for each student.
+    """Find the class in a folder or a zip: an LMS's download, or one entry for each student.
 
     `out` is where the results go. `assignment` picks the right folder where each student has
     several, as in nbgrader's `submitted`. `exercises` tell one student's zip from a class's.
-    `only` chooses some students by id.
+    `only` chooses some students by id. `timezone` is the course's, for a download's times.
     """
     if submissions.is_file() and submissions.suffix.lower() in (".py", ".ipynb"):
         if len(only) != 1:
@@ -57,7 +59,9 @@ def open_uploads(
         if submissions.is_file():
             folder = scratch / "class"
             unpacked = UnpackedClass(submissions, folder, assignment, exercises)
-        finder = _Finder(scratch, assignment, RunFolder(out).students(), unpacked)
+        finder = _Finder(
+            scratch, assignment, RunFolder(out).students(), unpacked, ZoneInfo(timezone)
+        )
         uploads = finder.find(folder, submissions.name if unpacked else "")
         if not uploads:
             raise UserError(f"{submissions} holds no submissions.")
@@ -86,16 +90,24 @@ class _Finder:
     assignment: str | None
     graded: list[str]  # the ids that an earlier run gave out
     unpacked: UnpackedClass | None
+    zone: ZoneInfo
 
     def find(self, folder: Path, zip_name: str) -> list[Upload]:
-        folder, owners = self._lms_download(folder, zip_name) or (folder, {})
-        by_owner: dict[tuple[str, str], dict[Path, Owner]] = {}
-        for name, owner in owners.items():
-            by_owner.setdefault((owner.id, owner.name), {})[folder / name] = owner
-        students = enumerate(sorted(by_owner))
-        found = [self._lms_upload(by_owner[key], self.scratch / str(at)) for at, key in students]
-        for upload in self._plain_uploads(folder, set(owners)):
-            found.append(flagged(upload, NOBODY) if owners else upload)
+        download = self._download(folder, zip_name) or Download(folder)
+        people: dict[tuple[str, str], dict[Attempt, dict[Path, Owner]]] = {}
+        for path, owner in download.owners:
+            attempts = people.setdefault((owner.id, owner.name), {})
+            attempts.setdefault(owner.attempt, {})[path] = owner
+        found = []
+        for at, person in enumerate(sorted(people)):
+            tried = {
+                attempt: self._lms_upload(download, entries, self.scratch / f"{at}-{number}")
+                for number, (attempt, entries) in enumerate(people[person].items())
+            }
+            found.append(last_attempt(tried, self.zone))
+        owned = {*download.no_students, *(download.entry(path) for path, _ in download.owners)}
+        for upload in self._plain_uploads(download.folder, owned):
+            found.append(flagged(upload, NOBODY) if download.owners else upload)
         uploads: dict[str, Upload] = {}
         for upload in found:
             if (key := upload.student.casefold()) in uploads:
@@ -106,45 +118,37 @@ class _Finder:
             uploads[upload.student.casefold()] = upload
         return list(uploads.values())
 
-    def _lms_download(self, folder: Path, zip_name: str) -> tuple[Path, dict[str, Owner]] | None:
-        """Find an LMS's entries, also inside the folders that unzipping put around them."""
-        if not folder.is_dir():
-            return None
-        everything = sorted(folder.iterdir())
-        entries = [entry for entry in everything if not is_litter(entry.name)]
-        files = [entry.name for entry in entries if not entry.is_dir()]
-        owners = moodle.owners([e.name for e in everything if not e.name.startswith("._")])
-        if not owners and 2 * len(files) >= len(entries):
-            owners = canvas.owners(files, zip_name or folder.name)
-        if owners:
-            return folder, owners
-        if len(entries) == 1 and not entries[0].is_symlink():
-            return self._lms_download(entries[0], zip_name)
-        return None
+    def _download(self, folder: Path, zip_name: str) -> Download | None:
+        if self.unpacked and self.unpacked.is_ilias:
+            return ilias_class(folder)
+        return recognise(folder, zip_name) or (None if self.unpacked else unzipped_ilias(folder))
 
-    def _lms_upload(self, entries: dict[Path, Owner], own: Path) -> Upload:
-        """Join one student's entries. Their loose files go into the new folder `own`."""
-        paths, flags, details = [], [], dict[str, str]()
+    def _lms_upload(self, download: Download, entries: dict[Path, Owner], own: Path) -> Upload:
+        """Join the entries of one attempt. Its loose files go into the new folder `own`."""
+        paths, flags, details = [], list[str](), dict[str, str]()
         own.mkdir()
-        for path, owner in entries.items():
+        for at, (path, owner) in enumerate(entries.items()):
             details |= owner.details
+            flags += owner.flags
             if path.is_symlink():
                 flags.append(f"`{path.name}` is a link, and was not followed. Copy it in.")
             elif path.is_dir():
                 paths.append(path)
-            elif path.is_file():
+            elif path.is_file() and owner.file is not None:
                 # A file gets back the student's own name for it, so that it can be imported.
-                target = own / (owner.file if owner.file.strip(".") else path.name)
-                place = shutil.move if self.unpacked else shutil.copyfile
-                place(path, own / path.name if target.exists() else target)
+                names = [owner.file] * bool(owner.file.strip("."))
+                names += [path.name, f"{at}-{path.name}"]
+                target = next((own / n for n in names if not (own / n).exists()), own / names[-1])
+                place = shutil.move if self.unpacked and "team" not in details else shutil.copyfile
+                place(path, target)
         upload = Upload(
-            student=safe_id(f"{owner.platform}-{owner.id or owner.name}"),
+            student=safe_id(owner.login or f"{owner.platform}-{owner.id or owner.name}"),
             paths=(*paths, own),
             name=owner.name or None,
             origin={"platform": owner.platform, "id": owner.id, "name": owner.name, **details},
-            flags=tuple(flags),
+            flags=tuple(dict.fromkeys(flags)),
         )
-        return self._with_zip_trouble(upload, [path.name for path in entries])
+        return self._with_zip_trouble(upload, list(dict.fromkeys(map(download.entry, entries))))
 
     def _plain_uploads(self, folder: Path, owned: set[str]) -> Iterator[Upload]:
         """Yield the students of the entries that no LMS has named."""

@@ -110,14 +110,14 @@ def test_a_plain_class_is_not_taken_for_an_lms(tmp_path, names, wrapper):
     ("forms", "seen"),
     [
         (
-            [f"Week 1_{{}}_attempt_2026-03-01-10-00-00{end}" for end in (".txt", "_work.py")],
+            [f"Week 1_{{}}_attempt_2026-03-01-10-00-00 ({n}).py" for n in (1, 2)],
             "`Week 1_s1`",
         ),
         (
-            ["index.html", *(f"7-80 - {{}} - Mar {day}, 2026 900 AM/work.py" for day in (1, 2))],
+            [f"7-80 - {{}} - {day} 1447 900/work.py" for day in ("1 Rajab", "2 Rajab")],
             "`7-80 - s1`",
         ),
-        (["Week 1.xlsx", "Work/Sample_A_{}_7/work.py"], "`Sample_A_s1`, `Sample_A_s2`"),
+        (["list.pdf", "Work/Sample_A_{}_7/work.py"], "`Sample_A_s1`, `Sample_A_s2`"),
     ],
     ids=["a student per file", "a student per attempt", "the class as one student"],
 )

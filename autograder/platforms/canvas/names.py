@@ -27,10 +27,12 @@ def owners(names: Sequence[str], source: str) -> dict[str, Owner]:
     found = {n: m for n in names if (m := _QUIZ_ENTRY.fullmatch(n) or _ENTRY.fullmatch(n))}
     users = {match["id"] for match in found.values()}
     attachments = [match["attachment"] for match in found.values() if match["attachment"]]
+    is_quiz = all(match.re is _QUIZ_ENTRY for match in found.values())
+    is_named = is_quiz or re.search(r"submissions.*\.zip$", source)
     # Names such as hw_1_1001_x.py or ann_2026_03_hw.py fit too, but their numbers repeat.
     if (
         2 * len(found) < len(names)
-        or (len(users) == 1 < len(found) and not re.search(r"submissions.*\.zip$", source))
+        or (len(users) == 1 < len(found) and not is_named)
         or (len(attachments) > 1 and 2 * len(set(attachments)) <= len(attachments))
     ):
         return {}
