@@ -20,7 +20,7 @@ _ENTRY = re.compile(
 )
 _PERSON = re.compile(r"(.*?) ?\(([^()]+)\)")
 _ZONE = re.compile(r"\d:\d\d:\d\d\b.*\s([A-Z]{3,5}|GMT[+-][\d:]+)$")
-_NO_USERNAME = "Blackboard's record does not give this as a username, so it may be a group's name."
+_NO_USERNAME = "No record in the download gives this id as a username. It may be a group's name."
 
 
 def owners(entries: Sequence[Path]) -> list[tuple[Path, Owner]]:
@@ -53,7 +53,8 @@ def owners(entries: Sequence[Path]) -> list[tuple[Path, Owner]]:
         login, details = who.removeprefix(f"{title}_"), {"assignment": title}
         if zone := _ZONE.search(records.get((who, time), ("", "", ""))[2]):
             details["zone"] = zone[1]
-        flags = (_NO_USERNAME,) if who in names and who not in usernames else ()
+        sure = who in usernames or (who not in names and (known or who.count("_") == 1))
+        flags = () if sure else (_NO_USERNAME,)
         name, file = names.get(who, ""), match["file"]
         owner = Owner("blackboard", login, name, file, details, login, _attempt(time), flags)
         owned.append((entry, owner))

@@ -5,8 +5,10 @@ An attempt is a folder `<user id>-<assignment id> - <name> - <time>`, or a file 
 """
 
 import contextlib
+import functools
 import re
 from collections.abc import Sequence
+from datetime import datetime
 from pathlib import Path
 
 from autograder.course.typed import day_comes_first, read_moment
@@ -31,8 +33,6 @@ def owners(entries: Sequence[Path]) -> list[tuple[Path, Owner]]:
     if 2 * len(found) <= len(entries):
         return []
     day_first = day_comes_first(match["date"] for match in found.values())
-    times = {match["time"]: match for match in found.values()}
-    attempts = {time: _attempt(match, day_first) for time, match in times.items()}
     names = grouped((match["id"], match["name"].split(" - ")) for match in found.values())
     owned = []
     for entry, match in found.items():
@@ -45,20 +45,27 @@ def owners(entries: Sequence[Path]) -> list[tuple[Path, Owner]]:
             name or match["name"],
             match["file"] or "",
             {"assignment": match["assignment"]},
-            attempt=attempts[match["time"]],
+            attempt=_attempt(match, day_first),
         )
         owned.append((entry, owner))
     return owned
 
 
 def _attempt(match: re.Match[str], day_first: bool | None) -> Attempt:
-    half = re.sub(r"(?i)([ap])\.?\s?m\.?", r"\1m", match["half"])
-    with contextlib.suppress(ValueError):
-        clock = read_moment(
-            f"{match['date']} {match['hour']:0>2}:{match['minute']} {half}", day_first
-        )
-        # The check is for a word that was taken for a zone, or figures that were not for a time.
-        same = (clock.hour % 12, clock.minute) == (int(match["hour"]) % 12, int(match["minute"]))
-        if same and not clock.tzinfo:
+    hour, half = int(match["hour"]), re.sub(r"(?i)([ap])\.?\s?m\.?", r"\1m", match["half"])
+    # Reading a date in words is slow, so one hour stands for all others. Only 12 has its own rule.
+    base = 12 if hour == 12 else 1
+    start = _clock(f"{match['date']} {base:02}:07 {half}", day_first)
+    # This fails where a word was taken for a zone, or the figures were not taken for the time.
+    if start and not start.tzinfo and (start.hour % 12, start.minute) == (base % 12, 7):
+        with contextlib.suppress(ValueError):
+            clock = start.replace(hour=start.hour - base + hour, minute=int(match["minute"]))
             return Attempt(match["time"], clock)
     return Attempt(match["time"])
+
+
+@functools.cache
+def _clock(text: str, day_first: bool | None) -> datetime | None:
+    with contextlib.suppress(ValueError):
+        return read_moment(text, day_first)
+    return None

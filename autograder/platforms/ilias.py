@@ -17,7 +17,7 @@ PERSON = re.compile(r"(?P<who>.+_.*_.+)_(?P<id>\d+)")
 SUBMISSIONS = ("Submissions", "Abgaben")
 _TEAM = re.compile(r"[^\d_]+ \d+")
 _PEER_FEEDBACK = "Feedback_files"
-_LATE = re.compile(r"(Late Submission|Versp(ae|ä)tet[\w ]*) - ", re.IGNORECASE)
+_LATE = re.compile(r"^(Late Submission|Verspaetete Abgabe) - ", re.IGNORECASE)
 _AGAIN = re.compile(r" \((\d+)\)(?=\.[^.]+$)")
 _NOT_ALLOWED = re.compile(r"(py|ipynb|zip)\.sec$", re.IGNORECASE)
 _LONE_UNDERSCORE = re.compile(r"(?<!_)_(?!_)")
@@ -75,7 +75,7 @@ def _files(folder: Path) -> list[tuple[Path, str, list[str]]]:
     ILIAS calls a second work.py `work (2).py`, and puts words before the name of a late file.
     Where a site does not allow the ending, it has become `workpy.sec`.
     """
-    names = {path: _LATE.sub("", path.name, count=1) for path in _inside(folder)}
+    names = {path: _LATE.sub("", path.name) for path in _inside(folder)}
     plain = set(names.values())
     versions = grouped(
         (first, (int(again[1]), path))

@@ -280,7 +280,9 @@ def test_ilias_files_get_their_names_back(download):
     again = {"work.py": "1", "work (2).py": "2", "Late Submission - work (10).py": "10"}
     class_ = download(
         ilias(1, "s1", "Student One", again | {"own (2).py": "own"}, "Week 1/Travaux")
-        | ilias(2, "s_2", "Student Two", {"helperpy.sec": "h"}, "Week 1/Travaux")
+        | ilias(
+            2, "s_2", "Student Two", {"Verspaetete Abgabe - helperpy.sec": "h"}, "Week 1/Travaux"
+        )
         | {
             "Week 1/Week 1.xlsx": "",
             "Week 1/Feedback_files/to_One_Student_s1_1/from_Two_Student_s_2_2/review.py": "",
