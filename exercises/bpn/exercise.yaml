@@ -19,8 +19,18 @@ functions:
     points: 6
     returns: [dw, db_hidden, dv, db_out]
     hints:
-      - Find the output deltas first, and from them the hidden deltas. Each has a row per example.
-      - "`z` and `y` have been through the sigmoid already, so their slopes need no exponential."
+      - >-
+        Differentiate the sigmoid, and write its slope in terms of its own output. You should find
+        σ(1 − σ), so `z` and `y` give the slopes with no exponential.
+      - >-
+        An output unit's input reaches E only through its own y. So its delta is the derivative of E
+        for that y, which holds a 1/N, times the unit's slope.
+      - >-
+        A hidden unit reaches E through every output. Add up the output deltas, each times the
+        weight that joins the two units, then multiply by the hidden unit's own slope.
+      - >-
+        A weight's gradient is the activation that enters it times the delta of the unit that it
+        feeds, added over the examples. A bias is a weight whose input is always 1.
       - Each gradient has the shape of its parameter. Which axis must a product or a sum remove?
   bpn_train:
     points: 5
@@ -33,6 +43,6 @@ functions:
 written:
   points: 2
   prompt: >-
-    The lecture notes say to start the weights near zero. In the experiment, the network that
-    starts at exactly zero never learns XOR, and the one that starts very near zero learns far
-    later than the third. Explain both from the formula for the hidden deltas.
+    Weights are usually started near zero. In the experiment, the network that starts at exactly
+    zero never learns XOR, and the one that starts very near zero learns far later than the third.
+    Explain both from your formula for the hidden deltas.
