@@ -14,16 +14,28 @@ functions:
     returns: [w, b]
     hints:
       - Write down the gradient of loss plus penalty, then take an ordinary step down all of it.
+      - The penalty adds `alpha * w` to the weights' gradient, and nothing to the biases'.
       - Try zero gradients. The weights should shrink a little, and the biases should not move.
   l2_solution:
     points: 4
     hints:
-      - "`h + alpha` adds to every entry. Which entries does the formula add to?"
-      - The result solves a linear system. What is its matrix, and what is its right-hand side?
+      - >-
+        At the minimum, the gradients of the loss and of the penalty add up to zero. The loss's is
+        H(w − w*).
+      - >-
+        Collect the terms in w. That leaves a linear system: what is its matrix, and what is its
+        right-hand side?
+      - The system is (H + αI)w = Hw*. Take care, since `h + alpha` adds to every entry.
       - With `alpha` at zero, you should get `w_star` back.
   eigen_shrinkage:
     points: 3
     hints:
+      - >-
+        Solve the problem for a single weight first, where H is one number λ. By what is w*
+        multiplied?
+      - >-
+        Since I = QQᵀ, the matrix H + αI has the eigenvectors of H, with eigenvalues λ + α. So each
+        eigenvector is a one-weight problem of its own.
       - The diagonal holds the eigenvalues only when the rest of the matrix is zero.
       - "`np.linalg` has routines for symmetric matrices. Read which of them promise an order."
 
