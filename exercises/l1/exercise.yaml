@@ -18,8 +18,15 @@ functions:
     points: 4
     curve: w_star
     hints:
-      - Work out each weight's own threshold first, from `alpha` and its curvature.
-      - Treat size and sign apart. Shrink the size, stop it at zero, then give it back its sign.
+      - >-
+        Take one weight with w* > 0, and suppose that its minimum is positive too. There |w| is just
+        w, so you can set the derivative to zero.
+      - >-
+        That gives w* − α/H. If this is negative, the supposition was wrong, and the penalised loss
+        rises on both sides of zero. Where is the minimum then?
+      - >-
+        A negative w* is the mirror image. So shrink the size, stop it at zero, then give it back
+        its sign.
 
 written:
   points: 2
