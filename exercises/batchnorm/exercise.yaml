@@ -19,8 +19,18 @@ functions:
     points: 5
     returns: [dx, dgamma, dbeta]
     hints:
-      - Start by working out the normalised values again, exactly as the forward pass does.
-      - An entry of `x` reaches the output directly, through the mean and through the variance. So `dx` has three terms.
+      - >-
+        Work out x̂ again, exactly as the forward pass does. Every row shares γ and β, so each of
+        their gradients is a sum over the rows.
+      - >-
+        An entry of `x` reaches the outputs directly, through the mean and through the variance. So
+        `dx` has three terms. Write r for √(σ² + ε). The direct term is γg/r.
+      - >-
+        Moving one entry xₙ moves μ at the rate 1/N, and σ² at the rate 2(xₙ − μ)/N. Now find the
+        gradients of L for μ and for σ². Each is a sum over the column.
+      - >-
+        The gradient for μ is −γ Σg / r, and the one for σ² is −γ Σ(g x̂) / (2r²). Multiply each by
+        its rate, and add both to the direct term.
       - Each column of `dx` must add up to zero. Test with an uneven `dout`, since all ones makes `dx` vanish.
   update_running:
     points: 3

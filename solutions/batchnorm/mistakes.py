@@ -7,7 +7,7 @@ import reference
 
 @mistake(
     "standardize",
-    "You put `eps` under the root, as the frameworks do. This one function follows the notes.",
+    "You put `eps` under the root, as the frameworks do. This one function adds it after the root.",
 )
 def eps_under_root(x, eps):
     return (x - x.mean(axis=0)) / np.sqrt(x.var(axis=0) + eps)
@@ -49,7 +49,7 @@ def by_rows(x, eps):
 
 @mistake(
     "batchnorm_forward",
-    "You divide by the standard deviation plus `eps`, as the notes and `standardize` do. The layer "
+    "You divide by the standard deviation plus `eps`, as `standardize` does. The layer "
     "puts `eps` somewhere else, which matters when a feature hardly varies.",
 )
 def notes_form(x, gamma, beta, eps):
@@ -149,8 +149,8 @@ def constant_mean(dout, x, gamma, eps):
 
 @mistake(
     "batchnorm_backward",
-    "You normalise by the standard deviation plus `eps`, as the notes do. These are the gradients "
-    "of `batchnorm_forward`, so use its divisor.",
+    "You normalise by the standard deviation plus `eps`, as `standardize` does. These are the "
+    "gradients of `batchnorm_forward`, so use its divisor.",
 )
 def backward_notes_form(dout, x, gamma, eps):
     return gradients(dout, x, gamma, x.std(axis=0) + eps)
@@ -280,7 +280,7 @@ def inference_unsmoothed(x, gamma, beta, running_mean, running_var, eps):
 
 @mistake(
     "batchnorm_inference",
-    "You add `eps` after the root, as the notes do. The layer must divide as it did in training.",
+    "You add `eps` after the root, as `standardize` does. The layer must divide as in training.",
 )
 def inference_notes_form(x, gamma, beta, running_mean, running_var, eps):
     return gamma * (x - running_mean) / (np.sqrt(running_var) + eps) + beta
