@@ -23,7 +23,13 @@ functions:
   linear_vc_dimension:
     points: 2
     hints:
-      - Try points on a line. How many can you shatter with a bias, and how many without?
+      - >-
+        Start without a bias. For how many points can you solve w · x = label, whatever the labels
+        are? Think of linear independence.
+      - >-
+        If one point is a linear combination of the others, its score is the same combination of
+        theirs. Can you label the others so that its sign is forced? How many points make such a
+        combination certain?
       - A bias is a weight on one more input, which is always 1.
   growth_bound:
     points: 3

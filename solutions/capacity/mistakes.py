@@ -89,8 +89,7 @@ def input_channels_ignored(c_in, c_out, kernel):
 
 @mistake(
     "vgg_parameters",
-    "You count the weights, but no biases. Rounded to millions, as in the slides, that would not "
-    "show.",
+    "You count the weights, but no biases. Every convolution and every dense layer has them.",
 )
 def network_without_biases(layers, image_size, dense):
     biases = sum(c_out for _, c_out, _ in convolutions(layers)) + sum(dense)
