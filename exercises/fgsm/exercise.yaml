@@ -13,6 +13,9 @@ functions:
   fgsm:
     points: 4
     hints:
+      - >-
+        Each term of the sum holds the change of one pixel alone. Which change, from −ε to ε, makes
+        that term largest?
       - Every pixel that matters moves by the same amount. The gradient gives only the direction.
       - Clip last, and clip the image, not the change.
   targeted_fgsm:
