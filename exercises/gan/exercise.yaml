@@ -7,9 +7,11 @@ functions:
   discriminator_loss:
     points: 4
     hints:
-      - This is binary cross-entropy twice over. Which label does each batch get?
       - Average each batch by itself, and only then add. They may differ in size.
-      - Never form the probability. Rewrite each logarithm with the identities in the statement.
+      - >-
+        Never form the probability. Put σ(a) = 1 / (1 + exp(−a)) into −log σ(a), and simplify. For
+        the fakes, note that 1 − σ(a) = σ(−a).
+      - −log σ(a) is softplus(−a), and −log(1 − σ(a)) is softplus(a).
   generator_loss:
     points: 3
     hints:
@@ -23,7 +25,12 @@ functions:
   optimal_discriminator:
     points: 2
     hints:
-      - Of all the samples that land at this point, real or fake, what share is real?
+      - >-
+        At one point the two densities are constants. Differentiate with respect to D, set the
+        result to zero, and solve.
+      - >-
+        Check your answer against common sense. Of all the samples that land at this point, real or
+        fake, what share is real?
       - Work entry by entry. Nothing is summed, and the result is a probability.
 
 written:
