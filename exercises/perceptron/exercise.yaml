@@ -24,6 +24,10 @@ functions:
   perceptron_update_bound:
     points: 3
     hints:
+      - >-
+        After k updates, how large is the part along (w, b) at least, and how long is the whole
+        vector at most? A part cannot be longer than the whole.
+      - That gives kηγ ≤ √k ηR. Solve it for k.
       - Append a 1 to each row and `b` to `w`. After that, there is no bias to think about.
       - The radius comes from the longest row, and the margin from the worst-placed one.
       - Doubling both `w` and `b` leaves the boundary where it is. Does your result stay the same?
@@ -36,37 +40,32 @@ functions:
       - For other levels, find the shift and scale that turn them into 0 and 1, and fold those into the first layer.
 
 quiz:
-  perceptron_backlash:
+  perceptron_repeats:
     points: 1
     prompt: >-
-      Rosenblatt described the perceptron in 1957. Which limit, stressed in Minsky and Papert's book
-      of 1969, helped to turn researchers away from neural networks?
-    choices:
-      a: Its rule may run for ever even when a line separates the two classes.
-      b: Its gradients fade away as they pass back through many layers.
-      c: A single layer cannot represent some simple functions of its inputs.
-      d: The chain rule, which deeper networks need, had not yet been discovered.
-  perceptron_paradigms:
+      A perceptron has $w = (2, 3)$ and $b = 1$. Its rule is applied again and again to the one row
+      $(1, 1)$, whose label is $-1$, with $\eta = 0.5$. How many updates does it make before it
+      stops changing?
+  perceptron_third_feature:
     points: 1
     prompt: >-
-      Three systems look for cars in photographs. P applies rules that people wrote. Q trains a
-      perceptron on features that people designed, such as the number of wheels. R trains several
-      layers on the raw pixels. What makes R, and only R, a case of representation learning?
+      The inputs $x_1$ and $x_2$ are each 0 or 1. You may give a perceptron one more feature, beside
+      those two. With which can it learn XOR?
     choices:
-      a: It learns which features to compute.
-      b: It improves as it is given more examples.
-      c: It has no need of labelled photographs.
-      d: It makes its final decision without a linear classifier.
-  perceptron_generalisation:
+      a: $x_1 + x_2$
+      b: $x_1 - x_2$
+      c: $x_1^2 + x_2^2$
+      d: $x_1 x_2$
+  perceptron_row_order:
     points: 1
     prompt: >-
-      A classifier gets 0% of its training examples wrong, and 20% of new ones. After a change to
-      the learning algorithm, the figures are 4% and 9%. Which describes the change best?
+      Two perceptrons are trained from zero on the same separable data, with the rows in different
+      orders. Each runs until an epoch makes no update. Which of these is certain?
     choices:
-      a: It does harm, since learning aims at the lowest training error.
-      b: It adds capacity, so the model follows its training set more closely.
-      c: It lowers the model's bias, at the price of a higher variance.
-      d: It regularises, accepting more bias for less variance.
+      a: They give the same prediction for any new example.
+      b: They give the same prediction for every training example.
+      c: They have made the same number of updates.
+      d: The one that made more updates has the wider margin.
 
 written:
   points: 2
