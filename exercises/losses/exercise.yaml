@@ -7,6 +7,9 @@ functions:
   softmax:
     points: 3
     hints:
+      - >-
+        Adding one number to every logit of a row multiplies the top and the bottom alike. Shift
+        each row so that its largest logit is 0.
       - Each row is a problem of its own. Which axis do the maximum and the sum run along?
       - A reduction drops its axis unless you ask it not to. Check the shapes that you subtract and divide.
   softmax_cross_entropy:
@@ -14,12 +17,20 @@ functions:
     hints:
       - Only one entry of each row counts, the one at that row's label.
       - Once a probability has been rounded to 0, nothing can bring it back. Can you avoid forming it?
-      - Work out all the log-probabilities from the shifted logits, and only then pick and average.
+      - >-
+        With m the row's largest logit, ln p = (z − m) − ln Σ exp(z − m). That sum is at least 1, so
+        its logarithm is safe.
   cross_entropy_gradient:
     points: 3
     hints:
-      - The result has the shape of `logits`, and each of its rows adds up to 0.
+      - >-
+        Write one example's loss as ln Σ exp(z), less the logit of its true class. Differentiate the
+        two terms separately.
+      - >-
+        The first term's derivative is a probability that you can already compute. The second's is 1
+        at the label, and 0 elsewhere.
       - The loss is a mean over the examples. What does that do to each example's gradient?
+      - The result has the shape of `logits`, and each of its rows adds up to 0.
   softmax_squared_error:
     points: 2
     hints:
@@ -30,7 +41,12 @@ functions:
     hints:
       - First find the gradient with respect to the probabilities, then take it back through the softmax.
       - A logit moves every probability in its row, so the sigmoid's slope p(1 − p) is not enough.
-      - The inner sum is one number per row. If you have it right, each row of the result adds up to 0.
+      - >-
+        By the quotient rule, the derivative of probability j for logit k is p[j] (1 − p[k]) if j =
+        k, and −p[j] p[k] otherwise. The chain rule adds over all j.
+      - >-
+        With e = p − t, one row's sum comes to p[k] (e[k] − Σ e[j] p[j]), before the mean over the
+        examples. Each row of the result adds up to 0.
 
 quiz:
   losses_untrained:
@@ -38,16 +54,12 @@ quiz:
     prompt: >-
       An untrained network gives all of its 10 classes the same logit. What is its cross-entropy on
       a batch of 32 examples? Give two decimals.
-  losses_stalled:
+  losses_hardest_push:
     points: 1
     prompt: >-
-      A softmax classifier is trained on squared error. For one example, the gradient with respect
-      to the logits is almost zero. What can you conclude about that example?
-    choices:
-      a: It is classified correctly, and with high confidence.
-      b: Its probabilities are close to being equal over all of the classes.
-      c: It may be confidently right, or confidently wrong.
-      d: Its logits have overflowed, for want of a shift.
+      Take one example and two classes. At which probability of the true class is the gradient of
+      the squared error, with respect to the logits, largest in size? Give two decimals, or a
+      fraction.
 
 written:
   points: 2

@@ -9,9 +9,16 @@ losses_untrained:
     -2.3026: A probability is at most 1, so this loss cannot be negative.
     0.45: That is the squared error.
   otherwise: What probability does the true class get when all logits are equal?
-losses_stalled:
-  answer: c
+losses_hardest_push:
+  answer: 0.3333
+  tolerance: 0.01
   wrong:
-    a: Under cross-entropy that would follow. Look at which factors this gradient has besides the error.
-    b: Try equal logits in your `squared_error_gradient`. The softmax is far from flat there.
-    d: An overflow gives NaN, not a small number. This gradient can be tiny in exact arithmetic.
+    0.5: The softmax is steepest there, but the gradient holds the error as a factor too.
+    0: The error is largest there, but what is the slope of the softmax?
+    0.6667: That is the probability of the other class.
+    0.2963: >-
+      That is the size of the gradient's entries at their largest. The question asks where that
+      happens.
+  otherwise: >-
+    Write the gradient for the true class's logit in terms of its probability alone, then find where
+    its size peaks.

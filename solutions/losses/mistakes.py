@@ -235,7 +235,7 @@ def squared_gradient_of_sum(logits, labels):
 
 @mistake(
     "squared_error_gradient",
-    "Your inner sum runs over the whole batch. A logit has no effect on another example's row.",
+    "One of your sums runs over the whole batch. A logit has no effect on another example's row.",
 )
 def inner_sum_over_batch(logits, labels):
     p, e = reference.softmax(logits), reference.errors(logits, labels)
