@@ -1,19 +1,22 @@
-likelihood_outliers:
-  answer: b
+likelihood_laplace_noise:
+  answer: 4
+  tolerance: 0.01
   wrong:
-    a: >-
-      The lecture notes suggest this, but a penalty sees only the weights. It cannot tell a wild
-      target from a good one.
-    c: That shrinks every fit alike. A target that is twice as wrong still pulls twice as hard.
-    d: That rescales all the pulls together, so the wild targets keep their share.
-likelihood_l1_or_l2:
+    10: That is the best fit under Gaussian noise. Which loss does the Laplace density give?
+    17.5: >-
+      That makes the largest error as small as it can be. The NLL adds up a cost for every target.
+    0: A Laplace prior would pull μ towards zero. Here the Laplace density describes the errors.
+    9: Move μ down a little from there. How many errors shrink, and how many grow?
+  otherwise: >-
+    Write down the NLL. As μ rises a little, which of its terms grow, which shrink, and how fast?
+likelihood_data_twice:
   answer: d
   wrong:
-    a: Swap two hidden units of a trained network. What happens to its loss, and to its penalty?
-    b: >-
-      The lecture notes say so, without grounds. How much either penalty limits the fit depends on
-      its strength.
-    c: The lecture notes say so, yet give one themselves. Think of a diagonal Hessian.
+    a: >-
+      That would hold if the errors were averaged. The NLL adds them up, while the prior counts
+      once.
+    b: A narrower prior has more say. Do repeated data give it more, or less?
+    c: The direction is right. With which power of `prior_std` does α change?
 likelihood_l1_strength:
   answer: 18
   tolerance: 0.01
