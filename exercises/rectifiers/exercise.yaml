@@ -13,6 +13,9 @@ functions:
   relu_backward:
     points: 2
     hints:
+      - >-
+        By the chain rule, multiply `dout` by the unit's slope. What is that slope on each side of
+        0?
       - One argument decides where the gate is open. The other is what passes through it.
       - Check what you do where `z` is exactly 0, and where `dout` is negative.
   deep_forward:
@@ -24,7 +27,14 @@ functions:
     points: 5
     returns: [dweights, dbiases]
     hints:
-      - Write the shape beside each array. Only one way of multiplying them gives the shape of a weight matrix.
+      - The last layer is linear, so its δ is `dout` itself.
+      - >-
+        A layer's weight gradient is its input, transposed, times its δ. Its bias gradient is δ,
+        added over the rows.
+      - >-
+        To go down a layer, multiply δ by the transposed weights, then entry by entry by the slopes
+        of the units below. For an output a, a sigmoid's slope is a(1 − a), and a ReLU's is 1 where
+        a > 0.
       - "`activations[l]` is the input of layer l. It gives both that layer's weight gradient and the slope on the way down."
       - You meet the layers from last to first, but must return them from first to last.
   numerical_gradient:
@@ -36,6 +46,7 @@ functions:
     points: 3
     hints:
       - The training and test inputs go through exactly the same hidden layer.
+      - The objective's gradient is Hᵀ(HV − T) + αV. Set it to zero, and collect the terms in V.
       - The system has one equation per feature, and `np.linalg.solve` takes all K columns at once.
 
 quiz:
@@ -59,5 +70,5 @@ written:
   points: 2
   prompt: >-
     Explain the two training curves from the picture of the gradients, and say where that
-    picture's slope comes from. Then judge the notes' claim that, with little data, the rectifier
+    picture's slope comes from. Then judge the claim that, with little data, the rectifier
     matters more than learning the hidden weights. Which gaps between curves do you compare?
