@@ -17,8 +17,11 @@ functions:
   count_linear_pieces:
     points: 3
     hints:
-      - Find where each unit switches, and by how much the slope changes there from left to right.
+      - A unit switches where its net input is zero. A unit whose `w` is zero never does.
       - Try a unit with a negative `w`. On which side of its corner is it switched on?
+      - >-
+        From left to right, a unit changes the slope by v |w| at its corner, whichever the sign of
+        w.
       - Add up the changes at each place before you ask whether the function bends there.
   sawtooth:
     points: 3
@@ -38,25 +41,17 @@ functions:
       - The count grows with the width, so you can try widths in turn. A count equal to the budget fits.
 
 quiz:
-  depth_width_two_views:
+  depth_width_shortest_graph:
     points: 1
     prompt: >-
-      A model infers eyes from edges, and a face from eyes. It then revises its beliefs about the
-      eyes and the face in the light of each other, ten times over. How do the slides' two measures
-      of its depth compare?
-    choices:
-      a: The graph of concepts is deeper, since each revision adds a new concept.
-      b: The graph of computations is deeper, since each revision adds steps.
-      c: They are equal, since both graphs describe one and the same model.
-      d: Neither is defined, since only a stack of layers can be said to have a depth.
-  depth_width_claims:
+      A unit multiplies each of 16 inputs by its weight, adds up the products, and applies a
+      sigmoid. It has no bias. One operation is a product of two numbers, a sum of two numbers, or
+      the sigmoid. What is the least depth of a graph that computes the unit?
+  depth_width_low_tent:
     points: 1
-    prompt: Which of these statements about deep and shallow ReLU networks is true?
-    choices:
-      a: Every function can be computed with fewer units by a deep network than by a shallow one.
-      b: A deep network's loss has no local minima, so it is the easier one to train.
-      c: However wide it is, one hidden layer cannot compute a sawtooth with 64 pieces.
-      d: Some functions need exponentially more units in one hidden layer than in many.
+    prompt: >-
+      Each of five tent layers has its output weights halved, so that it computes $T(x) / 2$. How
+      many straight pieces does the whole network have on $[0, 1]$?
   depth_width_units:
     points: 1
     prompt: >-
@@ -67,6 +62,6 @@ quiz:
 written:
   points: 2
   prompt: >-
-    The lecture notes claim that deep networks fit functions with fewer parameters than shallow
-    ones, and that they are easier to train. For each claim, say what the experiment shows, and
-    how far that result can be generalised.
+    It is often claimed that deep networks fit functions with fewer parameters than shallow ones,
+    and that they are easier to train. For each claim, say what the experiment shows, and how far
+    that result can be generalised.

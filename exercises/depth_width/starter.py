@@ -6,7 +6,7 @@ import numpy as np
 def shallow_in_columns(
     x: np.ndarray, w1: np.ndarray, b1: np.ndarray, w2: np.ndarray, b2: np.ndarray
 ) -> np.ndarray:
-    """The outputs of the notes' sigmoid network, with a column for each example."""
+    """The outputs of the shallow sigmoid network, with a column for each example."""
     raise NotImplementedError
 
 

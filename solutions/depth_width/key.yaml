@@ -1,15 +1,25 @@
-depth_width_two_views:
-  answer: b
+depth_width_shortest_graph:
+  answer: 6
   wrong:
-    a: A revision changes the belief in a concept. The concepts are still edges, eyes and a face.
-    c: The two measures count different things, so one model can have two depths.
-    d: Any graph without cycles has a longest path, whether or not it is arranged in layers.
-depth_width_claims:
-  answer: d
+    17: That adds the products one after another. Must each sum wait for the one before?
+    32: That counts all the operations. Depth counts only those on the longest path.
+    3: That adds all the products in one operation, but a sum here reads only two numbers.
+    4: The sums alone need that depth. The path holds other operations too.
+    5: Follow one input all the way to the output. Which kinds of operation does it pass?
+  otherwise: Arrange the sums so that as many as possible can be done side by side.
+depth_width_low_tent:
+  answer: 2
   wrong:
-    a: Think of a function that a single unit computes. Could more layers do it with fewer?
-    b: The lecture notes say so, but the loss is not convex. Look at the experiment's trained networks.
-    c: Each unit can add a corner wherever you like. What stops you from adding more?
+    32: >-
+      That holds for full tents, which stretch each half over the whole interval. Which values does
+      a low tent pass on?
+    16: >-
+      Halving the weights does not halve the count. Which values does the first layer pass on to the
+      second?
+    6: That has every layer add a corner. Do the later layers' inputs ever cross their corners?
+    1: The first layer still rises and falls. Do the later layers flatten that?
+  otherwise: >-
+    Draw the first layer's output. Then ask what the second layer does to values in that range.
 depth_width_units:
   answer: 63
   tolerance: 0.001

@@ -80,7 +80,7 @@ def transposes_missing(x, w1, b1, w2, b2):
 
 @mistake(
     "shallow_in_columns",
-    "Your outputs have not been through the sigmoid. The notes' network has one in both layers.",
+    "Your outputs have not been through the sigmoid. This network has one in both layers.",
 )
 def output_not_squashed(x, w1, b1, w2, b2):
     return w2.T @ squash(w1.T @ x + b1[:, None]) + b2[:, None]
