@@ -14,6 +14,12 @@ functions:
     points: 4
     returns: [dx, dweight, dbias]
     hints:
+      - >-
+        Each output is a small dense unit that reads one window. What are the gradients of such a
+        unit for its bias, its weights and its inputs?
+      - >-
+        An output's gradient g goes to its bias as it is, to its kernel as g times the window, and
+        to that window of the padded input as g times the kernel.
       - Start with zeros shaped like the padded input and like the weights, and visit the same windows as before.
       - Windows overlap, and all of them share the kernels. Add to a gradient, and never overwrite it.
       - When you cut the padding off, try a padding of 0. What does the slice `0:-0` hold?
@@ -25,15 +31,24 @@ functions:
   max_pool_backward:
     points: 3
     hints:
+      - >-
+        Move one entry of a window a little. The output follows only if that entry is the winner, so
+        the winner gets that output's whole gradient. An entry that wins several windows collects
+        the sum.
       - Find each window's winner again from `x`. It differs between examples and between channels.
-      - "`window == window.max()` marks every tied entry, but only one may win."
+      - >-
+        `window == window.max()` marks every tied entry, but only one may win. `argmax` finds the
+        first in a flattened window.
       - "`divmod` turns a position in the flattened window back into a row and a column."
   size_and_field:
     points: 2
     returns: [size, field]
     hints:
       - Carry three numbers through the layers, as the statement's table does.
-      - A layer's own stride does not change what one of its units sees. Mind the order of the updates.
+      - >-
+        A kernel of side k covers k units of the layer below, which lie J pixels apart. How much
+        further does it reach than one of them?
+      - The field grows by (k − 1) J. Only after that is J multiplied by the layer's stride.
   SmallVGG:
     points: 4
     hints:
