@@ -28,38 +28,43 @@ functions:
   linear_error_floor:
     points: 2
     hints:
-      - The error is the variance in the directions that the code leaves out.
+      - >-
+        Write a centred example in the basis of all D eigenvectors. Which of its parts does the
+        reconstruction lose?
+      - >-
+        The mean square of the parts along one eigenvector is its eigenvalue. So the error is the
+        variance in the directions that the code leaves out.
       - Compare your result with the reconstruction error of PCA on the same data.
 
 quiz:
-  autoencoder_representation:
+  autoencoder_code_scale:
     points: 1
     prompt: >-
-      A car is hard to detect with a hand-designed "wheel" feature, because of shadows, glare and
-      things in the way. What does representation learning do about it?
+      In a trained `Autoencoder`, you multiply the weights and the bias of the encoder's last layer
+      by 10. You also divide the weights of the decoder's first layer by 10, and leave its bias
+      alone. What changes?
     choices:
-      a: It keeps the hand-designed features, and learns a more flexible classifier on top of them
-      b: It stores a written rule for each kind of shadow, glare and obstruction
-      c: It learns the features from data, as well as the map from features to answer
-      d: It gives up features, and fits a linear classifier to the raw pixels
-  autoencoder_hierarchy:
-    points: 1
-    prompt: How is the work shared out in a deep network that has learnt to recognise objects?
-    choices:
-      a: Each layer builds more abstract features from the last, and a simple classifier decides
-      b: The first layers find whole objects, and later layers break them into corners and edges
-      c: Each hidden layer is given its own target features, which a person has labelled beforehand
-      d: The hidden layers only shrink the image, and a complicated classifier decides
-  autoencoder_wide_code:
+      a: The reconstructions change, and the codes do not.
+      b: Neither the codes nor the reconstructions change.
+      c: Both the codes and the reconstructions change.
+      d: The codes change, and the reconstructions do not.
+  autoencoder_linear_decoder:
     points: 1
     prompt: >-
-      An autoencoder for 64 pixels has wide hidden layers, a code of 200 numbers and no penalty.
-      Its error falls to almost zero, on new images too. What does that show about its code?
+      An autoencoder has a deep encoder with many ReLUs, and a code of 2 numbers. Its decoder is one
+      linear layer with no activation. With the best weights, how does its training error compare
+      with that of PCA with $K = 2$?
     choices:
-      a: It separates the classes, since images of different classes are rebuilt differently
-      b: It has found the few causes that really vary from one image to the next
-      c: It has memorised the training images, one for each number of the code
-      d: Very little, since such a network can simply copy its input
+      a: It is lower whenever the data lie on a curved surface.
+      b: It cannot be lower, whatever the data.
+      c: It is zero, if the encoder is large enough to memorise the examples.
+      d: It is always higher, since ReLUs cannot compute a linear projection.
+  autoencoder_new_units:
+    points: 1
+    prompt: >-
+      Three uncorrelated features have the variances 9, 4 and 1. A change of units multiplies every
+      value of the third by 5. What is then the least error $L$ of a linear autoencoder with a code
+      of one number?
 
 written:
   points: 2
