@@ -12,14 +12,22 @@ functions:
   kl_to_prior:
     points: 3
     hints:
-      - Try mu = 0 and logvar = 0. The result must be 0 there, and positive anywhere else.
+      - >-
+        The dimensions are independent, so their divergences add up. Take one, and subtract the
+        prior's log-density, which has mean 0 and variance 1, from that of q.
+      - Two averages are left. Under q, the mean of (z − μ)² is σ², and the mean of z² is μ² + σ².
+      - >-
+        One dimension gives (μ² + σ² − 1 − log σ²) / 2. Try mu = 0 and logvar = 0, where the result
+        must be 0.
       - Each example gets a number of its own. Which axis does that leave to sum over?
   negative_elbo:
     points: 4
     hints:
       - Work out each example's two terms first, as vectors of length N. Average last.
-      - A sigmoid rounds to exactly 1 for a large logit. Use a function that takes the logits.
-      - By default, torch's losses average over the pixels as well. Look at `reduction`.
+      - >-
+        A sigmoid rounds to exactly 1 for a large logit. `F.logsigmoid` takes the logit itself, and
+        1 − s(a) = s(−a).
+      - The pixels are summed, and only the examples are averaged.
   ConditionalVAE:
     points: 5
     hints:
@@ -33,22 +41,22 @@ functions:
       - "`torch.rand` and `torch.randn` draw from different distributions."
 
 quiz:
-  vae_kl_role:
+  vae_huge_beta:
     points: 1
-    prompt: What does the KL term of a VAE's loss measure?
+    prompt: >-
+      A plain VAE is trained on digits with an enormous $\beta$, until its loss is as low as it can
+      be. What does `sample_from_prior` then give?
     choices:
-      a: How far the reconstruction is from the image that was encoded
-      b: How far one image's distribution of codes is from the prior
-      c: How far apart the codes of images from different classes lie
-      d: How far the generated images are from the training images
-  vae_why_reparameterise:
+      a: Nearly the same blurred image, whatever the code
+      b: Sharp and varied digits, since the codes now match the prior
+      c: Near copies of single training images
+      d: Random pixels, since the decoder has nothing to gain by learning
+  vae_logvar_gradient:
     points: 1
-    prompt: Why is the code written as $\mu + \sigma \epsilon$, with the noise $\epsilon$ as an input?
-    choices:
-      a: So that the gradient of the loss can reach the encoder
-      b: So that every image's code has mean 0 and variance 1
-      c: So that the loss no longer depends on chance in any way
-      d: So that the decoder can be trained by backpropagation
+    prompt: >-
+      One entry of a code is made by `reparameterise` from $\mu = 1$, $\sigma^2 = 9$ and $\epsilon =
+      -2$. The gradient of the reconstruction term with respect to that entry is 2. What is its
+      gradient with respect to that entry's `logvar`?
   vae_kl_value:
     points: 1
     prompt: >-

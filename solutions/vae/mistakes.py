@@ -9,7 +9,7 @@ import reference
 
 @mistake(
     "reparameterise",
-    "You scale the noise by the variance, as the slides do. What variance does that give the code?",
+    "You scale the noise by the variance. What variance does that give the code?",
 )
 def scaled_by_variance(mu, logvar, noise):
     return mu + logvar.exp() * noise
@@ -54,7 +54,9 @@ def read_as_log_std(mu, logvar):
     return reference.kl_to_prior(mu, 2 * logvar)
 
 
-@mistake("kl_to_prior", "Where the formula has the variance, you have put the standard deviation.")
+@mistake(
+    "kl_to_prior", "Where the divergence has the variance, you have put the standard deviation."
+)
 def std_for_variance(mu, logvar):
     return (mu**2 + (logvar / 2).exp() - 1 - logvar).sum(1) / 2
 
