@@ -19,13 +19,20 @@ functions:
     points: 3
     hints:
       - Get the scores first. There are P of them for the real pairs, and P × M for the false ones.
-      - Write minus the log of a sigmoid without a sigmoid, and look at `np.logaddexp`.
+      - >-
+        Simplify on paper: −log σ(s) = log(exp(0) + exp(−s)). Then look at `np.logaddexp`.
   negative_sampling_gradients:
     points: 4
     returns: [d_in, d_out]
     hints:
+      - >-
+        Differentiate one term with respect to its score s. The derivative of log σ(s) is 1 − σ(s).
+        Mind the signs, and the mean over the pairs.
+      - That gives (σ(s) − 1)/P for a real pair, and σ(s)/P for a negative.
       - A score is a dot product, so its gradient for one vector is the other vector.
-      - Start with a loop over the pairs that adds to two tables of zeros.
+      - >-
+        A word that is used several times gets the sum of its contributions. Start with a loop over
+        the pairs that adds to two tables of zeros.
       - "`d[ids] += rows` counts a repeated id only once. Compare `np.add.at`."
   nearest_words:
     points: 3
@@ -39,14 +46,16 @@ functions:
       - Build the query from three unit vectors, and let `nearest_words` do the rest.
 
 quiz:
-  embeddings_why_close:
+  embeddings_same_loss:
     points: 1
-    prompt: Why does skip-gram give "cat" and "dog" similar vectors?
+    prompt: >-
+      Which change to both tables is certain to leave the negative sampling loss of every batch as
+      it was?
     choices:
-      a: Their one-hot vectors are closer together than those of most pairs
-      b: They must often stand next to each other in the training text
-      c: The training data label them both as animals
-      d: They occur among similar words
+      a: Scaling every row to unit length
+      b: Changing the sign of every entry
+      c: Adding one fixed vector to every row
+      d: Swapping `v_in` with `v_out`
   embeddings_scores:
     points: 1
     prompt: >-

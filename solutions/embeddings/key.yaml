@@ -1,9 +1,11 @@
-embeddings_why_close:
-  answer: d
+embeddings_same_loss:
+  answer: b
   wrong:
-    a: Work out the distance between any two different one-hot vectors.
-    b: A pair draws one word's `v_in` towards the other's `v_out`, not towards its `v_in`.
-    c: Skip-gram has no labels. It sees nothing but running text.
+    a: That keeps every cosine. But the loss is made of dot products, which depend on length.
+    c: That keeps the distances between words. Multiply out the dot product of two shifted vectors.
+    d: >-
+      The score of centre c with context o would become that of centre o with context c. Must those
+      be equal?
 embeddings_scores:
   answer: 120
   wrong:
