@@ -36,14 +36,11 @@ quiz:
       b: Shuffling the positions, in the same way in every channel
       c: Shuffling the positions, in a different way in each channel
       d: Subtracting from each channel its own mean
-  style_what_is_learnt:
+  style_doubled_maps:
     points: 1
-    prompt: What does gradient descent change during style transfer?
-    choices:
-      a: The network's filters, until they respond to the style image
-      b: The Gram matrices of the style image
-      c: The pixels of the new image
-      d: The weight that each block has in the loss
+    prompt: >-
+      Some feature maps $F$ have a style loss of 2 against a target that is all zeros. What is the
+      style loss of the doubled maps $2F$, against the target $F$?
 
 written:
   points: 2

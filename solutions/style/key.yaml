@@ -4,9 +4,15 @@ style_invariance:
     a: Each entry is an average of products. What happens to a product when both factors double?
     c: The diagonal would survive that. But which values are multiplied in the other entries?
     d: That would turn it into a covariance matrix. Try it on a channel that is constant.
-style_what_is_learnt:
-  answer: c
+style_doubled_maps:
+  answer: 18
+  tolerance: 0.01
   wrong:
-    a: The network is only the measuring instrument. Filters of zero would make any loss vanish.
-    b: Those are the target. They are fixed by the style image and the network.
-    d: You choose those beforehand. Descent would just drive them all down.
+    0: A Gram matrix forgets where the responses are, but not how strong they are.
+    2: >-
+      That would hold if the Gram matrix doubled. Each of its entries averages products of two
+      activations.
+    32: That is the loss of the doubled maps against zeros. The target is now F.
+    6: The difference between the Gram matrices is squared.
+    30: The Gram matrices are subtracted first, and squared afterwards.
+  otherwise: Write the Gram matrix of the doubled maps in terms of that of F.
