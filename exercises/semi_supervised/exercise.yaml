@@ -28,22 +28,28 @@ functions:
     points: 2
     hints:
       - Write the odds of real against fake as a ratio of softmax terms. What cancels?
+      - >-
+        What is left is the logarithm of the sum of exp(a) over the real classes, less the fake
+        class's logit.
       - Look up `torch.logsumexp`, which does not overflow.
   k_plus_one_loss:
     points: 3
     hints:
       - A labelled example is known to be real, so its softmax leaves out one column.
       - With `realness_logit`, the other two terms are an ordinary GAN discriminator's loss.
+      - D is the sigmoid of r, so −log D = softplus(−r) and −log(1 − D) = softplus(r).
 
 quiz:
-  semi_supervised_assumption:
+  semi_supervised_larger_logits:
     points: 1
-    prompt: When can unlabelled examples be expected to improve a classifier?
+    prompt: >-
+      All of a model's logits are multiplied by 3, and `pseudo_labels` is called again with the same
+      threshold of 0.9. What can happen to an unlabelled row?
     choices:
-      a: Whenever there are many more of them than there are labelled examples.
-      b: When the classes are separated by regions with few examples.
-      c: When the inputs are spread evenly, so that they cover the whole space.
-      d: Never, because they say nothing about the labels.
+      a: It can gain a guess that it did not have.
+      b: Its guess can change from one class to another.
+      c: It can lose the guess that it had.
+      d: Nothing, since all of its logits change alike.
   semi_supervised_collapse:
     points: 1
     prompt: >-

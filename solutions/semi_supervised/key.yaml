@@ -1,9 +1,9 @@
-semi_supervised_assumption:
-  answer: b
+semi_supervised_larger_logits:
+  answer: a
   wrong:
-    a: Numbers alone do not help. Think of a million inputs whose positions are unrelated to their classes.
-    c: Evenly spread inputs look the same wherever the boundary is, so they cannot favour any place for it.
-    d: One of them alone says nothing. Together they show how the inputs are spread, which may be related to the classes.
+    b: Does multiplying by a positive number change which logit is the largest?
+    c: Try it on the logits (3, 0). Does the largest probability rise or fall?
+    d: The softmax ignores a number that is added to every logit. Try a factor on the logits (1, 0).
 semi_supervised_collapse:
   answer: c
   wrong:
