@@ -33,9 +33,10 @@ __all__ = [
 T = TypeVar("T")
 
 
-def mistake(function: str, message: str = "") -> Callable[[T], T]:
+def mistake(function: str, message: str = "", credit: float | None = None) -> Callable[[T], T]:
     """Mark a wrong version of `function`. The decorated name is the mistake's id.
 
-    The engine reads these from the source, so both arguments must be literals.
+    `credit` is the per cent of the points that it earns. The engine reads these from the source,
+    so all arguments must be literals.
     """
     return lambda wrong_version: wrong_version

@@ -83,6 +83,7 @@ def pytest_configure(config: pytest.Config) -> None:
     for marker in (
         "void(reason): this check counts for nobody",
         "marks(part): the part that this check marks. It may then call others too",
+        "situation(text): the one way in which this check differs from an ordinary one",
         "weight(number): this check's share of its part's points. The default is 1",
     ):
         config.addinivalue_line("markers", marker)

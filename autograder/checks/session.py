@@ -37,6 +37,8 @@ class Check:
         self.weight: float = next(iter(weight.args), 0) if weight else 1
         if type(self.weight) not in (int, float) or not 0 < self.weight <= 1000:
             raise GraderFault(f"{self.path}: give `{self.name}` a weight above 0, and up to 1000")
+        situation = item.get_closest_marker("situation")
+        self.situation = str(next(iter(situation.args), "")) if situation else ""
         self.uses_reference = "reference" in item.fixturenames
         self._parameters: dict[str, Any] = getattr(getattr(item, "callspec", None), "params", {})
         self._arguments: list[str] | None = None  # their names, once pytest is not needed

@@ -41,6 +41,8 @@ class Exercise:
     spec: ExerciseSpec
     limits: Limits
     course_root: Path
+    slip_cost: float | None = None  # this and the next are course.yaml's
+    show_edits: bool = True
 
     @property
     def public_dir(self) -> Path:
@@ -191,6 +193,12 @@ class Exercise:
             questions.append(WrittenQuestion(f"{name}_written", name, title, *asked))
         return {question.item: question for question in questions}
 
+    @property
+    def collects(self) -> tuple[str, ...]:
+        """The names of the files besides code that are read from a submission, pictures too."""
+        pictured = (q.name for q in self.written.values() if q.answer == "picture")
+        return (*self.spec.collects, *(name + end for name in pictured for end in PICTURE_ENDINGS))
+
 
 @dataclass(frozen=True)
 class Assignment:
@@ -226,10 +234,7 @@ class Assignment:
 
     @property
     def collects(self) -> tuple[str, ...]:
-        """The names of the files besides code that are read from a submission."""
-        names = (name for exercise in self.exercises for name in exercise.spec.collects)
-        pictured = (q.name for q in self.written.values() if q.answer == "picture")
-        return (*names, *(name + ending for name in pictured for ending in PICTURE_ENDINGS))
+        return tuple(name for exercise in self.exercises for name in exercise.collects)
 
     @classmethod
     def of_one(cls, exercise: Exercise) -> "Assignment":
@@ -276,7 +281,9 @@ class Course:
             spec = read_yaml(path, ExerciseSpec)
             own = spec.limits.model_dump(exclude_unset=True) if spec.limits else {}
             limits = self.spec.limits.model_copy(update=own)
-            self._exercises[id_] = Exercise(id_, spec, limits, self.root)
+            self._exercises[id_] = Exercise(
+                id_, spec, limits, self.root, self.spec.slip_cost, self.spec.show_edits
+            )
         return self._exercises[id_]
 
     def assignment(self, id_: str) -> Assignment:

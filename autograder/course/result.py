@@ -55,6 +55,23 @@ class Span(Record):
     last_line: int
 
 
+class Place(Record):
+    """A line of the student's own code."""
+
+    file: str
+    cell: int | None = None
+    line: int
+
+
+class Slip(Place):
+    """An expression on that line which, once edited, makes the answer pass."""
+
+    start: int  # its first character in the line, from 0
+    end: int
+    kind: str  # what is wrong with it, as a sentence that does not give the edit away
+    edited: str | None = None  # the line after the edit, where that may be shown
+
+
 class Picture(Record):
     """One result beside the expected one, flattened by rows. None is NaN or an infinity."""
 
@@ -110,6 +127,11 @@ class PartResult(Record):
     group: str | None = None  # equal for unrecognised wrong answers that behave alike
     helped_by: list[str] = []  # the student's functions that the reference stood in for
     figures: list[Figure] = []
+    places: list[Place] = []  # where it goes wrong, if a repair has shown that
+    slips: list[Slip] = []
+    repair: str | None = None  # equal for answers that are repaired by the same edits
+    condition: str | None = None  # the one situation in which it is wrong
+    arithmetic: str = ""  # how the score comes about, where it is not the checks' share
 
 
 class WrittenAnswer(Record):
@@ -119,6 +141,7 @@ class WrittenAnswer(Record):
     text: str = ""  # it names each picture by a hash, so it differs wherever two answers do
     kind: AnswerKind = "text"
     pictures: list[str] = []  # `data:` addresses of PNG and JPEG files
+    output: str = ""  # what the cell printed, in an imported nbgrader notebook
 
 
 class MadeFrom(Record):
@@ -140,6 +163,7 @@ class ExerciseResult(Record):
     fault: str | None = None
     written: WrittenAnswer | None = None  # to the exercise's only question, which has no name
     named_written: dict[str, WrittenAnswer] = {}  # by item
+    beside_code: bool = False  # an imported notebook's tests ran in the student's own process
     made_from: MadeFrom | None = None  # None in a result of release 0.1.0
     digest: str = ""  # one hash of all of `made_from`
     cacheable: bool = True  # False where the machine's load or its packages may have decided

@@ -126,6 +126,9 @@ class CourseSpec(Strict):
     title: Text
     timezone: str = "UTC"
     limits: Limits = Field(default_factory=Limits)
+    # A near miss loses this per cent of its points for each slip. Without it, only checks count.
+    slip_cost: Annotated[float, Field(gt=0, le=100), _number("%|percent")] | None = None
+    show_edits: bool = True  # whether graded feedback shows the edit that repairs a slip
     late: LatePolicy | None = None
     count_written: bool | None = None  # default: a question counts once it has a mark
     drop_lowest: Annotated[int, Field(ge=0, le=1000), _number()] = 0  # assignments, over the term
@@ -270,3 +273,4 @@ class Replacement(Strict):
     replace: Text
     by: str = ""
     message: Text
+    credit: Annotated[float, Field(ge=0, lt=100), _number("%|percent")] | None = None  # per cent

@@ -53,7 +53,8 @@ def marking_files(exercise: Exercise) -> list[Path]:
 
 def suite_digest(exercise: Exercise) -> str:
     files = _files_digest(exercise.course_root, marking_files(exercise))
-    return digest_of(files, exercise.limits.model_dump_json(exclude_none=True))[:16]
+    limits = exercise.limits.model_dump_json(exclude_none=True)
+    return digest_of(files, limits, repr((exercise.slip_cost, exercise.show_edits)))[:16]
 
 
 def seed_digest(seed: str) -> str:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from autograder.course.errors import UserError
 from autograder.course.model import Exercise
@@ -28,7 +29,8 @@ class Mistake:
     path: Path
     sources: Sources  # the files that hold it, without what only the engine reads
     name: str  # of the function or class in them
-    importable: Sources = ()
+    importable: Sources
+    credit: float | None  # the per cent of the points that its author gives it
 
     @property
     def adopted(self) -> bool:
@@ -68,12 +70,12 @@ def read_mistakes(exercise: Exercise, paths: Iterable[Path] | None = None) -> li
             for piece in unwanted:
                 for number in range(piece.lineno - 1, piece.end_lineno or piece.lineno):
                     lines[number] = ""
-        for node, (function, message) in marked:
+        for node, (function, message, credit) in marked:
             if node.name in found:
                 raise UserError(f"{path}, line {node.lineno}: `{node.name}` is taken. Rename it.")
             own = ((path.name, "\n".join(lines)),)
             found[node.name] = Mistake(
-                node.name, function, message, path, own, node.name, importable
+                node.name, function, message, path, own, node.name, importable, credit
             )
     return list(found.values())
 
@@ -99,7 +101,9 @@ def _replacements(exercise: Exercise) -> Iterator[Mistake]:
             raise UserError(f"{where} leaves a syntax error: {error.msg}.") from None
         sources = tuple((exercise.reference_files | {file: text}).items())
         provided = tuple(exercise.provided_code.items())
-        yield Mistake(id_, function, entry.message, path, sources, owner(function), provided)
+        yield Mistake(
+            id_, function, entry.message, path, sources, owner(function), provided, entry.credit
+        )
 
 
 def _places(exercise: Exercise, piece: str) -> Iterator[tuple[str, str, int]]:
@@ -113,14 +117,18 @@ def _places(exercise: Exercise, piece: str) -> Iterator[tuple[str, str, int]]:
                     yield part, file, found.start()
 
 
-def _arguments(exercise: Exercise, path: Path, call: ast.Call) -> tuple[str, str]:
-    texts = [arg.value for arg in call.args if isinstance(arg, ast.Constant)]
-    match texts if len(texts) == len(call.args) and not call.keywords else None:
-        case [str(function)] if function in exercise.spec.functions:
-            return function, ""
-        case [str(function), str(message)] if function in exercise.spec.functions:
-            return function, message
+def _arguments(exercise: Exercise, path: Path, call: ast.Call) -> tuple[str, str, float | None]:
+    texts = [getattr(arg, "value", None) for arg in call.args]
+    keywords = {word.arg: getattr(word.value, "value", "") for word in call.keywords}
+    credit: Any = keywords.pop("credit", None)
+    if not keywords and (credit is None or (type(credit) in (int, float) and 0 <= credit < 100)):
+        match texts:
+            case [str(function)] if function in exercise.spec.functions:
+                return function, "", credit
+            case [str(function), str(message)] if function in exercise.spec.functions:
+                return function, message, credit
     raise UserError(
         f'{path}, line {call.lineno}: write @mistake("function", "message") with plain strings, '
-        f"where the function is one of: {', '.join(exercise.spec.functions)}."
+        f"where the function is one of: {', '.join(exercise.spec.functions)}. A `credit=` is a "
+        "number of per cent, below 100."
     )

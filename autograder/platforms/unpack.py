@@ -38,6 +38,9 @@ class UnpackedClass:
         self._exercises = exercises
         ids = (assignment, *(exercise.id for exercise in exercises))
         self._handout_names = {id_.casefold() for id_ in ids if id_}
+        # An LMS puts its own words before a file's name, so only the ending is certain.
+        collected = (name for exercise in exercises for name in exercise.collects)
+        self._collected_endings = tuple(Path(name).suffix.casefold() for name in collected)
         self._bytes: Counter[str] = Counter()
         self._files: Counter[str] = Counter()
         self._class_bytes = 0
@@ -112,7 +115,8 @@ class UnpackedClass:
         entry = parts[0] if parts[0] != ".." else "outside the zip"
         shown = f"`{'/'.join(parts)[-200:]}`"
         self._files[entry] += 1
-        wanted = not member.is_folder and _MAY_HOLD_ANSWERS.search(parts[-1]) is not None
+        is_collected = parts[-1].casefold().endswith(self._collected_endings)
+        wanted = not member.is_folder and bool(is_collected or _MAY_HOLD_ANSWERS.search(parts[-1]))
         if reason := self._reason_to_skip(entry, parts, member, member.size if wanted else 0):
             if len(self.flags[entry]) < 5:
                 self.flags[entry].append(f"{shown} {reason}, and was not unpacked.")

@@ -29,7 +29,7 @@ def test_small_network(student):
 
 
 def test_network_a(student):
-    """The slides' network A."""
+    """VGG's network A."""
     layers = ["conv3-64", "maxpool", "conv3-128", "maxpool", "conv3-256", "conv3-256", "maxpool"]
     layers += ["conv3-512", "conv3-512", "maxpool"] * 2
     assert_matches(student.vgg_parameters(layers, 224, [4096, 4096, 1000]), 132863336)

@@ -37,7 +37,7 @@ def compare_networks(student, reference, *arguments):
 
 
 def test_the_slides_networks(student, reference):
-    """The slides' networks C and E come out exactly."""
+    """VGG's networks C and E come out exactly."""
     for first_blocks, last_blocks in (((3, 3), (3, 3, 1)), ((3, 3), (3, 3, 3, 3))):
         layers = []
         for width in (64, 128, 256, 512, 512):
@@ -52,7 +52,7 @@ PLANS = {"blocks": "33P31P", "large-kernels": "7P53", "no-pooling": "13", "poole
 
 @pytest.mark.parametrize("plan", PLANS.values(), ids=list(PLANS))
 def test_other_networks(student, reference, rng, plan):
-    """Networks that are not in the slides' table are counted by the same rules."""
+    """Other networks are counted by the same rules."""
     widths = distinct(rng, len(plan), 5, 1200)
     layers = [
         "maxpool" if kind == "P" else f"conv{kind}-{width}"

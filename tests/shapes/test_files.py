@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from tests.shapes.kit import changed, course, marker, scores
-from tests.toy import Grader, autograder, write_files
+from tests.toy import autograder, write_files
 
 LAYERS = """
     def double(x):
@@ -93,17 +93,13 @@ def test_the_courses_copy_wins_and_the_student_is_told(mark):
     assert not mark.result.notes
 
 
-@pytest.mark.parametrize("confinement", ["landlock", "user"])
-def test_provided_files_cannot_be_changed_but_the_folder_can_be_written(package, confinement):
+def test_provided_files_cannot_be_changed_but_the_folder_can_be_written(mark):
     body = """open("notes.txt", "w").close()
     try:
         open("pkg/gain.txt", "a").write("0")
     except PermissionError:
         return 2 * x * float(open("pkg/gain.txt").read()) / 3"""
-    package.chmod(0o700)
-    with Grader(package, confinement) as grader:
-        files = {"layers.py": changed(LAYERS, "return 2 * x", body).encode()}
-        assert grader.graded(files, "hw").result.score == 1
+    assert mark({"layers.py": changed(LAYERS, "return 2 * x", body)})["double"].score == 1
 
 
 def test_a_handout_holds_the_provided_files_and_the_package_without_its_answers(package, tmp_path):

@@ -49,13 +49,12 @@ PICTURE = b"\x89PNG\r\n\x1a\n synthetic"
 
 def test_four_files_make_an_exercise(tmp_path):
     root = course(tmp_path / "course", YAML.replace(", loops: false", ""), REFERENCE, CHECKS)
-    assert len([path for path in root.glob("*/ex/*")]) == 4
     assert autograder("verify", "--seeds", 1, cwd=root).returncode == 0
     assert autograder("release", "hw", "--out", tmp_path / "work", cwd=root).returncode == 0
     write_files(tmp_path, {"work/ex.py": REFERENCE})
     done = autograder("check", cwd=tmp_path / "work")
     assert done.returncode == 0 and "no public check: power, count" in done.stdout
-    assert len([path for path in root.glob("*/ex/*")]) == 4
+    assert len(list(root.glob("*/ex/*"))) == 4
 
 
 @pytest.fixture(scope="module")

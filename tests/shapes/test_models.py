@@ -50,7 +50,8 @@ HIDDEN = '''
     @pytest.fixture
     def compare(student, reference):
         def compare(name):
-            ours, theirs, x = getattr(reference, name)(3), getattr(student, name)(3), torch.randn(4, 3)
+            ours, theirs = getattr(reference, name)(3), getattr(student, name)(3)
+            x = torch.randn(4, 3)
             set_parameters(theirs, parameters_of(ours))
             assert_matches(theirs(x), ours(x))
             for net in (ours, theirs):

@@ -20,7 +20,7 @@ YAML = """
         select_all: true
         choices: {a: The square, b: The sine, c: The hinge}
     written:
-      why: {points: 2, prompt: Why does it converge?}
+      why: {points: 2, prompt: "Why does it converge?"}
       loop: {points: 1, prompt: Write the loop., answer: code}
       curve: {points: 3, prompt: Plot the loss., answer: picture}
 """

@@ -142,6 +142,6 @@ def test_a_demanded_call_must_really_happen(mark):
 
 
 def test_a_right_result_may_be_too_slow(mark):
-    spin = "import time\n    end = time.process_time() + 0.3\n    while time.process_time() < end: pass"
+    spin = "from time import process_time as t\n    end = t() + 0.3\n    while t() < end: pass"
     part = mark(source(fast=f"{spin}\n    return x.sum()"))["fast"]
     assert (part.score, part.cause) == (0, "too_slow")

@@ -47,6 +47,28 @@ class Tally:
 
 
 @dataclass(slots=True)
+class Measured:
+    """The class's figures on one check with a sliding score."""
+
+    values: list[float] = field(default_factory=list)
+
+    @property
+    def spread(self) -> dict[str, float]:
+        middle = statistics.median(self.values)
+        return {"lowest": min(self.values), "median": middle, "highest": max(self.values)}
+
+    @property
+    def distribution(self) -> dict[str, int]:
+        """Students in each tenth of the range, by where that tenth starts."""
+        low, width = min(self.values), (max(self.values) - min(self.values)) / 10
+        bands = Counter(min(int((v - low) / width), 9) if width else 0 for v in self.values)
+        counts: Counter[str] = Counter()
+        for at in range(10):
+            counts[f"{low + at * width:.3g}"] += bands[at]
+        return counts
+
+
+@dataclass(slots=True)
 class Shared:
     """A known mistake or a group of unrecognised answers, and who has it."""
 
@@ -78,6 +100,7 @@ class ClassSummary:
         self.rows: list[Row] = []
         self.changes: list[Change] = []
         self.helped: dict[tuple[str, str], list[Row]] = {}  # by function, and its stand-ins
+        self.measured: dict[tuple[str, str], Measured] = {}  # by part and check
         self.withheld = 0  # students without a grade
         self.unconfined = 0
         self.tallies = {
@@ -110,6 +133,11 @@ class ClassSummary:
                     tally.statuses[part.status] += 1
                     tally.total += part.score
                     self._file(row, exercise.id, part)
+                for figure in part.figures:
+                    if figure.value is not None:
+                        self.measured.setdefault(
+                            (part.function, figure.check), Measured()
+                        ).values.append(figure.value)
                 if part.helped_by and part.score:
                     key = part.function, ", ".join(part.helped_by)
                     self.helped.setdefault(key, []).append(row)

@@ -11,7 +11,7 @@ from autograder.course.model import Assignment, Exercise
 from autograder.course.result import Confinement, ExerciseResult, PartResult, Result
 from autograder.feedback.reports.plain import part_text
 from autograder.feedback.reports.text import one_line, printable
-from autograder.feedback.reports.wording import STATUS_LABELS, counted, some_of
+from autograder.feedback.reports.wording import counted, some_of, status_label
 from autograder.gradebook.final import Lateness, final_mark, number
 from autograder.gradebook.statement import headline
 from autograder.platforms.gradescope.layout import NOT_MARKED, Visibility
@@ -110,6 +110,7 @@ class Report:
                 "receipt": self.receipt,
             },
             "tests": tests,
+            **({"leaderboard": entries} if (entries := _leaderboard(result)) else {}),
         }
 
     def _summary(self) -> Test:
@@ -155,13 +156,13 @@ class Report:
         failed = [part for part in result.parts if part.status != "passed"]
         states = []
         for part in result.parts:
-            answered = part.status == "passed" and part.function in exercise.spec.quiz
-            state = "answered, to be marked" if answered else STATUS_LABELS[part.status].lower()
+            answered = part.status == "passed" and not part.checks
+            state = "answered, to be marked" if answered else status_label(part).lower()
             states.append(f"{part.function}: {state}")
         details = [
             f"--- {part.function} ---\n{text[:PART_CHARACTERS]}"
             for part in result.parts
-            if (text := _feedback(part)) and (part in failed or part.notes)
+            if (text := _feedback(part)) and (part in failed or part.notes or part.figures)
         ]
         text = "\n\n".join(["\n".join(states), *details, *result.notes])
         status = "failed" if failed else "passed"
@@ -195,7 +196,7 @@ class Report:
         return [
             _test(
                 f"{exercise.id}: {part.function}",
-                _feedback(part) or STATUS_LABELS[part.status],
+                _feedback(part) or status_label(part),
                 self.marks_visible,
                 score=part.score,
                 max_score=part.max_score,
@@ -203,6 +204,18 @@ class Report:
             )
             for part in exercise.parts
         ]
+
+
+def _leaderboard(result: Result) -> list[Test]:
+    """List the figures of the checks with a sliding score. Gradescope ranks the highest first."""
+    return [
+        {"name": f"{part.function}: {figure.check.rstrip('.')}", "value": figure.value}
+        | ({"order": "asc"} if figure.lower_is_better else {})
+        for exercise in result.exercises
+        for part in exercise.parts
+        for figure in part.figures
+        if figure.value is not None
+    ]
 
 
 def _feedback(part: PartResult) -> str:
