@@ -8,7 +8,10 @@ from pathlib import Path
 
 from autograder.course.errors import UserError
 from autograder.course.model import Course, Exercise
+from autograder.course.result import PartResult
 from autograder.course.source import read_source
+from autograder.feedback.reports.text import one_line
+from autograder.feedback.reports.wording import slip_texts
 from autograder.grading.folder import RunFolder
 from autograder.grading.mistakes import ADOPTED_PREFIX, read_mistakes
 from autograder.submission.course_code import CourseCode
@@ -20,7 +23,7 @@ from autograder.checks import mistake
 {code}
 
 
-# The message says what happened and what to think about, without giving the answer.
+{repair}# The message says what happened and what to think about, without giving the answer.
 @mistake("{function}", {message})
 {stand_in}
 '''
@@ -31,12 +34,14 @@ def adopt_group(
 ) -> tuple[Exercise, Path]:
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name) or keyword.iskeyword(name):
         raise UserError(f"`{name}` cannot name a mistake. Use letters, digits and underscores.")
-    exercise_id, function = _owner(folder, group)
+    exercise_id, members = _members(folder, group)
+    function = members[0].function
     exercise = course.exercise(exercise_id)
     if not folder.sample_path(group).is_file():
         raise UserError(
-            f"Each answer in group {group} spans several files, sets a name twice or calls "
-            f"another wrong function, so none can stand alone. Write the mistake in "
+            f"Each answer in group {group} spans several files, sets a name twice, only raises, "
+            f"is a method or calls another wrong function, so none can stand alone. "
+            f"Write the mistake in "
             f"{exercise.secret_dir / 'mistakes.py'}."
         )
     sources = {"sample.py": read_source(folder.sample_path(group))}
@@ -57,14 +62,31 @@ def adopt_group(
     quoted = json.dumps(message, ensure_ascii=False)
     path = exercise.secret_dir / f"{ADOPTED_PREFIX}{name}.py"
     with path.open("x", encoding="utf-8") as file:
-        file.write(_FILE.format(code=code, function=function, message=quoted, stand_in=stand_in))
+        file.write(
+            _FILE.format(
+                code=code,
+                repair=_repair(members),
+                function=function,
+                message=quoted,
+                stand_in=stand_in,
+            )
+        )
     return exercise, path
 
 
-def _owner(folder: RunFolder, group: str) -> tuple[str, str]:
-    for result in folder.results():
-        for exercise in result.exercises:
-            for part in exercise.parts:
-                if part.group == group:
-                    return exercise.id, part.function
-    raise UserError(f"There is no group {group}. {folder.path / 'report.html'} lists the groups.")
+def _members(folder: RunFolder, group: str) -> tuple[str, list[PartResult]]:
+    exercises = (exercise for result in folder.results() for exercise in result.exercises)
+    found = [(item.id, part) for item in exercises for part in item.parts if part.group == group]
+    if not found:
+        raise UserError(
+            f"There is no group {group}. {folder.path / 'report.html'} lists the groups."
+        )
+    return found[0][0], [part for _, part in found]
+
+
+def _repair(members: list[PartResult]) -> str:
+    """Write a member's repair as a comment, from which the message can be worded."""
+    texts = next(filter(None, map(slip_texts, members)), [])
+    lines = (line for t in texts for line in (t.heading, f"  {''.join(t.line)}", f"  {t.edited}"))
+    comments = [f"# {one_line(line)}\n" for line in lines if line.strip()]
+    return "".join(["# One member of the group was repaired like this.\n", *comments]) * bool(texts)

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from autograder.authoring.fair_marks import placeholders, weight_faults
 from autograder.authoring.lint import static_faults
 from autograder.course.errors import CannotConfine, GraderFault, ProcessLost, UserError
 from autograder.course.model import Assignment, Course, Exercise
@@ -70,6 +71,9 @@ def verify_exercise(judge: Judge, exercise_id: str, seeds: list[str], update: bo
         verdict.faults += _suite_faults(judge, scheme)
         verdict.faults += _public_diagnosis_faults(scheme, verdict, update)
         verdict.faults += _answer_faults(judge, scheme, None)
+        if exercise.slip_cost is not None:
+            verdict.faults += weight_faults(scheme.suite)
+            verdict.faults += _placeholder_faults(judge, exercise, seeds[0])
         for number, seed in enumerate(seeds, 1):
             scheme = hidden_scheme(judge, exercise, seed)
             faults = list(_answer_faults(judge, scheme, seed))
@@ -104,6 +108,17 @@ def _answer_faults(judge: Judge, scheme: HiddenScheme, seed: str | None) -> Iter
                 said = part.detail or part.message or " ".join(map(figure_text, part.figures))
                 checks = part.failed_checks or f"of `{part.function}`"
                 yield f"{name} fails the {suite} checks {checks}: {said}"
+
+
+def _placeholder_faults(judge: Judge, exercise: Exercise, seed: str) -> Iterator[str]:
+    for what, files in placeholders(exercise):
+        for part in _marked(judge, exercise, files, seed):
+            is_placeholder = part.defined_at and part.defined_at.file == "placeholder.py"
+            if is_placeholder and part.score > part.max_score / 10 + 1e-9:
+                yield (
+                    f"`{part.function}` earns {part.score:g} of {part.max_score:g} for returning "
+                    f"{what}. A placeholder may earn a tenth: add checks, or weight them."
+                )
 
 
 def _suite_faults(judge: Judge, scheme: HiddenScheme) -> Iterator[str]:

@@ -67,6 +67,7 @@ class Conversation:
         self.changed: set[str] = set()  # the arguments that the marked part has changed
         self.broken: Broken | None = None  # the first rule that it has broken
         self.called: set[str] = set()  # what it has called of all that it must
+        self.overflowed: bool | None = None  # whether an overflow led to the last NaN, if known
         self.score: Score | None = None
         self.origins: dict[int, bytes] = {}  # the request that made each kept object
         self.classes: dict[int, str] = {}  # of each object that the check has made
@@ -87,6 +88,7 @@ class Conversation:
         self.steps.append((request, reply))
         result, changed, more = read_reply(reply, self.exercise.result_bytes)
         self.last_result = result
+        self.overflowed = more["overflowed"] is True if "overflowed" in more else None
         if call.keep and isinstance(result, Handle):
             self.origins[result.number] = request
             if isinstance(call.target, str) and call.target in self.exercise.classes:

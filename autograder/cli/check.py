@@ -53,8 +53,8 @@ def command(
     with loop.open_request(targets or [], course_dir, assignment) as request:
         if watch:
             console.print("Starting.", style="dim")
-            passed = loop.watch(request, show, print_error)
+            passed = loop.watch(request, show, print_error, max(hints, hint))
         else:
-            show(progress := loop.check_once(request))
+            show(progress := loop.check_once(request, max(hints, hint)))
             passed = progress.passed
     raise typer.Exit(0 if passed else 1)

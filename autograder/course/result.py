@@ -70,6 +70,7 @@ class Slip(Place):
     end: int
     kind: str  # what is wrong with it, as a sentence that does not give the edit away
     edited: str | None = None  # the line after the edit, where that may be shown
+    alternative: bool = False  # of the slips that have this, one edit is enough
 
 
 class Picture(Record):
@@ -129,7 +130,6 @@ class PartResult(Record):
     figures: list[Figure] = []
     places: list[Place] = []  # where it goes wrong, if a repair has shown that
     slips: list[Slip] = []
-    repair: str | None = None  # equal for answers that are repaired by the same edits
     condition: str | None = None  # the one situation in which it is wrong
     arithmetic: str = ""  # how the score comes about, where it is not the checks' share
 

@@ -25,6 +25,7 @@ class Attempt:
     known_mistakes: Callable[[], list[KnownMistake]]
     helped_by: tuple[str, ...] = ()  # the student's wrong functions that the reference answered for
     suspects: tuple[str, ...] = ()  # the other wrong ones that ran, which may be the real cause
+    stand_ins: Callable[[], Any] = lambda: None  # makes those that it was run with
 
     @cached_property
     def failures(self) -> list[Failure]:
@@ -71,6 +72,15 @@ class Attempt:
         points = self.exercise.points[self.function]
         return points if self.passed else math.floor(points * self.share * 100 + 1e-9) / 100
 
+    @cached_property
+    def situations(self) -> list[str]:
+        """The few situations in which it fails, if it passes every ordinary check."""
+        failed = [item.situation for item in self.outcomes.values() if item.share < 1]
+        has_ordinary = any(not item.situation for item in self.outcomes.values())
+        is_own = not (self.changed or self.suspects or any(f.breaks_rule for f in self.failures))
+        found = list(dict.fromkeys(failed))
+        return found if has_ordinary and is_own and all(found) and len(found) <= 3 else []
+
     @property
     def is_comparable(self) -> bool:
         """Whether its wrong results are its own doing, and say enough to match them with others."""
@@ -94,10 +104,13 @@ class Attempt:
     @cached_property
     def is_real(self) -> bool:
         """Whether it earns points or is a known mistake, and is more than a stub."""
-        return bool(self.share or self.diagnosis) and not self._is_stub()
+        return bool(self.share or self.diagnosis) and not self.is_stub
 
-    def _is_stub(self) -> bool:
-        """Say whether each result is only ever an argument, or filled with one constant."""
+    @cached_property
+    def is_stub(self) -> bool:
+        """Whether it returns, but each result is only ever an argument, or one constant."""
+        if all(failure.error for failure in self.failures) and not self.share:
+            return False
         constants: dict[int, float] = {}
         top, _, method = self.function.partition(".")
         for outcome in self.outcomes.values():

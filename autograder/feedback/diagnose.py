@@ -17,6 +17,19 @@ class WrongOutput:
     step: int  # how many calls the check had made
     value: Any
     tolerance: Tolerance
+    overflowed: bool | None = None  # whether an overflow led to its NaN, where numpy can tell
+
+    def is_like(self, other: "WrongOutput | None") -> bool:
+        """Say whether `other` is this output.
+
+        Equal NaNs say little, so those that came of an overflow are unlike those that did not.
+        """
+        return (
+            other is not None
+            and other.step == self.step
+            and not (self.overflowed and other.overflowed is False)
+            and not difference(other.value, self.value, self.tolerance, any_non_finite=True)
+        )
 
 
 @dataclass(frozen=True)
@@ -37,7 +50,9 @@ class Behaviour:
                 and not failure.breaks_rule
             ):
                 tolerance = failure.mismatch.tolerance if failure.mismatch else Tolerance()
-                outputs[name] = WrongOutput(failure.step, failure.got, tolerance)
+                outputs[name] = WrongOutput(
+                    failure.step, failure.got, tolerance, failure.overflowed
+                )
             elif outcome.share < 1:
                 no_output.add(name)
         changed = frozenset().union(*(outcome.changed for outcome in outcomes.values()))
@@ -57,7 +72,7 @@ class Behaviour:
             self.recognisable
             and self.changed <= other.changed
             and self.outputs.keys() | self.no_output == other.outputs.keys() | other.no_output
-            and all(_same(other.outputs.get(name), known) for name, known in self.outputs.items())
+            and all(known.is_like(other.outputs.get(name)) for name, known in self.outputs.items())
         )
 
     def fingerprint(self) -> str:
@@ -88,14 +103,6 @@ def diagnose(behaviour: Behaviour, known: Iterable[KnownMistake]) -> KnownMistak
     """A wrong diagnosis is worse than none, so two that fit give none."""
     found = matching(behaviour, known)
     return found[0] if len(found) == 1 and found[0].message else None
-
-
-def _same(output: WrongOutput | None, known: WrongOutput) -> bool:
-    return (
-        output is not None
-        and output.step == known.step
-        and not difference(output.value, known.value, known.tolerance, any_non_finite=True)
-    )
 
 
 def _rounded(value: Any) -> Any:

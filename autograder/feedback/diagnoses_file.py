@@ -48,8 +48,8 @@ def decode(text: str) -> Known:
     known: Known = {}
     for entry in json.loads(text):
         outputs = {
-            name: WrongOutput(step, _from_json(value), Tolerance(*tolerance))
-            for name, (step, value, tolerance) in entry["outputs"].items()
+            name: WrongOutput(step, _from_json(value), Tolerance(*tolerance), *more)
+            for name, (step, value, tolerance, *more) in entry["outputs"].items()
         }
         behaviour = Behaviour(outputs, frozenset(entry["raises"]), frozenset(entry["changes"]))
         mistake = KnownMistake(entry["id"], entry["message"], behaviour)
@@ -64,7 +64,12 @@ def encode(known: Known, digits: int) -> str:
             "function": function,
             "message": mistake.message,
             "outputs": {
-                name: [output.step, _to_json(output.value, digits), output.tolerance]
+                name: [
+                    output.step,
+                    _to_json(output.value, digits),
+                    output.tolerance,
+                    *[True] * bool(output.overflowed),
+                ]
                 for name, output in mistake.behaviour.outputs.items()
             },
             "raises": sorted(mistake.behaviour.no_output),

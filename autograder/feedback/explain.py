@@ -6,19 +6,17 @@ import re
 from collections.abc import Iterable, Mapping
 
 from autograder.course.model import Exercise
-from autograder.course.result import Cause, Figure, Listing, PartResult
+from autograder.course.result import Cause, Figure, PartResult, Place
 from autograder.feedback import patterns
 from autograder.feedback.attempt import Attempt
 from autograder.feedback.example import Shown, lay_out
 from autograder.feedback.failure import Failure, error_name, failure_text, named_arguments
+from autograder.feedback.listings import MAX_LINE_LENGTH, helpers_of, listing, listings, places_of
+from autograder.feedback.repair.slips import Repair
 from autograder.feedback.returns import lacks_return
 from autograder.sandbox.channel import WorkerLost
-from autograder.submission.methods import definitions_of
 from autograder.worker.program import Program, Statement
 from autograder.worker.protocol import Error
-
-_MAX_LISTED_LINES = 80
-_MAX_LINE_LENGTH = 300
 
 _ADVICE: dict[Cause, str] = {
     "refused": (
@@ -40,7 +38,11 @@ _ADVICE: dict[Cause, str] = {
 
 
 def part_result(
-    attempt: Attempt, graded: bool, shown: Shown | None, lost: Mapping[Statement, WorkerLost]
+    attempt: Attempt,
+    graded: bool,
+    shown: Shown | None,
+    lost: Mapping[Statement, WorkerLost],
+    repair: Repair | None,
 ) -> PartResult:
     """Word an attempt's result.
 
@@ -72,7 +74,9 @@ def part_result(
     titles = (outcome.title for outcome in attempt.outcomes.values() if outcome.failure)
     part.failed_checks = list(dict.fromkeys(titles))
     part.example = lay_out(exercise, shown) if shown else None
-    part.code = [_listing(_definition(program, attempt.function))]
+    helpers = helpers_of(exercise, program, part.function)
+    part.code = listings(program, part.function, helpers, errors=False)
+    part.condition = ", or when ".join(attempt.situations) or None
     part.cause = main.cause if main else "changed_argument"
     if main and main.breaks_rule:
         return _explain_rule(part, exercise, program, main)
@@ -92,17 +96,44 @@ def part_result(
         else:
             part.message = change
 
+    if repair:
+        _add_slips(part, attempt, repair, graded and exercise.show_edits)
     explanation = None
-    if attempt.diagnosis:
-        part.diagnosis, explanation = attempt.diagnosis.id, attempt.diagnosis.message
+    if mistake := attempt.diagnosis or (repair and part.slips and repair.mistake):
+        part.diagnosis, explanation = mistake.id, mistake.message
     elif part.status == "wrong":
         explanation = patterns.describe(exercise, attempt.failures)
     if explanation:
         part.message, part.detail = explanation, part.message
-    if attempt.is_comparable and not attempt.diagnosis:
-        identity = f"{exercise.id} {attempt.function} {attempt.behaviour.fingerprint()}"
+    if not part.diagnosis and (behaviour := _behaviour(attempt, part)):
+        identity = f"{exercise.id} {attempt.function} {behaviour}"
         part.group = hashlib.sha256(identity.encode()).hexdigest()[:8]
     return part
+
+
+def _add_slips(part: PartResult, attempt: Attempt, repair: Repair, with_edits: bool) -> None:
+    part.slips = repair.shown(with_edits)
+    part.places = [Place(file=slip.file, cell=slip.cell, line=slip.line) for slip in part.slips]
+    places = [
+        (statement, slip.line)
+        for slip in part.slips
+        for statement in repair.program.statements
+        if (statement.file, statement.cell) == (slip.file, slip.cell)
+        and 0 <= slip.line - statement.line <= statement.source.count("\n")
+    ]
+    if places:
+        part.code = listings(repair.program, attempt.function, places, errors=False)
+
+
+def _behaviour(attempt: Attempt, part: PartResult) -> str:
+    """Describe what wrong answers of one group share: their results, or an error and its repair."""
+    if attempt.is_comparable:
+        return attempt.behaviour.fingerprint()
+    errors = {
+        n: error_name(f.error) for n, o in attempt.outcomes.items() if (f := o.failure) and f.error
+    }
+    kinds = sorted({slip.kind for slip in part.slips})
+    return repr((errors, part.cause, kinds)) if errors and not attempt.suspects else ""
 
 
 def _figures(attempt: Attempt) -> list[Figure]:
@@ -126,9 +157,9 @@ def _explain_rule(
     """Name the rule, and show the line that breaks it. The checks' titles would only mislead."""
     part.failed_checks, part.message, where = [], failure.text, ""
     if broken := failure.broken:
-        if places := _places(exercise, program, [(broken.statement, broken.line)]):
+        if places := places_of(exercise, program, [(broken.statement, broken.line)]):
             where = f" in {_quoted(*places[0])}"
-            part.code = _listings(program, part.function, places)
+            part.code = listings(program, part.function, places)
         what = f"uses `{broken.name}`" if broken.name else "has a loop"
         if broken.rule == "loop":
             what += ", which is a loop," * bool(broken.name)
@@ -160,7 +191,7 @@ def _explain_error(
             part.status = part.cause = lost[statement].status
             reason = lost[statement].reason
             part.message = f"It needs the statement in {statement.place()}, which {reason}."
-            part.code.append(_listing(statement, statement.line))
+            part.code.append(listing(statement, statement.line))
             return
 
     shown = shown if shown and shown.type_name == graded.type_name else None
@@ -168,9 +199,10 @@ def _explain_error(
     if shown:
         raised = _as_code(f"{shown.type_name}: {shown.text}".rstrip(": "))
     part.message, part.detail = f"Your code raised {raised}.", part.message
-    if places := _places(exercise, program, (shown or graded).frames):
+    if places := places_of(exercise, program, (shown or graded).frames):
         part.message = f"Your code raised {raised} in {_quoted(*places[-1])}"
-        part.code = _listings(program, part.function, places)
+        own = [place for place in places if place[0] == program.definition(part.function)]
+        part.code = listings(program, part.function, [*own, places[-1]])
     if part.cause == "parameters":
         part.notes.append("Keep the starter's parameters, in the starter's order.")
     if part.cause == "missing_module" and graded.name == "torch":
@@ -200,54 +232,6 @@ def _as_code(text: str) -> str:
     return "`" + " ".join(text.replace("`", "'").split()) + "`"
 
 
-def _places(
-    exercise: Exercise, program: Program, frames: list[tuple[int, int]]
-) -> list[tuple[Statement, int]]:
-    """List the frames that point into the student's code, with the file's own line numbers."""
-    return [
-        (statement, statement.line + line - 1)
-        for index, line in frames
-        for statement in program.statements[index : index + 1]
-        if 1 <= line <= statement.source.count("\n") + 1
-        and statement.path not in exercise.provided_modules
-    ]
-
-
 def _quoted(statement: Statement, line: int) -> str:
-    text = statement.source.split("\n")[line - statement.line][:_MAX_LINE_LENGTH]
+    text = statement.source.split("\n")[line - statement.line][:MAX_LINE_LENGTH]
     return f"{statement.place(line)}: {_as_code(text)}"
-
-
-def _definition(program: Program, part: str) -> Statement:
-    """Give a part's definition. That of a method is cut out of its class."""
-    whole = program.definition(part)
-    if "." not in part or (node := definitions_of(whole).get(part)) is None:
-        return whole
-    lines = whole.source.split("\n")[node.lineno - 2 : (node.end_lineno or 0) - 1]
-    return whole._replace(source="\n".join(lines), line=whole.line + node.lineno - 2)
-
-
-def _listings(program: Program, part: str, places: list[tuple[Statement, int]]) -> list[Listing]:
-    """List a part's definition and then, if it is elsewhere, the code at the last of `places`."""
-    own, (last, line) = _definition(program, part), places[-1]
-    lines = range(own.line, own.line + own.source.count("\n") + 1)
-    inside = [at for other, at in places if other == program.definition(part) and at in lines]
-    listings = [_listing(own, inside[-1] if inside else None)]
-    return (
-        listings
-        if last == program.definition(part) and line in lines
-        else [*listings, _listing(last, line)]
-    )
-
-
-def _listing(statement: Statement, error_line: int | None = None) -> Listing:
-    lines = statement.source.rstrip().split("\n")
-    start = max(0, (error_line or 0) - statement.line - _MAX_LISTED_LINES + 10)
-    shown = [line[:_MAX_LINE_LENGTH] for line in lines[start : start + _MAX_LISTED_LINES]]
-    return Listing(
-        file=statement.file,
-        cell=statement.cell,
-        first_line=statement.line + start,
-        source="\n".join(shown),
-        error_line=error_line,
-    )

@@ -27,6 +27,7 @@ class Failure:
     error: Error | None = None
     broken: Broken | None = None
     assertion: str = ""  # all that a failed `assert` says. Only a public check has it
+    overflowed: bool | None = None  # see Conversation
     slept: bool = False
     origins: dict[int, bytes] = field(default_factory=dict)  # the request behind each handle
 
@@ -46,8 +47,13 @@ class Outcome:
     changed: frozenset[str] = field(default_factory=frozenset)  # arguments changed in place
     steps: list[tuple[bytes, bytes]] = field(default_factory=list)  # requests, and their replies
     weight: float = 1
+    situation: str = ""  # how the check differs from an ordinary one
     score: Score | None = None
     called: frozenset[str] = frozenset()  # of all that the part must call
+
+    @property
+    def is_clean(self) -> bool:
+        return not (self.failure or self.changed)
 
     @property
     def share(self) -> float:

@@ -104,8 +104,8 @@ def _array_patterns(
         finite = np.isfinite(got)
         if same(got[finite], expected[finite]) and _has_large_input(arguments):
             yield (
-                "is NaN or infinite for inputs of large size. Something overflows on the way: "
-                "look for an `exp` of a large number, or a `log` of what has rounded to 0"
+                "is NaN or infinite for inputs of large size. Some value on the way overflows, "
+                "or rounds to 0"
             )
         return
     # One number is some multiple of any other, so a factor needs more than one to show it.

@@ -134,7 +134,11 @@ class Attempts:
         self, function: str, reading: Reading, limit: Budget, wrong: list[str], names: list[str]
     ) -> Attempt:
         scheme, runner, inherited = self._scheme, self._runner, self._runner.used
-        stand_ins = StandIns(scheme.exercise, names, wrong, scheme.answering) if wrong else None
+
+        def new_stand_ins() -> StandIns | None:
+            return StandIns(scheme.exercise, names, wrong, scheme.answering) if wrong else None
+
+        stand_ins = new_stand_ins()
         outcomes = dict(scheme.suite.run(function, runner, reading.program, limit, stand_ins))
         outcomes = _held_to_must_call(scheme.exercise, function, outcomes)
         answered, refused = (stand_ins.answered, stand_ins.refused) if stand_ins else ((), ())
@@ -152,6 +156,7 @@ class Attempts:
             partial(scheme.known, function),
             tuple(sorted(helped_by)),
             tuple(suspects),
+            new_stand_ins,
         )
         _rule_out_a_full_disk(attempt)
         if (

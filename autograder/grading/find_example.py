@@ -22,12 +22,13 @@ from autograder.sandbox.budget import Budget
 from autograder.worker import wire
 
 _COMMON_VALUES = 3  # so few, such as 0, 1 and -1, tell nothing about a graded input
+_SMALL_BYTES = 400  # a call of some thirty numbers, which is small enough to follow
 
 
 def find_example(
     attempt: Attempt, scheme: PublicScheme, runner: Runner, limit: Budget
 ) -> Shown | None:
-    """Prefer an example that fails as the graded calls did: by an exception, or by its value."""
+    """Find the smallest example. Prefer one that fails as the graded calls did."""
     main, function = attempt.main_failure, attempt.function
     if main is None or main.ended_worker or main.breaks_rule or limit.left <= 0:
         return None
@@ -45,13 +46,7 @@ def find_example(
     def candidates() -> Iterator[Shown]:
         if {*scheme.public.companions(function)} <= {*scheme.suite.companions(function)}:
             yield from failures(scheme.public, [])
-        # On any seed, such checks would show data that is hidden, or train again.
-        specs = [
-            scheme.exercise.spec.checked[n] for n in (function, *scheme.suite.companions(function))
-        ]
-        if isinstance(scheme, HiddenScheme) and not (
-            scheme.exercise.has_hidden_data or any(s.once for s in specs)
-        ):
+        if isinstance(scheme, HiddenScheme) and scheme.has_ungraded(function):
             try:
                 ungraded = scheme.ungraded(function)
             except (ProcessLost, CannotConfine):
@@ -60,12 +55,15 @@ def find_example(
                 return  # the mark stands without an example
             yield from failures(ungraded, scheme.suite.checks[function])
 
-    first = None
+    def drawbacks(shown: Shown) -> tuple[bool, int]:
+        return _error_type(shown.failure) != _error_type(main), len(shown.failure.request)
+
+    found = []
     for shown in candidates():
-        if _error_type(shown.failure) == _error_type(main):
-            return shown
-        first = first or shown
-    return first
+        found.append(shown)
+        if drawbacks(shown) <= (False, _SMALL_BYTES):
+            break
+    return min(found, key=drawbacks, default=None)
 
 
 def _error_type(failure: Failure) -> str | None:

@@ -151,7 +151,12 @@ def _samples(exercises: list[ExerciseResult], work: Work) -> dict[str, str]:
     found = {}
     for exercise in exercises:
         for part in exercise.parts:
-            if part.group and exercise.id in work.exercises and not part.helped_by:
+            if (
+                part.group
+                and part.status == "wrong"
+                and exercise.id in work.exercises
+                and not part.helped_by
+            ):
                 first, *others = work.exercises[exercise.id].readings[part.function]
                 statements = first.program.statements
                 if (

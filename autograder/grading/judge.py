@@ -1,7 +1,8 @@
 """Marks one student's work. A judge is trusted, and runs none of the student's code itself."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from autograder.checks.session import Session
 from autograder.course.errors import CannotConfine, GraderFault, ProcessLost, UserError
@@ -9,6 +10,9 @@ from autograder.course.model import Course, Exercise
 from autograder.course.result import ExerciseResult, PartResult, Span
 from autograder.feedback.attempt import Attempt
 from autograder.feedback.explain import part_result
+from autograder.feedback.near_miss import give_credit
+from autograder.feedback.repair.slips import Repair
+from autograder.grading import find_repair
 from autograder.grading.best_attempt import Attempts
 from autograder.grading.find_example import find_example
 from autograder.grading.quiz import mark_question
@@ -29,6 +33,7 @@ class _Marking:
     seed: str | None
     parts: dict[str, PartResult] = field(default_factory=dict)
     attempts: dict[str, Attempt] = field(default_factory=dict)
+    repairs: dict[str, Repair | None] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     fault: str | None = None
     by_the_clock: bool = False  # whether the wall clock had a part in any verdict
@@ -50,6 +55,7 @@ class Judge:
         self.course = course
         self.sandbox = sandbox
         self.packages = packages
+        self.points_in_public = False  # whether the public checks, too, are searched for a repair
         self._session = session
         self._schemes: dict[tuple[str, str | None], PublicScheme | GraderFault] = {}
         self._course_runners: dict[str, Runner] = {}
@@ -86,8 +92,9 @@ class Judge:
             by_library.setdefault(marking.exercise.spec.library, []).append(marking)
             if marking.work.readings:
                 self.sandbox.start(marking.exercise.spec.library)
+        searching = Budget(find_repair.SECONDS)
         for together in by_library.values():
-            self._mark_together(together, limit or unlimited())
+            self._mark_together(together, limit or unlimited(), searching)
         return [_exercise_result(marking) for marking in markings]
 
     def _new_scheme(self, exercise: Exercise, seed: str | None) -> PublicScheme:
@@ -98,10 +105,13 @@ class Judge:
         )
         return HiddenScheme(exercise, self._session, seed, self.sandbox, runner)
 
-    def _mark_together(self, markings: list[_Marking], limit: Budget) -> None:
-        """Mark exercises on one library in one worker, and find their examples in a second."""
+    def _mark_together(self, markings: list[_Marking], limit: Budget, searching: Budget) -> None:
+        """Mark exercises on one library in one worker. Repairs and examples come from others."""
         runner = Runner(self.sandbox, packages=self.packages)
-        for stage in (self._score, self._explain):
+        searches = self.points_in_public or markings[0].seed is not None
+        search = [partial(self._search, searching=searching)] * searches
+        stages: list[Callable[..., None]] = [self._score, *search, self._explain]
+        for stage in stages:
             for marking in markings:
                 try:
                     if marking.fault is None and marking.work.readings:
@@ -128,10 +138,24 @@ class Judge:
         marking.attempts = attempts.best
 
     @staticmethod
+    def _search(
+        marking: _Marking, scheme: PublicScheme, runner: Runner, limit: Budget, searching: Budget
+    ) -> None:
+        for name, attempt in marking.attempts.items():
+            if limit.left > 0:
+                marking.repairs[name] = find_repair.find_repair(attempt, scheme, runner, searching)
+        marking.by_the_clock |= searching.left <= 0
+
+    @staticmethod
     def _explain(marking: _Marking, scheme: PublicScheme, runner: Runner, limit: Budget) -> None:
         for name, attempt in marking.attempts.items():
             shown = find_example(attempt, scheme, runner, limit)
-            marking.parts[name] = part_result(attempt, bool(marking.seed), shown, runner.lost)
+            repair = marking.repairs.get(name)
+            marking.parts[name] = part_result(
+                attempt, bool(marking.seed), shown, runner.lost, repair
+            )
+            if isinstance(scheme, HiddenScheme):
+                give_credit(marking.parts[name], attempt, repair, scheme.credits)
             marking.parts[name].defined_at = _span(attempt.reading.program, name)
             marking.by_the_clock |= any(failure.slept for failure in attempt.failures)
         readings = (reading for own in marking.work.readings.values() for reading in own)

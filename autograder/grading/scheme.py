@@ -79,8 +79,9 @@ class HiddenScheme(PublicScheme):
         self._reference_here = run_here(self._reference, exercise)
         self.key = quiz.read_key(exercise)
         self.mistakes = read_mistakes(exercise)
-        self._known: dict[str, list[KnownMistake]] = {}
-        self._ungraded: dict[str, Suite] = {}
+        self.credits = {mistake.id: mistake.credit for mistake in self.mistakes}
+        self._known: dict[tuple[str, bool], list[KnownMistake]] = {}
+        self._ungraded: dict[tuple[str, int], Suite] = {}
         collected = self._collect(exercise.secret_dir / "test_hidden.py") if functions else []
         self._voided = [check for check in collected if check.void_reason is not None]
         self.notes = [
@@ -121,16 +122,17 @@ class HiddenScheme(PublicScheme):
     def _digest(self) -> str:
         return scheme_digest(self.exercise, self._seed)
 
-    def known(self, function: str) -> list[KnownMistake]:
-        if function not in self._known:
-            self._known[function] = cached_mistakes(
-                self._digest, function, lambda: self.run_mistakes(function)
+    def known(self, function: str, graded: bool = True) -> list[KnownMistake]:
+        if (function, graded) not in self._known:
+            self._known[function, graded] = cached_mistakes(
+                f"{self._digest} {graded}", function, lambda: self.run_mistakes(function, graded)
             )
-        return self._known[function]
+        return self._known[function, graded]
 
-    def run_mistakes(self, function: str) -> list[KnownMistake]:
+    def run_mistakes(self, function: str, graded: bool = True) -> list[KnownMistake]:
+        suite = self.suite if graded else self.ungraded(function)
         return [
-            KnownMistake(mistake.id, mistake.message, self.behaviour(mistake, self.suite))
+            KnownMistake(mistake.id, mistake.message, self.behaviour(mistake, suite))
             for mistake in self.mistakes
             if mistake.function == function
         ]
@@ -141,12 +143,19 @@ class HiddenScheme(PublicScheme):
     def public_diagnoses(self) -> Known:
         return public_diagnoses(self.public, self._sandbox, self._runner)
 
-    def ungraded(self, function: str) -> Suite:
-        """Give a function's hidden checks on other inputs, from which an example may be shown."""
-        if function not in self._ungraded:
+    def ungraded(self, function: str, number: int = 0) -> Suite:
+        """Give a function's hidden checks on other inputs. The first may give an example."""
+        if (function, number) not in self._ungraded:
             checks = [seeded.check for seeded in self.suite.checks[function]]
-            self._ungraded[function] = self._seeded(checks, digest_of("examples", self._seed))
-        return self._ungraded[function]
+            seed = digest_of("examples", self._seed, *[str(number)] * bool(number))
+            self._ungraded[function, number] = self._seeded(checks, seed)
+        return self._ungraded[function, number]
+
+    def has_ungraded(self, function: str) -> bool:
+        """Say whether other seeds are of use. They are not where data is hidden, or code trains."""
+        parts = (function, *self.suite.companions(function))
+        trains = any(self.exercise.spec.checked[name].once for name in parts)
+        return not (trains or self.exercise.has_hidden_data)
 
     def _seeded(self, checks: list[Check], seed: str) -> Suite:
         return hidden_suite(

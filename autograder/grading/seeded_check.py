@@ -60,7 +60,7 @@ class SeededCheck:
             if name != self.part and (name in run.parts or owner(name) in classes)
         ]
 
-    def run(self, send: Send) -> Outcome:
+    def run(self, send: Send, remember: bool = True) -> Outcome:
         made: Steps = []
         try:
             if outcome := self._verdicts.follow(send, made):
@@ -83,7 +83,7 @@ class SeededCheck:
             score=run.score,
             called=frozenset(run.called),
         )
-        if self.check.is_plain and is_timeless(self.check.path):
+        if remember and self.check.is_plain and is_timeless(self.check.path):
             self._verdicts.remember(outcome)
         return outcome
 
@@ -118,7 +118,9 @@ class SeededCheck:
         return self.outcome(failure)
 
     def outcome(self, failure: Failure | None) -> Outcome:
-        return Outcome(self.check.title, failure, weight=self.check.weight)
+        return Outcome(
+            self.check.title, failure, weight=self.check.weight, situation=self.check.situation
+        )
 
     def _rule_failure(self, broken: protocol.Broken) -> Failure:
         """Keep the name only if it is one of the rules', since it is the worker's word."""
@@ -136,6 +138,7 @@ class SeededCheck:
         if not run.steps:
             raise self._fault(f"raised {error!r} before it called anything")
         failure = Failure("wrong", "assertion", run.last_call, len(run.steps), origins=run.origins)
+        failure.overflowed = run.overflowed
         if isinstance(error, Garbled):
             failure.status = failure.cause = "crashed"
             failure.text = f"your code {GARBLED}"

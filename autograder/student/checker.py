@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from autograder.course.errors import GraderFault, UserError
 from autograder.course.model import Assignment, Exercise
 from autograder.course.result import ExerciseResult
+from autograder.feedback.reports.wording import SlipText, slip_texts
 from autograder.student.packed import grader_of, version_notes
 from autograder.student.progress import ExerciseProgress, Progress
 from autograder.student.scope import Selection
@@ -51,7 +52,8 @@ class Checker:
         for library in libraries:
             self._judge.sandbox.spawn(library, 0).close()
 
-    def check(self, work: Work, selection: Selection) -> Progress:
+    def check(self, work: Work, selection: Selection, hints: int = 0) -> Progress:
+        """Check the selected parts. Only a student who asks for the last hint waits for it."""
         for library in libraries_needed(self._assignment, work, selection):
             self._judge.sandbox.start(library)
         exercises = []
@@ -69,7 +71,20 @@ class Checker:
             }
             edited = before is not None and own != before
             exercises.append(ExerciseProgress(exercise.spec, result, parts, uses, edited))
-        return Progress(exercises, (*version_notes(self._judge.course.root), *work.notes))
+        progress = Progress(exercises, (*version_notes(self._judge.course.root), *work.notes))
+        if (focus := progress.focus) and focus.has_place and hints > len(focus.hints):
+            progress.places[:] = self._places(work, focus.part.function)
+        return progress
+
+    def _places(self, work: Work, part: str) -> list[SlipText]:
+        exercise = next(item for item in self._assignment.exercises if part in item.points)
+        parts = {part, *self._companions(exercise, work, part)}
+        self._judge.points_in_public = True
+        try:
+            result = self._mark(exercise, self._runnable(work.exercises[exercise.id], parts))
+        finally:
+            self._judge.points_in_public = False
+        return [text for own in result.parts if own.function == part for text in slip_texts(own)]
 
     def _chosen(self, selection: Selection) -> list[Exercise]:
         return [exercise for exercise in self._assignment.exercises if exercise.id in selection]

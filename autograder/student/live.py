@@ -72,7 +72,7 @@ class LiveCheck:
             raise CheckFailed(_NOT_CONFIGURED)
         with as_stop():
             wanted = [str(getattr(name, "__name__", name)) for name in names]
-            progress = self._check(select(self._assignment, wanted, parts_first=True))
+            progress = self._check(select(self._assignment, wanted, parts_first=True), int(hint))
         call = ", ".join([*(f'"{name}"' for name in wanted), "hint={}"])
         how = (f"check({call.format(True)})", f"check({call})")
         assert self._shell
@@ -104,13 +104,15 @@ class LiveCheck:
             else:
                 print(f"The experiment needs {name}. Write it, run its cell, and come back here.")
 
-    def _check(self, selection: Selection) -> Progress:
+    def _check(self, selection: Selection, hints: int = 0) -> Progress:
         if self._history is None:
             raise UserError("`check()` works in a notebook. In a terminal, run `autograder check`.")
         cells = current_cells(self._history.runs, self._assignment)
         paths = helpers_of(set(cells), Path.cwd(), self._assignment)
         helpers = read_files(paths, False, paths, self._assignment.collects) if paths else None
-        return self._engine.run((), check_cells, self._assignment.id, cells, helpers, selection)
+        return self._engine.run(
+            (), check_cells, self._assignment.id, cells, helpers, selection, hints
+        )
 
 
 def check_cells(
@@ -119,6 +121,7 @@ def check_cells(
     cells: list[str],
     helpers: Files | None,
     selection: Selection,
+    hints: int,
 ) -> Progress:
     """Check the cells. This runs in the judge's process."""
     from autograder.student.workers import OwnSandbox
@@ -128,4 +131,4 @@ def check_cells(
     assignment = judge.course.assignment(assignment_id)
     work = load_cells(cells, assignment, LIVE_FILE, helpers)
     # Notes on the whole history would repeat slips that were put right long ago.
-    return Checker(judge, assignment).check(replace(work, notes=()), selection)
+    return Checker(judge, assignment).check(replace(work, notes=()), selection, hints)

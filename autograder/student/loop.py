@@ -79,13 +79,18 @@ def open_request(
         yield Request(scope, paths, selection, files)
 
 
-def check_once(request: Request) -> Progress:
+def check_once(request: Request, hints: int = 0) -> Progress:
     work = load_work(request.files, request.scope.assignment)
-    return _with_checker(request, work, lambda checker: checker.check(work, request.selection))
+    return _with_checker(
+        request, work, lambda checker: checker.check(work, request.selection, hints)
+    )
 
 
 def watch(
-    request: Request, show: Callable[[Progress], None], warn: Callable[[Exception], None]
+    request: Request,
+    show: Callable[[Progress], None],
+    warn: Callable[[Exception], None],
+    hints: int = 0,
 ) -> bool:
     """Check on every save until Ctrl-C, and return whether the last check passed."""
     assignment, passed = request.scope.assignment, False
@@ -95,7 +100,7 @@ def watch(
         with suppress(GraderFault):  # the check itself reports it
             checker.warm_up(request.selection)
         for files in _saves(request, warn):
-            progress = checker.check(load_work(files, assignment), request.selection)
+            progress = checker.check(load_work(files, assignment), request.selection, hints)
             passed = progress.passed
             show(progress)
 

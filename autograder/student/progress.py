@@ -4,13 +4,13 @@ The terminal and the notebook both draw it.
 """
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from autograder.course.result import ExerciseResult, PartResult
 from autograder.course.schema import ExerciseSpec
-from autograder.feedback.reports.wording import counted, figure_text
+from autograder.feedback.reports.wording import SlipText, counted, figure_text
 
 # A quiz answer is never "passed", since the key is not on the student's machine. Nor is a
 # function that has no public check.
@@ -49,18 +49,38 @@ class Focus(NamedTuple):
     is_quiz: bool
     hints: list[str]
     caller: str | None  # the function that was asked about, where it fails through this one
+    places: list[SlipText]
+
+    @property
+    def has_place(self) -> bool:
+        """Whether a last hint follows the exercise's own: where a small edit would repair it."""
+        return bool(
+            self.part.failed_checks or self.part.cause == "changed_argument"
+        ) and self.part.status in ("wrong", "raised")
 
     def hint_lines(self, wanted: int, how: tuple[str, str]) -> list[str]:
         """Give the hints wanted. `how` is what to type for the first hint, and for number {}."""
-        if not self.hints:
+        hints = [*self.hints, *[self._place_hint()] * self.has_place]
+        if not hints:
             return [f"There is no hint for `{self.part.function}`."] * bool(wanted)
-        total = len(self.hints)
-        lines = [f"Hint {n} of {total}: {text}" for n, text in enumerate(self.hints[:wanted], 1)]
+        total = len(hints)
+        lines = [f"Hint {n} of {total}: {text}" for n, text in enumerate(hints[:wanted], 1)]
         if not wanted:
             lines.append(f"For a hint: `{how[0]}`")
         elif wanted < total:
             lines.append(f"For another: `{how[1].format(wanted + 1)}`")
         return lines
+
+    def _place_hint(self) -> str:
+        if not self.places:
+            return (
+                "No place was found where one small edit makes it pass. Work through the example."
+            )
+        places = (
+            f"{heading} See `{slip.strip()}` in `{(a + slip + b).strip()}`."
+            for heading, (a, slip, b), _ in self.places
+        )
+        return " ".join(["Going by the public checks, it is close.", *places])
 
     @property
     def to_do(self) -> str:
@@ -78,6 +98,7 @@ class Focus(NamedTuple):
 class Progress:
     exercises: list[ExerciseProgress]
     file_notes: tuple[str, ...]
+    places: list[SlipText] = field(default_factory=list)  # in the focus, if its last hint is wanted
 
     @cached_property
     def counts(self) -> Counter[State]:
@@ -123,6 +144,7 @@ class Progress:
             is_quiz=function is None,
             hints=function.hints if function else [],
             caller=name if cause != name else None,
+            places=self.places,
         )
 
     @property

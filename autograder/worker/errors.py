@@ -33,6 +33,10 @@ def file_of(index: int) -> str:
     return f"{_FILE_PREFIX}{index}>"
 
 
+def is_in_program(frame: FrameType) -> bool:
+    return frame.f_code.co_filename.startswith(_FILE_PREFIX)
+
+
 def frame_of(frame: FrameType, line: int) -> tuple[int, int]:
     """Give the index of the statement that a frame runs, and the line in it: see under_header."""
     return int(frame.f_code.co_filename[len(_FILE_PREFIX) : -1]), line - 1
@@ -42,7 +46,7 @@ def describe(error: BaseException) -> Error:
     frames = [
         frame_of(frame, line)
         for frame, line in traceback.walk_tb(error.__traceback__)
-        if frame.f_code.co_filename.startswith(_FILE_PREFIX) and line
+        if is_in_program(frame) and line
     ]
     try:
         text = str(error)[:_MAX_TEXT]

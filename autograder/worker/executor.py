@@ -15,6 +15,7 @@ from autograder.worker.errors import describe
 from autograder.worker.namespace import Namespace
 from autograder.worker.program import Statement
 from autograder.worker.protocol import Call, Refusal, Setup
+from autograder.worker.tracing import Tracer
 
 _TOOLS: dict[str, Callable[..., Any]] = {
     "same": lambda value: value,
@@ -35,6 +36,7 @@ class Executor:
         self._ask_judge = ask_judge
         self._namespace = Namespace(Setup([], (), {}), ask_judge)
         self._kept: list[Any] = []
+        self._tracer: Tracer | None = None
         self._once: dict[tuple[str, str], Any] = {}  # results and exceptions, by part and call
         self._revivers = revivers(lambda name: self._namespace.own_class(name))
         self._revivers["h"] = self._resolve
@@ -44,6 +46,9 @@ class Executor:
         kind = request[:1]
         if kind == protocol.LOAD:
             return self._load(*json.loads(request[1:]))
+        if kind == protocol.TRACE:
+            tracer, self._tracer = self._tracer, None if self._tracer else Tracer()
+            return protocol.VALUE + wire.encode(tracer and tracer.stop(), self._keep)
         if kind == protocol.FIRST_CALL:
             self._kept.clear()
         try:
@@ -88,9 +93,13 @@ class Executor:
         inputs = models().inputs_at(call.args, call.wrt) if call.wrt else []
         if watcher:
             watcher.begin_call()
-        result = self._result(call, kwargs)
+        troubles: set[str] = set()  # numpy's words, such as "overflow"
+        with np.errstate(all="call", under="ignore", call=lambda word, _: troubles.add(word)):
+            result = self._result(call, kwargs)
         changed = [key for key, old in before.items() if snapshot(arguments[key]) != old]
         more = watcher.report() if watcher else {}
+        if troubles and not _is_finite(result):
+            more["overflowed"] = "overflow" in troubles
         if arrays is not None and (changed or any(map(is_own, copies.values()))):
             more["changes"] = arrays, copies
         if protocol.HOLD in call.wants:
@@ -160,3 +169,12 @@ class Executor:
         for step in handle.path:
             value = getattr(value, step) if isinstance(step, str) else value[step]
         return value
+
+
+def _is_finite(value: Any) -> bool:
+    if isinstance(value, tuple):
+        return all(map(_is_finite, value[:10]))
+    is_real = (
+        isinstance(value, float | np.ndarray | np.floating) and np.asarray(value).dtype.kind == "f"
+    )
+    return not is_real or bool(np.isfinite(value).all())

@@ -17,6 +17,7 @@ LOAD = b"L"  # JSON: a Setup, or null to go on with the last one; then statement
 CALL = b"C"  # a Call
 FIRST_CALL = b"F"  # a Call that begins a check
 PRINTED = b"P"  # asks what has been printed since the check began
+TRACE = b"T"  # starts to note which lines run; a second one stops, and asks for them
 
 # Replies
 VALUE = b"V"  # the result, and the positions or keywords of the arguments that changed;

@@ -78,5 +78,8 @@ environment.globals.update(
     points=wording.points,
     status_label=wording.status_label,
     figure_text=wording.figure_text,
+    condition_text=wording.condition_text,
+    slip_texts=wording.slip_texts,
+    slips_caption=wording.slips_caption,
     signed=wording.signed,
 )

@@ -76,8 +76,10 @@ class Shared:
     exercise: str
     function: str
     message: str
+    returns: bool  # whether it gives wrong values, by which a known mistake can be recognised
     members: list[Row] = field(default_factory=list)
     sample: str = ""  # a member's PartResult, as JSON: a fraction of the objects' size
+    repaired: bool = False  # whether that member has a repair
 
     @property
     def part(self) -> PartResult | None:
@@ -212,12 +214,22 @@ class ClassSummary:
         book = self._mistakes if part.diagnosis else self._groups
         key = exercise, part.function, id_
         if key not in book:
-            book[key] = Shared(id_, sys.intern(exercise), sys.intern(part.function), part.message)
+            book[key] = Shared(
+                id_,
+                sys.intern(exercise),
+                sys.intern(part.function),
+                part.message,
+                part.status == "wrong",
+            )
         shared = book[key]
         shared.members.append(row)
         wanted = len(shared.members) > 1 or len(book) <= _LONE_SAMPLES
-        if not part.diagnosis and wanted and not shared.sample:
-            shared.sample = part.model_dump_json()
+        if (
+            not part.diagnosis
+            and wanted
+            and (not shared.sample or (part.slips and not shared.repaired))
+        ):
+            shared.sample, shared.repaired = part.model_dump_json(), bool(part.slips)
 
     def _consider_as_sample(self, result: Result) -> None:
         named = [p for exercise in result.exercises for p in exercise.parts if p.diagnosis]

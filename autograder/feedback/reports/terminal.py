@@ -48,7 +48,11 @@ def part_panel(part: PartResult) -> RenderableType:
 
 def _part_blocks(part: PartResult) -> Iterator[RenderableType]:
     said = [prose(wording.figure_text(figure), "bold") for figure in part.figures]
-    said += [prose(part.message, "bold"), prose(part.detail)]
+    said += [
+        prose(wording.condition_text(part), "bold"),
+        prose(part.message, "bold"),
+        prose(part.detail),
+    ]
     said += [prose(f"Note: {note}") for note in part.notes]
     if any(said):
         yield Group(*filter(None, said))

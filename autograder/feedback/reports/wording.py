@@ -3,8 +3,9 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from autograder.course.result import Figure, Listing, PartResult, Picture, Status
+from autograder.course.result import Figure, Listing, PartResult, Picture, Slip, Status
 
 STATUS_LABELS: dict[Status, str] = {
     "passed": "Passed",
@@ -77,20 +78,81 @@ def checks_heading(part: PartResult) -> str:
     return "Failed check" if len(part.failed_checks) == 1 else "Failed checks"
 
 
-def place(listing: Listing) -> str:
+def place(listing: Listing | Slip) -> str:
     return listing.file if listing.cell is None else f"{listing.file}, cell {listing.cell}"
 
 
-def numbered(listing: Listing) -> list[tuple[str, str, bool]]:
-    """Give each line's margin (an arrow and a number), its text, and whether it has the error."""
+def numbered(listing: Listing, slips: Sequence[Slip] = ()) -> list[tuple[str, str, bool]]:
+    """Give each line's margin (an arrow and a number), its text, and whether it is at fault."""
     lines = listing.source.split("\n")
     width = len(str(listing.first_line + len(lines) - 1))
     rows = []
     for number, line in enumerate(lines, listing.first_line):
-        at_fault = number == listing.error_line
+        at_fault = number == listing.error_line or slip_at(listing, number, slips) is not None
         margin = f"{'→' if at_fault else ' '} {number:>{width}}  "
         rows.append((margin, line.removesuffix("\r").expandtabs(4), at_fault))
     return rows
+
+
+def slip_at(listing: Listing, line: int, slips: Sequence[Slip]) -> Slip | None:
+    place = listing.file, listing.cell, line
+    return next((slip for slip in slips if (slip.file, slip.cell, slip.line) == place), None)
+
+
+def condition_text(part: PartResult) -> str:
+    verdict = "It passes the public checks" if part.public else "Right"
+    return f"{verdict}, except when {part.condition}." if part.condition else ""
+
+
+class SlipText(NamedTuple):
+    heading: str
+    line: tuple[str, str, str]  # the student's line: before the slip, the slip, and after it
+    edited: str  # empty where it is not shown
+
+
+def slip_texts(part: PartResult) -> list[SlipText]:
+    """Word each slip. Of alternatives, nobody can say which is the wrong one."""
+    texts, alternatives = [], 0
+    for slip in sorted(part.slips, key=lambda slip: slip.alternative):
+        listing = next(
+            (
+                c
+                for c in part.code
+                if 0 <= slip.line - c.first_line <= c.source.count("\n")
+                and slip_at(c, slip.line, [slip])
+            ),
+            None,
+        )
+        line = listing.source.split("\n")[slip.line - listing.first_line] if listing else ""
+        is_elsewhere = len({place(item) for item in part.code}) > 1
+        where = f"{f'{place(slip)}, line' if is_elsewhere else 'Line'} {slip.line}"
+        heading = f"{where}: {slip.kind}"
+        if slip.alternative:
+            said = "Or an edit here does." if alternatives else "An edit here puts a slip right."
+            heading = f"{where}: {said}"
+            alternatives += 1
+        pieces = line[: slip.start].lstrip(), line[slip.start : slip.end], line[slip.end :]
+        edited = slip.edited or ""
+        if edited.strip() == "pass":
+            edited = "(the statement removed)"
+        elif edited.strip() == line.strip() != "":
+            edited = f"(the line moved {'in' if len(edited) > len(line) else 'out'} by one level)"
+        texts.append(SlipText(heading, pieces, edited.strip()))
+    return texts
+
+
+def slips_caption(part: PartResult) -> str:
+    """Say what the edits come to."""
+    if not (part.slips and part.slips[0].edited):
+        return ""
+    if part.diagnosis:
+        return "After this edit, only the mistake in the diagnosis is left."
+    several = (
+        sum(not slip.alternative for slip in part.slips) + any(s.alternative for s in part.slips)
+        > 1
+    )
+    edits = "these edits" if several else "one of these edits" if part.slips[1:] else "this edit"
+    return f"With {edits}, your code passes the checks on several new sets of inputs."
 
 
 def entries_off(picture: Picture) -> str:

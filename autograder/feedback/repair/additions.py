@@ -1,0 +1,183 @@
+"""Edits that add something that the student left out."""
+
+import ast
+from collections.abc import Iterator
+
+from autograder.feedback.repair.code import Code, Edit
+
+_REDUCTIONS = {
+    "sum", "mean", "max", "min", "amax", "amin", "var", "std", "argmax", "argmin", "norm", "prod",
+    "logsumexp", "any", "all", "cumsum", "softmax", "log_softmax", "concatenate", "cat", "stack",
+}  # fmt: skip
+_SUMS, _PRODUCTS = (ast.Add, ast.Sub), (ast.Mult, ast.Div, ast.MatMult)
+_SHAPES = {"shape", "size", "dtype", "device", "ndim"}
+
+
+def idioms(code: Code, node: ast.stmt | ast.expr, library: str) -> Iterator[Edit]:
+    """Yield the few additions that are often what is missing. `library` is "np" or "torch"."""
+    axis, keep = ("dim", "keepdim") if library == "torch" else ("axis", "keepdims")
+    function = code.function_of(node)
+    match node:
+        case ast.Call(ast.Attribute(_, name), args, keywords):
+            given = {word.arg for word in keywords}
+            more = []
+            if name in _REDUCTIONS:
+                axes = [f"{axis}={n}" for n in (0, 1, -1)] * given.isdisjoint(("axis", "dim"))
+                more = [*axes, *(f"{a}, {keep}=True" for a in axes), f"{keep}=True"]
+            if name in ("var", "std"):
+                more.append("unbiased=False" if library == "torch" else "ddof=1")
+            for text in more:
+                end = code.end(node) - 1
+                yield code.splice(
+                    node, end, end, ", " * bool(args or keywords) + text, "axis", text
+                )
+            if name.endswith(("_loss", "entropy", "_logits")) and "reduction" not in given:
+                end = code.end(node) - 1
+                yield code.splice(node, end, end, ', reduction="sum"', "step", "reduction")
+        case ast.Slice(_, ast.UnaryOp(ast.USub()) as upper):
+            yield code.replace(upper, f"{code.text(upper)} or None", "empty_slice", "none")
+        case ast.AugAssign(ast.Name(name), operator, value):
+            sign = ast.unparse(ast.BinOp(ast.Name("a"), operator, ast.Name("b"))).split()[1]
+            yield code.replace(node, f"{name} = {name} {sign} {code.atom(value)}", "copy", "new")
+        case ast.AugAssign(ast.Subscript(target, index), ast.Add(), value) if library == "np":
+            arguments = ", ".join([code.text(target), code.atom(index), code.text(value)])
+            yield code.replace(node, f"np.add.at({arguments})", "assignment", "at")
+        case ast.Expr(value) if function and node is function.body[-1]:
+            yield code.replace(node, f"return {code.text(value)}", "return", "this")
+        case ast.Assign([ast.Name(name)]) if function and node is function.body[-1]:
+            yield code.replace(node, f"{code.text(node)}; return {name}", "return", "last")
+    if _is_value(code, node) and isinstance(node, ast.expr):
+        atom = code.atom(node)
+        if not _is_under(code, node, _PRODUCTS) and not isinstance(code.parent[node], ast.UnaryOp):
+            yield code.replace(node, f"-{atom}", "sign", "minus", whole=False)
+        if code.kinds.get(code.text(node)) == "array" or _is_under(code, node, ast.MatMult):
+            yield code.replace(node, f"{atom}.T", "transpose", "add")
+    if function and isinstance(node, ast.stmt) and not hasattr(node, "body"):
+        yield from _on_arguments(code, node, function, library)
+
+
+def _on_arguments(
+    code: Code, node: ast.stmt, function: ast.FunctionDef, library: str
+) -> Iterator[Edit]:
+    """Copy an argument, or shift it by its rows' maxima, just before it is first used."""
+    inside = [n for statement in function.body for n in ast.walk(statement)]
+    exponentiates = any(getattr(n, "attr", None) == "exp" for n in inside)
+    for name in (a.arg for a in function.args.args if code.kinds.get(a.arg) == "array"):
+        uses = (
+            n
+            for n in inside
+            if isinstance(n, ast.Name) and n.id == name and _is_read_or_set(code, n)
+        )
+        first = min(map(code.start, uses), default=-1)
+        if code.start(node) <= first < code.end(node):
+            copy = f"{name}.clone()" if library == "torch" else f"{name}.copy()"
+            yield code.replace(node, f"{name} = {copy}; {code.text(node)}", "copy", "copy")
+            if exponentiates:
+                rows = "amax(-1, keepdim=True)" if library == "torch" else "max(-1, keepdims=True)"
+                shifted = f"{name} = {name} - {name}.{rows}; {code.text(node)}"
+                yield code.replace(node, shifted, "overflow", "shift")
+
+
+def additions(code: Code, node: ast.stmt | ast.expr, library: str) -> Iterator[Edit]:
+    """Yield a missing factor, term or step, made from constants and the scalars in scope."""
+    if not (_is_value(code, node) and isinstance(node, ast.expr)):
+        return
+    atom, text, names = code.atom(node), code.text(node), code.names_at(node)
+    scalars = [name for name in names if code.kinds.get(name) in ("integer", "number")]
+    whole = _is_integer(code, node)
+    if not _is_under(code, node, _PRODUCTS):
+        function = code.function_of(node)
+        arrays = [
+            a.arg
+            for a in (function.args.args if function else ())
+            if code.kinds.get(a.arg) == "array"
+        ]
+        sizes = [size for name in arrays[:2] for size in (f"len({name})", f"{name}.shape[-1]")]
+        for factor in ("2", *scalars, *([] if whole else sizes)):
+            for sign in ("*", "//" if whole else "/"):
+                yield code.replace(node, f"{atom} {sign} {factor}", "factor", sign + factor, False)
+    if not _is_under(code, node, _SUMS):
+        for term in ("1", *(n for n in scalars if whole == (code.kinds[n] == "integer"))):
+            for sign in "+-":
+                yield code.replace(
+                    node,
+                    f"{text if _is_sum(node) else atom} {sign} {term}",
+                    "term",
+                    sign + term,
+                    False,
+                )
+    if whole:
+        return
+    for step in ("{} ** 2", "1 - {}", "1 / {}"):
+        yield code.replace(node, step.format(atom), "step", step, whole=False)
+    for name in ("sqrt", "abs", "exp", "log", "sign", "sum", "mean"):
+        yield code.replace(node, f"{library}.{name}({text})", "step", name)
+    for method in ("[:, None]", *[".detach()"] * (library == "torch")):
+        yield code.replace(node, atom + method, "step", method)
+
+
+def array_additions(code: Code, node: ast.stmt | ast.expr, library: str) -> Iterator[Edit]:
+    """Yield a missing factor or term that is one of the arrays in scope."""
+    if not (_is_value(code, node) and isinstance(node, ast.expr)) or _is_integer(code, node):
+        return
+    atom = code.atom(node)
+    for name in (name for name in code.names_at(node) if code.kinds.get(name) == "array"):
+        for sign in "*/" * (not _is_under(code, node, _PRODUCTS)) + "+-" * (
+            not _is_under(code, node, _SUMS)
+        ):
+            kind = "factor" if sign in "*/" else "term"
+            yield code.replace(node, f"{atom} {sign} {name}", kind, sign + name, whole=False)  # type: ignore[arg-type]
+
+
+def _is_value(code: Code, node: ast.AST) -> bool:
+    """Say whether a node may be a number or an array that is computed with."""
+    parent = code.parent[node]
+    if not isinstance(getattr(node, "ctx", ast.Load()), ast.Load) or isinstance(parent, ast.Expr):
+        return False
+    if getattr(parent, "func", None) is node or getattr(parent, "attr", "") in _SHAPES:
+        return False
+    if getattr(parent, "iter", None) is node or isinstance(parent, ast.keyword):
+        return False
+    if isinstance(parent, ast.Subscript) and parent.value is node:
+        return False
+    if isinstance(node, ast.Name | ast.Attribute):
+        return (
+            getattr(node, "attr", "") == "T" or code.kinds.get(code.text(node), "other") != "other"
+        )
+    return isinstance(node, ast.BinOp | ast.Call | ast.Subscript | ast.UnaryOp)
+
+
+def _is_read_or_set(code: Code, node: ast.Name) -> bool:
+    parent = code.parent[node]
+    measures = getattr(getattr(parent, "func", None), "id", "") == "len"
+    return not measures and getattr(parent, "attr", "") not in _SHAPES
+
+
+def _is_integer(code: Code, node: ast.expr) -> bool:
+    """Say whether an expression is an index or a size."""
+    match node:
+        case ast.BinOp(left, operator, right):
+            return (
+                not isinstance(operator, ast.Div)
+                and _is_integer(code, left)
+                and _is_integer(code, right)
+            )
+        case ast.UnaryOp(_, operand):
+            return _is_integer(code, operand)
+        case (
+            ast.Constant(int())
+            | ast.Call(ast.Name("len" | "int" | "round"))
+            | ast.Subscript(ast.Attribute(_, "shape"))
+        ):
+            return True
+    return code.kinds.get(code.text(node)) == "integer"
+
+
+def _is_sum(node: ast.AST) -> bool:
+    return isinstance(node, ast.BinOp) and isinstance(node.op, _SUMS)
+
+
+def _is_under(code: Code, node: ast.AST, operators: type | tuple[type, ...]) -> bool:
+    """Say whether a node is an operand of these. The whole sum or product then stands for it."""
+    parent = code.parent[node]
+    return isinstance(parent, ast.BinOp) and isinstance(parent.op, operators)

@@ -1,0 +1,77 @@
+"""Lists the repairs to try on a program, in rounds, with the likeliest first."""
+
+import ast
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from autograder.course.model import Exercise
+from autograder.course.source import owner
+from autograder.feedback.listings import is_students
+from autograder.feedback.repair.additions import additions, array_additions, idioms
+from autograder.feedback.repair.code import Code, Edit, overlap
+from autograder.feedback.repair.swaps import swaps
+from autograder.submission.methods import definitions_of
+from autograder.worker.program import Program
+
+Mend = tuple[Edit, ...]  # what puts one slip right: an edit, or the same at parallel places
+
+_MAX_CHARACTERS = 12_000  # of a statement that is edited
+_MAX_SITES = 600
+_MAX_PARALLEL = 6
+
+
+class Trace(NamedTuple):
+    """What a failing check ran."""
+
+    lines: frozenset[tuple[int, int]]  # each a statement's index, and a line in it
+    steps: int
+    kinds: Mapping[str, str]
+
+
+def rounds(exercise: Exercise, part: str, program: Program, trace: Trace) -> Iterator[list[Mend]]:
+    codes = list(_editable(exercise, part, program, trace))
+    sites = [(code, node) for code in codes for node in code.sites()][:_MAX_SITES]
+    library = _library(exercise, program)
+    yield _mends(
+        e for code, node in sites for e in (*swaps(code, node), *idioms(code, node, library))
+    )
+    yield _mends(edit for code, node in sites for edit in additions(code, node, library))
+    yield _mends(edit for code, node in sites for edit in array_additions(code, node, library))
+
+
+def _library(exercise: Exercise, program: Program) -> str:
+    uses_torch = any("torch" in statement.source for statement in program.statements)
+    return "torch" if exercise.spec.library == "torch" and uses_torch else "np"
+
+
+def _editable(exercise: Exercise, part: str, program: Program, trace: Trace) -> Iterator[Code]:
+    """Yield the student's own code that ran, and their constants, without the other parts."""
+    others = exercise.spec.checked.keys() - {part}
+    for index, statement in enumerate(program.statements):
+        if (
+            not is_students(exercise, statement)
+            or others.intersection(statement.defines)
+            or len(statement.source) > _MAX_CHARACTERS
+        ):
+            continue
+        lines = {line for at, line in trace.lines if at == index}
+        for name, node in definitions_of(statement).items():
+            own = set(range(node.lineno - 1, node.end_lineno or 0))
+            if name in others and name != owner(name):
+                lines -= own
+            elif isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant):
+                lines |= own
+        if lines:
+            yield Code(program, index, lines, trace.kinds)
+
+
+def _mends(edits: Iterable[Edit]) -> list[Mend]:
+    """Make a mend of each edit, and then one of each set of edits that are alike."""
+    distinct = {edit[:4]: edit for edit in edits}.values()
+    alike: dict[str, list[Edit]] = {}
+    for edit in distinct:
+        group = alike.setdefault(edit.likeness, [])
+        if not any(overlap(edit, other) for other in group):
+            group.append(edit)
+    parallel = (tuple(group) for group in alike.values() if 1 < len(group) <= _MAX_PARALLEL)
+    return [*((edit,) for edit in distinct), *parallel]

@@ -1,0 +1,146 @@
+"""A repair that has been found, and the slips that it shows in the student's files."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from autograder.course.result import Slip
+from autograder.feedback.diagnose import KnownMistake
+from autograder.feedback.repair.candidates import Mend
+from autograder.feedback.repair.code import Kind, edited
+from autograder.worker.program import Program
+
+# Each says what is wrong at the marked place, and not how to put it right.
+_KINDS: dict[Kind, str] = {
+    "operator": "An operator is not the right one.",
+    "comparison": "A condition is not the right one.",
+    "assignment": "An assignment does not combine the old and the new value as it should.",
+    "constant": "A value is not the right one.",
+    "name": "Another variable belongs here.",
+    "function": "Another function belongs here.",
+    "sign": "A sign is wrong.",
+    "order": "Two things are in the wrong order.",
+    "brackets": "The operations are grouped wrongly.",
+    "axis": "An option of a call, such as its axis, is missing or wrong.",
+    "transpose": "Rows and columns are the wrong way round.",
+    "surplus": "Something here does not belong.",
+    "statement": "This statement does not belong.",
+    "indent": "This line is in the wrong block.",
+    "return": "The result is not returned.",
+    "factor": "A factor is missing.",
+    "term": "A term is missing.",
+    "step": "A step is missing.",
+    "copy": "An array is changed in place, and it must stay as it was.",
+    "overflow": "These values are too large or too small to go into `exp` as they are.",
+    "empty_slice": "This slice is empty when its end is 0.",
+}
+_MAX_ALTERNATIVES = 3
+_Line = tuple[int, int]  # a statement's index, and that of a line in it
+_TOKEN_START, _TOKEN_END = re.compile(r"[\w.]*$"), re.compile(r"\w*")
+
+
+@dataclass(frozen=True)
+class Repair:
+    """`ways` are the alternatives. Each lists the programs after one mend, and then a second."""
+
+    program: Program
+    ways: list[list[tuple[Mend, Program]]]
+    mistake: KnownMistake | None = None  # what is left after the one mend
+
+    @property
+    def slips(self) -> int:
+        return len(self.ways[0]) + (self.mistake is not None)
+
+    def shown(self, with_edits: bool) -> list[Slip]:
+        """List the slips. Where the ways point at different lines, name them all or none."""
+        by_lines: dict[frozenset[_Line], dict[_Line, Slip]] = {}
+        for way in sorted(self.ways, key=lambda way: _size(self.program, way[-1][1])):
+            slips = _slips_of(self.program, way, with_edits)
+            by_lines.setdefault(frozenset(slips), slips)
+        common = frozenset.intersection(*by_lines)
+        found = {
+            line: slip for slips in reversed(by_lines.values()) for line, slip in slips.items()
+        }
+        if len(found) - len(common) > _MAX_ALTERNATIVES:
+            found = {line: found[line] for line in common}
+        return [
+            found[line].model_copy(update={"alternative": line not in common})
+            for line in sorted(found)
+        ]
+
+
+def _size(old: Program, new: Program) -> int:
+    """Count the characters that a way changes, since the smallest is the likeliest."""
+    size = 0
+    for index, at in _changed_lines(old, new, "name", 0):
+        one, other = (program.statements[index].source.split("\n")[at] for program in (old, new))
+        start, end = _common_ends(one, other)
+        size += max(len(one), len(other)) - start - end
+    return size
+
+
+def _slips_of(
+    program: Program, way: list[tuple[Mend, Program]], with_edits: bool
+) -> dict[_Line, Slip]:
+    """Say where a way differs from the student's code. Edits move no line, so lines correspond."""
+    slips: dict[_Line, Slip] = {}
+    before = program
+    for mend, after in way:
+        for edit in mend:
+            for index, at in _changed_lines(before, edited(before, [edit]), edit.kind, edit.line):
+                statement = program.statements[index]
+                old = statement.source.split("\n")[at]
+                new = way[-1][1].statements[index].source.split("\n")[at]
+                start, end = _differing(old, new)
+                said = slips[index, at].kind.split(". ")[0] if (index, at) in slips else ""
+                kind = _KINDS[edit.kind]
+                slips[index, at] = Slip(
+                    file=statement.file,
+                    cell=statement.cell,
+                    line=statement.line + at,
+                    start=start,
+                    end=end,
+                    kind=kind if said in ("", kind) else f"{said} {kind}",
+                    edited=new[:300] if with_edits else None,
+                )
+        before = after
+    return slips
+
+
+def _changed_lines(old: Program, new: Program, kind: Kind, first: int) -> Iterator[_Line]:
+    """Yield each changed line's statement and index. Of a removed block, only the first counts."""
+    for index, (one, other) in enumerate(zip(old.statements, new.statements, strict=True)):
+        pairs = zip(one.source.split("\n"), other.source.split("\n"), strict=False)
+        for at, (a, b) in enumerate(pairs):
+            if a != b and (kind != "statement" or at == first - 1):
+                yield index, at
+
+
+def _common_ends(old: str, new: str) -> tuple[int, int]:
+    """Count the characters that two lines share at their starts, and then at their ends."""
+    start = _shared(old, new)
+    return start, _shared(old[start:][::-1], new[start:][::-1])
+
+
+def _shared(one: str, other: str) -> int:
+    differing = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))
+
+
+def _differing(old: str, new: str) -> tuple[int, int]:
+    """Find the words of `old` that differ or, where `new` only adds, the word beside that."""
+    start, same = _common_ends(old, new)
+    end = len(old) - same
+    if not old[start:end].strip():
+        indent = len(old) - len(old.lstrip())
+        return (indent, len(old)) if start <= indent else _word_before(old, start)
+    if old[start].isalnum():
+        start -= len(_TOKEN_START.findall(old[:start])[0])
+    if old[end - 1].isalnum():
+        end += len(_TOKEN_END.findall(old[end:])[0])
+    return start, end
+
+
+def _word_before(line: str, end: int) -> tuple[int, int]:
+    end = len(line[:end].rstrip())
+    return end - max(len(_TOKEN_START.findall(line[:end])[0]), 1), end

@@ -1,0 +1,44 @@
+"""Decides whether a wrong answer is searched for a repair, and on which checks."""
+
+from collections.abc import Callable
+from functools import partial
+
+from autograder.course.errors import CannotConfine, GraderFault, ProcessLost
+from autograder.feedback.attempt import Attempt
+from autograder.feedback.repair.slips import Repair
+from autograder.grading.repair import Search
+from autograder.grading.runner import Runner
+from autograder.grading.scheme import HiddenScheme, PublicScheme
+from autograder.grading.suite import Suite
+from autograder.grading.trials import Exhausted, Trials
+from autograder.sandbox.budget import Budget
+
+SECONDS = 60  # for all searches in one submission, which is far more than their counts need
+_SEEDS = 4
+
+
+def find_repair(
+    attempt: Attempt, scheme: PublicScheme, runner: Runner, limit: Budget
+) -> Repair | None:
+    """Search in `runner`'s worker, which must have seen no graded input."""
+    function, exercise = attempt.function, attempt.exercise
+    spec = exercise.spec.functions.get(function)
+    is_beyond = any(failure.ended_worker or failure.breaks_rule for failure in attempt.failures)
+    if attempt.is_sound or attempt.suspects or is_beyond or spec is None or spec.once:
+        return None
+    suites: list[Callable[[], Suite]] = [lambda: scheme.public]
+    known = partial(scheme.known, function)
+    if isinstance(scheme, HiddenScheme):
+        if attempt.diagnosis or not scheme.has_ungraded(function):
+            return None
+        suites = [partial(scheme.ungraded, function, number) for number in range(_SEEDS)]
+        known = partial(scheme.known, function, graded=False)
+    trials = Trials(runner, function, attempt.reading.program, attempt.stand_ins, limit)
+    try:
+        return Search(attempt, trials, suites, known).run()
+    except (ProcessLost, CannotConfine):
+        raise
+    except (Exhausted, GraderFault):  # the reference fails on another seed, so nothing is proved
+        return None
+    finally:
+        runner.close()

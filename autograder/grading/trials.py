@@ -1,0 +1,123 @@
+"""Runs edited versions of a student's code through checks, quickly and one after another."""
+
+from collections.abc import Callable
+from functools import partial
+
+from autograder.course.errors import CannotConfine, GraderFault, ProcessLost
+from autograder.feedback.failure import Outcome
+from autograder.feedback.repair.candidates import Trace
+from autograder.grading.runner import Runner
+from autograder.grading.seeded_check import SeededCheck
+from autograder.grading.stand_ins import StandIns
+from autograder.grading.suite import Suite
+from autograder.sandbox.budget import Budget, unlimited
+from autograder.sandbox.channel import WorkerLost
+from autograder.worker import protocol, wire
+from autograder.worker.program import Program
+
+# A search is bounded by counts. These times stop only code that no count can: a trial that never
+# ends, and an answer that is slow on purpose.
+_TRIAL_SECONDS = 0.3
+_MAX_LOST = 12
+
+
+class Exhausted(Exception):
+    """The search has used the time that only a hostile or very slow answer needs."""
+
+
+class Trials:
+    """`program` is the student's own. `limit` is the time for all of this student's searches."""
+
+    def __init__(
+        self,
+        runner: Runner,
+        function: str,
+        program: Program,
+        stand_ins: Callable[[], StandIns | None],
+        limit: Budget,
+    ) -> None:
+        self._runner = runner
+        self._function = function
+        self._program = program
+        self._new_stand_ins = stand_ins
+        self._stand_ins = stand_ins()
+        self._limit = limit
+        self._budget = Budget(0, within=limit)
+        self._in_worker: Program | None = None
+        self._lost = 0
+
+    def outcomes(
+        self, suite: Suite, program: Program, until_failure: bool = False
+    ) -> dict[str, Outcome] | None:
+        """Load a program anew and run its checks. None is for a lost worker."""
+        self._in_worker, found = None, {}
+        own = Program(*program)  # the runner loads only a program that is not its last one
+        try:
+            for name, outcome in suite.run(
+                self._function, self._runner, own, self._limit, self._new_stand_ins()
+            ):
+                found[name] = outcome
+                if outcome.failure and outcome.failure.ended_worker:
+                    self._lose()
+                    return None
+                if until_failure and not outcome.is_clean:
+                    break
+        except (ProcessLost, CannotConfine):
+            raise
+        except GraderFault:  # a check cannot make sense of the results
+            return None
+        return found
+
+    def outcome(self, check: SeededCheck, suite: Suite, program: Program) -> Outcome | None:
+        """Run one check. Only the statements that differ from the last trial's are run again."""
+        try:
+            self._put(suite, program)
+            outcome = check.run(partial(self._runner.send, budget=self._budget), remember=False)
+        except WorkerLost:
+            self._lose()
+            return None
+        except (ProcessLost, CannotConfine):
+            raise
+        except GraderFault:
+            return None
+        if outcome.failure and outcome.failure.ended_worker:
+            self._lose()
+            return None
+        return outcome
+
+    def trace(self, check: SeededCheck, suite: Suite, program: Program) -> Trace | None:
+        try:
+            self._put(suite, program)
+            self._runner.send(protocol.TRACE, self._budget)
+            if self.outcome(check, suite, program) is None:
+                self._lose()
+                return None
+            lines, steps, kinds = wire.decode(
+                self._runner.send(protocol.TRACE, self._budget), start=1
+            )
+            return Trace(frozenset(lines), max(int(steps), 0), dict(kinds))
+        except (WorkerLost, wire.Malformed, TypeError, ValueError, OverflowError):
+            self._lose()
+            return None
+
+    def _put(self, suite: Suite, program: Program) -> None:
+        if self._limit.left <= 0:
+            raise Exhausted
+        self._budget.seconds = self._budget.cpu + self._budget.asleep + _TRIAL_SECONDS
+        if self._in_worker is None:
+            self._in_worker, self._stand_ins = Program(*self._program), self._new_stand_ins()
+            self._runner.load(
+                suite.exercise, self._in_worker, unlimited(), self._stand_ins, self._function
+            )
+        if self._stand_ins:
+            self._stand_ins.begin_check()
+        pairs = zip(self._in_worker.statements, program.statements, strict=True)
+        if changed := [at for at, (old, new) in enumerate(pairs) if old is not new]:
+            self._in_worker = program
+            self._runner.send(protocol.load_request(program, None, changed), self._budget)
+
+    def _lose(self) -> None:
+        self._runner.close()
+        self._in_worker, self._lost = None, self._lost + 1
+        if self._lost > _MAX_LOST:
+            raise Exhausted
