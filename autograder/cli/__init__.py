@@ -17,6 +17,7 @@ from autograder.course.errors import CannotConfine, GraderFault, UserError
 COMMANDS = (
     "grade",
     "export",
+    "marks",
     "similarity",
     "adopt",
     "release",

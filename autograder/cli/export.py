@@ -126,6 +126,30 @@ def csv(
 
 
 @app.command()
+def term(
+    run_dirs: Annotated[
+        list[Path], typer.Argument(metavar="RUN...", help="One run for each assignment.")
+    ],
+    out: OutOption,
+    course_dir: RunCourseOption = None,
+) -> None:
+    """Total the assignments by their weights, and write a page about the term."""
+    from autograder.gradebook.term import read_term
+    from autograder.gradebook.term_export import export_term
+
+    whole = read_term(run_dirs, course_dir)
+    files = export_term(whole, out)
+    if text := whole.notices.text(at_most=5):
+        console.print(text + "\n", soft_wrap=True)
+    for path in files:
+        console.print(f"Wrote {printable(str(path))}", soft_wrap=True)
+    totals = sum(student.total is not None for student in whole.students)
+    console.print(f"{totals} of {len(whole.students)} have a total.")
+    if totals < len(whole.students):
+        raise typer.Exit(1)
+
+
+@app.command()
 def written(run_dir: RunArgument, course_dir: RunCourseOption = None) -> None:
     """Put the unmarked written answers in a sheet, which every export then reads."""
     from autograder.gradebook.graded_run import open_run

@@ -1,6 +1,7 @@
 """Sorts the hand marks, times and extensions of a class by the person whom each is for."""
 
 import dataclasses
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -10,6 +11,9 @@ from autograder.gradebook import notices
 from autograder.gradebook.entered import Entered, HandMark
 from autograder.gradebook.people import Directory, Person
 from autograder.gradebook.policy import Deadlines, Extension
+from autograder.gradebook.trail import Rank, Step, require_decided, trail_of
+
+GivenBefore = Callable[[HandMark, Person], int | None]
 
 
 @dataclass
@@ -18,6 +22,7 @@ class OwnEntries:
 
     person: Person
     marks: dict[str, HandMark] = field(default_factory=dict)  # by item
+    trail: list[Step] = field(default_factory=list)
     extensions: list[datetime] = field(default_factory=list)
     submitted: datetime | None = None  # from a file in marks/, which beats every other time
     collected: datetime | None = None  # from nbgrader's gradebook, which every other time beats
@@ -29,12 +34,12 @@ def entries_by_person(
     files: Entered,
     formgrader: Entered,
     report: notices.Notices,
-    given_before: Callable[[HandMark, Person], int | None] = lambda *_: None,
+    given_before: GivenBefore = lambda *_: None,
 ) -> list[OwnEntries]:
     """Return the entries of each of `people`, in order.
 
     A mark for later work beats one for earlier work. Then a person's own mark beats their
-    team's, and a CSV file's beats the formgrader's.
+    team's, a later one an earlier, and a CSV file's the formgrader's.
     """
     directory, entries = Directory(people), list(map(OwnEntries, people))
 
@@ -57,30 +62,58 @@ def entries_by_person(
     for mark in formgrader.marks:
         for own in find(mark.student, mark.place):
             own.marks[mark.item] = mark
+            own.trail.append(Step(mark, "comment" if mark.points is None else "counts"))
 
-    ranked = []
-    for mark in (mark for mark in files.marks if mark.points is not None or mark.comment):
-        for own in find(mark.student, mark.place):
-            regrade, is_own = given_before(mark, own.person), not directory.is_team(mark.student)
-            dated = dataclasses.replace(mark, for_earlier_work=regrade is not None)
-            ranked.append(((regrade is None, regrade or 0, is_own), own, dated))
-    first_marks: dict[object, HandMark] = {}
-    for rank, own, mark in sorted(ranked, key=lambda entry: entry[0]):
-        old = own.marks.get(mark.item, mark)
-        if mark.for_earlier_work and not old.for_earlier_work and old.points is not None:
-            continue
-        if old.for_earlier_work and mark.points is not None:
-            old = mark
-        if mark.points is not None and not mark.for_earlier_work:
-            _require_equal(mark, first_marks.setdefault((id(own), mark.item, rank), mark))
-            if old.points not in (None, mark.points) and old in formgrader.marks:
-                report.add(notices.TWO_MARKS, f"{mark.student}: {mark.item}")
-        own.marks[mark.item] = dataclasses.replace(
-            old if mark.points is None else mark,
-            extra=old.extra,
-            comment=mark.comment or old.comment,
-        )
+    rows: dict[tuple[int, str], list[tuple[Rank, HandMark]]] = defaultdict(list)
+    for mark in files.marks:
+        if mark.points is not None or mark.comment or mark.withdraws:
+            for own in find(mark.student, mark.place):
+                rows[id(own), mark.item].append(ranked(mark, own.person, directory, given_before))
+    by_id = {id(own): own for own in entries}
+    for (at, item), found in rows.items():
+        _settle(by_id[at], item, found, report)
     return entries
+
+
+def ranked(
+    mark: HandMark, person: Person, directory: Directory, given_before: GivenBefore
+) -> tuple[Rank, HandMark]:
+    """Rank a mark among a person's others, and note in it if it is for earlier work."""
+    regrade, is_own = given_before(mark, person), not directory.is_team(mark.student)
+    if regrade is not None:
+        mark = dataclasses.replace(mark, for_earlier_work=True)
+    return (regrade is None, regrade or 0, is_own), mark
+
+
+def _settle(
+    own: OwnEntries, item: str, rows: list[tuple[Rank, HandMark]], report: notices.Notices
+) -> None:
+    """Give a person the row that counts, with the last comment that is not on a replaced mark."""
+    trail, in_formgrader = trail_of(rows), own.marks.get(item)
+    require_decided(trail)
+    counting = next((step.mark for step in trail if step.status == "counts"), None)
+    if counting and in_formgrader and in_formgrader.points is not None:
+        if counting.for_earlier_work and not in_formgrader.for_earlier_work:
+            trail = [Step(m, "replaced" if m is counting else status) for m, status in trail]
+            counting = None
+        else:
+            own.trail[own.trail.index(Step(in_formgrader, "counts"))] = Step(
+                in_formgrader, "replaced"
+            )
+            if in_formgrader.points != counting.points and not in_formgrader.for_earlier_work:
+                report.add(notices.TWO_MARKS, f"{counting.student}: {item}")
+    own.trail += trail
+    mark = counting or in_formgrader
+    comment = in_formgrader.comment if in_formgrader else ""
+    if counting and in_formgrader and in_formgrader.for_earlier_work:
+        comment = ""
+    is_current = mark and mark.points is not None and not mark.for_earlier_work
+    for row, status in trail:
+        if row is counting or (status == "comment" and not (row.for_earlier_work and is_current)):
+            mark, comment = mark or row, row.comment or comment
+    if mark:
+        extra = in_formgrader.extra if in_formgrader else 0
+        own.marks[item] = dataclasses.replace(mark, extra=extra, comment=comment)
 
 
 def _extensions(formgrader: Entered, due: datetime | None) -> list[Extension]:
@@ -89,11 +122,3 @@ def _extensions(formgrader: Entered, due: datetime | None) -> list[Extension]:
         for student, length in formgrader.extensions.items()
         if due
     ]
-
-
-def _require_equal(mark: HandMark, first: HandMark) -> None:
-    if (first.points, first.percent) != (mark.points, mark.percent):
-        raise UserError(
-            f"{mark.place}: `{mark.item.strip('()')}` of `{mark.student}` has another mark in "
-            f"{first.place}. Remove one."
-        )

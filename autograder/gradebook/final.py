@@ -1,7 +1,7 @@
 """Works out one person's final mark, and the lines that say how it is made up."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -11,6 +11,7 @@ from autograder.course.result import ExerciseResult, Result
 from autograder.feedback.reports import wording
 from autograder.gradebook.entered import EXTRA, FINAL, LATE, TOTAL, HandMark
 from autograder.gradebook.people import Person
+from autograder.gradebook.trail import Step
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Lateness:
     due: datetime | None = None
     submitted: datetime | None = None
     unknown: bool = False  # there is a deadline, and no time to hold against it
+    slip_days: int = 0  # how many of `days` are free, and so no part of `fraction`
 
 
 @dataclass(frozen=True)
@@ -42,12 +44,16 @@ class FinalMark:
     adjustment: float = 0  # what overrides and extra credit add
     penalty: float = 0
     lateness: Lateness = field(default_factory=Lateness)
+    slip_days: int = 0  # spent on this work
+    by_hand: set[str] = field(default_factory=set)  # the items whose hand marks were used
     lines: list[Line] = field(default_factory=list)
     set_aside: list[str] = field(default_factory=list)  # the items of marks for earlier work
 
     def scaled(self, maximum: float) -> float:
         """Return the mark on an LMS's scale, and never above it."""
         assert self.mark is not None
+        if not self.maximum:
+            raise UserError("This assignment has no points that count yet. Mark its answers first.")
         return min(maximum, round(self.mark / self.maximum * maximum + 1e-9, 2))
 
 
@@ -60,11 +66,17 @@ class MarkedPerson:
     marks: Mapping[str, HandMark]
     final: FinalMark
     unlisted: bool  # the export has a worksheet, gradebook or roster, and they are not on it
+    trail: Sequence[Step] = ()  # every hand mark that they were given, also those that do not count
+    viva: float | None = None
 
 
 def number(value: float) -> str:
     """Spell a final mark's figure. A half is rounded up, in the student's favour."""
     return wording.points(value + 1e-9)
+
+
+def spelt(mark: HandMark) -> str:
+    return "" if mark.points is None else number(mark.points) + "%" * mark.percent
 
 
 def answers_of(result: Result | None, assignment: Assignment) -> dict[str, str]:
@@ -109,6 +121,7 @@ def final_mark(
         else:
             set_aside.append(item)
     final.set_aside = set_aside
+    final.by_hand = {item for item, mark in used.items() if mark.points is not None}
     return final
 
 
@@ -135,7 +148,11 @@ def _added_up(
     if earned is not None:
         earned = max(0, earned + tally.extra_credit(counted, assignment))
         final.adjustment = earned - (final.automatic or 0) - final.written
-        if tally.points(FINAL, final.maximum) is None:
+    if tally.points(FINAL, final.maximum) is None:
+        # Slip days are spent only in place of a penalty. Withheld work is taken to earn something.
+        if tally.points(LATE, 100) is None and (earned is None or earned > 1e-9):
+            final.slip_days = lateness.slip_days
+        if earned is not None:
             earned -= tally.late(earned, lateness)
     mark = tally.overridden(FINAL, "Final mark", earned, final.maximum)
     if mark is not None:
@@ -143,6 +160,15 @@ def _added_up(
         final.adjustment = mark + final.penalty - (final.automatic or 0) - final.written
     tally.remaining_comments()
     return final
+
+
+def require_at_most(points: float, maximum: float, item: str, place: str) -> None:
+    if points > maximum + 1e-9:
+        raise UserError(
+            f"{place}: {number(points)} is more than the {number(maximum)} of "
+            f"`{item.strip('()')}`: write {number(points)}% for a percentage, or give a bonus "
+            "with the item `extra`."
+        )
 
 
 def _of(points: float, maximum: float) -> str:
@@ -173,12 +199,8 @@ class _Tally:
     def overridden(self, item: str, what: str, old: float | None, maximum: float) -> float | None:
         if (new := self.points(item, maximum)) is None:
             return old
-        if item in (TOTAL, FINAL) and new > maximum + 1e-9:
-            raise UserError(
-                f"{self._marks[item].place}: {number(new)} is more than the {number(maximum)} of "
-                f"`{item.strip('()')}`: write {number(new)}% for a percentage, or give a bonus "
-                "with the item `extra`."
-            )
+        if item in (TOTAL, FINAL):
+            require_at_most(new, maximum, item, self._marks[item].place)
         was = "" if old is None else f", in place of {number(old)}"
         self._say(item, f"{what}, set by a marker", _of(new, maximum) + was)
         return new
@@ -223,8 +245,10 @@ class _Tally:
         taken = f"-{number(earned * fraction)} ({number(100 * fraction)}%)" if fraction else "none"
         if percent is not None:
             self._say(LATE, "Late penalty, set by a marker", taken)
-        elif fraction and lateness.due and lateness.submitted:
+        elif (fraction or self._final.slip_days) and lateness.due and lateness.submitted:
             days = wording.counted(lateness.days, "day")
+            if self._final.slip_days:
+                days += f" less {wording.counted(lateness.slip_days, 'slip day')}"
             times = (
                 f"Due {lateness.due:%Y-%m-%d %H:%M %Z}, handed in "
                 f"{lateness.submitted.astimezone(lateness.due.tzinfo):%Y-%m-%d %H:%M %Z}."

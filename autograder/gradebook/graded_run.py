@@ -12,10 +12,11 @@ from autograder.course.result import Result
 from autograder.disk import write_whole
 from autograder.gradebook import notices
 from autograder.gradebook.by_person import OwnEntries, entries_by_person
-from autograder.gradebook.entered import Entered, HandMark, read_marks
-from autograder.gradebook.final import Lateness, MarkedPerson, final_mark
+from autograder.gradebook.entered import FINAL, VIVA, Entered, HandMark
+from autograder.gradebook.final import Lateness, MarkedPerson, final_mark, version_of
 from autograder.gradebook.formgrader import read_formgrader
 from autograder.gradebook.lateness import lateness
+from autograder.gradebook.marks_reader import MarksReader
 from autograder.gradebook.people import Person, repeated_ids
 from autograder.gradebook.policy import counts_written, read_extensions
 from autograder.gradebook.review import review
@@ -26,41 +27,57 @@ _PEOPLE = TypeAdapter(list[Person])
 
 
 @contextlib.contextmanager
-def open_run(path: Path, course_dir: Path | None = None) -> Iterator["GradedRun"]:
-    """Lock a run's folder and read it. The default course is the one that it was graded with."""
+def open_run(
+    path: Path, course_dir: Path | None = None, wait: bool = False, current: bool = True
+) -> Iterator["GradedRun"]:
+    """Lock a run's folder and read it. The default course is the one that it was graded with.
+
+    Unless `current` is False, results that a regrade could change are refused.
+    """
     folder = RunFolder(path)
     folder.info()  # this refuses a wrong path before the lock would create it
-    with folder.locked():
-        yield GradedRun(folder, course_dir)
+    with folder.locked(wait):
+        yield GradedRun(folder, course_dir, current=current)
+
+
+def course_of(folder: RunFolder, course_dir: Path | None) -> Course:
+    graded_with = folder.info().course
+    if course_dir is None and not Path(graded_with, "course.yaml").is_file():
+        raise UserError(f"The course is no longer in {graded_with}. Give --course DIR.")
+    return Course.find(course_dir or Path(graded_with))
 
 
 class GradedRun:
     """A finished run, with the deadlines and hand marks that its course has today."""
 
     def __init__(
-        self, folder: RunFolder, course_dir: Path | None, formgrader: Entered | None = None
+        self,
+        folder: RunFolder,
+        course_dir: Path | None,
+        formgrader: Entered | None = None,
+        current: bool = True,
     ) -> None:
         info = folder.info()
         if not info.finished:
             raise UserError(f"Grading into {folder.path} was cut short. Run `grade` again first.")
-        if course_dir is None and not Path(info.course, "course.yaml").is_file():
-            raise UserError(f"The course is no longer in {info.course}. Give --course DIR.")
         self.folder = folder
-        self.course = Course.find(course_dir or Path(info.course))
+        self.course = course_of(folder, course_dir)
         self.assignment = self.course.assignment(info.assignment)
         self.results = {result.student: result for result in folder.results()}
         self.notices = notices.Notices()
-        if not require_current(self.course, self.assignment, folder, self.results.values()):
+        results = self.results.values()
+        if current and not require_current(self.course, self.assignment, folder, results):
             why = "The run is from release 0.1.0, or the course lacks solutions/."
             self.notices.add(notices.NOT_COMPARED, why)
         if self.assignment.spec.due and "timezone" not in self.course.spec.model_fields_set:
             self.notices.add(notices.NO_ZONE, "Set it, as in `timezone: Europe/Berlin`.")
         self.deadlines = read_extensions(self.course, self.assignment)
-        self.entered = read_marks(self.course, self.assignment)
+        self.reader = MarksReader(self.course, self.assignment, folder.path)
+        self.entered = self.reader.read()
         self.notices.add(notices.UNREAD, *map(str, self.entered.unread))
         self._earlier_work = EarlierWork(self.course, self.assignment, folder)
-        near = [folder.path, *([Path(info.submissions)] if info.submissions else [])]
-        self.formgrader = formgrader or read_formgrader(self.course, self.assignment, near)
+        self.near = [folder.path, *([Path(info.submissions)] if info.submissions else [])]
+        self.formgrader = formgrader or read_formgrader(self.course, self.assignment, self.near)
         self._people_file = folder.path / "people.json"
 
     def remember(self, people: Iterable[Person]) -> None:
@@ -88,31 +105,50 @@ class GradedRun:
                 f"{self._people_file} is damaged. Delete it, and export again."
             ) from None
 
-    def final_marks(self, listed: Sequence[Person]) -> list[MarkedPerson]:
-        """Mark the `listed` people, in order, and then the submissions that none of them has."""
-        self._report_old_times(listed)
+    def with_others(self, listed: Sequence[Person]) -> list[Person]:
+        """Return the `listed` people, and then one for each submission that none of them has."""
         people = [*listed, *self._others(listed)]
         for person in people:
             more = self.formgrader.addresses.get(person.student or "", [])
             person.keys = list(dict.fromkeys((*person.keys, *more)))
+        return people
+
+    def marked(
+        self, listed: Sequence[Person], people: Sequence[Person], slip_days: Sequence[int] = ()
+    ) -> list[MarkedPerson]:
+        """Mark `people`, who have these `slip_days` left. Exports call slip_days.final_marks."""
+        self._report_old_times(listed)
         entries = entries_by_person(
-            people, self.deadlines, self.entered, self.formgrader, self.notices, self._given_before
+            people, self.deadlines, self.entered, self.formgrader, self.notices, self.given_before
         )
         written, counted = self._written_questions()
         everyone = []
         for at, (person, own) in enumerate(zip(people, entries, strict=True)):
-            result = person.result_in(self.results)
-            late = self._lateness(person, result, own) if result else Lateness()
+            result, viva = person.result_in(self.results), own.marks.pop(VIVA, None)
+            left = slip_days[at] if slip_days else 0
+            late = self._lateness(person, result, own, left) if result else Lateness()
             final = final_mark(self.assignment, result, own.marks, counted, late)
-            marked = MarkedPerson(person, result, own.marks, final, unlisted=0 < len(listed) <= at)
+            unlisted, oral = 0 < len(listed) <= at, viva.points if viva else None
+            marked = MarkedPerson(person, result, own.marks, final, unlisted, own.trail, oral)
             review(marked, self.assignment, written, counted, self.notices)
             everyone.append(marked)
         self.notices.add(notices.REPEATED, *repeated_ids(listed))
         return everyone
 
-    def _given_before(self, mark: HandMark, person: Person) -> int | None:
+    @property
+    def maximum(self) -> float:
+        """What a final mark is out of, with the written questions that count now."""
+        return self.assignment.max_score + sum(self._written_questions()[1].values())
+
+    def given_before(self, mark: HandMark, person: Person) -> int | None:
         result = self.results.get(person.student or "")
         return self._earlier_work.given_before(mark, result) if result else None
+
+    def version_for(self, item: str, person: Person) -> str:
+        """Name the work that a mark given now is for. Only `final` can be for no work."""
+        if result := self.results.get(person.student or ""):
+            return self._earlier_work.version(item, result)
+        return version_of("nothing") if item == FINAL else ""
 
     def _report_old_times(self, listed: Sequence[Person]) -> None:
         before = {person.lasting_id: person for person in self._stored_people()}
@@ -137,7 +173,8 @@ class GradedRun:
         """Return the points of the questions that are to be marked, and of those that count now."""
         written = {item: question.points for item, question in self.assignment.written.items()}
         marks = (*self.entered.marks, *self.formgrader.marks)
-        marked = {mark.item for mark in marks if mark.points is not None}
+        gone = {mark.withdraws for mark in marks} - {""}
+        marked = {mark.item for mark in marks if mark.points is not None and mark.entry not in gone}
         setting = counts_written(self.course, self.assignment)
         if setting is False:
             self.notices.add(notices.WRITTEN_OFF, *(item for item in written if item in marked))
@@ -146,11 +183,12 @@ class GradedRun:
         self.notices.add(notices.LEFT_OUT, *(item for item in written if item not in counted))
         return written, counted
 
-    def _lateness(self, person: Person, result: Result, own: OwnEntries) -> Lateness:
+    def _lateness(self, person: Person, result: Result, own: OwnEntries, left: int) -> Lateness:
         recorded = None if person.time_problem else result.submitted_at or own.collected
         times = person.times if person.times and not own.submitted else [own.submitted or recorded]
         extensions = [*own.extensions, person.due]
-        found = [lateness(self.course.spec.late, self.deadlines.due, extensions, t) for t in times]
-        if found[0].fraction != found[-1].fraction:
+        policy, due = self.course.spec.late, self.deadlines.due
+        found = [lateness(policy, due, extensions, time, left) for time in times]
+        if len({(late.fraction, late.slip_days) for late in found}) > 1:
             self.notices.add(notices.TWO_TIMES, person.label)
         return found[0]

@@ -17,13 +17,15 @@ def lateness(
     due: datetime | None,
     extensions: Iterable[datetime | None],
     submitted: datetime | None,
+    slip_days: int = 0,
 ) -> Lateness:
     """Hold the time of a submission against its student's deadline.
 
     `due` is the class's deadline, in the course's zone. The latest of it and the student's
     `extensions` counts, so an extension never shortens the time. Nothing is lost within the grace,
     or if the time is unknown. After the grace, each day begun since the deadline costs
-    `percent_per_day`, and past `cutoff_days` all is lost.
+    `percent_per_day`, and past `cutoff_days` all is lost. Of the student's `slip_days`, one
+    frees each day. They do not move the cutoff, and none is used where all is lost even so.
     """
     if due is None:
         return Lateness()
@@ -39,8 +41,9 @@ def lateness(
         days += 1
     cutoff = policy.cutoff_days
     past_cutoff = cutoff is not None and minute > _minute(days_after(due, cutoff))
-    fraction = 1.0 if past_cutoff else min(1.0, days * policy.percent_per_day / 100)
-    return Lateness(fraction, days, due, submitted)
+    free = min(days, slip_days)
+    fraction = 1.0 if past_cutoff else min(1.0, (days - free) * policy.percent_per_day / 100)
+    return Lateness(fraction, days, due, submitted, slip_days=free if fraction < 1 else 0)
 
 
 def days_after(due: datetime, days: float) -> datetime:

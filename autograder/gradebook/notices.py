@@ -3,6 +3,7 @@
 from autograder.feedback.reports.text import printable
 
 WITHHELD = "Withheld after a fault in the grader, so no grade is exported. Grade them again"
+NOT_TOLD_APART = "No total, since they may be one person. Say who is who in aliases.csv"
 UNMATCHED = "Submissions that match nobody on the list, so no grade is exported"
 NO_ZEROS = (
     "Not given 0, since an unmatched submission may be theirs. Rename it and grade again, or "
@@ -20,12 +21,17 @@ UNKNOWN_STUDENT = "Marks, times or extensions for someone who is not in this cla
 NO_SUCH_PART = "Overrides of a part that the result does not have: not used"
 NOTHING_TO_CHANGE = "Marks for someone with no submission: not used. Give the item `final`"
 NOT_SUBMITTED = "No submission"
+MISSING = "Missing assignments, which count as 0"
+NOT_IN_TERM = "Assignments that are no part of the total"
 NO_ZONE = "Times were read as UTC, because course.yaml gives no `timezone`"
 TIME_UNKNOWN = "Time of submission unknown, so no late penalty was taken"
 OLD_TIME = "Other work than at the last export, but the same time: is the worksheet out of date?"
 LATE_IN_LMS = "Marked late by Canvas, which gives no time, so no late penalty was taken"
 TWO_TIMES = "Handed in during the hour that the clocks repeat; the earlier reading was taken"
+SLIP_DAYS_UNKNOWN = "No mark depends on it, but some pages cannot say how many slip days are left"
+SLIP_DAYS_UNTIMED = "Earlier work whose time is unknown, which spent no slip days"
 LATE = "Late"
+CORRECTED = "Marks that were corrected or withdrawn. hand-marks.csv has them all"
 UNMARKED = "Written answers still unmarked, which count as 0 for now"
 LEFT_OUT = "Written questions left out of the total, because nobody has a mark for them yet"
 UNMARKED_LEFT_OUT = "With unmarked answers to those questions"
@@ -49,6 +55,12 @@ class Notices:
     def add(self, heading: str, *items: str) -> None:
         if items:
             self._items.setdefault(heading, {}).update(dict.fromkeys(items))
+
+    def take(self, other: "Notices", prefix: str, without: tuple[str, ...]) -> None:
+        """Add another's notices, each item after `prefix`."""
+        for heading, items in other._items.items():
+            if heading not in without:
+                self.add(heading, *(prefix + item for item in items))
 
     def text(self, at_most: int | None = None, without: tuple[str, ...] = ()) -> str:
         """List the notices, the gravest first. A platform's own come last."""

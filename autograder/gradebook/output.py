@@ -1,4 +1,4 @@
-"""Writes an export: a platform's own files, the sheet of final marks, and the notes."""
+"""Writes an export: a platform's own files, the final and the hand marks, and the notes."""
 
 import io
 import zipfile
@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.course.errors import UserError
+from autograder.course.model import Course
 from autograder.feedback.reports.tables import csv_bytes
 from autograder.feedback.reports.text import spreadsheet_cell
 from autograder.gradebook import notices
 from autograder.gradebook.final import MarkedPerson, number
 from autograder.gradebook.graded_run import GradedRun
 from autograder.gradebook.statement import make_up
+from autograder.gradebook.trail_table import trails_csv
 from autograder.output_folder import write_files
 
 _FINAL_MARKS = "final-marks.csv"
@@ -39,19 +41,28 @@ def write_export(
     given: Path | None,
     graded: int,
 ) -> Exported:
-    """Write `files` and the two of every export. `given` is the list that the user passed in."""
+    """Write `files` and the three of every export. `given` is the list that the user passed in."""
     notes = (run.notices.text() or "Nothing to report.") + "\n"
     sheet = csv_bytes([_HEADER.split(","), *map(_row, everyone)])
-    files = {**files, _FINAL_MARKS: sheet, "notes.txt": notes.encode()}
+    files = {
+        **files,
+        _FINAL_MARKS: sheet,
+        "hand-marks.csv": trails_csv(run, everyone),
+        "notes.txt": notes.encode(),
+    }
     paths = [out / name for name in files]
-    if out.resolve().is_relative_to(run.course.root / "marks"):
-        raise UserError(f"{out} is where your own marks are read from. Give another for --out.")
+    require_outside_marks(out, run.course)
     if given and given.resolve() in map(Path.resolve, paths):
         raise UserError(f"The export would overwrite {given}. Give another folder for --out.")
     kept = write_files(out, files, ".exported", signature=(_FINAL_MARKS, _HEADER))
     rows = sum(not marked.unlisted for marked in everyone)
     withheld = any(marked.result and marked.final.mark is None for marked in everyone)
     return Exported(paths, kept, graded, rows, withheld)
+
+
+def require_outside_marks(out: Path, course: Course) -> None:
+    if out.resolve().is_relative_to(course.root / "marks"):
+        raise UserError(f"{out} is where your own marks are read from. Give another for --out.")
 
 
 def _row(marked: MarkedPerson) -> list[str]:

@@ -70,7 +70,7 @@ def grouped(pairs: Iterable[tuple[str, _T]]) -> defaultdict[str, list[_T]]:
     return groups
 
 
-def _name_key(name: str) -> str:
+def name_key(name: str) -> str:
     """Make a name the same whether the surname is first or last."""
     return " ".join(sorted(fold(name).replace(",", " ").split()))
 
@@ -89,11 +89,11 @@ class Directory:
             _index(self._shared, map(fold, (person.student or "", person.team)), at)
             # A spreadsheet drops the zeros at the start of a number.
             numbers = [key.lstrip("0") for key in (person.id, *person.keys) if key.isdecimal()]
-            _index(self._loose, map(_name_key, (person.name, *logins, *numbers)), at)
+            _index(self._loose, map(name_key, (person.name, *logins, *numbers)), at)
 
     def candidates(self, text: str) -> list[int]:
         """Return the positions of those who go by this themselves, not through a team."""
-        return self._own.get(fold(text)) or self._loose.get(_name_key(text), [])
+        return self._own.get(fold(text)) or self._loose.get(name_key(text), [])
 
     def is_team(self, text: str) -> bool:
         return fold(text) not in self._own and len(self._shared.get(fold(text), [])) > 1

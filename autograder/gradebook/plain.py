@@ -10,20 +10,15 @@ from autograder.gradebook.entered import marks_folder
 from autograder.gradebook.final import answers_of, number, version_of
 from autograder.gradebook.graded_run import GradedRun
 from autograder.gradebook.output import Exported, write_export, zero_for_missing, zip_bytes
-from autograder.gradebook.people import Person, match_by_student_id
-from autograder.gradebook.sheets import fold, has_labels, read_sheet
+from autograder.gradebook.roster import class_list, keep_roster, read_roster
+from autograder.gradebook.sheets import fold
+from autograder.gradebook.slip_days import final_marks
 from autograder.gradebook.statement import feedback_page
 from autograder.submission.folder import safe_id
 
-_IDS = (
-    "id", "student id", "identifier", "username", "login", "id number", "student number",
-    "sis user id", "sis login id", "email", "email address",
-)  # fmt: skip
-_NAMES = ("name", "full name", "student name", "student")
-
 
 def export_csv(run: GradedRun, out: Path, roster: Path | None, zero_missing: bool) -> Exported:
-    everyone = run.final_marks(_roster(run, roster) if roster else run.remembered())
+    everyone = final_marks(run, read_roster(run, roster) if roster else run.remembered())
     if zero_missing:
         zero_for_missing(run, everyone)
     graded = sum(marked.final.mark is not None for marked in everyone if not marked.unlisted)
@@ -32,37 +27,19 @@ def export_csv(run: GradedRun, out: Path, roster: Path | None, zero_missing: boo
         for marked in {marked.person.id: marked for marked in everyone}.values()
         if marked.result and marked.final.mark is not None
     )
-    return write_export(run, everyone, out, {"feedback.zip": zip_bytes(pages)}, roster, graded)
-
-
-def _roster(run: GradedRun, path: Path) -> list[Person]:
-    sheet = read_sheet(path, has_labels((*_IDS, *_NAMES)), "It needs a column `id` or `email`.")
-    ids = [sheet.column([label]) for label in _IDS]
-    halves = [sheet.column(["first name", "given name"]), sheet.column(["last name", "surname"])]
-    whole = sheet.column(_NAMES)
-    people = []
-    for row in sheet.rows:
-        name = row.get(whole) or " ".join(map(row.get, halves)).strip()
-        keys = [row.get(column) for column in ids if row.get(column)] or [name]
-        people.append(Person(id=keys[0] or f"line {row.line}", name=name, keys=keys[1:]))
-    # An earlier export to an LMS has tied addresses to submissions and their times.
-    remembered = (person for person in run.remembered() if person.student or person.doubt)
-    known = {fold(key): person for person in remembered for key in (person.id, *person.keys)}
-    for at, person in enumerate(people):
-        keys = [fold(key) for key in (person.id, *person.keys) if not key.isdecimal()]
-        if same := next(filter(None, map(known.get, keys)), None):
-            own = {"id": person.id, "name": person.name, "number": ""}
-            people[at] = same.model_copy(update=own | {"keys": [*person.keys, same.id, *same.keys]})
-    given = {person.student for person in people}
-    left = [result for id_, result in run.results.items() if id_ not in given]
-    match_by_student_id(people, left, run.formgrader.addresses)
-    return people
+    exported = write_export(run, everyone, out, {"feedback.zip": zip_bytes(pages)}, roster, graded)
+    if roster and any(marked.result and not marked.unlisted for marked in everyone):
+        keep_roster(run, roster)
+    return exported
 
 
 def export_written(run: GradedRun) -> tuple[Path | None, int]:
     """Put the unmarked answers that no sheet lists in a new one. Returns it, and their number."""
-    everyone = run.final_marks(run.remembered())
-    listed = {(fold(mark.student), mark.item, mark.version) for mark in run.entered.marks}
+    people = class_list(run)
+    everyone = run.marked(people, run.with_others(people))
+    gone = {mark.withdraws for mark in run.entered.marks}
+    rows_there = (mark for mark in run.entered.marks if not (mark.withdraws or mark.entry in gone))
+    listed = {(fold(mark.student), mark.item, mark.version) for mark in rows_there}
     rows: dict[tuple[str, str], list[str]] = {}
     for item, question in run.assignment.written.items():
         for marked in everyone:

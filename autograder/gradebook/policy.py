@@ -1,7 +1,9 @@
 """Reads what a course has decided: its deadlines and extensions, and if written answers count."""
 
+import math
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -44,6 +46,18 @@ def due_time(course: Course, assignment: Assignment) -> datetime | None:
     return due and in_zone(due, ZoneInfo(course.spec.timezone))
 
 
+def budget_of(course: Course) -> int:
+    """Return each student's slip days for the term."""
+    return course.spec.late.slip_days if course.spec.late else 0
+
+
+def by_deadline(course: Course) -> list[str]:
+    """List the assignments by `due`, and then those without. Ties keep course.yaml's order."""
+    zone, specs = ZoneInfo(course.spec.timezone), course.spec.assignments
+    dues = {id_: in_zone(spec.due, zone).timestamp() for id_, spec in specs.items() if spec.due}
+    return sorted(specs, key=lambda id_: dues.get(id_, math.inf))
+
+
 def read_extensions(course: Course, assignment: Assignment) -> Deadlines:
     """Read extensions.csv beside course.yaml, which need not exist.
 
@@ -51,19 +65,21 @@ def read_extensions(course: Course, assignment: Assignment) -> Deadlines:
     without an assignment is for all of them. A row that cannot be read raises UserError.
     """
     due = due_time(course, assignment)
-    files = [file for file in sorted(course.root.iterdir()) if fold(file.name) == "extensions.csv"]
-    if not files:
+    if (path := _file(course, "extensions.csv")) is None:
         return Deadlines(due, [])
     lengths = (*_LABELS["until"], *_LABELS["days"], *_LABELS["hours"])
     expected = "It needs the columns `student`, `assignment`, and `until`, `days` or `hours`."
-    sheet = read_sheet(files[0], has_labels(STUDENT_LABELS, lengths), expected)
+    sheet = read_sheet(path, has_labels(STUDENT_LABELS, lengths), expected)
     at = sheet.columns(_LABELS)
     day_first = day_comes_first(row.get(at["until"]) for row in sheet.rows)
     granted = []
     for row in sheet.rows:
         cells = row.named(at)
         with sheet.reading(row):
-            if _is_for(assignment, course, cells) and due:
+            dated = sum(spec.due is not None for spec in course.spec.assignments.values())
+            if cells["until"] and not cells["assignment"] and dated > 1:
+                raise ValueError("a date needs its assignment: name it in the column `assignment`")
+            if _is_for(assignment, course, cells["assignment"]) and due:
                 until = _until(cells, due, day_first, ZoneInfo(course.spec.timezone))
                 if not cells["student"]:
                     raise ValueError("no student is named. Add one, or remove the row")
@@ -71,12 +87,32 @@ def read_extensions(course: Course, assignment: Assignment) -> Deadlines:
     return Deadlines(due, granted)
 
 
-def _is_for(assignment: Assignment, course: Course, cells: Mapping[str, str]) -> bool:
-    named, specs = cells["assignment"], course.spec.assignments
+def read_aliases(course: Course, assignment: Assignment) -> list[tuple[str, str, str]]:
+    """Read aliases.csv: what a run calls a student, their id for the term, and the row's place."""
+    if (path := _file(course, "aliases.csv")) is None:
+        return []
+    labels = {"student": ["student"], "assignment": _LABELS["assignment"], "id": ["id"]}
+    expected = "It needs the columns `student`, `assignment` and `id`."
+    sheet, aliases = read_sheet(path, has_labels(["student"], ["id"]), expected), []
+    at = sheet.columns(labels)
+    for row in sheet.rows:
+        cells = row.named(at)
+        with sheet.reading(row):
+            if not (cells["student"] and cells["id"]):
+                raise ValueError("give both `student` and `id`, or remove the row")
+            if _is_for(assignment, course, cells["assignment"]):
+                aliases.append((cells["student"], cells["id"], sheet.place(row)))
+    return aliases
+
+
+def _file(course: Course, name: str) -> Path | None:
+    return next((file for file in sorted(course.root.iterdir()) if fold(file.name) == name), None)
+
+
+def _is_for(assignment: Assignment, course: Course, named: str) -> bool:
     if not named:
-        if cells["until"] and sum(spec.due is not None for spec in specs.values()) > 1:
-            raise ValueError("a date needs its assignment: name it in the column `assignment`")
         return True
+    specs = course.spec.assignments
     meant = [id_ for id_, spec in specs.items() if fold(named) in (fold(id_), fold(spec.title))]
     if not meant:
         raise ValueError(f"there is no assignment `{named[:60]}`: use one of {', '.join(specs)}")

@@ -6,7 +6,7 @@ from autograder.course.model import Assignment
 from autograder.feedback.reports import wording
 from autograder.gradebook import notices
 from autograder.gradebook.entered import FINAL, LATE, TOTAL
-from autograder.gradebook.final import MarkedPerson, answers_of, number, version_of
+from autograder.gradebook.final import MarkedPerson, answers_of, number, spelt, version_of
 
 
 def review(
@@ -20,6 +20,11 @@ def review(
     person, result, late = marked.person, marked.result, marked.final.lateness
     who, add = person.label, report.add
     decided = {item for item, mark in marked.marks.items() if mark.points is not None}
+    for mark, status in marked.trail:
+        now = marked.marks.get(mark.item, mark)
+        if status == "withdrawn" or (status == "replaced" and now.points != mark.points):
+            then = "withdrawn" if status == "withdrawn" else f"replaced by {spelt(now)}"
+            add(notices.CORRECTED, f"{who}: {mark.item.strip('()')} {spelt(mark)}, {then}")
     if result is None:
         if person.doubt:
             add(notices.IN_DOUBT, f"{who}: {person.doubt}")
@@ -44,6 +49,8 @@ def review(
             add(notices.TIME_UNKNOWN, ": ".join(filter(None, (who, person.time_problem))))
         elif late.days:
             days, off = wording.counted(late.days, "day"), number(100 * late.fraction)
+            if spent := marked.final.slip_days:
+                days += f" less {wording.counted(spent, 'slip day')}"
             add(notices.LATE, f"{who}: {days}, {off}% off")
 
     answers = answers_of(result, assignment)

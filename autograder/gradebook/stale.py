@@ -7,8 +7,9 @@ from autograder.course.model import Assignment, Course
 from autograder.course.result import Result
 from autograder.feedback.reports.text import one_line
 from autograder.feedback.reports.wording import some_of
-from autograder.gradebook.entered import FINAL, HandMark, read_copied_marks
+from autograder.gradebook.entered import FINAL, VIVA, HandMark
 from autograder.gradebook.final import answers_of, version_of
+from autograder.gradebook.marks_reader import read_copied_marks
 from autograder.gradebook.sheets import fold
 from autograder.grading.folder import RunFolder
 from autograder.grading.made_from import seed_digest, suite_digest
@@ -76,18 +77,24 @@ class EarlierWork:
 
     def given_before(self, mark: HandMark, result: Result) -> int | None:
         """Give the number of the regrade that replaced a mark's work, or None if none has."""
-        now = self._version(mark.item, result)
-        if mark.version == now:
+        now = self.version(mark.item, result)
+        if mark.version == now or mark.item == VIVA:
             return None
-        names_its_answer = bool(mark.version) and mark.item in self._written
+        # An override that was typed into a copy of a written answer's row has that one's version.
+        if mark.version and (mark.item in self._written or mark.when):
+            earlier = ((n, self._folder.before(n, result.student)) for n in reversed(self._copied))
+            fitting = (
+                n for n, then in earlier if then and self.version(mark.item, then) == mark.version
+            )
+            return next(fitting, 0)
         for number in (number for number, rows in self._copied.items() if _key(mark) in rows):
             if then := self._folder.before(number, result.student):
-                return number if names_its_answer or self._version(mark.item, then) != now else None
+                return number if self.version(mark.item, then) != now else None
             if mark.item == FINAL and self._folder.was_newcomer(number, result.student):
                 return number  # it was given for handing in nothing
-        return 0 if names_its_answer else None
+        return None
 
-    def _version(self, item: str, result: Result) -> str:
+    def version(self, item: str, result: Result) -> str:
         """Name what a mark for this item is given for: a written answer, or else all the work."""
         if item in self._written:
             return version_of(answers_of(result, self._assignment).get(item, ""))

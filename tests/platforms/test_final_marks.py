@@ -121,7 +121,7 @@ def test_overrides(term, rows, mark):
         ("s1,powers_written,1,5,Why", "decimal comma"),
         ('s1,powers_written,1,"Why\ns2,powers_written,1,', "line 2: a quote"),
         (",powers_written,1,", "no student"),
-        ("s1,powers_written,1,\nS1,powers_written,2,", "line 3.*another mark.*line 2"),
+        ("s1,viva,11,", "more than the 10 of `viva`"),
     ],
 )
 def test_a_bad_row_names_its_cause(term, rows, message):

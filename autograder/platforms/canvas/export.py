@@ -25,6 +25,7 @@ from autograder.gradebook.output import (
 )
 from autograder.gradebook.people import Person, grouped, match_by_student_id
 from autograder.gradebook.sheets import Row, Sheet, fold, has_labels, label_key, read_sheet
+from autograder.gradebook.slip_days import final_marks
 from autograder.gradebook.statement import feedback_page
 from autograder.platforms.canvas.names import feedback_path
 
@@ -72,7 +73,7 @@ def export_canvas(
         if first and not row.get(identity["ID"]).isdecimal() and not _is_points_row(row):
             run.notices.add(NO_ID, sheet.place(row))
 
-    everyone = run.final_marks(people)
+    everyone = final_marks(run, people)
     pairs = list(zip(rows, everyone, strict=False))
     if zero_missing:
         zero_for_missing(run, everyone, {m.person.id for row, m in pairs if row.get(column)})

@@ -109,6 +109,11 @@ def _advice(course: Course, assignment: Assignment, settings: Settings) -> list[
     elif course.spec.late:
         extensions = counted(len(settings.extensions), "extension")
         advice.append(f"It holds the deadline and {extensions}. After a change, export it again.")
+        if course.spec.late.slip_days:
+            advice.append(
+                "Gradescope cannot see the other assignments, so it gives each student all their "
+                "slip days here. Take off the penalty of those who have fewer left yourself."
+            )
     with_torch = any(exercise.spec.library == "torch" for exercise in assignment.exercises)
     if with_torch and (settings.memory_mb or 0) < _ROOMY_MEMORY_MB:
         advice.append(

@@ -9,12 +9,16 @@ from autograder.course.model import Assignment, Course
 from autograder.gradebook.final import Lateness
 from autograder.gradebook.lateness import lateness
 from autograder.gradebook.people import Directory, Person
-from autograder.gradebook.policy import due_time
+from autograder.gradebook.policy import budget_of, due_time
 from autograder.platforms.gradescope.layout import Settings
 
 
 def lateness_of(course: Course, assignment: Assignment, settings: Settings, file: Path) -> Lateness:
-    """Say how late the submission is. A group has the latest of its members' deadlines."""
+    """Say how late the submission is. A group has the latest of its members' deadlines.
+
+    A run cannot see the other assignments, so it takes all slip days to be left. The penalty is
+    then never more than the right one.
+    """
     try:
         metadata = json.loads(file.read_bytes())
     except (OSError, ValueError, RecursionError):
@@ -30,7 +34,8 @@ def lateness_of(course: Course, assignment: Assignment, settings: Settings, file
         own = (_moment(_field(user, "assignment", "due_date")) for user in users)
         granted += [moment for moment in own if moment and moment > usual]
     submitted = _moment(_field(metadata, "created_at"))
-    late = lateness(course.spec.late, due_time(course, assignment), granted, submitted)
+    due = due_time(course, assignment)
+    late = lateness(course.spec.late, due, granted, submitted, budget_of(course))
     if late.days and settings.extensions and not any(person.keys for person in people):
         return Lateness(due=late.due, unknown=True)  # one of the extensions may be theirs
     return late

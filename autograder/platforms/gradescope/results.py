@@ -143,7 +143,13 @@ class Report:
         if late.fraction:
             verdict += f", which costs {number(100 * late.fraction)}% of the mark"
         handed_in = late.submitted.astimezone(late.due.tzinfo)
-        return f"{verdict} (due {late.due:{_CLOCK}}, handed in {handed_in:{_CLOCK}})."
+        text = f"{verdict} (due {late.due:{_CLOCK}}, handed in {handed_in:{_CLOCK}})."
+        if late.slip_days:
+            text += (
+                f" This uses {counted(late.slip_days, 'slip day')}. Your other assignments cannot "
+                "be seen from here: if you have fewer left, staff will take off the difference."
+            )
+        return text
 
     def _public_checks(self, exercise: Exercise) -> Test:
         name, result = f"Public checks: {exercise.spec.title}", self.public.get(exercise.id)

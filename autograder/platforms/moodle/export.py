@@ -22,6 +22,7 @@ from autograder.gradebook.output import (
 )
 from autograder.gradebook.people import grouped
 from autograder.gradebook.sheets import Row, fold
+from autograder.gradebook.slip_days import final_marks
 from autograder.gradebook.statement import feedback_page, headline, make_up
 from autograder.platforms.moodle.matching import add_times, names_agree, people_of
 from autograder.platforms.moodle.names import feedback_path, group_key
@@ -62,7 +63,7 @@ def export_moodle(
             "For teams, --group-column names the column of the groups."
         )
     add_times(run, sheet, people, zone)
-    everyone = run.final_marks(people)
+    everyone = final_marks(run, people)
     pairs = list(zip(sheet.rows, everyone, strict=False))
     if zero_missing:  # but not where Moodle knows of a grade, or of work that the zip lacked
         shown = (sheet.grade, sheet.at["submitted"])

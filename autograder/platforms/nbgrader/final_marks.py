@@ -28,6 +28,7 @@ from autograder.gradebook.graded_run import GradedRun
 from autograder.gradebook.nbgrader_course import id_in_run
 from autograder.gradebook.people import Directory, Person
 from autograder.gradebook.policy import due_time
+from autograder.gradebook.slip_days import final_marks
 from autograder.grading.folder import RunFolder
 from autograder.platforms.nbgrader.gradebook import (
     NO_RESPONSE,
@@ -43,6 +44,7 @@ _NO_RESULT = "In the gradebook but not in the run, so left as they are"
 _ROUTINE = (
     notices.WITHHELD, notices.UNMATCHED, notices.NOT_SUBMITTED, notices.LATE, notices.UNMARKED,
     notices.LEFT_OUT, notices.UNMARKED_LEFT_OUT, notices.UNCONFINED, notices.FLAGGED,
+    notices.CORRECTED,
 )  # fmt: skip
 
 
@@ -179,7 +181,7 @@ class _Update:
                 absent[student.id] = known[0] if known else len(listed)
                 if not known:
                     listed.append(Person(id=student.id, name=full_name(student), keys=keys))
-        everyone = self.run.final_marks(listed)
+        everyone = final_marks(self.run, listed)
         by_result = {marked.person.student: marked for marked in reversed(everyone)}
         return {
             s.id: everyone[absent[s.id]] if s.id in absent else by_result[id_in_run(s.id)]
