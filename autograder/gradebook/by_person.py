@@ -1,6 +1,5 @@
 """Sorts the hand marks, times and extensions of a class by the person whom each is for."""
 
-import dataclasses
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -81,7 +80,7 @@ def ranked(
     """Rank a mark among a person's others, and note in it if it is for earlier work."""
     regrade, is_own = given_before(mark, person), not directory.is_team(mark.student)
     if regrade is not None:
-        mark = dataclasses.replace(mark, for_earlier_work=True)
+        mark = mark._replace(for_earlier_work=True)
     return (regrade is None, regrade or 0, is_own), mark
 
 
@@ -113,7 +112,7 @@ def _settle(
             mark, comment = mark or row, row.comment or comment
     if mark:
         extra = in_formgrader.extra if in_formgrader else 0
-        own.marks[item] = dataclasses.replace(mark, extra=extra, comment=comment)
+        own.marks[item] = mark._replace(extra=extra, comment=comment)
 
 
 def _extensions(formgrader: Entered, due: datetime | None) -> list[Extension]:

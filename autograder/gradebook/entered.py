@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 from autograder.course.model import Assignment, Course
 
@@ -15,8 +16,7 @@ Period = tuple[float, float]  # the earliest and the latest time, in seconds sin
 ANY_TIME: Period = (0, math.inf)
 
 
-@dataclass(frozen=True)
-class HandMark:
+class HandMark(NamedTuple):
     """A mark, a comment or a withdrawal that a person gave, in a CSV file or in the formgrader."""
 
     student: str  # as the source names them
@@ -39,7 +39,7 @@ class HandMark:
     given: Period = ANY_TIME
     replaces: tuple[str, ...] = ()  # entries
     withdraws: str = ""  # an entry
-    columns: Mapping[str, str] = field(default_factory=dict)  # the row's other cells, by header
+    columns: Mapping[str, str] = {}  # the row's other cells, by header
 
 
 @dataclass

@@ -1,6 +1,5 @@
 """Dates the rows in marks/ that give no exact time, by when a run first saw each."""
 
-import dataclasses
 import functools
 import time
 from collections.abc import Sequence
@@ -41,7 +40,7 @@ def with_periods(marks: Sequence[HandMark], run: Path) -> list[HandMark]:
                 after, by = seen.rows[mark.entry]
                 if start < by:
                     start, end = (start if mark.when else after), min(end, by)
-                mark = dataclasses.replace(mark, given=(start, end))
+                mark = mark._replace(given=(start, end))
             dated.append(mark)
         seen.looked = now
         write_whole(path, seen.model_dump_json())

@@ -1,7 +1,6 @@
 """Reads what people entered in nbgrader's formgrader."""
 
 import contextlib
-import dataclasses
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import UTC
@@ -42,7 +41,7 @@ def _compared(mark: HandMark, autograded: Path, run: Path) -> HandMark:
     """Note if `run` holds other work than nbgrader graded, and so than the marker saw."""
     seen, now = (RunFolder(path).result(id_in_run(mark.student)) for path in (autograded, run))
     if seen and now and seen.receipt != now.receipt and mark.points is not None:
-        return dataclasses.replace(mark, for_earlier_work=True)
+        return mark._replace(for_earlier_work=True)
     return mark
 
 
@@ -127,10 +126,11 @@ def read_gradebook(db: "Session", assignment: Assignment, autograded: Path) -> E
     for comment in db.scalars(select(api.Comment).where(*said)):
         student, cell = students[comment.notebook_id], comment.name
         mark = marks[student].get(cell) or HandMark(student, cell, place)
-        marks[student][cell] = dataclasses.replace(mark, comment=comment.manual_comment)
+        marks[student][cell] = mark._replace(comment=comment.manual_comment)
     for student, own in sorted(marks.items()):
         for exercise in assignment.exercises:
-            if all((student, part) in no_automatic_score for part in exercise.points):
+            withheld = all((student, part) in no_automatic_score for part in exercise.points)
+            if exercise.points and withheld:
                 own |= _as_one_mark(exercise.id, [own[part] for part in exercise.points])
         entered.marks += [own[cell] for cell in sorted(own)]
     return entered
@@ -138,7 +138,7 @@ def read_gradebook(db: "Session", assignment: Assignment, autograded: Path) -> E
 
 def _as_one_mark(exercise: str, parts: list[HandMark]) -> dict[str, HandMark]:
     """Add up the manual scores of a withheld exercise, whose result has no parts to override."""
-    marks = {p.item: dataclasses.replace(p, points=None, for_earlier_work=False) for p in parts}
+    marks = {p.item: p._replace(points=None, for_earlier_work=False) for p in parts}
     whole = marks.get(exercise) or HandMark(parts[0].student, exercise, parts[0].place)
     points, earlier = sum(p.points or 0 for p in parts), any(p.for_earlier_work for p in parts)
-    return marks | {exercise: dataclasses.replace(whole, points=points, for_earlier_work=earlier)}
+    return marks | {exercise: whole._replace(points=points, for_earlier_work=earlier)}

@@ -28,7 +28,7 @@ _PEOPLE = TypeAdapter(list[Person])
 
 @contextlib.contextmanager
 def open_run(
-    path: Path, course_dir: Path | None = None, wait: bool = False, current: bool = True
+    path: Path, course_dir: Path | Course | None = None, wait: bool = False, current: bool = True
 ) -> Iterator["GradedRun"]:
     """Lock a run's folder and read it. The default course is the one that it was graded with.
 
@@ -40,7 +40,9 @@ def open_run(
         yield GradedRun(folder, course_dir, current=current)
 
 
-def course_of(folder: RunFolder, course_dir: Path | None) -> Course:
+def course_of(folder: RunFolder, course_dir: Path | Course | None) -> Course:
+    if isinstance(course_dir, Course):
+        return course_dir
     graded_with = folder.info().course
     if course_dir is None and not Path(graded_with, "course.yaml").is_file():
         raise UserError(f"The course is no longer in {graded_with}. Give --course DIR.")
@@ -53,7 +55,7 @@ class GradedRun:
     def __init__(
         self,
         folder: RunFolder,
-        course_dir: Path | None,
+        course_dir: Path | Course | None,
         formgrader: Entered | None = None,
         current: bool = True,
     ) -> None:

@@ -61,7 +61,7 @@ class SheetReader:
         if at["item"] is not None and at["mark"] is None:
             raise UserError(f"{path} has no column `mark`. {sheet.columns_text}")
         own_columns = {item: sheet.column([item]) for item in sorted(self._written)}
-        known = {*at.values(), *own_columns.values()}
+        file, known = str(path), {*at.values(), *own_columns.values()}
         others = {name: column for column, name in enumerate(sheet.header) if column not in known}
         day_first = day_comes_first(
             row.get(at[name]) for row in sheet.rows for name in ("submitted", "when")
@@ -89,7 +89,7 @@ class SheetReader:
                         comment=" ".join(filter(None, (cells["reason"], cells["comment"]))),
                         version=cells["version"].lower(),
                         entry=_entry(cells, (item, points, percent, given), repeats),
-                        file=str(path),
+                        file=file,
                         line=row.line,
                         marker=cells["marker"],
                         reason=cells["reason"],

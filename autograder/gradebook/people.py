@@ -95,6 +95,10 @@ class Directory:
         """Return the positions of those who go by this themselves, not through a team."""
         return self._own.get(fold(text)) or self._loose.get(name_key(text), [])
 
+    def find_any(self, text: str) -> list[int]:
+        """Return the positions of all who go by this, themselves or through a team."""
+        return [*self.candidates(text), *self._shared.get(fold(text), [])]
+
     def is_team(self, text: str) -> bool:
         return fold(text) not in self._own and len(self._shared.get(fold(text), [])) > 1
 

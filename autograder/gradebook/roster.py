@@ -4,7 +4,7 @@ from pathlib import Path
 
 from autograder.disk import write_whole
 from autograder.gradebook.graded_run import GradedRun
-from autograder.gradebook.people import Person, match_by_student_id
+from autograder.gradebook.people import Directory, Person, grouped, match_by_student_id
 from autograder.gradebook.sheets import fold, has_labels, read_sheet
 
 _COPY = ".roster.csv"
@@ -18,7 +18,18 @@ _NAMES = ("name", "full name", "student name", "student")
 def class_list(run: GradedRun) -> list[Person]:
     """Return the class as a run's exports had it: on an LMS's list, or else on the last roster."""
     copy = run.folder.path / _COPY
-    return run.remembered() or (read_roster(run, copy) if copy.exists() else [])
+    if not (people := run.remembered()):
+        return read_roster(run, copy) if copy.exists() else []
+    # Work that was graded after the last export is on no row yet. It must not pass for missing.
+    directory, given = Directory(people), {person.student for person in people}
+    numbers = grouped((person.lasting_id, at) for at, person in enumerate(people))
+    for result in (result for id_, result in run.results.items() if id_ not in given):
+        texts = filter(None, (result.student, result.name))
+        named = [at for text in texts for at in directory.find_any(text)]
+        for person in (people[at] for at in (*numbers[result.origin.get("id", "")], *named)):
+            if person.student is None and not person.doubt:
+                person.doubt = f"`{result.student}` may be theirs: export with the LMS's list again"
+    return people
 
 
 def keep_roster(run: GradedRun, path: Path) -> None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import functools
 import io
 import re
 import unicodedata
@@ -25,6 +26,7 @@ STUDENT_LABELS = (
 HeaderTest = Callable[[list[str], list[list[str]]], bool]  # a row, and the first rows under it
 
 
+@functools.lru_cache(maxsize=20_000)  # a term asks for each student's id hundreds of times
 def fold(text: str) -> str:
     """Make a label or an id the same whatever its letter case and spacing."""
     text = unicodedata.normalize("NFKC", text).casefold()
@@ -43,7 +45,8 @@ class Row:
 
     def get(self, column: int | None) -> str:
         """Return a cell, without the apostrophe that keeps it from being a formula."""
-        return "" if column is None else re.sub(r"^'(?=[=+@-])", "", self.cells[column].strip())
+        cell = "" if column is None else self.cells[column].strip()
+        return cell[1:] if cell.startswith(("'=", "'+", "'@", "'-")) else cell
 
     def named(self, columns: Mapping[str, int | None]) -> dict[str, str]:
         return {name: self.get(column) for name, column in columns.items()}

@@ -73,9 +73,14 @@ class Ledger:
             if marked.result and final.lateness.unknown and not final.by_hand & {LATE, FINAL}:
                 origin = marked.result.origin
                 if origin.get("platform") == "moodle":
-                    member.needs_worksheet.append(id_)
+                    member.unsettled[id_] = (
+                        f"The times of `{id_}` are missing: run `export moodle` on it with a "
+                        f"fresh worksheet, or give them in marks/{id_}/."
+                    )
                 elif origin.get("platform") != "canvas" or origin.get("late"):
                     member.untimed.append(id_)
+            elif marked.person.doubt and final.mark is None:
+                member.unsettled[id_] = f"In `{id_}`, {marked.person.label}: {marked.person.doubt}."
         self._done.add(id_)
         return pairs
 
@@ -86,7 +91,7 @@ class Ledger:
         ):
             try:
                 # A suite that has changed since moves no time of submission.
-                with open_run(_find_run(run, id_), run.course.root, True, current=False) as earlier:
+                with open_run(_find_run(run, id_), run.course, wait=True, current=False) as earlier:
                     self._spend(earlier, class_list(earlier), budget_of(run.course))
             except UserError as error:
                 self._gaps.append(f"`{id_}` was due earlier. {error}")
@@ -95,11 +100,8 @@ class Ledger:
     def _why_unsure(self, member: Member, assignment: str) -> str:
         if self._gaps:
             return " ".join(self._gaps)
-        if earlier := [id_ for id_ in member.needs_worksheet if id_ != assignment]:
-            return (
-                f"The times of `{earlier[0]}` are missing: run `export moodle` on it with a fresh "
-                f"worksheet, or give them in marks/{earlier[0]}/."
-            )
+        if earlier := [why for id_, why in member.unsettled.items() if id_ != assignment]:
+            return earlier[0]
         if other := member.may_be(lambda other: other.slip_days):
             return f"{member.label} may be {other.label}: say who is who in aliases.csv."
         return ""

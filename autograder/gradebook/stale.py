@@ -8,7 +8,7 @@ from autograder.course.result import Result
 from autograder.feedback.reports.text import one_line
 from autograder.feedback.reports.wording import some_of
 from autograder.gradebook.entered import FINAL, VIVA, HandMark
-from autograder.gradebook.final import answers_of, version_of
+from autograder.gradebook.final import version_of
 from autograder.gradebook.marks_reader import read_copied_marks
 from autograder.gradebook.sheets import fold
 from autograder.grading.folder import RunFolder
@@ -77,8 +77,9 @@ class EarlierWork:
 
     def given_before(self, mark: HandMark, result: Result) -> int | None:
         """Give the number of the regrade that replaced a mark's work, or None if none has."""
-        now = self.version(mark.item, result)
-        if mark.version == now or mark.item == VIVA:
+        if mark.item == VIVA or not (mark.version or self._copied):
+            return None
+        if mark.version == (now := self.version(mark.item, result)):
             return None
         # An override that was typed into a copy of a written answer's row has that one's version.
         if mark.version and (mark.item in self._written or mark.when):
@@ -97,7 +98,8 @@ class EarlierWork:
     def version(self, item: str, result: Result) -> str:
         """Name what a mark for this item is given for: a written answer, or else all the work."""
         if item in self._written:
-            return version_of(answers_of(result, self._assignment).get(item, ""))
+            answers = (exercise.written_answers.get(item) for exercise in result.exercises)
+            return version_of(next((answer.text for answer in answers if answer), ""))
         return version_of(result.receipt)
 
 

@@ -1,10 +1,11 @@
 """Gathers the topics on which a class lost most, and its commonest known mistakes."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from autograder.course.model import Assignment
 from autograder.course.result import Result
+from autograder.gradebook.people import grouped
 from autograder.gradebook.sheets import fold
 
 
@@ -22,10 +23,9 @@ class Topic:
 
 @dataclass
 class Mistake:
-    assignment: str
     part: str
     message: str
-    submissions: int  # that the assignment has
+    assignments: dict[str, int] = field(default_factory=dict)  # with their numbers of submissions
     count: int = 0
 
 
@@ -50,14 +50,18 @@ class TeachAgain:
             for part in marked.parts:
                 if part.diagnosis:
                     name = f"{marked.id}.{part.function}"
-                    new = Mistake(assignment.id, name, part.message, len(results))
-                    self._mistakes.setdefault((assignment.id, name, part.diagnosis), new).count += 1
+                    new = Mistake(name, part.message)
+                    mistake = self._mistakes.setdefault((name, part.diagnosis), new)
+                    mistake.assignments[assignment.id] = len(results)
+                    mistake.count += 1
 
     @property
     def topics(self) -> list[Topic]:
-        """The weakest come first."""
+        """The weakest come first. Topics of the same exercises are one, as their marks are."""
         marked = (topic for topic in self._topics.values() if topic.possible)
-        return sorted(marked, key=lambda topic: topic.percent)
+        groups = grouped((" ".join(topic.exercises), topic) for topic in marked).values()
+        joined = [replace(alike[0], name=", ".join(t.name for t in alike)) for alike in groups]
+        return sorted(joined, key=lambda topic: topic.percent)
 
     @property
     def mistakes(self) -> list[Mistake]:

@@ -1,5 +1,6 @@
 """Puts the final marks of several runs together, and totals them."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -83,7 +84,7 @@ def read_term(paths: Sequence[Path], course_dir: Path | None) -> Term:
     cells: dict[Member, dict[str, Cell]] = {}
     outsiders = []
     for id_, path in runs.items():
-        with open_run(path, course.root) as run:
+        with open_run(path, course) as run:
             pairs = ledger.mark(run, class_list(run))
             for member, marked in pairs:
                 cells.setdefault(member, {})[id_] = Cell.of(marked)
@@ -108,7 +109,7 @@ def read_term(paths: Sequence[Path], course_dir: Path | None) -> Term:
         if missing := [assignment for assignment, cell in own.items() if cell.missing]:
             term.notices.add(notices.MISSING, f"{id_}: {', '.join(missing)}")
         term.students.append(student)
-    term.students.sort(key=lambda student: student.id.casefold())
+    term.students.sort(key=lambda s: re.sub(r"\d+", lambda n: n[0].zfill(20), s.id.casefold()))
     return term
 
 
@@ -156,6 +157,7 @@ def _outsiders(run: GradedRun, people: Sequence[Person]) -> list[MarkedPerson]:
     directory = Directory(people)
     rows = [(mark.student, mark.place) for mark in run.entered.marks]
     rows += [(extension.student, extension.place) for extension in run.deadlines.granted]
+    rows += [(name, place) for name, _, place in run.entered.times]
     names = {fold(name): (name, place) for name, place in rows}
     unknown = [Person(id=name) for name, place in names.values() if not directory.find(name, place)]
     return run.marked([], [*people, *unknown])[len(people) :] if unknown else []

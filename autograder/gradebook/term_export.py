@@ -52,15 +52,11 @@ def _figure(value: float | None) -> str:
     return "" if value is None else number(value)
 
 
-def _why_behind(term: Term, student: Student) -> str:
-    """Say why a student is falling behind, or nothing if they are not."""
+def _is_behind(term: Term, student: Student) -> bool:
+    """Say whether the total is low, or both of the latest two assignments are."""
     latest = [term.percent(student, id_) for id_ in list(term.weights)[-2:]]
-    reasons = []
-    if student.total is not None and round(student.total, 6) < BEHIND_PERCENT:
-        reasons.append("Low total.")
-    if len(latest) == 2 and all(p is not None and round(p, 6) < BEHIND_PERCENT for p in latest):
-        reasons.append("Low in the latest two.")
-    return " ".join(reasons)
+    total, *low = (p is not None and round(p, 6) < BEHIND_PERCENT for p in (student.total, *latest))
+    return total or low == [True, True]
 
 
 def _vivas(term: Term) -> list[tuple[Student, str, float, float | None]]:
@@ -78,7 +74,7 @@ def _page(term: Term) -> str:
     from autograder.feedback.reports.markup import environment
 
     totals = [student.total for student in term.students if student.total is not None]
-    behind = [(student, why) for student in term.students if (why := _why_behind(term, student))]
+    behind = [student for student in term.students if _is_behind(term, student)]
     medians = {}
     for id_ in term.maxima:
         given = (term.percent(s, id_) for s in term.students if not s.cells[id_].missing)
@@ -90,7 +86,7 @@ def _page(term: Term) -> str:
         totals=totals,
         median=statistics.median(totals) if totals else None,
         medians=medians,
-        behind=sorted(behind, key=lambda entry: entry[0].total or 0),
+        behind=sorted(behind, key=lambda student: student.total or 0),
         limit=BEHIND_PERCENT,
         vivas=_vivas(term),
         viva_points=VIVA_POINTS,

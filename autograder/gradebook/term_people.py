@@ -23,7 +23,7 @@ class Member:
     ids: dict[str, str] = field(default_factory=dict)  # their id in each assignment
     slip_days: dict[str, int] = field(default_factory=dict)  # spent, by assignment
     untimed: list[str] = field(default_factory=list)  # assignments with no time for their work
-    needs_worksheet: list[str] = field(default_factory=list)  # the same, of work from Moodle
+    unsettled: dict[str, str] = field(default_factory=dict)  # why spending is unknown
     listed: bool = True  # False for a submission that was on no list of its class
     rivals: list[list["Member"]] = field(default_factory=list)  # groups that they may be one of
 
@@ -126,11 +126,13 @@ def _described(run: GradedRun, people: Sequence[Person], listed: int) -> list[Me
         directory = Directory(people)
         aliases = {at: id_ for text, id_, place in rows for at in directory.find(text, place)}
     members: dict[str, Member] = {}
+    platforms = {result.origin.get("platform", "folder") for result in run.results.values()}
     ids = {fold(person.id): person.id for person in people}
     for at, person in enumerate(people):
         result = None if person.team else run.results.get(person.student or "")
         own = [result.student] if result and result.student not in passing else []
         kinds = {result.origin.get("platform", "folder")} if result and own else set()
+        kinds |= platforms if not result and person.id not in passing else set()
         own += [result.origin.get("id", "")] if result and own else []
         # A worksheet's other columns may hold a date or a status that happens to be unique.
         keys = [k for k in person.keys if " " not in k and ids.get(fold(k), person.id) == person.id]

@@ -19,6 +19,8 @@ class Step(NamedTuple):
 
 def trail_of(ranked: Sequence[tuple[Rank, HandMark]]) -> list[Step]:
     """List the rows, oldest first, with what became of each. At most one counts."""
+    if len(ranked) == 1 and ranked[0][1].points is not None:  # as nearly all are
+        return [Step(ranked[0][1], "counts")]
     withdrawn = {mark.withdraws for _, mark in ranked}
     live = [(r, m) for r, m in ranked if m.points is not None and m.entry not in withdrawn]
     top = max((rank for rank, _ in live), default=None)

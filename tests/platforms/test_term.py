@@ -14,7 +14,7 @@ from autograder.gradebook import notices
 from autograder.gradebook.term import best_total
 from tests import toy
 from tests.browser import PHONE, chromium, overflowing, visit
-from tests.platforms.term import FOUR, FULL, TWO, Term
+from tests.platforms.term import FOUR, FULL, TWO, Term, write_csv
 from tests.platforms.term_routes import autograder, rows_of
 
 pytestmark = pytest.mark.usefixtures("one_judge")
@@ -135,6 +135,23 @@ def test_namesakes_are_not_guessed_at(weeks):
     weeks.write("aliases.csv", "Assignment;Student;ID\nhw1;moodle-1;s1\nhw2;Twin;S1")
     assert weeks.csv(2)["moodle-4"] == "4.5"
     assert sorted(row["total"] for row in weeks.term().values()) == ["100", "50", "95"]
+
+
+def test_work_that_was_graded_after_the_last_worksheet_is_not_taken_for_missing(weeks):
+    rows = [["Identifier", "Full name", "Email address", "Grade", "Maximum grade"]]
+    rows += [[f"Participant {n}", f"Student {n}", f"s{n}@example.org", "", 5] for n in (1, 2)]
+    sheet = write_csv(weeks.root / "sheet.csv", rows)
+    export = "export", "moodle", weeks.week(1), "--worksheet", sheet, "--out", weeks.out
+    weeks.hand_in(1, moodle(n1="Student 1"))
+    autograder(*export)
+    weeks.hand_in(1, moodle(n2="Student 2"), **{"moodle-1": 0, "moodle-2": 3})
+    assert weeks.term(code=1)["s2@example.org"]["total"] == ""
+    weeks.hand_in(2, {"s2": FULL}, s2=1)
+    with pytest.raises(UserError, match="`moodle-2` may be theirs"):
+        weeks.csv(2)
+    autograder(*export)
+    assert weeks.csv(2) == {"s2": "4.5"}
+    assert weeks.term()["s2@example.org"]["total"] == "95"
 
 
 def test_those_who_cannot_be_compared_get_no_total(weeks):
