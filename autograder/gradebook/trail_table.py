@@ -37,6 +37,7 @@ def trails_csv(run: GradedRun, everyone: Sequence[MarkedPerson]) -> bytes:
     for marked in everyone:
         for step in sorted(marked.trail, key=lambda step: step.mark.item):
             cells = step_cells(run, step, marked.final.set_aside)
+            cells["version"] = cells["version"] or run.version_for(step.mark.item, marked.person)
             row = (marked.person.id, marked.person.name, *cells.values())
             rows.append([spreadsheet_cell(cell) for cell in row])
     return csv_bytes(rows)

@@ -44,7 +44,6 @@ _NO_RESULT = "In the gradebook but not in the run, so left as they are"
 _ROUTINE = (
     notices.WITHHELD, notices.UNMATCHED, notices.NOT_SUBMITTED, notices.LATE, notices.UNMARKED,
     notices.LEFT_OUT, notices.UNMARKED_LEFT_OUT, notices.UNCONFINED, notices.FLAGGED,
-    notices.CORRECTED,
 )  # fmt: skip
 
 
