@@ -18,6 +18,7 @@ SET_ASIDE = (
 FOR_EARLIER_WORK = "Marks for earlier work that still count, since they lower nothing"
 REPEATED = "Ids that are repeated on the list"
 UNKNOWN_STUDENT = "Marks, times or extensions for someone who is not in this class: not used"
+UNKNOWN_ALIAS = "Rows of aliases.csv that name nobody in that run"
 NO_SUCH_PART = "Overrides of a part that the result does not have: not used"
 NOTHING_TO_CHANGE = "Marks for someone with no submission: not used. Give the item `final`"
 NOT_SUBMITTED = "No submission"

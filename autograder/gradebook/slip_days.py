@@ -10,11 +10,12 @@ from autograder.gradebook import notices
 from autograder.gradebook.entered import FINAL, LATE
 from autograder.gradebook.final import Line, MarkedPerson
 from autograder.gradebook.graded_run import GradedRun, open_run
+from autograder.gradebook.member import Member
 from autograder.gradebook.nbgrader_course import RUNS, find_gradebook
 from autograder.gradebook.people import Person
 from autograder.gradebook.policy import budget_of, by_deadline
 from autograder.gradebook.roster import class_list
-from autograder.gradebook.term_people import Member, TermPeople
+from autograder.gradebook.term_people import TermPeople
 from autograder.grading.folder import RunFolder
 
 

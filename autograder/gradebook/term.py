@@ -11,6 +11,7 @@ from autograder.course.model import Assignment, Course
 from autograder.gradebook import notices
 from autograder.gradebook.final import MarkedPerson
 from autograder.gradebook.graded_run import GradedRun, course_of, open_run
+from autograder.gradebook.member import Member
 from autograder.gradebook.notices import Notices
 from autograder.gradebook.people import Directory, Person
 from autograder.gradebook.policy import by_deadline
@@ -18,7 +19,6 @@ from autograder.gradebook.roster import class_list
 from autograder.gradebook.sheets import fold
 from autograder.gradebook.slip_days import Ledger
 from autograder.gradebook.teach_again import TeachAgain
-from autograder.gradebook.term_people import Member
 from autograder.grading.folder import RunFolder
 
 # The term says these in its own way, or they are for whoever exports one assignment.

@@ -154,6 +154,14 @@ def test_work_that_was_graded_after_the_last_worksheet_is_not_taken_for_missing(
     assert weeks.term()["s2@example.org"]["total"] == "95"
 
 
+def test_an_alias_beats_an_equal_id(weeks):
+    weeks.hand_in(1, {"s1": FULL})
+    weeks.hand_in(2, {"s1": TWO, "s2": FOUR})
+    weeks.write("aliases.csv", "assignment,student,id\nhw1,s1,x\nhw2,s2,x\nhw2,s9,y")
+    assert {id_: row["total"] for id_, row in weeks.term().items()} == {"s1": "20", "x": "90"}
+    assert "`s9`" in weeks.noted(notices.UNKNOWN_ALIAS)[0]
+
+
 def test_those_who_cannot_be_compared_get_no_total(weeks):
     weeks.hand_in(1, {"s1": FULL})
     weeks.hand_in(2, moodle(n1="Student A"))
