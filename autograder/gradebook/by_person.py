@@ -87,32 +87,43 @@ def ranked(
 def _settle(
     own: OwnEntries, item: str, rows: list[tuple[Rank, HandMark]], report: notices.Notices
 ) -> None:
-    """Give a person the row that counts, with the last comment that is not on a replaced mark."""
+    """Give a person the mark that counts, of these rows and what they have in the formgrader."""
     trail, in_formgrader = trail_of(rows), own.marks.get(item)
     require_decided(trail)
     counting = next((step.mark for step in trail if step.status == "counts"), None)
+    comment, extra = (in_formgrader.comment, in_formgrader.extra) if in_formgrader else ("", 0)
     if counting and in_formgrader and in_formgrader.points is not None:
         if counting.for_earlier_work and not in_formgrader.for_earlier_work:
-            trail = [Step(m, "replaced" if m is counting else status) for m, status in trail]
-            counting = None
+            trail, counting = _outranked(trail, counting), None
         else:
-            own.trail[own.trail.index(Step(in_formgrader, "counts"))] = Step(
-                in_formgrader, "replaced"
-            )
-            if in_formgrader.points != counting.points and not in_formgrader.for_earlier_work:
+            own.trail = _outranked(own.trail, in_formgrader)
+            if in_formgrader.for_earlier_work:
+                comment = ""
+            elif in_formgrader.points != counting.points:
                 report.add(notices.TWO_MARKS, f"{counting.student}: {item}")
     own.trail += trail
     mark = counting or in_formgrader
-    comment = in_formgrader.comment if in_formgrader else ""
-    if counting and in_formgrader and in_formgrader.for_earlier_work:
-        comment = ""
-    is_current = mark and mark.points is not None and not mark.for_earlier_work
-    for row, status in trail:
-        if row is counting or (status == "comment" and not (row.for_earlier_work and is_current)):
-            mark, comment = mark or row, row.comment or comment
+    for step in trail:
+        if _is_read_with(step, mark):
+            mark, comment = mark or step.mark, step.mark.comment or comment
     if mark:
-        extra = in_formgrader.extra if in_formgrader else 0
         own.marks[item] = mark._replace(extra=extra, comment=comment)
+
+
+def _outranked(trail: list[Step], loser: HandMark) -> list[Step]:
+    return [Step(loser, "replaced") if step.mark is loser else step for step in trail]
+
+
+def _is_read_with(step: Step, mark: HandMark | None) -> bool:
+    """Whether a row's comment belongs to `mark`, which counts. That of another mark does not."""
+    row = step.mark
+    if mark is None or mark.points is None:
+        return step.status == "comment"
+    if row.for_earlier_work and not mark.for_earlier_work:
+        return False
+    if step.status == "replaced":
+        return row.points == mark.points and row.entry not in mark.replaces
+    return step.status in ("counts", "comment")
 
 
 def _extensions(formgrader: Entered, due: datetime | None) -> list[Extension]:

@@ -9,7 +9,7 @@ from autograder.gradebook import notices
 from autograder.gradebook.graded_run import GradedRun
 from autograder.gradebook.people import Directory, Person, name_key
 from autograder.gradebook.policy import read_aliases
-from autograder.gradebook.sheets import fold, label_key
+from autograder.gradebook.sheets import fold
 
 
 @dataclass(eq=False)
@@ -51,6 +51,7 @@ def members_of(run: GradedRun, people: Sequence[Person], listed: int) -> list[Me
         passing |= {person.id, person.number} if person.number else set()
     aliases = _aliases(run, people)
     members: dict[str, Member] = {}
+    names = Counter(person.name for person in people)
     platforms = {result.origin.get("platform", "folder") for result in run.results.values()}
     ids = {fold(person.id): person.id for person in people}
     for at, person in enumerate(people):
@@ -64,7 +65,7 @@ def members_of(run: GradedRun, people: Sequence[Person], listed: int) -> list[Me
         keys = [key for key in (person.id, *keys, *own) if key and key not in passing]
         kinds |= {"address" for key in keys if "@" in key}
         # Under anonymous marking, Moodle calls everyone by the word before their number.
-        name = person.name * (label_key(person.name) not in ("participant", "teilnehmerin"))
+        name = "" if names[person.name] > max(2, len(people) / 2) else person.name
         kinds |= {"name"} if name else set()
         if alias := aliases.get(at, ""):
             keys, kinds = [alias, *keys], kinds | {"alias"}

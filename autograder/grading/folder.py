@@ -5,6 +5,8 @@ students/<id>/             result.json, feedback.html
 history/<n>/               the results that regrade n replaced, and changes.csv
 history/<n>/.marks/        the course's hand marks at that time, if anyone had handed in again
 groups/<id>.py             a student's code for each group of unrecognised wrong answers
+people.json, .roster.csv   the class, as the last exports had it
+marks-seen.json            when each typed row in marks/ arrived
 run.json                   the assignment, the course's folder and the submissions' path
 """
 

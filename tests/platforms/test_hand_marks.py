@@ -122,6 +122,14 @@ def test_a_file_that_arrives_late_does_not_undo_a_newer_correction(term):
     assert final(term) == 4
 
 
+def test_a_repeated_mark_keeps_its_comment(term):
+    sheet = f"student,item,mark,comment\ns1,{WRITTEN},1,Say more\ns1,{WRITTEN},1,"
+    toy.write_files(term.course, {"marks/a/written.csv": sheet})
+    assert final(term, "s1") == 6 and "Say more" in term.finals("make_up")["s1"]
+    book_of(term).append("marker-a", [NewMark("s1", WRITTEN, 1)])
+    assert final(term, "s1") == 6 and "Say more" not in term.finals("make_up")["s1"]
+
+
 def test_the_commands(term):
     given = ["marks", "set", term.run, "s2", "extra"]
     autograder(*given, "-1", "--reason", "=Copied", "--marker", "../Marker A")

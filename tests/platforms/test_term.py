@@ -162,10 +162,11 @@ def test_an_alias_beats_an_equal_id(weeks):
     assert "`s9`" in weeks.noted(notices.UNKNOWN_ALIAS)[0]
 
 
-def test_those_who_cannot_be_compared_get_no_total(weeks):
-    weeks.hand_in(1, {"s1": FULL})
+@pytest.mark.parametrize("first", [{"s1": FULL}, moodle(n1="Anon", n2="Anon", n3="Anon")])
+def test_those_who_cannot_be_compared_get_no_total(weeks, first):
+    weeks.hand_in(1, first)
     weeks.hand_in(2, moodle(n1="Student A"))
-    assert [row["total"] for row in weeks.term(code=1).values()] == ["", ""]
+    assert [row["total"] for row in weeks.term(code=1).values()] == [""] * (len(first) + 1)
 
 
 def test_missing_withheld_and_stale_marks_and_the_page(weeks):
