@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -137,7 +138,11 @@ def term(
     from autograder.gradebook.term import read_term
     from autograder.gradebook.term_export import export_term
 
-    whole = read_term(run_dirs, course_dir)
+    gc.disable()  # results hold no cycles, and searching them for some takes a quarter of the time
+    try:
+        whole = read_term(run_dirs, course_dir)
+    finally:
+        gc.enable()
     files = export_term(whole, out)
     if text := whole.notices.text(at_most=5):
         console.print(text + "\n", soft_wrap=True)
