@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -123,6 +124,34 @@ def csv(
 
     with open_run(run_dir, course_dir) as run:
         _show(run, export_csv(run, out, roster, zero_missing))
+
+
+@app.command()
+def term(
+    run_dirs: Annotated[
+        list[Path], typer.Argument(metavar="RUN...", help="One run for each assignment.")
+    ],
+    out: OutOption,
+    course_dir: RunCourseOption = None,
+) -> None:
+    """Total the assignments by their weights, and write a page about the term."""
+    from autograder.gradebook.term import read_term
+    from autograder.gradebook.term_export import export_term
+
+    gc.disable()  # results hold no cycles, and searching them for some takes a quarter of the time
+    try:
+        whole = read_term(run_dirs, course_dir)
+    finally:
+        gc.enable()
+    files = export_term(whole, out)
+    if text := whole.notices.text(at_most=5):
+        console.print(text + "\n", soft_wrap=True)
+    for path in files:
+        console.print(f"Wrote {printable(str(path))}", soft_wrap=True)
+    totals = sum(student.total is not None for student in whole.students)
+    console.print(f"{totals} of {len(whole.students)} have a total.")
+    if totals < len(whole.students):
+        raise typer.Exit(1)
 
 
 @app.command()
