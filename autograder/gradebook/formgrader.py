@@ -11,7 +11,13 @@ from typing import TYPE_CHECKING
 from autograder.course.errors import UserError
 from autograder.course.model import Assignment, Course
 from autograder.gradebook.entered import Entered, HandMark
-from autograder.gradebook.nbgrader_course import RESUBMITTED, RUNS, find_gradebook, id_in_run
+from autograder.gradebook.nbgrader_course import (
+    RESUBMITTED,
+    RUNS,
+    find_gradebook,
+    id_in_run,
+    item_of,
+)
 from autograder.grading.folder import RunFolder
 
 if TYPE_CHECKING:
@@ -109,22 +115,23 @@ def read_gradebook(db: "Session", assignment: Assignment, autograded: Path) -> E
     by_hand = or_(api.Grade.manual_score.is_not(None), api.Grade.extra_credit != 0)
     marks: dict[str, dict[str, HandMark]] = defaultdict(dict)  # by student, then by cell
     no_automatic_score = set()
+    parts = {part for exercise in assignment.exercises for part in exercise.points}
     for grade in db.scalars(select(api.Grade).where(by_hand, api.Grade.notebook_id.in_(students))):
-        student = students[grade.notebook_id]
+        student, cell = students[grade.notebook_id], item_of(grade.name, parts)
         reopened = grade.needs_manual_grade and grade.manual_score is not None
-        marks[student][grade.name] = HandMark(
+        marks[student][cell] = HandMark(
             student,
-            grade.name,
+            cell,
             place,
             grade.manual_score,
             extra=grade.extra_credit or 0,
             for_earlier_work=reopened and (autograded / RESUBMITTED / grade.id).exists(),
         )
         if grade.auto_score is None and grade.manual_score is not None:
-            no_automatic_score.add((student, grade.name))
+            no_automatic_score.add((student, cell))
     said = (api.Comment.manual_comment != "", api.Comment.notebook_id.in_(students))
     for comment in db.scalars(select(api.Comment).where(*said)):
-        student, cell = students[comment.notebook_id], comment.name
+        student, cell = students[comment.notebook_id], item_of(comment.name, parts)
         mark = marks[student].get(cell) or HandMark(student, cell, place)
         marks[student][cell] = mark._replace(comment=comment.manual_comment)
     for student, own in sorted(marks.items()):

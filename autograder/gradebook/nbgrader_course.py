@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -85,3 +85,9 @@ def _configured(folder: Path) -> Database | None:
 
 def _file(name: Path | str, root: Path) -> Database | None:
     return Database(root / name, root) if (root / name).is_file() else None
+
+
+def item_of(cell: str, parts: Container[str]) -> str:
+    """Name the part that a cell stands for. nbgrader allows no dot, so `Net.loss` is `Net-loss`."""
+    method = cell.replace("-", ".")
+    return method if method in parts else cell

@@ -128,7 +128,9 @@ def match_by_student_id(
     """
     directory, claims = Directory(people), defaultdict(list)
     for result in results:
-        names = (*addresses.get(result.student, ()), result.student)
+        # Brightspace's own list of the class has no number that its download has.
+        by_name = [result.name or ""] * (result.origin.get("platform") == "brightspace")
+        names = (*addresses.get(result.student, ()), result.student, *by_name)
         found = next(filter(None, map(directory.candidates, names)), list[int]())
         several = len({(people[at].id, people[at].name) for at in found}) > 1
         for at in found:

@@ -8,6 +8,7 @@ from nbformat import NotebookNode
 from nbgrader import utils
 
 from autograder.gradebook.final import MarkedPerson
+from autograder.gradebook.nbgrader_course import item_of
 from autograder.platforms.nbgrader.final_marks import automatic_points, points_by_hand
 from autograder.platforms.nbgrader.headings import (
     exercise_heading_html,
@@ -30,7 +31,7 @@ def show_final_marks(notebook: NotebookNode, marked: MarkedPerson) -> None:
         if item in scores and item not in marked.final.set_aside:
             scores[item] += mark.extra
     for cell in filter(utils.is_grade, notebook.cells):
-        name, own = str(name_of(cell)), cell.metadata.nbgrader
+        name, own = item_of(str(name_of(cell)), automatic), cell.metadata.nbgrader
         own.score = scores.get(name, own.score)
         if own.score < own.points and (name in scores or not utils.is_solution(cell)):
             lost.append(name)
@@ -39,7 +40,11 @@ def show_final_marks(notebook: NotebookNode, marked: MarkedPerson) -> None:
                 output.data["text/html"] = without_marks(output.data["text/html"])
     headings = [cell for cell in notebook.cells if is_exercise_heading(cell.source)]
     for cell, exercise in zip(headings, marked.result.exercises, strict=False):
-        total = sum(scores[part.function] for part in exercise.parts) if exercise.parts else None
+        total = (
+            sum(scores[part.function] for part in exercise.parts)
+            if exercise.parts
+            else exercise.score
+        )
         if exercise.id not in automatic:
             total = by_hand.get(exercise.id, total)
         cell.source = exercise_heading_html(exercise.model_copy(update={"score": total}))

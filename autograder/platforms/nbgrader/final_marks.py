@@ -25,7 +25,7 @@ from autograder.gradebook.entered import FINAL, LATE, TOTAL
 from autograder.gradebook.final import Line, MarkedPerson, number
 from autograder.gradebook.formgrader import read_gradebook
 from autograder.gradebook.graded_run import GradedRun
-from autograder.gradebook.nbgrader_course import id_in_run
+from autograder.gradebook.nbgrader_course import id_in_run, item_of
 from autograder.gradebook.people import Directory, Person
 from autograder.gradebook.policy import due_time
 from autograder.gradebook.slip_days import final_marks
@@ -129,9 +129,12 @@ class _Update:
         folder: RunFolder,
     ) -> None:
         self._gradebook, self._db, self._notebook = gradebook, gradebook.db, notebook
-        self._points = cell_points(course, assignment)
+        parts = {part for exercise in assignment.exercises for part in exercise.points}
+        self._points = {item_of(n, parts): p for n, p in cell_points(course, assignment).items()}
         self._written = set(assignment.written)
-        self._cells = {c.id: c.name for c in (*notebook.grade_cells, *notebook.task_cells)}
+        self._cells = {
+            c.id: item_of(c.name, parts) for c in (*notebook.grade_cells, *notebook.task_cells)
+        }
         entered = read_gradebook(self._db, assignment, folder.path)
         from_header = set(self._cells.values()) - self._points.keys()
         entered.marks = [mark for mark in entered.marks if mark.item not in from_header]
