@@ -10,8 +10,10 @@ at the first while you work on the search. What an answer is told is judged so:
 - Places are true if they take in a line of every slip, and false if they take in a line of none.
   If they find one slip of two, they are partly true.
 - A known mistake or a condition has the verdict in slip_data/HALF_verdicts.yaml, model-labelled.
-  A mistake is true if its message holds of the code and covers every slip. A condition is true
-  if the code is wrong in that situation and right outside it. One with no verdict is unlabelled.
+  A mistake is true if its message holds of the code and covers every slip. If it covers only
+  the second from the top, its verdict is `slip 2`, and it is true only where places find the other.
+  A condition is true if the code is wrong in that situation and right outside it. A claim with no
+  verdict is unlabelled.
 - An answer is told truly if one thing that it is told is true, and none is false or unlabelled.
 
 `known` grades the course's known mistakes against a copy of the course that lists none. They have
@@ -29,7 +31,7 @@ from autograder.course.result import PartResult
 from benchmarks.slip_answers import Answer, known_answers, planted_answers, read_data
 from benchmarks.slip_marking import SAVED, Told, mark
 
-# By answer, then by claim such as "mistake unshifted": true, false or "partly".
+# By answer, then by claim such as "mistake unshifted": true, false, "partly" or "slip 2".
 Labels = Mapping[str, Mapping[str, bool | str]]
 
 
@@ -43,10 +45,12 @@ def verdicts(answer: Answer, part: PartResult, labels: Labels) -> dict[str, str]
     }
     claims = [f"{sort} {what}" for sort, what in said.items() if what]
     found = {c: str(labels.get(answer.id, {}).get(c, "unlabelled")).lower() for c in claims}
-    if lines and answer.planted:
-        hits = [not slip.isdisjoint(lines) for slip in answer.planted]
-        found[claims[-1]] = "true" if all(hits) else "partly" if any(hits) else "false"
-    return found
+    every = {f"slip {n}": slip for n, slip in enumerate(answer.planted, 1)}
+    hit = {name for name, slip in every.items() if not slip.isdisjoint(lines)}
+    if lines and every:
+        found[claims[-1]] = "true" if hit == set(every) else "partly" if hit else "false"
+    together = "true" if every and set(every) <= {*hit, *found.values()} else "partly"
+    return {c: together if v == "partly" or v in every else v for c, v in found.items()}
 
 
 def outcome(claims: Mapping[str, str]) -> str:
@@ -122,7 +126,8 @@ def report(answers: Sequence[Answer], told: Mapping[str, Told], labels: Labels |
         report_reach(wrong)
     else:
         report_truth(wrong, labels)
-    if costs := [told[answer.id].cpu for answer, part in wrong if not part.diagnosis]:
+    # A mistake that comes with places did not fit until the search had mended another slip.
+    if costs := [told[a.id].cpu for a, part in wrong if part.places or not part.diagnosis]:
         print(
             f"CPU beyond a right answer's, for the {len(costs)} that no known mistake fits: "
             f"mean {statistics.mean(costs):.2f} s, median {statistics.median(costs):.2f} s, "

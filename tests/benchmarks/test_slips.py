@@ -9,7 +9,14 @@ from benchmarks.slips import outcome, verdicts
 from tests.toy import REPOSITORY
 
 TWO_SLIPS = Answer("f-1", "e", "f", "two slips", "", "", "", (frozenset({2, 3}), frozenset({5})))
-LABELS = {"f-1": {"mistake sign": True, "mistake axis": False, "condition n is 1": "partly"}}
+LABELS = {
+    "f-1": {
+        "mistake sign": True,
+        "mistake axis": False,
+        "mistake half": "slip 2",
+        "condition n is 1": "partly",
+    }
+}
 
 
 @pytest.mark.parametrize(
@@ -23,6 +30,9 @@ LABELS = {"f-1": {"mistake sign": True, "mistake axis": False, "condition n is 1
         ([4], {"diagnosis": "sign"}, "false"),
         ([3, 5], {"diagnosis": "axis"}, "false"),
         ([3, 5], {"diagnosis": "new"}, "unlabelled"),
+        ([2], {"diagnosis": "half"}, "true"),
+        ([5], {"diagnosis": "half"}, "partly"),
+        ([], {"diagnosis": "half"}, "partly"),
         ([], {"condition": "n is 1"}, "partly"),
         ([], {"condition": "n is 2"}, "unlabelled"),
     ],
