@@ -105,6 +105,11 @@ def diagnose(behaviour: Behaviour, known: Iterable[KnownMistake]) -> KnownMistak
     return found[0] if len(found) == 1 and found[0].message else None
 
 
+def rounded(value: Any) -> str:
+    """Describe a result such that equal ones nearly always agree, whatever their rounding."""
+    return repr(_rounded(value))
+
+
 def _rounded(value: Any) -> Any:
     if isinstance(value, Handle):
         return value.type_name

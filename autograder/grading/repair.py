@@ -6,11 +6,13 @@ The search is bounded by counts, so it finds the same on every machine.
 """
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from autograder.feedback.attempt import Attempt
-from autograder.feedback.diagnose import Behaviour, KnownMistake, diagnose
+from autograder.feedback.diagnose import Behaviour, KnownMistake, diagnose, rounded
 from autograder.feedback.failure import Outcome
 from autograder.feedback.repair.candidates import Mend, rounds
 from autograder.feedback.repair.closeness import Closeness, closeness
@@ -23,21 +25,15 @@ from autograder.worker.program import Program
 
 Way = list[tuple[Mend, Program]]
 
-_WORK = 5000  # trials of ordinary cost, for one answer
+_WORK = 3000  # trials of ordinary cost for one mend, and as many again for two
+_MAX_COST = 10
 _LINES_PER_TRIAL = 250  # a check that runs so many more lines costs as much as one more trial
 _BYTES_PER_TRIAL = 20_000
 _STARTS = 10  # so many first mends get a search for a second
 _MAX_WAYS = 8
-_TOKENS = (
-    "operator",
-    "sign",
-    "comparison",
-    "constant",
-    "function",
-    "axis",
-    "assignment",
-    "transpose",
-)
+_TOKENS = {
+    "operator", "sign", "comparison", "constant", "function", "axis", "assignment", "transpose",
+}  # fmt: skip
 
 
 class _Screen(NamedTuple):
@@ -48,11 +44,17 @@ class _Screen(NamedTuple):
     passed: int  # checks of the first seed
 
 
-class _Start(NamedTuple):
-    closeness: Closeness
+@dataclass(eq=False)
+class _Start:
+    """A mend that was not enough, and how the screen went with it."""
+
     mend: Mend
     program: Program
     outcome: Outcome
+
+    @cached_property
+    def closeness(self) -> Closeness:
+        return closeness(self.outcome)
 
 
 class Search:
@@ -83,16 +85,17 @@ class Search:
             return Repair(self._program, ways)
         if self._attempt.is_stub:
             return None
-        own = closeness(screen.outcome)
-        mistaken = [start for start in starts if self._may_be_known(screen, start.outcome)]
-        closer = sorted(
-            (s for s in starts if s.closeness > own), key=lambda s: s.closeness, reverse=True
-        )
-        sure = [start for start in closer if start.closeness[:-1] > own[:-1]]
+        self._work, own = _WORK, closeness(screen.outcome)
+        starts = _distinct([s for s in starts if s.outcome.steps != screen.outcome.steps])
+        starts.sort(key=lambda start: start.closeness, reverse=True)
+        mistaken = self._like_known(screen, starts)
+        sure = [start for start in starts if start.closeness[:-1] > own[:-1]]
+        likely = [*sure[:_STARTS], *(start for start in mistaken if start not in sure)][:_STARTS]
+        closer = [start for start in starts[len(sure) :] if start.closeness > own]
         ways = (
-            self._second(_distinct([*sure, *mistaken])[:_STARTS], depth=3)
+            self._second(likely, depth=2)
             or self._pairs(screen, starts)
-            or self._second(_distinct(closer[len(sure) :])[:_STARTS], depth=1)
+            or self._second(closer[:_STARTS], depth=1)
         )
         return Repair(self._program, ways) if ways else self._with_mistake(screen, mistaken)
 
@@ -118,7 +121,8 @@ class Search:
         attempt, ways = self._attempt, list[Way]()
         if (trace := self._trials.trace(screen.check, self._suite, program)) is None:
             return []
-        self._cost = 1 + trace.steps / _LINES_PER_TRIAL + _size(screen.outcome) / _BYTES_PER_TRIAL
+        extra = trace.steps / _LINES_PER_TRIAL + _size(screen.outcome) / _BYTES_PER_TRIAL
+        self._cost = min(1 + extra, _MAX_COST)
         for mends in itertools.islice(
             rounds(attempt.exercise, attempt.function, program, trace), depth
         ):
@@ -134,7 +138,7 @@ class Search:
                 if outcome.is_clean and self._passes(candidate):
                     ways.append([(mend, candidate)])
                 else:
-                    starts.append(_Start(closeness(outcome), mend, candidate, outcome))
+                    starts.append(_Start(mend, candidate, outcome))
             if ways:
                 return [way for way in ways if len(way[0][0]) == len(ways[0][0][0])]
         return ways
@@ -163,8 +167,6 @@ class Search:
     def _pairs(self, screen: _Screen, starts: list[_Start]) -> list[Way]:
         """Try two changed tokens at once, for slips that hide each other, on half the work."""
         usable = [s for s in starts if len(s.mend) == 1 and s.mend[0].kind in _TOKENS]
-        usable = [s for s in usable if s.outcome.steps != screen.outcome.steps]
-        usable.sort(key=lambda start: start.closeness, reverse=True)
         reserve = self._work / 2
         for one, other in ((a, b) for at, b in enumerate(usable) for a in usable[:at]):
             if self._work <= reserve:
@@ -176,12 +178,17 @@ class Search:
                     return [[(first.mend, first.program), (second.mend, both)]]
         return []
 
-    def _may_be_known(self, screen: _Screen, outcome: Outcome) -> bool:
-        """Say whether a trial has passed, or has failed just as some known mistake does."""
+    def _like_known(self, screen: _Screen, starts: list[_Start]) -> list[_Start]:
+        """Pick the starts that pass the screen, or fail it just as some known mistake does."""
         name = screen.check.check.name
-        output = Behaviour.of({name: outcome}).outputs.get(name)
-        outputs = (mistake.behaviour.outputs.get(name) for mistake in self._known())
-        return outcome.is_clean or any(known and known.is_like(output) for known in outputs)
+        known = [o for mistake in self._known() if (o := mistake.behaviour.outputs.get(name))]
+        rough = {rounded(output.value) for output in known}
+
+        def is_like(outcome: Outcome) -> bool:
+            output = Behaviour.of({name: outcome}).outputs.get(name)
+            return bool(output and rounded(output.value) in rough)
+
+        return [start for start in starts if start.outcome.is_clean or is_like(start.outcome)]
 
     def _with_mistake(self, screen: _Screen, starts: list[_Start]) -> Repair | None:
         """Find the one mend after which a known mistake is left. It must spoil no check."""
@@ -202,15 +209,10 @@ def _size(outcome: Outcome) -> int:
 
 
 def _distinct(starts: list[_Start]) -> list[_Start]:
-    """Keep one of the starts that give the same replies."""
-
-    def firsts() -> Iterator[_Start]:
-        seen = set()
-        for start in starts:
-            if (
-                key := (tuple(start.outcome.steps), start.outcome.is_clean and start.mend[0].line)
-            ) not in seen:
-                seen.add(key)
-                yield start
-
-    return list(firsts())
+    """Keep the first of the starts that fail with the same replies, and a few that pass."""
+    firsts: dict[object, _Start] = {}
+    for start in starts:
+        edit = start.mend[0]
+        key = (edit.statement, edit.line) if start.outcome.is_clean else tuple(start.outcome.steps)
+        firsts.setdefault(key, start)
+    return list(firsts.values())

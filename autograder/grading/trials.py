@@ -8,6 +8,7 @@ from autograder.feedback.failure import Outcome
 from autograder.feedback.repair.candidates import Trace
 from autograder.grading.runner import Runner
 from autograder.grading.seeded_check import SeededCheck
+from autograder.grading.shortcut import Shortcut
 from autograder.grading.stand_ins import StandIns
 from autograder.grading.suite import Suite
 from autograder.sandbox.budget import Budget, unlimited
@@ -45,6 +46,7 @@ class Trials:
         self._budget = Budget(0, within=limit)
         self._in_worker: Program | None = None
         self._lost = 0
+        self._shortcuts: dict[SeededCheck, Shortcut | None] = {}
 
     def outcomes(
         self, suite: Suite, program: Program, until_failure: bool = False
@@ -72,7 +74,14 @@ class Trials:
         """Run one check. Only the statements that differ from the last trial's are run again."""
         try:
             self._put(suite, program)
-            outcome = check.run(partial(self._runner.send, budget=self._budget), remember=False)
+            send, shortcut = (
+                partial(self._runner.send, budget=self._budget),
+                self._shortcuts.get(check),
+            )
+            if shortcut and (outcome := shortcut.failed(send)):
+                return outcome
+            outcome = check.run(send, remember=False)
+            self._shortcuts[check] = shortcut or Shortcut.learnt_from(outcome)
         except WorkerLost:
             self._lose()
             return None
@@ -87,6 +96,7 @@ class Trials:
 
     def trace(self, check: SeededCheck, suite: Suite, program: Program) -> Trace | None:
         try:
+            self._shortcuts.pop(check, None)  # this program may fail at another call
             self._put(suite, program)
             self._runner.send(protocol.TRACE, self._budget)
             if self.outcome(check, suite, program) is None:
@@ -106,9 +116,8 @@ class Trials:
         self._budget.seconds = self._budget.cpu + self._budget.asleep + _TRIAL_SECONDS
         if self._in_worker is None:
             self._in_worker, self._stand_ins = Program(*self._program), self._new_stand_ins()
-            self._runner.load(
-                suite.exercise, self._in_worker, unlimited(), self._stand_ins, self._function
-            )
+            # The rules are left to `outcomes`, since watched code takes longer to compile.
+            self._runner.load(suite.exercise, self._in_worker, unlimited(), self._stand_ins)
         if self._stand_ins:
             self._stand_ins.begin_check()
         pairs = zip(self._in_worker.statements, program.statements, strict=True)

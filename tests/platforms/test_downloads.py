@@ -361,3 +361,13 @@ def test_a_roster_gives_brightspaces_students_their_usernames(tmp_path):
     rows = [["id", "identifier"], ["s1", "brightspace-11"], ["s2", "brightspace-12"]]
     term.export("csv", "--roster", write_csv(tmp_path / "roster.csv", rows))
     assert term.finals() == {"s1": "5", "s2": "2"}
+
+
+def test_brightspaces_own_export_is_a_roster_but_tells_no_namesakes_apart(tmp_path):
+    files = brightspace(11, "Student 1", NOON, {"work.py": FULL})
+    for number in (12, 13):
+        files |= brightspace(number, "Student 2", NOON, {"work.py": TWO})
+    term = Term.graded(tmp_path, files)
+    rows = [["Username", "Last Name", "First Name"], *([f"s{n}", n, "Student"] for n in "12")]
+    term.export("csv", "--roster", write_csv(tmp_path / "roster.csv", rows))
+    assert (term.finals()["s1"], term.finals()["s2"]) == ("5", "")

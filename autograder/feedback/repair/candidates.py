@@ -18,6 +18,8 @@ Mend = tuple[Edit, ...]  # what puts one slip right: an edit, or the same at par
 _MAX_CHARACTERS = 12_000  # of a statement that is edited
 _MAX_SITES = 600
 _MAX_PARALLEL = 6
+# These kinds are many and seldom right, so slow code may never get to them.
+_LATER = {"order": 1, "surplus": 1, "statement": 1, "name": 2, "brackets": 3}
 
 
 class Trace(NamedTuple):
@@ -74,4 +76,5 @@ def _mends(edits: Iterable[Edit]) -> list[Mend]:
         if not any(overlap(edit, other) for other in group):
             group.append(edit)
     parallel = (tuple(group) for group in alike.values() if 1 < len(group) <= _MAX_PARALLEL)
-    return [*((edit,) for edit in distinct), *parallel]
+    mends = [*((edit,) for edit in distinct), *parallel]
+    return sorted(mends, key=lambda mend: _LATER.get(mend[0].kind, 0))

@@ -158,7 +158,9 @@ def _constants(code: Code, node: ast.expr, value: object) -> Iterator[Edit]:
     if isinstance(value, bool):
         others = [not value]
     elif isinstance(value, int):
-        near = [n for n in (value - 1, value + 1) if n <= 3]
+        near = [
+            n for n in (value - 1, value + 1) if n <= (3 if isinstance(parent, ast.BinOp) else 5)
+        ]
         others = [*near, 1, 0, 2, -1, *[0.5] * isinstance(parent, ast.BinOp)]
     elif isinstance(value, float):
         others = [-value, 0, 1, 2, 0.5]
