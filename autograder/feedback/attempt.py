@@ -111,7 +111,7 @@ class Attempt:
         """Whether it returns, but each result is only ever an argument, or one constant."""
         if all(failure.error for failure in self.failures) and not self.share:
             return False
-        constants: dict[int, float] = {}
+        seen: dict[int, list[float]] = {}  # the entries of each of the results
         top, _, method = self.function.partition(".")
         for outcome in self.outcomes.values():
             for request, reply in outcome.steps:
@@ -134,9 +134,12 @@ class Attempt:
                         return False
                     if not result.size or any(np.array_equal(result, item) for item in given):
                         continue
-                    if (result != constants.setdefault(at, result.flat[0])).any():
+                    entries = seen.setdefault(at, [])
+                    entries.extend(result.flat[:2])
+                    if (result != entries[0]).any():
                         return False
-        return True
+        # One number alone shows no constant.
+        return all(entries[1:] or entries[0] in (0, 1) for entries in seen.values())
 
 
 def _arrays(value: Any) -> Iterator[Any]:

@@ -5,6 +5,7 @@ from functools import partial
 
 from autograder.course.errors import CannotConfine, GraderFault, ProcessLost
 from autograder.feedback.attempt import Attempt
+from autograder.feedback.repair.candidates import with_library
 from autograder.feedback.repair.slips import Repair
 from autograder.grading.repair import Search
 from autograder.grading.runner import Runner
@@ -33,7 +34,8 @@ def find_repair(
             return None
         suites = [partial(scheme.ungraded, function, number) for number in range(_SEEDS)]
         known = partial(scheme.known, function, graded=False)
-    trials = Trials(runner, function, attempt.reading.program, attempt.stand_ins, limit)
+    program = with_library(exercise, attempt.reading.program)
+    trials = Trials(runner, function, program, attempt.stand_ins, limit)
     try:
         return Search(attempt, trials, suites, known).run()
     except (ProcessLost, CannotConfine):

@@ -17,13 +17,11 @@ from autograder.feedback.failure import Outcome
 from autograder.feedback.repair.candidates import Mend, rounds
 from autograder.feedback.repair.closeness import Closeness, closeness
 from autograder.feedback.repair.code import edited, overlap
-from autograder.feedback.repair.slips import Repair
+from autograder.feedback.repair.slips import Repair, Way
 from autograder.grading.seeded_check import SeededCheck
 from autograder.grading.suite import Suite
 from autograder.grading.trials import Trials
 from autograder.worker.program import Program
-
-Way = list[tuple[Mend, Program]]
 
 _WORK = 3000  # trials of ordinary cost for one mend, and as many again for two
 _MAX_COST = 10
@@ -68,7 +66,7 @@ class Search:
         known: Callable[[], list[KnownMistake]],
     ) -> None:
         self._attempt = attempt
-        self._program = attempt.reading.program
+        self._program = trials.program
         self._trials = trials
         self._suites = suites
         self._suite = suites[0]()

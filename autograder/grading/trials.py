@@ -39,7 +39,7 @@ class Trials:
     ) -> None:
         self._runner = runner
         self._function = function
-        self._program = program
+        self.program = program
         self._new_stand_ins = stand_ins
         self._stand_ins = stand_ins()
         self._limit = limit
@@ -115,7 +115,7 @@ class Trials:
             raise Exhausted
         self._budget.seconds = self._budget.cpu + self._budget.asleep + _TRIAL_SECONDS
         if self._in_worker is None:
-            self._in_worker, self._stand_ins = Program(*self._program), self._new_stand_ins()
+            self._in_worker, self._stand_ins = Program(*self.program), self._new_stand_ins()
             # The rules are left to `outcomes`, since watched code takes longer to compile.
             self._runner.load(suite.exercise, self._in_worker, unlimited(), self._stand_ins)
         if self._stand_ins:

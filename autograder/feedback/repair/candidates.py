@@ -11,7 +11,7 @@ from autograder.feedback.repair.additions import additions, array_additions, idi
 from autograder.feedback.repair.code import Code, Edit, overlap
 from autograder.feedback.repair.swaps import swaps
 from autograder.submission.methods import definitions_of
-from autograder.worker.program import Program
+from autograder.worker.program import Program, Statement
 
 Mend = tuple[Edit, ...]  # what puts one slip right: an edit, or the same at parallel places
 
@@ -42,8 +42,19 @@ def rounds(exercise: Exercise, part: str, program: Program, trace: Trace) -> Ite
 
 
 def _library(exercise: Exercise, program: Program) -> str:
+    uses_numpy = any("numpy" in statement.source for statement in program.statements)
     uses_torch = any("torch" in statement.source for statement in program.statements)
-    return "torch" if exercise.spec.library == "torch" and uses_torch else "np"
+    return "torch" if exercise.spec.library == "torch" and (uses_torch or not uses_numpy) else "np"
+
+
+def with_library(exercise: Exercise, program: Program) -> Program:
+    """Import the library that edits may call, since a program has only what its code needs."""
+    name = _library(exercise, program)
+    source = "import torch" if name == "torch" else "import numpy as np"
+    lacking = {s.module for s in program.statements if is_students(exercise, s)}
+    lacking -= {s.module for s in program.statements if name in s.defines}
+    more = (Statement(module, source, "", None, 1, (name,), "import") for module in sorted(lacking))
+    return program._replace(statements=(*program.statements, *more))
 
 
 def _editable(exercise: Exercise, part: str, program: Program, trace: Trace) -> Iterator[Code]:

@@ -34,6 +34,8 @@ _KINDS: dict[Kind, str] = {
     "overflow": "These values are too large or too small to go into `exp` as they are.",
     "empty_slice": "This slice is empty when its end is 0.",
 }
+Way = list[tuple[Mend, Program]]  # one mend or two, each with the program after it
+
 _MAX_ALTERNATIVES = 3
 _Line = tuple[int, int]  # a statement's index, and that of a line in it
 _TOKEN_START, _TOKEN_END = re.compile(r"[\w.]*$"), re.compile(r"\w*")
@@ -41,10 +43,10 @@ _TOKEN_START, _TOKEN_END = re.compile(r"[\w.]*$"), re.compile(r"\w*")
 
 @dataclass(frozen=True)
 class Repair:
-    """`ways` are the alternatives. Each lists the programs after one mend, and then a second."""
+    """The alternative ways in which `program` can be made to pass."""
 
     program: Program
-    ways: list[list[tuple[Mend, Program]]]
+    ways: list[Way]
     mistake: KnownMistake | None = None  # what is left after the one mend
 
     @property
@@ -54,7 +56,9 @@ class Repair:
     def shown(self, with_edits: bool) -> list[Slip]:
         """List the slips. Where the ways point at different lines, name them all or none."""
         by_lines: dict[frozenset[_Line], dict[_Line, Slip]] = {}
-        for way in sorted(self.ways, key=lambda way: _size(self.program, way[-1][1])):
+        for way in sorted(
+            _without_double_negatives(self.ways), key=lambda way: _size(self.program, way[-1][1])
+        ):
             slips = _slips_of(self.program, way, with_edits)
             by_lines.setdefault(frozenset(slips), slips)
         common = frozenset.intersection(*by_lines)
@@ -69,6 +73,17 @@ class Repair:
         ]
 
 
+def _without_double_negatives(ways: list[Way]) -> list[Way]:
+    """Where a minus too many can be taken out, drop the ways that cancel it with another."""
+
+    def minus_signs(way: Way) -> int:
+        return sum(statement.source.count("-") for statement in way[-1][1].statements)
+
+    signs = [way for way in ways if way[-1][0][0].kind == "sign"]
+    fewest = min(map(minus_signs, signs), default=0)
+    return [way for way in ways if way not in signs or minus_signs(way) == fewest]
+
+
 def _size(old: Program, new: Program) -> int:
     """Count the characters that a way changes, since the smallest is the likeliest."""
     size = 0
@@ -79,9 +94,7 @@ def _size(old: Program, new: Program) -> int:
     return size
 
 
-def _slips_of(
-    program: Program, way: list[tuple[Mend, Program]], with_edits: bool
-) -> dict[_Line, Slip]:
+def _slips_of(program: Program, way: Way, with_edits: bool) -> dict[_Line, Slip]:
     """Say where a way differs from the student's code. Edits move no line, so lines correspond."""
     slips: dict[_Line, Slip] = {}
     before = program

@@ -1,0 +1,248 @@
+"""Where a wrong answer goes wrong, the situation that it fails in, and what a slip costs."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.shapes.kit import HEAD, changed, course, marker
+from tests.toy import autograder, edit, write_files
+
+RIGHT = """
+    import numpy as np
+
+    def spread(x, eps):
+        return np.sqrt(((x - x.mean(axis=0)) ** 2).mean(axis=0) + eps)
+
+    def describe(x, eps):
+        ### BEGIN SOLUTION
+        mean = x.mean(axis=0)
+        scaled = (x - mean) / spread(x, eps)
+        return scaled, mean
+        ### END SOLUTION
+
+    def crop(image, pad):
+        ### BEGIN SOLUTION
+        rows, columns = image.shape
+        return image[pad : rows - pad, pad : columns - pad]
+        ### END SOLUTION
+
+    def total(x, rate):
+        ### BEGIN SOLUTION
+        result, at = 0.0, 0
+        while at < len(x):
+            result += rate * abs(x[at])
+            at += 1
+        return result
+        ### END SOLUTION
+"""
+YAML = """
+    functions:
+      describe: {points: 10, returns: [scaled, mean]}
+      crop: {points: 10}
+      total: {points: 10, hints: [Add them up.]}
+"""
+CHECKS = '''
+@pytest.mark.parametrize("rows", [3, 5])
+def test_describe(student, reference, rng, rows):
+    """A matrix."""
+    x, eps = rng.normal(1, 1, size=(rows, 2)), rng.uniform(0.01, 0.02)
+    assert_matches(student.describe(x, eps), reference.describe(x, eps))
+
+@pytest.mark.parametrize(
+    ("shape", "pad"),
+    [
+        pytest.param((7, 7), 2, marks=pytest.mark.weight(8)),
+        pytest.param((3, 3), 0, marks=pytest.mark.situation("`pad` is 0")),
+        pytest.param((4, 6), 1, marks=pytest.mark.situation("the image is not square")),
+    ],
+)
+def test_crop(student, reference, rng, shape, pad):
+    """An image."""
+    image = rng.normal(size=shape)
+    assert_matches(student.crop(image, pad), reference.crop(image, pad))
+
+def test_total(student, reference, rng):
+    """Numbers of both signs."""
+    x, rate = rng.uniform(1, 2, 4) * [1, -1, -1, 1], rng.uniform(0.1, 0.4)
+    assert_matches(student.total(x, rate), reference.total(x, rate))
+'''
+MISTAKES = """
+    median: {replace: 'mean = x.mean(axis=0)', by: 'mean = np.median(x, 0)', message: The median.}
+    signed: {replace: 'abs(x[at])', by: 'x[at]', message: Signs cancel., credit: 5}
+"""
+MEDIAN = "mean = x.mean(axis=0)", "mean = np.sort(x, 0)[len(x) // 2]"
+
+
+def made(root, settings="slip_cost: 40"):
+    more = {"secret": {"mistakes.yaml": MISTAKES}, "public": {"test_public.py": HEAD + CHECKS}}
+    course(root, YAML, RIGHT, CHECKS, **more)
+    edit(root / "course.yaml", "title: T\n", f"title: T\n{settings}\n")
+    return root
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    return made(tmp_path_factory.mktemp("repair"))
+
+
+@pytest.fixture(scope="module")
+def mark(root):
+    with marker(root) as mark:
+        yield mark
+
+
+def slipped(*replacements):
+    """Give the source with these slips, and the lines that they are on."""
+    source, lines = changed(RIGHT, "import numpy", "import numpy"), set()
+    for old, new in replacements:
+        lines.add(source[: source.index(old)].count("\n") + 1)
+        source = changed(source, old, new)
+    return source, lines
+
+
+@pytest.mark.parametrize(
+    ("function", "old", "new"),
+    [
+        ("describe", "(x - mean)", "(x + mean)"),
+        ("describe", "+ eps)", "- eps)"),
+        ("describe", " + eps)", ")"),
+        ("describe", "(axis=0) + eps)", "(axis=0)) + eps"),
+        ("describe", "mean = x.mean(axis=0)", "mean = x.mean()"),
+        ("describe", "scaled, mean\n", "scaled, meen\n"),
+        ("describe", "return scaled, mean", "return x, x[0] * 0 + mean"),
+        ("total", "result += ", "result = "),
+        ("total", "at < len(x)", "at < len(x) - 1"),
+    ],
+)
+def test_one_slip_is_pointed_at_and_keeps_most_of_the_points(mark, function, old, new):
+    source, lines = slipped((old, new))
+    part = mark(source)[function]
+    assert lines <= {place.line for place in part.places}
+    assert part.places[0].model_dump().keys() == {"file", "cell", "line"}
+    assert (part.score, part.status != "passed") == (6, True)
+    assert "10 points, less 40% for 1 slip: 6." in mark.page and "<mark>" in mark.page
+
+
+def test_the_edit_that_is_shown_really_repairs_the_code(mark):
+    source, _ = slipped(("+ eps)", "- eps)"))
+    part = mark(source)["describe"]
+    (slip,) = part.slips
+    lines = source.split("\n")
+    assert lines[slip.line - 1][slip.start : slip.end] == "-"
+    assert any(listing.source.startswith("def spread") for listing in part.code)
+    lines[slip.line - 1] = slip.edited
+    assert mark("\n".join(lines))["describe"].status == "passed"
+
+
+def test_two_slips_are_both_found(mark):
+    source, lines = slipped(("+ eps)", "- eps)"), ("return scaled, mean", "return scaled, -mean"))
+    part = mark(source)["describe"]
+    assert ({place.line for place in part.places}, part.score) == (lines, 2)
+
+
+def test_a_slip_is_found_beside_a_known_mistake(mark):
+    assert mark(slipped(MEDIAN)[0])["describe"].diagnosis == "median"
+    source, _ = slipped(MEDIAN, ("+ eps)", "- eps)"))
+    part = mark(source)["describe"]
+    assert (part.diagnosis, [place.line for place in part.places], part.score) == ("median", [5], 2)
+
+
+def test_one_slip_at_parallel_places_counts_once_and_has_its_condition(mark):
+    part = mark(slipped(("rows - pad, pad : columns - pad", "-pad, pad:-pad"))[0])["crop"]
+    assert (part.condition, len(part.places), part.score) == ("`pad` is 0", 1, 9)
+    assert "Right, except when <code>pad</code> is 0." in mark.page
+
+
+def test_an_answer_that_fails_an_ordinary_check_has_no_condition(mark):
+    assert mark(slipped(("rows - pad,", "rows - 1,"))[0])["crop"].condition is None
+
+
+def test_a_known_mistake_is_one_slip_unless_it_has_a_credit(mark):
+    parts = mark(slipped(MEDIAN, ("abs(x[at])", "x[at]"))[0])
+    assert (parts["describe"].score, parts["total"].score) == (6, 0.5)
+
+
+@pytest.mark.parametrize("result", ["0", "rate", "x", "np.zeros(())", "np.tanh(x).prod() + 7.3"])
+def test_a_placeholder_or_another_idea_earns_nothing_and_has_no_place(mark, result):
+    part = mark(f"import numpy as np\ndef total(x, rate):\n    return {result}")["total"]
+    assert (part.score, part.places) == (0, [])
+
+
+def test_without_the_keys_only_the_checks_count_and_no_edit_is_shown(tmp_path):
+    with marker(made(tmp_path, "show_edits: false")) as mark:
+        part = mark(slipped(("(x - mean)", "(x + mean)"))[0])["describe"]
+    assert part.places and (part.score, part.arithmetic) == (0, "")
+    assert "(x - mean)" not in mark.page + mark.result.model_dump_json()
+
+
+def test_check_shows_the_place_as_its_last_hint_and_never_the_edit(root, tmp_path):
+    write_files(tmp_path, {"ex.py": slipped(("result += ", "result = "))[0]})
+    first, last = (
+        autograder("check", "ex.py", "--hints", n, "--course", root, cwd=tmp_path).stdout
+        for n in (1, 2)
+    )
+    assert "Hint 1 of 2" in first and "Line 23" not in first
+    assert "Line 23: An assignment" in last and "result +=" not in last
+
+
+def test_marks_and_places_are_the_same_with_two_jobs_on_a_busy_machine(root, tmp_path):
+    slips = [("(x - mean)", "(x + mean)"), ("(x - mean)", "(mean + x)"), ("rate * ", "")]
+    files = {f"class/s{n}.py": slipped(slip)[0] for n, slip in enumerate(slips)}
+    write_files(tmp_path, files | {"class/s3.py": slipped(slips[0], ("+ eps)", "* eps)"))[0]})
+
+    def graded(jobs):
+        out = tmp_path / str(jobs)
+        autograder("grade", "hw", tmp_path / "class", "--out", out, "--jobs", jobs, cwd=root)
+        return [json.loads(p.read_text()) for p in sorted(out.glob("students/*/result.json"))]
+
+    calm = graded(1)
+    busy = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(2)]
+    try:
+        assert graded(2) == calm and [result["score"] for result in calm[:3]] == [26] * 3
+    finally:
+        for process in busy:
+            process.kill()
+            process.wait()
+
+    report = (tmp_path / "1/report.html").read_text()
+    group = calm[0]["exercises"][0]["parts"][0]["group"]
+    assert "<b>2 students</b>" in report and "(x - mean)" in report
+    own = made(tmp_path / "course")
+    autograder("adopt", tmp_path / "1", group, "adds_the_mean", "--course", own)
+    assert "#   scaled = (x - mean)" in (own / "solutions/ex/adopted_adds_the_mean.py").read_text()
+
+
+def test_verify_holds_the_weights_and_what_a_placeholder_earns(tmp_path):
+    root = made(tmp_path)
+    situation = 'pytest.mark.situation("`pad` is 0")'
+    edit(root / "solutions/ex/test_hidden.py", situation, f"[{situation}, pytest.mark.weight(9)]")
+    said = autograder("verify", "--seeds", 1, cwd=root).stdout
+    assert "weighs less than the checks for “`pad` is 0”" in said
+    assert "`crop` earns 5 of 10 for returning its argument 1" in said
+    assert "Faults: 2." in said
+
+
+def test_a_nan_from_an_underflow_is_not_taken_for_a_known_overflow(tmp_path):
+    reference = """
+        import numpy as np
+        def share(z):
+            ### BEGIN SOLUTION
+            e = np.exp(z - z.max(axis=1, keepdims=True))
+            return (e / e.sum(axis=1, keepdims=True))[:, 0].sum()
+            ### END SOLUTION
+    """
+    check = '''
+        def test_share(student, reference, rng):
+            """Rows that are far apart."""
+            z = rng.normal(size=(2, 3)) + [[0], [2000]]
+            assert_matches(student.share(z), reference.share(z))
+    '''
+    shift = " - z.max(axis=1, keepdims=True)"
+    mistakes = {"mistakes.yaml": f"no_shift: {{replace: '{shift}', message: It overflows.}}"}
+    root = course(tmp_path, "functions: {share: {points: 1}}", reference, check, secret=mistakes)
+    with marker(root) as mark:
+        assert mark(changed(reference, shift, " * 1"))["share"].diagnosis == "no_shift"
+        part = mark(changed(reference, shift, " - z.max()"))["share"]
+    assert part.diagnosis is None and part.places
