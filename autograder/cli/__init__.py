@@ -19,6 +19,7 @@ COMMANDS = (
     "export",
     "marks",
     "similarity",
+    "viva",
     "adopt",
     "release",
     "nbgrader",

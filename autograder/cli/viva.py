@@ -1,0 +1,96 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.progress import MofNCompleteColumn, Progress
+
+from autograder.cli.common import (
+    JobsOption,
+    SeedOption,
+    UnconfinedOption,
+    console,
+    error_console,
+)
+from autograder.course.errors import UserError
+from autograder.feedback.reports.text import printable
+
+
+def command(
+    run: Annotated[Path, typer.Argument(help="The folder that `grade` wrote.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the pages and the key go.")],
+    sample: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Draw this many students by the seed.")
+    ] = None,
+    student: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="Make this student's page. Repeatable.")
+    ] = None,
+    submissions: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="The graded work, if it has moved.")
+    ] = None,
+    course_dir: Annotated[
+        Path | None, typer.Option("--course", metavar="DIR", help="The course, if it has moved.")
+    ] = None,
+    seed: SeedOption = None,
+    jobs: JobsOption = None,
+    unconfined: UnconfinedOption = False,
+) -> None:
+    """Write a page of oral questions from each student's own code, and a key."""
+    from autograder.feedback.reports.wording import some_of
+    from autograder.gradebook.graded_run import course_of
+    from autograder.grading.engine import Engine, best_confinement
+    from autograder.grading.folder import RunFolder
+    from autograder.platforms.uploads import open_uploads
+    from autograder.viva.pages import KEY, SHEET, write_pages
+    from autograder.viva.run import choose, set_papers
+
+    folder = RunFolder(run)
+    info, course = folder.info(), course_of(folder, course_dir)
+    if not info.finished:
+        raise UserError(f"Grading into {run} was cut short. Run `grade` again first.")
+    source = _source(submissions, info.submissions, out)
+    assignment, seed = course.assignment(info.assignment), seed or course.seed()
+    results = choose(list(folder.results()), student or (), sample, seed)
+    secrets = [path.resolve() for path in (course.root, run, source, out) if path.exists()]
+    confinement = "unconfined" if unconfined else best_confinement()
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    is_one_file = source.suffix.lower() in (".py", ".ipynb")
+    with (
+        open_uploads(
+            source,
+            run,
+            assignment.id,
+            assignment.exercises,
+            [result.student for result in results] * is_one_file,
+            course.spec.timezone,
+        ) as uploads,
+        Engine(course.root, confinement, secrets, jobs) as engine,
+        Progress(*columns, console=error_console, refresh_per_second=4) as progress,
+    ):
+        bar = progress.add_task("Setting questions", total=len(results))
+        by_id = {upload.student: upload for upload in uploads}
+        papers = set_papers(assignment, results, by_id, seed, engine, lambda: progress.advance(bar))
+    made = sum(bool(paper.questions) for paper in papers)
+    gaps: dict[str, list[str]] = {}
+    for paper in (paper for paper in papers if paper.gaps):
+        extent = "Part of a page" if paper.questions else "No page"
+        gaps.setdefault(f"{extent}. {' '.join(paper.gaps)}", []).append(paper.student)
+    for why, students in gaps.items():
+        console.print(printable(f"{some_of(students, 10)}: {why}"), soft_wrap=True)
+    if not made:
+        raise UserError("No page could be made, so nothing was written.")
+    write_pages(assignment, papers, out)
+    console.print(f"Pages: {made}, for {len(papers)} chosen.")
+    console.print(printable(f"The answers: {out / KEY}"), soft_wrap=True)
+    marks = course.root / "marks" / assignment.id
+    console.print(printable(f"Fill in {out / SHEET}, and put it into {marks}"), soft_wrap=True)
+
+
+def _source(given: Path | None, recorded: str, out: Path) -> Path:
+    """Find the submissions, since a run keeps no copy of them."""
+    source = given or (Path(recorded) if recorded else None)
+    if source is None or not source.exists():
+        where = f"are not in {source}" if source else "are not recorded in this run"
+        raise UserError(f"The submissions {where}. Give their folder or zip with --submissions.")
+    if out.resolve().is_relative_to(source.resolve()):
+        raise UserError(f"{out} is among the submissions. Give --out a folder outside {source}.")
+    return source
