@@ -16,6 +16,7 @@ from autograder.viva.excerpts import excerpt, span_of
 from autograder.viva.inputs import is_finite
 from autograder.viva.paper import Line, Paper, Question, squeezed
 from autograder.viva.passing import Passing, results
+from autograder.worker import protocol
 from autograder.worker.program import Program, under_header
 
 # These leave no mark of their own on a line, as `pass` or a new pair of brackets would.
@@ -25,7 +26,6 @@ _KINDS: tuple[Kind, ...] = (
 )  # fmt: skip
 _MAX_TRIALS = 40
 _MAX_REMOVED = 16  # characters
-_MAX_ROWS = 26
 _ROWS_FOR_A_CALL = 6
 _CLEARLY = Tolerance(rtol=0.01, atol=0.001)
 
@@ -33,7 +33,7 @@ _CLEARLY = Tolerance(rtol=0.01, atol=0.001)
 def plant_bug(own: Passing, paper: Paper, trials: Trials, rng: random.Random) -> Question | None:
     exercise, name = own.exercise, own.name
     before = excerpt(own.program, name, exercise.owners)
-    if Question(name, before).rows > min(_MAX_ROWS, paper.room - _ROWS_FOR_A_CALL):
+    if Question(name, before).rows > paper.room - _ROWS_FOR_A_CALL:
         return None
     for edit in _edits(own, trials, rng)[:_MAX_TRIALS]:
         program = edited(own.program, [edit])
@@ -66,11 +66,21 @@ def _edits(own: Passing, trials: Trials, rng: random.Random) -> list[Edit]:
     edits = [
         edit
         for node in code.sites()
+        if not _is_in_table(code, node)
         for edit in swaps(code, node)
         if edit.kind in _KINDS and edit.end - edit.start - len(edit.text) <= _MAX_REMOVED
+        if not isinstance(node, ast.Assign)  # `x *= f(x)` for `x = f(x)` is nobody's mistake
     ]
     counts = Counter(edit.kind for edit in edits)
     return sorted(edits, key=lambda edit: rng.expovariate(1 / counts[edit.kind]))
+
+
+def _is_in_table(code: Code, node: ast.AST) -> bool:
+    """Say whether a node is a number in a written-out list. Nobody knows those by heart."""
+    while isinstance(node, ast.Constant | ast.UnaryOp):
+        if isinstance(node := code.parent[node], ast.List):
+            return True
+    return False
 
 
 def _changed_line(before: list[Line], after: list[Line]) -> int | None:
@@ -125,7 +135,7 @@ def _differences(own: Passing, old: Outcome, new: Outcome) -> Iterator[list[tupl
     if not new.failure:
         return
     for (request, one), (same, other) in zip(old.steps, new.steps, strict=False):
-        if request != same or one[:1] != other[:1] or one == other:
+        if request != same or not one[:1] == other[:1] == protocol.VALUE:
             continue
         right, wrong = (results(own.exercise, request, reply) for reply in (one, other))
         for label, value in right.items():

@@ -6,6 +6,7 @@ entries, sorted order, labels, probabilities, and which of two numbers is the la
 
 import itertools
 import math
+import operator
 import random
 import sys
 from collections.abc import Iterator
@@ -52,12 +53,27 @@ def varied(call: Call, rng: random.Random) -> Call | None:
         new = _Draw(rng, keeps_integers=_has_array(old)).like(old)
     except _Unsafe:
         return None
-    numbers = [pair for pair in zip(old, new, strict=True) if type(pair[0]) in (int, float)]
-    if any(a < b and c >= d for (a, c), (b, d) in itertools.permutations(numbers, 2)):
+    if not _order_of(old) <= _order_of(new):
         return None
     count = len(call.args)
     kwargs = dict(zip(call.kwargs or {}, new[count:], strict=True))
     return call._replace(args=new[:count], kwargs=kwargs)
+
+
+def _order_of(arguments: tuple[Any, ...]) -> set[tuple[int, str, int]]:
+    """Say which arguments lie wholly below which others, as `low` does below `high`."""
+    numbers = {
+        at: found
+        for at, value in enumerate(arguments)
+        if not _has_array(value)
+        if (found := [leaf for leaf in leaves(value) if type(leaf) in (int, float)])
+    }
+    return {
+        (one, sign, other)
+        for one, other in itertools.permutations(numbers, 2)
+        for sign, holds in (("<", operator.lt), ("<=", operator.le))
+        if holds(max(numbers[one]), min(numbers[other]))
+    }
 
 
 class _Unsafe(Exception):

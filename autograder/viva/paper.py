@@ -3,7 +3,7 @@
 import difflib
 import math
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -12,7 +12,7 @@ from autograder.feedback.reports.text import printable
 Kind = Literal["bug", "call", "slip"]
 
 # So much code and so many values fit on A4 and on Letter, as templates/viva.css sets them.
-ROWS, COLUMNS = 40, 92
+ROWS, COLUMNS, _LABEL_COLUMNS = 36, 96, 32
 _ALIKE = 0.8
 
 
@@ -36,8 +36,10 @@ class Question:
 
     @property
     def rows(self) -> int:
-        values = (f"{name:<28}{row}" for name, v in self.given.items() for row in v.split("\n"))
-        return rows_of([*(line.text for line in self.code), *values])
+        return sum(_rows(line.text, COLUMNS) for line in self.code) + sum(
+            max(_rows(name, _LABEL_COLUMNS), _rows(value, COLUMNS - _LABEL_COLUMNS))
+            for name, value in self.given.items()
+        )
 
 
 @dataclass
@@ -58,13 +60,10 @@ class Paper:
         )
 
 
-def rows_of(texts: Iterable[str]) -> int:
-    """Count the printed rows that these lines take, since a long one wraps."""
-    widths = (
-        sum(1 + (unicodedata.east_asian_width(sign) in "WF") for sign in printable(text))
-        for text in texts
-    )
-    return sum(max(1, math.ceil(width / COLUMNS)) for width in widths)
+def _rows(text: str, columns: int) -> int:
+    """Count the printed rows that a line takes, since a long one wraps."""
+    width = sum(1 + (unicodedata.east_asian_width(sign) in "WF") for sign in printable(text))
+    return math.ceil(width / columns)
 
 
 def squeezed(text: str) -> str:

@@ -58,7 +58,7 @@ def set_papers(
             if not libraries:
                 why = "The assignment marks no functions. An imported notebook has only cells."
             elif result.student not in uploads:
-                why = "Their work is not among the submissions."
+                why = "Their work is not among the submissions. Give its place with --submissions."
             else:
                 files = read_files(uploads[result.student].paths, collects=assignment.collects)
                 if files.receipt == result.receipt:

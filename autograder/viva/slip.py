@@ -2,7 +2,7 @@
 
 from autograder.course.model import Exercise
 from autograder.course.result import PartResult
-from autograder.feedback.reports.wording import slip_texts
+from autograder.feedback.reports.wording import slip_texts, slips_caption
 from autograder.viva.excerpts import excerpt
 from autograder.viva.paper import Line, Question
 from autograder.worker.program import Program, place
@@ -22,13 +22,13 @@ def ask_about_slip(exercise: Exercise, part: PartResult, program: Program) -> Qu
         code = _around_marks(code, reach=max(1, (_MAX_ROWS // marked - 3) // 2))
     if not (marked or part.diagnosis) or Question(part.function, code).rows > _MAX_ROWS:
         return None
-    task = "Find the line at fault, say what is wrong with it"
+    task = "Show where it goes wrong, say why"
     if marked:
         task = f"Say what is wrong {'with the marked line' if marked == 1 else 'at the marks'}"
     answer = []
     for text in slip_texts(part):
         answer.append(("handed in", "".join(text.line)))
-        answer += [("put right", text.edited)] * bool(text.edited)
+        answer += [("edited", text.edited)] * bool(text.edited)
     remarks = [
         f"At `{text.line[1]}`:{text.heading.rpartition(':')[2]}" for text in slip_texts(part)
     ]
@@ -37,9 +37,12 @@ def ask_about_slip(exercise: Exercise, part: PartResult, program: Program) -> Qu
         code,
         f"This is your `{part.function}` as you handed it in, and it lost marks. {task}, and how "
         "you would put it right.",
-        remark=" ".join([*remarks, part.message]),
+        remark=" ".join([*remarks, slips_caption(part), part.message]),
         answer=answer,
-        secrets=[slip.edited for slip in part.slips if slip.edited],
+        secrets=[  # a line that is much like a marked one may be its right form
+            *(line.text for line in code if line.marked),
+            *(slip.edited for slip in part.slips if slip.edited),
+        ],
     )
 
 
