@@ -1,6 +1,7 @@
 """Plants a small bug in a passing function, and proves that it changes the result."""
 
 import ast
+import math
 import random
 from collections import Counter
 from collections.abc import Iterator
@@ -69,7 +70,7 @@ def _edits(own: Passing, trials: Trials, rng: random.Random) -> list[Edit]:
         if not _is_in_table(code, node)
         for edit in swaps(code, node)
         if edit.kind in _KINDS and edit.end - edit.start - len(edit.text) <= _MAX_REMOVED
-        if not isinstance(node, ast.Assign)  # `x *= f(x)` for `x = f(x)` is nobody's mistake
+        if edit.text != "**" and not isinstance(node, ast.Assign)  # nobody slips into `**` or `*=`
     ]
     counts = Counter(edit.kind for edit in edits)
     return sorted(edits, key=lambda edit: rng.expovariate(1 / counts[edit.kind]))
@@ -92,10 +93,13 @@ def _changed_line(before: list[Line], after: list[Line]) -> int | None:
     return None if any(old in squeezed(line.text) for line in after) else changed[0]
 
 
-def _oddities(program: Program, part: str) -> int:
-    """Count what nobody would write, such as `x - x` or `x * 1`. Anyone can spot those."""
-    tree, count = parse(under_header(program.definition(part).source)), 0
-    for node in ast.walk(tree) if isinstance(tree, ast.Module) else ():
+def _oddities(program: Program, part: str) -> float:
+    """Count what nobody would write, such as `x - x`, `x * 1` or `(x)`. Anyone can spot those."""
+    source = under_header(program.definition(part).source)
+    if not isinstance(tree := parse(source), ast.Module):
+        return math.inf
+    count = source.count("(") - ast.unparse(tree).count("(")
+    for node in ast.walk(tree):
         match node:
             case ast.BinOp(left, ast.Add() | ast.Sub(), right):
                 count += len({ast.unparse(left), ast.unparse(right), "0"}) < 3

@@ -126,10 +126,11 @@ def _run(
 
 
 def _is_guessable(answer: dict[str, Any], arguments: dict[str, Any]) -> bool:
-    """Say whether most of an answer is 0 or 1, or all of it can be copied from the arguments."""
+    """Say whether most of an answer is 0 or ±1, or it repeats one value or the arguments'."""
     found = list(leaves(answer))
-    plain = sum(leaf in (0, 1) for leaf in found)
-    return 2 * plain > len(found) or {*found} <= {0, *leaves(arguments)}
+    plain = sum(leaf in (-1, 0, 1) for leaf in found)
+    is_flat = len({*found}) == 1 < len(found)
+    return 2 * plain > len(found) or is_flat or {*found} <= {0, *leaves(arguments)}
 
 
 def _question(

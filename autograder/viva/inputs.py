@@ -17,7 +17,7 @@ import numpy as np
 from autograder.worker import wire
 from autograder.worker.protocol import Call
 
-_FRACTIONS, _WHOLES = (0.1, 0.2, 0.25, 0.5), (1.0, 2.0, 3.0, 4.0, 5.0)
+_FRACTIONS, _WHOLES = (0.1, 0.2, 0.25, 0.5), (1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0)
 
 
 def leaves(value: Any) -> Iterator[Any]:

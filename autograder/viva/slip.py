@@ -29,6 +29,7 @@ def ask_about_slip(exercise: Exercise, part: PartResult, program: Program) -> Qu
     for text in slip_texts(part):
         answer.append(("handed in", "".join(text.line)))
         answer += [("edited", text.edited)] * bool(text.edited)
+    said = f"The diagnosis: {part.message}" if part.diagnosis else part.message
     remarks = [
         f"At `{text.line[1]}`:{text.heading.rpartition(':')[2]}" for text in slip_texts(part)
     ]
@@ -37,7 +38,7 @@ def ask_about_slip(exercise: Exercise, part: PartResult, program: Program) -> Qu
         code,
         f"This is your `{part.function}` as you handed it in, and it lost marks. {task}, and how "
         "you would put it right.",
-        remark=" ".join([*remarks, slips_caption(part), part.message]),
+        remark=" ".join([*remarks, slips_caption(part), said]),
         answer=answer,
         secrets=[  # a line that is much like a marked one may be its right form
             *(line.text for line in code if line.marked),
