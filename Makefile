@@ -19,6 +19,7 @@ quick: compiled
 test: lint compiled
 	$(BIN)/pytest -q -n 2 --dist loadfile
 	$(BIN)/autograder verify
+	$(BIN)/autograder verify --course examples/course --seeds 1
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -13,7 +13,7 @@ _README = """\
 
 {subtitle}
 
-Work in the notebook or in the `.py` files. Both are marked alike.
+Work in the notebook or in the `.py` files. Both are marked alike.{packages}
 
 | File | Is |
 |---|---|
@@ -33,7 +33,8 @@ python -m pip install -r requirements.txt
 ```
 
 For the notebook, also run `python -m pip install notebook`, then `jupyter notebook {id}.ipynb`.
-In Colab, install nothing: open the notebook, and upload the `.whl` file in the Files panel.
+In Colab, install nothing: open the notebook, and upload the `.whl` file in the Files panel.\
+{uploads}
 
 ## Work
 
@@ -43,8 +44,7 @@ In Colab, install nothing: open the notebook, and upload the `.whl` file in the 
 | `autograder check {exercise}` | Checks one exercise. A function's or a file's name works too |
 | `autograder check --hint` | Adds a hint. `--hints 2` adds two |
 | `autograder check --watch` | Checks again whenever you save |
-| `python {exercise}.py` | Runs an exercise's experiment |
-
+{experiment}
 Marks come from further checks, on other inputs. They demand only what the text says.
 
 ## Hand in
@@ -59,6 +59,7 @@ Your feedback repeats the receipt, so you can see that the same work was marked.
 
 
 def readme(course: Course, assignment: Assignment) -> str:
+    shown = next((item.id for item in assignment.exercises if item.experiment), None)
     return _README.format(
         title=assignment.spec.title,
         subtitle=parts.subtitle(course, assignment),
@@ -66,6 +67,9 @@ def readme(course: Course, assignment: Assignment) -> str:
         files=", ".join(f"`{exercise.id}.py`" for exercise in assignment.exercises),
         wheel=wheel_name(assignment),
         exercise=assignment.exercises[0].id,
+        experiment=f"| `python {shown}.py` | Runs an exercise's experiment |\n" if shown else "",
+        packages=parts.packages_note(assignment),
+        uploads=parts.uploads_note(assignment),
     )
 
 

@@ -17,8 +17,14 @@ from autograder.course.schema import QuizSpec
 from autograder.course.source import definitions_in, parse_source
 from autograder.grading.quiz import wanted_answer
 
-# This matches code, which is left alone, or a picture's opening and its local path.
-_PICTURE = re.compile(r"```[\s\S]*?```|`[^`\n]*`|(!\[[^\]]*\]\()(?!\w+:)(<[^>]+>|[^)\s]+)")
+# Each of these patterns also matches code, with no group, so that code is left alone.
+_CODE = r"```[\s\S]*?```|`[^`\n]*`"
+_IMG_TAG = re.compile(rf"""(?i){_CODE}|<img\s[^>]*?\bsrc=["']?((?<=["'])[^"']+|[^\s>]+)[^>]*>""")
+# The groups are a picture's opening, as in `![a plot](` or `[plot]: `, and its local path.
+_PICTURE = re.compile(
+    rf"(?im){_CODE}|(!\[[^\]]*\]\(|^\[[^\]]+\]: *(?=.*\.(?:png|jpe?g|svg|gif)\b))"
+    r"(?!<?\w+:)(<[^>]+>|[^)\s]+)"
+)
 _PICTURE_BYTES = 5_000_000
 
 
@@ -38,7 +44,7 @@ def starter_pieces(exercise: Exercise) -> list[Piece]:
             f"{exercise.public_dir}: the starter does not define `{name}`. Add it at the top level."
         )
     if exercise.is_package:
-        return [Piece(None, _imports(exercise)), *(Piece(name, "") for name in wanted)]
+        return [Piece(None, _imports(exercise, wanted)), *(Piece(name, "") for name in wanted)]
     lines = exercise.starter.split("\n")
     pieces: list[Piece] = []
     taken = previous_end = 0
@@ -54,13 +60,28 @@ def starter_pieces(exercise: Exercise) -> list[Piece]:
     return [Piece(name, source.strip("\n")) for name, source in pieces if source.strip()]
 
 
-def _imports(exercise: Exercise) -> str:
+def _imports(exercise: Exercise, wanted: tuple[str, ...]) -> str:
     lines = []
     for path, text in exercise.starter_files.items():
         module = path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
-        if names := [name for name in definitions_in(ast.parse(text)) if name in exercise.owners]:
+        if names := [name for name in definitions_in(ast.parse(text)) if name in wanted]:
             lines.append(f"from {module} import {', '.join(names)}")
     return "\n".join(lines)
+
+
+def _without_img_tags(text: str) -> str:
+    """Write each <img> as Markdown, since the handout's page shows HTML as text."""
+
+    def as_markdown(tag: re.Match[str]) -> str:
+        alt = re.search(r"""\balt=["']([^"'\]]*)""", tag[0])
+        return f"![{alt[1] if alt else ''}](<{tag[1]}>)" if tag[1] else tag[0]
+
+    return _IMG_TAG.sub(as_markdown, text)
+
+
+def local_pictures(text: str) -> list[str]:
+    """List the paths of the pictures that some Markdown shows."""
+    return [link[2].strip("<>") for link in _PICTURE.finditer(_without_img_tags(text)) if link[1]]
 
 
 def statement_with_pictures(exercise: Exercise) -> str:
@@ -69,20 +90,18 @@ def statement_with_pictures(exercise: Exercise) -> str:
     def embedded(link: re.Match[str]) -> str:
         if link[1] is None:
             return link[0]
-        path, where = (
-            exercise.public_dir / unquote(link[2].strip("<>")),
-            exercise.public_dir / "statement.md",
-        )
+        name = unquote(link[2].strip("<>"))
+        path, where = exercise.public_dir / name, exercise.public_dir / "statement.md"
         kind = mimetypes.guess_type(path.name)[0] or ""
         if not (path.is_file() and path.resolve().is_relative_to(exercise.course_root)):
-            raise UserError(f"{where} shows {link[2]}, which is not in {exercise.public_dir}.")
+            raise UserError(f"{where} shows {name}, which is not in {exercise.public_dir}.")
         if path.resolve().is_relative_to((exercise.course_root / "solutions").resolve()):
-            raise UserError(f"{where} shows {link[2]} from solutions/, which no student may see.")
+            raise UserError(f"{where} shows {name} from solutions/, which no student may see.")
         if not kind.startswith("image/") or path.stat().st_size > _PICTURE_BYTES:
-            raise UserError(f"{where}: save {link[2]} as a PNG, JPEG or SVG of at most 5 MB.")
+            raise UserError(f"{where}: save {name} as a PNG, JPEG or SVG of at most 5 MB.")
         return f"{link[1]}data:{kind};base64,{base64.b64encode(path.read_bytes()).decode()}"
 
-    return _PICTURE.sub(embedded, exercise.statement)
+    return _PICTURE.sub(embedded, _without_img_tags(exercise.statement))
 
 
 def statement_sections(exercise: Exercise) -> list[str]:
@@ -152,6 +171,22 @@ def subtitle(course: Course, assignment: Assignment) -> str:
         local = due.astimezone(ZoneInfo(course.spec.timezone)) if due.tzinfo else due
         text += f" Due {local:%Y-%m-%d %H:%M} ({course.spec.timezone})."
     return text
+
+
+def packages_note(assignment: Assignment) -> str:
+    """Say which answers are written in a package's files, whichever way the student works."""
+    names = [f"`{n}`" for e in assignment.exercises if e.is_package for n in e.starter_files]
+    text = (
+        f"\n\nWrite the code of {', '.join(names)} in those files, save them, and hand them in too."
+    )
+    return text if names else ""
+
+
+def uploads_note(assignment: Assignment) -> str:
+    """Name what else must lie beside the notebook."""
+    packages = (name for e in assignment.exercises if e.is_package for name in e.starter_files)
+    tops = sorted({"".join(name.partition("/")[:2]) for name in (*assignment.provided, *packages)})
+    return f" Do the same with {', '.join(f'`{top}`' for top in tops)}." if tops else ""
 
 
 def quiz_text(name: str, question: QuizSpec) -> str:

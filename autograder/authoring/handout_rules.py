@@ -1,6 +1,7 @@
 """Words an exercise's rules and files for the handout, so that no statement has to repeat them."""
 
 from collections.abc import Iterable, Iterator
+from pathlib import PurePosixPath
 
 from autograder.course.model import Exercise
 from autograder.course.schema import FunctionSpec
@@ -11,8 +12,8 @@ def rules_of(exercise: Exercise) -> list[str]:
     spec, sentences = exercise.spec, []
     if exercise.is_package:
         sentences.append(f"Write your code in {_listed(exercise.starter_files, 'and')}.")
-    if spec.provides:
-        provided = _listed(spec.provides, "and")
+    if any(_provided(exercise)):
+        provided = _listed(_provided(exercise), "and")
         sentences.append(f"The grader has its own copy of {provided}, so change nothing there.")
     if spec.collects:
         sentences.append(f"Hand in {_listed(spec.collects, 'and')} with your code.")
@@ -23,6 +24,17 @@ def rules_of(exercise: Exercise) -> list[str]:
         for rule in _own_rules(function):
             alike.setdefault(rule, []).append(name)
     return sentences + [f"{_listed(names, 'and')} {rule}." for rule, names in alike.items()]
+
+
+def _provided(exercise: Exercise) -> Iterator[str]:
+    """Name what is provided. A folder that also holds the student's files is named file by file."""
+    for entry in exercise.spec.provides:
+        inside = f"{PurePosixPath(entry)}/"
+        if any(name.startswith(inside) for name in exercise.starter_files):
+            files = exercise.provided.items()
+            yield from (n for n, path in files if n.startswith(inside) and path.stat().st_size)
+        else:
+            yield entry
 
 
 def _own_rules(function: FunctionSpec) -> Iterator[str]:

@@ -5,6 +5,7 @@ import builtins
 import pkgutil
 from collections.abc import Iterator
 
+from autograder.authoring.handout_faults import handout_faults
 from autograder.authoring.handout_parts import statement_with_pictures
 from autograder.course.model import Exercise
 from autograder.course.source import definitions_in, owner, parse_source, signatures_in
@@ -15,7 +16,14 @@ from autograder.grading.quiz import read_key, understood
 def static_faults(exercise: Exercise) -> Iterator[str]:
     spec = exercise.spec
     statement_with_pictures(exercise)
+    yield from handout_faults(exercise)
     yield from _part_faults(exercise) if spec.checked else ()
+    for path in exercise.secret_dir.glob("*.yml"):
+        if path.stem in ("mistakes", "equivalent"):
+            yield f"{path.name} is not read. Name it {path.stem}.yaml."
+    for name in spec.collects:
+        if name not in exercise.reference_collected:
+            yield f"The reference needs its own `{name}`: put one in solutions/{exercise.id}/."
     for id_ in spec.prerequisites:
         if not (exercise.public_dir.parent / id_ / "exercise.yaml").is_file():
             yield f"`prerequisites` lists `{id_}`, which is not an exercise."
@@ -41,11 +49,11 @@ def _part_faults(exercise: Exercise) -> Iterator[str]:
     for name, function in spec.checked.items():
         parameters = exercise.signatures.get(name)
         if name not in exercise.definitions:
-            yield f"`{name}` is in exercise.yaml, but starter.py does not define it."
+            yield f"`{name}` is in exercise.yaml, but the starter does not define it."
         elif (parameters is None) != (name in spec.variables):
             yield f"List `{name}` under `{'variables' if parameters is None else 'functions'}`."
         elif reference.get(name) != parameters:
-            yield f"`{name}` must have the same parameters in reference.py as in starter.py."
+            yield f"`{name}` must have the same parameters in the reference as in the starter."
         elif function.curve and function.curve not in (parameters or ()):
             yield f"`functions.{name}.curve` must be one of: {', '.join(parameters or ())}."
         if function.once and (name in exercise.classes or name != owner(name)):
@@ -64,12 +72,14 @@ def _part_faults(exercise: Exercise) -> Iterator[str]:
             and not (name.endswith("__") and owner(name) in exercise.owners)
         ):
             yield (
-                f"starter.py leaves `{name}` to the student, but exercise.yaml gives it no points."
+                f"The starter leaves `{name}` to the student, but exercise.yaml gives it no points."
             )
     ruled = (name for item in spec.checked.values() for name in (*item.forbid, *item.must_call))
     for name in dict.fromkeys([*spec.forbid, *ruled]):
         if not _exists(exercise, name):
             yield f"A rule names `{name}`, which is not installed, provided or in the starter."
+            if name.partition(".")[0] in ("np", "nn", "F"):
+                yield "A rule takes a full name, such as `numpy.sum` or `torch.nn.Linear`."
 
 
 def _exists(exercise: Exercise, name: str) -> bool:

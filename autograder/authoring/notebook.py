@@ -47,14 +47,15 @@ _OPENING = """\
 {contents}
 
 Run the cell below first. Then, for each function, replace `raise NotImplementedError` with your
-answer, run that cell, and run the `check` under it. You may add cells and helpers anywhere.
+answer, run that cell, and run the `check` under it. You may add cells and helpers anywhere.\
+{packages}
 
 - `check("{function}", hint=True)` adds a hint, and `hint=2` a second one.
 - `check("{exercise}")` checks a whole exercise, and `check()` everything.
 - Marks come from further checks, on other inputs. They demand only what the text says.
 
 Keep `{wheel}` in the same folder as this notebook. In Colab, upload it in the
-Files panel on the left."""
+Files panel on the left.{uploads}"""
 
 _SETUP = """\
 import glob
@@ -103,6 +104,8 @@ def build_notebook(
         function=next((part for item in assignment.exercises for part in item.points), first.id),
         exercise=first.id,
         wheel=wheel,
+        packages=parts.packages_note(assignment),
+        uploads=parts.uploads_note(assignment),
     )
     # The notebook finds its wheel by a pattern, since a browser may add " (1)" to the name.
     pattern = f"dl_autograder-*-{build_tag(assignment)}-*.whl"

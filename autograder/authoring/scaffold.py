@@ -11,7 +11,7 @@ from autograder.course.errors import UserError
 
 SAMPLE_ID = "leaky_relu"
 # The template's own code uses these names, so its function cannot.
-_RESERVED = {"np", "plt", "reference", "mistake"}
+_RESERVED = {"np", "reference"}
 
 
 def init_course(root: Path) -> None:

@@ -15,6 +15,6 @@ def command(
     for path in new_exercise(course.root, id_):
         console.print(f"Wrote {path.relative_to(course.root)}")
     console.print(
-        f"Edit these, run `autograder verify --update {id_}`, "
+        f"Edit these, run `autograder verify {id_}`, "
         f"and list `{id_}` under an assignment in course.yaml."
     )

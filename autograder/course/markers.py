@@ -15,19 +15,32 @@ from autograder.course.errors import UserError
 from autograder.course.source import definitions_in, parse_source
 
 _MARKER = re.compile(r"\s*#[#\s]*(begin|end)[ _-]*solution\b.*", re.IGNORECASE)
+_NO_ANSWER = re.compile(r"\s*(pass|\.\.\.|raise NotImplementedError.*)?\s*(#.*)?")
 
 
 def has_markers(source: str) -> bool:
     return any(map(_MARKER.match, source.split("\n")))
 
 
+def marked_answer(source: str) -> int | None:
+    """Give the number of the first line of code that stands between markers, if there is any."""
+    inside = False
+    for number, line in enumerate(source.split("\n"), 1):
+        if found := _MARKER.match(line):
+            inside = found[1].upper() == "BEGIN"
+        elif inside and not _NO_ANSWER.fullmatch(line):
+            return number
+    return None
+
+
 def starter_from(path: Path, source: str, parts: Collection[str]) -> str:
     """Leave the solutions out. A part with no marker is refused, since it would be handed out."""
     lines, tree = source.split("\n"), parse_source(path, source)
     regions, definitions = _regions(path, lines), definitions_in(tree)
+    filled = [(a, b) for a, b in regions if marked_answer("\n".join(lines[a - 1 : b]))]
     for name in filter(definitions.__contains__, parts):
         first, last = definitions[name].lineno, definitions[name].end_lineno or 0
-        if not any(start <= last and first <= end for start, end in regions):
+        if not any(start <= last and first <= end for start, end in filled):
             raise UserError(
                 f"{path}, line {first}: `{name}` would be handed out whole. Put its answer "
                 "between `### BEGIN SOLUTION` and `### END SOLUTION`, or write a starter."

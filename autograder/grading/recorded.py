@@ -7,7 +7,7 @@ import base64
 import json
 import math
 import time
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from autograder.checks.compare import Tolerance, difference
 from autograder.checks.conversation import Send
@@ -54,6 +54,11 @@ def record(exercise: Exercise, checks: list[Check]) -> dict[str, Recorded]:
         return reply
 
     def noted(request: bytes) -> bytes:
+        if (name := _call(request)[0]) in list(exercise.spec.variables):
+            raise GraderFault(
+                f"a public check reads `reference.{name}`, which would put the answer in the "
+                "handout. Check only the form of the student's value there"
+            )
         steps.append((request, as_reference(request)))
         return steps[-1][1]
 
@@ -87,7 +92,7 @@ def replaying(name: str, steps: Steps) -> Send:
     return send
 
 
-def _call(request: bytes) -> object:
+def _call(request: bytes) -> Any:
     return wire.decode(request, start=1)[:3]
 
 

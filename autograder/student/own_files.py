@@ -1,7 +1,7 @@
 """Reads a student's work as the grader will, with the helper modules that it imports."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from autograder.course.errors import UserError
@@ -15,6 +15,8 @@ from autograder.submission.work import Files
 _IMPORT = re.compile(
     r"""^[ \t]*+(?:from +\.?(\w+)|import +([\w., ]+)|%run +(?:-\w +)*["']?(?:\./)?([\w-]+))""", re.M
 )
+# This matches `from ..layers import` and `from nets.layers import`.
+_FROM_PACKAGE = re.compile(r"^[ \t]*+from +(?:\.(\.+)|(\w+)\.)([\w.]{1,100}) +import", re.M)
 _FILE_NAME = re.compile(
     r"""["'](?:\./)?((?:[\w-]{1,80}/){0,9}[\w.-]{1,80}\.(?!py|whl)\w{1,12})["']"""
 )
@@ -47,16 +49,27 @@ def helpers_of(code: Iterable[str], folder: Path, assignment: Assignment | None)
     """List what this code imports from `folder`, at any depth, and what the assignment collects."""
     collected = (folder / name for name in (assignment.collects if assignment else ()))
     found = list(filter(Path.is_file, collected))
-    seen = {"autograder"}
-    pending = list(code)
-    while pending:
-        for name in sorted(_imported(pending.pop()) - seen):
-            seen.add(name)
-            for path in (folder / f"{name}.py", folder / name):
-                if path.is_file() if path.suffix else any(path.rglob("*.py")):
-                    found.append(path)
-                    pending += code_in(read_files([path], open_zips=False))
+    seen: set[Path] = set()
+    pending = [(text, folder.absolute()) for text in code]
+    for text, place in pending:
+        for path in _candidates(text, place):
+            is_new = path not in seen and seen.isdisjoint(path.parents)
+            if is_new and (path.is_file() if path.suffix else any(path.rglob("*.py"))):
+                seen.add(path)
+                found.append(path)
+                inner = code_in(read_files([path], open_zips=False))
+                pending += [(more, path.parent) for more in inner]
     return found
+
+
+def _candidates(code: str, folder: Path) -> Iterator[Path]:
+    """Yield where the imports of code in `folder` may lie: there, or in a package around it."""
+    for name in sorted(_imported(code) - {"autograder"}):
+        yield from (folder / f"{name}.py", folder / name)
+    for dots, package, module in _FROM_PACKAGE.findall(code):
+        for up, around in enumerate((folder, *folder.parents)):
+            if up == len(dots) if dots else around.name == package:
+                yield around / f"{module.replace('.', '/')}.py"
 
 
 def _imported(code: str) -> set[str]:

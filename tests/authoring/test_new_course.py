@@ -37,8 +37,9 @@ def test_from_init_to_an_adopted_mistake(tmp_path):
     assert autograder("adopt", results, group, "all_scaled", "--message", message).returncode == 0
     assert "private" not in (tmp_path / "solutions/leaky_relu/adopted_all_scaled.py").read_text()
     assert "is taken" in autograder("adopt", results, group, "all_scaled").stderr
-    verified = autograder("verify", "--update", "--mutate", cwd=tmp_path)
+    verified = autograder("verify", "--mutate", cwd=tmp_path)
     assert verified.returncode == 0, verified.stdout
+    assert len(list(tmp_path.glob("*/second/*"))) == 6
 
     autograder(*grade, cwd=tmp_path)
     for student in ("one", "two"):

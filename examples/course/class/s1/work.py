@@ -21,7 +21,7 @@ class Attention(nn.Module):
         return x.unflatten(2, (self.heads, -1)).permute(0, 2, 1, 3)
 
     def weights(self, q, k):
-        e = torch.exp(q @ k.mT / np.sqrt(q.size(-1))).tril()
+        e = torch.exp(q @ k.mT / q.size(-1) ** 0.5).tril()
         return e / e.sum(-1, keepdim=True)
 
     def forward(self, x):
@@ -53,7 +53,7 @@ def accuracy(predicted, labels):
 
 
 def train(images, labels):
-    return lambda new: labels[nearest(new, images)]
+    return lambda new: labels[((images**2).sum(1) - 2 * new @ images.T).argmin(1)]
 
 
 def classify(images):

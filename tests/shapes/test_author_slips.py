@@ -1,0 +1,118 @@
+"""An author's slips that would hand out an answer, or a handout that cannot work."""
+
+import shutil
+
+import pytest
+
+from autograder.authoring.handout import handout_files
+from autograder.authoring.handout_page import statements_page
+from autograder.authoring.handout_rules import rules_of
+from autograder.authoring.lint import static_faults
+from autograder.course.errors import UserError
+from autograder.course.model import Course
+from autograder.student.own_files import read_own
+from tests.toy import REPOSITORY, edit, write_files
+
+SOLVED = "def f(x):\n    ### BEGIN SOLUTION\n    return x\n    ### END SOLUTION\n"
+MODEL = "solutions/layers/reference/nets/model.py"
+
+
+@pytest.fixture
+def root(tmp_path):
+    return shutil.copytree(REPOSITORY / "examples/course", tmp_path / "course")
+
+
+def refusal(root):
+    with pytest.raises(UserError) as refused:
+        handout_files(Course(root), Course(root).assignment("backprop"))
+    return str(refused.value)
+
+
+def faults(root, exercise):
+    return " ".join(static_faults(Course(root).exercise(exercise)))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "said"),
+    [
+        ("starter/nets/more.py", SOLVED, "line 3: this solution would be handed out"),
+        ("nets/helpers.py", SOLVED, "line 3: this solution would be handed out"),
+        ("test_hidden.py", "", "test_hidden.py would be handed out"),
+        ("key.yaml", "", "key.yaml would be handed out"),
+        ("starter/nets/words.txt", "", "list it under `provides`"),
+    ],
+)
+def test_a_file_in_the_wrong_place_is_refused(root, name, text, said):
+    write_files(root / "exercises/layers/starter", Course(root).exercise("layers").starter_files)
+    write_files(root / "exercises/layers", {name: text})
+    assert said in faults(root, "layers") and said in refusal(root)
+
+
+def test_a_starter_may_have_markers_around_a_stub(root):
+    stub = SOLVED.replace("return x", "raise NotImplementedError  # yours")
+    write_files(root, {"exercises/layers/nets/helpers.py": stub})
+    assert not faults(root, "layers")
+
+
+def test_an_answer_below_its_markers_is_refused(root):
+    answer, end = "    return x @ w + b, (x, w)\n", "    ### END SOLUTION\n"
+    edit(root / "solutions/layers/reference/nets/layers.py", answer + end, end + answer)
+    assert "`affine_forward` would be handed out whole" in refusal(root)
+
+
+@pytest.mark.parametrize("line", ["from .extra import ONE", "from . import extra"])
+def test_a_starter_cannot_import_what_is_kept_back(root, line):
+    write_files(root, {"solutions/layers/reference/nets/extra.py": "ONE = 1"})
+    edit(root / MODEL, "from .given", f"{line}\nfrom .given")
+    assert "imports `nets/extra.py`, which only the reference has" in refusal(root)
+    edit(root / MODEL, line, f"### BEGIN SOLUTION\n{line}\n### END SOLUTION")
+    assert not faults(root, "layers")
+
+
+def test_a_public_check_cannot_store_a_variables_answer(root):
+    check = 'def test_rate(student, reference):\n    """A rate."""\n    reference.bowl_rate'
+    edit(root / "exercises/layers/test_public.py", "def test_rate(student):", check)
+    assert "would put the answer in the handout" in refusal(root)
+
+
+def test_verify_names_files_that_would_be_ignored_or_are_missing(root):
+    (root / "solutions/digits/mistakes.yaml").rename(root / "solutions/digits/mistakes.yml")
+    edit(root / "exercises/digits/exercise.yaml", "[weights.npz]", "[model.npz, train.npz]")
+    said = faults(root, "digits")
+    assert "Name it mistakes.yaml" in said and "needs its own `model.npz`" in said
+    assert "`train.npz` is provided" in said
+
+
+@pytest.mark.parametrize(
+    "picture",
+    ['<img alt="Net" src="network.svg" width=300>', "![Net][net]\n\n[net]: network.svg"],
+)
+def test_a_picture_is_shown_however_it_is_written(root, picture):
+    (root / "exercises/layers/statement.md").write_text(f"`<img src=code.png>`\n\n{picture}\n")
+    page = statements_page(Course(root), Course(root).assignment("backprop"))
+    assert '<img src="data:image/svg+xml;base64,' in page and 'alt="Net"' in page
+
+
+def test_a_picture_in_a_prompt_is_refused(root):
+    edit(root / "exercises/layers/exercise.yaml", "Why does", "See ![it](network.svg). Why does")
+    assert "cannot show network.svg" in refusal(root)
+
+
+def test_students_are_not_told_to_leave_their_own_package_alone(root):
+    assert "own copy of `nets/given.py`, so" in rules_of(Course(root).exercise("layers"))[1]
+
+
+@pytest.mark.parametrize("line", ["from ..layers import *", "from pkg.layers import double"])
+def test_one_file_of_a_package_is_read_with_those_that_it_imports(tmp_path, line):
+    files = {
+        "nets/net.py": line,
+        "layers.py": "from .mine import TWO",
+        "mine.py": "",
+        "other.py": "",
+    }
+    write_files(tmp_path / "pkg", files)
+    assert {*read_own([tmp_path / "pkg/nets/net.py"]).contents} == {
+        "net.py",
+        "layers.py",
+        "mine.py",
+    }
