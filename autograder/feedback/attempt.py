@@ -25,6 +25,7 @@ class Attempt:
     known_mistakes: Callable[[], list[KnownMistake]]
     helped_by: tuple[str, ...] = ()  # the student's wrong functions that the reference answered for
     suspects: tuple[str, ...] = ()  # the other wrong ones that ran, which may be the real cause
+    stand_ins: Callable[[], Any] = lambda: None  # makes those that it was run with
 
     @cached_property
     def failures(self) -> list[Failure]:
@@ -71,6 +72,15 @@ class Attempt:
         points = self.exercise.points[self.function]
         return points if self.passed else math.floor(points * self.share * 100 + 1e-9) / 100
 
+    @cached_property
+    def situations(self) -> list[str]:
+        """The few situations in which it fails, if it passes every ordinary check."""
+        failed = [item.situation for item in self.outcomes.values() if item.share < 1]
+        has_ordinary = any(not item.situation for item in self.outcomes.values())
+        is_own = not (self.changed or self.suspects or any(f.breaks_rule for f in self.failures))
+        found = list(dict.fromkeys(failed))
+        return found if has_ordinary and is_own and all(found) and len(found) <= 3 else []
+
     @property
     def is_comparable(self) -> bool:
         """Whether its wrong results are its own doing, and say enough to match them with others."""
@@ -94,11 +104,14 @@ class Attempt:
     @cached_property
     def is_real(self) -> bool:
         """Whether it earns points or is a known mistake, and is more than a stub."""
-        return bool(self.share or self.diagnosis) and not self._is_stub()
+        return bool(self.share or self.diagnosis) and not self.is_stub
 
-    def _is_stub(self) -> bool:
-        """Say whether each result is only ever an argument, or filled with one constant."""
-        constants: dict[int, float] = {}
+    @cached_property
+    def is_stub(self) -> bool:
+        """Whether it returns, but each result is only ever an argument, or one constant."""
+        if all(failure.error for failure in self.failures) and not self.share:
+            return False
+        seen: dict[int, list[float]] = {}  # the entries of each of the results
         top, _, method = self.function.partition(".")
         for outcome in self.outcomes.values():
             for request, reply in outcome.steps:
@@ -121,9 +134,12 @@ class Attempt:
                         return False
                     if not result.size or any(np.array_equal(result, item) for item in given):
                         continue
-                    if (result != constants.setdefault(at, result.flat[0])).any():
+                    entries = seen.setdefault(at, [])
+                    entries.extend(result.flat[:2])
+                    if (result != entries[0]).any():
                         return False
-        return True
+        # One number alone shows no constant.
+        return all(entries[1:] or entries[0] in (0, 1) for entries in seen.values())
 
 
 def _arrays(value: Any) -> Iterator[Any]:

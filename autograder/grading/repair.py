@@ -1,0 +1,216 @@
+"""Searches for one or two small edits that make a wrong answer pass.
+
+Each candidate is tried on one failing check, whose inputs earn no marks. One that passes must then
+pass all checks on every seed. One that only comes closer is where the search for a second starts.
+The search is bounded by counts, so it finds the same on every machine.
+"""
+
+import itertools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from autograder.feedback.attempt import Attempt
+from autograder.feedback.diagnose import Behaviour, KnownMistake, diagnose, rounded
+from autograder.feedback.failure import Outcome
+from autograder.feedback.repair.candidates import Mend, rounds
+from autograder.feedback.repair.closeness import Closeness, closeness
+from autograder.feedback.repair.code import edited, overlap
+from autograder.feedback.repair.slips import Repair, Way
+from autograder.grading.seeded_check import SeededCheck
+from autograder.grading.suite import Suite
+from autograder.grading.trials import Trials
+from autograder.worker.program import Program
+
+_WORK = 3000  # trials of ordinary cost for one mend, and as many again for two
+_MAX_COST = 10
+_LINES_PER_TRIAL = 250  # a check that runs so many more lines costs as much as one more trial
+_BYTES_PER_TRIAL = 20_000
+_STARTS = 10  # so many first mends get a search for a second
+_MAX_WAYS = 8
+_TOKENS = {
+    "operator", "sign", "comparison", "constant", "function", "axis", "assignment", "transpose",
+}  # fmt: skip
+
+
+class _Screen(NamedTuple):
+    """The check that candidates are tried on first, and how the code before them did."""
+
+    check: SeededCheck
+    outcome: Outcome
+    passed: int  # checks of the first seed
+
+
+@dataclass(eq=False)
+class _Start:
+    """A mend that was not enough, and how the screen went with it."""
+
+    mend: Mend
+    program: Program
+    outcome: Outcome
+
+    @cached_property
+    def closeness(self) -> Closeness:
+        return closeness(self.outcome)
+
+
+class Search:
+    """`suites` gives the part's checks on each seed, and `known` the mistakes on the first."""
+
+    def __init__(
+        self,
+        attempt: Attempt,
+        trials: Trials,
+        suites: Sequence[Callable[[], Suite]],
+        known: Callable[[], list[KnownMistake]],
+    ) -> None:
+        self._attempt = attempt
+        self._program = trials.program
+        self._trials = trials
+        self._suites = suites
+        self._suite = suites[0]()
+        self._known = known
+        self._work: float = _WORK
+        self._cost = 1.0  # of one trial
+
+    def run(self) -> Repair | None:
+        screen = self._screen(self._program)
+        if screen is None:
+            return None
+        starts: list[_Start] = []
+        if ways := self._single(self._program, screen, starts):
+            return Repair(self._program, ways)
+        if self._attempt.is_stub:
+            return None
+        self._work, own = _WORK, closeness(screen.outcome)
+        starts = _distinct([s for s in starts if s.outcome.steps != screen.outcome.steps])
+        starts.sort(key=lambda start: start.closeness, reverse=True)
+        mistaken = self._like_known(screen, starts)
+        sure = [start for start in starts if start.closeness[:-1] > own[:-1]]
+        likely = [*sure[:_STARTS], *(start for start in mistaken if start not in sure)][:_STARTS]
+        closer = [start for start in starts[len(sure) :] if start.closeness > own]
+        ways = (
+            self._second(likely, depth=2)
+            or self._pairs(screen, starts)
+            or self._second(closer[:_STARTS], depth=1)
+        )
+        return Repair(self._program, ways) if ways else self._with_mistake(screen, mistaken)
+
+    def _screen(self, program: Program) -> _Screen | None:
+        """Choose the smallest failing check, and an ordinary one before a situation."""
+        outcomes = self._trials.outcomes(self._suite, program) or {}
+        checks = self._suite.checks.get(self._attempt.function, [])
+        self._work -= len(checks)
+        failing = [
+            (c, outcomes[c.check.name])
+            for c in checks
+            if outcomes and not outcomes[c.check.name].is_clean
+        ]
+        if not failing:
+            return None
+        check, outcome = min(failing, key=lambda pair: (bool(pair[1].situation), _size(pair[1])))
+        return _Screen(check, outcome, len(checks) - len(failing))
+
+    def _single(
+        self, program: Program, screen: _Screen, starts: list[_Start], depth: int = 3
+    ) -> list[Way]:
+        """Find the mends that repair a program, in the first round that has any."""
+        attempt, ways = self._attempt, list[Way]()
+        if (trace := self._trials.trace(screen.check, self._suite, program)) is None:
+            return []
+        extra = trace.steps / _LINES_PER_TRIAL + _size(screen.outcome) / _BYTES_PER_TRIAL
+        self._cost = min(1 + extra, _MAX_COST)
+        for mends in itertools.islice(
+            rounds(attempt.exercise, attempt.function, program, trace), depth
+        ):
+            for mend in mends:
+                # A placeholder is no near miss, unless the work is there and is not returned.
+                if attempt.is_stub and mend[0].kind not in ("name", "return", "assignment"):
+                    continue
+                if self._work <= 0 or len(ways) > _MAX_WAYS:
+                    return ways
+                candidate = edited(program, mend)
+                if (outcome := self._try(screen, candidate)) is None:
+                    continue
+                if outcome.is_clean and self._passes(candidate):
+                    ways.append([(mend, candidate)])
+                else:
+                    starts.append(_Start(mend, candidate, outcome))
+            if ways:
+                return [way for way in ways if len(way[0][0]) == len(ways[0][0][0])]
+        return ways
+
+    def _try(self, screen: _Screen, candidate: Program) -> Outcome | None:
+        self._work -= self._cost
+        return self._trials.outcome(screen.check, self._suite, candidate)
+
+    def _passes(self, candidate: Program) -> bool:
+        for suite in self._suites:
+            outcomes = self._trials.outcomes(suite(), candidate, until_failure=True)
+            self._work -= 2 + len(outcomes or ()) * self._cost
+            if not outcomes or not all(outcome.is_clean for outcome in outcomes.values()):
+                return False
+        return True
+
+    def _second(self, starts: list[_Start], depth: int) -> list[Way]:
+        """Search on from each start: from all with the likeliest mends, and then with the rest."""
+        for deep, start in itertools.product(sorted({1, depth}), starts):
+            if self._work > 0 and (screen := self._screen(start.program)):
+                ways = self._single(start.program, screen, [], deep)
+                if ways := [[(start.mend, start.program), *way] for way in ways]:
+                    return ways
+        return []
+
+    def _pairs(self, screen: _Screen, starts: list[_Start]) -> list[Way]:
+        """Try two changed tokens at once, for slips that hide each other, on half the work."""
+        usable = [s for s in starts if len(s.mend) == 1 and s.mend[0].kind in _TOKENS]
+        reserve = self._work / 2
+        for one, other in ((a, b) for at, b in enumerate(usable) for a in usable[:at]):
+            if self._work <= reserve:
+                break
+            if not overlap(one.mend[0], other.mend[0]):
+                both = edited(self._program, (*one.mend, *other.mend))
+                if (outcome := self._try(screen, both)) and outcome.is_clean and self._passes(both):
+                    first, second = sorted((one, other), key=lambda s: s.mend[0][:2], reverse=True)
+                    return [[(first.mend, first.program), (second.mend, both)]]
+        return []
+
+    def _like_known(self, screen: _Screen, starts: list[_Start]) -> list[_Start]:
+        """Pick the starts that pass the screen, or fail it just as some known mistake does."""
+        name = screen.check.check.name
+        known = [o for mistake in self._known() if (o := mistake.behaviour.outputs.get(name))]
+        rough = {rounded(output.value) for output in known}
+
+        def is_like(outcome: Outcome) -> bool:
+            output = Behaviour.of({name: outcome}).outputs.get(name)
+            return bool(output and rounded(output.value) in rough)
+
+        return [start for start in starts if start.outcome.is_clean or is_like(start.outcome)]
+
+    def _with_mistake(self, screen: _Screen, starts: list[_Start]) -> Repair | None:
+        """Find the one mend after which a known mistake is left. It must spoil no check."""
+        found: list[tuple[KnownMistake, Way]] = []
+        for start in starts[: 4 * _STARTS]:
+            outcomes = self._trials.outcomes(self._suite, start.program) or {}
+            mistake = diagnose(Behaviour.of(outcomes), self._known())
+            if mistake and sum(outcome.is_clean for outcome in outcomes.values()) >= screen.passed:
+                found.append((mistake, [(start.mend, start.program)]))
+        if len({mistake.id for mistake, _ in found}) != 1:
+            return None
+        ways = [way for _, way in found if way[0][0][0].kind not in ("surplus", "statement")]
+        return Repair(self._program, ways, found[0][0]) if ways else None
+
+
+def _size(outcome: Outcome) -> int:
+    return sum(len(request) for request, _ in outcome.steps)
+
+
+def _distinct(starts: list[_Start]) -> list[_Start]:
+    """Keep the first of the starts that fail with the same replies, and a few that pass."""
+    firsts: dict[object, _Start] = {}
+    for start in starts:
+        edit = start.mend[0]
+        key = (edit.statement, edit.line) if start.outcome.is_clean else tuple(start.outcome.steps)
+        firsts.setdefault(key, start)
+    return list(firsts.values())
