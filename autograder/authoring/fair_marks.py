@@ -14,6 +14,8 @@ def _zeros(value):
         return type(value)(map(_zeros, value))
     if isinstance(value, dict):
         return {key: _zeros(item) for key, item in value.items()}
+    if callable(value):
+        return lambda *args, **more: _zeros(value(*args, **more))
     return value * 0 if hasattr(value, "__neg__") else value
 """
 

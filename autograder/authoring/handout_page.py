@@ -94,6 +94,8 @@ def _text(number: int, exercise: Exercise) -> str:
     blocks += [parts.quiz_text(name, question) for name, question in exercise.spec.quiz.items()]
     for written in exercise.written.values():
         blocks += [question_heading(written), f"{written.prompt} ({parts.points(written.points)})"]
+        if written.answer == "picture":
+            blocks.append(f"Save your picture as `{written.name}.png` beside `{exercise.id}.py`.")
     return "\n\n".join(blocks)
 
 

@@ -192,7 +192,8 @@ def uploads_note(assignment: Assignment) -> str:
 def quiz_text(name: str, question: QuizSpec) -> str:
     choices = [f"- **({letter})** {text.strip()}" for letter, text in question.choices.items()]
     heading = f"### Question: `{name}`"
-    prompt = f"{question.prompt.strip()} ({points(question.points)})"
+    how = " Give all that apply." * question.select_all
+    prompt = f"{question.prompt.strip()}{how} ({points(question.points)})"
     return "\n\n".join(filter(None, [heading, prompt, "\n".join(choices)]))
 
 

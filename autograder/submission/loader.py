@@ -181,11 +181,9 @@ class _Loader:
     ) -> dict[str, tuple[Reading, ...]]:
         """Add the student's other files, such as weights, to each program."""
         names = exercise.spec.collects
-        self.notes += [
-            f"`{name}` was not found among your files."
-            for name in names
-            if name not in self.collected
-        ]
+        for name in (name for name in names if name not in self.collected):
+            self.notes.append(f"`{name}` was not found among your files.")
+            self.flags.append(f"`{name}` was not handed in.")
         files = tuple((name, self.collected[name]) for name in names if name in self.collected)
         return {
             part: tuple(replace(r, program=r.program._replace(collected=files)) for r in own)

@@ -11,7 +11,7 @@ from autograder.authoring.lint import static_faults
 from autograder.course.errors import UserError
 from autograder.course.model import Course
 from autograder.student.own_files import read_own
-from tests.toy import REPOSITORY, edit, write_files
+from tests.toy import REPOSITORY, Grader, edit, write_files
 
 SOLVED = "def f(x):\n    ### BEGIN SOLUTION\n    return x\n    ### END SOLUTION\n"
 MODEL = "solutions/layers/reference/nets/model.py"
@@ -116,3 +116,17 @@ def test_one_file_of_a_package_is_read_with_those_that_it_imports(tmp_path, line
         "layers.py",
         "mine.py",
     }
+
+
+def test_a_starter_of_one_file_imports_a_provided_module(root):
+    write_files(root, {"exercises/vectorise/tools.py": "from numpy import sqrt as root"})
+    edit(
+        root / "exercises/vectorise/exercise.yaml", "functions:", "provides: [tools.py]\nfunctions:"
+    )
+    reference = root / "solutions/vectorise/reference.py"
+    edit(reference, "import numpy as np", "import numpy as np\nfrom tools import root")
+    edit(reference, "np.sqrt", "root")
+    (root / "solutions/vectorise/mistakes.yaml").unlink()
+    assert "tools.py" in handout_files(Course(root), Course(root).assignment("arrays"))
+    with Grader(root) as grade:
+        assert grade(reference.read_text(), "arrays").score == 10

@@ -80,6 +80,8 @@ def test_from_release_to_grade(id_, tmp_path):
     for student, told in TOLD[id_].items():
         own = parts(run, student)
         assert {name: own[name]["diagnosis"] or own[name]["cause"] for name in told} == told
+    if id_ == "training":
+        assert record(run, "s3")["flags"] == ["`weights.npz` was not handed in."]
     if id_ == "backprop":
         assert "data:image/png" in (run / "students/s1/feedback.html").read_text()
 
@@ -107,8 +109,7 @@ def test_through_nbgrader(id_, tmp_path, monkeypatch):
     points = COURSE.assignment(id_).exercises[0].points
     wanted = {name.replace(".", "-"): value for name, value in points.items()}
     assert wanted.items() <= hub.auto_scores("s1").items()
-    part = next(reversed(COURSE.assignment(id_).exercises[0].spec.functions))
-    part = {"backprop": "Net.loss", "attention": "Attention.forward"}.get(id_, part)
+    part = next((name for name in points if "." in name), next(iter(points)))
     hub.mark("s1", part.replace(".", "-"), 0.5)
     assert hub.our_export("final") == {"s1": sum(points.values()) - points[part] + 0.5}
 

@@ -19,7 +19,7 @@ def test_nearest(student, rng, count):
     assert_matches(student.nearest(points[chosen] + rng.normal(0, 0.001, (5, 4)), points), chosen)
 
 
-@pytest.mark.parametrize("width", [1, 4])
+@pytest.mark.parametrize("width", [2, 5])
 def test_moving_mean(student, reference, rng, width):
     """The means of a short vector."""
     x = rng.normal(size=9)
