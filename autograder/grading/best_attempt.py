@@ -128,7 +128,13 @@ class Attempts:
         ]
         # A right function that needed help itself passes that help on, but only through its calls.
         marked = (self.best[name] for name in reached if name in self.best and name not in barred)
-        return names + [m.function for m in marked if m.passed and set(m.helped_by) - set(names)]
+        right = {attempt.function: attempt.helped_by for attempt in marked if attempt.passed}
+        names += [name for name, helpers in right.items() if set(helpers) - set(names)]
+        # Parts that a check uses together share a form, such as a cache's, so they go together.
+        tied = scheme.suite.companions
+        for name in names:
+            names += [n for n in right if n not in names and (n in tied(name) or name in tied(n))]
+        return names
 
     def _run(
         self, function: str, reading: Reading, limit: Budget, wrong: list[str], names: list[str]

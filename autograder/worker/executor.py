@@ -98,6 +98,8 @@ class Executor:
             result = self._result(call, kwargs)
         changed = [key for key, old in before.items() if snapshot(arguments[key]) != old]
         more = watcher.report() if watcher else {}
+        if call.once:  # a check that shares the result also shares the rules that it broke
+            more = dict(self._once.setdefault((call.target, f"rules {call.once}"), more))
         if troubles and not _is_finite(result):
             more["overflowed"] = "overflow" in troubles
         if arrays is not None and (changed or any(map(is_own, copies.values()))):

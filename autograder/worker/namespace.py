@@ -105,6 +105,10 @@ class Namespace:
         is_new = isinstance(own, FunctionType) and own.__globals__ is scope
         tables = gc.get_referrers(own) if is_new else []
         scope[name] = self._stand_in(name, own)
+        # A star import of another module must not bring back what stood for the unwritten name.
+        for other in map(vars, self._modules.values()):
+            if other.get(name) is self._unwritten[name]:
+                other[name] = scope[name]
         for table in tables:
             if type(table) in (dict, list):
                 keys = list(table) if type(table) is dict else range(len(table))

@@ -7,41 +7,43 @@ from autograder.authoring.scaffold import init_course, new_exercise
 from tests.toy import autograder, edit
 
 ALWAYS_PASSES = 'def test_idle(student):\n    """Idle."""\n    student.NAME(np.ones(2), 1.0)\n\n\n'
-TWIN = '@mistake("NAME", "Again.")\ndef twin(x, slope):\n    return x * (x > 0)\n\n\n'
-SUITE, MISTAKES = "solutions/NAME/test_hidden.py", "solutions/NAME/mistakes.py"
+SUITE, MISTAKES = "solutions/NAME/test_hidden.py", "solutions/NAME/mistakes.yaml"
+STARTER, IN_PYTHON = "exercises/NAME/starter.py", "solutions/NAME/mistakes.py"
+ANSWER = "import numpy as np\ndef NAME(x, slope):\n    return np.maximum(x, slope * x)"
+MISTAKE = '@mistake("NAME", "Again.")\ndef twin(x, slope):\n    return x * (x > 0)'
 
-# An exercise's name, and: a file, old text, new text, what verify must say.
+# An exercise's name, and: a file, old text (None for a new file), new text, what verify must say.
 FAULTS = {
-    "strict": ("solutions/NAME/right_two_parts.py", "slope *", "2 * slope *", "fails the hidden"),
+    "strict": ("solutions/NAME/right_other.py", None, ANSWER, "fails the hidden"),
     "public": ("exercises/NAME/test_public.py", "-0.4,", "-0.5,", "reference.py fails the public"),
-    "giveaway": (
-        "exercises/NAME/starter.py",
-        "raise NotImplementedError",
-        "return np.maximum(x, slope * x)",
-        "starter earns points",
-    ),
-    "harmless": (MISTAKES, "np.maximum(x, 0)", "np.where(x < 0, slope * x, x)", "loses no points"),
-    "raising": (MISTAKES, "np.maximum(x, 0)", "1 / 0", "only raises"),
-    "twins": (
+    "giveaway": (STARTER, None, ANSWER, "starter earns points"),
+    "harmless": (
         MISTAKES,
-        '@mistake("NAME", "You take',
-        TWIN + '@mistake("NAME", "You take',
-        "told apart",
+        "maximum(x, slope * x)",
+        "where(x < 0, slope * x, x)",
+        "loses no points",
     ),
-    "unworded": (MISTAKES, '"NAME", "You take', '"NAME")  # ', "has no message"),
-    "stale": (MISTAKES, "should leak", "must leak", "out of date"),
-    "stray": (MISTAKES, '"NAME", "You take', '"other", "You take', "the function is one of"),
+    "raising": (MISTAKES, "np.maximum(x, slope * x)", "1 / 0", "only raises"),
+    "twins": (IN_PYTHON, None, MISTAKE, "told apart"),
+    "unworded": (IN_PYTHON, None, MISTAKE.replace(', "Again."', ""), "has no message"),
+    "stale": ("exercises/NAME/diagnoses.json", None, "[]", "out of date"),
+    "stray": (IN_PYTHON, None, MISTAKE.replace("NAME", "other"), "the function is one of"),
     "vacuous": (SUITE, "def test_steep", ALWAYS_PASSES + "def test_steep", "does nothing"),
     "untitled": (SUITE, '"""The slope may be above 1."""', "", "needs a docstring"),
-    "renamed": ("exercises/NAME/starter.py", "slope: float", "leak: float", "same parameters"),
+    "renamed": (STARTER, None, "def NAME(x, leak):\n    pass", "same parameters"),
     "unchecked": (
         "exercises/NAME/exercise.yaml",
         "functions:",
         "functions:\n  extra: {points: 1}",
-        "starter.py does not define it",
+        "the starter does not define it",
     ),
-    "weak": (SUITE, "[0.1, -0.1, 3, -3]", "[2, -2, 3, -3]", 'Survived: "weak: x > 0 -> x > 1"'),
-    "excused": ("solutions/NAME/equivalent.yaml", "x >= 0", "x < 0", "is no survivor"),
+    "weak": (
+        "solutions/NAME/reference.py",
+        "    return",
+        "    x = x * (x < 99)\n    return",
+        'Survived: "weak: x < 99 -> x < 100"',
+    ),
+    "excused": ("solutions/NAME/equivalent.yaml", None, '"NAME: 1 -> 2": No.', "is no survivor"),
 }
 
 
@@ -51,8 +53,11 @@ def verdict(tmp_path_factory):
     init_course(root)
     for name, (file, old, new, _) in FAULTS.items():
         new_exercise(root, name)
-        file, old, new = (text.replace("NAME", name) for text in (file, old, new))
-        edit(root / file, old, new)
+        path, new = root / file.replace("NAME", name), new.replace("NAME", name)
+        if old is None:
+            path.write_text(new)
+        else:
+            edit(path, old, new)
     return autograder("verify", "--mutate", "--seeds", 1, cwd=root)
 
 

@@ -154,3 +154,16 @@ def test_weights_go_from_submit_through_a_zipped_class_to_the_worker(tmp_path):
     assert [result["score"] for result in results] == [1, 0, 0, 1]
     assert results[0]["receipt"] in said
     assert results[2]["notes"] == ["`weights.npy` was not found among your files."]
+
+
+def test_a_star_import_does_not_hide_a_function_from_its_stand_in(mark):
+    net = """
+        from ..layers import *
+        from ..other import *
+        def net(x):
+            return 2 * double(x) + double(x, 2) + ONE
+    """
+    layers = "def double(x, by=3):\n    return by * x"
+    other = {"pkg/other.py": "from .layers import *\nfrom .more import *", "pkg/more.py": "ONE = 1"}
+    parts = mark({"pkg/layers.py": layers, "pkg/nets/net.py": net} | other)
+    assert scores(parts) == {"double": 0, "net": 2}

@@ -210,3 +210,26 @@ def test_a_variable_is_an_answer_and_its_value_is_not_given_away(mark, line, sta
     part = mark(changed(REFERENCE, "best_rate = 0.25", line))["best_rate"]
     assert part.status == status
     assert "0.25" not in part.model_dump_json()
+
+
+@pytest.mark.parametrize(("out", "dx"), [("np.exp(x)", "cache['x']"), ("x", "np.exp(cache['x'])")])
+def test_a_caller_of_both_halves_is_not_hurt_by_the_form_of_their_cache(tmp_path, out, dx):
+    slope = """
+    def slope(x):
+        ### BEGIN SOLUTION
+        return backward(np.ones(3), forward(x)[1]) * forward(x)[0]
+        ### END SOLUTION
+    """
+    check = '''
+    def test_slope(student, rng):
+        """Forward and back."""
+        x = rng.normal(size=3)
+        assert_matches(student.slope(x), np.exp(2 * x))
+    '''
+    yaml = YAML.replace("fit:", "slope: {points: 1}\n      fit:")
+    source = changed(REFERENCE + slope, "np.exp(x), x", f"{out}, {{'x': x}}")
+    with marker(course(tmp_path, yaml, REFERENCE + slope, HIDDEN + check)) as mark:
+        parts = mark(changed(source, "np.exp(cache)", dx))
+    wrong = "forward" if out == "x" else "backward"
+    assert scores(parts) == FULL | {"slope": 1, wrong: 0}
+    assert parts["slope"].helped_by == [wrong]

@@ -145,3 +145,16 @@ def test_a_right_result_may_be_too_slow(mark):
     spin = "from time import process_time as t\n    end = t() + 0.3\n    while t() < end: pass"
     part = mark(source(fast=f"{spin}\n    return x.sum()"))["fast"]
     assert (part.score, part.cause) == (0, "too_slow")
+
+
+def test_a_call_that_is_made_once_breaks_its_rule_in_every_check(tmp_path):
+    hidden = '''
+        @pytest.mark.parametrize("again", [False, True])
+        def test_fit(student, again):
+            """Fits."""
+            assert_matches(student.fit(np.arange(3.0)), 1.0)
+    '''
+    reference = "def fit(x):\n    ### BEGIN SOLUTION\n    return x.sum() / 3\n    ### END SOLUTION"
+    yaml = "functions: {fit: {points: 2, once: true, forbid: [numpy.mean]}}"
+    with marker(course(tmp_path, yaml, reference, hidden)) as mark:
+        assert mark("def fit(x):\n    return x.mean()")["fit"].score == 0

@@ -67,7 +67,7 @@ def test_hints_come_on_request_even_on_an_old_windows_console(course, handout):
     done = autograder("check", "quadruple", "--hints", "2", cwd=handout, PYTHONIOENCODING="cp1252")
     assert (done.returncode, done.stderr) == (1, "")
     assert "x quadruple" in done.stdout and "`quadruple` depends on your `double`" in done.stdout
-    assert "Hint 2 of 2: Or multiply by alpha = 2." in done.stdout
+    assert "Hint 2 of 3: Or multiply by alpha = 2." in done.stdout
 
 
 def test_a_file_is_checked_with_its_helpers_in_a_checkout(course, tmp_path):
