@@ -1,3 +1,4 @@
+import pytest
 import torch
 from torch import nn
 
@@ -28,7 +29,7 @@ def with_sgd(student, model, **settings):
 
 
 def test_batch_example(student):
-    """The statement's example, which leaves no gradient on the model."""
+    """The statement's example, and the gradients that the model holds afterwards."""
     model = keep(student, classifier())
     assert_matches(student.adversarial_batch(model, PIXELS, LABEL, 0.1), [[0.4, 0.35]])
     zeros = ([[0.0, 0.0], [0.0, 0.0]],)
@@ -36,13 +37,14 @@ def test_batch_example(student):
 
 
 def test_batch_is_clipped(student):
-    """Each image moves away from its own label, and stays within [0, 1]."""
+    """Three images, with pixels near both ends of the range."""
     found = student.adversarial_batch(classifier(), BATCH, LABELS, 0.2)
     assert_matches(found, [[1.0, 0.0], [0.0, 1.0], [0.5, 0.4]])
 
 
+@pytest.mark.situation("it is called again on the same tensor")
 def test_batch_twice(student):
-    """A second attack on the same tensor is not affected by the first."""
+    """Two attacks on the same tensor, with different labels."""
     x = keep(student, PIXELS)
     student.adversarial_batch(classifier(), x, LABEL, 0.1)
     found = student.adversarial_batch(classifier(), x, torch.tensor([1]), 0.1)
@@ -62,7 +64,7 @@ def test_step_example(student):
 
 
 def test_two_steps(student):
-    """A second step follows its own gradient alone."""
+    """Two steps in a row, on a batch of three."""
     model, optimiser = with_sgd(student, classifier(), lr=0.5)
     for _ in range(2):
         student.adversarial_step(model, optimiser, BATCH, LABELS, 0.2, 0.75)
@@ -74,7 +76,7 @@ def test_two_steps(student):
 
 
 def test_accuracy_example(student):
-    """The statement's example. A model in evaluation mode stays so."""
+    """The statement's example, and the model's mode afterwards."""
     model = keep(student, classifier().eval())
     x = torch.tensor([[0.9, 0.1], [0.6, 0.25], [0.8, 0.2]])
     assert_matches(student.robust_accuracy(model, x, torch.tensor([0, 0, 0]), 0.1), 2 / 3)
@@ -82,13 +84,14 @@ def test_accuracy_example(student):
 
 
 def test_accuracy_counts_every_image(student):
-    """An image that was wrong from the start counts as wrong."""
+    """A batch with images that are wrong from the start."""
     found = student.robust_accuracy(classifier().eval(), BATCH, LABELS, 0.1)
     assert_matches(found, 1 / 3)
 
 
+@pytest.mark.situation("the model arrives in training mode")
 def test_accuracy_in_training_mode(student):
-    """Dropout is off while the model is measured, and on again afterwards."""
+    """A model with dropout that arrives in training mode, and its mode afterwards."""
     # In training mode this layer drops every pixel, so that any use of it shows.
     model = keep(student, nn.Sequential(nn.Dropout(1.0), classifier()))
     x = torch.tensor([[0.9, 0.1], [0.6, 0.25], [0.1, 0.9], [0.2, 0.7], [0.3, 0.8]])
@@ -97,7 +100,7 @@ def test_accuracy_in_training_mode(student):
 
 
 def test_discriminator_example(student):
-    """The statement's example, which leaves no gradient on the generator."""
+    """The statement's example, and the gradients that the generator holds afterwards."""
     generator = keep(student, line())
     discriminator, optimiser = with_sgd(student, line(), lr=0.5)
     loss = student.discriminator_step(generator, discriminator, optimiser, REAL[:1], NOISE[:1])
@@ -111,7 +114,7 @@ def test_discriminator_example(student):
 
 
 def test_discriminator_twice(student):
-    """A second step follows its own gradient alone, on batches of different sizes."""
+    """Two steps in a row, on batches of different sizes."""
     discriminator, optimiser = with_sgd(student, line(), lr=0.5)
     for _ in range(2):
         student.discriminator_step(line(), discriminator, optimiser, REAL, NOISE)
@@ -133,7 +136,7 @@ def test_generator_example(student):
 
 
 def test_generator_twice(student):
-    """A second step follows its own gradient alone."""
+    """Two steps in a row, on a batch of two."""
     generator, optimiser = with_sgd(student, line(), lr=0.5)
     for _ in range(2):
         student.generator_step(generator, line(), optimiser, NOISE)
@@ -156,8 +159,9 @@ def test_one_round(student):
     assert_matches(found, ([0.44019], [1.56354]))
 
 
+@pytest.mark.situation("there is more than one round")
 def test_three_rounds(student):
-    """Each round has its own batches, and starts where the last one ended."""
+    """Three rounds, each with its own batches."""
     d_noise, g_noise = torch.tensor([[-1.0, 0.5, -2.0], [1.5, -0.5, 1.0]]).reshape(2, 3, 1, 1)
     assert_matches(
         rounds(student, REAL[:, None], d_noise, g_noise),

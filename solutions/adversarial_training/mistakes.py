@@ -43,12 +43,20 @@ def attack_unclipped(model, x, y, eps):
     return x + eps * slope(model, x, y).sign()
 
 
-@mistake("adversarial_batch", "You step down the loss, which makes the images easier, not harder.")
+@mistake(
+    "adversarial_batch",
+    "You step down the loss, which makes the images easier, not harder.",
+    credit=25,
+)
 def attack_downhill(model, x, y, eps):
     return reference.adversarial_batch(model, x, y, -eps)
 
 
-@mistake("adversarial_batch", "Your step is in proportion to the gradient. Use only its direction.")
+@mistake(
+    "adversarial_batch",
+    "Your step is in proportion to the gradient. Use only its direction.",
+    credit=25,
+)
 def attack_without_sign(model, x, y, eps):
     return (x + eps * slope(model, x, y)).clamp(0, 1)
 
@@ -84,6 +92,7 @@ def attack_gradient_in_update(model, optimiser, x, y, eps, clean_weight):
     "adversarial_step",
     "The weights never move. `backward()` must come before `optimiser.step()`, with nothing "
     "clearing the gradients between the two.",
+    credit=0,
 )
 def model_never_moves(model, optimiser, x, y, eps, clean_weight):
     return mixed_loss(model, x, reference.adversarial_batch(model, x, y, eps), y, clean_weight)
@@ -112,6 +121,7 @@ def equal_weights(model, optimiser, x, y, eps, clean_weight):
     "adversarial_step",
     "No gradient comes from the adversarial loss. The adversarial images are constants, but the "
     "model's output on them is not.",
+    credit=0,
 )
 def adversarial_loss_detached(model, optimiser, x, y, eps, clean_weight):
     attacked = F.cross_entropy(model(reference.adversarial_batch(model, x, y, eps)), y).detach()
@@ -130,7 +140,11 @@ def share_right(model, x, y):
     return (model(x).argmax(dim=1) == y).float().mean()
 
 
-@mistake("robust_accuracy", "You get the accuracy on the clean images. The attack has no effect.")
+@mistake(
+    "robust_accuracy",
+    "You get the accuracy on the clean images. The attack has no effect.",
+    credit=0,
+)
 def clean_accuracy(model, x, y, eps):
     return reference.robust_accuracy(model, x, y, 0)
 
@@ -211,6 +225,7 @@ def fakes_not_detached(generator, discriminator, optimiser, real, noise):
     "discriminator_step",
     "The discriminator learns from the real rows alone. If you cut the graph at the fakes' "
     "logits, that is one network too late.",
+    credit=25,
 )
 def cut_at_the_logits(generator, discriminator, optimiser, real, noise):
     loss = as_real(discriminator(real)) + as_fake(discriminator(generator(noise)).detach())
@@ -230,6 +245,7 @@ def discriminator_never_cleared(generator, discriminator, optimiser, real, noise
     "discriminator_step",
     "The discriminator never moves. `backward()` must come before `optimiser.step()`, with "
     "nothing clearing the gradients between the two.",
+    credit=0,
 )
 def discriminator_never_moves(generator, discriminator, optimiser, real, noise):
     return d_loss(generator, discriminator, real, noise)
@@ -261,6 +277,7 @@ def discriminator_labels_swapped(generator, discriminator, optimiser, real, nois
     "generator_step",
     "The generator never moves. If the fakes are detached or made under `no_grad`, no gradient "
     "can reach it. Otherwise, check the order of clearing, `backward()` and `step()`.",
+    credit=0,
 )
 def fakes_detached(generator, discriminator, optimiser, noise):
     return reference.descend(optimiser, as_real(discriminator(generator(noise).detach())))
@@ -275,7 +292,11 @@ def generator_never_cleared(generator, discriminator, optimiser, noise):
     return without_clearing(optimiser, as_real(discriminator(generator(noise))))
 
 
-@mistake("generator_step", "You follow the minimax loss. This step uses the non-saturating one.")
+@mistake(
+    "generator_step",
+    "You follow the minimax loss. This step uses the non-saturating one.",
+    credit=25,
+)
 def minimax_update(generator, discriminator, optimiser, noise):
     return reference.descend(optimiser, -as_fake(discriminator(generator(noise))))
 
@@ -283,6 +304,7 @@ def minimax_update(generator, discriminator, optimiser, noise):
 @mistake(
     "generator_step",
     "The generator learns to make its fakes easier to spot. Which label does it want for them?",
+    credit=25,
 )
 def fakes_labelled_fake(generator, discriminator, optimiser, noise):
     return reference.descend(optimiser, as_fake(discriminator(generator(noise))))

@@ -36,12 +36,8 @@ def dense(rng):
 
 
 def convolutional(rng):
-    return randomised(rng, nn.Conv2d(1, 2, 2), nn.Tanh(), nn.Flatten(), nn.Linear(12, 3)), (
-        4,
-        1,
-        3,
-        4,
-    )
+    layers = nn.Conv2d(1, 2, 2), nn.Tanh(), nn.Flatten(), nn.Linear(12, 3)
+    return randomised(rng, *layers), (4, 1, 3, 4)
 
 
 def classification(rng, make):
@@ -67,17 +63,28 @@ def two_classes(rng, pixels):
     return layer
 
 
-@pytest.mark.parametrize("make", [dense, convolutional])
+@pytest.mark.parametrize(
+    "make",
+    [
+        pytest.param(dense, id="dense"),
+        pytest.param(
+            convolutional,
+            id="convolutional",
+            marks=pytest.mark.situation("the images have channels, rows and columns"),
+        ),
+    ],
+)
 def test_batch(student, reference, rng, make):
-    """The images take one signed step and are clipped, and no gradient is left on the model."""
+    """The attacked images, and the gradients that the model holds afterwards."""
     (model, x, y), eps = classification(rng, make), rng.uniform(0.1, 0.3)
     net, expected = keep(student, model), reference.adversarial_batch(model, x, y, eps)
     assert_matches(student.adversarial_batch(net, x, y, eps), expected)
     assert_no_gradients(net, model, "model")
 
 
+@pytest.mark.situation("it is called again on the same tensor")
 def test_batch_twice(student, reference, rng):
-    """A second attack on the same tensor is not affected by the first."""
+    """Two attacks on the same tensor, with different labels."""
     model, x, eps = two_classes(rng, 6), tensor(rng.random((4, 6))), rng.uniform(0.03, 0.08)
     same, predicted = keep(student, x), model(x).argmax(dim=1)
     # The wrong label's gradient is the larger, so if it lingers it flips every sign of the next.
@@ -101,27 +108,40 @@ def adversarial_step(side, *arguments):
 
 
 def test_step(student, reference, rng):
-    """One step follows the weighted loss of the clean and the adversarial images."""
+    """The weights after one step, with a small `clean_weight`."""
     model, x, y = classification(rng, dense)
     batch = x, y, rng.uniform(0.15, 0.3), rng.uniform(0.15, 0.35)
     compare_training(student, reference, model, adversarial_step, [batch], lr=0.8)
 
 
 def test_step_loss(student, reference, rng):
-    """A step returns the loss from before its update."""
+    """The weights after one step with a large `clean_weight`, and the loss that it returns."""
     model, x, y = classification(rng, convolutional)
     batch = x, y, rng.uniform(0.05, 0.12), rng.uniform(0.65, 0.85)
     losses = compare_training(student, reference, model, adversarial_step, [batch], lr=0.3)
     assert_matches(*losses, label="the loss")
 
 
-@pytest.mark.parametrize("weights", [(0.3, 0.6), (0.0, 1.0)], ids=["mixed", "ends"])
-def test_steps_in_a_row(student, reference, rng, weights):
-    """Each step gives the optimiser its own gradient alone, for any clean weight from 0 to 1."""
+LATER = pytest.mark.situation("a step follows an earlier one")
+
+
+def weighted_batches(rng, *clean_weights):
     y = torch.tensor([0, 1, 1, 0, 1])
-    batches = [(tensor(rng.random((5, 4))), y, rng.uniform(0.1, 0.3), c) for c in weights]
-    model = two_classes(rng, 4)
+    return [(tensor(rng.random((5, 4))), y, rng.uniform(0.1, 0.3), c) for c in clean_weights]
+
+
+@LATER
+def test_steps_in_a_row(student, reference, rng):
+    """Two steps in a row, by an optimiser with momentum."""
+    model, batches = two_classes(rng, 4), weighted_batches(rng, 0.3, 0.6)
     compare_training(student, reference, model, adversarial_step, batches, lr=0.1, momentum=0.5)
+
+
+@pytest.mark.situation("`clean_weight` is 0 or 1")
+def test_step_on_one_loss(student, reference, rng):
+    """A step with a `clean_weight` of 0, and one with a `clean_weight` of 1."""
+    for batch in weighted_batches(rng, 0.0, 1.0):
+        compare_training(student, reference, two_classes(rng, 4), adversarial_step, [batch], lr=0.1)
 
 
 def known_margins(rng, eps, lost, robust):
@@ -136,9 +156,17 @@ def known_margins(rng, eps, lost, robust):
     return layer, x + ((scores - x @ w - b) / w.abs().sum())[:, None] * w.sign(), y
 
 
-@pytest.mark.parametrize("training", [False, True], ids=["evaluating", "training"])
+@pytest.mark.parametrize(
+    "training",
+    [
+        pytest.param(False, id="evaluating"),
+        pytest.param(
+            True, id="training", marks=pytest.mark.situation("the model arrives in training mode")
+        ),
+    ],
+)
 def test_accuracy(student, reference, rng, training):
-    """The model is attacked and scored in evaluation mode, and is left in the mode it came in."""
+    """The accuracy of a model with dropout, and its mode afterwards."""
     eps = rng.uniform(0.05, 0.12)
     layer, x, y = known_margins(rng, eps, lost=rng.integers(1, 4), robust=rng.integers(9, 14))
     # Dropping every pixel makes any use of training mode show, and leaves nothing to chance.
@@ -154,7 +182,7 @@ def test_accuracy(student, reference, rng, training):
 
 
 def test_accuracy_by_budget(student, reference, rng):
-    """Every image counts, whether or not it was right before the attack."""
+    """Images that are wrong, lost to the attack or robust, also with an `eps` of 0."""
     eps = rng.uniform(0.04, 0.08)
     layer, x, y = known_margins(rng, eps, lost=rng.integers(6, 9), robust=rng.integers(3, 5))
     # A third class, which never wins, tells the largest logit from "not the smallest".
@@ -185,14 +213,14 @@ def discriminator_step(side, discriminator, optimiser, generator, real, noise):
 
 
 def test_discriminator(student, reference, rng):
-    """One step follows the sum of the two mean losses."""
+    """The weights after one step."""
     generator, discriminator = players(rng)
     batch = generator, real_rows(rng, 6), noise_rows(rng, 6)
     compare_training(student, reference, discriminator, discriminator_step, [batch], lr=0.8)
 
 
 def test_discriminator_loss(student, reference, rng):
-    """A step returns the loss from before its update, and the batches may differ in size."""
+    """The weights after a step on batches of different sizes, and the loss that it returns."""
     generator, discriminator = players(rng)
     batch = generator, real_rows(rng, 4), noise_rows(rng, 7)
     losses = compare_training(
@@ -201,8 +229,9 @@ def test_discriminator_loss(student, reference, rng):
     assert_matches(*losses, label="the loss")
 
 
+@LATER
 def test_discriminator_steps_in_a_row(student, reference, rng):
-    """Each step gives the optimiser its own gradient alone."""
+    """Two steps in a row, by an optimiser with momentum."""
     generator, discriminator = players(rng)
     batches = [(generator, real_rows(rng, 5), noise_rows(rng, 5)) for _ in range(2)]
     settings = {"lr": 0.3, "momentum": 0.5}
@@ -210,7 +239,7 @@ def test_discriminator_steps_in_a_row(student, reference, rng):
 
 
 def test_generator_is_left_alone(student, reference, rng):
-    """The discriminator's step leaves no gradient on the generator."""
+    """The weights after one step, and the gradients that the generator then holds."""
     generator, discriminator = players(rng)
     kept = {student: keep(student, generator), reference: generator}
 
@@ -227,22 +256,23 @@ def generator_step(side, generator, optimiser, discriminator, noise):
 
 
 def test_generator(student, reference, rng):
-    """One step follows the non-saturating loss, through the discriminator."""
+    """The weights after one step."""
     generator, discriminator = players(rng)
     batch = discriminator, noise_rows(rng, 6)
     compare_training(student, reference, generator, generator_step, [batch], lr=0.8)
 
 
 def test_generator_loss(student, reference, rng):
-    """A step returns the loss from before its update."""
+    """The weights after one step, and the loss that it returns."""
     generator, discriminator = players(rng)
     batch = discriminator, noise_rows(rng, 3)
     losses = compare_training(student, reference, generator, generator_step, [batch], lr=0.6)
     assert_matches(*losses, label="the loss")
 
 
+@LATER
 def test_generator_steps_in_a_row(student, reference, rng):
-    """Each step gives the optimiser its own gradient alone."""
+    """Two steps in a row, by an optimiser with momentum."""
     generator, discriminator = players(rng)
     batches = [(discriminator, noise_rows(rng, 5)) for _ in range(2)]
     compare_training(student, reference, generator, generator_step, batches, lr=0.5, momentum=0.5)
@@ -250,11 +280,24 @@ def test_generator_steps_in_a_row(student, reference, rng):
 
 @pytest.mark.parametrize(
     ("rounds", "sizes"),
-    [(1, (4, 4, 4)), (2, (5, 5, 5)), (3, (5, 4, 6))],
-    ids=["one", "two", "three"],
+    [
+        pytest.param(1, (5, 4, 6), id="one"),
+        pytest.param(
+            2,
+            (5, 5, 5),
+            id="two",
+            marks=[pytest.mark.situation("there is more than one round"), pytest.mark.weight(0.5)],
+        ),
+        pytest.param(
+            3,
+            (5, 4, 6),
+            id="three",
+            marks=[pytest.mark.situation("there is more than one round"), pytest.mark.weight(0.5)],
+        ),
+    ],
 )
 def test_rounds(student, reference, rng, rounds, sizes):
-    """In each round the discriminator moves and then the generator, each by its own loss alone."""
+    """The losses and both networks' weights, after one to three rounds."""
     generator, discriminator = players(rng)
     data = real_rows(rng, rounds, sizes[0]), *(noise_rows(rng, rounds, n) for n in sizes[1:])
 
