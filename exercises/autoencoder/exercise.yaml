@@ -12,6 +12,7 @@ functions:
       - Write `forward` in terms of your other two methods.
   reconstruction_error:
     points: 3
+    forbid: [torch.nn.functional.mse_loss, torch.nn.MSELoss]
     hints:
       - The two axes are treated differently. Which is summed, and which is averaged?
       - Use torch's operations all the way, and return the tensor itself.
@@ -22,11 +23,13 @@ functions:
       - If your first step is right and your second is not, what did the first leave behind?
   pca_reconstruction:
     points: 3
+    forbid: [sklearn]
     hints:
       - Centre the data, project them, and undo the centring.
       - Look up whether your library call gives the directions as rows or columns, and in what order.
   linear_error_floor:
     points: 2
+    forbid: [sklearn]
     hints:
       - >-
         Write a centred example in the basis of all D eigenvectors. Which of its parts does the

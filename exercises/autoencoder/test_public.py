@@ -50,7 +50,7 @@ def test_forward_example(student):
 
 
 def test_gradient_crosses_the_code(student):
-    """The gradient flows from the reconstruction back through the encoder."""
+    """The gradient of a reconstruction for the model's input."""
     gradient = example_model(student).gradient(torch.tensor([[0.0, 1.0, 0.5]]))
     assert_matches(gradient, [[0.0, 0.5, 0.5]], label="the gradient of the pixels' sum for `x`")
 
@@ -63,7 +63,7 @@ def test_error_example(student):
 
 
 def test_error_gradient(student):
-    """The error of four examples can be differentiated."""
+    """The gradient of the error of four examples."""
     x_hat = torch.tensor([[1.0, 2.0], [3.0, -1.0], [0.5, 4.0], [-2.0, 1.0]])
     gradient = student.reconstruction_error.gradient(x_hat, torch.zeros(4, 2))
     expected = [[0.5, 1.0], [1.5, -0.5], [0.25, 2.0], [-1.0, 0.5]]
@@ -95,7 +95,7 @@ def test_two_steps(student):
 
 
 def test_momentum(student):
-    """The optimiser's momentum carries over to the second step."""
+    """Two steps by an optimiser with momentum."""
     weight, _ = train(student, [[0.5]], [[[2.0]], [[1.0]]], lr=0.1, momentum=0.5)
     assert_matches(weight, 1.12, label="the weight after two steps")
 
@@ -124,5 +124,5 @@ def test_floor_example(student):
 
 
 def test_floor_of_tilted_points(student):
-    """A code of one number drops two directions of three."""
+    """Five points in space, with a code of one number."""
     assert_matches(student.linear_error_floor(torch.tensor(TILTED), 1), 1.1)

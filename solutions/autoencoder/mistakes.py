@@ -10,6 +10,7 @@ import reference
     "Autoencoder",
     "Your model has no parameters that torch knows of, so no optimiser could train it. Layers in a "
     "plain list, or made inside a method, are not registered.",
+    credit=0,
 )
 class unregistered(nn.Module):
     def __init__(self, n_inputs, n_hidden, n_code):
@@ -52,6 +53,7 @@ class relu_before_sigmoid(reference.Autoencoder):
 @mistake(
     "Autoencoder",
     "Your hidden layers have no activation, and two linear layers in a row are no better than one.",
+    credit=25,
 )
 class no_relu(reference.Autoencoder):
     def __init__(self, *sizes):
@@ -111,6 +113,7 @@ def gradients_pile_up(model, optimiser, x):
     "autoencoder_step",
     "The weights never move. The optimiser must step, and at a moment when the gradients have been "
     "computed and not yet cleared.",
+    credit=0,
 )
 def never_moves(model, optimiser, x):
     return reference.reconstruction_error(model(x), x).item()
@@ -158,6 +161,7 @@ def directions(x):
 @mistake(
     "pca_reconstruction",
     "Your surface passes through the origin, because the data are never centred.",
+    credit=25,
 )
 def not_centred(x, n_code):
     kept = directions(x)[:n_code]
@@ -174,6 +178,7 @@ def mean_not_restored(x, n_code):
 @mistake(
     "pca_reconstruction",
     "You keep the directions of least variance. In what order do the eigenvalues come?",
+    credit=0,
 )
 def least_variance(x, n_code):
     dropped = directions(x - x.mean(0))[:-n_code]
@@ -205,7 +210,11 @@ def unbiased_covariance(x, n_code):
     return reference.linear_error_floor(x, n_code) * len(x) / (len(x) - 1)
 
 
-@mistake("linear_error_floor", "You add up the variance that the code keeps, not what it loses.")
+@mistake(
+    "linear_error_floor",
+    "You add up the variance that the code keeps, not what it loses.",
+    credit=25,
+)
 def kept_variance(x, n_code):
     return x.var(0, correction=0).sum() - reference.linear_error_floor(x, n_code)
 

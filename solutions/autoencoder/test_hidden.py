@@ -31,21 +31,21 @@ def twins(student, reference, rng, d, h, k):
 
 
 def test_encode(student, reference, rng):
-    """The encoder turns a batch into its codes."""
+    """The codes of a batch."""
     net, expected = twins(student, reference, rng, 9, 7, 4)
     x = tensor(rng.random((6, 9)))
     assert_matches(net.encode(x), expected.encode(x), label="the result of `encode`")
 
 
 def test_decode(student, reference, rng):
-    """The decoder turns any codes into pixels."""
+    """The pixels for a batch of codes of both signs."""
     net, expected = twins(student, reference, rng, 5, 8, 3)
     z = tensor(rng.normal(size=(6, 3)))
     assert_matches(net.decode(z), expected.decode(z), label="the result of `decode`")
 
 
 def test_forward(student, reference, rng):
-    """Calling the model encodes and then decodes, in training mode and out of it."""
+    """Calling the model on a batch, and on one example in evaluation mode."""
     net, expected = twins(student, reference, rng, 4, 7, 6)
     x = tensor(rng.random((5, 4)))
     assert_matches(net(x), expected(x), label="the result of `forward`")
@@ -54,7 +54,7 @@ def test_forward(student, reference, rng):
 
 
 def test_gradients_reach_every_layer(student, reference, rng):
-    """The gradient of the reconstruction reaches every weight and bias."""
+    """The gradient of a reconstruction, for every weight and bias."""
     net, expected = twins(student, reference, rng, 5, 9, 3)
     x, upstream = tensor(rng.random((4, 5))), tensor(rng.normal(size=(4, 5)))
 
@@ -68,16 +68,21 @@ def test_gradients_reach_every_layer(student, reference, rng):
 
 
 @pytest.mark.parametrize(
-    ("shape", "spread"), [((3, 7), 0.3), ((6, 2), 20), ((1, 5), 2)], ids=["wide", "tall", "single"]
+    ("shape", "spread"),
+    [
+        pytest.param((2, 5), 0.3, id="wide"),
+        pytest.param((3, 2), 20, id="tall"),
+        pytest.param((1, 4), 2, id="single", marks=pytest.mark.situation("there is one example")),
+    ],
 )
 def test_error(student, reference, rng, shape, spread):
-    """The squared error is summed over features and averaged over examples."""
+    """The error for small or large differences of both signs."""
     x_hat, x = tensor(rng.normal(0, spread, (2, *shape)))
     assert_matches(student.reconstruction_error(x_hat, x), reference.reconstruction_error(x_hat, x))
 
 
 def test_error_gradient(student, reference, rng):
-    """The error can be differentiated."""
+    """The error's gradient for `x_hat`."""
     x_hat, x = tensor(rng.random((2, 4, 3)))
     assert_matches(
         student.reconstruction_error.gradient(x_hat, x),
@@ -93,31 +98,34 @@ def compare_training(student, reference, rng, batch_sizes, *, errors=False, **se
     def trained(side):
         net = keep(side, model)
         optimiser = build(side, "torch.optim.SGD", net.parameters(), **settings)
-        returned = tuple(side.autoencoder_step(net, optimiser, x) for x in batches)
-        return returned if errors else parameters_of(net)
+        return tuple(side.autoencoder_step(net, optimiser, x) for x in batches), parameters_of(net)
 
-    label = "the errors that the steps returned" if errors else "the weights after training"
-    assert_matches(trained(student), trained(reference), label=label)
+    found, expected = trained(student), trained(reference)
+    assert_matches(found[1], expected[1], label="the weights after training")
+    if errors:
+        assert_matches(found[0], expected[0], label="the errors that the steps returned")
 
 
 def test_one_step(student, reference, rng):
-    """One step moves every weight down the gradient of the error."""
+    """The weights after one step of plain SGD."""
     compare_training(student, reference, rng, [3], lr=rng.uniform(0.2, 0.4))
 
 
+@pytest.mark.situation("a step follows an earlier one")
 def test_two_steps(student, reference, rng):
-    """Each step uses the gradient of its own batch alone."""
-    compare_training(student, reference, rng, [4, 2], lr=rng.uniform(0.05, 0.1))
+    """The weights and the returned errors over two steps, with momentum."""
+    rate = rng.uniform(0.05, 0.1)
+    compare_training(student, reference, rng, [4, 2], errors=True, lr=rate, momentum=0.8)
 
 
 def test_the_optimiser_makes_the_update(student, reference, rng):
-    """The update is the optimiser's own, with its momentum and weight decay."""
-    compare_training(student, reference, rng, [2, 1], lr=0.08, momentum=0.8, weight_decay=0.3)
+    """The weights after a step on one example, by an optimiser with weight decay."""
+    compare_training(student, reference, rng, [1], lr=0.08, weight_decay=0.3)
 
 
 def test_returned_error(student, reference, rng):
-    """Each step returns the error from before its update."""
-    compare_training(student, reference, rng, [3, 4], errors=True, lr=rng.uniform(0.05, 0.1))
+    """The weights after one step, and the error that it returns."""
+    compare_training(student, reference, rng, [4], errors=True, lr=rng.uniform(0.05, 0.1))
 
 
 def cloud(rng, n, d):
@@ -131,20 +139,30 @@ def cloud(rng, n, d):
 
 CLOUDS = pytest.mark.parametrize(
     ("n", "d", "n_code"),
-    [(9, 5, 2), (7, 3, 1), (5, 7, 2), (8, 4, 3)],
-    ids=["plane", "line", "few_examples", "all_but_one"],
+    [
+        pytest.param(7, 5, 2, id="plane"),
+        pytest.param(6, 4, 3, id="all_but_one"),
+        pytest.param(5, 3, 1, id="line", marks=pytest.mark.situation("`n_code` is 1")),
+        pytest.param(
+            5,
+            6,
+            2,
+            id="few_examples",
+            marks=pytest.mark.situation("there are fewer examples than features"),
+        ),
+    ],
 )
 
 
 @CLOUDS
 def test_pca(student, reference, rng, n, d, n_code):
-    """Each row is projected on to the best flat surface through the mean."""
+    """The reconstruction of a tilted cloud of points, away from the origin."""
     x = cloud(rng, n, d)
     assert_matches(student.pca_reconstruction(x, n_code), reference.pca_reconstruction(x, n_code))
 
 
 @CLOUDS
 def test_floor(student, reference, rng, n, d, n_code):
-    """The floor is the variance in the directions that are dropped."""
+    """The floor for a tilted cloud of points, away from the origin."""
     x = cloud(rng, n, d)
     assert_matches(student.linear_error_floor(x, n_code), reference.linear_error_floor(x, n_code))
