@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from autograder.checks import assert_matches
 
@@ -13,8 +14,9 @@ def test_standardize_example(student):
     assert_matches(student.standardize(COLUMN, 1.0), [[-0.75], [0.75]])
 
 
+@pytest.mark.situation("a feature is constant")
 def test_standardize_two_features(student):
-    """Each column has its own statistics, and a constant one becomes zero."""
+    """Two features, of which one is constant."""
     assert_matches(student.standardize(SQUARE, 2.0), [[-0.6, 0.0], [0.6, 0.0]])
 
 
@@ -32,14 +34,15 @@ def test_forward_example(student):
     assert_matches(found, ([[-0.2], [2.2]], [4.0], [9.0]))
 
 
+@pytest.mark.situation("a feature is constant")
 def test_forward_constant_feature(student):
-    """A constant feature comes out as its `beta`."""
+    """Two features, of which one is constant."""
     found = student.batchnorm_forward(SQUARE, GAMMA, BETA, 7.0)
     assert_matches(found, ([[-0.5, 3.0], [2.5, 3.0]], [4.0, 5.0], [9.0, 0.0]))
 
 
 def test_forward_three_rows(student):
-    """Each feature has its own statistics, scale and shift."""
+    """Three rows of two features, each with its own `gamma` and `beta`."""
     assert_matches(
         student.batchnorm_forward(BATCH, GAMMA, BETA, 0.1),
         ([[-0.832114, 2.39267], [0.0839428, 3.60733], [3.74817, 3.0]], [3.0, 1.0], [4.66667, 6.0]),
@@ -71,13 +74,14 @@ def test_running_example(student):
 
 
 def test_running_two_features(student):
-    """Each feature has its own running statistics."""
+    """Three rows of two features."""
     found = student.update_running(np.array([1.0, -3.0]), np.array([3.0, 5.0]), BATCH, 0.25)
     assert_matches(found, ([1.5, -2.0], [4.0, 6.0]))
 
 
+@pytest.mark.situation("the variances are tiny")
 def test_running_small_variance(student):
-    """A small variance is stored as it is, with nothing added."""
+    """Tiny variances, in the batch and in the stored statistics."""
     found = student.update_running(np.zeros(1), np.array([1e-4]), np.array([[0.01], [0.02]]), 0.8)
     assert_matches(found, ([0.012], [6e-5]))
 
@@ -90,6 +94,6 @@ def test_inference_example(student):
 
 
 def test_inference_one_row(student):
-    """A single example is normalised by the stored statistics."""
+    """A single example of two features, one with a stored variance of zero."""
     x, mean, var = np.array([[5.0, 0.0]]), np.array([2.0, -1.0]), np.array([8.75, 0.0])
     assert_matches(student.batchnorm_inference(x, GAMMA, BETA, mean, var, 0.25), [[3.0, 2.0]])

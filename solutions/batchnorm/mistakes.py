@@ -36,13 +36,17 @@ def over_variance(x, eps):
 
 
 @mistake(
-    "standardize", "You use one mean and spread for the whole array. Each feature has its own."
+    "standardize",
+    "You use one mean and spread for the whole array. Each feature has its own.",
+    credit=25,
 )
 def pooled_features(x, eps):
     return (x - x.mean()) / (x.std() + eps)
 
 
-@mistake("standardize", "You standardise each example. The statistics run down a column.")
+@mistake(
+    "standardize", "You standardise each example. The statistics run down a column.", credit=25
+)
 def by_rows(x, eps):
     return reference.standardize(x.T, eps).T
 
@@ -96,7 +100,9 @@ def shift_first(x, gamma, beta, eps):
 
 
 @mistake(
-    "batchnorm_forward", "You stop at the normalised values. `gamma` and `beta` have no effect."
+    "batchnorm_forward",
+    "You stop at the normalised values. `gamma` and `beta` have no effect.",
+    credit=25,
 )
 def no_scale_or_shift(x, gamma, beta, eps):
     return reference.batchnorm_forward(x, 1, 0, eps)
@@ -112,6 +118,7 @@ def no_root(x, gamma, beta, eps):
     "batchnorm_forward",
     "Your statistics are those of each example, which is layer normalisation. Batch "
     "normalisation takes them down each column.",
+    credit=25,
 )
 def layer_norm(x, gamma, beta, eps):
     mean, var = x.mean(axis=1, keepdims=True), x.var(axis=1, keepdims=True)
@@ -128,13 +135,14 @@ def gradients(dout, x, gamma, root, *, via_mean=True, via_variance=True):
     "batchnorm_backward",
     "Your `dx` treats the mean and the variance as constants. Both move when any entry of the "
     "column does.",
+    credit=0,
 )
 def constant_statistics(dout, x, gamma, eps):
     root = np.sqrt(x.var(axis=0) + eps)
     return gradients(dout, x, gamma, root, via_mean=False, via_variance=False)
 
 
-@mistake("batchnorm_backward", "Your `dx` lacks the route through the variance.")
+@mistake("batchnorm_backward", "Your `dx` lacks the route through the variance.", credit=25)
 def constant_variance(dout, x, gamma, eps):
     return gradients(dout, x, gamma, np.sqrt(x.var(axis=0) + eps), via_variance=False)
 
@@ -142,6 +150,7 @@ def constant_variance(dout, x, gamma, eps):
 @mistake(
     "batchnorm_backward",
     "Your `dx` lacks the route through the mean, so its columns do not add up to zero.",
+    credit=25,
 )
 def constant_mean(dout, x, gamma, eps):
     return gradients(dout, x, gamma, np.sqrt(x.var(axis=0) + eps), via_mean=False)
@@ -265,6 +274,7 @@ def running_overwritten(running_mean, running_var, x, momentum):
 @mistake(
     "batchnorm_inference",
     "You normalise by this batch's statistics, so a prediction depends on the other rows.",
+    credit=0,
 )
 def batch_statistics(x, gamma, beta, running_mean, running_var, eps):
     return reference.batchnorm_forward(x, gamma, beta, eps)[0]

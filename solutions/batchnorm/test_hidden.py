@@ -3,7 +3,7 @@ import pytest
 
 from autograder.checks import assert_matches
 
-SHAPES = pytest.mark.parametrize("shape", [(3, 5), (4, 4)], ids=["wide", "square"])
+SHAPES = pytest.mark.parametrize("shape", [(3, 5), (3, 3)], ids=["wide", "square"])
 
 
 def signed(rng, low, high, count):
@@ -23,7 +23,7 @@ def batch(rng, shape):
 def quiet_batch(rng):
     """Spreads near 0.01, where the place of a usual eps matters. The means are as small, so that
     float32 loses nothing by subtracting them."""
-    return batch(rng, (6, 3)) * 0.005
+    return batch(rng, (5, 3)) * 0.005
 
 
 def with_constant_feature(rng):
@@ -43,17 +43,19 @@ def compare_standardized(student, reference, x, eps):
 
 @SHAPES
 def test_standardize(student, reference, rng, shape):
-    """Each feature is centred, and divided by its standard deviation plus `eps`."""
+    """Features with different means and spreads."""
     compare_standardized(student, reference, batch(rng, shape), rng.uniform(0.1, 0.4))
 
 
+@pytest.mark.situation("the features hardly vary")
 def test_standardize_quiet_features(student, reference, rng):
-    """Features that hardly vary are standardised too."""
+    """Features that hardly vary, with a small `eps`."""
     compare_standardized(student, reference, quiet_batch(rng), rng.uniform(1e-5, 3e-5))
 
 
+@pytest.mark.situation("a feature is constant")
 def test_standardize_constant_feature(student, reference, rng):
-    """A constant feature becomes zero."""
+    """A constant feature among others."""
     compare_standardized(student, reference, with_constant_feature(rng), rng.uniform(0.02, 0.05))
 
 
@@ -64,17 +66,19 @@ def compare_forward(student, reference, rng, x, eps):
 
 @SHAPES
 def test_forward(student, reference, rng, shape):
-    """Each feature is normalised, scaled and shifted, and its statistics are returned."""
+    """Features with different means and spreads, and a `gamma` and `beta` of both signs."""
     compare_forward(student, reference, rng, batch(rng, shape), rng.uniform(0.1, 0.4))
 
 
+@pytest.mark.situation("the features hardly vary")
 def test_forward_quiet_features(student, reference, rng):
-    """For features that hardly vary, it matters that `eps` is under the root."""
+    """Features that hardly vary, with a small `eps`."""
     compare_forward(student, reference, rng, quiet_batch(rng), rng.uniform(2e-5, 5e-5))
 
 
+@pytest.mark.situation("a feature is constant")
 def test_forward_constant_feature(student, reference, rng):
-    """A constant feature comes out as its `beta`."""
+    """A constant feature among others."""
     compare_forward(student, reference, rng, with_constant_feature(rng), rng.uniform(0.02, 0.05))
 
 
@@ -85,22 +89,25 @@ def compare_backward(student, reference, rng, x, eps):
 
 @SHAPES
 def test_backward(student, reference, rng, shape):
-    """The gradient reaches `x` directly, through the mean and through the variance."""
+    """An uneven `dout`, for features with different means and spreads."""
     compare_backward(student, reference, rng, batch(rng, shape), rng.uniform(0.1, 0.4))
 
 
+@pytest.mark.situation("the features hardly vary")
 def test_backward_quiet_features(student, reference, rng):
-    """The gradients are right for features that hardly vary."""
+    """Features that hardly vary, with a small `eps`."""
     compare_backward(student, reference, rng, quiet_batch(rng), rng.uniform(2e-5, 5e-5))
 
 
+@pytest.mark.situation("a feature is constant")
 def test_backward_constant_feature(student, reference, rng):
-    """A constant feature has finite gradients."""
+    """A constant feature among others."""
     compare_backward(student, reference, rng, with_constant_feature(rng), rng.uniform(0.02, 0.05))
 
 
+@pytest.mark.situation("an entry of `gamma` is 0")
 def test_backward_zero_gamma(student, reference, rng):
-    """A feature whose `gamma` is zero passes no gradient to `x`, but its `gamma` still gets one."""
+    """A `gamma` with an entry at zero."""
     gamma = signed(rng, 0.2, 0.7, 3) * rng.permutation([0, 1, 1])
     arguments = batch(rng, (5, 3)), batch(rng, (5, 3)), gamma, rng.uniform(0.1, 0.4)
     assert_matches(student.batchnorm_backward(*arguments), reference.batchnorm_backward(*arguments))
@@ -114,22 +121,24 @@ def compare_running(student, reference, *arguments):
     assert_matches(student.update_running(*arguments), reference.update_running(*arguments))
 
 
-@SHAPES
+@pytest.mark.parametrize("shape", [(2, 3), (4, 4)], ids=["wide", "square"])
 def test_running(student, reference, rng, shape):
-    """The running statistics move towards the batch's, whose variance divides by N - 1."""
+    """A batch whose statistics are far from the stored ones."""
     x = batch(rng, shape)
     compare_running(student, reference, *stored(rng, x), x, rng.uniform(0.1, 0.35))
 
 
+@pytest.mark.situation("the variances are tiny")
 def test_running_quiet_features(student, reference, rng):
-    """Small variances are stored as they are."""
+    """Tiny variances, in the batch and in the stored statistics."""
     x = quiet_batch(rng)
     mean, var = stored(rng, x)
     compare_running(student, reference, mean * 0.01, var * 1e-5, x, rng.uniform(0.7, 0.9))
 
 
+@pytest.mark.situation("`momentum` is 0 or 1")
 def test_running_extremes(student, reference, rng):
-    """A momentum of 1 keeps only the batch, even of two rows, and 0 ignores it."""
+    """A momentum of 1, and one of 0."""
     x = batch(rng, (2, 3))
     for momentum in (1.0, 0.0):
         compare_running(student, reference, *stored(rng, x), x, momentum)
@@ -140,15 +149,23 @@ def compare_inference(student, reference, rng, x, mean, var, eps):
     assert_matches(student.batchnorm_inference(*given), reference.batchnorm_inference(*given))
 
 
-@pytest.mark.parametrize("rows", [5, 3, 1], ids=["tall", "square", "one_row"])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        pytest.param(5, id="tall"),
+        pytest.param(3, id="square"),
+        pytest.param(1, id="one_row", marks=pytest.mark.situation("`x` has one row")),
+    ],
+)
 def test_inference(student, reference, rng, rows):
-    """Each row is normalised by the stored statistics, then scaled and shifted."""
+    """Rows that are far from the stored statistics."""
     x = batch(rng, (5, 3))[:rows]
     compare_inference(student, reference, rng, x, *stored(rng, x), rng.uniform(0.1, 0.4))
 
 
+@pytest.mark.situation("a stored variance is tiny or 0")
 def test_inference_quiet_features(student, reference, rng):
-    """A stored variance may be tiny, or zero."""
+    """Stored variances that are tiny or zero, with a small `eps`."""
     x = quiet_batch(rng)
     mean, var = stored(rng, x)
     var *= rng.permutation([0, 1e-6, 1e-5])
