@@ -5,6 +5,7 @@ topics: [sigmoid units, forward pass, backpropagation, online gradient descent]
 functions:
   sigmoid:
     points: 3
+    forbid: [scipy.special, scipy.stats]
     curve: z
     hints:
       - Try z = 1000 and z = −1000 by hand. Which exponential becomes too large in each case?

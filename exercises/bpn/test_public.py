@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from autograder.checks import assert_matches
 
@@ -30,17 +31,18 @@ AFTER_TWO_EPOCHS = (
 
 
 def test_sigmoid_curve(student):
-    """The sigmoid rises from 0 to 1, through one half at zero."""
+    """Inputs from −4 to 4."""
     z = np.array([-4.0, -2.0, -1.0, 0.0, 1.0, 2.0, 4.0])
     assert_matches(
         student.sigmoid(z), [0.017986, 0.119203, 0.268941, 0.5, 0.731059, 0.880797, 0.982014]
     )
 
 
+@pytest.mark.situation("an input is 800 or more in size")
 def test_sigmoid_of_huge_inputs(student):
-    """Huge inputs give finite results."""
-    z = np.array([[1000.0, -1000.0, 0.0], [2.0, 800.0, -800.0]])
-    assert_matches(student.sigmoid(z), [[1.0, 0.0, 0.5], [0.880797, 1.0, 0.0]])
+    """Huge inputs of both signs, beside small ones."""
+    z = np.array([1000.0, -1000.0, 0.0, 2.0, 800.0, -800.0])
+    assert_matches(student.sigmoid(z), [1.0, 0.0, 0.5, 0.880797, 1.0, 0.0])
 
 
 def test_forward_example(student):
@@ -49,7 +51,7 @@ def test_forward_example(student):
 
 
 def test_forward_of_a_batch(student):
-    """Each example gets a row of hidden activations and a row of outputs."""
+    """The activations for three examples and two outputs."""
     x, w, b_hidden, v, b_out = arrays(
         [[1, 0], [-1, 2], [0, 1]], [[1, 2], [0, -1]], [0.5, -1], [[2, 0], [-1, 1]], [-1, 0.5]
     )
@@ -73,7 +75,7 @@ def test_backward_example(student):
 
 
 def test_backward_of_a_batch(student):
-    """The gradients are averaged over three examples and summed over two outputs."""
+    """The gradients for three examples and two outputs."""
     x, t = arrays([[1, 0], [-1, 2], [0, 1]], [[0, 1], [1, 1], [0, 0]])
     z, y = arrays([[0.8, 0.7], [0.4, 0.1], [0.6, 0.2]], [[0.5, 0.8], [0.4, 0.6], [0.5, 0.7]])
     v = np.array([[2.0, 0.0], [-1.0, 1.0]])
@@ -98,7 +100,7 @@ def test_training_example(student):
 
 
 def test_epochs(student):
-    """At most `max_epochs` epochs run, and at least one, with a step for each row."""
+    """Two epochs on four rows, with a `tol` of 0 and with one that is above E from the start."""
     assert_matches(student.bpn_train(ROWS, TARGETS, *START, 0.7, 2, 0.0), AFTER_TWO_EPOCHS)
     after_one = (
         [[0.383924, -0.402997], [0.188054, 0.693189]],
@@ -109,13 +111,17 @@ def test_epochs(student):
     assert_matches(student.bpn_train(ROWS, TARGETS, *START, 0.7, 2, 5.0), after_one)
 
 
+@pytest.mark.situation("E falls below `tol` during training")
+@pytest.mark.weight(0.5)
 def test_stops_below_tol(student):
-    """The second epoch ends with E = 0.190, just below `tol`, so it is the last."""
+    """A `tol` just above the E of 0.190 that the second epoch ends with."""
     assert_matches(student.bpn_train(ROWS, TARGETS, *START, 0.7, 7, 0.2), AFTER_TWO_EPOCHS)
 
 
+@pytest.mark.situation("E falls below `tol` during training")
+@pytest.mark.weight(0.5)
 def test_goes_on_above_tol(student):
-    """The third epoch ends with E = 0.120, still above `tol`, so a fourth is needed."""
+    """A `tol` just below the E of 0.120 that the third epoch ends with."""
     after_four = (
         [[0.37034, -0.38545], [0.209096, 0.713316]],
         [0.088572, -0.247321],

@@ -15,8 +15,8 @@ def mirrored(z):
 
 @mistake(
     "sigmoid",
-    "Large positive inputs give NaN, as happens when an exponential overflows above and below the "
-    "fraction. Which form of the sigmoid is safe there?",
+    "Large positive inputs give NaN or infinity, as happens when an exponential overflows above "
+    "and below the fraction. Which form of the sigmoid is safe there?",
 )
 def overflows_above(z):
     return np.exp(z) / (1 + np.exp(z))
@@ -24,8 +24,8 @@ def overflows_above(z):
 
 @mistake(
     "sigmoid",
-    "Large negative inputs give NaN, as happens when an exponential overflows above and below the "
-    "fraction. Which form of the sigmoid is safe there?",
+    "Large negative inputs give NaN or infinity, as happens when an exponential overflows above "
+    "and below the fraction. Which form of the sigmoid is safe there?",
 )
 def overflows_below(z):
     return 1 - np.exp(-z) / (1 + np.exp(-z))
@@ -36,7 +36,7 @@ def sign_ignored(z):
     return squash(np.abs(z))
 
 
-@mistake("sigmoid", "This is the bipolar sigmoid, from −1 to 1. Ours runs from 0 to 1.")
+@mistake("sigmoid", "This is the bipolar sigmoid, from −1 to 1. Ours runs from 0 to 1.", credit=25)
 def bipolar(z):
     return 2 * squash(z) - 1
 
@@ -152,6 +152,7 @@ def raw_error_sent_back(x, t, z, y, v):
     "bpn_backward",
     "Your hidden deltas do not depend on `v`. A hidden unit shares in each output's error as far "
     "as it is connected to that output.",
+    credit=25,
 )
 def output_weights_skipped(x, t, z, y, v):
     delta = (y - t) * y * (1 - y)
@@ -270,6 +271,7 @@ def steps_uphill(x, t, w, b_hidden, v, b_out, lr, max_epochs, tol):
 @mistake(
     "bpn_train",
     "You take one step per epoch, on all rows at once. This algorithm takes a step after each row.",
+    credit=25,
 )
 def full_batch(x, t, w, b_hidden, v, b_out, lr, max_epochs, tol):
     parameters = (w, b_hidden, v, b_out)

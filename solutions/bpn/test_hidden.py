@@ -4,14 +4,22 @@ import pytest
 from autograder.checks import assert_matches
 
 # Examples, inputs, hidden units, outputs. Only where sizes are equal can a transpose go unnoticed.
-SIZES = {
-    "all-different": (5, 3, 4, 2),
-    "square": (3, 3, 3, 3),
-    "one-example": (1, 4, 2, 3),
-    "one-output": (4, 2, 3, 1),
-    "one-input": (2, 1, 5, 3),
-}
-every_size = pytest.mark.parametrize("sizes", SIZES.values(), ids=list(SIZES))
+every_size = pytest.mark.parametrize(
+    "sizes",
+    [
+        pytest.param((5, 3, 4, 2), id="all-different"),
+        pytest.param((3, 3, 3, 3), id="square"),
+        pytest.param(
+            (1, 4, 2, 3), id="one-example", marks=pytest.mark.situation("there is one example")
+        ),
+        pytest.param(
+            (4, 2, 3, 1), id="one-output", marks=pytest.mark.situation("there is one output")
+        ),
+        pytest.param(
+            (2, 1, 4, 3), id="one-input", marks=pytest.mark.situation("there is one input")
+        ),
+    ],
+)
 
 
 def mixed(rng, shape, low, high):
@@ -27,36 +35,43 @@ def problem(rng, sizes):
     return x, t, [mixed(rng, shape, 0.2, 0.9) for shape in ((d, h), (h,), (h, k), (k,))]
 
 
-@pytest.mark.parametrize("shape", [(8,), (3, 4)], ids=["vector", "matrix"])
+@pytest.mark.parametrize(
+    "shape",
+    [
+        pytest.param((4,), id="vector"),
+        pytest.param((2, 3), id="matrix", marks=pytest.mark.situation("`z` is a matrix")),
+    ],
+)
 def test_sigmoid(student, reference, rng, shape):
-    """The sigmoid is applied to every entry."""
+    """Inputs of both signs, up to 5 in size."""
     z = mixed(rng, shape, 0.1, 5.0)
     assert_matches(student.sigmoid(z), reference.sigmoid(z))
 
 
 def test_sigmoid_tails(student, reference, rng):
-    """The sigmoid is one half at zero, and goes on approaching 0 and 1 further out."""
+    """An input of zero, and inputs of both signs from 6 to 40 in size."""
     for z in (np.array([0.0, 6.0, -6.0, 8.0, 30.0]), np.array([-7.0, -9.0, -12.0, -40.0])):
         z = z * rng.uniform(0.95, 1.05, z.shape)
         assert_matches(student.sigmoid(z), reference.sigmoid(z))
 
 
+@pytest.mark.situation("an input is 1000 or more in size")
 def test_sigmoid_of_huge_inputs(student, reference, rng):
-    """Huge inputs of either sign give finite results, and do not disturb the other entries."""
+    """Huge inputs of both signs, beside small ones."""
     z = np.array([1e3, -1e3, 1.0, 1e30, -1e30, -1.0]) * rng.uniform(1, 2, 6)
     assert_matches(student.sigmoid(z), reference.sigmoid(z))
 
 
 @every_size
 def test_forward(student, reference, rng, sizes):
-    """Each layer weights its inputs, adds its biases and applies the sigmoid."""
+    """The activations of a small network, with weights and biases of both signs."""
     x, _, parameters = problem(rng, sizes)
     assert_matches(student.bpn_forward(x, *parameters), reference.bpn_forward(x, *parameters))
 
 
 @every_size
 def test_backward(student, reference, rng, sizes):
-    """The four results are the gradients of E."""
+    """The gradients of a small network, with weights and biases of both signs."""
     x, t, (w, b_hidden, v, b_out) = problem(rng, sizes)
     z, y = reference.bpn_forward(x, w, b_hidden, v, b_out)
     assert_matches(student.bpn_backward(x, t, z, y, v), reference.bpn_backward(x, t, z, y, v))
@@ -67,13 +82,13 @@ def compare_training(student, reference, *arguments):
 
 
 def test_one_large_step(student, reference, rng):
-    """One pair moves all four parameters, by gradients taken before any of them moves."""
+    """One epoch on a single pair, at a large learning rate."""
     x, t, parameters = problem(rng, (1, 4, 2, 3))
     compare_training(student, reference, x, t, *parameters, rng.uniform(4, 6), 1, 0.0)
 
 
 def test_pairs_in_order(student, reference, rng):
-    """Each epoch takes one step for each row, in order, and `max_epochs` epochs run."""
+    """Three epochs on four pairs."""
     x, t, parameters = problem(rng, (4, 2, 3, 1))
     compare_training(student, reference, x, t, *parameters, rng.uniform(1.3, 1.8), 3, 1e-9)
 
@@ -98,17 +113,20 @@ def error_after(reference, epochs, x, t, *parameters_and_rate):
     return np.sum((y - t) ** 2) / (2 * len(x))
 
 
+@pytest.mark.situation("E falls below `tol` during training")
+@pytest.mark.weight(0.5)
 @pytest.mark.parametrize(
     ("epoch", "factor"), [(2, 1.02), (3, 0.98)], ids=["just-below", "just-above"]
 )
 def test_stopping(student, reference, rng, epoch, factor):
-    """Training stops after the first epoch that ends with E below `tol`, and not before."""
+    """A `tol` that is close to the E at the end of an early epoch."""
     arguments = (*easy_problem(rng), rng.uniform(0.655, 0.665))
     tol = factor * error_after(reference, epoch, *arguments)
     compare_training(student, reference, *arguments, 7, tol)
 
 
+@pytest.mark.situation("E is below `tol` from the start")
 def test_first_epoch_always_runs(student, reference, rng):
-    """E is first tested when a whole epoch is over, even if it starts below `tol`."""
+    """A `tol` that is above E from the start."""
     x, t, parameters = problem(rng, (3, 2, 4, 2))
     compare_training(student, reference, x, t, *parameters, rng.uniform(2, 3), 2, 10.0)
