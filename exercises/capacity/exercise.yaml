@@ -38,6 +38,7 @@ functions:
       - "`math.comb` gives exact integers of any size. `/` gives floats, which round."
   shattering_classifier:
     points: 3
+    forbid: [sklearn]
     returns: [w, b]
     hints:
       - Ask for more than the right signs. Can you make each score equal to its label?

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from autograder.checks import as_array, as_results, assert_matches
 
@@ -19,7 +20,7 @@ def test_conv_example(student):
 
 
 def test_conv_of_one_pixel(student):
-    """A 1×1 convolution only mixes the channels."""
+    """A 1×1 convolution."""
     assert_matches(student.conv_parameters(10, 4, 1), 44)
 
 
@@ -52,18 +53,20 @@ def test_growth_example(student):
 
 
 def test_growth_of_many_points(student):
-    """Far beyond the VC dimension, few of the labellings are left."""
+    """Far more points than the VC dimension."""
     assert_matches(student.growth_bound(10, 2), 56)
 
 
+@pytest.mark.situation("`vc` is at least `n`")
 def test_growth_of_few_points(student):
-    """Within the VC dimension every labelling is possible. No points have one labelling."""
+    """Fewer points than the VC dimension, and no points at all."""
     assert_matches(student.growth_bound(3, 5), 8)
     assert_matches(student.growth_bound(0, 0), 1)
 
 
+@pytest.mark.situation("the sum is too large for a float to hold exactly")
 def test_growth_is_exact(student):
-    """A large sum is right to the last digit."""
+    """A sum of 22 digits."""
     assert_matches(student.growth_bound(70, 69), 1180591620717411303423)
 
 
@@ -88,11 +91,12 @@ def test_classifier_of_a_flat_triangle(student):
     assert_separated(student, [[3, 1], [-2, 1], [2, 2]], [-1, -1, 1])
 
 
+@pytest.mark.situation("there are fewer than d + 1 points")
 def test_classifier_of_two_points(student):
     """Two points in space, which lie in the same direction from the origin."""
     assert_separated(student, [[1, 0, 1], [3, 0, 3]], [1, -1])
 
 
 def test_classifier_of_one_class(student):
-    """All the labels may be the same."""
+    """Two points on a line, with the same label."""
     assert_separated(student, [[-1], [2]], [-1, -1])

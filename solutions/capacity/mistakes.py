@@ -82,6 +82,7 @@ def bias_per_channel_pair(c_in, c_out, kernel):
 @mistake(
     "conv_parameters",
     "Your filters read a single channel. Each has separate weights for every input channel.",
+    credit=25,
 )
 def input_channels_ignored(c_in, c_out, kernel):
     return reference.conv_parameters(1, c_out, kernel)
@@ -121,7 +122,9 @@ def every_kernel_is_three(layers, image_size, dense):
     return network(layers, image_size, dense, lambda m, n, _: reference.conv_parameters(m, n, 3))
 
 
-@mistake("vgg_parameters", "You count the convolutions, but not the dense layers that follow.")
+@mistake(
+    "vgg_parameters", "You count the convolutions, but not the dense layers that follow.", credit=25
+)
 def dense_layers_forgotten(layers, image_size, dense):
     return network(layers, image_size, [])
 
@@ -184,6 +187,7 @@ def pooling_has_parameters(layers, image_size, dense):
     "vgg_parameters",
     "You count each filter again at every position of the image. All positions share the same "
     "weights.",
+    credit=0,
 )
 def filters_not_shared(layers, image_size, dense):
     total = network(layers, image_size, dense)
@@ -211,12 +215,13 @@ def dense_list_changed(layers, image_size, dense):
 @mistake(
     "linear_vc_dimension",
     "A bias makes no difference to your answer, but it lets the boundary leave the origin.",
+    credit=0,
 )
 def bias_never_counted(d, bias):
     return d
 
 
-@mistake("linear_vc_dimension", "You count a bias even when there is none.")
+@mistake("linear_vc_dimension", "You count a bias even when there is none.", credit=0)
 def bias_always_counted(d, bias):
     return d + 1
 
@@ -232,6 +237,7 @@ def bias_reversed(d, bias):
     "linear_vc_dimension",
     "You give the smallest number of points that can never be shattered. The VC dimension is the "
     "largest that can.",
+    credit=25,
 )
 def first_size_that_fails(d, bias):
     return reference.linear_vc_dimension(d, bias) + 1
@@ -241,6 +247,7 @@ def first_size_that_fails(d, bias):
     "linear_vc_dimension",
     "Your answer is that for points in a row, whatever the dimension. One set that cannot be "
     "shattered sets no limit, since another may be.",
+    credit=0,
 )
 def points_in_a_row(d, bias):
     return 2 if bias else 1
@@ -256,7 +263,7 @@ def first_term_missing(n, vc):
     return reference.growth_bound(n, vc) - 1
 
 
-@mistake("growth_bound", "You give the sum's last term alone.")
+@mistake("growth_bound", "You give the sum's last term alone.", credit=25)
 def last_term_only(n, vc):
     return math.comb(n, vc)
 
@@ -264,6 +271,7 @@ def last_term_only(n, vc):
 @mistake(
     "growth_bound",
     "You count all the labellings of `n` points. Past the VC dimension, not all are possible.",
+    credit=0,
 )
 def all_labellings(n, vc):
     return 2**n
@@ -273,6 +281,7 @@ def all_labellings(n, vc):
     "growth_bound",
     "This is the exact count for linear classifiers. Sauer's sum is a bound for every family of "
     "that VC dimension, and can be larger.",
+    credit=25,
 )
 def exact_count_for_hyperplanes(n, vc):
     return 2 * reference.growth_bound(n - 1, vc - 1) if n else 1
@@ -291,6 +300,7 @@ def sum_of_floats(n, vc):
     "shattering_classifier",
     "You get the signs of a best fit through the origin. Some labellings need the bias, so solve "
     "for it along with `w`.",
+    credit=25,
 )
 def through_the_origin(points, labels):
     return np.linalg.pinv(points) @ labels, 0.0
@@ -325,6 +335,7 @@ def bias_subtracted(points, labels):
     "shattering_classifier",
     "You get the signs of a boundary halfway between the two classes' means. That is a fair "
     "guess, but need not get every point right.",
+    credit=0,
 )
 def between_the_means(points, labels):
     if len(set(labels)) == 1:

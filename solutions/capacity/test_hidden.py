@@ -10,23 +10,35 @@ def distinct(rng, count, low, high):
     return (low + rng.choice(high - low, count, replace=False)).tolist()
 
 
-@pytest.mark.parametrize("count", [2, 3, 6], ids=["no-hidden-layer", "one-hidden-layer", "deep"])
+@pytest.mark.parametrize(
+    "count",
+    [
+        pytest.param(
+            2, id="no-hidden-layer", marks=pytest.mark.situation("there is no hidden layer")
+        ),
+        pytest.param(3, id="one-hidden-layer"),
+        pytest.param(6, id="deep"),
+    ],
+)
 def test_mlp(student, reference, rng, count):
-    """Every layer after the input has weights and biases."""
+    """A network whose layers all differ in width."""
     sizes = distinct(rng, count, 3, 900)
+    if count > 3:
+        sizes[-1] = 1
     assert_matches(student.mlp_parameters(sizes), reference.mlp_parameters(sizes))
 
 
+@pytest.mark.situation("two layers have the same width")
 def test_mlp_of_repeated_widths(student, reference, rng):
-    """Widths may repeat, and a layer may have a single unit."""
+    """A wide network in which widths repeat."""
     wide, narrow = distinct(rng, 2, 5000, 9000)
-    sizes = [wide, narrow, narrow, wide, narrow, 1]
+    sizes = [wide, narrow, narrow, wide, narrow]
     assert_matches(student.mlp_parameters(sizes), reference.mlp_parameters(sizes))
 
 
 @pytest.mark.parametrize("kernels", [(3,), (1, 2), (5, 11)], ids=["usual", "small", "large"])
 def test_conv(student, reference, rng, kernels):
-    """Each filter covers a square patch of every input channel, and has one bias."""
+    """Layers with different numbers of input and output channels, and kernels from 1 to 11."""
     for kernel in kernels:
         arguments = (*distinct(rng, 2, 12, 600), kernel)
         assert_matches(student.conv_parameters(*arguments), reference.conv_parameters(*arguments))
@@ -37,7 +49,7 @@ def compare_networks(student, reference, *arguments):
 
 
 def test_the_slides_networks(student, reference):
-    """VGG's networks C and E come out exactly."""
+    """VGG's networks C and E."""
     for first_blocks, last_blocks in (((3, 3), (3, 3, 1)), ((3, 3), (3, 3, 3, 3))):
         layers = []
         for width in (64, 128, 256, 512, 512):
@@ -47,12 +59,19 @@ def test_the_slides_networks(student, reference):
 
 
 # A number is a convolution's kernel, and P a pooling.
-PLANS = {"blocks": "33P31P", "large-kernels": "7P53", "no-pooling": "13", "pooled-twice": "3PP1P"}
+PLANS = [
+    pytest.param("33P31P", id="blocks"),
+    pytest.param("7P53", id="large-kernels"),
+    pytest.param("13", id="no-pooling", marks=pytest.mark.situation("there is no pooling")),
+    pytest.param(
+        "3PP1P", id="pooled-twice", marks=pytest.mark.situation("one pooling follows another")
+    ),
+]
 
 
-@pytest.mark.parametrize("plan", PLANS.values(), ids=list(PLANS))
+@pytest.mark.parametrize("plan", PLANS)
 def test_other_networks(student, reference, rng, plan):
-    """Other networks are counted by the same rules."""
+    """Small networks, with other kernels, widths and image sizes than VGG's."""
     widths = distinct(rng, len(plan), 5, 1200)
     layers = [
         "maxpool" if kind == "P" else f"conv{kind}-{width}"
@@ -78,26 +97,31 @@ def compare_bounds(student, reference, *pairs):
         assert_matches(student.growth_bound(n, vc), reference.growth_bound(n, vc))
 
 
+@pytest.mark.weight(2)
 def test_growth_beyond_the_vc_dimension(student, reference, rng):
-    """With more points than the VC dimension, the bound is a partial sum."""
+    """More points than the VC dimension."""
     n, vc = int(rng.integers(12, 18)), int(rng.integers(3, 6))
-    compare_bounds(student, reference, (n, vc), (n, n - 1), (n + 20, 1))
+    compare_bounds(student, reference, (n, vc), (n, n - 1), (n + 20, 1), (n - 5, 2))
 
 
+@pytest.mark.situation("`vc` is at least `n`")
 def test_growth_up_to_the_vc_dimension(student, reference, rng):
-    """Up to the VC dimension every labelling is possible, and one point later not all are."""
+    """As many points as the VC dimension, and fewer."""
     n = int(rng.integers(5, 12))
-    compare_bounds(student, reference, (n, n), (n, n + 3), (n + 2, n + 1))
+    compare_bounds(student, reference, (n, n), (n, n + 3))
 
 
+@pytest.mark.situation("`n` or `vc` is 0")
+@pytest.mark.weight(0.25)
 def test_growth_from_zero(student, reference, rng):
-    """The number of points may be zero, and so may the VC dimension."""
+    """No points, a VC dimension of zero, and both."""
     n = int(rng.integers(5, 12))
-    compare_bounds(student, reference, (n, 0), (0, n), (0, 0), (n, 2))
+    compare_bounds(student, reference, (n, 0), (0, n), (0, 0))
 
 
+@pytest.mark.situation("the sum is too large for a float to hold exactly")
 def test_growth_is_exact(student, reference, rng):
-    """The sum is exact, even when it is too large for a float to hold."""
+    """A sum of more than 20 digits."""
     # Here the sum is odd, so no float of its size can equal it by luck.
     compare_bounds(student, reference, (127, 2 * int(rng.integers(12, 20))))
 
@@ -120,35 +144,38 @@ def turned(rng, points):
 
 
 def test_triangle(student, rng):
-    """Three points in the plane are shattered: all eight labellings can be had."""
+    """Three points in the plane, with each of their eight labellings."""
     points = turned(rng, [[2.0, 1.5], [-1.0, -0.8], [1.1, -0.3]])
     for labels in product((1, -1), repeat=3):
         assert_separated(student, points, labels)
 
 
+@pytest.mark.situation("a point is the origin")
 def test_origin_among_the_points(student, rng):
-    """Four points in space are separated, even if one of them is the origin."""
+    """Four points in space, of which one is the origin."""
     points = turned(rng, [[3.0, 1.0, 0.0], [0.0, 0.0, 0.0], [1.0, 1.3, 0.0], [-2.0, 0.0, 1.5]])
     for labels in ((-1, -1, 1, -1), (-1, 1, -1, -1), (1, -1, 1, -1)):
         assert_separated(student, points, labels)
 
 
+@pytest.mark.situation("there are fewer than d + 1 points")
 def test_fewer_points(student, rng):
-    """Fewer than d + 1 points are separated, and so is a single one."""
+    """Three, two and one points in four dimensions."""
     points = turned(rng, [[1.0, 0.5, 0.0, 0.0], [3.0, 1.5, 0.0, 0.0], [-1.0, 2.0, 0.0, 1.0]])
     for count, labels in ((3, (1, -1, 1)), (2, (-1, 1)), (1, (-1,))):
         assert_separated(student, points[:count], labels)
 
 
+@pytest.mark.situation("there is one dimension")
 def test_points_on_a_line(student, rng):
-    """Two points on the same side of zero are separated in one dimension."""
+    """Two points on a line, on the same side of zero."""
     points = turned(rng, [[1.0], [2.5]]) * rng.uniform(0.9, 1.1)
     for labels in ((1, -1), (-1, 1)):
         assert_separated(student, points, labels)
 
 
 def test_many_dimensions(student, rng):
-    """Seven points in six dimensions are separated."""
+    """Seven points in six dimensions."""
     points = turned(rng, np.tri(7, 6, -1) * [1.0, 2.0, 1.5, 1.0, 2.5, 1.5] - 0.7)
     for labels in ((1, -1, 1, -1, 1, -1, 1), (-1, -1, 1, 1, -1, 1, -1)):
         assert_separated(student, points, labels)
