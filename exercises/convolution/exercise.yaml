@@ -6,12 +6,19 @@ prerequisites: [capacity, rectifiers]
 functions:
   conv_forward:
     points: 3
+    forbid: [torch.nn.functional.conv2d, torch.nn.Conv2d, scipy.signal]
     hints:
       - Pad first, and work out the output's height and width. Then fill it one position at a time.
       - The window of output (i, j) starts at row i × stride and column j × stride of the padded image.
       - "`torch.nn.functional.pad` takes four amounts for an image: left, right, top and bottom."
   conv_backward:
     points: 4
+    forbid:
+      - torch.autograd
+      - torch.Tensor.backward
+      - torch.func
+      - torch.nn.grad
+      - torch.nn.functional.conv_transpose2d
     returns: [dx, dweight, dbias]
     hints:
       - >-
@@ -25,11 +32,18 @@ functions:
       - When you cut the padding off, try a padding of 0. What does the slice `0:-0` hold?
   max_pool_forward:
     points: 2
+    forbid: [torch.nn.functional.max_pool2d, torch.nn.MaxPool2d]
     hints:
       - The loop is that of the convolution, but each channel keeps its own result.
       - "`amax` can reduce over a window's two axes at once."
   max_pool_backward:
     points: 3
+    forbid:
+      - torch.autograd
+      - torch.Tensor.backward
+      - torch.func
+      - torch.nn.functional.max_pool2d
+      - torch.nn.MaxPool2d
     hints:
       - >-
         Move one entry of a window a little. The output follows only if that entry is the winner, so

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 import torch
 
 from autograder.checks import assert_matches, parameters_of, set_parameters
@@ -18,7 +19,7 @@ def test_conv_example(student):
 
 
 def test_conv_with_stride_and_padding(student):
-    """The image is padded on all four sides, and the windows are a stride apart."""
+    """A stride of 2 and a padding of 1."""
     assert_matches(
         student.conv_forward(IMAGE, KERNEL, torch.tensor([10.0]), 2, 1),
         [[[[9.0, 14.0], [10.0, 15.0]]]],
@@ -26,7 +27,7 @@ def test_conv_with_stride_and_padding(student):
 
 
 def test_conv_of_two_channels(student):
-    """The input channels are added up, and a kernel need not be square."""
+    """Two input channels, and a kernel that is not square."""
     bias = torch.tensor([0.5])
     assert_matches(
         student.conv_forward(TWO_CHANNELS, WIDE_KERNEL, bias, 1, 0),
@@ -35,7 +36,7 @@ def test_conv_of_two_channels(student):
 
 
 def test_conv_with_wide_padding(student):
-    """Padding can make the output larger than the input."""
+    """A padding that makes the output larger than the input."""
     x = torch.tensor([[[[1.0, 2], [3, 5]]]])
     assert_matches(
         student.conv_forward(x, KERNEL, torch.tensor([10.0]), 1, 1),
@@ -43,6 +44,7 @@ def test_conv_with_wide_padding(student):
     )
 
 
+@pytest.mark.situation("`padding` is 0")
 def test_conv_backward_example(student):
     """The gradients of the statement's example."""
     assert_matches(
@@ -52,7 +54,7 @@ def test_conv_backward_example(student):
 
 
 def test_conv_backward_with_stride_and_padding(student):
-    """The windows are a stride apart, and the padding is cut off again."""
+    """A stride of 2 and a padding of 1."""
     dout = torch.tensor([[[[1.0, 2], [-3, 4]]]])
     assert_matches(
         student.conv_backward(dout, IMAGE, KERNEL, 2, 1),
@@ -61,15 +63,12 @@ def test_conv_backward_with_stride_and_padding(student):
 
 
 def test_conv_backward_of_a_batch(student):
-    """The examples share the kernel and the bias."""
-    x, dout = TWO_CHANNELS.reshape(2, 1, 2, 3), torch.tensor([[[[1.0, 2]]], [[[-1, 3]]]])
+    """A batch of two examples, with a padding of 1."""
+    x = torch.tensor([[[[1.0, 2]]], [[[0, -1]]]])
+    dout = torch.tensor([[[[1.0, 2, 0], [0, 1, -1]]], [[[-1, 3, 1], [2, 0, 1]]]])
     assert_matches(
-        student.conv_backward(dout, x, KERNEL, 1, 0),
-        (
-            [[[[1.0, 2.0, 0.0], [2.0, 3.0, -2.0]]], [[[-1.0, 3.0, 0.0], [-2.0, 7.0, -3.0]]]],
-            [[[[2.0, 15.0], [13.0, 11.0]]]],
-            [5.0],
-        ),
+        student.conv_backward(dout, x, KERNEL, 1, 1),
+        ([[[[4.0, -3.0]]], [[[7.0, 0.0]]]], [[[[-2.0, 2.0], [1.0, 2.0]]]], [9.0]),
     )
 
 
@@ -79,17 +78,17 @@ def test_pool_example(student):
 
 
 def test_pool_of_two_channels(student):
-    """Each channel is pooled by itself, and a window that would stick out is dropped."""
+    """Two channels, and a window that would stick out."""
     assert_matches(student.max_pool_forward(TWO_CHANNELS, 2, 2), [[[[5.0]], [[1.0]]]])
 
 
 def test_pool_with_a_stride(student):
-    """The windows are a stride apart."""
+    """A stride of 2."""
     assert_matches(student.max_pool_forward(POOLED, 2, 2), [[[[-1.0, 2.0]]]])
 
 
 def test_pool_backward_example(student):
-    """The statement's example has a tie, and an entry that wins twice."""
+    """The statement's example, which has a tie and an entry that wins twice."""
     assert_matches(
         student.max_pool_backward(torch.tensor([[[[1.0, 10, 100]]]]), POOLED, 2, 1),
         [[[[0.0, 11.0, 0.0, 100.0], [0.0, 0.0, 0.0, 0.0]]]],
@@ -97,7 +96,7 @@ def test_pool_backward_example(student):
 
 
 def test_pool_backward_of_two_channels(student):
-    """Each channel has its own winner, and entries outside every window get 0."""
+    """Two channels, and entries that lie outside every window."""
     dout = torch.tensor([[[[3.0]], [[-2]]]])
     assert_matches(
         student.max_pool_backward(dout, TWO_CHANNELS, 2, 2),
@@ -111,7 +110,7 @@ def test_size_and_field_example(student):
 
 
 def test_size_and_field_with_strides(student):
-    """The strides of all earlier layers multiply."""
+    """Three layers with various strides."""
     assert_matches(student.size_and_field(50, [(5, 3, 2), (3, 2, 0), (4, 1, 1)]), (7, 29))
 
 
@@ -126,14 +125,14 @@ def with_known_parameters(net, x, count):
 
 
 def test_vgg_of_one_block(student):
-    """One block, with every parameter set to a known value, gives these logits."""
+    """The logits of one block, with every parameter set to a known value."""
     x = torch.arange(32.0).reshape(2, 1, 4, 4) % 7 - 3
     logits = with_known_parameters(student.SmallVGG(1, [2], 4, 3), x, 85)
     assert_matches(logits, [[0.401808, 5.78276, -0.216128], [1.30454, 5.04273, -0.977547]])
 
 
 def test_vgg_example(student):
-    """The statement's network has 4802 parameters, and with known values gives these logits."""
+    """The statement's network: its number of parameters, and its logits for known values."""
     x = torch.arange(64.0).reshape(1, 1, 8, 8) % 5 / 4 - 0.5
     logits = with_known_parameters(student.SmallVGG(1, [8, 16], 8, 10), x, 4802)
     assert_matches(

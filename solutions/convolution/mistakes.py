@@ -87,8 +87,8 @@ def sides_swapped(x, weight, bias, stride, padding):
 
 @mistake(
     "conv_forward",
-    "Your loops cover the input's size, which suits only a padding that keeps that size. With more "
-    "padding, the last rows and columns are never filled.",
+    "Your loops cover the input's size, which suits only a padding that keeps that size. When "
+    "the output is larger, its last rows and columns are never filled.",
 )
 def loops_over_input(x, weight, bias, stride, padding):
     whole = reference.conv_forward(x, weight, bias, stride, padding)
@@ -171,7 +171,7 @@ def maximum_starts_at_zero(x, size, stride):
     return reference.max_pool_forward(x, size, stride).relu()
 
 
-@mistake("max_pool_forward", "You take each window's mean, and not its largest entry.")
+@mistake("max_pool_forward", "You take each window's mean, and not its largest entry.", credit=0)
 def averages(x, size, stride):
     return functional.avg_pool2d(x, size, stride)
 
@@ -186,12 +186,15 @@ def stride_taken_as_size(x, size, stride):
     "You keep windows that stick out over the edge. They are dropped, so the size rounds down.",
 )
 def partial_windows_kept(x, size, stride):
-    return functional.max_pool2d(x, size, stride, ceil_mode=True)
+    below, right = (min((size - side) % stride, size - 1) for side in x.shape[2:])
+    wider = functional.pad(x, (0, right, 0, below), value=-math.inf)
+    return reference.max_pool_forward(wider, size, stride)
 
 
 @mistake(
     "max_pool_forward",
     "Every example and channel gets the same maximum. Reduce over the window's two axes only.",
+    credit=25,
 )
 def maximum_over_everything(x, size, stride):
     out = reference.max_pool_forward(x, size, stride)
@@ -230,17 +233,19 @@ def last_tie_wins(dout, x, size, stride):
     "all.",
 )
 def wins_overwritten(dout, x, size, stride):
-    _, winners = functional.max_pool2d(x, size, stride, return_indices=True)
-    dx = torch.zeros_like(x).flatten(2)
-    for i, j in positions(dout):
-        dx.scatter_(2, winners[:, :, i, j, None], dout[:, :, i, j, None])
-    return dx.view_as(x)
+    winners = reference.windows(x, size, size, stride).flatten(4).argmax(dim=4)
+    dx = torch.zeros_like(x)
+    for n, c, i, j in itertools.product(*map(range, dout.shape)):
+        u, v = divmod(int(winners[n, c, i, j]), size)
+        dx[n, c, i * stride + u, j * stride + v] = dout[n, c, i, j]
+    return dx
 
 
 @mistake(
     "max_pool_backward",
     "You spread the gradient evenly over the window, as for average pooling. Would a small change "
     "to a losing entry move the maximum?",
+    credit=0,
 )
 def spread_evenly(dout, x, size, stride):
     return routed(dout, x, size, stride, lambda seen: torch.ones_like(seen) / size**2)
@@ -268,6 +273,7 @@ def padding_counted_once(size, layers):
 @mistake(
     "size_and_field",
     "Your field ignores the strides. After a stride, neighbouring units lie several pixels apart.",
+    credit=0,
 )
 def field_without_jumps(size, layers):
     return reference.size_and_field(size, layers)[0], 1 + sum(k - 1 for k, _, _ in layers)
@@ -331,7 +337,11 @@ class average_pooling(reference.SmallVGG):
             self.layers[at] = nn.AvgPool2d(2)
 
 
-@mistake("SmallVGG", "You have the parameters of one convolution per block. Each block has two.")
+@mistake(
+    "SmallVGG",
+    "You have the parameters of one convolution per block. Each block has two.",
+    credit=25,
+)
 class one_convolution_per_block(reference.SmallVGG):
     def __init__(self, *settings):
         super().__init__(*settings)
@@ -343,6 +353,7 @@ class one_convolution_per_block(reference.SmallVGG):
     "SmallVGG",
     "`parameters()` finds only your linear layer, so no convolution would ever be trained. torch "
     "does not see layers that are kept in a plain list, or made inside `forward`.",
+    credit=25,
 )
 class layers_not_registered(reference.SmallVGG):
     def __init__(self, *settings):

@@ -1,5 +1,6 @@
-"""By torch's own operations and autograd, with a lazy linear layer."""
+"""By one shifted slice for each entry of the window, with a lazy linear layer."""
 
+import itertools
 import math
 
 import torch
@@ -7,27 +8,42 @@ from torch import nn
 from torch.nn import functional
 
 
+def shifted(x: torch.Tensor, height: int, width: int, stride: int) -> list[torch.Tensor]:
+    """For each place in a window, row by row, a view of what every window holds there."""
+    rows, columns = x.shape[2] - height + 1, x.shape[3] - width + 1
+    places = itertools.product(range(height), range(width))
+    return [x[:, :, u : u + rows : stride, v : v + columns : stride] for u, v in places]
+
+
 def conv_forward(
     x: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor, stride: int, padding: int
 ) -> torch.Tensor:
-    return functional.conv2d(x, weight, bias, stride, padding)
+    views = shifted(nn.ZeroPad2d(padding)(x), *weight.shape[2:], stride)
+    out = torch.einsum("kncij,ock->noij", torch.stack(views), weight.flatten(2))
+    return out + bias.view(-1, 1, 1)
 
 
 def conv_backward(
     dout: torch.Tensor, x: torch.Tensor, weight: torch.Tensor, stride: int, padding: int
 ) -> tuple:
-    inputs = [item.clone().requires_grad_() for item in (x, weight, torch.zeros(len(weight)))]
-    return torch.autograd.grad(conv_forward(*inputs, stride, padding), inputs, dout)
+    wide = functional.pad(x, [padding] * 4)
+    dx, layout = torch.zeros_like(wide), (*weight.shape[2:], stride)
+    for k, view in enumerate(shifted(dx, *layout)):
+        view += torch.einsum("noij,oc->ncij", dout, weight.flatten(2)[..., k])
+    dweight = torch.einsum("noij,kncij->ock", dout, torch.stack(shifted(wide, *layout)))
+    return functional.pad(dx, [-padding] * 4), dweight.reshape(weight.shape), dout.sum((0, 2, 3))
 
 
 def max_pool_forward(x: torch.Tensor, size: int, stride: int) -> torch.Tensor:
-    return nn.MaxPool2d(size, stride)(x)
+    return torch.stack(shifted(x, size, size, stride)).amax(0)
 
 
+@torch.no_grad()
 def max_pool_backward(dout: torch.Tensor, x: torch.Tensor, size: int, stride: int) -> torch.Tensor:
-    x = x.detach().requires_grad_()
-    max_pool_forward(x, size, stride).backward(dout)
-    return x.grad
+    dx, winners = torch.zeros_like(x), torch.stack(shifted(x, size, size, stride)).argmax(0)
+    for k, view in enumerate(shifted(dx, size, size, stride)):
+        view += dout * (winners == k)
+    return dx
 
 
 def size_and_field(size: int, layers: list) -> tuple:

@@ -17,29 +17,77 @@ def signed(rng, shape):
     return tensor(signs * rng.uniform(0.7, 2.0, shape))
 
 
+# The first two cases are ordinary. Only "batch" has several examples and channels, which keeps the
+# others small enough to show, so it weighs as much as all the situations together.
 every_convolution = pytest.mark.parametrize(
     ("images", "kernels", "stride", "padding"),
     [
-        ((2, 2, 4, 5), (3, 2, 2, 3), 1, 0),
-        ((1, 2, 3, 3), (2, 2, 3, 3), 1, 1),
-        ((2, 3, 5, 7), (2, 3, 2, 2), 2, 1),
-        ((2, 1, 3, 2), (2, 1, 3, 2), 1, 2),
-        ((3, 2, 8, 5), (1, 2, 1, 1), 3, 0),
+        pytest.param(
+            (1, 1, 4, 4), (1, 1, 2, 2), 2, 1, id="one channel", marks=pytest.mark.weight(3)
+        ),
+        pytest.param((3, 2, 2, 2), (4, 2, 3, 3), 1, 1, id="batch", marks=pytest.mark.weight(6)),
+        pytest.param(
+            (1, 1, 4, 4),
+            (1, 1, 3, 3),
+            1,
+            0,
+            id="no padding",
+            marks=pytest.mark.situation("`padding` is 0"),
+        ),
+        pytest.param(
+            (1, 1, 2, 2),
+            (1, 1, 3, 3),
+            1,
+            2,
+            id="wide padding",
+            marks=pytest.mark.situation("`padding` is more than 1"),
+        ),
+        pytest.param(
+            (1, 1, 2, 4),
+            (1, 1, 3, 3),
+            1,
+            1,
+            id="wide image",
+            marks=pytest.mark.situation("the image is not square"),
+        ),
+        pytest.param(
+            (1, 1, 4, 4),
+            (1, 1, 2, 3),
+            1,
+            1,
+            id="wide kernel",
+            marks=pytest.mark.situation("the kernel is not square"),
+        ),
+        pytest.param(
+            (1, 1, 6, 6),
+            (1, 1, 3, 3),
+            3,
+            1,
+            id="uneven stride",
+            marks=pytest.mark.situation("a window would stick out and is dropped"),
+        ),
+        pytest.param(
+            (1, 1, 5, 5),
+            (1, 1, 1, 1),
+            2,
+            1,
+            id="gaps",
+            marks=pytest.mark.situation("`stride` is larger than the kernel"),
+        ),
     ],
-    ids=["no padding", "same size", "uneven stride", "wide padding", "1 by 1 with gaps"],
 )
 
 
 @every_convolution
 def test_conv(student, reference, rng, images, kernels, stride, padding):
-    """Each output is its window times its kernel, plus its bias."""
+    """The output for small images, with various kernels, strides and paddings."""
     given = signed(rng, images), signed(rng, kernels), signed(rng, kernels[:1]), stride, padding
     assert_matches(student.conv_forward(*given), reference.conv_forward(*given))
 
 
 @every_convolution
 def test_conv_backward(student, reference, rng, images, kernels, stride, padding):
-    """The input, the kernels and the biases each collect the gradients of all their uses."""
+    """The gradients for small images, with various kernels, strides and paddings."""
     x, weight = signed(rng, images), signed(rng, kernels)
     sides = ((images[at] + 2 * padding - kernels[at]) // stride + 1 for at in (2, 3))
     given = signed(rng, (images[0], kernels[0], *sides)), x, weight, stride, padding
@@ -47,15 +95,21 @@ def test_conv_backward(student, reference, rng, images, kernels, stride, padding
 
 
 def distinct(rng, shape):
-    """Of both signs, with no ties. One high entry wins every window that holds it."""
+    """With no ties. Three entries, too few to fill a window, are negative and largest in size."""
     count = math.prod(shape)
-    values = (rng.permutation(count) + rng.uniform(0, 0.5, count)).reshape(shape) / count * 8 - 5
+    ranks = rng.permutation(count) + rng.uniform(0, 0.5, count)
+    return tensor(np.where(ranks < 3, -ranks - count, ranks).reshape(shape) / 4)
+
+
+def peaked(rng, shape):
+    """One high entry wins every window that holds it."""
+    values = distinct(rng, shape)
     values[:, :, 2, 2] += 8
-    return tensor(values)
+    return values
 
 
 def negative(rng, shape):
-    return distinct(rng, shape) - 12
+    return distinct(rng, shape) - 6
 
 
 def tied(rng, shape):
@@ -68,26 +122,70 @@ def tied(rng, shape):
 every_pooling = pytest.mark.parametrize(
     ("make", "shape", "size", "stride"),
     [
-        (distinct, (2, 3, 4, 6), 2, 2),
-        (distinct, (2, 2, 8, 5), 3, 2),
-        (negative, (1, 2, 4, 5), 2, 1),
-        (distinct, (3, 1, 6, 9), 2, 3),
-        (tied, (2, 2, 5, 7), 2, 2),
+        pytest.param(distinct, (1, 1, 6, 6), 3, 3, id="one channel", marks=pytest.mark.weight(3)),
+        pytest.param(distinct, (2, 3, 4, 4), 2, 2, id="batch", marks=pytest.mark.weight(6)),
+        pytest.param(
+            distinct,
+            (1, 1, 4, 6),
+            2,
+            2,
+            id="wide image",
+            marks=pytest.mark.situation("the image is not square"),
+        ),
+        pytest.param(
+            peaked,
+            (1, 1, 5, 5),
+            3,
+            2,
+            id="overlapping",
+            marks=pytest.mark.situation("the windows overlap"),
+        ),
+        pytest.param(
+            distinct,
+            (1, 1, 5, 5),
+            2,
+            3,
+            id="with gaps",
+            marks=pytest.mark.situation("`stride` is larger than `size`"),
+        ),
+        pytest.param(
+            distinct,
+            (1, 1, 5, 5),
+            3,
+            3,
+            id="uneven stride",
+            marks=pytest.mark.situation("a window would stick out and is dropped"),
+        ),
+        pytest.param(
+            negative,
+            (1, 1, 4, 4),
+            2,
+            2,
+            id="negative",
+            marks=pytest.mark.situation("all the entries of a window are negative"),
+        ),
+        pytest.param(
+            tied,
+            (1, 1, 4, 4),
+            2,
+            2,
+            id="ties",
+            marks=pytest.mark.situation("a window's largest entries are tied"),
+        ),
     ],
-    ids=["side by side", "overlapping", "negative", "with gaps", "ties"],
 )
 
 
 @every_pooling
 def test_pool(student, reference, rng, make, shape, size, stride):
-    """Each output is the largest entry of its window, in its own channel."""
+    """The output for small images, with various windows and strides."""
     given = make(rng, shape), size, stride
     assert_matches(student.max_pool_forward(*given), reference.max_pool_forward(*given))
 
 
 @every_pooling
 def test_pool_backward(student, reference, rng, make, shape, size, stride):
-    """Each window's gradient goes to its first largest entry."""
+    """The gradient for small images, with various windows and strides."""
     sides = ((side - size) // stride + 1 for side in shape[2:])
     given = signed(rng, (*shape[:2], *sides)), make(rng, shape), size, stride
     assert_matches(student.max_pool_backward(*given), reference.max_pool_backward(*given))
@@ -98,7 +196,7 @@ def compare_geometry(student, reference, size, layers):
 
 
 def test_size_and_field_without_strides(student, reference, rng):
-    """With stride 1, each kernel widens the field by one less than its side."""
+    """Four layers of stride 1, with various kernels and paddings."""
     layers = [
         (int(rng.integers(5, 9)), 1, 0),
         (1, 1, 0),
@@ -109,14 +207,14 @@ def test_size_and_field_without_strides(student, reference, rng):
 
 
 def test_size_and_field_of_one_layer(student, reference, rng):
-    """A window that would stick out is dropped, and a layer's stride does not widen its field."""
+    """One layer with a stride of 4, whose last window would stick out."""
     kernel, padding = int(rng.integers(5, 12)), int(rng.integers(2, 4))
     size = kernel - 2 * padding + 4 * int(rng.integers(5, 30)) + 3
     compare_geometry(student, reference, size, [(kernel, 4, padding)])
 
 
 def test_size_and_field_with_strides(student, reference, rng):
-    """The strides of all earlier layers multiply."""
+    """Four layers with various strides."""
     layers = [
         (int(rng.integers(4, 9)), 3, 2),
         (3, 2, 0),
@@ -126,8 +224,9 @@ def test_size_and_field_with_strides(student, reference, rng):
     compare_geometry(student, reference, int(rng.integers(150, 400)), layers)
 
 
+@pytest.mark.situation("the field is larger than the image")
 def test_size_and_field_of_a_vgg(student, reference, rng):
-    """The field of a deep network may exceed the image."""
+    """Five blocks in the style of VGG."""
     block = [(3, 1, 1)] * int(rng.integers(3, 5)) + [(2, 2, 0)]
     compare_geometry(student, reference, 2 * int(rng.integers(80, 105)) + 1, block * 5)
 
@@ -165,17 +264,25 @@ def twin_networks(student, reference, rng, rows, settings):
 
 @pytest.mark.parametrize(
     ("rows", "settings"),
-    [(3, (2, [4], 6, 5)), (2, (3, [4, 6], 11, 2)), (1, (1, [3, 3, 5], 8, 4))],
-    ids=["one block", "odd side", "three blocks"],
+    [
+        pytest.param(3, (2, [4], 6, 5), id="one block"),
+        pytest.param(
+            2,
+            (3, [4, 6], 11, 2),
+            id="odd side",
+            marks=pytest.mark.situation("a side is odd when it is halved"),
+        ),
+        pytest.param(1, (1, [3, 3, 5], 8, 4), id="three blocks"),
+    ],
 )
 def test_vgg(student, reference, rng, rows, settings):
-    """Given the same parameters, the network gives the same logits as the statement's."""
+    """The logits of a network of one to three blocks, with known parameters."""
     net, expected, x = twin_networks(student, reference, rng, rows, settings)
     assert_matches(net(x), expected(x), label="the output")
 
 
 def test_vgg_can_be_trained(student, reference, rng):
-    """A gradient from the logits reaches every layer."""
+    """The weights' gradients in a network of two blocks."""
     net, expected, x = twin_networks(student, reference, rng, 2, (1, [3, 5], 4, 4))
     upstream = signed(rng, (2, 4))
 
