@@ -38,6 +38,7 @@ def cuts(n, terms):
     "shallow_in_columns",
     "Your biases run along the examples, so each example gets one of its own. They belong to the "
     "units, which are the rows here.",
+    credit=25,
 )
 def biases_along_the_examples(x, w1, b1, w2, b2):
     return squash(w2.T @ squash(w1.T @ x + b1) + b2)
@@ -73,6 +74,7 @@ def result_in_rows(x, w1, b1, w2, b2):
     "shallow_in_columns",
     "You multiply by the weights without transposing them. Their rows belong to the layer's "
     "inputs.",
+    credit=25,
 )
 def transposes_missing(x, w1, b1, w2, b2):
     return reference.shallow_in_columns(x, w1.T, b1, w2.T, b2)
@@ -110,6 +112,7 @@ def first_operation_not_counted(graph):
 @mistake(
     "graph_depth",
     "You count all the operations. Those that do not depend on each other add no depth.",
+    credit=0,
 )
 def all_operations_counted(graph):
     return len(graph)
@@ -119,6 +122,7 @@ def all_operations_counted(graph):
     "graph_depth",
     "You follow the shortest path back to an input. An operation must wait for the slowest thing "
     "that it reads.",
+    credit=25,
 )
 def shortest_path(graph):
     return max(node_depth(graph, name, min) for name in graph)
@@ -157,6 +161,7 @@ def corners_for_pieces(w, b, v):
     "count_linear_pieces",
     "You give the most pieces that so many units could make. These particular weights may make "
     "fewer.",
+    credit=0,
 )
 def every_unit_adds_a_piece(w, b, v):
     return len(w) + 1
@@ -166,6 +171,7 @@ def every_unit_adds_a_piece(w, b, v):
     "count_linear_pieces",
     "You count a corner once for each unit that has it. Units that share a corner make one bend "
     "at most.",
+    credit=25,
 )
 def shared_corners_counted_again(w, b, v):
     return 1 + np.count_nonzero(v * w)
@@ -213,6 +219,7 @@ def close_corners_merged(w, b, v):
     "sawtooth",
     "You apply one tent, however large `k` is. Each layer should read the result of the one "
     "before.",
+    credit=0,
 )
 def tent_applied_once(x, k):
     return reference.sawtooth(x, min(k, 1))
