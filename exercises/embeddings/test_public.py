@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from autograder.checks import assert_matches
 
@@ -12,7 +13,7 @@ def test_lookup_example(student):
 
 
 def test_lookup_with_an_unused_word(student):
-    """A word may occur twice, and the last word not at all."""
+    """A word that occurs twice, and a last word that does not occur."""
     expected = [[0, 1, 0], [0, 1, 0], [1, 0, 0]], [[3.0, 4.0], [3.0, 4.0], [1.0, 2.0]]
     assert_matches(student.one_hot_lookup(np.array([1, 1, 0]), TABLE), expected)
 
@@ -47,8 +48,9 @@ def test_loss_of_a_batch(student):
     assert_matches(student.negative_sampling_loss(V_IN, V_OUT, *THREE_PAIRS), 2.2592)
 
 
+@pytest.mark.situation("the scores are far from 0")
 def test_loss_with_large_scores(student):
-    """The real pair scores −500, and the false one 1000."""
+    """A real pair that scores −500, and a false one that scores 1000."""
     assert_matches(student.negative_sampling_loss(500 * V_IN, V_OUT, *BACKWARDS), 1500.0)
 
 
@@ -70,8 +72,9 @@ def test_gradients_of_a_batch(student):
     assert_matches(student.negative_sampling_gradients(V_IN, V_OUT, *THREE_PAIRS), expected)
 
 
+@pytest.mark.situation("the scores are far from 0")
 def test_gradients_with_large_scores(student):
-    """The real pair scores −500, and the false one 1000."""
+    """A real pair that scores −500, and a false one that scores 1000."""
     expected = [[3.0, -2.0], [0.0, 0.0], [0.0, 0.0]], [[0.0, 0.0], [500.0, 0.0], [-500.0, 0.0]]
     assert_matches(student.negative_sampling_gradients(500 * V_IN, V_OUT, *BACKWARDS), expected)
 
@@ -85,12 +88,13 @@ def test_neighbours_example(student):
 
 
 def test_neighbours_with_none_excluded(student):
-    """With nothing excluded, the best word counts too."""
+    """Three neighbours, with nothing excluded."""
     assert_matches(student.nearest_words(WORDS, np.array([1.0, 2.0]), 3, []), [1, 3, 0])
 
 
+@pytest.mark.situation("the nearest words point away from the query")
 def test_neighbours_that_point_away(student):
-    """An excluded word stays out, even when the others have negative similarities."""
+    """An excluded word, where all the others have negative similarities."""
     assert_matches(student.nearest_words(WORDS, np.array([-3.0, 1.0]), 2, [2]), [1, 3])
 
 
@@ -104,12 +108,12 @@ def test_analogy_example(student):
 
 
 def test_analogy_leaves_out_its_own_words(student):
-    """Words 0, 1 and 2 are all closer to the query than the answer is."""
+    """Three given words that are all closer to the query than the answer is."""
     table = np.array([[4.0, 0.0], [4.0, 1.0], [4.0, 2.0], [-1.0, 0.0], [-1.0, 4.0]])
     assert_matches(student.solve_analogy(table, 0, 1, 2), 4)
 
 
 def test_analogy_the_other_way_round(student):
-    """Here b is the closest word to the query, and no other word is close."""
+    """A table in which `b` is the closest word to the query, and no other is close."""
     table = np.array([[4.0, 0.0], [4.0, 2.0], [4.0, 1.0], [-1.0, 0.0], [-3.0, 2.0]])
     assert_matches(student.solve_analogy(table, 0, 1, 2), 4)

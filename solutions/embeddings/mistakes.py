@@ -21,6 +21,7 @@ def one_hot_columns(ids, table):
 @mistake(
     "one_hot_lookup",
     "Every row has a 1 for every id, as happens when you index all the rows at once with `:`.",
+    credit=25,
 )
 def whole_columns_set(ids, table):
     one_hot = np.zeros((len(ids), len(table)))
@@ -43,7 +44,11 @@ def short_on_the_right(sentence, window):
     return pairs_where(sentence, lambda i, j: i != j and -window <= j - i < window)
 
 
-@mistake("skipgram_pairs", "You look only to the right of the centre. Contexts lie on both sides.")
+@mistake(
+    "skipgram_pairs",
+    "You look only to the right of the centre. Contexts lie on both sides.",
+    credit=25,
+)
 def one_sided(sentence, window):
     return pairs_where(sentence, lambda i, j: 0 < j - i <= window)
 
@@ -97,6 +102,7 @@ def negatives_averaged(*given):
 @mistake(
     "negative_sampling_loss",
     "You reward a high score for the negatives too, as if they were real pairs. Check their sign.",
+    credit=25,
 )
 def negatives_treated_as_real(*given):
     real, false = scores(*given)
@@ -198,6 +204,7 @@ def downhill(*given):
 @mistake(
     "negative_sampling_gradients",
     "In `d_in`, a centre feels only its real context. Its vector is in the negatives' scores too.",
+    credit=25,
 )
 def centres_not_pushed(v_in, v_out, centres, contexts, negatives):
     d_in, _ = reference.negative_sampling_gradients(
@@ -209,6 +216,7 @@ def centres_not_pushed(v_in, v_out, centres, contexts, negatives):
 @mistake(
     "negative_sampling_gradients",
     "In `d_out`, only the real contexts get a gradient. The negatives are in the loss too.",
+    credit=25,
 )
 def negatives_not_moved(v_in, v_out, centres, contexts, negatives):
     d_in, _ = reference.negative_sampling_gradients(v_in, v_out, centres, contexts, negatives)
@@ -229,13 +237,16 @@ def cosines(table, query):
 @mistake(
     "nearest_words",
     "You rank by dot product, so long vectors win. Each word has its own length to divide by.",
+    credit=0,
 )
 def dot_product(table, query, k, exclude):
     return best(table @ query, k, exclude)
 
 
 @mistake(
-    "nearest_words", "You rank by distance, which depends on length. Compare directions alone."
+    "nearest_words",
+    "You rank by distance, which depends on length. Compare directions alone.",
+    credit=0,
 )
 def distance(table, query, k, exclude):
     return best(-np.linalg.norm(table - query, axis=1), k, exclude)
