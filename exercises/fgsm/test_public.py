@@ -1,3 +1,4 @@
+import pytest
 import torch
 from torch import nn
 
@@ -31,7 +32,7 @@ def test_gradient_example(student):
 
 
 def test_gradient_of_a_batch(student):
-    """The loss is the mean over the batch, for the given labels."""
+    """Three images, of which the model gets some wrong."""
     assert_matches(
         student.input_gradient(three_classes(), BATCH, LABELS),
         [
@@ -42,8 +43,9 @@ def test_gradient_of_a_batch(student):
     )
 
 
+@pytest.mark.situation("it is called again on the same tensor")
 def test_gradient_twice(student):
-    """A second call with the same tensor is not affected by the first."""
+    """Two calls on the same tensor, with different labels."""
     x = keep(student, PIXELS)
     student.input_gradient(example_model(), x, torch.tensor([0]))
     found = student.input_gradient(example_model(), x, torch.tensor([1]))
@@ -57,15 +59,16 @@ def test_fgsm_example(student):
 
 
 def test_fgsm_of_a_batch(student):
-    """Each image moves away from its own label, and stays within [0, 1]."""
+    """Three images, with pixels near both ends of the range."""
     assert_matches(
         student.fgsm(three_classes(), BATCH, LABELS, 0.2),
         [[0.7, 0.3, 0.3, 0.6], [0.0, 0.8, 1.0, 0.1], [0.1, 1.0, 0.0, 0.5]],
     )
 
 
+@pytest.mark.situation("it is called again on the same tensor")
 def test_fgsm_twice(student):
-    """A second attack on the same tensor is not affected by the first."""
+    """Two attacks on the same tensor, with different labels."""
     x = keep(student, PIXELS)
     student.fgsm(example_model(), x, torch.tensor([0]), 0.1)
     found = student.fgsm(example_model(), x, torch.tensor([1]), 0.1)
@@ -79,15 +82,16 @@ def test_targeted_example(student):
 
 
 def test_targeted_batch(student):
-    """Each image moves towards its own target."""
+    """Three images, each with its own target."""
     assert_matches(
         student.targeted_fgsm(three_classes(), BATCH, OTHER_LABELS, 0.2),
         [[0.7, 0.3, 0.7, 0.2], [0.25, 0.4, 0.75, 0.5], [0.5, 0.65, 0.0, 0.9]],
     )
 
 
+@pytest.mark.situation("it is called again on the same tensor")
 def test_targeted_twice(student):
-    """A second attack on the same tensor is not affected by the first."""
+    """Two attacks on the same tensor, with different targets."""
     x = keep(student, PIXELS)
     student.targeted_fgsm(example_model(), x, torch.tensor([0]), 0.1)
     found = student.targeted_fgsm(example_model(), x, torch.tensor([1]), 0.1)

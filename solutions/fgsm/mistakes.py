@@ -42,6 +42,7 @@ def softmax_twice(model, x, y):
     "input_gradient",
     "You differentiate the label's logit alone, with no softmax. `nll_loss` does that when it is "
     "given logits in place of log-probabilities.",
+    credit=25,
 )
 def no_softmax(model, x, y):
     return slope(lambda x: F.nll_loss(model(x), y), x)
@@ -115,7 +116,9 @@ def change_returned(model, x, y, eps):
     return eps * direction(model, x, y)
 
 
-@mistake("fgsm", "You step down the loss, which makes the model surer of the right answer.")
+@mistake(
+    "fgsm", "You step down the loss, which makes the model surer of the right answer.", credit=25
+)
 def step_downhill(model, x, y, eps):
     return reference.targeted_fgsm(model, x, y, eps)
 
@@ -140,6 +143,7 @@ def budget_in_bytes(model, x, y, eps):
     "fgsm",
     "Your step is in proportion to the gradient, so most pixels hardly move. Each may use the "
     "whole of `eps`.",
+    credit=25,
 )
 def sign_omitted(model, x, y, eps):
     return (x + eps * reference.input_gradient(model, x, y)).clamp(0, 1)
@@ -182,7 +186,9 @@ def images_overwritten(model, x, y, eps):
     return x.copy_(reference.fgsm(model, x, y, eps))
 
 
-@mistake("targeted_fgsm", "You step up the target's loss, which makes the target less likely.")
+@mistake(
+    "targeted_fgsm", "You step up the target's loss, which makes the target less likely.", credit=0
+)
 def away_from_target(model, x, target, eps):
     return reference.fgsm(model, x, target, eps)
 
@@ -196,12 +202,17 @@ def targeted_unclipped(model, x, target, eps):
     "targeted_fgsm",
     "Your step is in proportion to the gradient, so most pixels hardly move. Each may use the "
     "whole of `eps`.",
+    credit=25,
 )
 def targeted_sign_omitted(model, x, target, eps):
     return sign_omitted(model, x, target, -eps)
 
 
-@mistake("targeted_fgsm", "`target` has no effect: you only step away from the model's prediction.")
+@mistake(
+    "targeted_fgsm",
+    "`target` has no effect: you only step away from the model's prediction.",
+    credit=0,
+)
 def target_ignored(model, x, target, eps):
     return predicted_labels(model, x, target, eps)
 
