@@ -8,8 +8,8 @@ import reference
 
 @mistake(
     "discriminator_loss",
-    "Your loss is right for ordinary logits, but not finite for large ones. A probability rounds "
-    "to 0 or 1, or an exponential overflows, before you take the logarithm.",
+    "Your loss is right for ordinary logits, but not finite for large ones. That happens when a "
+    "probability rounds to 0 or 1, or an exponential overflows, before the logarithm is taken.",
 )
 def discriminator_overflows(real_logits, fake_logits):
     return -real_logits.sigmoid().log().mean() - (1 - fake_logits.sigmoid()).log().mean()
@@ -35,7 +35,9 @@ def discriminator_padded(real_logits, fake_logits):
     return -(real + 1e-8).log().mean() - (fake + 1e-8).log().mean()
 
 
-@mistake("discriminator_loss", "You reward the discriminator for calling the fakes real.")
+@mistake(
+    "discriminator_loss", "You reward the discriminator for calling the fakes real.", credit=25
+)
 def fakes_labelled_real(real_logits, fake_logits):
     return reference.discriminator_loss(real_logits, -fake_logits)
 
@@ -84,6 +86,7 @@ def discriminator_sigmoid_twice(real_logits, fake_logits):
     "discriminator_loss",
     "Your loss is not finite even for ordinary logits, as happens when they are taken for "
     "probabilities. A logit can be any real number.",
+    credit=0,
 )
 def sigmoid_missing(real_logits, fake_logits):
     return -real_logits.log().mean() - (1 - fake_logits).log().mean()
@@ -108,8 +111,8 @@ def fake_logits_detached(real_logits, fake_logits):
 
 @mistake(
     "generator_loss",
-    "Your loss is right for ordinary logits, but not finite for very negative ones. A probability "
-    "rounds to 0, or an exponential overflows, before you take the logarithm.",
+    "Your loss is right for ordinary logits, but not finite for large ones. That happens when a "
+    "probability rounds to 0, or an exponential overflows, before the logarithm is taken.",
 )
 def generator_overflows(fake_logits):
     return -fake_logits.sigmoid().log().mean()
@@ -133,7 +136,9 @@ def generator_padded(fake_logits):
     return -(fake_logits.sigmoid() + 1e-8).log().mean()
 
 
-@mistake("generator_loss", "This is the minimax loss. Here you need the non-saturating one.")
+@mistake(
+    "generator_loss", "This is the minimax loss. Here you need the non-saturating one.", credit=0
+)
 def minimax_instead(fake_logits):
     return reference.minimax_generator_loss(fake_logits)
 
@@ -141,6 +146,7 @@ def minimax_instead(fake_logits):
 @mistake(
     "generator_loss",
     "Your loss is least when the fakes are spotted. Which label does the generator want for them?",
+    credit=25,
 )
 def helps_the_discriminator(fake_logits):
     return reference.generator_loss(-fake_logits)
@@ -175,8 +181,8 @@ def generator_detached(fake_logits):
 
 @mistake(
     "minimax_generator_loss",
-    "Your loss is right for ordinary logits, but not finite for large ones. 1 − D rounds to 0, or "
-    "an exponential overflows, before you take the logarithm.",
+    "Your loss is right for ordinary logits, but not finite for large ones. That happens when 1 "
+    "− D rounds to 0, or an exponential overflows, before the logarithm is taken.",
 )
 def minimax_overflows(fake_logits):
     return (1 - fake_logits.sigmoid()).log().mean()
@@ -200,7 +206,11 @@ def minimax_negated(fake_logits):
     return -reference.minimax_generator_loss(fake_logits)
 
 
-@mistake("minimax_generator_loss", "This is the non-saturating loss, which uses D and not 1 − D.")
+@mistake(
+    "minimax_generator_loss",
+    "This is the non-saturating loss, which uses D and not 1 − D.",
+    credit=0,
+)
 def non_saturating_instead(fake_logits):
     return reference.generator_loss(fake_logits)
 
@@ -209,6 +219,7 @@ def non_saturating_instead(fake_logits):
     "minimax_generator_loss",
     "You return the mean of log D, not of log(1 − D). The two generator losses differ by more "
     "than a sign.",
+    credit=25,
 )
 def log_d_instead(fake_logits):
     return -reference.generator_loss(fake_logits)
@@ -224,7 +235,11 @@ def share_of_fakes(p_data, p_g):
     return p_g / (p_data + p_g)
 
 
-@mistake("optimal_discriminator", "You return the odds of real against fake, not a probability.")
+@mistake(
+    "optimal_discriminator",
+    "You return the odds of real against fake, not a probability.",
+    credit=25,
+)
 def odds_returned(p_data, p_g):
     return p_data / p_g
 

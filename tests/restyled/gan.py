@@ -7,7 +7,8 @@ from autograder.checks import mistake
 
 
 def against(label, logits, reduction="mean"):
-    return nn.BCEWithLogitsLoss(reduction=reduction)(logits, torch.full_like(logits, label))
+    each = torch.logaddexp(torch.zeros_like(logits), logits) - label * logits
+    return each.mean() if reduction == "mean" else each.sum()
 
 
 def by_probability(label, logits):
@@ -51,7 +52,7 @@ def halved_loss(real_logits, fake_logits):
 @mistake("discriminator_loss")
 def pooled_batches(real_logits, fake_logits):
     labels = torch.tensor([1.0] * len(real_logits) + [0.0] * len(fake_logits))
-    return nn.BCEWithLogitsLoss()(torch.cat([real_logits, fake_logits]), labels)
+    return against(labels, torch.cat([real_logits, fake_logits]))
 
 
 @mistake("discriminator_loss")

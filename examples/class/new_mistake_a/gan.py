@@ -1,9 +1,11 @@
-"""By torch's cross-entropy on logits, with float32 labels."""
+"""By one cross-entropy for any labels, written with logaddexp."""
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-criterion = nn.BCEWithLogitsLoss()
+
+def criterion(logits: Tensor, labels: Tensor) -> Tensor:
+    return (torch.logaddexp(torch.zeros_like(logits), logits) - labels * logits).mean()
 
 
 def discriminator_loss(real_logits: Tensor, fake_logits: Tensor) -> Tensor:
