@@ -6,13 +6,19 @@ import reference
 
 
 @mistake(
-    "l1_penalty", "You add up the weights with their signs, so negative ones lower the penalty."
+    "l1_penalty",
+    "You add up the weights with their signs, so negative ones lower the penalty.",
+    credit=0,
 )
 def signed_sum(w, alpha):
     return alpha * np.sum(w)
 
 
-@mistake("l1_penalty", "You take the size of the sum, in which opposite weights have cancelled.")
+@mistake(
+    "l1_penalty",
+    "You take the size of the sum, in which opposite weights have cancelled.",
+    credit=25,
+)
 def size_of_sum(w, alpha):
     return alpha * abs(np.sum(w))
 
@@ -36,7 +42,11 @@ def matrix_norm(w, alpha):
     return alpha * np.linalg.norm(w, 1)
 
 
-@mistake("l1_gradient", "Your push grows with the weight, as L2's does. What is the slope of |w|?")
+@mistake(
+    "l1_gradient",
+    "Your push grows with the weight, as L2's does. What is the slope of |w|?",
+    credit=0,
+)
 def l2_push(w, grad, alpha):
     return grad + alpha * w
 
@@ -51,12 +61,17 @@ def zero_is_negative(w, grad, alpha):
     return grad + alpha * np.where(w > 0, 1, -1)
 
 
-@mistake("l1_gradient", "A weight at zero gives NaN, as it would if you divide it by its own size.")
+@mistake(
+    "l1_gradient",
+    "A weight at zero has no finite gradient, as happens if you divide it by its own size.",
+)
 def sign_by_division(w, grad, alpha):
     return grad + alpha * w / np.abs(w)
 
 
-@mistake("l1_gradient", "You return the penalty's gradient alone, and leave out the loss's.")
+@mistake(
+    "l1_gradient", "You return the penalty's gradient alone, and leave out the loss's.", credit=25
+)
 def penalty_only(w, grad, alpha):
     return alpha * np.sign(w)
 
@@ -69,7 +84,9 @@ def push_subtracted(w, grad, alpha):
     return grad - alpha * np.sign(w)
 
 
-@mistake("soft_threshold", "Small weights pass through zero and come out on the other side.")
+@mistake(
+    "soft_threshold", "Small weights pass through zero and come out on the other side.", credit=25
+)
 def no_clamp(w_star, h_diag, alpha):
     return np.sign(w_star) * (np.abs(w_star) - alpha / h_diag)
 
@@ -109,8 +126,8 @@ def negatives_drift(w_star, h_diag, alpha):
 
 @mistake(
     "soft_threshold",
-    "A weight at zero gives NaN when there is no penalty, as it would if you shrink by a ratio "
-    "and divide 0 by 0.",
+    "A weight at zero has no finite result when there is no penalty, as happens if you shrink by "
+    "a ratio and divide 0 by 0.",
 )
 def shrinks_by_ratio(w_star, h_diag, alpha):
     return w_star * np.maximum(1 - alpha / h_diag / np.abs(w_star), 0)
@@ -147,6 +164,7 @@ def curvature_multiplied(w_star, h_diag, alpha):
     "soft_threshold",
     "You zero the small weights but leave the large ones as they were. The penalty pulls on "
     "those too.",
+    credit=25,
 )
 def hard_threshold(w_star, h_diag, alpha):
     return np.where(np.abs(w_star) > alpha / h_diag, w_star, 0)
