@@ -7,6 +7,7 @@ prerequisites: [weight_decay, l1, losses]
 functions:
   gaussian_nll:
     points: 2
+    forbid: [scipy.stats, sklearn]
     hints:
       - >-
         The logarithm of a product is a sum, and it undoes each exponential. One example costs (y −
@@ -15,11 +16,13 @@ functions:
       - The constant is inside the sum. How many times does it count?
   categorical_nll:
     points: 2
+    forbid: [scipy.stats, sklearn]
     hints:
       - Only one entry of each row counts, and the rows are probabilities already.
       - A product of many small numbers is rounded to 0. A sum of their logarithms is not.
   negative_log_prior:
     points: 3
+    forbid: [scipy.stats, sklearn]
     hints:
       - >-
         Take minus the logarithm of each density on paper. One term holds the weight, and the other
@@ -28,6 +31,7 @@ functions:
       - "`len(w)` counts the rows of a matrix, not its entries."
   map_weights:
     points: 3
+    forbid: [scipy.stats, sklearn]
     hints:
       - >-
         Add the NLL to the negative log-prior, and drop the constants. By what must you multiply for

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from autograder.checks import as_results, assert_matches
 
@@ -12,8 +13,9 @@ def test_gaussian_example(student):
     assert_matches(student.gaussian_nll(np.array([1.0, 3.0]), np.array([1.0, 1.0]), 2.0), 3.72417)
 
 
+@pytest.mark.situation("a target is very far from its prediction")
 def test_gaussian_far_target(student):
-    """A target may be 60 standard deviations away."""
+    """A target that is 60 standard deviations away."""
     y, mean = np.array([30.0, -1.0, 2.0]), np.array([0.0, 0.5, 2.0])
     assert_matches(student.gaussian_nll(y, mean, 0.5), 1805.18)
 
@@ -24,8 +26,9 @@ def test_categorical_example(student):
     assert_matches(student.categorical_nll(probs, np.array([1, 2])), 1.60944)
 
 
+@pytest.mark.situation("the probabilities are tiny")
 def test_categorical_tiny_likelihood(student):
-    """The likelihood may be too small for a float."""
+    """Twelve examples whose true classes have tiny probabilities."""
     probs = np.full((12, 2), [1e-30, 1.0])
     assert_matches(student.categorical_nll(probs, np.zeros(12, dtype=int)), 828.931)
 
@@ -41,13 +44,14 @@ def test_laplace_prior_example(student):
 
 
 def test_prior_of_a_matrix(student):
-    """Every entry of a matrix counts, and so does its constant."""
+    """A matrix of weights."""
     w = np.array([[1.0, -2.0, 0.0], [-3.0, 4.0, 5.0]])
     assert_matches(student.negative_log_prior(w, "laplace", 3.0), 15.7506)
 
 
+@pytest.mark.situation("a weight is at least 50 times `scale` in size")
 def test_prior_of_a_far_weight(student):
-    """A weight counts in full, even where its density would be rounded to 0."""
+    """A weight so far out that its density would be rounded to 0."""
     assert_matches(student.negative_log_prior(np.array([1.0, -500.0]), "laplace", 0.5), 1002.0)
     assert_matches(student.negative_log_prior(np.array([1.0, -25.0]), "gaussian", 0.5), 1252.45)
 
@@ -59,28 +63,29 @@ def test_map_example(student):
 
 
 def test_map_of_two_features(student):
-    """Two features are fitted together."""
+    """Three examples of two features."""
     x, y = np.array([[1.0, 0.0], [1.0, 1.0], [1.0, 2.0]]), np.array([1.0, -1.0, 4.0])
     assert_matches(student.map_weights(x, y, 3.0, 2.0), [0.275269, 0.851613])
 
 
 def test_wet_grass(student):
-    """Wet grass makes rain more probable."""
+    """The grass is wet, and the sprinkler is hidden."""
     assert_matches(student.cause_posterior(RAIN, SPRINKLER, GRASS, 1, None), [0.571429, 0.428571])
 
 
 def test_sprinkler_on(student):
-    """The sprinkler explains the wet grass away."""
+    """The grass is wet, and the sprinkler is on."""
     assert_matches(student.cause_posterior(RAIN, SPRINKLER, GRASS, 1, 1), [0.761905, 0.238095])
 
 
+@pytest.mark.situation("`b` is 0")
 def test_sprinkler_off(student):
-    """To see that the sprinkler is off is also to learn something."""
+    """The grass is wet, and the sprinkler is off."""
     assert_matches(student.cause_posterior(RAIN, SPRINKLER, GRASS, 1, 0), [0.307692, 0.692308])
 
 
 def test_dry_grass(student):
-    """Dry grass makes rain less probable."""
+    """The grass is dry, and the sprinkler is hidden."""
     assert_matches(student.cause_posterior(RAIN, SPRINKLER, GRASS, 0, None), [0.975265, 0.024735])
 
 
@@ -94,7 +99,7 @@ def test_hmm_example(student):
 
 
 def test_hmm_of_three_symbols(student):
-    """There may be more symbols than states."""
+    """Two states and three symbols."""
     emission = np.array([[0.5, 0.4, 0.1], [0.1, 0.3, 0.6]])
     assert_matches(
         student.hmm_forward(INITIAL, TRANSITION, emission, np.array([2, 0, 1])),
@@ -102,8 +107,9 @@ def test_hmm_of_three_symbols(student):
     )
 
 
+@pytest.mark.situation("the sequence is too improbable for a float")
 def test_hmm_improbable_sequence(student):
-    """The sequence's probability may be too small for a float."""
+    """A long sequence of a rare symbol."""
     emission = np.array([[1e-20, 1.0], [3e-20, 1.0]])
     result = student.hmm_forward(INITIAL, TRANSITION, emission, np.zeros(20, dtype=int))
     assert_matches(as_results(result, 2)[1], -906.719, label="the log-likelihood")

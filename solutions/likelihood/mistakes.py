@@ -53,8 +53,8 @@ def variance_multiplied(y, mean, std):
 
 @mistake(
     "gaussian_nll",
-    "A far-off target makes your result infinite or NaN. Its density is rounded to 0, so take the "
-    "logarithm on paper.",
+    "A far-off target makes your result infinite or NaN, as happens when its density is formed "
+    "and rounded to 0. Take the logarithm on paper.",
 )
 def density_underflows(y, mean, std):
     densities = np.exp(-((y - mean) ** 2) / (2 * std**2)) / (std * np.sqrt(2 * np.pi))
@@ -88,6 +88,7 @@ def base_ten(probs, labels):
 @mistake(
     "categorical_nll",
     "You score the class that the model prefers. The likelihood is that of the true label.",
+    credit=25,
 )
 def predicted_class(probs, labels):
     return -np.sum(np.log(probs.max(axis=1)))
@@ -134,8 +135,8 @@ def laplace_keeps_signs(w, kind, scale):
 
 @mistake(
     "negative_log_prior",
-    "A far-off weight makes your total infinite. That happens when its density is formed first "
-    "and rounded to 0, in your code or inside a library's `logpdf`.",
+    "A far-off weight makes your total infinite or NaN, as happens when its density is formed "
+    "and rounded to 0. Take the logarithm on paper.",
 )
 def prior_density_formed(w, kind, scale):
     if kind == "gaussian":
@@ -164,6 +165,7 @@ def ratio_not_squared(x, y, noise_std, prior_std):
 @mistake(
     "map_weights",
     "Your weights do not depend on `noise_std`. It sets how much the data count against the prior.",
+    credit=25,
 )
 def noise_ignored(x, y, noise_std, prior_std):
     return reference.map_weights(x, y, 1, prior_std)
@@ -186,6 +188,7 @@ def errors_averaged(x, y, noise_std, prior_std):
 @mistake(
     "cause_posterior",
     "You leave out the prior of A. A cause that fits the effect well may still be a rare one.",
+    credit=0,
 )
 def base_rate_ignored(prior_a, prior_b, table, effect, b):
     return reference.cause_posterior(1, prior_b, table, effect, b)
@@ -216,6 +219,7 @@ def zero_taken_for_none(prior_a, prior_b, table, effect, b):
     "cause_posterior",
     "Seeing B changes nothing in your result. The causes are independent only until you see "
     "their effect.",
+    credit=25,
 )
 def no_explaining_away(prior_a, prior_b, table, effect, b):
     return reference.cause_posterior(prior_a, prior_b, table, effect, None)
@@ -239,8 +243,8 @@ def transition_first(initial, transition, emission, observations):
 
 @mistake(
     "hmm_forward",
-    "Short sequences work, but an improbable one has no finite log-likelihood. A running product "
-    "is rounded to 0 before its logarithm is taken.",
+    "Short sequences work, but an improbable one has no finite log-likelihood. That happens when "
+    "a running product is rounded to 0 before its logarithm is taken.",
 )
 def sequence_underflows(initial, transition, emission, observations):
     filtered, log_likelihood = reference.hmm_forward(initial, transition, emission, observations)
@@ -266,6 +270,7 @@ def first_symbol_uncounted(initial, transition, emission, observations):
     "hmm_forward",
     "Your beliefs are right, but your log-likelihood is 0. Once a belief is normalised, its total "
     "says nothing: keep what you divided by.",
+    credit=25,
 )
 def evidence_read_too_late(initial, transition, emission, observations):
     filtered, _ = reference.hmm_forward(initial, transition, emission, observations)

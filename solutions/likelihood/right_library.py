@@ -1,13 +1,12 @@
-"""Leans on SciPy and scikit-learn, asserts its inputs, and runs the forward pass in logarithms."""
+"""Leans on SciPy's helpers, asserts its inputs, and runs the forward pass in logarithms."""
 
 import numpy as np
-from scipy import special, stats
-from sklearn.linear_model import Ridge
+from scipy import linalg, special
 
 
 def gaussian_nll(y: np.ndarray, mean: np.ndarray, std: float = 1.0) -> float:
     assert y.shape == mean.shape
-    return float(-stats.norm(loc=mean, scale=std).logpdf(y).sum())
+    return float(linalg.norm((y - mean) / std) ** 2 + y.size * np.log(2 * np.pi * std**2)) / 2
 
 
 def categorical_nll(probs: np.ndarray, labels: np.ndarray) -> float:
@@ -18,12 +17,13 @@ def categorical_nll(probs: np.ndarray, labels: np.ndarray) -> float:
 def negative_log_prior(w: np.ndarray, kind: str = "gaussian", scale: float = 1.0) -> float:
     if kind == "gaussian":
         return gaussian_nll(w.ravel(), np.zeros(w.size), std=scale)
-    # laplace.logpdf forms the density first. Half an exponential on each side does not.
-    return float(np.sum(np.log(2) - stats.expon.logpdf(np.abs(w), scale=scale)))
+    return float(linalg.norm(w.ravel(), 1) / scale + w.size * np.log(2 * scale))
 
 
 def map_weights(x: np.ndarray, y: np.ndarray, noise_std: float, prior_std: float) -> np.ndarray:
-    return np.asarray(Ridge((noise_std / prior_std) ** 2, fit_intercept=False).fit(x, y).coef_)
+    # The prior acts as one more example for each weight, whose target is 0.
+    rows = np.vstack([x / noise_std, np.eye(x.shape[1]) / prior_std])
+    return linalg.lstsq(rows, np.append(y / noise_std, np.zeros(x.shape[1])))[0]
 
 
 def cause_posterior(

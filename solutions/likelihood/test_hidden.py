@@ -18,32 +18,46 @@ def distributions(rng, *shape):
 
 
 @pytest.mark.parametrize(
-    ("count", "low", "high"), [(7, 2, 4), (4, 0.5, 0.7), (1, 5, 8)], ids=["wide", "narrow", "one"]
+    ("count", "low", "high"),
+    [
+        pytest.param(5, 2, 4, id="wide"),
+        pytest.param(3, 0.5, 0.7, id="narrow"),
+        pytest.param(1, 5, 8, id="one", marks=pytest.mark.situation("there is one example")),
+    ],
 )
 def test_gaussian(student, reference, rng, count, low, high):
-    """The total has a squared error and a constant for every example."""
+    """Targets on both sides of their predictions, with a wide or a narrow noise."""
     mean = signed(rng, (count,))
     given = mean + signed(rng, (count,)), mean, rng.uniform(low, high)
     assert_matches(student.gaussian_nll(*given), reference.gaussian_nll(*given))
 
 
+@pytest.mark.situation("a target is very far from its prediction")
 def test_gaussian_far_target(student, reference, rng):
-    """The total is right even where a density would be rounded to 0."""
+    """A target that is at least 48 standard deviations away."""
     mean, std = signed(rng, (5,)), rng.uniform(0.05, 0.15)
     given = mean + std * signed(rng, (5,)) * [1, 1, 40, 1, 1], mean, std
     assert_matches(student.gaussian_nll(*given), reference.gaussian_nll(*given))
 
 
-@pytest.mark.parametrize("shape", [(7, 3), (4, 4), (1, 5)], ids=["tall", "square", "one"])
+@pytest.mark.parametrize(
+    "shape",
+    [
+        pytest.param((5, 3), id="tall"),
+        pytest.param((3, 3), id="square"),
+        pytest.param((1, 4), id="one", marks=pytest.mark.situation("there is one example")),
+    ],
+)
 def test_categorical(student, reference, rng, shape):
-    """The total counts each example's true class."""
+    """Labels that are not always the most probable class."""
     probs = distributions(rng, *shape)
     labels = (probs[0, :-1].argmin() + np.arange(shape[0])) % shape[1]
     assert_matches(student.categorical_nll(probs, labels), reference.categorical_nll(probs, labels))
 
 
+@pytest.mark.situation("the probabilities are tiny")
 def test_categorical_tiny_likelihood(student, reference, rng):
-    """Tiny probabilities count in full, even where their product would be rounded to 0."""
+    """Sixteen examples whose true classes have tiny probabilities."""
     probs, labels = distributions(rng, 16, 3), rng.integers(3, size=16)
     probs[np.arange(16), labels] = 10 ** rng.uniform(-29, -24, 16)
     probs /= probs.sum(axis=1, keepdims=True)
@@ -52,20 +66,23 @@ def test_categorical_tiny_likelihood(student, reference, rng):
 
 @pytest.mark.parametrize("kind", ["gaussian", "laplace"])
 def test_prior_of_a_vector(student, reference, rng, kind):
-    """Each prior gives its penalty and its constant, and a weight may be zero."""
-    given = signed(rng, (7,)) * [1, 1, 1, 0, 1, 1, 1], kind, rng.uniform(2.5, 4.0)
+    """Weights of both signs and one at zero, under each prior."""
+    given = signed(rng, (5,)) * [1, 1, 0, 1, 1], kind, rng.uniform(2.5, 4.0)
     assert_matches(student.negative_log_prior(*given), reference.negative_log_prior(*given))
 
 
-@pytest.mark.parametrize(("kind", "shape"), [("gaussian", (2, 3, 4)), ("laplace", (3, 5))])
+@pytest.mark.situation("`w` has more than one axis")
+@pytest.mark.weight(0.5)
+@pytest.mark.parametrize(("kind", "shape"), [("gaussian", (2, 3, 2)), ("laplace", (2, 3))])
 def test_prior_of_any_shape(student, reference, rng, kind, shape):
-    """Every entry counts, whatever the shape of the weights."""
+    """Weights in a matrix or a larger array."""
     given = signed(rng, shape) / 3, kind, rng.uniform(0.15, 0.3)
     assert_matches(student.negative_log_prior(*given), reference.negative_log_prior(*given))
 
 
+@pytest.mark.situation("a weight is at least 50 times `scale` in size")
 def test_prior_far_weight(student, reference, rng):
-    """The total is right even where a density would be rounded to 0."""
+    """Weights so far out that their densities would be rounded to 0."""
     w, scale = signed(rng, (4,)), rng.uniform(0.0005, 0.001)
     for given in ((w, "laplace", scale), (w, "gaussian", 20 * scale)):
         assert_matches(student.negative_log_prior(*given), reference.negative_log_prior(*given))
@@ -73,11 +90,22 @@ def test_prior_far_weight(student, reference, rng):
 
 @pytest.mark.parametrize(
     ("shape", "ratio"),
-    [((8, 3), 2.5), ((4, 4), 0.6), ((3, 6), 1.8), ((5, 1), 4.0)],
-    ids=["tall", "square", "few examples", "one feature"],
+    [
+        pytest.param((5, 2), 2.5, id="tall"),
+        pytest.param((3, 3), 0.6, id="square"),
+        pytest.param(
+            (2, 4),
+            1.8,
+            id="few examples",
+            marks=pytest.mark.situation("there are fewer examples than features"),
+        ),
+        pytest.param(
+            (4, 1), 4.0, id="one feature", marks=pytest.mark.situation("there is one feature")
+        ),
+    ],
 )
 def test_map_weights(student, reference, rng, shape, ratio):
-    """The weights balance the squared error against the prior."""
+    """Noisy targets, with a prior that is narrower or wider than the noise."""
     x = signed(rng, shape) / 2
     y, prior_std = x @ signed(rng, shape[1:]) + signed(rng, shape[:1]) / 4, rng.uniform(2.0, 3.0)
     given = x, y, ratio * prior_std * rng.uniform(0.9, 1.1), prior_std
@@ -87,16 +115,15 @@ def test_map_weights(student, reference, rng, shape, ratio):
 @pytest.mark.parametrize(
     ("shape", "effect", "b"),
     [
-        ((4, 3, 2), 0, None),
-        ((3, 3, 3), 2, None),
-        ((2, 4, 3), 1, None),
-        ((4, 2, 3), 2, 0),
-        ((3, 4, 2), 1, 3),
+        pytest.param((4, 3, 2), 0, None, id="hidden"),
+        pytest.param((3, 3, 3), 2, None, id="hidden, equal sizes"),
+        pytest.param((2, 4, 3), 1, None, id="hidden, two values"),
+        pytest.param((4, 2, 3), 1, 0, id="seen at 0", marks=pytest.mark.situation("`b` is 0")),
+        pytest.param((2, 4, 3), 2, 3, id="seen"),
     ],
-    ids=["hidden", "hidden, equal sizes", "hidden, two values", "seen at 0", "seen"],
 )
 def test_cause_posterior(student, reference, rng, shape, effect, b):
-    """Bayes' rule gives the cause's distribution, with the other cause hidden or seen."""
+    """Variables of two to four values, with the other cause hidden or seen."""
     table = distributions(rng, *shape)
     # The effect must depend strongly on each cause, and on the two in different ways.
     first, second = np.indices(shape[:2])
@@ -113,18 +140,24 @@ def hidden_markov_model(rng, states, symbols):
 
 @pytest.mark.parametrize(
     ("states", "symbols", "steps"),
-    [(3, 4, 6), (3, 3, 5), (4, 2, 1)],
-    ids=["more symbols", "equal sizes", "one step"],
+    [
+        pytest.param(3, 4, 5, id="more symbols"),
+        pytest.param(3, 3, 4, id="equal sizes"),
+        pytest.param(
+            3, 2, 1, id="one step", marks=pytest.mark.situation("there is one observation")
+        ),
+    ],
 )
 def test_hmm(student, reference, rng, states, symbols, steps):
-    """Each step predicts, then corrects by the symbol that was seen."""
+    """A short sequence of symbols."""
     observations = rng.permutation(np.arange(1, steps + 1) % symbols)
     given = *hidden_markov_model(rng, states, symbols), observations
     assert_matches(student.hmm_forward(*given), reference.hmm_forward(*given))
 
 
+@pytest.mark.situation("the sequence is too improbable for a float")
 def test_hmm_improbable_sequence(student, reference, rng):
-    """Both results are right even where the sequence's probability would be rounded to 0."""
+    """A long sequence of rare symbols."""
     initial, transition, emission = hidden_markov_model(rng, 3, 3)
     emission[:, :2] *= 1e-15
     emission /= emission.sum(axis=1, keepdims=True)
