@@ -6,6 +6,7 @@ prerequisites: [bpn]
 functions:
   softmax:
     points: 3
+    forbid: [scipy.special, sklearn]
     hints:
       - >-
         Adding one number to every logit of a row multiplies the top and the bottom alike. Shift
@@ -14,6 +15,7 @@ functions:
       - A reduction drops its axis unless you ask it not to. Check the shapes that you subtract and divide.
   softmax_cross_entropy:
     points: 4
+    forbid: [scipy.special, sklearn]
     hints:
       - Only one entry of each row counts, the one at that row's label.
       - Once a probability has been rounded to 0, nothing can bring it back. Can you avoid forming it?

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from autograder.checks import assert_matches
 
@@ -6,6 +7,7 @@ EXAMPLE = np.array([[0.0, np.log(3)]])
 BATCH = np.array([[2.0, 0.0, 1.0], [-1.0, 3.0, 0.5]])
 SQUARE = np.array([[1.0, 2.0, 0.0], [0.5, -1.0, 3.0], [2.0, 1.5, -2.0]])
 FAR_APART = np.array([[900.0, 901.0, 899.0], [-900.0, -902.0, -901.0]])
+VERY_WRONG = np.array([[0.0, -1000.0]])
 
 
 def test_softmax_example(student):
@@ -14,7 +16,7 @@ def test_softmax_example(student):
 
 
 def test_softmax_of_a_batch(student):
-    """Each row is normalised by itself."""
+    """Three rows of three logits."""
     assert_matches(
         student.softmax(SQUARE),
         [
@@ -25,8 +27,9 @@ def test_softmax_of_a_batch(student):
     )
 
 
+@pytest.mark.situation("the logits are far from 0")
 def test_softmax_of_large_logits(student):
-    """Rows of very large and very small logits can share a batch."""
+    """A row near 900 and a row near −900."""
     assert_matches(
         student.softmax(FAR_APART),
         [[0.244728, 0.665241, 0.0900306], [0.665241, 0.0900306, 0.244728]],
@@ -39,18 +42,26 @@ def test_cross_entropy_example(student):
 
 
 def test_cross_entropy_of_a_batch(student):
-    """The cross-entropy is a mean over the examples."""
+    """Two examples of three classes."""
     assert_matches(student.softmax_cross_entropy(BATCH, np.array([2, 1])), 0.75164)
 
 
+@pytest.mark.situation("all the logits are large")
 def test_cross_entropy_of_large_logits(student):
-    """Large logits do not overflow."""
-    assert_matches(student.softmax_cross_entropy(FAR_APART, np.array([0, 1])), 1.90761)
+    """Logits that are all near 900."""
+    assert_matches(student.softmax_cross_entropy(BATCH + 900, np.array([2, 1])), 0.75164)
 
 
+@pytest.mark.situation("the rows are far apart")
+def test_cross_entropy_of_rows_far_apart(student):
+    """A row near 900 and a row near −900."""
+    assert_matches(student.softmax_cross_entropy(FAR_APART, np.array([0, 2])), 1.40761)
+
+
+@pytest.mark.situation("the logits within a row are far apart")
 def test_cross_entropy_when_very_wrong(student):
-    """A true class that is 1000 behind costs 1000."""
-    assert_matches(student.softmax_cross_entropy(np.array([[0.0, 1000.0]]), np.array([0])), 1000.0)
+    """A true class that is 1000 behind."""
+    assert_matches(student.softmax_cross_entropy(VERY_WRONG, np.array([1])), 1000.0)
 
 
 def test_cross_entropy_gradient_example(student):
@@ -59,19 +70,26 @@ def test_cross_entropy_gradient_example(student):
 
 
 def test_cross_entropy_gradient_of_a_batch(student):
-    """Each example has its share of the gradient."""
+    """Two examples of three classes."""
     assert_matches(
         student.cross_entropy_gradient(BATCH, np.array([2, 1])),
         [[0.33262, 0.0450153, -0.377636], [0.00832226, -0.04562, 0.0372978]],
     )
 
 
+@pytest.mark.situation("the logits are far from 0")
 def test_cross_entropy_gradient_of_large_logits(student):
-    """Large logits do not overflow, and the last class may be absent."""
+    """A row near 900 and a row near −900."""
     assert_matches(
-        student.cross_entropy_gradient(FAR_APART, np.array([0, 1])),
-        [[-0.377636, 0.33262, 0.0450153], [0.33262, -0.454985, 0.122364]],
+        student.cross_entropy_gradient(FAR_APART, np.array([0, 2])),
+        [[-0.377636, 0.33262, 0.0450153], [0.33262, 0.0450153, -0.377636]],
     )
+
+
+@pytest.mark.situation("the logits within a row are far apart")
+def test_cross_entropy_gradient_when_very_wrong(student):
+    """A true class that is 1000 behind."""
+    assert_matches(student.cross_entropy_gradient(VERY_WRONG, np.array([1])), [[1.0, -1.0]])
 
 
 def test_squared_error_example(student):
@@ -80,13 +98,14 @@ def test_squared_error_example(student):
 
 
 def test_squared_error_of_a_batch(student):
-    """Classes are added up, and examples are averaged."""
+    """Two examples of three classes."""
     assert_matches(student.softmax_squared_error(BATCH, np.array([2, 1])), 0.258813)
 
 
+@pytest.mark.situation("the logits are far from 0")
 def test_squared_error_of_large_logits(student):
-    """Large logits do not overflow, and the last class may be absent."""
-    assert_matches(student.softmax_squared_error(FAR_APART, np.array([0, 1])), 0.587892)
+    """A row near 900 and a row near −900."""
+    assert_matches(student.softmax_squared_error(FAR_APART, np.array([0, 2])), 0.510543)
 
 
 def test_squared_gradient_example(student):
@@ -95,16 +114,17 @@ def test_squared_gradient_example(student):
 
 
 def test_squared_gradient_of_a_batch(student):
-    """Each logit moves every probability in its row."""
+    """Two examples of three classes."""
     assert_matches(
         student.squared_error_gradient(BATCH, np.array([2, 1])),
         [[0.132857, -0.00791297, -0.124944], [0.00077995, -0.00643688, 0.00565693]],
     )
 
 
+@pytest.mark.situation("the logits are far from 0")
 def test_squared_gradient_of_large_logits(student):
-    """Large logits do not overflow, and the last class may be absent."""
+    """A row near 900 and a row near −900."""
     assert_matches(
-        student.squared_error_gradient(FAR_APART, np.array([0, 1])),
-        [[-0.124944, 0.132857, -0.00791297], [0.0814017, -0.059892, -0.0215097]],
+        student.squared_error_gradient(FAR_APART, np.array([0, 2])),
+        [[-0.124944, 0.132857, -0.00791297], [0.132857, -0.00791297, -0.124944]],
     )

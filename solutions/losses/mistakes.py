@@ -17,10 +17,14 @@ def normalised(powers, axis=1):
     return powers / powers.sum(axis=axis, keepdims=True)
 
 
+def unshifted_loss(logits, labels):
+    return np.mean(np.log(np.exp(logits).sum(axis=1)) - true_class(logits, labels))
+
+
 @mistake(
     "softmax",
-    "Ordinary logits work, but very large or very small ones give NaN. What can you do to a row "
-    "that leaves its softmax unchanged?",
+    "Ordinary logits work, but very large or very small ones give NaN or infinity. What can you "
+    "do to a row that leaves its softmax unchanged?",
 )
 def not_shifted(logits):
     return normalised(np.exp(logits))
@@ -28,7 +32,8 @@ def not_shifted(logits):
 
 @mistake(
     "softmax",
-    "Rows far below the batch's largest logit give NaN. One shift cannot suit every row.",
+    "Rows far below the batch's largest logit give NaN or infinity, as happens when all the rows "
+    "share one shift. One shift cannot suit every row.",
 )
 def one_shift_for_all(logits):
     return normalised(np.exp(logits - logits.max()))
@@ -49,7 +54,7 @@ def over_the_batch(logits):
     return reference.softmax(logits.T).T
 
 
-@mistake("softmax", "Your whole array adds up to 1. Each row should do so by itself.")
+@mistake("softmax", "Your whole array adds up to 1. Each row should do so by itself.", credit=25)
 def over_everything(logits):
     return normalised(np.exp(logits - logits.max()), axis=None)
 
@@ -66,8 +71,8 @@ def totals_misaligned(logits):
 
 @mistake(
     "softmax_cross_entropy",
-    "Your loss is not finite when the true class is far behind. Its probability is rounded to 0, "
-    "so the logarithm has to be taken before that happens.",
+    "Your loss is not finite when the true class is far behind, as happens when its probability "
+    "is rounded to 0. The logarithm has to be taken before that.",
 )
 def log_of_zero(logits, labels):
     return -np.log(true_class(reference.softmax(logits), labels)).mean()
@@ -97,7 +102,36 @@ def floor_at_1e_15(logits, labels):
     "The exponentials here need the same care as those in `softmax`.",
 )
 def loss_overflows(logits, labels):
-    return np.mean(np.log(np.exp(logits).sum(axis=1)) - true_class(logits, labels))
+    return unshifted_loss(logits, labels)
+
+
+@mistake(
+    "softmax_cross_entropy",
+    "Large logits work, but your loss is not finite when the rows of a batch are far apart. That "
+    "happens when all the rows share one shift, which cannot suit each of them.",
+)
+def loss_with_one_shift(logits, labels):
+    return unshifted_loss(logits - logits.max(), labels)
+
+
+@mistake(
+    "softmax_cross_entropy",
+    "Your loss is not finite for large logits, nor when the true class is far behind. The "
+    "statement describes both traps: an exponential that overflows, and a probability that is "
+    "rounded to 0 before its logarithm is taken.",
+)
+def log_of_unshifted_softmax(logits, labels):
+    return -np.log(true_class(normalised(np.exp(logits)), labels)).mean()
+
+
+@mistake(
+    "softmax_cross_entropy",
+    "Your loss is not finite when the rows of a batch are far apart, nor when the true class is "
+    "far behind. Check that each row has its own shift, and that you take no logarithm of a "
+    "probability.",
+)
+def log_of_softmax_with_one_shift(logits, labels):
+    return log_of_unshifted_softmax(logits - logits.max(), labels)
 
 
 @mistake(
@@ -157,6 +191,7 @@ def gradient_downhill(logits, labels):
     "cross_entropy_gradient",
     "You multiply the error by the slope p(1 − p). Under cross-entropy, the logarithm has already "
     "cancelled the slope.",
+    credit=25,
 )
 def slope_kept(logits, labels):
     p = reference.softmax(logits)
@@ -166,6 +201,7 @@ def slope_kept(logits, labels):
 @mistake(
     "cross_entropy_gradient",
     "You subtract the targets from the raw logits. What should be compared with a 0 or a 1?",
+    credit=0,
 )
 def gradient_from_logits(logits, labels):
     return (logits - targets(logits, labels)) / len(labels)
@@ -175,9 +211,39 @@ def gradient_from_logits(logits, labels):
     "cross_entropy_gradient",
     "Only the true class has a gradient. The other logits are in the softmax's denominator, so "
     "they move the loss too.",
+    credit=25,
 )
 def true_class_only(logits, labels):
     return reference.cross_entropy_gradient(logits, labels) * targets(logits, labels)
+
+
+@mistake(
+    "cross_entropy_gradient",
+    "Ordinary logits work, but very large or very small ones give NaN or infinity. The "
+    "exponentials here need the same care as those in `softmax`.",
+)
+def gradient_not_shifted(logits, labels):
+    return (normalised(np.exp(logits)) - targets(logits, labels)) / len(labels)
+
+
+@mistake(
+    "cross_entropy_gradient",
+    "Rows far below the batch's largest logit give NaN or infinity, as happens when all the rows "
+    "share one shift. One shift cannot suit every row.",
+)
+def gradient_with_one_shift(logits, labels):
+    return gradient_not_shifted(logits - logits.max(), labels)
+
+
+@mistake(
+    "cross_entropy_gradient",
+    "A row's gradient is not finite when its true class is far behind, as happens when you "
+    "divide by a probability that was rounded to 0. Simplify on paper until no such division is "
+    "left.",
+)
+def divided_by_probability(logits, labels):
+    p = true_class(reference.softmax(logits), labels)[:, None]
+    return reference.cross_entropy_gradient(logits, labels) * p / p
 
 
 @mistake("softmax_squared_error", "Your loss is twice too large. Ours has a factor of one half.")
@@ -201,6 +267,7 @@ def squares_over_entries(logits, labels):
 @mistake(
     "softmax_squared_error",
     "You compare the raw logits with the targets. This loss compares probabilities.",
+    credit=0,
 )
 def squares_of_logits(logits, labels):
     return np.sum((logits - targets(logits, labels)) ** 2) / (2 * len(labels))
@@ -210,6 +277,7 @@ def squares_of_logits(logits, labels):
     "squared_error_gradient",
     "This is the gradient with respect to the probabilities. It has still to go back through the "
     "softmax, whose slope does not cancel under squared error.",
+    credit=0,
 )
 def slope_lost(logits, labels):
     return reference.cross_entropy_gradient(logits, labels)
@@ -219,6 +287,7 @@ def slope_lost(logits, labels):
     "squared_error_gradient",
     "You use the slope p(1 − p), as for separate sigmoids. In a softmax, each logit also moves the "
     "other probabilities of its row.",
+    credit=25,
 )
 def diagonal_only(logits, labels):
     p = reference.softmax(logits)

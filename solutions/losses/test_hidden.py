@@ -14,67 +14,110 @@ def batch(rng, rows, classes):
 
 
 def tall(rng):
-    return batch(rng, 7, 3)
+    return batch(rng, 5, 3)
 
 
 def square(rng):
-    return batch(rng, 4, 4)
+    return batch(rng, 3, 3)
 
 
-def one_example(rng):
-    """Its label is not the last class, so the labels do not tell how many classes there are."""
-    logits, _ = batch(rng, 1, 6)
+def last_class_absent(rng):
+    """The labels do not tell how many classes there are."""
+    logits, _ = square(rng)
     return logits, logits[:, :-1].argmin(axis=1)
 
 
+def one_example(rng):
+    logits, _ = batch(rng, 1, 4)
+    return -np.sort(-logits), np.array([3])
+
+
+def large(rng):
+    logits, labels = batch(rng, 4, 3)
+    return logits + rng.integers(800, 950), labels
+
+
 def rows_far_apart(rng):
-    logits, labels = batch(rng, 3, 5)
-    return logits + np.array([[850], [0], [-850]]), labels
+    logits, labels = batch(rng, 4, 3)
+    return logits + np.array([[850], [0], [-850], [0]]), labels
 
 
 def saturated(rng):
-    """One row is hopelessly wrong, one is certain and right, and the others are ordinary."""
-    logits, labels = batch(rng, 5, 3)
-    logits[0, (labels[0] + 1) % 3] += rng.integers(800, 950)
-    logits[1, labels[1]] += rng.integers(800, 950)
+    """One row is hopelessly wrong, one is certain and right, and the others are ordinary. Each
+    row's largest logit stays near 0."""
+    logits, labels = batch(rng, 4, 3)
+    logits[0, np.arange(3) != (labels[0] + 1) % 3] -= rng.integers(800, 950)
+    logits[1, np.arange(3) != labels[1]] -= rng.integers(800, 950)
     return logits, labels
 
 
+BATCHES = [
+    pytest.param(tall, id="tall", marks=pytest.mark.weight(4)),
+    pytest.param(
+        one_example, id="one_example", marks=pytest.mark.situation("there is one example")
+    ),
+    pytest.param(
+        large,
+        id="large",
+        marks=[pytest.mark.situation("all the logits are large"), pytest.mark.weight(2)],
+    ),
+    pytest.param(
+        rows_far_apart,
+        id="rows_far_apart",
+        marks=[pytest.mark.situation("the rows are far apart"), pytest.mark.weight(2)],
+    ),
+    pytest.param(
+        saturated,
+        id="saturated",
+        marks=[
+            pytest.mark.situation("the logits within a row are far apart"),
+            pytest.mark.weight(2),
+        ],
+    ),
+]
 every_batch = pytest.mark.parametrize(
-    "make", [tall, square, one_example, rows_far_apart, saturated], ids=lambda make: make.__name__
+    "make",
+    [
+        *BATCHES,
+        pytest.param(
+            last_class_absent,
+            id="last_class_absent",
+            marks=pytest.mark.situation("no label is the last class"),
+        ),
+    ],
 )
 
 
-@every_batch
+@pytest.mark.parametrize("make", [*BATCHES, pytest.param(square, marks=pytest.mark.weight(2))])
 def test_softmax(student, reference, rng, make):
-    """Each row becomes probabilities, however large its logits are."""
+    """The probabilities for a batch, with logits from moderate to 1000 in size."""
     logits, _ = make(rng)
     assert_matches(student.softmax(logits), reference.softmax(logits))
 
 
 @every_batch
 def test_cross_entropy(student, reference, rng, make):
-    """The loss is the mean surprise at the true class, however large the logits are."""
+    """The loss for a batch, with logits from moderate to 1000 in size."""
     given = make(rng)
     assert_matches(student.softmax_cross_entropy(*given), reference.softmax_cross_entropy(*given))
 
 
 @every_batch
 def test_cross_entropy_gradient(student, reference, rng, make):
-    """The gradient of the mean cross-entropy is right, however large the logits are."""
+    """The gradient for a batch, with logits from moderate to 1000 in size."""
     given = make(rng)
     assert_matches(student.cross_entropy_gradient(*given), reference.cross_entropy_gradient(*given))
 
 
 @every_batch
 def test_squared_error(student, reference, rng, make):
-    """The loss compares probabilities with one-hot targets, however large the logits are."""
+    """The loss for a batch, with logits from moderate to 1000 in size."""
     given = make(rng)
     assert_matches(student.softmax_squared_error(*given), reference.softmax_squared_error(*given))
 
 
 @every_batch
 def test_squared_error_gradient(student, reference, rng, make):
-    """The error goes back through the softmax, however large the logits are."""
+    """The gradient for a batch, with logits from moderate to 1000 in size."""
     given = make(rng)
     assert_matches(student.squared_error_gradient(*given), reference.squared_error_gradient(*given))
