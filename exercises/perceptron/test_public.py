@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from autograder.checks import as_array, as_results, assert_matches
 
@@ -6,6 +7,7 @@ W = np.array([1.0, -1.0])
 TWO_ROWS, TWO_LABELS = np.array([[2.0], [1.0]]), np.array([1, -1])
 
 
+@pytest.mark.situation("a score is exactly 0")
 def test_predict_example(student):
     """The statement's example, whose last score is zero."""
     x = np.array([[2.0, 1.0], [0.0, 3.0], [1.0, 2.0]])
@@ -13,7 +15,7 @@ def test_predict_example(student):
 
 
 def test_predict_with_a_bias(student):
-    """The bias moves the boundary."""
+    """Four rows of one feature, with a bias."""
     x = np.array([[1.0], [2.0], [-3.0], [1.625]])
     assert_matches(student.perceptron_predict(x, np.array([2.0]), -3.0), [-1, 1, -1, 1])
 
@@ -26,14 +28,15 @@ def test_update_example(student):
 
 
 def test_no_update(student):
-    """An example on its own side changes nothing."""
+    """An example on its own side."""
     assert_matches(
         student.perceptron_update(np.array([2.0, 2.5]), 1, W, 1.0, 0.5), ([1.0, -1.0], 1.0)
     )
 
 
+@pytest.mark.situation("the score is exactly 0")
 def test_update_from_zero(student):
-    """A score of zero causes an update, whichever the label."""
+    """All-zero weights, with either label."""
     row = np.array([2.0, -4.0])
     assert_matches(student.perceptron_update(row, 1, np.zeros(2), 0.0, 0.25), ([0.5, -1.0], 0.25))
     assert_matches(student.perceptron_update(row, -1, np.zeros(2), 0.0, 0.25), ([-0.5, 1.0], -0.25))
@@ -46,13 +49,13 @@ def test_training_example(student):
 
 
 def test_training_converges(student):
-    """Given time, the same example ends with an epoch that makes no update."""
+    """The same example, with enough epochs to finish."""
     found = student.perceptron_train(TWO_ROWS, TWO_LABELS, np.zeros(1), 0.0, 1.0, 12)
     assert_matches(found, ([2.0], -3.0, [2, 1, 2, 1, 2, 2, 1, 2, 0]))
 
 
 def test_training_on_xor(student):
-    """On XOR the updates never end, so `max_epochs` must stop them."""
+    """Three epochs on XOR, from given weights."""
     x, y = np.array([[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]]), np.array([-1, 1, 1, -1])
     found = student.perceptron_train(x, y, W, 1.0, 0.5, 3)
     assert_matches(found, ([0.0, -1.0], 0.0, [3, 3, 4]))
@@ -71,8 +74,9 @@ def test_bound_in_the_plane(student):
     assert_matches(student.perceptron_update_bound(x, y, W, 1.0), 13.5)
 
 
+@pytest.mark.situation("the margin is 0 or less")
 def test_no_guarantee(student):
-    """A classifier that gets an example wrong guarantees nothing."""
+    """A classifier that gets an example wrong."""
     assert_matches(
         student.perceptron_update_bound(TWO_ROWS, TWO_LABELS, np.array([2.0]), 1.0), np.inf
     )

@@ -50,7 +50,7 @@ def prediction_without_bias(x, w, b):
     return reference.perceptron_predict(x, w, 0)
 
 
-@mistake("perceptron_predict", "You return the scores. Turn each into a label.")
+@mistake("perceptron_predict", "You return the scores. Turn each into a label.", credit=0)
 def scores_returned(x, w, b):
     return x @ w + b
 
@@ -77,7 +77,9 @@ def updates_on_wrong_prediction(row, label, w, b, lr):
     return w, b
 
 
-@mistake("perceptron_update", "You update even when the example is already on its own side.")
+@mistake(
+    "perceptron_update", "You update even when the example is already on its own side.", credit=0
+)
 def always_updates(row, label, w, b, lr):
     return w + lr * label * row, b + lr * label
 
@@ -116,7 +118,9 @@ def zero_one_rule(row, label, w, b, lr):
 
 
 @mistake(
-    "perceptron_update", "You move the same way for both labels. The label decides the direction."
+    "perceptron_update",
+    "You move the same way for both labels. The label decides the direction.",
+    credit=25,
 )
 def label_left_out(row, label, w, b, lr):
     if label * (row @ w + b) <= 0:
@@ -196,6 +200,7 @@ def start_ignored(x, y, w, b, lr, max_epochs):
     "perceptron_train",
     "You judge all the rows by the weights from the start of the epoch. Each row should meet the "
     "weights that the one before it left.",
+    credit=25,
 )
 def whole_epoch_at_once(x, y, w, b, lr, max_epochs):
     updates = []
@@ -252,6 +257,7 @@ def wrong_side_ignored(x, y, w, b):
 @mistake(
     "perceptron_update_bound",
     "You take the margin of the best-placed example. The guarantee rests on the worst-placed one.",
+    credit=25,
 )
 def largest_margin(x, y, w, b):
     return bound(longest(x) + 1, np.max(y * (x @ w + b)), w @ w + b**2)
@@ -261,6 +267,7 @@ def largest_margin(x, y, w, b):
     "xor_relu_network",
     "Your network is right for inputs of 0 and 1, but does not adapt to other values of `low` and "
     "`high`.",
+    credit=25,
 )
 def levels_ignored(low, high):
     return reference.xor_relu_network(0, 1)
@@ -286,6 +293,7 @@ def not_shifted(low, high):
 @mistake(
     "xor_relu_network",
     "Your network computes OR. When both inputs are high, the output must fall back to 0.",
+    credit=0,
 )
 def computes_or(low, high):
     w, c, _, b = reference.xor_relu_network(low, high)
@@ -296,6 +304,7 @@ def computes_or(low, high):
     "xor_relu_network",
     "Your output is the number of high inputs, which is linear in them. A ReLU must switch on or "
     "off between the cases.",
+    credit=0,
 )
 def counts_high_inputs(low, high):
     w, c, _, b = reference.xor_relu_network(low, high)

@@ -20,38 +20,41 @@ def with_scores(rng, scores, size, b):
     return x, w
 
 
-@pytest.mark.parametrize(("size", "b"), [(3, 1.5), (6, -2.5)], ids=["tall", "square"])
+@pytest.mark.parametrize(("size", "b"), [(2, 1.5), (6, -2.5)], ids=["tall", "square"])
 def test_predict(student, reference, rng, size, b):
-    """The prediction is the sign of the score, bias included."""
-    x, w = with_scores(rng, rng.permutation([-6, -0.75, -0.125, 0.125, 0.75, 6]), size, b)
+    """Scores of both signs, small and large, with a bias."""
+    x, w = with_scores(rng, rng.permutation([-6, -0.75, -(2**-10), 2**-10, 0.75, 6]), size, b)
     assert_matches(student.perceptron_predict(x, w, b), reference.perceptron_predict(x, w, b))
 
 
+@pytest.mark.situation("a score is exactly 0")
 def test_predict_on_the_boundary(student, reference, rng):
-    """A score of exactly zero gives −1."""
-    x, w = with_scores(rng, rng.permutation([0, 0, 2**-10, -(2**-10), 3]), 2, 0.75)
+    """Scores of both signs, and one of exactly zero."""
+    x, w = with_scores(rng, rng.permutation([0, -0.5, 3]), 2, 0.75)
     assert_matches(student.perceptron_predict(x, w, 0.75), reference.perceptron_predict(x, w, 0.75))
 
 
 def compare_updates(student, reference, rng, *cases):
     for score, label, b in cases:
-        (row,), w = with_scores(rng, [score], 4, b)
+        (row,), w = with_scores(rng, [score], 3, b)
         arguments = (row, label, w, b, float(rng.choice([0.25, 0.375, 0.75, 1.5])))
         assert_matches(
             student.perceptron_update(*arguments), reference.perceptron_update(*arguments)
         )
 
 
+@pytest.mark.weight(4)
 @pytest.mark.parametrize("label", [1, -1], ids=["positive", "negative"])
 def test_update(student, reference, rng, label):
-    """An example on the wrong side moves the weights and the bias. One on its own side does not."""
+    """Examples on the wrong side of the boundary, and one on its own side."""
     cases = [(-0.5 * label, label, -1.75 * label), (0.25 * label, label, 1.25 * label)]
     compare_updates(student, reference, rng, *cases, (-7 * label, label, 0.5))
 
 
+@pytest.mark.situation("the score is exactly 0")
 @pytest.mark.parametrize("label", [1, -1], ids=["positive", "negative"])
 def test_update_on_the_boundary(student, reference, rng, label):
-    """A score of exactly zero causes an update, whichever the label."""
+    """An example on the boundary, with either label."""
     compare_updates(student, reference, rng, (0, label, 1.25))
 
 
@@ -71,7 +74,7 @@ LABELS = np.array([-1, 1, -1, 1, -1])
 
 @pytest.mark.parametrize("sign", [1, -1], ids=["first-negative", "first-positive"])
 def test_training_converges(student, reference, rng, sign):
-    """From zero, training runs until an epoch makes no update, and records that epoch too."""
+    """Training from zero, on data that a plane separates."""
     lr = float(rng.choice([0.25, 0.375, 0.75, 1.5]))
     compare_training(
         student, reference, relabelled(rng, SEPARABLE), sign * LABELS, np.zeros(3), 0.0, lr, 9
@@ -79,13 +82,14 @@ def test_training_converges(student, reference, rng, sign):
 
 
 def test_training_is_cut_short(student, reference, rng):
-    """Training starts from the given weights, and runs no more than `max_epochs` epochs."""
+    """Training from given weights, with too few epochs to finish."""
     x = relabelled(rng, SEPARABLE)
     compare_training(student, reference, x, LABELS, 0.75 * x[2], 1.25, 0.5, 2)
 
 
+@pytest.mark.situation("no line separates the data")
 def test_training_on_xor(student, reference, rng):
-    """On data that no line separates, every epoch makes updates until `max_epochs` is reached."""
+    """Training on XOR."""
     x = np.array([[0, 0], [0, 1], [1, 1], [1, 0]]) * quarters(rng, 2) + quarters(rng, 2)
     compare_training(
         student, reference, x, np.array([1, -1, 1, -1]), quarters(rng, 2), -0.625, 0.25, 4
@@ -100,19 +104,20 @@ def compare_bounds(student, reference, *arguments):
 
 @pytest.mark.parametrize(
     ("size", "b", "nearest"),
-    [(2, 3.0, 0.25), (4, -2.5, -0.5), (7, 4.5, 1.5)],
+    [(2, 1.5, 0.0625), (4, -2.5, -0.5), (7, 4.5, 1.5)],
     ids=["two", "four", "seven"],
 )
 def test_bound(student, reference, rng, size, b, nearest):
-    """The bound comes from the longest row and the smallest margin."""
+    """A classifier that puts every example on its own side."""
     scores = rng.permutation([nearest, 2, -2.5, 3.5, -4])
     x, w = with_scores(rng, scores, size, b)
     compare_bounds(student, reference, x, np.sign(scores).astype(int), w, b)
 
 
+@pytest.mark.situation("the margin is 0 or less")
 def test_no_guarantee(student, reference, rng):
-    """A wrong example, or one on the boundary, leaves no guarantee. A barely right one does."""
-    for nearest in (-0.5, 0, 0.0625):
+    """A classifier with one example on the wrong side, or on the boundary."""
+    for nearest in (-0.5, 0):
         x, w = with_scores(rng, [2, nearest, -3], 2, 1.5)
         compare_bounds(student, reference, x, np.array([1, 1, -1]), w, 1.5)
 
@@ -127,7 +132,7 @@ def assert_computes_xor(student, low, high):
 
 
 def test_xor_of_bits(student):
-    """The network computes XOR of inputs that are 0 or 1."""
+    """False is 0 and true is 1."""
     assert_computes_xor(student, 0.0, 1.0)
 
 
@@ -137,6 +142,6 @@ def test_xor_of_bits(student):
     ids=["scaled", "signed", "near", "negative"],
 )
 def test_xor_of_other_levels(student, rng, low, high):
-    """The network computes XOR whichever two numbers stand for false and true."""
+    """Other numbers than 0 and 1 for false and true."""
     scale = rng.uniform(0.85, 1.15)
     assert_computes_xor(student, low * scale, high * scale)
