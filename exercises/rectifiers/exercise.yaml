@@ -39,11 +39,13 @@ functions:
       - You meet the layers from last to first, but must return them from first to last.
   numerical_gradient:
     points: 3
+    forbid: [scipy.optimize]
     hints:
       - "`np.ndindex(w.shape)` visits every entry of an array of any shape."
       - "`moved = w` makes no copy. Is every other entry back in its place when you call `f`?"
   random_feature_scores:
     points: 3
+    forbid: [sklearn]
     hints:
       - The training and test inputs go through exactly the same hidden layer.
       - The objective's gradient is Hᵀ(HV − T) + αV. Set it to zero, and collect the terms in V.

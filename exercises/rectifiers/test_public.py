@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from autograder.checks import assert_matches, formula
 
@@ -9,19 +10,21 @@ TWO_ROWS = np.array([[1.0, -2.0], [2.0, 0.5]])
 
 
 def test_relu_curve(student):
-    """Negative entries become 0, and the others stay."""
+    """Inputs from −3 to 3."""
     z = np.array([-3.0, -2.0, -0.5, 0.0, 0.5, 2.0, 3.0])
     assert_matches(student.relu(z), [0.0, 0.0, 0.0, 0.0, 0.5, 2.0, 3.0])
 
 
+@pytest.mark.situation("`z` has more than one axis")
 def test_relu_of_a_matrix(student):
-    """A matrix is treated entry by entry."""
+    """A matrix with entries of both signs."""
     assert_matches(
         student.relu(np.array([[1.0, -2.0, 8.0], [-4.0, -5.0, 0.25]])),
         [[1.0, 0.0, 8.0], [0.0, 0.0, 0.25]],
     )
 
 
+@pytest.mark.situation("an entry of `z` is exactly 0")
 def test_relu_backward_example(student):
     """The gate of the statement's example, which has an input at 0."""
     dout, z = np.array([5.0, 6.0, -7.0]), np.array([-2.0, 0.0, 3.0])
@@ -29,7 +32,7 @@ def test_relu_backward_example(student):
 
 
 def test_relu_backward_of_a_matrix(student):
-    """The gate depends on the input's sign, and not on the gradient's."""
+    """Matrices with gradients and inputs of both signs."""
     dout, z = np.array([[2.0, -3.0], [4.0, -5.0]]), np.array([[0.5, 2.0], [-1.0, -3.0]])
     assert_matches(student.relu_backward(dout, z), [[2.0, -3.0], [0.0, 0.0]])
 
@@ -43,7 +46,7 @@ def test_forward_example(student):
 
 
 def test_forward_with_sigmoids(student):
-    """The hidden layer has sigmoids, and the last layer is linear."""
+    """Two examples, and a hidden layer of sigmoids."""
     biases = [np.array([0.5, 1.0]), np.array([-1.0, 2.0])]
     assert_matches(
         student.deep_forward(TWO_ROWS, SQUARE_WEIGHTS, biases, "sigmoid"),
@@ -68,7 +71,7 @@ def test_backward_example(student):
 
 
 def test_backward_with_sigmoids(student):
-    """The examples' gradients add up, and each passes through the sigmoid's slope."""
+    """Two examples, and a hidden layer of sigmoids."""
     hidden, output = np.array([[0.5, 0.1], [0.8, 0.25]]), np.array([[1.1, -1.45], [1.85, -2.275]])
     dout, activations = np.array([[1.0, -2.0], [3.0, 0.5]]), [TWO_ROWS, hidden, output]
     assert_matches(
@@ -89,6 +92,7 @@ def test_numerical_gradient_example(student):
     assert_matches(student.numerical_gradient(f, np.array([1.0, 2.0]), 0.5), [5.25, 1.0])
 
 
+@pytest.mark.situation("`w` has more than one axis")
 def test_numerical_gradient_of_a_matrix(student):
     """The central differences of w[0, 0] * w[1, 1] - w[0, 1] * w[1, 0], entry by entry."""
     f = formula(student, "lambda w: w[0, 0] * w[1, 1] - w[0, 1] * w[1, 0]")
@@ -104,7 +108,7 @@ def test_random_features_example(student):
 
 
 def test_random_features_with_biases(student):
-    """The hidden layer has biases, and there may be several targets."""
+    """A hidden layer with biases, and two targets."""
     x_train, x_test = np.array([[-2.0], [0.0], [3.0]]), np.array([[-3.0], [2.0]])
     targets = np.array([[1.0, 0.0], [0.0, 1.0], [1.0, 0.0]])
     w, b = np.array([[1.0, -1.0]]), np.array([1.0, 0.5])

@@ -30,12 +30,18 @@ def top_layer(h, targets, alpha):
     return np.linalg.solve(h.T @ h + alpha * np.eye(h.shape[1]), h.T @ targets)
 
 
-@mistake("relu", "Negative entries come out positive. The unit should be silent for them.")
+@mistake(
+    "relu", "Negative entries come out positive. The unit should be silent for them.", credit=0
+)
 def rectified_to_size(z):
     return np.abs(z)
 
 
-@mistake("relu", "You return 1 for every positive entry. That is the unit's slope, not its output.")
+@mistake(
+    "relu",
+    "You return 1 for every positive entry. That is the unit's slope, not its output.",
+    credit=0,
+)
 def step_function(z):
     return (z > 0).astype(float)
 
@@ -44,6 +50,7 @@ def step_function(z):
     "relu",
     "You return the largest entry along the first axis. In `np.max(z, 0)`, the 0 is an axis, not a "
     "number to compare with.",
+    credit=0,
 )
 def maximum_along_axis(z):
     return np.max(z, 0)
@@ -62,6 +69,7 @@ def rectified_in_place(z):
     "relu_backward",
     "You open the gate where the gradient is positive. It was the unit's input that decided "
     "whether anything got through.",
+    credit=0,
 )
 def gate_from_gradient(dout, z):
     return dout * (dout > 0)
@@ -74,12 +82,14 @@ def open_at_zero(dout, z):
     return dout * (z >= 0)
 
 
-@mistake("relu_backward", "You return the slope alone. The chain rule has a second factor.")
+@mistake(
+    "relu_backward", "You return the slope alone. The chain rule has a second factor.", credit=25
+)
 def slope_alone(dout, z):
     return (z > 0).astype(float)
 
 
-@mistake("relu_backward", "You multiply by the unit's output, and not by its slope.")
+@mistake("relu_backward", "You multiply by the unit's output, and not by its slope.", credit=25)
 def output_as_slope(dout, z):
     return dout * reference.relu(z)
 
@@ -128,6 +138,7 @@ def net_inputs_listed(x, weights, biases, activation):
 @mistake(
     "deep_backward",
     "Your gradient passes down through the weights, but not through the hidden units' slopes.",
+    credit=0,
 )
 def slopes_left_out(dout, activations, weights, activation):
     return backward_by(lambda delta, at: delta @ weights[at].T, dout, activations)
@@ -168,6 +179,7 @@ def gates_always_open(dout, activations, weights, activation):
     "deep_backward",
     "Your ReLUs let through whatever gradient is positive. It is the forward pass that decides "
     "which gates are open.",
+    credit=25,
 )
 def gates_from_gradient(dout, activations, weights, activation):
     def rule(delta, at):
@@ -224,6 +236,7 @@ def biases_averaged(dout, activations, weights, activation):
 @mistake(
     "numerical_gradient",
     "You take a one-sided difference, whose error is far larger. Move each entry both ways.",
+    credit=25,
 )
 def one_sided(f, w, step):
     return np.reshape([(f(w + move) - f(w)) / step for move in moves(w, step)], w.shape)
@@ -266,6 +279,7 @@ def entry_not_restored(f, w, step):
 @mistake(
     "random_feature_scores",
     "Your features are not rectified. Without that, the two layers are just one linear model.",
+    credit=0,
 )
 def features_linear(x_train, targets, x_test, w, b, alpha):
     return (x_test @ w + b) @ top_layer(x_train @ w + b, targets, alpha)

@@ -13,34 +13,60 @@ def signed(rng, shape):
 
 
 def net_inputs(rng, shape):
-    """Of both signs and of very different sizes, with exact zeros among them."""
-    pattern = np.resize([1, -1, 0, 0.1, -0.1, 20, -20, 3], shape)
-    return pattern * rng.uniform(0.5, 1.5, shape)
+    """Of both signs and of very different sizes, and never zero."""
+    return np.resize([1, -1, 0.1, -0.1, 20, -20, 3], shape) * rng.uniform(0.5, 1.5, shape)
 
 
 any_shape = pytest.mark.parametrize(
-    "shape", [(9,), (3, 5), (2, 3, 4)], ids=["vector", "matrix", "images"]
+    "shape",
+    [
+        pytest.param((6,), id="vector", marks=pytest.mark.weight(2)),
+        pytest.param(
+            (2, 3),
+            id="matrix",
+            marks=[pytest.mark.situation("`z` has more than one axis"), pytest.mark.weight(0.5)],
+        ),
+        pytest.param(
+            (2, 3, 2),
+            id="images",
+            marks=[pytest.mark.situation("`z` has more than one axis"), pytest.mark.weight(0.5)],
+        ),
+    ],
 )
 
 
 @any_shape
 def test_relu(student, reference, rng, shape):
-    """Negative entries become 0 and the others stay, whatever the shape."""
+    """Entries of both signs and one at zero, in a vector or a larger array."""
     z = net_inputs(rng, shape)
+    z.flat[1] = 0
     assert_matches(student.relu(z), reference.relu(z))
 
 
 @any_shape
 def test_relu_backward(student, reference, rng, shape):
-    """A gradient of either sign passes where the input is positive, and nowhere else."""
+    """Gradients and inputs of both signs, in a vector or a larger array."""
     dout = np.resize([1, 1, 1, -1, -1], shape) * rng.uniform(0.5, 3.0, shape)
     z = net_inputs(rng, shape)
     assert_matches(student.relu_backward(dout, z), reference.relu_backward(dout, z))
 
 
-def test_relu_backward_near_zero(student, reference, rng):
-    """A tiny positive input opens the gate fully."""
-    dout, z = signed(rng, (6,)), np.array([1e-9, -1e-9, 1e-4, -1e-4, 2.0, -2.0])
+@pytest.mark.parametrize(
+    "sizes",
+    [
+        pytest.param(
+            [0, 0, 2, -2], id="zero", marks=pytest.mark.situation("an entry of `z` is exactly 0")
+        ),
+        pytest.param(
+            [1e-9, -1e-9, 1e-4, -1e-4],
+            id="tiny",
+            marks=pytest.mark.situation("an entry of `z` is tiny, but not 0"),
+        ),
+    ],
+)
+def test_relu_backward_near_zero(student, reference, rng, sizes):
+    """Inputs at zero, or very near it."""
+    dout, z = rng.uniform(0.5, 1.5, (2, 4)) * [[1, -1, -1, 1], sizes]
     assert_matches(student.relu_backward(dout, z), reference.relu_backward(dout, z))
 
 
@@ -62,25 +88,27 @@ def network(rng, rows, sizes, activation):
 every_network = pytest.mark.parametrize(
     ("rows", "sizes", "activation"),
     [
-        (6, [3, 5, 2], "relu"),
-        (5, [2, 4, 6, 3], "sigmoid"),
-        (7, [4, 6, 5, 8, 3, 2], "relu"),
-        (4, [4, 4, 4, 4], "sigmoid"),
-        (3, [4, 2], "sigmoid"),
+        pytest.param(4, [3, 5, 2], "relu", id="two layers"),
+        pytest.param(5, [2, 4, 6, 3], "sigmoid", id="three layers"),
+        pytest.param(7, [4, 6, 5, 8, 3, 2], "relu", id="five layers"),
+        pytest.param(3, [3, 3, 3, 3], "sigmoid", id="equal widths"),
+        pytest.param(
+            3, [4, 2], "sigmoid", id="one layer", marks=pytest.mark.situation("there is one layer")
+        ),
     ],
-    ids=["two layers", "three layers", "five layers", "equal widths", "one layer"],
 )
 
 
 @every_network
 def test_forward(student, reference, rng, rows, sizes, activation):
-    """The list holds the input, each hidden layer's activations, and a linear output."""
+    """A batch in a network of one to five layers, with ReLUs or sigmoids."""
     given = *network(rng, rows, sizes, activation), activation
     assert_matches(student.deep_forward(*given), reference.deep_forward(*given))
 
 
+@pytest.mark.situation("there is one example")
 def test_forward_of_one_example(student, reference, rng):
-    """A batch may have a single row."""
+    """A batch with a single row."""
     x, weights, biases = network(rng, 5, [3, 6, 4, 2], "sigmoid")
     given = x[:1], weights, biases, "sigmoid"
     assert_matches(student.deep_forward(*given), reference.deep_forward(*given))
@@ -88,15 +116,16 @@ def test_forward_of_one_example(student, reference, rng):
 
 @every_network
 def test_backward(student, reference, rng, rows, sizes, activation):
-    """Every layer's weights and biases get their gradients, first layer first."""
+    """A batch in a network of one to five layers, with ReLUs or sigmoids."""
     x, weights, biases = network(rng, rows, sizes, activation)
     activations = reference.deep_forward(x, weights, biases, activation)
     given = signed(rng, (rows, sizes[-1])) + 0.3, activations, weights, activation
     assert_matches(student.deep_backward(*given), reference.deep_backward(*given))
 
 
+@pytest.mark.situation("there is one example")
 def test_backward_of_one_example(student, reference, rng):
-    """A batch may have a single row."""
+    """A batch with a single row."""
     x, weights, biases = network(rng, 5, [3, 6, 4, 2], "sigmoid")
     activations = reference.deep_forward(x[:1], weights, biases, "sigmoid")
     given = signed(rng, (1, 2)), activations, weights, "sigmoid"
@@ -105,11 +134,25 @@ def test_backward_of_one_example(student, reference, rng):
 
 @pytest.mark.parametrize(
     ("shape", "step"),
-    [((5,), 0.375), ((3, 4), 0.25), ((2, 2, 3), 0.625), ((3, 3), 0.0625)],
-    ids=["vector", "matrix", "kernels", "small step"],
+    [
+        pytest.param((3,), 0.375, id="vector"),
+        pytest.param((4,), 0.0625, id="small step"),
+        pytest.param(
+            (2, 3),
+            0.25,
+            id="matrix",
+            marks=[pytest.mark.situation("`w` has more than one axis"), pytest.mark.weight(0.5)],
+        ),
+        pytest.param(
+            (2, 2, 3),
+            0.625,
+            id="kernels",
+            marks=[pytest.mark.situation("`w` has more than one axis"), pytest.mark.weight(0.5)],
+        ),
+    ],
 )
 def test_numerical_gradient(student, reference, rng, shape, step):
-    """Each entry is moved by the given step both ways, while the others stay in place."""
+    """A cubic function whose entries interact, with steps from small to large."""
     # Multiples of 1/64 add exactly, so an answer that moves an entry and moves it back passes.
     w, c = np.round(64 * signed(rng, shape)) / 64, 3 * signed(rng, shape)
 
@@ -123,11 +166,26 @@ def test_numerical_gradient(student, reference, rng, shape, step):
 
 @pytest.mark.parametrize(
     ("rows", "inputs", "features", "outputs", "tests", "alpha"),
-    [(9, 3, 5, 2, 4, 0.4), (4, 2, 7, 3, 6, 3.0), (4, 4, 4, 4, 4, 2.0), (8, 2, 6, 1, 3, 6.0)],
-    ids=["many examples", "many features", "equal sizes", "one target"],
+    [
+        pytest.param(7, 3, 5, 2, 4, 0.4, id="many examples"),
+        pytest.param(
+            4,
+            2,
+            7,
+            3,
+            5,
+            3.0,
+            id="many features",
+            marks=pytest.mark.situation("there are more features than examples"),
+        ),
+        pytest.param(4, 4, 4, 4, 4, 2.0, id="equal sizes"),
+        pytest.param(
+            7, 2, 5, 1, 3, 6.0, id="one target", marks=pytest.mark.situation("there is one target")
+        ),
+    ],
 )
 def test_random_features(student, reference, rng, rows, inputs, features, outputs, tests, alpha):
-    """The top layer is fitted on the training features, and scores the test features."""
+    """Training inputs and test inputs, for which some features are on and some are off."""
     x_train, x_test = signed(rng, (rows, inputs)), signed(rng, (tests, inputs))
     x_test[1] = -x_test[0]  # so that some test features are on and some are off
     w, b = signed(rng, (inputs, features)), signed(rng, (features,)) / 2
