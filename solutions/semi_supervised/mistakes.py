@@ -13,6 +13,7 @@ def summed(logits, y):
 @mistake(
     "masked_cross_entropy",
     "Unlabelled rows are trained towards the last class. As an index, −1 means the last entry.",
+    credit=0,
 )
 def marker_as_last_class(logits, y):
     return F.cross_entropy(logits, y % logits.shape[1])
@@ -26,7 +27,11 @@ def over_all_rows(logits, y):
     return summed(logits, y) / len(y)
 
 
-@mistake("masked_cross_entropy", "A batch with no labels gives NaN: the mean of nothing is 0 / 0.")
+@mistake(
+    "masked_cross_entropy",
+    "A batch with no labels has no finite loss, as happens when you take the mean of nothing. "
+    "Its loss should be 0.",
+)
 def nan_without_labels(logits, y):
     return F.cross_entropy(logits, y, ignore_index=-1)
 
@@ -38,8 +43,8 @@ def class_zero_dropped(logits, y):
 
 @mistake(
     "masked_cross_entropy",
-    "Your loss is not finite for large logits. A probability rounds to 0, or an exponential "
-    "overflows, before you take the logarithm.",
+    "Your loss is not finite for large logits. That happens when a probability rounds to 0, or "
+    "an exponential overflows, before the logarithm is taken.",
 )
 def log_of_softmax(logits, y):
     return -logits.softmax(dim=1)[y >= 0, y[y >= 0]].log().sum() / (y >= 0).sum().clamp(min=1)
@@ -59,12 +64,14 @@ def true_labels_overwritten(logits, y, threshold):
     return torch.where(confidence >= threshold, guess, y)
 
 
-@mistake("pseudo_labels", "`y` has no effect, so the true labels are lost.")
+@mistake("pseudo_labels", "`y` has no effect, so the true labels are lost.", credit=25)
 def true_labels_ignored(logits, y, threshold):
     return reference.pseudo_labels(logits, torch.full_like(y, -1), threshold)
 
 
-@mistake("pseudo_labels", "Every unlabelled row gets a guess, however unsure the model is.")
+@mistake(
+    "pseudo_labels", "Every unlabelled row gets a guess, however unsure the model is.", credit=0
+)
 def threshold_ignored(logits, y, threshold):
     return reference.pseudo_labels(logits, y, 0)
 
@@ -100,15 +107,18 @@ def over_confident_rows(logits, y, threshold, weight):
 
 @mistake(
     "pseudo_label_loss",
-    "You average over the confident rows alone, which gives NaN when there are none. Look again "
-    "at the second term's divisor.",
+    "You average over the confident rows alone, and have no finite loss when there are none. "
+    "Look again at the second term's divisor.",
 )
 def nan_when_nothing_confident(logits, y, threshold, weight):
     guessed = nan_without_labels(logits, guesses_only(logits, y, threshold))
     return reference.masked_cross_entropy(logits, y) + weight * guessed
 
 
-@mistake("pseudo_label_loss", "A batch with no unlabelled rows gives NaN. That term should be 0.")
+@mistake(
+    "pseudo_label_loss",
+    "A batch with no unlabelled rows has no finite loss. A term with no rows should be 0.",
+)
 def nan_when_all_labelled(logits, y, threshold, weight):
     total = summed(logits, guesses_only(logits, y, threshold))
     return reference.masked_cross_entropy(logits, y) + weight * total / (y < 0).sum()
@@ -172,6 +182,7 @@ def sum_over_rows(logits, target_logits):
 @mistake(
     "consistency_loss",
     "You compare logits, not probabilities. Logits can differ while the predictions are the same.",
+    credit=25,
 )
 def logits_compared(logits, target_logits):
     return ((logits - target_logits.detach()) ** 2).sum() / len(logits)
@@ -187,20 +198,22 @@ def fake_class_in_sum(logits):
     return logits.logsumexp(dim=1) - logits[:, -1]
 
 
-@mistake("realness_logit", "Only the best real class counts. All of them together mean real.")
+@mistake(
+    "realness_logit", "Only the best real class counts. All of them together mean real.", credit=25
+)
 def best_class_only(logits):
     return logits[:, :-1].amax(dim=1) - logits[:, -1]
 
 
-@mistake("realness_logit", "You return the probability of real, not its logit.")
+@mistake("realness_logit", "You return the probability of real, not its logit.", credit=0)
 def probability_returned(logits):
     return 1 - logits.softmax(dim=1)[:, -1]
 
 
 @mistake(
     "realness_logit",
-    "Your result is infinite when a real class has a large logit. The exponential overflows "
-    "before you take the logarithm.",
+    "Your result is not finite when a real class has a large logit, as happens when an "
+    "exponential overflows before the logarithm is taken.",
 )
 def realness_overflows(logits):
     return logits[:, :-1].exp().sum(dim=1).log() - logits[:, -1]
@@ -246,8 +259,8 @@ def fakes_give_no_gradient(labelled_logits, y, unlabelled_logits, fake_logits):
 
 @mistake(
     "k_plus_one_loss",
-    "Your loss is not finite for large logits. A probability rounds to 0 or 1, or an exponential "
-    "overflows, before you take the logarithm.",
+    "Your loss is not finite for large logits. That happens when a probability rounds to 0 or 1, "
+    "or an exponential overflows, before the logarithm is taken.",
 )
 def k_plus_one_overflows(labelled_logits, y, unlabelled_logits, fake_logits):
     real, fake = 1 - unlabelled_logits.softmax(dim=1)[:, -1], fake_logits.softmax(dim=1)[:, -1]
