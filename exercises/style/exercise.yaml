@@ -12,6 +12,7 @@ functions:
       - "`@` multiplies a batch of matrices, but `.T` reverses every axis. Look at `.transpose`."
   content_loss:
     points: 3
+    forbid: [torch.nn.functional.mse_loss, torch.nn.MSELoss]
     hints:
       - Compare the maps entry by entry. No Gram matrix is needed.
       - The average runs over all four axes. Return the tensor itself, so that it keeps its graph.

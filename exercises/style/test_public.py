@@ -19,13 +19,13 @@ def test_gram_example(student):
 
 
 def test_gram_of_a_batch(student):
-    """Two images have two matrices."""
+    """The matrices of two images."""
     expected = [[[2.5, 1.0], [1.0, 1.3333]], [[1.0, -1.1667], [-1.1667, 4.0]]]
     assert_matches(student.gram_matrices(BATCH), expected)
 
 
 def test_content_example(student):
-    """The statement's maps differ in content from their mirror image."""
+    """The statement's maps, against their mirror image."""
     assert_matches(student.content_loss(EXAMPLE, EXAMPLE.flip(3)), 12.0)
 
 
@@ -35,7 +35,7 @@ def test_content_of_a_batch(student):
 
 
 def test_content_gradient(student):
-    """The content loss can be differentiated."""
+    """The gradient for the statement's maps."""
     gradient = student.content_loss.gradient(EXAMPLE, EXAMPLE.flip(3))
     assert_matches(gradient, [[[[0.0, 0.0, 0.0]], [[2.0, 0.0, -2.0]]]], label="the gradient")
 
@@ -46,12 +46,12 @@ def test_style_example(student):
 
 
 def test_style_of_a_batch(student):
-    """Each image is compared with its own target. Here the targets are the images, swapped."""
+    """Two images, whose targets are the same two in the other order."""
     assert_matches(student.style_loss(BATCH, BATCH.flip(0)), 4.6875)
 
 
 def test_style_gradient(student):
-    """The style loss can be differentiated."""
+    """The gradient for the statement's maps."""
     gradient = student.style_loss.gradient(EXAMPLE, torch.ones(1, 2, 1, 3))
     assert_matches(
         gradient,
@@ -75,7 +75,7 @@ def test_transfer_example(student):
 
 
 def test_transfer_with_pooling(student):
-    """Content is compared after the second block, which here averages two pixels."""
+    """Three blocks, with content at the second, which averages two pixels."""
     blocks = nn.Sequential(nn.ReLU(), nn.AvgPool2d((1, 2)), nn.Threshold(3.0, 0.0))
     rows = [-1.0, 4.0], [3.0, 7.0], [1.0, 2.0, 6.0, 2.0]
     pictures = [torch.tensor([[[row]]]) for row in rows]
@@ -83,6 +83,6 @@ def test_transfer_with_pooling(student):
 
 
 def test_transfer_gradient(student):
-    """The gradient of the statement's example reaches the image."""
+    """The gradient of the statement's example for the image."""
     gradient = student.transfer_loss.gradient(*example(), 0, 3.0, [0.5, 0.25], wrt=1)
     assert_matches(gradient, 56.0, label="the gradient for `image`")

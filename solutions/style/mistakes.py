@@ -9,6 +9,7 @@ import reference
     "gram_matrices",
     "Your matrix compares positions with positions. It should compare channels, so the transpose "
     "is on the wrong side.",
+    credit=0,
 )
 def over_positions(features):
     flat = features.flatten(2)
@@ -71,7 +72,9 @@ def absolute_differences(features, target):
 
 
 @mistake(
-    "content_loss", "You square the average difference, in which opposite errors have cancelled."
+    "content_loss",
+    "You square the average difference, in which opposite errors have cancelled.",
+    credit=25,
 )
 def square_of_mean(features, target):
     return (features - target).mean() ** 2
@@ -90,6 +93,7 @@ def style_summed(features, target):
     "style_loss",
     "You take the Gram matrix of the maps' difference, which still depends on where things are. "
     "Each set of maps needs its own matrix.",
+    credit=0,
 )
 def gram_of_difference(features, target):
     return (reference.gram_matrices(features - target) ** 2).mean()
@@ -113,7 +117,11 @@ def batch_pooled(features, target):
     return (gap(features, target).mean(0) ** 2).mean()
 
 
-@mistake("style_loss", "You compare the maps entry by entry, which measures content and not style.")
+@mistake(
+    "style_loss",
+    "You compare the maps entry by entry, which measures content and not style.",
+    credit=0,
+)
 def maps_compared(features, target):
     return reference.content_loss(features, target)
 
@@ -162,6 +170,7 @@ def content_everywhere(blocks, image, content, style, at, alpha, weights):
 @mistake(
     "transfer_loss",
     "Every block of yours reads the original pictures. It should read the previous block's output.",
+    credit=25,
 )
 def blocks_not_chained(blocks, image, content, style, at, alpha, weights):
     return sum(
@@ -170,7 +179,11 @@ def blocks_not_chained(blocks, image, content, style, at, alpha, weights):
     )
 
 
-@mistake("transfer_loss", "Your style terms aim at the content picture, and `style` is not used.")
+@mistake(
+    "transfer_loss",
+    "Your style terms aim at the content picture, and `style` is not used.",
+    credit=25,
+)
 def style_from_content(blocks, image, content, style, at, alpha, weights):
     return reference.transfer_loss(blocks, image, content, content, at, alpha, weights)
 

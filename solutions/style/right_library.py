@@ -1,7 +1,6 @@
 """Batched products and torch's own loss, with the targets detached and the network sliced."""
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 
 
@@ -12,7 +11,7 @@ def gram_matrices(features: Tensor) -> Tensor:
 
 
 def content_loss(features: Tensor, target: Tensor) -> Tensor:
-    return F.mse_loss(features, target.detach())
+    return torch.dist(features, target.detach()).square() / features.numel()
 
 
 def style_loss(features: Tensor, target: Tensor) -> Tensor:

@@ -15,21 +15,28 @@ def maps(rng, shape, mean=0.5):
 
 SHAPES = pytest.mark.parametrize(
     "shape",
-    [(2, 3, 4, 5), (1, 4, 5, 3), (3, 2, 1, 7)],
-    ids=["batch", "one_image", "one_row"],
+    [
+        pytest.param((1, 3, 2, 4), id="one_image"),
+        pytest.param(
+            (2, 3, 2, 4), id="batch", marks=pytest.mark.situation("there is more than one image")
+        ),
+        pytest.param(
+            (1, 2, 1, 5), id="one_row", marks=pytest.mark.situation("the maps have one row")
+        ),
+    ],
 )
 
 
 @SHAPES
 def test_gram(student, reference, rng, shape):
-    """Each image has its own matrix of products of channels, averaged over the positions."""
+    """The matrices of maps with entries of both signs."""
     features = maps(rng, shape)
     assert_matches(student.gram_matrices(features), reference.gram_matrices(features))
 
 
 def test_gram_gradient(student, reference, rng):
-    """The gradient flows through both factors of each product."""
-    features = maps(rng, (2, 4, 3, 2))
+    """The gradient of a Gram matrix's sum."""
+    features = maps(rng, (1, 4, 3, 2))
     assert_matches(
         student.gram_matrices.gradient(features),
         reference.gram_matrices.gradient(features),
@@ -39,14 +46,14 @@ def test_gram_gradient(student, reference, rng):
 
 @SHAPES
 def test_content(student, reference, rng, shape):
-    """The squared differences are averaged over images, channels and positions."""
+    """The loss for maps with entries of both signs."""
     given = maps(rng, shape), maps(rng, shape, -1)
     assert_matches(student.content_loss(*given), reference.content_loss(*given))
 
 
 def test_content_gradient(student, reference, rng):
-    """The content loss can be differentiated."""
-    given = maps(rng, (2, 3, 2, 4)), maps(rng, (2, 3, 2, 4))
+    """The gradient for `features`."""
+    given = maps(rng, (1, 3, 2, 4)), maps(rng, (1, 3, 2, 4))
     assert_matches(
         student.content_loss.gradient(*given),
         reference.content_loss.gradient(*given),
@@ -56,18 +63,37 @@ def test_content_gradient(student, reference, rng):
 
 @pytest.mark.parametrize(
     ("shape", "target_size"),
-    [((2, 3, 4, 5), (4, 5)), ((1, 4, 3, 2), (5, 3)), ((3, 2, 4, 3), (1, 5))],
-    ids=["same_size", "larger_target", "smaller_target"],
+    [
+        pytest.param((1, 3, 2, 4), (2, 4), id="same_size"),
+        pytest.param(
+            (3, 2, 2, 4),
+            (2, 4),
+            id="batch",
+            marks=pytest.mark.situation("there is more than one image"),
+        ),
+        pytest.param(
+            (1, 4, 3, 2),
+            (5, 3),
+            id="larger_target",
+            marks=[pytest.mark.situation("the target differs in size"), pytest.mark.weight(0.5)],
+        ),
+        pytest.param(
+            (1, 2, 4, 3),
+            (1, 5),
+            id="smaller_target",
+            marks=[pytest.mark.situation("the target differs in size"), pytest.mark.weight(0.5)],
+        ),
+    ],
 )
 def test_style(student, reference, rng, shape, target_size):
-    """Each image's Gram matrix is compared with that of its own target, of whatever size."""
+    """The loss against a target of the same size, or of another."""
     given = maps(rng, shape), maps(rng, (*shape[:2], *target_size), -2)
     assert_matches(student.style_loss(*given), reference.style_loss(*given))
 
 
 def test_style_gradient(student, reference, rng):
-    """The style loss can be differentiated."""
-    given = maps(rng, (2, 3, 2, 4)), maps(rng, (2, 3, 2, 4), -2)
+    """The gradient for `features`."""
+    given = maps(rng, (1, 3, 2, 4)), maps(rng, (1, 3, 2, 4), -2)
     assert_matches(
         student.style_loss.gradient(*given),
         reference.style_loss.gradient(*given),
@@ -102,26 +128,30 @@ def compare_transfer(student, reference, *given):
 
 
 def test_transfer(student, reference, rng):
-    """The loss is the weighted content term plus every block's weighted style term."""
+    """Two blocks and a batch of two, with style pictures of another size."""
     given = network(rng, [1, 3, 2]), *pictures(rng, 2, 1, (4, 5))
     compare_transfer(student, reference, *given, 0, rng.uniform(3, 5), weights(rng, 2))
 
 
+@pytest.mark.situation("a weight is 0")
+@pytest.mark.weight(0.5)
 def test_content_alone(student, reference, rng):
-    """Content is compared at the output of the chosen block, and nowhere else."""
+    """Content at the middle one of three blocks, with no weight on style."""
     given = network(rng, [2, 2, 2, 2]), *pictures(rng, 1, 2)
     compare_transfer(student, reference, *given, 1, rng.uniform(2, 4), [0.0, 0.0, 0.0])
 
 
+@pytest.mark.situation("a weight is 0")
+@pytest.mark.weight(0.5)
 def test_style_alone(student, reference, rng):
-    """Each block's style term has its own weight, even after a block whose weight is zero."""
+    """No weight on content, and none on the style of the middle block."""
     given = network(rng, [3, 3, 3, 3]), *pictures(rng, 1, 3, (2, 7))
     first, _, last = weights(rng, 3)
     compare_transfer(student, reference, *given, 0, 0.0, [first, 0.0, last])
 
 
 def test_transfer_gradient(student, reference, rng):
-    """The gradient of both kinds of term reaches the image."""
+    """The gradient for `image`, with both kinds of term."""
     given = network(rng, [2, 2, 3]), *pictures(rng, 2, 2), 1, rng.uniform(3, 5), weights(rng, 2)
     assert_matches(
         student.transfer_loss.gradient(*given, wrt=1),
