@@ -11,6 +11,7 @@ functions:
       - You are given the logarithm of the variance, and need the standard deviation.
   kl_to_prior:
     points: 3
+    forbid: [torch.distributions]
     hints:
       - >-
         The dimensions are independent, so their divergences add up. Take one, and subtract the

@@ -1,6 +1,7 @@
 import math
 
 import numpy as np
+import pytest
 import torch
 from torch import nn
 
@@ -21,13 +22,13 @@ def test_code_example(student):
 
 
 def test_batch_of_codes(student):
-    """Every entry has its own mean and variance."""
+    """Three codes of two numbers."""
     expected = [[2.0, -3.0], [-1.0, 1.0], [-2.5, 5.0]]
     assert_matches(student.reparameterise(*tensors(MU, LOGVAR, NOISE)), expected)
 
 
 def test_code_gradient(student):
-    """The gradient reaches the log-variance."""
+    """The gradient for the log-variance."""
     gradient = student.reparameterise.gradient(*tensors(MU, LOGVAR, NOISE), wrt=1)
     expected = [[0.5, -1.5], [0.5, 0.25], [-1.5, 1.0]]
     assert_matches(gradient, expected, label="the gradient for `logvar`")
@@ -39,7 +40,7 @@ def test_kl_example(student):
 
 
 def test_kl_of_a_batch(student):
-    """Three examples have three divergences."""
+    """The divergences of three examples."""
     assert_matches(student.kl_to_prior(*tensors(MU, LOGVAR)), [1.3069, 2.4431, 8.3332])
 
 
@@ -58,8 +59,9 @@ def test_bound_of_a_batch(student):
     assert_matches(gradient, [[0.5, 0.0], [-1.0, 0.25]], label="the gradient for `mu`")
 
 
+@pytest.mark.situation("a logit is far from 0")
 def test_large_logits(student):
-    """Two pixels are confidently wrong, and one is confidently right."""
+    """Two pixels that are confidently wrong, and one that is confidently right."""
     given = tensors([[200.0, -150.0, 200.0]], [[0.0, 1.0, 1.0]], [[0.0]], [[0.0]])
     assert_matches(student.negative_elbo(*given, 1.0), 350.0)
 
@@ -93,13 +95,13 @@ def test_encode(student):
 
 
 def test_decode(student):
-    """The same code gives different logits for different labels."""
+    """One code, decoded with two different labels."""
     logits = example_model(student).decode(*tensors([[0.75], [0.75]], [0, 1]))
     assert_matches(logits, [[1.5, -2.5, 0.5], [-1.5, -1.0, 2.0]], label="the result of `decode`")
 
 
 def test_forward(student):
-    """The model returns the logits, the means and the log-variances, and has a gradient."""
+    """The model's three results for two images, and their gradient."""
     net, given = example_model(student), tensors(X, [0, 1], [[1.0], [-2.0]])
     expected = (
         [[-1.6065, -2.5, 3.6065], [0.0, 7.7492, 4.8746]],
@@ -112,7 +114,7 @@ def test_forward(student):
 
 
 def test_one_class_in_evaluation_mode(student):
-    """A batch need not hold every class, and evaluation mode changes nothing."""
+    """A single image of the first class, in evaluation mode."""
     net = example_model(student)
     net.eval()
     expected = ([[-1.6065, -2.5, 3.6065]], [[3.25]], [[-1.0]])
@@ -135,7 +137,7 @@ def test_sample_example(student):
 
 
 def test_sample_statistics(student):
-    """With a decoder that changes nothing, 5000 samples show the distribution of the codes."""
+    """The distribution of 5000 samples, from a decoder that changes nothing."""
     pixels = sample(student, nn.Identity(), 5000)
     different = len(np.unique(pixels, axis=0)) / 5000
     assert_matches(different, 1.0, atol=0.2, label="the share of samples that differ")
@@ -148,7 +150,7 @@ def test_sample_statistics(student):
 
 
 def test_samples_are_new(student):
-    """Two calls give different samples."""
+    """Two calls in a row."""
     first, second = (
         as_array(student.sample_from_prior(nn.Identity(), 1, 3), (3,)) for _ in range(2)
     )

@@ -15,7 +15,11 @@ def scaled_by_variance(mu, logvar, noise):
     return mu + logvar.exp() * noise
 
 
-@mistake("reparameterise", "You scale the noise by `logvar` itself, which is only a logarithm.")
+@mistake(
+    "reparameterise",
+    "You scale the noise by `logvar` itself, which is only a logarithm.",
+    credit=25,
+)
 def scaled_by_logvar(mu, logvar, noise):
     return mu + logvar * noise
 
@@ -25,7 +29,11 @@ def half_outside(mu, logvar, noise):
     return mu + logvar.exp() / 2 * noise
 
 
-@mistake("reparameterise", "Your codes are right, but no gradient reaches `logvar` through them.")
+@mistake(
+    "reparameterise",
+    "Your codes are right, but no gradient reaches `logvar` through them.",
+    credit=25,
+)
 def spread_detached(mu, logvar, noise):
     return reference.reparameterise(mu, logvar.detach(), noise)
 
@@ -156,14 +164,20 @@ def kl_detached(logits, x, mu, logvar, beta):
     return reference.negative_elbo(logits, x, mu.detach(), logvar.detach(), beta)
 
 
-@mistake("ConditionalVAE", "Your decoder has no room for the label, so it cannot be asked for one.")
+@mistake(
+    "ConditionalVAE",
+    "Your decoder has no room for the label, so it cannot be asked for one.",
+    credit=25,
+)
 class decoder_unlabelled(reference.ConditionalVAE):
     def __init__(self, n_inputs, n_classes, n_hidden, n_code):
         super().__init__(n_inputs, n_classes, n_hidden, n_code)
         self.decoder[0] = nn.Linear(n_code, n_hidden)
 
 
-@mistake("ConditionalVAE", "Your encoder has no room for the label. Both halves read it.")
+@mistake(
+    "ConditionalVAE", "Your encoder has no room for the label. Both halves read it.", credit=25
+)
 class encoder_unlabelled(reference.ConditionalVAE):
     def __init__(self, n_inputs, n_classes, n_hidden, n_code):
         super().__init__(n_inputs, n_classes, n_hidden, n_code)
@@ -194,7 +208,7 @@ class decoder_squashed(reference.ConditionalVAE):
         return super().decode(z, labels).sigmoid()
 
 
-@mistake("ConditionalVAE", "Your `forward` decodes the mean, so the noise has no effect.")
+@mistake("ConditionalVAE", "Your `forward` decodes the mean, so the noise has no effect.", credit=0)
 class mean_decoded(reference.ConditionalVAE):
     def forward(self, x, labels, noise):
         return super().forward(x, labels, 0 * noise)
@@ -210,6 +224,7 @@ class no_noise_in_evaluation(reference.ConditionalVAE):
     "ConditionalVAE",
     "Your values are right, but the logits' gradient stops at the sampled code, so the encoder "
     "would never learn to help the decoder.",
+    credit=25,
 )
 class sample_detached(reference.ConditionalVAE):
     def forward(self, x, labels, noise):
@@ -234,6 +249,7 @@ def logits_returned(decoder, n_samples, n_code):
 @mistake(
     "sample_from_prior",
     "Your codes are spread as if uniform between 0 and 1. The prior is a standard normal.",
+    credit=25,
 )
 def uniform_codes(decoder, n_samples, n_code):
     return decoder(torch.rand(n_samples, n_code)).sigmoid()
@@ -249,7 +265,11 @@ def black_and_white(decoder, n_samples, n_code):
     return reference.sample_from_prior(decoder, n_samples, n_code).bernoulli()
 
 
-@mistake("sample_from_prior", "All the samples of one call are the same. Each needs its own code.")
+@mistake(
+    "sample_from_prior",
+    "All the samples of one call are the same. Each needs its own code.",
+    credit=0,
+)
 def one_code(decoder, n_samples, n_code):
     return reference.sample_from_prior(decoder, 1, n_code).repeat(n_samples, 1)
 

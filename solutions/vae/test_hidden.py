@@ -18,20 +18,31 @@ def signed(rng, shape, low=0.4, high=2.0):
 
 CODES = pytest.mark.parametrize(
     ("shape", "low", "high"),
-    [((5, 3), 0.4, 2.0), ((2, 4), 5.0, 9.0), ((1, 6), 0.4, 2.0)],
-    ids=["ordinary", "extreme_variances", "one_example"],
+    [
+        pytest.param((2, 3), 0.4, 2.0, id="ordinary"),
+        pytest.param(
+            (2, 3),
+            5.0,
+            9.0,
+            id="extreme_variances",
+            marks=pytest.mark.situation("the variances are very large or very small"),
+        ),
+        pytest.param(
+            (1, 4), 0.4, 2.0, id="one_example", marks=pytest.mark.situation("there is one example")
+        ),
+    ],
 )
 
 
 @CODES
 def test_codes(student, reference, rng, shape, low, high):
-    """The noise is scaled by the standard deviation and moved to the mean."""
+    """The codes for means, log-variances and noise of both signs."""
     given = signed(rng, shape), signed(rng, shape, low, high), signed(rng, shape)
     assert_matches(student.reparameterise(*given), reference.reparameterise(*given))
 
 
 def test_code_gradients(student, reference, rng):
-    """The gradient reaches the mean and the log-variance."""
+    """The gradients for the mean and the log-variance."""
     *given, upstream = (signed(rng, (3, 4)) for _ in range(4))
     assert_matches(
         student.reparameterise.gradient(*given, wrt=(0, 1), upstream=upstream),
@@ -42,13 +53,13 @@ def test_code_gradients(student, reference, rng):
 
 @CODES
 def test_kl(student, reference, rng, shape, low, high):
-    """Each example has its own KL divergence, summed over the code's dimensions."""
+    """The divergences for means and log-variances of both signs."""
     given = signed(rng, shape), signed(rng, shape, low, high)
     assert_matches(student.kl_to_prior(*given), reference.kl_to_prior(*given))
 
 
 def test_kl_gradients(student, reference, rng):
-    """The KL divergence can be differentiated."""
+    """The gradients for the mean and the log-variance."""
     given = signed(rng, (4, 3)), signed(rng, (4, 3))
     assert_matches(
         student.kl_to_prior.gradient(*given, wrt=(0, 1)),
@@ -71,20 +82,20 @@ def saturated(rng):
 
 
 def test_bound(student, reference, rng):
-    """With beta = 1, the loss is minus the bound, averaged over the examples."""
-    given = *batch(rng, 4, 7, 3), 1.0
+    """The loss for a batch of grey pixels, with a `beta` of 1."""
+    given = *batch(rng, 2, 5, 3), 1.0
     assert_matches(student.negative_elbo(*given), reference.negative_elbo(*given))
 
 
 def test_beta(student, reference, rng):
-    """Beta weighs the KL term alone, and may be zero."""
+    """The loss for a `beta` above 1, and for one example with a `beta` of 0."""
     for n, beta in ((5, rng.uniform(2, 4)), (1, 0.0)):
         given = *batch(rng, n, 3, 2), beta
         assert_matches(student.negative_elbo(*given), reference.negative_elbo(*given))
 
 
 def test_bound_gradients(student, reference, rng):
-    """The gradient reaches the logits, the mean and the log-variance."""
+    """The gradients for the logits, the mean and the log-variance."""
     given = *batch(rng, 3, 5, 2), rng.uniform(0.2, 0.6)
     assert_matches(
         student.negative_elbo.gradient(*given, wrt=(0, 2, 3)),
@@ -93,8 +104,9 @@ def test_bound_gradients(student, reference, rng):
     )
 
 
+@pytest.mark.situation("a logit is far from 0")
 def test_large_logits(student, reference, rng):
-    """The loss and its gradient are right for logits near 200."""
+    """The loss and its gradient for logits up to 200 in size."""
     given = *saturated(rng), rng.uniform(2, 4)
     assert_matches(student.negative_elbo(*given), reference.negative_elbo(*given))
     assert_matches(
@@ -118,36 +130,57 @@ def twins(student, reference, rng, *sizes):
 
 
 def test_encode(student, reference, rng):
-    """The encoder reads the image and its label, and gives a mean and a log-variance."""
+    """The means and log-variances for a batch of images and labels."""
     net, expected = twins(student, reference, rng, 7, 4, 9, 3)
     given = tensor(rng.random((5, 7))), torch.tensor(rng.permutation([0, 1, 2, 3, 1]))
     assert_matches(net.encode(*given), expected.encode(*given), label="`(mu, logvar)`")
 
 
 def test_decode(student, reference, rng):
-    """The decoder reads the code and the label, and gives logits."""
+    """The logits for a batch of codes and labels."""
     net, expected = twins(student, reference, rng, 6, 3, 8, 2)
     given = signed(rng, (5, 2)), torch.tensor(rng.permutation([0, 1, 2, 2, 0]))
     assert_matches(net.decode(*given), expected.decode(*given), label="the result of `decode`")
 
 
-def test_forward(student, reference, rng):
-    """The model decodes the code that the noise picks, even if the batch lacks some classes."""
-    net, expected = twins(student, reference, rng, 5, 6, 8, 3)
-    given = tensor(rng.random((4, 5))), torch.tensor([2, 0, 3, 2]), signed(rng, (4, 3))
+@pytest.mark.parametrize(
+    ("labels", "evaluating"),
+    [
+        pytest.param([2, 0, 3, 1], False, id="ordinary"),
+        pytest.param(
+            [2, 0, 1, 2],
+            False,
+            id="last_class_absent",
+            marks=pytest.mark.situation("no label is the last class"),
+        ),
+        pytest.param(
+            [2, 0, 3, 1],
+            True,
+            id="evaluating",
+            marks=pytest.mark.situation("the model is in evaluation mode"),
+        ),
+    ],
+)
+def test_forward(student, reference, rng, labels, evaluating):
+    """Calling the model on a batch of images, labels and noise."""
+    net, expected = twins(student, reference, rng, 5, 4, 8, 3)
+    given = tensor(rng.random((4, 5))), torch.tensor(labels), signed(rng, (4, 3))
+    if evaluating:
+        net.eval()
     assert_matches(net(*given), expected(*given), label="`(logits, mu, logvar)`")
 
 
+@pytest.mark.situation("there is one class and one example")
 def test_plain_vae(student, reference, rng):
-    """The model works with one class and one example, and in evaluation mode."""
+    """Calling a model of one class on a single example."""
     net, expected = twins(student, reference, rng, 5, 1, 9, 2)
     given = tensor(rng.random((1, 5))), torch.tensor([0]), signed(rng, (1, 2))
-    net.eval()
     assert_matches(net(*given), expected(*given), label="`(logits, mu, logvar)`")
 
 
+@pytest.mark.weight(2)
 def test_model_gradient(student, reference, rng):
-    """The gradient of all three results flows back through the encoder."""
+    """The gradient of all three results for the model's input."""
     net, expected = twins(student, reference, rng, 5, 2, 9, 3)
     given = tensor(rng.random((4, 5))), torch.tensor([1, 0, 0, 1]), signed(rng, (4, 3))
     assert_matches(net.gradient(*given), expected.gradient(*given), label="the gradient for `x`")
@@ -178,7 +211,7 @@ def sampled_codes(student, rng, n_samples, n_code):
 
 
 def test_sampled_pixels(student, rng):
-    """Samples are the probabilities of the decoder's logits, and are new at each call."""
+    """The pixels from a decoder that ignores its code, and two calls in a row."""
     bias = rng.permutation([-2.0, -0.7, 0.4, 1.6, 2.5]) * rng.uniform(0.9, 1.1)
     logits = sampled_logits(student, linear(np.zeros((5, 2)), bias), 3)
     assert_matches(logits, np.tile(bias, (3, 1)), label="the array of your pixels' logits")
@@ -189,7 +222,7 @@ def test_sampled_pixels(student, rng):
 
 # Each tolerance below is more than six standard errors, so chance fails no right answer.
 def test_codes_are_standard_normal(student, rng):
-    """The codes follow the standard normal distribution."""
+    """The quantiles of the codes of 2000 samples."""
     codes = sampled_codes(student, rng, 2000, 4)
     assert_matches(
         np.quantile(codes, [0.0228, 0.1587, 0.5, 0.8413, 0.9772]),
@@ -200,7 +233,7 @@ def test_codes_are_standard_normal(student, rng):
 
 
 def test_codes_are_independent(student, rng):
-    """The dimensions of a code are independent, each with variance 1."""
+    """The variances and covariances of the codes of 2000 samples."""
     codes = sampled_codes(student, rng, 2000, 3)
     label = "the mean products of the codes' dimensions"
     assert_matches(codes.T @ codes / len(codes), np.eye(3), atol=0.2, label=label)
