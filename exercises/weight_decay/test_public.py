@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from autograder.checks import assert_matches
 
@@ -12,8 +13,9 @@ def test_penalty_of_a_vector(student):
     assert_matches(student.l2_penalty(np.array([1.0, -2.0, 3.0]), 0.1), 0.7)
 
 
+@pytest.mark.situation("`w` has more than one axis")
 def test_penalty_of_a_matrix(student):
-    """Every entry of a matrix counts."""
+    """A matrix of weights."""
     w = np.array([[1.0, -2.0, 0.0], [-3.0, 4.0, 2.0]])
     assert_matches(student.l2_penalty(w, 3.0), 51.0)
 
@@ -27,7 +29,7 @@ def test_step_example(student):
 
 
 def test_decay_alone(student):
-    """With no gradient, the weights shrink and the biases stay."""
+    """A step in which the loss's gradients are zero."""
     w, b = np.array([[10.0, -5.0], [0.0, 1.0], [-2.0, 4.0]]), np.array([1.0, -3.0])
     expected = ([[6.0, -3.0], [0.0, 0.6], [-1.2, 2.4]], [1.0, -3.0])
     assert_matches(
@@ -52,5 +54,5 @@ def test_shrinkage_example(student):
 
 
 def test_shrinkage_order(student):
-    """The factors come in order of ascending eigenvalue."""
+    """A diagonal matrix whose entries are out of order."""
     assert_matches(student.eigen_shrinkage(np.diag([3.0, 8.0, 0.5]), 2.0), [0.2, 0.6, 0.8])

@@ -39,7 +39,7 @@ def norm_not_squared(w, alpha):
     return alpha / 2 * np.sqrt(np.sum(w**2))
 
 
-@mistake("l2_penalty", "You square the sum, in which opposite weights have cancelled.")
+@mistake("l2_penalty", "You square the sum, in which opposite weights have cancelled.", credit=25)
 def square_of_sum(w, alpha):
     return alpha / 2 * np.sum(w) ** 2
 
@@ -90,6 +90,7 @@ def weights_grow(w, b, grad_w, grad_b, lr, alpha):
 @mistake(
     "weight_decay_step",
     "`alpha` has no effect on your step. The given gradients do not include the penalty's.",
+    credit=0,
 )
 def no_decay(w, b, grad_w, grad_b, lr, alpha):
     return reference.weight_decay_step(w, b, grad_w, grad_b, lr, 0)
@@ -161,6 +162,7 @@ def solution_alpha_doubled(h, w_star, alpha):
     "l2_solution",
     "You shrink each weight by its own diagonal entry of H. That is right only if the rest of H "
     "is zero.",
+    credit=0,
 )
 def coordinates_shrunk(h, w_star, alpha):
     return np.diag(h) / (np.diag(h) + alpha) * w_star
@@ -170,6 +172,7 @@ def coordinates_shrunk(h, w_star, alpha):
     "l2_solution",
     "You multiply the weights themselves by the eigenvalues' factors. Those factors apply to the "
     "parts of `w_star` along the eigenvectors.",
+    credit=25,
 )
 def factors_applied_to_weights(h, w_star, alpha):
     return reference.eigen_shrinkage(h, alpha) * w_star
@@ -195,6 +198,7 @@ def inverse_by_entry(h, w_star, alpha):
 @mistake(
     "eigen_shrinkage",
     "You take the diagonal of H for its eigenvalues. They agree only if the rest of H is zero.",
+    credit=0,
 )
 def diagonal_for_eigenvalues(h, alpha):
     values = np.sort(np.diag(h))
@@ -204,6 +208,7 @@ def diagonal_for_eigenvalues(h, alpha):
 @mistake(
     "eigen_shrinkage",
     "You use the diagonal of H as it stands. You need its eigenvalues, from small to large.",
+    credit=0,
 )
 def diagonal_as_it_comes(h, alpha):
     return np.diag(h) / (np.diag(h) + alpha)
