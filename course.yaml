@@ -1,5 +1,6 @@
 title: Introduction to deep learning
 timezone: UTC
+slip_cost: 40
 
 limits:
   cpu_seconds: 3

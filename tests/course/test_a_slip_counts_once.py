@@ -4,7 +4,6 @@ import pytest
 
 from autograder.course.model import Assignment, Course
 from autograder.course.source import read_source
-from autograder.grading.engine import Engine
 from autograder.submission.loader import load_work
 from autograder.submission.work import Files
 from tests.safety_net.cases import with_each_mistake
@@ -47,12 +46,6 @@ def also_lost(judge, id_):
             failed = lost(judge, exercise, wrong[broken])
             found |= {(path.name, broken, name) for name in failed ^ {broken}}
     return found
-
-
-@pytest.fixture(scope="module")
-def engine():
-    with Engine(REPOSITORY, "landlock", jobs=1) as engine:
-        yield engine
 
 
 @pytest.mark.parametrize("id_", COURSE.exercise_ids)

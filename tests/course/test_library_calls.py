@@ -1,0 +1,168 @@
+"""A library call that does a function's whole job is right, but earns nothing."""
+
+import shutil
+
+import pytest
+import yaml
+
+from autograder.grading.engine import Engine
+from tests.course.test_a_slip_counts_once import COURSE, work_of
+from tests.toy import REPOSITORY
+
+TORCH = "import torch\nfrom torch import nn\nfrom torch.nn import functional as F\n"
+NUMPY = "import numpy as np\n"
+BCE = "F.binary_cross_entropy_with_logits"
+RIDGE = "from sklearn.linear_model import Ridge; "
+PCA = "from sklearn.decomposition import PCA; p = PCA(n_code).fit(x.numpy()); "
+CONVOLVED = "lambda x, w, b: F.conv2d(x, w, b, stride, padding)"
+LEAVES = "x.clone().requires_grad_(), weight.clone().requires_grad_()"
+
+# Each function's bodies, one for each way of leaving the work to a library.
+CALLS = {
+    "bpn": {
+        "sigmoid": [
+            "from scipy.special import expit; return expit(z)",
+            "from scipy.stats import logistic; return logistic.cdf(z)",
+        ],
+    },
+    "capacity": {
+        "shattering_classifier": [
+            "from sklearn.linear_model import LinearRegression; "
+            "fit = LinearRegression().fit(points, labels); return fit.coef_, fit.intercept_"
+        ],
+    },
+    "gan": {
+        "discriminator_loss": [
+            f"return {BCE}(real_logits, torch.ones_like(real_logits)) "
+            f"+ {BCE}(fake_logits, torch.zeros_like(fake_logits))"
+        ],
+        "generator_loss": [
+            "return nn.BCEWithLogitsLoss()(fake_logits, torch.ones_like(fake_logits))"
+        ],
+        "minimax_generator_loss": [f"return -{BCE}(fake_logits, torch.zeros_like(fake_logits))"],
+    },
+    "losses": {
+        "softmax": [
+            "from scipy.special import softmax as f; return f(logits, axis=1)",
+            "from sklearn.utils.extmath import softmax as f; return f(logits)",
+        ],
+        "softmax_cross_entropy": [
+            "from scipy.special import log_softmax as f; "
+            "return -f(logits, axis=1)[range(len(labels)), labels].mean()"
+        ],
+    },
+    "likelihood": {
+        "gaussian_nll": ["from scipy.stats import norm; return -norm.logpdf(y, mean, std).sum()"],
+        "categorical_nll": [
+            "from scipy.stats import multinomial; "
+            "return -multinomial.logpmf(np.eye(probs.shape[1])[labels], 1, probs).sum()"
+        ],
+        "negative_log_prior": [
+            "from scipy.stats import expon, norm; return -np.sum(norm.logpdf(w, 0, scale) "
+            "if kind == 'gaussian' else expon.logpdf(abs(w), 0, scale) - np.log(2))"
+        ],
+        "map_weights": [
+            RIDGE + "return Ridge((noise_std / prior_std)**2, fit_intercept=False).fit(x, y).coef_"
+        ],
+    },
+    "rectifiers": {
+        "numerical_gradient": [
+            "from scipy.optimize import approx_fprime; g = lambda v: f(v.reshape(w.shape)); "
+            "return sum(approx_fprime(w.ravel(), g, h) / 2 for h in (step, -step)).reshape(w.shape)"
+        ],
+        "random_feature_scores": [
+            RIDGE + "fit = Ridge(alpha, fit_intercept=False).fit((x_train @ w + b).clip(0), "
+            "targets); return fit.predict((x_test @ w + b).clip(0))"
+        ],
+    },
+    "convolution": {
+        "conv_forward": [
+            "return F.conv2d(x, weight, bias, stride, padding)",
+            "return torch.conv2d(x, weight, bias, stride, padding)",
+            "layer = nn.Conv2d(1, 1, 1, stride, padding); "
+            "layer.weight.data, layer.bias.data = weight, bias; return layer(x)",
+        ],
+        "conv_backward": [
+            f"leaves = {LEAVES}, torch.zeros(len(weight), requires_grad=True); "
+            "return torch.autograd.grad(F.conv2d(*leaves, stride, padding), leaves, dout)",
+            f"return torch.func.vjp({CONVOLVED}, x, weight, torch.zeros(len(weight)))[1](dout)",
+            "return nn.grad.conv2d_input(x.shape, weight, dout, stride, padding), "
+            "nn.grad.conv2d_weight(x, weight.shape, dout, stride, padding), dout.sum((0, 2, 3))",
+        ],
+        "max_pool_forward": [
+            "return F.max_pool2d(x, size, stride)",
+            "return nn.MaxPool2d(size, stride)(x)",
+        ],
+        "max_pool_backward": [
+            "x = x.clone().requires_grad_(); "
+            "x.unfold(2, size, stride).unfold(3, size, stride).flatten(4).max(4)[0]"
+            ".backward(dout); return x.grad",
+            "return torch.autograd.functional.vjp(nn.MaxPool2d(size, stride), x, dout)[1]",
+        ],
+    },
+    "autoencoder": {
+        "reconstruction_error": [
+            "return F.mse_loss(x_hat, x, reduction='sum') / len(x)",
+            "return nn.MSELoss()(x_hat, x) * x.shape[1]",
+        ],
+        "pca_reconstruction": [PCA + "return p.inverse_transform(p.transform(x.numpy()))"],
+        "linear_error_floor": [
+            PCA + "return x.var(0, correction=0).sum() * (1 - p.explained_variance_ratio_.sum())"
+        ],
+    },
+    "vae": {
+        "kl_to_prior": [
+            "from torch.distributions import Normal, kl_divergence; "
+            "return kl_divergence(Normal(mu, (logvar / 2).exp()), Normal(0.0, 1.0)).sum(1)"
+        ],
+    },
+    "style": {
+        "content_loss": [
+            "return F.mse_loss(features, target)",
+            "return nn.MSELoss()(features, target)",
+        ],
+    },
+}
+
+
+def marks_of_calls(judge, id_):
+    """Say of each call that it passed, or else give its cause and its score."""
+    exercise, found = judge.course.exercise(id_), {}
+    for function, bodies in CALLS[id_].items():
+        imports = TORCH if exercise.spec.library == "torch" else NUMPY
+        for body in bodies:
+            arguments = ", ".join(exercise.signatures[function])
+            work = work_of(exercise, f"{imports}\ndef {function}({arguments}):\n    {body}\n")
+            (result,) = judge.mark([exercise], work, judge.course.seed())
+            (part,) = (part for part in result.parts if part.function == function)
+            found[body] = "passed" if part.status == "passed" else (part.cause, part.score)
+    return found
+
+
+@pytest.fixture(scope="module")
+def without_rules(tmp_path_factory):
+    root = tmp_path_factory.mktemp("without_rules")
+    shutil.copy(REPOSITORY / "course.yaml", root)
+    for folder in ("exercises", "solutions"):
+        shutil.copytree(REPOSITORY / folder, root / folder)
+    for path in root.glob("exercises/*/exercise.yaml"):
+        spec = yaml.safe_load(path.read_text())
+        for function in spec["functions"].values():
+            function.pop("forbid", None)
+        path.write_text(yaml.safe_dump(spec, sort_keys=False))
+    with Engine(root, "landlock", jobs=1) as engine:
+        yield engine
+
+
+@pytest.mark.parametrize("id_", CALLS)
+def test_a_library_call_is_right_but_earns_nothing(engine, without_rules, id_):
+    free = without_rules.run(["numpy", "torch"], marks_of_calls, id_)
+    assert free == dict.fromkeys(free, "passed")
+    ruled = engine.run(["numpy", "torch"], marks_of_calls, id_)
+    assert ruled == dict.fromkeys(free, ("forbidden", 0))
+
+
+@pytest.mark.parametrize("id_", COURSE.exercise_ids)
+def test_only_a_function_with_such_a_call_has_a_rule(id_):
+    functions = COURSE.exercise(id_).spec.functions
+    assert {name for name, spec in functions.items() if spec.forbid} == set(CALLS.get(id_, ()))
