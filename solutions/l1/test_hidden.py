@@ -42,7 +42,7 @@ def test_penalty(student, reference, rng, shape):
 
 def test_penalty_strengths(student, reference, rng):
     """Small, large and zero weights, with `alpha` from 0 to 90."""
-    w = weights(rng, (6,)) * [0, 0.01, 0.01, 0.1, 0.1, 0]
+    w = rng.uniform(1, 3, 5) * [0, 0.01, -0.01, -0.1, 0.01]
     for scale, alpha in ((1, rng.uniform(30, 90)), (500, rng.uniform(2, 5)), (1, 0.0)):
         assert_matches(student.l1_penalty(scale * w, alpha), reference.l1_penalty(scale * w, alpha))
 
