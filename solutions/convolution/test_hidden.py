@@ -17,8 +17,8 @@ def signed(rng, shape):
     return tensor(signs * rng.uniform(0.7, 2.0, shape))
 
 
-# The first two cases are ordinary. Only "batch" has several examples and channels, which keeps the
-# others small enough to show, so it weighs as much as all the situations together.
+# The first two cases are ordinary. Most others have one example and one channel, to be small enough
+# to show, so "batch" weighs as much as all the situations together.
 every_convolution = pytest.mark.parametrize(
     ("images", "kernels", "stride", "padding"),
     [
@@ -43,11 +43,11 @@ every_convolution = pytest.mark.parametrize(
             marks=pytest.mark.situation("`padding` is more than 1"),
         ),
         pytest.param(
-            (1, 1, 2, 4),
-            (1, 1, 3, 3),
+            (2, 2, 2, 4),
+            (1, 2, 3, 3),
             1,
             1,
-            id="wide image",
+            id="oblong image",
             marks=pytest.mark.situation("the image is not square"),
         ),
         pytest.param(
@@ -55,7 +55,7 @@ every_convolution = pytest.mark.parametrize(
             (1, 1, 2, 3),
             1,
             1,
-            id="wide kernel",
+            id="oblong kernel",
             marks=pytest.mark.situation("the kernel is not square"),
         ),
         pytest.param(
@@ -78,20 +78,27 @@ every_convolution = pytest.mark.parametrize(
 )
 
 
+def both_ways(*shapes):
+    """The shapes as they are and, where that differs, with height and width swapped."""
+    return dict.fromkeys([shapes, tuple((n, c, w, h) for n, c, h, w in shapes)])
+
+
 @every_convolution
 def test_conv(student, reference, rng, images, kernels, stride, padding):
     """The output for small images, with various kernels, strides and paddings."""
-    given = signed(rng, images), signed(rng, kernels), signed(rng, kernels[:1]), stride, padding
-    assert_matches(student.conv_forward(*given), reference.conv_forward(*given))
+    for shapes in both_ways(images, kernels):
+        given = *(signed(rng, shape) for shape in (*shapes, kernels[:1])), stride, padding
+        assert_matches(student.conv_forward(*given), reference.conv_forward(*given))
 
 
 @every_convolution
 def test_conv_backward(student, reference, rng, images, kernels, stride, padding):
     """The gradients for small images, with various kernels, strides and paddings."""
-    x, weight = signed(rng, images), signed(rng, kernels)
-    sides = ((images[at] + 2 * padding - kernels[at]) // stride + 1 for at in (2, 3))
-    given = signed(rng, (images[0], kernels[0], *sides)), x, weight, stride, padding
-    assert_matches(student.conv_backward(*given), reference.conv_backward(*given))
+    for shapes in both_ways(images, kernels):
+        x, weight = (signed(rng, shape) for shape in shapes)
+        sides = ((x.shape[at] + 2 * padding - weight.shape[at]) // stride + 1 for at in (2, 3))
+        given = signed(rng, (len(x), len(weight), *sides)), x, weight, stride, padding
+        assert_matches(student.conv_backward(*given), reference.conv_backward(*given))
 
 
 def distinct(rng, shape):
@@ -104,7 +111,7 @@ def distinct(rng, shape):
 def peaked(rng, shape):
     """One high entry wins every window that holds it."""
     values = distinct(rng, shape)
-    values[:, :, 2, 2] += 8
+    values[:, :, 2, 2] = rng.uniform(8, 9)
     return values
 
 
@@ -126,10 +133,10 @@ every_pooling = pytest.mark.parametrize(
         pytest.param(distinct, (2, 3, 4, 4), 2, 2, id="batch", marks=pytest.mark.weight(6)),
         pytest.param(
             distinct,
-            (1, 1, 4, 6),
+            (1, 2, 4, 6),
             2,
             2,
-            id="wide image",
+            id="oblong image",
             marks=pytest.mark.situation("the image is not square"),
         ),
         pytest.param(
@@ -179,16 +186,18 @@ every_pooling = pytest.mark.parametrize(
 @every_pooling
 def test_pool(student, reference, rng, make, shape, size, stride):
     """The output for small images, with various windows and strides."""
-    given = make(rng, shape), size, stride
-    assert_matches(student.max_pool_forward(*given), reference.max_pool_forward(*given))
+    for (images,) in both_ways(shape):
+        given = make(rng, images), size, stride
+        assert_matches(student.max_pool_forward(*given), reference.max_pool_forward(*given))
 
 
 @every_pooling
 def test_pool_backward(student, reference, rng, make, shape, size, stride):
     """The gradient for small images, with various windows and strides."""
-    sides = ((side - size) // stride + 1 for side in shape[2:])
-    given = signed(rng, (*shape[:2], *sides)), make(rng, shape), size, stride
-    assert_matches(student.max_pool_backward(*given), reference.max_pool_backward(*given))
+    for (images,) in both_ways(shape):
+        sides = ((side - size) // stride + 1 for side in images[2:])
+        given = signed(rng, (*images[:2], *sides)), make(rng, images), size, stride
+        assert_matches(student.max_pool_backward(*given), reference.max_pool_backward(*given))
 
 
 def compare_geometry(student, reference, size, layers):
