@@ -1,6 +1,7 @@
 """A library call that does a function's whole job is right, but earns nothing."""
 
 import shutil
+from itertools import zip_longest
 
 import pytest
 import yaml
@@ -125,27 +126,33 @@ CALLS = {
 }
 
 
-def marks_of_calls(judge, id_):
+def marks_of_calls(judge, id_, calls):
     """Say of each call that it passed, or else give its cause and its score."""
     exercise, found = judge.course.exercise(id_), {}
-    for function, bodies in CALLS[id_].items():
-        imports = TORCH if exercise.spec.library == "torch" else NUMPY
-        for body in bodies:
-            arguments = ", ".join(exercise.signatures[function])
-            work = work_of(exercise, f"{imports}\ndef {function}({arguments}):\n    {body}\n")
-            (result,) = judge.mark([exercise], work, judge.course.seed())
-            (part,) = (part for part in result.parts if part.function == function)
+    # One submission holds a call for each function, since importing scikit-learn takes a second.
+    for bodies in zip_longest(*calls.values()):
+        chosen = {function: body for function, body in zip(calls, bodies, strict=True) if body}
+        source = TORCH if exercise.spec.library == "torch" else NUMPY
+        for function, body in chosen.items():
+            source += f"\ndef {function}({', '.join(exercise.signatures[function])}):\n    {body}\n"
+        (result,) = judge.mark([exercise], work_of(exercise, source), judge.course.seed())
+        parts = {part.function: part for part in result.parts}
+        for function, body in chosen.items():
+            part = parts[function]
             found[body] = "passed" if part.status == "passed" else (part.cause, part.score)
     return found
 
 
 @pytest.fixture(scope="module")
-def without_rules(tmp_path_factory):
-    root = tmp_path_factory.mktemp("without_rules")
+def engine(tmp_path_factory):
+    """This course, in which each exercise with rules has a twin without them."""
+    root = tmp_path_factory.mktemp("twins")
     shutil.copy(REPOSITORY / "course.yaml", root)
     for folder in ("exercises", "solutions"):
         shutil.copytree(REPOSITORY / folder, root / folder)
-    for path in root.glob("exercises/*/exercise.yaml"):
+        for id_ in CALLS:
+            shutil.copytree(root / folder / id_, root / folder / f"free_{id_}")
+    for path in root.glob("exercises/free_*/exercise.yaml"):
         spec = yaml.safe_load(path.read_text())
         for function in spec["functions"].values():
             function.pop("forbid", None)
@@ -155,10 +162,10 @@ def without_rules(tmp_path_factory):
 
 
 @pytest.mark.parametrize("id_", CALLS)
-def test_a_library_call_is_right_but_earns_nothing(engine, without_rules, id_):
-    free = without_rules.run(["numpy", "torch"], marks_of_calls, id_)
+def test_a_library_call_is_right_but_earns_nothing(engine, id_):
+    free = engine.run(["numpy", "torch"], marks_of_calls, f"free_{id_}", CALLS[id_])
     assert free == dict.fromkeys(free, "passed")
-    ruled = engine.run(["numpy", "torch"], marks_of_calls, id_)
+    ruled = engine.run(["numpy", "torch"], marks_of_calls, id_, CALLS[id_])
     assert ruled == dict.fromkeys(free, ("forbidden", 0))
 
 
