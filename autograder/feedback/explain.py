@@ -71,7 +71,8 @@ def part_result(
         part.cause = None if attempt.passed else "low_score"
         return part
 
-    titles = (outcome.title for outcome in attempt.outcomes.values() if outcome.failure)
+    failed = (outcome for outcome in attempt.outcomes.values() if outcome.failure)
+    titles = (f"When {item.situation}." if item.situation else item.title for item in failed)
     part.failed_checks = list(dict.fromkeys(titles))
     part.example = lay_out(exercise, shown) if shown else None
     helpers = helpers_of(exercise, program, part.function)

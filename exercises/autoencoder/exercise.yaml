@@ -12,7 +12,6 @@ functions:
       - Write `forward` in terms of your other two methods.
   reconstruction_error:
     points: 3
-    forbid: [torch.nn.functional.mse_loss, torch.nn.MSELoss]
     hints:
       - The two axes are treated differently. Which is summed, and which is averaged?
       - Use torch's operations all the way, and return the tensor itself.

@@ -6,7 +6,6 @@ prerequisites: [bpn]
 functions:
   discriminator_loss:
     points: 4
-    forbid: [torch.nn.functional.binary_cross_entropy_with_logits, torch.nn.BCEWithLogitsLoss]
     hints:
       - Average each batch by itself, and only then add. They may differ in size.
       - >-
@@ -15,13 +14,11 @@ functions:
       - −log σ(a) is softplus(−a), and −log(1 − σ(a)) is softplus(a).
   generator_loss:
     points: 3
-    forbid: [torch.nn.functional.binary_cross_entropy_with_logits, torch.nn.BCEWithLogitsLoss]
     hints:
       - The generator wants its fakes to be called real. The loss should fall as a logit rises.
       - Return the tensor itself. `.item()` and `.detach()` leave the generator with no gradient.
   minimax_generator_loss:
     points: 3
-    forbid: [torch.nn.functional.binary_cross_entropy_with_logits, torch.nn.BCEWithLogitsLoss]
     hints:
       - This is the mean logarithm of a probability, so it can never be positive.
       - Compare it with the fakes' term of the discriminator's loss.

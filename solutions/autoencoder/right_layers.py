@@ -26,7 +26,7 @@ class Autoencoder(nn.Module):
 
 
 def reconstruction_error(x_hat: torch.Tensor, x: torch.Tensor) -> torch.Tensor:
-    return torch.square(x_hat - x).mean() * x.shape[1]
+    return F.mse_loss(x_hat, x) * x.shape[1]
 
 
 def autoencoder_step(

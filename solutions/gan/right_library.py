@@ -1,11 +1,9 @@
-"""By one cross-entropy for any labels, written with logaddexp."""
+"""By torch's cross-entropy on logits, with float32 labels."""
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-
-def criterion(logits: Tensor, labels: Tensor) -> Tensor:
-    return (torch.logaddexp(torch.zeros_like(logits), logits) - labels * logits).mean()
+criterion = nn.BCEWithLogitsLoss()
 
 
 def discriminator_loss(real_logits: Tensor, fake_logits: Tensor) -> Tensor:

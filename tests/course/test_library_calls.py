@@ -12,7 +12,6 @@ from tests.toy import REPOSITORY
 
 TORCH = "import torch\nfrom torch import nn\nfrom torch.nn import functional as F\n"
 NUMPY = "import numpy as np\n"
-BCE = "F.binary_cross_entropy_with_logits"
 RIDGE = "from sklearn.linear_model import Ridge; "
 PCA = "from sklearn.decomposition import PCA; p = PCA(n_code).fit(x.numpy()); "
 CONVOLVED = "lambda x, w, b: F.conv2d(x, w, b, stride, padding)"
@@ -31,16 +30,6 @@ CALLS = {
             "from sklearn.linear_model import LinearRegression; "
             "fit = LinearRegression().fit(points, labels); return fit.coef_, fit.intercept_"
         ],
-    },
-    "gan": {
-        "discriminator_loss": [
-            f"return {BCE}(real_logits, torch.ones_like(real_logits)) "
-            f"+ {BCE}(fake_logits, torch.zeros_like(fake_logits))"
-        ],
-        "generator_loss": [
-            "return nn.BCEWithLogitsLoss()(fake_logits, torch.ones_like(fake_logits))"
-        ],
-        "minimax_generator_loss": [f"return -{BCE}(fake_logits, torch.zeros_like(fake_logits))"],
     },
     "losses": {
         "softmax": [
@@ -102,10 +91,6 @@ CALLS = {
         ],
     },
     "autoencoder": {
-        "reconstruction_error": [
-            "return F.mse_loss(x_hat, x, reduction='sum') / len(x)",
-            "return nn.MSELoss()(x_hat, x) * x.shape[1]",
-        ],
         "pca_reconstruction": [PCA + "return p.inverse_transform(p.transform(x.numpy()))"],
         "linear_error_floor": [
             PCA + "return x.var(0, correction=0).sum() * (1 - p.explained_variance_ratio_.sum())"

@@ -7,8 +7,7 @@ from autograder.checks import mistake
 
 
 def against(label, logits, reduction="mean"):
-    each = torch.logaddexp(torch.zeros_like(logits), logits) - label * logits
-    return each.mean() if reduction == "mean" else each.sum()
+    return nn.BCEWithLogitsLoss(reduction=reduction)(logits, torch.full_like(logits, label))
 
 
 def by_probability(label, logits):
@@ -52,7 +51,7 @@ def halved_loss(real_logits, fake_logits):
 @mistake("discriminator_loss")
 def pooled_batches(real_logits, fake_logits):
     labels = torch.tensor([1.0] * len(real_logits) + [0.0] * len(fake_logits))
-    return against(labels, torch.cat([real_logits, fake_logits]))
+    return nn.BCEWithLogitsLoss()(torch.cat([real_logits, fake_logits]), labels)
 
 
 @mistake("discriminator_loss")
