@@ -22,11 +22,13 @@ functions:
       - If your first step is right and your second is not, what did the first leave behind?
   pca_reconstruction:
     points: 3
+    forbid: [sklearn]
     hints:
       - Centre the data, project them, and undo the centring.
       - Look up whether your library call gives the directions as rows or columns, and in what order.
   linear_error_floor:
     points: 2
+    forbid: [sklearn]
     hints:
       - >-
         Write a centred example in the basis of all D eigenvectors. Which of its parts does the
