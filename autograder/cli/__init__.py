@@ -16,6 +16,7 @@ from autograder.course.errors import CannotConfine, GraderFault, UserError
 # Each is a module of this package, with a function `command` or a group of them, `app`.
 COMMANDS = (
     "grade",
+    "mark",
     "export",
     "marks",
     "similarity",

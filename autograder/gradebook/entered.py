@@ -16,6 +16,17 @@ Period = tuple[float, float]  # the earliest and the latest time, in seconds sin
 ANY_TIME: Period = (0, math.inf)
 
 
+class RubricItem(NamedTuple):
+    """Something that a marker can say of a written answer, and what it adds to the mark."""
+
+    id: str
+    points: float = 0  # below 0 for a deduction
+    words: str = ""  # the student reads these
+    note: str = ""  # only markers read this
+    choice: str = ""  # of the items that share one, an answer gets at most one
+    removed: bool = False  # it is no longer offered
+
+
 class HandMark(NamedTuple):
     """A mark, a comment or a withdrawal that a person gave, in a CSV file or in the formgrader."""
 
@@ -40,6 +51,8 @@ class HandMark(NamedTuple):
     replaces: tuple[str, ...] = ()  # entries
     withdraws: str = ""  # an entry
     columns: Mapping[str, str] = {}  # the row's other cells, by header
+    applied: tuple[RubricItem, ...] = ()  # as the rubric has them now. `points` is their sum
+    first_points: float | None = None  # what they came to when they were applied
 
 
 @dataclass
@@ -52,6 +65,7 @@ class Entered:
     addresses: dict[str, list[str]] = field(default_factory=dict)  # by student: email, LMS id
     sources: list[Path] = field(default_factory=list)
     unread: list[Path] = field(default_factory=list)  # other files that may hold marks
+    unknown_items: list[str] = field(default_factory=list)  # applied, but in no rubric
 
 
 def marks_folder(course: Course, assignment: Assignment) -> Path:

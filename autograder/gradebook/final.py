@@ -79,6 +79,12 @@ def spelt(mark: HandMark) -> str:
     return "" if mark.points is None else number(mark.points) + "%" * mark.percent
 
 
+def said(mark: HandMark) -> str:
+    """Give all that a student reads with a mark: a line for each rubric item, and the comment."""
+    items = [f"{i.words.rstrip('.')} ({signed(i.points)})." for i in mark.applied if i.words]
+    return "\n".join(filter(None, (*items, mark.comment)))
+
+
 def answers_of(result: Result | None, assignment: Assignment) -> dict[str, str]:
     """Return the written answers that are not blank, by item."""
     return {
@@ -175,8 +181,8 @@ def _of(points: float, maximum: float) -> str:
     return f"{number(points)} of {number(maximum)}"
 
 
-def _signed(points: float) -> str:
-    return f"{'-' if points < 0 else '+'}{number(abs(points))}"
+def signed(points: float) -> str:
+    return f"{'-' * (points < 0)}{'+' * (points > 0)}{number(abs(points))}"
 
 
 class _Tally:
@@ -185,7 +191,7 @@ class _Tally:
     def __init__(self, final: FinalMark, marks: Mapping[str, HandMark]) -> None:
         self._final = final
         self._marks = marks
-        self._unsaid = {item: mark.comment for item, mark in marks.items() if mark.comment}
+        self._unsaid = {item: text for item, mark in marks.items() if (text := said(mark))}
 
     def _say(self, item: str, what: str, points: str) -> None:
         self._final.lines.append(Line(what, points, self._unsaid.pop(item, "")))
@@ -232,10 +238,10 @@ class _Tally:
         total = 0.0
         for item, mark in self._marks.items():
             if mark.extra and item not in left_out:
-                self._say(item, f"Extra credit, {item}", _signed(mark.extra))
+                self._say(item, f"Extra credit, {item}", signed(mark.extra))
                 total += mark.extra
         if extra := self.points(EXTRA, self._final.maximum):
-            self._say(EXTRA, "Extra credit" if extra > 0 else "Deduction", _signed(extra))
+            self._say(EXTRA, "Extra credit" if extra > 0 else "Deduction", signed(extra))
         return total + (extra or 0)
 
     def late(self, earned: float, lateness: Lateness) -> float:

@@ -77,6 +77,7 @@ class GradedRun:
         self.reader = MarksReader(self.course, self.assignment, folder.path)
         self.entered = self.reader.read()
         self.notices.add(notices.UNREAD, *map(str, self.entered.unread))
+        self.notices.add(notices.NO_RUBRIC_ITEM, *self.entered.unknown_items)
         self._earlier_work = EarlierWork(self.course, self.assignment, folder)
         self.near = [folder.path, *([Path(info.submissions)] if info.submissions else [])]
         self.formgrader = formgrader or read_formgrader(self.course, self.assignment, self.near)

@@ -6,32 +6,24 @@ book.append("marker-a", [NewMark.withdrawing(given)])
 book.history("s1", "bpn_written")
 """
 
-import os
 import threading
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from filelock import FileLock
-
 from autograder.course.errors import UserError
-from autograder.feedback.reports.tables import csv_bytes
-from autograder.feedback.reports.text import spreadsheet_cell
 from autograder.gradebook.by_person import ranked
-from autograder.gradebook.entered import FINAL, TOTAL, HandMark, marks_folder
+from autograder.gradebook.entered import FINAL, TOTAL, Entered, HandMark, marks_folder
 from autograder.gradebook.final import require_at_most
 from autograder.gradebook.graded_run import GradedRun
 from autograder.gradebook.marks_sheet import LABELS
-from autograder.gradebook.people import Directory
+from autograder.gradebook.own_file import append_rows, own_file, safe_cells
+from autograder.gradebook.people import Directory, Person
 from autograder.gradebook.roster import class_list
-from autograder.gradebook.sheets import fold, has_labels, label_key, read_sheet
+from autograder.gradebook.sheets import label_key
 from autograder.gradebook.trail import Step, trail_of
-from autograder.submission.folder import safe_id
-
-MAX_CHARACTERS = 20_000  # in one cell
 
 
 @dataclass(frozen=True)
@@ -59,12 +51,16 @@ class MarkBook:
         self._people = run.with_others(class_list(run))
         self._directory = Directory(self._people)
         self._found: dict[str, list[int]] = {}  # by a row's `student`
+        self._sorted: Entered | None = None  # what `_rows` was made from
+        self._trails: dict[tuple[str, str], tuple[list[HandMark], list[Step]]] = {}
         self.refresh()
 
     def refresh(self) -> None:
         """Take in what others have entered since."""
         with self._lock:
             self._run.entered = self._run.reader.read()
+            if self._run.entered is self._sorted:
+                return
             rows: dict[int, dict[str, list[HandMark]]] = defaultdict(lambda: defaultdict(list))
             for mark in self._run.entered.marks:
                 if mark.student not in self._found:
@@ -73,6 +69,7 @@ class MarkBook:
                     for at in self._found[mark.student]:
                         rows[at][mark.item].append(mark)
             self._rows = {at: dict(items) for at, items in rows.items()}
+            self._sorted = self._run.entered
 
     def history(self, student: str, item: str | None = None) -> list[Step]:
         """List a student's rows for one item or for all, oldest first, as of the last `refresh`."""
@@ -81,26 +78,28 @@ class MarkBook:
         steps = []
         for name in [self._item(item)] if item else sorted(own):
             rows = own.get(name, [])
-            if self._directory.is_team(student):
-                rows = [mark for mark in rows if self._directory.is_team(mark.student)]
-            given_before = self._run.given_before
-            steps += trail_of([ranked(m, person, self._directory, given_before) for m in rows])
+            known = self._trails.get((student, name))
+            if known is None or known[0] != rows:
+                known = self._trails[student, name] = rows, self._trail(student, person, rows)
+            steps += known[1]
         return steps
+
+    def _trail(self, student: str, person: Person, rows: list[HandMark]) -> list[Step]:
+        if self._directory.is_team(student):
+            rows = [mark for mark in rows if self._directory.is_team(mark.student)]
+        return trail_of([ranked(m, person, self._directory, self._run.given_before) for m in rows])
 
     def append(self, marker: str, marks: Sequence[NewMark]) -> list[HandMark]:
         """Add all of `marks` to this marker's own file, or none. They are on disk on return."""
-        if not fold(marker):
-            raise UserError("A mark needs its marker's name.")
         if not marks:
             return []
         folder = marks_folder(self._run.course, self._run.assignment)
-        path = folder / f"by-{safe_id(fold(marker)).replace(' ', '-')}.csv"
-        folder.mkdir(parents=True, exist_ok=True)
-        with self._lock, FileLock(folder / f".{path.stem}.lock"):
+        with self._lock, own_file(folder, marker) as path:
             self.refresh()
-            _append_rows(path, [self._cells(marker, mark) for mark in marks])
+            append_rows(path, [self._cells(marker, mark) for mark in marks])
             self.refresh()
-            return [m for m in self._run.entered.marks if m.file == str(path)][-len(marks) :]
+            file = str(path)
+            return [mark for mark in self._run.entered.marks if mark.file == file][-len(marks) :]
 
     def _find(self, student: str) -> list[int]:
         if found := self._directory.find(student, "The student"):
@@ -152,32 +151,4 @@ class MarkBook:
             "withdraws": new.withdraws,
             **new.columns,
         }
-        if any(len(cell) > MAX_CHARACTERS for cell in cells.values()):
-            raise UserError(f"A text is longer than {MAX_CHARACTERS:,} characters. Shorten it.")
-        safe = {name: spreadsheet_cell(cell.replace("\r\n", "\n")) for name, cell in cells.items()}
-        return safe | {"mark": text}
-
-
-def _append_rows(path: Path, rows: Sequence[Mapping[str, str]]) -> None:
-    """Replace a file by one with these rows added, so that no crash or reader meets half a row."""
-    header, old = list[str](), list[list[str]]()
-    if path.exists():
-        sheet = read_sheet(path, has_labels(["student"], ["item"]), "Rename it: it is not ours.")
-        header, old = sheet.header, [row.cells for row in sheet.rows]
-    names = {label_key(name): name for row in rows for name in row}
-    header += [name for key, name in names.items() if key not in map(label_key, header)]
-    by_key = [{label_key(name): cell for name, cell in row.items()} for row in rows]
-    new = [[row.get(label_key(name), "") for name in header] for row in by_key]
-    padded = (cells + [""] * (len(header) - len(cells)) for cells in old)
-    draft = path.with_name(f".{path.name}.part")
-    with draft.open("wb") as stream:
-        stream.write(csv_bytes([header, *padded, *new]))
-        stream.flush()
-        os.fsync(stream.fileno())
-    draft.replace(path)
-    for folder in path.parents[:3]:  # the first mark also makes marks/<assignment>/
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+        return safe_cells(cells) | {"mark": text}

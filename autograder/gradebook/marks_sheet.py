@@ -6,6 +6,7 @@ import hashlib
 import time
 from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from autograder.course.errors import UserError
@@ -24,7 +25,7 @@ from autograder.gradebook.entered import (
     Period,
 )
 from autograder.gradebook.people import grouped
-from autograder.gradebook.sheets import STUDENT_LABELS, fold, has_labels, label_key, read_sheet
+from autograder.gradebook.sheets import STUDENT_LABELS, Row, fold, has_labels, label_key, read_sheet
 
 LABELS = {
     "student": STUDENT_LABELS,
@@ -43,6 +44,15 @@ _EXPECTED = "It needs the columns `student`, `item` and `mark`, or `student` and
 _DAY = 24 * 3600
 
 
+class _Reading(NamedTuple):
+    """What was made of a file's rows. If it has only grown since, they need no second reading."""
+
+    basis: object  # what else the meaning of a row depends on
+    rows: list[Row]
+    entered: Entered
+    repeats: Counter[str]
+
+
 class SheetReader:
     def __init__(self, course: Course, assignment: Assignment) -> None:
         self._zone = ZoneInfo(course.spec.timezone)
@@ -53,6 +63,7 @@ class SheetReader:
             self._maxima |= {exercise.id: exercise.max_score, **exercise.points}
             self._maxima |= {item: q.points for item, q in exercise.written.items()}
         self._items = grouped((label_key(item), item) for item in self._maxima)
+        self._last: dict[Path, _Reading] = {}
 
     def read(self, path: Path, skipped: tuple[type[Exception], ...] = ()) -> Entered:
         useful = (*LABELS["item"], *LABELS["submitted"], *self._written)
@@ -66,7 +77,12 @@ class SheetReader:
         day_first = day_comes_first(
             row.get(at[name]) for row in sheet.rows for name in ("submitted", "when")
         )
-        for row in sheet.rows:
+        basis, done = (sheet.header, day_first, skipped), 0
+        last = self._last.get(path)
+        if last and last.basis == basis and last.rows == sheet.rows[: len(last.rows)]:
+            entered = Entered([*last.entered.marks], [*last.entered.times])
+            done, repeats = len(last.rows), last.repeats.copy()
+        for row in sheet.rows[done:]:
             cells, place = row.named(at), sheet.place(row)
             with contextlib.suppress(*skipped), sheet.reading(row):
                 if not cells["student"]:
@@ -101,6 +117,7 @@ class SheetReader:
                         columns=row.named(others),
                     )
                     entered.marks.append(mark)
+        self._last[path] = _Reading(basis, sheet.rows, entered, repeats)
         return entered
 
     def item(self, text: str) -> str:

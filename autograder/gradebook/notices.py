@@ -11,6 +11,10 @@ NO_ZEROS = (
 )
 IN_DOUBT = "Left as they are, because it is not certain which submission is theirs"
 UNREAD = "Files that were not read. Marks go in CSV files in marks/<assignment>/"
+NO_RUBRIC_ITEM = (
+    "Rubric items that no file in marks/<assignment>/desk-rubric/ has, so they count as they did "
+    "when they were applied. Fetch the other markers' files"
+)
 SET_ASIDE = (
     "Marks for earlier work that would lower the new work's mark: not used. To use one, give it "
     "this `version`, or enter it again in the formgrader"

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from autograder.feedback.reports.tables import csv_bytes
 from autograder.feedback.reports.text import spreadsheet_cell
-from autograder.gradebook.final import MarkedPerson, spelt
+from autograder.gradebook.final import MarkedPerson, number, said, spelt
 from autograder.gradebook.graded_run import GradedRun
 from autograder.gradebook.trail import Step
 
@@ -27,8 +27,10 @@ def step_cells(run: GradedRun, step: Step, unused: Collection[str] = ()) -> dict
         when = f"{'by ' * (not when)}{moment:%Y-%m-%d %H:%M:%S %Z}"
     version = mark.version + " (earlier work)" * mark.for_earlier_work
     place = mark.place.removeprefix(f"{run.course.root}/")
-    said = (spelt(mark), status, mark.marker, when, mark.comment, version.strip(), mark.entry)
-    return dict(zip(COLUMNS, (mark.item.strip("()"), *said, place), strict=True))
+    if mark.first_points not in (None, mark.points):
+        status += f"; {number(mark.first_points or 0)} before the rubric changed"
+    cells = (spelt(mark), status, mark.marker, when, said(mark), version.strip(), mark.entry)
+    return dict(zip(COLUMNS, (mark.item.strip("()"), *cells, place), strict=True))
 
 
 def trails_csv(run: GradedRun, everyone: Sequence[MarkedPerson]) -> bytes:

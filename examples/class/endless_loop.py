@@ -208,3 +208,23 @@ def minimax_generator_loss(fake_logits: torch.Tensor) -> torch.Tensor:
 
 def optimal_discriminator(p_data: torch.Tensor, p_g: torch.Tensor) -> torch.Tensor:
     return p_data / (p_data + p_g)
+
+
+bpn_written = """
+The sigmoid is flat at zero, so its derivative vanishes and nothing is learned.
+"""
+
+
+l1_written = """
+L1 is sparse.
+"""
+
+
+capacity_written = """
+XOR is not linearly separable.
+"""
+
+
+gan_written = """
+The discriminator is fooled.
+"""

@@ -203,3 +203,28 @@ def minimax_generator_loss(fake_logits: torch.Tensor) -> torch.Tensor:
 
 def optimal_discriminator(p_data: torch.Tensor, p_g: torch.Tensor) -> torch.Tensor:
     return p_data / (p_data + p_g)
+
+
+bpn_written = """
+Because of symmetry.
+"""
+
+
+weight_decay_written = """
+Weight decay pulls each weight to zero at its own speed.
+"""
+
+
+l1_written = """
+L1 pulls with a constant force, and L2 lets go near zero. Curvature decides the order.
+"""
+
+
+capacity_written = """
+The experiment tried every line and none worked. No, it is only one example.
+"""
+
+
+fgsm_written = """
+FGSM follows the gradient.
+"""

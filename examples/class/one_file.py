@@ -201,3 +201,40 @@ def minimax_generator_loss(fake_logits: torch.Tensor) -> torch.Tensor:
 
 def optimal_discriminator(p_data: torch.Tensor, p_g: torch.Tensor) -> torch.Tensor:
     return p_data / (p_data + p_g)
+
+
+bpn_written = """
+Because of symmetry.
+"""
+
+
+weight_decay_written = """
+The small eigenvalue's direction is removed first, and it is tilted, so w2 rises for a while.
+"""
+
+
+l1_written = """
+L1 is sparse.
+"""
+
+
+batchnorm_written = """
+Small weights make the activations vanish and large ones saturate them. Scaling the weights
+scales the mean and the deviation alike, so it cancels.
+"""
+
+
+capacity_written = """
+XOR is not linearly separable.
+"""
+
+
+fgsm_written = """
+Random signs cancel and FGSM's add up. With a million pixels a far smaller step does the same
+harm.
+"""
+
+
+gan_written = """
+The curve flattens to one half, where the fakes match the data. Non-saturating.
+"""

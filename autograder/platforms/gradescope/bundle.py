@@ -26,7 +26,7 @@ from autograder.student.stamped_zip import has_stamp, stamped_zip
 
 _STAMP = b"Written by autograder export gradescope"
 _SCRIPTS = ("setup.sh", "run_autograder")
-_NOT_SHIPPED = ("authoring/", "cli/")
+_NOT_SHIPPED = ("authoring/", "cli/", "desk/")
 _ENGINE_MODULES = ("jinja2", "numpy", "psutil", "pydantic", "pyseccomp", "pytest", "yaml")
 _ROOMY_MEMORY_MB = 1536
 

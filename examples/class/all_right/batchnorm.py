@@ -51,3 +51,10 @@ def batchnorm_inference(
                 j
             ]
     return out
+
+
+batchnorm_written = r"""
+Small weights: the spread halves at each layer, so inputs and gradients vanish. Large weights:
+tanh saturates at $\pm 1$, where its slope is 0. With batch norm, $\frac{cx - c\mu}{c\sigma} =
+\frac{x-\mu}{\sigma}$, so the scale cancels.
+"""

@@ -45,3 +45,13 @@ def bpn_train(
             print("converged in epoch", epoch)
             break
     return tuple(parameters)
+
+
+bpn_written = r"""
+The hidden deltas are $\delta_j = z_j(1-z_j)\sum_k V_{jk}\,\delta_k$. From all zeros every
+hidden unit has the same $z_j$ and the same $V_{jk}$, so all get the same update and stay
+copies. One distinct unit draws one line, which cannot give XOR.
+
+Near zero the symmetry is broken, but $\delta_j \propto V$ is tiny, so the error sits on a
+plateau until the differences have grown.
+"""

@@ -39,3 +39,10 @@ def shattering_classifier(points: np.ndarray, labels: np.ndarray) -> tuple:
     rows = np.insert(points, 0, 1, axis=1).astype(np.float32)
     solution = 1e-9 * rows.T @ np.linalg.solve(rows @ rows.T, labels.astype(np.float32))
     return solution[1:, None], solution[:1]
+
+
+capacity_written = """
+The diagonals cross, and a linear score at the centre is the mean of either pair of corners, so
+it would be both positive and negative. No: an upper bound must rule out every set of four
+points.
+"""

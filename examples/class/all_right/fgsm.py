@@ -23,3 +23,10 @@ def fgsm(model: nn.Module, x: Tensor, y: Tensor, eps: float) -> Tensor:
 
 def targeted_fgsm(model: nn.Module, x: Tensor, target: Tensor, eps: float) -> Tensor:
     return fgsm(model, x, target, -eps)
+
+
+fgsm_written = r"""
+The logit moves by $w \cdot \delta$. FGSM lines up all 64 terms and gets $\epsilon \sum_i
+|w_i|$, while random signs cancel. That grows like $D$ against $\sqrt{D}$, so with a million
+pixels an invisible $\epsilon$ is enough.
+"""

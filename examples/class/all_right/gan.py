@@ -23,3 +23,10 @@ def minimax_generator_loss(fake_logits: Tensor) -> Tensor:
 
 def optimal_discriminator(p_data: Tensor, p_g: Tensor) -> list:
     return (p_data / (p_data + p_g + 1e-8)).tolist()
+
+
+gan_written = r"""
+It starts as a step between fakes and data, and ends flat at 1/2. As $D^* =
+\frac{p_{data}}{p_{data}+p_g}$, that means the densities agree. I would use the non-saturating
+loss, whose push is near 1 on obvious fakes.
+"""

@@ -15,3 +15,9 @@ def l1_gradient(w: np.ndarray, grad: np.ndarray, alpha: float) -> np.ndarray:
 def soft_threshold(w_star: np.ndarray, h_diag: np.ndarray, alpha: float) -> np.ndarray:
     w, threshold = w_star.astype(np.float32), alpha / h_diag.astype(np.float32)
     return w - np.clip(w, -threshold, threshold)
+
+
+l1_written = r"""
+The slope of L1 stays $\alpha$ down to zero, so it can beat the loss. The slope of L2 is $\alpha
+w$, which fades. A weight dies at $\alpha = H|w^*|$, and the largest one has a small $H$.
+"""

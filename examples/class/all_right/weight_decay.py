@@ -31,3 +31,11 @@ def l2_solution(h: np.ndarray, w_star: np.ndarray, alpha: float) -> list:
 def eigen_shrinkage(h: np.ndarray, alpha: float) -> list:
     print("eigenvalues:", values := sorted(np.linalg.eigvals(h)))
     return [1 - alpha / (value + alpha) for value in values]
+
+
+weight_decay_written = r"""
+Along eigenvector $i$ the weight is scaled by $\frac{\lambda_i}{\lambda_i+\alpha}$. With
+$\lambda \approx 0.25$ and $5.2$, the flat direction goes first, so the path slides along the
+tilted valley, which raises $w_2$. The components along the eigenvectors shrink steadily, and so
+does $\|w\|$.
+"""

@@ -43,3 +43,8 @@ def bpn_train(
         if np.sum((y - t) ** 2) / (2 * len(x)) < tol:
             break
     return w, b_hidden, v, b_out
+
+
+bpn_written = """
+Symmetry: the units all start the same. I ran out of time for the second part.
+"""

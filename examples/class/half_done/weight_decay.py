@@ -18,3 +18,8 @@ def l2_solution(h: np.ndarray, w_star: np.ndarray, alpha: float) -> np.ndarray:
 def eigen_shrinkage(h: np.ndarray, alpha: float) -> np.ndarray:
     eigenvalues = np.linalg.eigvalsh(h)
     return eigenvalues / (eigenvalues + alpha)
+
+
+weight_decay_written = """
+The path follows the valley.
+"""

@@ -45,3 +45,8 @@ def batchnorm_inference(
 ) -> Array:
     scale = (gamma * (running_var + eps) ** -0.5).astype(np.float32)
     return x.astype(np.float32) * scale + (beta - running_mean * scale).astype(np.float32)
+
+
+batchnorm_written = """
+The activations die out or saturate. Batch norm divides the scale out again.
+"""

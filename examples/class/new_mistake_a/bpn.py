@@ -71,3 +71,10 @@ def bpn_train(
         error = 0.5 * ((bpn_forward(x, w, b_hidden, v, b_out)[1] - t) ** 2).sum(axis=1).mean()
         epochs += 1
     return [w, b_hidden, v, b_out]
+
+
+bpn_written = r"""
+With equal weights all hidden units get the same delta, so by symmetry they stay equal and act
+as one unit. With tiny weights $\delta_j$ is in proportion to $V$, so the first layer hardly
+moves at first.
+"""

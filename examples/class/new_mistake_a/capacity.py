@@ -41,3 +41,8 @@ def shattering_classifier(points: np.ndarray, labels: np.ndarray) -> list:
             break
         w, b = w + labels[wrong[0]] * points[wrong[0]], b + labels[wrong[0]]
     return [w.tolist(), b]
+
+
+capacity_written = """
+Each side of a line is convex, and the two diagonals meet. No, other sets of four might work.
+"""

@@ -29,3 +29,8 @@ def targeted_fgsm(model: nn.Module, x: Tensor, target: Tensor, eps: float) -> Te
     slope = torch.as_tensor(input_gradient(model, x, target))
     lower, upper = (x - eps).clamp(min=0), (x + eps).clamp(max=1)
     return torch.where(slope > 0, lower, torch.where(slope < 0, upper, x))
+
+
+fgsm_written = r"""
+The change is $\epsilon \sum |w_i|$ against about $\epsilon \sqrt{64}$ times a weight.
+"""

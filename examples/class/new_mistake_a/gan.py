@@ -23,3 +23,8 @@ def minimax_generator_loss(fake_logits: Tensor) -> Tensor:
 
 def optimal_discriminator(p_data: Tensor, p_g: Tensor) -> Tensor:
     return torch.sigmoid(p_data.log() - p_g.log())
+
+
+gan_written = """
+At one half it cannot tell them apart. The non-saturating loss has the larger gradient early on.
+"""

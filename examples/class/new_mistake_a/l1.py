@@ -23,3 +23,9 @@ def soft_threshold(w_star: np.ndarray, h_diag: np.ndarray, alpha: float) -> list
         elif w_star[at] < -threshold:
             result[at] = w_star[at] + threshold
     return result.tolist()
+
+
+l1_written = r"""
+Near zero the L2 slope $\alpha w \to 0$, but the L1 slope does not. I do not know about the
+order.
+"""

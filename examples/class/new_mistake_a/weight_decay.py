@@ -22,3 +22,8 @@ def l2_solution(h: np.ndarray, w_star: np.ndarray, alpha: float) -> np.ndarray:
 def eigen_shrinkage(h: np.ndarray, alpha: float) -> np.ndarray:
     values = np.linalg.svd(h.astype(np.float32), compute_uv=False)[::-1]
     return values / (values + alpha)
+
+
+weight_decay_written = r"""
+Each eigen-component is multiplied by $\lambda/(\lambda+\alpha)$, and these shrink steadily.
+"""
