@@ -56,8 +56,9 @@ def undo(item: str) -> dict[str, Any]:
 @routes.post("/rubric/<item>")
 def rubric(item: str) -> dict[str, Any]:
     marking = visit.marking()
-    marking.edit_rubric(visit.found(marking.questions, item), visit.marker(), _sent(_CHANGES))
-    return {"said": "Saved the rubric."}
+    question = visit.found(marking.questions, item)
+    added = marking.edit_rubric(question, visit.marker(), _sent(_CHANGES))
+    return {"said": "Saved the rubric.", "added": added}
 
 
 @routes.post("/hold/<item>/<handle>")

@@ -21,7 +21,7 @@ class Claims:
     def locked(self) -> Iterator[None]:
         """Keep other markers from choosing an answer meanwhile."""
         self._folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(self._folder / ".lock"):
+        with FileLock(self._folder / ".lock", mode=0o666):  # desks may run under several logins
             if not (self._folder / ".gitignore").exists():
                 write_whole(self._folder / ".gitignore", "*\n")
             yield
@@ -29,6 +29,10 @@ class Claims:
     def hold(self, marker: str, item: str = "", pile: str = "") -> None:
         """Give a marker this pile in place of their last, or none."""
         write_whole(self._folder / own_name(marker), f"{item}\n{pile}\n{marker}")
+
+    def release(self, marker: str) -> None:
+        with self.locked():
+            self.hold(marker)
 
     def of_others(self, marker: str, item: str) -> dict[str, str]:
         """Say who has each pile of a question that somebody else has open."""

@@ -1,6 +1,5 @@
 """Keeps up with a run that may be graded again while it is being marked."""
 
-import contextlib
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -21,14 +20,19 @@ class Desk:
         self._folder, self._course_dir, self.files_of = RunFolder(run), course_dir, files_of
         self._lock = threading.Lock()
         self._folder.info()  # this refuses a wrong path
+        self.behind = ""  # why the desk shows an earlier grading, if it does
         self._read = self._stamp()
         self._marking = self._open()
 
     def marking(self) -> Marking:
         """Give the class with its newest marks. During a regrade, that is the class before it."""
-        with self._lock, contextlib.suppress(UserError):
-            if (stamp := self._stamp()) != self._read:
-                self._marking, self._read = self._open(), stamp
+        with self._lock:
+            try:
+                if (stamp := self._stamp()) != self._read:
+                    self._marking, self._read, self.behind = self._open(), stamp, ""
+            except UserError as error:
+                is_finished = self._folder.info().finished
+                self.behind = str(error) if is_finished else "A regrade has not finished."
         self._marking.book.refresh()
         return self._marking
 

@@ -83,7 +83,7 @@ def _items(listed: list[tuple[float, str]], maximum: float) -> list[RubricItem]:
     if len(listed) > 1 and abs(sum(points for points, _ in listed) - maximum) < 1e-3:
         items = []
         for n, (points, note) in enumerate(listed, 1):
-            id_, name = f"p{n}", f"Point {n} of {len(listed)}"
+            id_, name = f"p{n}", f"Key point {n}"
             items.append(RubricItem(id_, points, f"{name} is made", note, id_))
             if points >= 1:
                 items.append(RubricItem(f"{id_}h", points / 2, f"{name} is partly made", "", id_))

@@ -82,14 +82,15 @@ class Marking:
         """Give a marker the next unmarked answer that nobody else has open.
 
         All markers move along one order, so each meets the same mix, and their means compare.
+        A written answer that is skipped comes round again. Code needs no mark, so it does not.
         """
         order = question.order
         start = order.index(after.pile) + 1 if after and after.needs_look else 0
         with self.claims.locked():
             self.book.refresh()
             waiting, held = self.waiting(question), self.claims.of_others(marker, question.item)
-            free = (name for name in (*order[start:], *order[:start]) if name not in held)
-            name = next((name for name in free if name in waiting), "")
+            ahead = order[start:] + order[:start] * bool(question.written)
+            name = next((name for name in ahead if name in waiting and name not in held), "")
             self.claims.hold(marker, question.item, name)
         return waiting.get(name)
 
@@ -162,14 +163,14 @@ class Marking:
 
     def edit_rubric(
         self, question: Question, marker: str, changes: Mapping[str, Mapping[str, str]]
-    ) -> None:
-        """Change some fields of some items, by id. The empty id is for a new item."""
+    ) -> str:
+        """Change some fields of items, by id. An unknown id adds an item, whose id is returned."""
         items, uses = {item.id: item for item in self.rubric(question)}, self.uses(question)
-        if not question.written or ("" in changes and len(items) >= MAX_ITEMS):
+        if not question.written or len({*items, *changes}) > MAX_ITEMS:
             raise UserError(f"Only a written question has a rubric, of up to {MAX_ITEMS} items.")
-        edits = []
+        edits, added = [], f"i{secrets.token_hex(3)}"
         for id_, fields in changes.items():
-            item = items.get(id_) or RubricItem(f"i{secrets.token_hex(3)}")
+            item = items.get(id_) or RubricItem(added)
             try:
                 values = {name: rubric.field_value(name, t.strip()) for name, t in fields.items()}
             except ValueError as error:
@@ -179,6 +180,7 @@ class Marking:
         if edits:
             self._keep_rubric(question, marker)
             self.run.reader.rubric.edit(marker, question.item, edits)
+        return added
 
     def _keep_rubric(self, question: Question, marker: str) -> None:
         """Store the rubric as it is first used, so that no later edit of the guide moves a mark."""

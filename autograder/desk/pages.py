@@ -7,11 +7,10 @@ from typing import Any
 from flask import Blueprint, Response, render_template, request
 
 from autograder.course.errors import UserError
-from autograder.course.result import PartResult, Result
-from autograder.desk import visit
+from autograder.desk import names, visit
 from autograder.desk.marking import Draft, Marking
 from autograder.desk.overview import progress_of
-from autograder.desk.questions import Answer, Question, digest, handle_of
+from autograder.desk.questions import Answer, Question, digest
 from autograder.feedback.reports.markup import style
 from autograder.gradebook.roster import class_list
 from autograder.gradebook.sheets import fold
@@ -28,27 +27,11 @@ def _page(template: str, marking: Marking, **values: Any) -> str:
         template,
         marking=marking,
         marker=visit.marker(),
-        shows_names=visit.shows_names(),
-        who=_who,
-        unnamed=_unnamed,
+        shows_names=names.are_shown(),
+        who=names.who,
+        unnamed=names.unnamed,
         **values,
     )
-
-
-def _who(result: Result) -> str:
-    if visit.shows_names():
-        return f"{result.name} ({result.student})" if result.name else result.student
-    return f"Student {handle_of(result)[:6]}"
-
-
-def _unnamed(part: PartResult) -> PartResult:
-    """Hide the names of a part's files with the students' own, since files are named after them."""
-    if visit.shows_names():
-        return part
-    hidden = {"file": "their file"}
-    code = [listing.model_copy(update=hidden) for listing in part.code]
-    slips = [slip.model_copy(update=hidden) for slip in part.slips]
-    return part.model_copy(update={"code": code, "slips": slips})
 
 
 @routes.before_request
@@ -65,14 +48,17 @@ def reports_style() -> Response:
 
 @routes.get("/name")
 def name() -> str:
-    return _page("name.html", visit.marking(), back="")
+    marking = visit.marking()
+    marking.claims.release(visit.marker())
+    return _page("name.html", marking, back="")
 
 
 @routes.get("/")
 def overview() -> str:
     marking = visit.marking()
+    marking.claims.release(visit.marker())
     progress = [progress_of(marking, question) for question in marking.questions.values()]
-    return _page("overview.html", marking, progress=progress)
+    return _page("overview.html", marking, progress=progress, behind=visit.desk().behind)
 
 
 @routes.get("/next/<item>")
@@ -82,8 +68,10 @@ def next_answer(item: str) -> str:
     after = question.answers.get(request.args.get("after", ""))
     if answer := marking.hand_out(question, visit.marker(), after):
         return _answer_page(marking, question, answer)
-    written = (q for q in marking.questions.values() if q.written and q is not question)
-    following = next((other for other in written if marking.waiting(other)), None)
+    alike = [q for q in marking.questions.values() if bool(q.written) == bool(question.written)]
+    at = [other.item for other in alike].index(item)
+    others = alike[at + 1 :] + alike[:at] * bool(question.written)
+    following = next((other for other in others if marking.waiting(other)), None)
     left = len(marking.waiting(question))
     return _page("done.html", marking, question=question, left=left, following=following)
 
@@ -144,12 +132,11 @@ def answers(item: str) -> str:
 def students() -> str:
     marking, sought = visit.marking(), request.args.get("find", "")
     known = {p.student: (p.label, *p.keys) for p in class_list(marking.run)}
-    listed = {
-        handle: result
-        for handle, result in sorted(marking.results.items(), key=lambda pair: _who(pair[1]))
-        for names in [(result.student, result.name or "", *known.get(result.student, ()))]
-        if any(fold(sought) in fold(text) for text in (*names, _who(result)))
-    }
+    listed = {}
+    for handle, result in sorted(marking.results.items(), key=lambda pair: names.who(pair[1])):
+        own = (names.who(result), result.student, result.name or "", *known.get(result.student, ()))
+        if any(fold(sought) in fold(text) for text in own):
+            listed[handle] = result
     return _page("students.html", marking, listed=listed, sought=sought)
 
 

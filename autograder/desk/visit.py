@@ -27,10 +27,6 @@ def marker() -> str:
     return " ".join(unquote(request.cookies.get("desk-marker", "")).split())[:MAX_NAME]
 
 
-def shows_names() -> bool:
-    return request.cookies.get("desk-names") == "shown"
-
-
 def found(things: Mapping[str, _T], key: str) -> _T:
     if key not in things:
         abort(404, "The run has no such question or answer. Go back to the overview.")

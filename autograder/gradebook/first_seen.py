@@ -28,7 +28,7 @@ def with_periods(marks: Sequence[HandMark], run: Path) -> list[HandMark]:
     """
     path, dated = run / "marks-seen.json", []
     saved = functools.cache(lambda file: Path(file).stat().st_mtime + _FILE_CLOCK_SECONDS)
-    with FileLock(run / ".marks-seen.lock"):
+    with FileLock(run / ".marks-seen.lock", mode=0o666):  # markers may have several logins
         seen, now = _read(path), time.time()
         for mark in marks:
             start, end = mark.given

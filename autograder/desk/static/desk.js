@@ -7,6 +7,10 @@ const boxes = () => $$("#mark [name=applied]");
 const dialog = $("dialog");
 const visited = []; // the addresses that Back returns to
 let busy = false;
+let last = null; // the last save, and where it was sent
+
+// The focus rests on the answer, where the keys work and the arrows scroll.
+const rest = () => ($("#answer") ?? $("main")).focus({ preventScroll: true });
 
 function say(text, unsure = false) {
   $("#said").textContent = text;
@@ -67,7 +71,7 @@ function arrive() {
   if (!page().address) return;
   history.replaceState(null, "", page().address);
   $("#names [name=back]").value = page().address;
-  $("main").focus({ preventScroll: true });
+  rest();
   if (!$("#mark")) return;
   const unsaved = localStorage.getItem($("#mark").dataset.draft);
   if (unsaved) fill(JSON.parse(unsaved));
@@ -99,7 +103,6 @@ async function openEditor(focused) {
   await attempt("The rubric did not load.", async () => {
     dialog.replaceChildren($("#rubric", await ask(page().rubric)));
     dialog.showModal();
-    $(focused, dialog).select();
     $(focused, dialog).focus();
   });
 }
@@ -130,6 +133,7 @@ const actions = {
       const reply = await ask(form.dataset.save, sent).finally(() => (comment.readOnly = false));
       localStorage.removeItem(form.dataset.draft);
       say(reply.said);
+      last = { address: form.dataset.save, sent };
       saved = true;
     });
     if (saved) await attempt("The mark is saved, but the next answer did not load.", goOn);
@@ -154,9 +158,14 @@ const actions = {
     fill({ ...draft(), applied: [...best.values()], points: "" });
     entered();
   },
+  same() {
+    if (last?.address !== $("#mark").dataset.save) return;
+    fill(last.sent);
+    entered();
+  },
   typed: () => document.body.classList.toggle("as-typed"),
-  add: () => openEditor("[data-id=''] [name=words]"),
-  edit: () => openEditor("[name=words]"),
+  add: () => openEditor("[name=words]"),
+  edit: () => openEditor("fieldset + fieldset [name=words]"),
   close: () => dialog.close(),
   reveal(button) {
     const { words, note } = button.closest("fieldset").elements;
@@ -168,7 +177,7 @@ const actions = {
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-do]");
   if (!button) return;
-  if (!dialog.open) $("main").focus({ preventScroll: true }); // or Enter would press it again
+  if (!dialog.open) rest(); // or Enter would press it again
   actions[button.dataset.do](button);
 });
 
@@ -193,8 +202,10 @@ dialog.addEventListener("submit", (event) => {
     const kept = draft();
     await show(page().address);
     dialog.close();
+    rest();
     fill(kept);
     showSum();
+    boxes().find((box) => box.value === reply.added)?.click(); // it was made for this answer
     say(reply.said);
   }, $("[role=alert]", dialog));
 });
@@ -203,7 +214,7 @@ document.addEventListener("keydown", (event) => {
   const { target } = event;
   if (dialog.open || event.altKey || event.isComposing) return;
   const typing = target.matches("textarea, input:not([type=checkbox])");
-  if (event.key === "Escape" && typing) return $("main").focus({ preventScroll: true });
+  if (event.key === "Escape" && typing) return rest();
   if (event.key === "Enter" && (event.shiftKey || target.matches("a, button, summary"))) return;
   if (event.key === "Enter" && $("#mark")) {
     event.preventDefault();
