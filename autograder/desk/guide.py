@@ -10,6 +10,7 @@ from autograder.gradebook.entered import RubricItem
 
 NOTHING = RubricItem("none", 0, "Nothing here earns a point")
 _NUMBER = r"\d{1,3}(?:[.,]\d+)?|\d?[½¼¾]|\d/[1-9]"
+_WORD = r"[^\W_]+"
 _UNIT = r"(?:points?|pts?|marks?)"
 _STARTS = re.compile(rf"(?is)[*(\[+]*({_NUMBER}) ?{_UNIT}\b[*)\]:.,\s–—-]*(?:for )?(.+)")
 _ENDS = re.compile(rf"(?i)[(\[]({_NUMBER}) ?{_UNIT}[)\]]\.?$")
@@ -25,26 +26,36 @@ def whole_guide(exercise: Exercise, question: WrittenQuestion) -> str:
 def guide_of(exercise: Exercise, question: WrittenQuestion) -> tuple[str, list[RubricItem]]:
     """Give the guide to show beside a question, and the items that its rubric starts with."""
     guide = whole_guide(exercise, question)
-    own = _section(guide, question.name) if len(exercise.written) > 1 else guide
+    names = [other.name for other in exercise.written.values()]
+    own = _section(guide, question.name, names) if len(names) > 1 else guide
     shown = re.sub(r"\A\s*# .*\n", "", own or guide)
     return shown, [*_items(_listed_points(own), question.points), NOTHING]
 
 
-def _section(guide: str, name: str) -> str:
+def _section(guide: str, name: str, names: list[str]) -> str:
     """Cut out what stands under the heading that names a question. That may be nothing."""
     tokens, lines = _markdown.parse(guide), guide.split("\n")
     headings = [
-        (token.map[0], token.tag, re.findall(r"[^\W_]+", tokens[at + 1].content.casefold()))
+        (token.map[0], token.tag, _words(tokens[at + 1].content))
         for at, token in enumerate(tokens)
         if token.type == "heading_open" and token.map
     ]
-    wanted = f" {name.casefold().replace('_', ' ')} "
-    naming = [heading for heading in headings if wanted in f" {' '.join(heading[2])} "]
+    # A heading with `why_not` does not name `why`.
+    longer = [_words(other) for other in names if other != name and _words(name) in _words(other)]
+    naming = [
+        (line, tag, words)
+        for line, tag, words in headings
+        if _words(name) in words and not any(other in words for other in longer)
+    ]
     if not naming:
         return ""
     start, level, _ = min(naming, key=lambda heading: len(heading[2]))
     end = next((line for line, tag, _ in headings if line > start and tag <= level), None)
     return "\n".join(lines[start:end])
+
+
+def _words(text: str) -> str:
+    return f" {' '.join(re.findall(_WORD, text.casefold()))} "
 
 
 def _listed_points(guide: str) -> list[tuple[float, str]]:

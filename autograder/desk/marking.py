@@ -12,7 +12,7 @@ from autograder.desk.claims import Claims
 from autograder.desk.questions import Answer, Question, handle_of, questions_of
 from autograder.feedback.reports import wording
 from autograder.gradebook import rubric
-from autograder.gradebook.entered import HandMark, RubricItem, marks_folder
+from autograder.gradebook.entered import Entered, HandMark, RubricItem, marks_folder
 from autograder.gradebook.final import said
 from autograder.gradebook.graded_run import GradedRun
 from autograder.gradebook.mark_book import MarkBook, NewMark
@@ -51,6 +51,7 @@ class Marking:
         self.results = {handle_of(result): result for result in run.results.values()}
         self.questions = questions_of(run.assignment, run.results.values())
         self.claims = Claims(marks_folder(run.course, run.assignment))
+        self._waiting: dict[str, tuple[Entered | None, dict[str, Answer]]] = {}  # as of which marks
         self._in_formgrader = {
             (id_in_run(mark.student), mark.item): mark._replace(marker="the formgrader")
             for mark in run.formgrader.marks
@@ -71,12 +72,17 @@ class Marking:
 
     def waiting(self, question: Question) -> dict[str, Answer]:
         """Give an unmarked answer of each pile that has any."""
-        return {
-            name: answer
-            for name, pile in question.piles.items()
-            for answer in pile
-            if not self.is_marked(question, answer)
-        }
+        known = self._waiting.get(question.item)
+        if known is None or known[0] is not self.book.entered:
+            entered = self.book.entered
+            waiting = {
+                name: answer
+                for name, pile in question.piles.items()
+                for answer in pile
+                if not self.is_marked(question, answer)
+            }
+            known = self._waiting[question.item] = entered, waiting
+        return known[1]
 
     def hand_out(self, question: Question, marker: str, after: Answer | None) -> Answer | None:
         """Give a marker the next unmarked answer that nobody else has open.

@@ -1,19 +1,21 @@
 """Draws Markdown and mathematics that anyone may have written, so that none of it can act."""
 
+import contextlib
 import functools
 import re
 from collections.abc import Sequence
 
 import nh3
+from latex2mathml.walker import walk
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 from mdit_py_plugins.amsmath import amsmath_plugin
 
 from autograder.authoring.handout_page import markdown_with_mathml
-from autograder.course.errors import UserError
 from autograder.feedback.reports.text import printable
 
 MAX_FORMULA = 2_000  # characters
+MAX_DEPTH = 30  # of the parts of a formula
 MAX_PAGE = 400_000  # characters of HTML, which a table of empty cells would soon pass
 # A few macros that call each other can expand to any size.
 _MACRO = re.compile(r"\\(?:[gex]?def|let|(?:re)?new(?:command|environment))(?![A-Za-z])")
@@ -57,15 +59,30 @@ def _if_small(tag: str, attribute: str, value: str) -> str | None:
 def _formula(renderer: object, tokens: Sequence[Token], at: int, *_: object) -> str:
     """Draw a formula as MathML, or else show its TeX."""
     token = tokens[at]
-    if len(token.content) <= MAX_FORMULA and not _MACRO.search(token.content):
-        # The converter does not escape `<`. With a space after it, it starts no tag.
-        kind = "math_inline" if token.type == "math_inline" else "math_block"
-        formula = Token(kind, "math", 0, content=token.content.replace("<", "< "))
-        try:
+    # The converter does not escape `<`. With a space after it, it starts no tag.
+    latex = token.content.replace("<", "< ")
+    kind = "math_inline" if token.type == "math_inline" else "math_block"
+    with contextlib.suppress(Exception):  # the converter's errors share no base class
+        if _is_modest(latex):
+            formula = Token(kind, "math", 0, content=latex)
             return str(_trusting.renderer.render([formula], _trusting.options, {}))
-        except UserError:
-            pass
     return f"<code>{escape(token.content)}</code>"
+
+
+def _is_modest(latex: str) -> bool:
+    """Whether a formula is small enough to draw.
+
+    Deep nesting stops a browser. Some commands repeat their argument, so its parts are counted.
+    """
+    if len(latex) > MAX_FORMULA or _MACRO.search(latex):
+        return False
+    level, parts = walk(latex), 0
+    for _ in range(MAX_DEPTH):
+        parts += len(level)
+        if parts > 2 * len(latex):
+            return False
+        level = [child for node in level for child in node.children or ()]
+    return not level
 
 
 for _kind in ("math_inline", "math_inline_double", "math_block", "amsmath"):

@@ -51,7 +51,7 @@ class MarkBook:
         self._people = run.with_others(class_list(run))
         self._directory = Directory(self._people)
         self._found: dict[str, list[int]] = {}  # by a row's `student`
-        self._sorted: Entered | None = None  # what `_rows` was made from
+        self.entered: Entered | None = None  # what `history` draws on
         self._trails: dict[tuple[str, str], tuple[list[HandMark], list[Step]]] = {}
         self.refresh()
 
@@ -59,7 +59,7 @@ class MarkBook:
         """Take in what others have entered since."""
         with self._lock:
             self._run.entered = self._run.reader.read()
-            if self._run.entered is self._sorted:
+            if self._run.entered is self.entered:
                 return
             rows: dict[int, dict[str, list[HandMark]]] = defaultdict(lambda: defaultdict(list))
             for mark in self._run.entered.marks:
@@ -69,7 +69,7 @@ class MarkBook:
                     for at in self._found[mark.student]:
                         rows[at][mark.item].append(mark)
             self._rows = {at: dict(items) for at, items in rows.items()}
-            self._sorted = self._run.entered
+            self.entered = self._run.entered
 
     def history(self, student: str, item: str | None = None) -> list[Step]:
         """List a student's rows for one item or for all, oldest first, as of the last `refresh`."""
@@ -102,7 +102,8 @@ class MarkBook:
             return [mark for mark in self._run.entered.marks if mark.file == file][-len(marks) :]
 
     def _find(self, student: str) -> list[int]:
-        if found := self._directory.find(student, "The student"):
+        if found := self._found.get(student) or self._directory.find(student, "The student"):
+            self._found[student] = found
             return found
         raise UserError(
             f"`{student[:60]}` is nobody in {self._run.folder.path}. Give an id from its "

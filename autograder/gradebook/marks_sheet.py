@@ -74,9 +74,9 @@ class SheetReader:
         own_columns = {item: sheet.column([item]) for item in sorted(self._written)}
         file, known = str(path), {*at.values(), *own_columns.values()}
         others = {name: column for column, name in enumerate(sheet.header) if column not in known}
-        day_first = day_comes_first(
-            row.get(at[name]) for row in sheet.rows for name in ("submitted", "when")
-        )
+        dated = [column for column in (at["submitted"], at["when"]) if column is not None]
+        dates = (row.cells[column].strip() for column in dated for row in sheet.rows)
+        day_first = day_comes_first(text for text in dates if not text[:4].isdecimal())
         basis, done = (sheet.header, day_first, skipped), 0
         last = self._last.get(path)
         if last and last.basis == basis and last.rows == sheet.rows[: len(last.rows)]:

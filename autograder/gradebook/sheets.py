@@ -140,7 +140,7 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     line = 1
     for cells in islice(reader, MAX_ROWS + 2):
-        if any(cell.strip() for cell in cells):
+        if "".join(cells).strip():
             yield Row(line, cells)
         line = reader.line_num + 1
 
@@ -153,10 +153,10 @@ def _sheet(path: Path, rows: list[Row]) -> Sheet:
     header, *body = rows[:-1]
     named = [at for at, cell in enumerate(header.cells) if cell.strip()]
     start, width = named[0], named[-1] + 1
-    if any(cell.strip() for row in body for cell in row.cells[:start]):
+    if start and any(cell.strip() for row in body for cell in row.cells[:start]):
         start = 0
     for row in body:
-        if any(cell.strip() for cell in row.cells[width:]):
+        if "".join(row.cells[width:]).strip():
             raise UserError(
                 f"{path}, line {row.line}: more cells than the header has names. Put quotes "
                 "around a cell that holds the separator, such as a decimal comma."

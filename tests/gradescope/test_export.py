@@ -50,6 +50,7 @@ def test_the_zip_holds_its_scripts_and_one_assignment(exported):
         assert exported.getinfo(script).external_attr >> 16 & 0o111 == 0o111
         assert text.startswith(b"#!/bin/bash\n") and b"\r" not in text
         subprocess.run(["bash", "-n"], input=text, check=True)
+    assert not [name for name in exported.namelist() if "/desk/" in name]
     own = [name for name in exported.namelist() if not name.startswith("engine/")]
     assert "course/solutions/powers/key.yaml" in own
     assert not any(b"torch" in exported.read(name) or "nets" in name for name in own)
