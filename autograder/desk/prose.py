@@ -61,6 +61,7 @@ def _formula(renderer: object, tokens: Sequence[Token], at: int, *_: object) -> 
     token = tokens[at]
     # The converter does not escape `<`. With a space after it, it starts no tag.
     latex = token.content.replace("<", "< ")
+    latex = latex.replace("{align}", "{align*}")  # older converters know only the second
     kind = "math_inline" if token.type == "math_inline" else "math_block"
     with contextlib.suppress(Exception):  # the converter's errors share no base class
         if _is_modest(latex):

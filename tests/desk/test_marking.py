@@ -1,10 +1,16 @@
 """Marking through the desk's requests, and what the exports then say."""
 
+import contextlib
 import errno
+import http.client
+import itertools
+import json
 import os
 import random
 import shutil
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -22,6 +28,7 @@ from tests.desk.kit import (
     hand_in,
     handle,
     page_of,
+    served,
 )
 from tests.platforms.term import read_csv, write_csv
 
@@ -226,6 +233,32 @@ def test_a_full_disk_is_no_save(term, a, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", full)
         assert "No space left" in a.save("p1", "p2", status=507)
+    assert exported(term)["pupil1"] == 1
+
+
+def test_a_desk_that_is_killed_in_mid_save_has_every_mark_that_it_confirmed(term):
+    confirmed, busy = [], threading.Event()
+
+    def save_until_killed(address):
+        connection = http.client.HTTPConnection(address.netloc)
+        with (
+            contextlib.closing(connection),
+            contextlib.suppress(OSError, http.client.HTTPException),
+        ):
+            for n in map(str, itertools.count()):
+                sent = {"id": n, "seen": {handle("pupil1"): ""}, "applied": ["p1"], "comment": n}
+                path = f"/save/{WRITTEN}?{address.query}"
+                connection.request("POST", path, json.dumps(sent), {"Cookie": "desk-marker=a"})
+                assert b"Saved" in connection.getresponse().read()
+                confirmed.append(n)
+                if len(confirmed) == 10:
+                    busy.set()
+
+    with ThreadPoolExecutor() as pool, served(term.run) as address:
+        pool.submit(save_until_killed, urlsplit(address))
+        assert busy.wait(60)
+    header, *rows = read_csv(term.course / "marks/a/by-a.csv")
+    assert [row[header.index("comment")] for row in rows][: len(confirmed)] == confirmed
     assert exported(term)["pupil1"] == 1
 
 
