@@ -101,12 +101,13 @@ def part_result(
         _add_slips(part, attempt, repair, graded and exercise.show_edits)
     explanation = None
     if mistake := attempt.diagnosis or (repair and part.slips and repair.mistake):
-        part.diagnosis, explanation = mistake.id, mistake.message
+        lead = "" if attempt.diagnosis else "Once that slip is put right, a known mistake is left. "
+        part.diagnosis, explanation = mistake.id, lead + mistake.message
     elif part.status == "wrong":
         explanation = patterns.describe(exercise, attempt.failures)
     if explanation:
         part.message, part.detail = explanation, part.message
-    if not part.diagnosis and (behaviour := _behaviour(attempt, part)):
+    if not attempt.diagnosis and (behaviour := _behaviour(attempt, part)):
         identity = f"{exercise.id} {attempt.function} {behaviour}"
         part.group = hashlib.sha256(identity.encode()).hexdigest()[:8]
     return part

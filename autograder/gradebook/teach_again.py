@@ -48,7 +48,7 @@ class TeachAgain:
                 topic.earned += marked.score
                 topic.possible += marked.max_score
             for part in marked.parts:
-                if part.diagnosis:
+                if part.diagnosis and not part.slips:
                     name = f"{marked.id}.{part.function}"
                     new = Mistake(name, part.message)
                     mistake = self._mistakes.setdefault((name, part.diagnosis), new)

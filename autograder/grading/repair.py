@@ -6,6 +6,7 @@ The search is bounded by counts, so it finds the same on every machine.
 """
 
 import itertools
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,7 +16,7 @@ from autograder.feedback.attempt import Attempt
 from autograder.feedback.diagnose import Behaviour, KnownMistake, diagnose, rounded
 from autograder.feedback.failure import Outcome
 from autograder.feedback.repair.candidates import Mend, rounds
-from autograder.feedback.repair.closeness import Closeness, closeness
+from autograder.feedback.repair.closeness import Closeness, closeness, spoils, wrong_piece
 from autograder.feedback.repair.code import edited, overlap
 from autograder.feedback.repair.slips import Repair, Way
 from autograder.grading.seeded_check import SeededCheck
@@ -23,12 +24,13 @@ from autograder.grading.suite import Suite
 from autograder.grading.trials import Trials
 from autograder.worker.program import Program
 
-_WORK = 3000  # trials of ordinary cost for one mend, and as many again for two
+_WORK = 2500  # trials of ordinary cost for one mend, and as many again for two
 _MAX_COST = 10
 _LINES_PER_TRIAL = 250  # a check that runs so many more lines costs as much as one more trial
 _BYTES_PER_TRIAL = 20_000
 _STARTS = 10  # so many first mends get a search for a second
 _MAX_WAYS = 8
+_IDLE_TRIALS = 8  # a line is left once so many of its edits, and no other, have changed nothing
 _TOKENS = {
     "operator", "sign", "comparison", "constant", "function", "axis", "assignment", "transpose",
 }  # fmt: skip
@@ -39,7 +41,7 @@ class _Screen(NamedTuple):
 
     check: SeededCheck
     outcome: Outcome
-    passed: int  # checks of the first seed
+    outcomes: dict[str, Outcome]  # of all checks on the first seed
 
 
 @dataclass(eq=False)
@@ -110,7 +112,7 @@ class Search:
         if not failing:
             return None
         check, outcome = min(failing, key=lambda pair: (bool(pair[1].situation), _size(pair[1])))
-        return _Screen(check, outcome, len(checks) - len(failing))
+        return _Screen(check, outcome, outcomes)
 
     def _single(
         self, program: Program, screen: _Screen, starts: list[_Start], depth: int = 3
@@ -120,7 +122,8 @@ class Search:
         if (trace := self._trials.trace(screen.check, self._suite, program)) is None:
             return []
         extra = trace.steps / _LINES_PER_TRIAL + _size(screen.outcome) / _BYTES_PER_TRIAL
-        self._cost = min(1 + extra, _MAX_COST)
+        self._cost = min(len(screen.outcome.steps) + extra, _MAX_COST)
+        wrong, idle = wrong_piece(screen.outcome, screen.outcome), Counter[tuple[int, int]]()
         for mends in itertools.islice(
             rounds(attempt.exercise, attempt.function, program, trace), depth
         ):
@@ -130,9 +133,14 @@ class Search:
                     continue
                 if self._work <= 0 or len(ways) > _MAX_WAYS:
                     return ways
+                line = mend[0].statement, mend[0].line
+                if idle[line] >= _IDLE_TRIALS and not mend[1:]:
+                    continue
                 candidate = edited(program, mend)
                 if (outcome := self._try(screen, candidate)) is None:
                     continue
+                if (piece := wrong_piece(outcome, screen.outcome)) and not mend[1:]:
+                    idle[line] = idle[line] + 1 if piece == wrong else -_WORK
                 if outcome.is_clean and self._passes(candidate):
                     ways.append([(mend, candidate)])
                 else:
@@ -189,12 +197,15 @@ class Search:
         return [start for start in starts if start.outcome.is_clean or is_like(start.outcome)]
 
     def _with_mistake(self, screen: _Screen, starts: list[_Start]) -> Repair | None:
-        """Find the one mend after which a known mistake is left. It must spoil no check."""
+        """Find the one mend after which a known mistake is left. It must spoil nothing."""
         found: list[tuple[KnownMistake, Way]] = []
+        error = screen.outcome.failure and screen.outcome.failure.error
+        if error and error.type_name != "NameError":
+            return None  # with no result to go by, the mend itself may be what makes the mistake
         for start in starts[: 4 * _STARTS]:
             outcomes = self._trials.outcomes(self._suite, start.program) or {}
             mistake = diagnose(Behaviour.of(outcomes), self._known())
-            if mistake and sum(outcome.is_clean for outcome in outcomes.values()) >= screen.passed:
+            if mistake and not any(spoils(outcomes[n], old) for n, old in screen.outcomes.items()):
                 found.append((mistake, [(start.mend, start.program)]))
         if len({mistake.id for mistake, _ in found}) != 1:
             return None

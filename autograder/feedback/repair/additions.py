@@ -24,6 +24,8 @@ def idioms(code: Code, node: ast.stmt | ast.expr, library: str) -> Iterator[Edit
             if name in _REDUCTIONS:
                 axes = [f"{axis}={n}" for n in (0, 1, -1)] * given.isdisjoint(("axis", "dim"))
                 more = [*axes, *(f"{a}, {keep}=True" for a in axes), f"{keep}=True"]
+            if name in _REDUCTIONS and library == "torch" and given.isdisjoint(("axis", "dim")):
+                more += [f"dim={axes}" for axes in ((1, 2), (2, 3), (1, 2, 3), (0, 2, 3))]
             if name in ("var", "std"):
                 more.append("unbiased=False" if library == "torch" else "ddof=1")
             for text in more:
@@ -34,6 +36,19 @@ def idioms(code: Code, node: ast.stmt | ast.expr, library: str) -> Iterator[Edit
             if name.endswith(("_loss", "entropy", "_logits")) and "reduction" not in given:
                 end = code.end(node) - 1
                 yield code.splice(node, end, end, ', reduction="sum"', "step", "reduction")
+            if name == "exp" and args:
+                yield from _shifts(code, node, args[0], library)
+        case ast.Call(ast.Name("range"), [stop]):
+            yield code.splice(node, code.start(stop), code.start(stop), "1, ", "constant", "from")
+        case ast.Tuple([ast.Constant(int()), *_] as axes) if isinstance(
+            code.parent[node], ast.keyword
+        ):
+            present = [getattr(item, "value", None) for item in axes]
+            for new in (n for n in range(4) if n not in present):
+                start = code.start(axes[0])
+                yield code.splice(node, start, start, f"{new}, ", "axis", str(new))
+        case ast.Expr(ast.Attribute() | ast.Name() as value):
+            yield code.replace(value, f"{code.text(value)}()", "call", "call")
         case ast.Slice(_, ast.UnaryOp(ast.USub()) as upper):
             yield code.replace(upper, f"{code.text(upper)} or None", "empty_slice", "none")
         case ast.AugAssign(ast.Name(name), operator, value):
@@ -48,38 +63,80 @@ def idioms(code: Code, node: ast.stmt | ast.expr, library: str) -> Iterator[Edit
             yield code.replace(node, f"{code.text(node)}; return {name}", "return", "last")
     if _is_value(code, node) and isinstance(node, ast.expr):
         atom = code.atom(node)
-        if not _is_under(code, node, _PRODUCTS) and not isinstance(code.parent[node], ast.UnaryOp):
+        is_size = _is_integer(code, node) and isinstance(code.parent[node], ast.Call | ast.Tuple)
+        if not (
+            is_size
+            or _is_under(code, node, _PRODUCTS)
+            or isinstance(code.parent[node], ast.UnaryOp)
+        ):
             yield code.replace(node, f"-{atom}", "sign", "minus", whole=False)
         if code.kinds.get(code.text(node)) == "array" or _is_under(code, node, ast.MatMult):
             yield code.replace(node, f"{atom}.T", "transpose", "add")
+        if (
+            isinstance(node, ast.Name)
+            and isinstance(code.parent[node], ast.Assign)
+            and code.kinds.get(node.id) == "array"
+        ):
+            yield code.replace(node, _copied(atom, library), "copy", "alias")
     if function and isinstance(node, ast.stmt) and not hasattr(node, "body"):
-        yield from _on_arguments(code, node, function, library)
+        for name in _first_used_in(code, node, function):
+            copy = f"{name} = {_copied(name, library)}; {code.text(node)}"
+            yield code.replace(node, copy, "copy", "copy")
 
 
-def _on_arguments(
-    code: Code, node: ast.stmt, function: ast.FunctionDef, library: str
-) -> Iterator[Edit]:
-    """Copy an argument, or shift it by its rows' maxima, just before it is first used."""
-    inside = [n for statement in function.body for n in ast.walk(statement)]
-    exponentiates = any(getattr(n, "attr", None) == "exp" for n in inside)
+def _copied(array: str, library: str) -> str:
+    return f"{array}.clone()" if library == "torch" else f"{array}.copy()"
+
+
+def _shifted(array: str, library: str) -> str:
+    rows = "amax(-1, keepdim=True)" if library == "torch" else "max(-1, keepdims=True)"
+    return f"{array} - {array}.{rows}"
+
+
+def _shifts(code: Code, call: ast.Call, exponent: ast.expr, library: str) -> Iterator[Edit]:
+    """Take each row's maximum off an exponent: in the call, or for good just before it."""
+    inside = code.replace(exponent, _shifted(code.atom(exponent), library), "overflow", "inside")
+    yield inside._replace(likeness="shift")
+    statement: ast.AST = call
+    while not isinstance(statement, ast.stmt):
+        statement = code.parent[statement]
+    names = {node.id for node in ast.walk(exponent) if isinstance(node, ast.Name)}
+    for name in sorted(name for name in names if code.kinds.get(name) == "array"):
+        if not hasattr(statement, "body"):
+            text = f"{name} = {_shifted(name, library)}; {code.text(statement)}"
+            yield code.replace(statement, text, "overflow", "before")
+
+
+def _first_used_in(code: Code, statement: ast.stmt, function: ast.FunctionDef) -> Iterator[str]:
+    """Name the arguments that are arrays, and whose entries this statement is the first to use."""
+    inside = [node for each in function.body for node in ast.walk(each)]
     for name in (a.arg for a in function.args.args if code.kinds.get(a.arg) == "array"):
         uses = (
             n
             for n in inside
             if isinstance(n, ast.Name) and n.id == name and _is_read_or_set(code, n)
         )
-        first = min(map(code.start, uses), default=-1)
-        if code.start(node) <= first < code.end(node):
-            copy = f"{name}.clone()" if library == "torch" else f"{name}.copy()"
-            yield code.replace(node, f"{name} = {copy}; {code.text(node)}", "copy", "copy")
-            if exponentiates:
-                rows = "amax(-1, keepdim=True)" if library == "torch" else "max(-1, keepdims=True)"
-                shifted = f"{name} = {name} - {name}.{rows}; {code.text(node)}"
-                yield code.replace(node, shifted, "overflow", "shift")
+        if code.start(statement) <= min(map(code.start, uses), default=-1) < code.end(statement):
+            yield name
 
 
 def additions(code: Code, node: ast.stmt | ast.expr, library: str) -> Iterator[Edit]:
     """Yield a missing factor, term or step, made from constants and the scalars in scope."""
+    if (
+        isinstance(node, ast.stmt)
+        and not hasattr(node, "body")
+        and (function := code.function_of(node))
+    ):
+        calls = (
+            n
+            for n in ast.walk(function)
+            if isinstance(n, ast.Call) and getattr(n.func, "attr", "") == "exp"
+        )
+        exponents = {n.id for call in calls for n in ast.walk(call) if isinstance(n, ast.Name)}
+        for name in filter(exponents.__contains__, _first_used_in(code, node, function)):
+            yield code.replace(
+                node, f"{name} = {_shifted(name, library)}; {code.text(node)}", "overflow", "first"
+            )
     if not (_is_value(code, node) and isinstance(node, ast.expr)):
         return
     atom, text, names = code.atom(node), code.text(node), code.names_at(node)
@@ -110,7 +167,8 @@ def additions(code: Code, node: ast.stmt | ast.expr, library: str) -> Iterator[E
         return
     for step in ("{} ** 2", "1 - {}", "1 / {}"):
         yield code.replace(node, step.format(atom), "step", step, whole=False)
-    for name in ("sqrt", "abs", "exp", "log", "sign", "sum", "mean"):
+    activations = ("relu", "sigmoid", "tanh") * (library == "torch" and isinstance(node, ast.Call))
+    for name in ("sqrt", "abs", "exp", "log", "sign", "sum", "mean", *activations):
         yield code.replace(node, f"{library}.{name}({text})", "step", name)
     for method in ("[:, None]", *[".detach()"] * (library == "torch")):
         yield code.replace(node, atom + method, "step", method)
@@ -149,7 +207,8 @@ def _is_value(code: Code, node: ast.AST) -> bool:
 
 def _is_read_or_set(code: Code, node: ast.Name) -> bool:
     parent = code.parent[node]
-    measures = getattr(getattr(parent, "func", None), "id", "") == "len"
+    callee = getattr(parent, "func", None)
+    measures = getattr(callee, "id", "") == "len" or getattr(callee, "attr", "").endswith("_like")
     return not measures and getattr(parent, "attr", "") not in _SHAPES
 
 

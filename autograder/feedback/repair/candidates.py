@@ -18,8 +18,17 @@ Mend = tuple[Edit, ...]  # what puts one slip right: an edit, or the same at par
 _MAX_CHARACTERS = 12_000  # of a statement that is edited
 _MAX_SITES = 600
 _MAX_PARALLEL = 6
-# These kinds are many and seldom right, so slow code may never get to them.
-_LATER = {"order": 1, "surplus": 1, "statement": 1, "name": 2, "brackets": 3}
+# Slow code may never get to the later kinds, which are many and seldom right.
+_TURNS = {"assert": -1, "empty_slice": -1, "overflow": -1, "assignment": -1, "copy": -1}
+_TURNS |= {
+    "order": 1,
+    "surplus": 1,
+    "statement": 1,
+    "factor": 1,
+    "name": 2,
+    "step": 2,
+    "brackets": 3,
+}
 
 
 class Trace(NamedTuple):
@@ -88,4 +97,4 @@ def _mends(edits: Iterable[Edit]) -> list[Mend]:
             group.append(edit)
     parallel = (tuple(group) for group in alike.values() if 1 < len(group) <= _MAX_PARALLEL)
     mends = [*((edit,) for edit in distinct), *parallel]
-    return sorted(mends, key=lambda mend: _LATER.get(mend[0].kind, 0))
+    return sorted(mends, key=lambda mend: _TURNS.get(mend[0].kind, 0))

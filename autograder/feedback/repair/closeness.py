@@ -1,5 +1,6 @@
 """Says how near a check's outcome is to a pass, to tell which edits help."""
 
+import contextlib
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -42,6 +43,32 @@ def closeness(outcome: Outcome) -> Closeness:
         right - (len(scores) - len(formed)),
         nearness,
     )
+
+
+def wrong_piece(outcome: Outcome, like: Outcome) -> bytes | None:
+    """Give what `outcome` has in place of the result whose values are wrong in `like`."""
+    ours, theirs = outcome.failure, like.failure
+    if not (ours and theirs and ours.mismatch and theirs.mismatch and ours.step == theirs.step):
+        return None
+    piece = ours.mismatch.got
+    with contextlib.suppress(LookupError, TypeError):
+        for step in theirs.mismatch.found.path:
+            piece = piece[step]
+        if theirs.cause == "value" and (numbers := numeric(piece)) is not None:
+            return numbers.tobytes()
+    return None
+
+
+def spoils(outcome: Outcome, before: Outcome) -> bool:
+    """Say whether a check, or an entry of its result, is wrong that was right `before`."""
+    if outcome.is_clean or before.is_clean:
+        return not outcome.is_clean
+    new, old = (
+        f.mismatch.found if (f := o.failure) and f.mismatch else None for o in (outcome, before)
+    )
+    if not (new and old and new.path == old.path) or new.off is None or old.off is None:
+        return False
+    return new.off.shape == old.off.shape and bool((new.off & ~old.off).any())
 
 
 def _pairs(got: Any, expected: Any) -> Iterator[tuple[Any, Any]]:

@@ -11,7 +11,7 @@ from autograder.worker.program import Program, under_header
 Kind = Literal[
     "operator", "comparison", "assignment", "constant", "name", "function", "sign", "order",
     "brackets", "axis", "transpose", "surplus", "statement", "indent", "return", "factor", "term",
-    "step", "copy", "overflow", "empty_slice",
+    "step", "call", "copy", "assert", "overflow", "empty_slice",
 ]  # fmt: skip
 
 _ATOMS = (ast.Name, ast.Attribute, ast.Call, ast.Subscript, ast.Constant, ast.List)
@@ -93,13 +93,20 @@ class Code:
 
     def names_at(self, node: ast.stmt | ast.expr) -> list[str]:
         """List the variables that are set above a node, nearest first, and the parameters."""
-        found = []
+        found, last, around = [], node.lineno - 1, self.parent[node]
+        while around in self.parent:  # in a loop, a variable that is set further down has a value
+            last = (
+                max(last, around.end_lineno or 0)
+                if isinstance(around, ast.For | ast.While)
+                else last
+            )
+            around = self.parent[around]
         for other in ast.walk(self.function_of(node) or ast.Pass()):
             if isinstance(other, ast.arg):
                 found.append((other.lineno, other.arg))
             elif isinstance(other, ast.Name) and isinstance(other.ctx, ast.Store):
                 is_loop = isinstance(self.parent[other], ast.comprehension)
-                found += [(other.lineno, other.id)] * (other.lineno < node.lineno or is_loop)
+                found += [(other.lineno, other.id)] * (other.lineno <= last or is_loop)
         names = [name for _, name in sorted(found, reverse=True) if name not in ("self", "_")]
         own = [name for name in self.kinds if name.startswith("self.") and "._" not in name]
         return list(dict.fromkeys(names + own * ("self" in dict(map(reversed, found)))))  # type: ignore[arg-type]

@@ -30,6 +30,8 @@ _KINDS: dict[Kind, str] = {
     "factor": "A factor is missing.",
     "term": "A term is missing.",
     "step": "A step is missing.",
+    "call": "This is named, but never called.",
+    "assert": "This `assert` refuses inputs that are allowed.",
     "copy": "An array is changed in place, and it must stay as it was.",
     "overflow": "These values are too large or too small to go into `exp` as they are.",
     "empty_slice": "This slice is empty when its end is 0.",
@@ -125,7 +127,7 @@ def _changed_lines(old: Program, new: Program, kind: Kind, first: int) -> Iterat
     for index, (one, other) in enumerate(zip(old.statements, new.statements, strict=True)):
         pairs = zip(one.source.split("\n"), other.source.split("\n"), strict=False)
         for at, (a, b) in enumerate(pairs):
-            if a != b and (kind != "statement" or at == first - 1):
+            if a != b and (kind not in ("statement", "assert") or at == first - 1):
                 yield index, at
 
 

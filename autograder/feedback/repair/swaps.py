@@ -155,6 +155,11 @@ def _constants(code: Code, node: ast.expr, value: object) -> Iterator[Edit]:
     parent = code.parent[node]
     is_axis = isinstance(parent, ast.keyword) and parent.arg in ("axis", "dim", "axes")
     others: list[object] = []
+    is_setting = (
+        isinstance(parent, ast.Dict) or getattr(getattr(parent, "func", None), "attr", "") == "get"
+    )
+    if is_setting:  # a 0 or a 1 there can switch the faulty code off
+        return
     if isinstance(value, bool):
         others = [not value]
     elif isinstance(value, int):
@@ -216,6 +221,10 @@ def _calls(code: Code, node: ast.Call) -> Iterator[Edit]:
             yield code.splice(node, start, code.end(keyword), kept, kind, str(keyword.arg))
     if inside := _subject(node):
         yield code.replace(node, code.text(inside), "surplus", name, whole=False)
+    if name == "range" and len(node.args) == 2:
+        yield code.splice(
+            node, code.start(node.args[0]), code.start(node.args[1]), "", "constant", "from"
+        )
     if name == "len" and node.args:
         for new in ("size", "shape[-1]"):
             yield code.replace(node, f"{code.atom(node.args[0])}.{new}", "constant", new)
@@ -236,15 +245,9 @@ def _statements(code: Code, node: ast.stmt) -> Iterator[Edit]:
         ) | ast.AugAssign(target, _, value):
             yield from _operator(code, node, target, value, "assignment")
     match node:
-        case (
-            ast.Assert()
-            | ast.AugAssign()
-            | ast.Expr()
-            | ast.Break()
-            | ast.Continue()
-            | ast.Assign()
-            | ast.If()
-        ):
+        case ast.Assert():
+            yield code.replace(node, "pass", "assert", "drop")._replace(likeness="assert")
+        case ast.AugAssign() | ast.Expr() | ast.Break() | ast.Continue() | ast.Assign() | ast.If():
             yield code.replace(node, "pass", "statement", "drop")
     parent = code.parent[node]
     block = getattr(parent, "body", [])

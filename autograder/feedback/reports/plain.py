@@ -14,10 +14,9 @@ def part_text(part: PartResult) -> str:
         heading,
         *map(wording.figure_text, part.figures),
         wording.condition_text(part),
-        *_slips(part) * (not part.diagnosis),
+        *_slips(part),
         part.message,
         part.detail,
-        *_slips(part) * bool(part.diagnosis),
         part.arithmetic,
         *(f"Note: {note}" for note in part.notes),
     ]

@@ -209,9 +209,9 @@ class ClassSummary:
         return list(dict.fromkeys([*reasons, *result.flags, *outdated]))
 
     def _file(self, row: Row, exercise: str, part: PartResult) -> None:
-        if not (id_ := part.diagnosis or part.group):
+        if not (id_ := part.group or part.diagnosis):
             return
-        book = self._mistakes if part.diagnosis else self._groups
+        book = self._groups if part.group else self._mistakes
         key = exercise, part.function, id_
         if key not in book:
             book[key] = Shared(
@@ -224,11 +224,7 @@ class ClassSummary:
         shared = book[key]
         shared.members.append(row)
         wanted = len(shared.members) > 1 or len(book) <= _LONE_SAMPLES
-        if (
-            not part.diagnosis
-            and wanted
-            and (not shared.sample or (part.slips and not shared.repaired))
-        ):
+        if part.group and wanted and (not shared.sample or (part.slips and not shared.repaired)):
             shared.sample, shared.repaired = part.model_dump_json(), bool(part.slips)
 
     def _consider_as_sample(self, result: Result) -> None:

@@ -143,10 +143,8 @@ def slip_texts(part: PartResult) -> list[SlipText]:
 
 def slips_caption(part: PartResult) -> str:
     """Say what the edits come to."""
-    if not (part.slips and part.slips[0].edited):
+    if not (part.slips and part.slips[0].edited) or part.diagnosis:
         return ""
-    if part.diagnosis:
-        return "After this edit, only the mistake in the diagnosis is left."
     several = (
         sum(not slip.alternative for slip in part.slips) + any(s.alternative for s in part.slips)
         > 1
