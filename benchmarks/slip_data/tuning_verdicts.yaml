@@ -1,10 +1,12 @@
 # Model-labelled verdicts on what each answer was told. benchmarks/slips.py gives the rules.
 Autoencoder-1: {mistake rectified_code: true}
+Autoencoder-3: {mistake no_sigmoid: slip 2}
 adversarial_step-3: {mistake model_never_moves: true}
-autoencoder_step-1: {mistake gradients_pile_up: true}
+autoencoder_step-1: {mistake gradients_pile_up: true, condition a step follows an earlier one: true}
 autoencoder_step-4: {mistake gradients_pile_up: false}
 batchnorm_backward-2: {mistake dgamma_from_input: true}
-bpn_train-3: {mistake stopping_error_doubled: true}
+bpn_backward-5: {mistake summed_over_examples: slip 1}
+bpn_train-3: {mistake stopping_error_doubled: true, condition E falls below `tol` during training: true}
 cause_posterior-2: {mistake other_prior_ignored: true}
 cause_posterior-4: {mistake not_normalised: slip 2}
 conv_forward-1: {condition the image is not square: true}
