@@ -55,8 +55,9 @@ quiz:
   rectifiers_shrinkage:
     points: 1
     prompt: >-
-      A chain has one sigmoid unit per layer, and every weight is 2. At most, by what factor is a
-      gradient multiplied on its way back through five such layers? Give four decimals, or a fraction.
+      Each layer of a chain is one sigmoid unit, with a weight of 2 and a bias that may be anything.
+      At most, by what factor is a gradient multiplied on its way back from the fifth layer's output
+      to the first layer's input? Give four decimals, or a fraction.
   rectifiers_dead_unit:
     points: 1
     prompt: >-

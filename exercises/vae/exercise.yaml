@@ -56,8 +56,8 @@ quiz:
     points: 1
     prompt: >-
       One entry of a code is made by `reparameterise` from $\mu = 1$, $\sigma^2 = 9$ and $\epsilon =
-      -2$. The gradient of the reconstruction term with respect to that entry is 2. What is its
-      gradient with respect to that entry's `logvar`?
+      -2$. The gradient of the reconstruction term with respect to that entry is 2. What is the
+      reconstruction term's gradient with respect to that entry's `logvar`?
   vae_kl_value:
     points: 1
     prompt: >-

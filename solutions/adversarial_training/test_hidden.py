@@ -297,7 +297,7 @@ def test_generator_steps_in_a_row(student, reference, rng):
     ],
 )
 def test_rounds(student, reference, rng, rounds, sizes):
-    """The losses and both networks' weights, after one to three rounds."""
+    """The losses and both networks' weights, after the networks have taken turns."""
     generator, discriminator = players(rng)
     data = real_rows(rng, rounds, sizes[0]), *(noise_rows(rng, rounds, n) for n in sizes[1:])
 

@@ -48,8 +48,8 @@ def compare_networks(student, reference, *arguments):
     assert_matches(student.vgg_parameters(*arguments), reference.vgg_parameters(*arguments))
 
 
-def test_the_slides_networks(student, reference):
-    """VGG's networks C and E."""
+def test_real_networks(student, reference):
+    """Two real VGG networks, with 13 and 16 convolutions."""
     for first_blocks, last_blocks in (((3, 3), (3, 3, 1)), ((3, 3), (3, 3, 3, 3))):
         layers = []
         for width in (64, 128, 256, 512, 512):

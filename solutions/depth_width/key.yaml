@@ -24,7 +24,7 @@ depth_width_units:
   answer: 63
   tolerance: 0.001
   wrong:
-    64: Look again at what a single unit adds to the graph.
+    64: That is the number of pieces. How many corners lie between them?
     32: That is the number of teeth. The valleys between them are corners too.
     12: Units in one layer cannot reuse each other's corners, as stacked layers do.
     65: The two ends of the interval do not lie strictly inside it.

@@ -62,7 +62,7 @@ GRAPHS = [
 
 @pytest.mark.parametrize("plan", GRAPHS)
 def test_graph_depth(student, reference, rng, plan):
-    """A small graph, with shortcuts, keys in any order or several outputs."""
+    """The depth of a small graph."""
     letters = sorted(set(plan).union(*plan.values()))
     names = {letter: f"n{at}" for letter, at in zip(letters, rng.permutation(99), strict=False)}
     graph = {names[key]: [names[letter] for letter in reads] for key, reads in plan.items()}
@@ -111,7 +111,7 @@ UNITS = [
 
 @pytest.mark.parametrize("units", UNITS)
 def test_pieces(student, reference, rng, units):
-    """Units whose corners are distinct, close, shared or absent."""
+    """A layer of a few units, with weights of both signs."""
     corner, w, v = rng.permutation(np.array(units, dtype=float)).T
     # Shifting by quarters and scaling by a power of two keep all the arithmetic exact.
     b = np.where(w == 0, corner, -w * (corner + rng.choice([-1.75, -0.25, 0.75, 1.25])))

@@ -262,6 +262,11 @@ def best_last(table, query, k, exclude):
     return reference.nearest_words(table, query, k, exclude)[::-1]
 
 
+@mistake("nearest_words", "You skip the most similar word. Leave out only the words in `exclude`.")
+def best_skipped(table, query, k, exclude):
+    return reference.nearest_words(table, query, k + 1, exclude)[1:]
+
+
 @mistake("nearest_words", "Words in `exclude` are ranked like any others.")
 def none_excluded(table, query, k, exclude):
     return reference.nearest_words(table, query, k, [])

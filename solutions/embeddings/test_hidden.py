@@ -93,14 +93,14 @@ BATCHES = pytest.mark.parametrize(
 
 @BATCHES
 def test_loss(student, reference, rng, ids, large):
-    """The loss for a few pairs and their negatives, with scores up to 1000 in size."""
+    """The loss for a few pairs and their negatives."""
     given = batch(rng, ids, large)
     assert_matches(student.negative_sampling_loss(*given), reference.negative_sampling_loss(*given))
 
 
 @BATCHES
 def test_gradients(student, reference, rng, ids, large):
-    """The gradients for a few pairs and their negatives, with scores up to 1000 in size."""
+    """The gradients for a few pairs and their negatives."""
     given = batch(rng, ids, large)
     assert_matches(
         student.negative_sampling_gradients(*given), reference.negative_sampling_gradients(*given)

@@ -35,7 +35,7 @@ def curvatures(rng, shape):
     ],
 )
 def test_penalty(student, reference, rng, shape):
-    """Weights of both signs, in a vector or a larger array."""
+    """Weights of both signs."""
     w, alpha = weights(rng, shape), rng.uniform(0.1, 0.4)
     assert_matches(student.l1_penalty(w, alpha), reference.l1_penalty(w, alpha))
 

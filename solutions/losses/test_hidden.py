@@ -90,34 +90,34 @@ every_batch = pytest.mark.parametrize(
 
 @pytest.mark.parametrize("make", [*BATCHES, pytest.param(square, marks=pytest.mark.weight(2))])
 def test_softmax(student, reference, rng, make):
-    """The probabilities for a batch, with logits from moderate to 1000 in size."""
+    """The probabilities for a batch of logits."""
     logits, _ = make(rng)
     assert_matches(student.softmax(logits), reference.softmax(logits))
 
 
 @every_batch
 def test_cross_entropy(student, reference, rng, make):
-    """The loss for a batch, with logits from moderate to 1000 in size."""
+    """The loss for a batch of logits."""
     given = make(rng)
     assert_matches(student.softmax_cross_entropy(*given), reference.softmax_cross_entropy(*given))
 
 
 @every_batch
 def test_cross_entropy_gradient(student, reference, rng, make):
-    """The gradient for a batch, with logits from moderate to 1000 in size."""
+    """The gradient for a batch of logits."""
     given = make(rng)
     assert_matches(student.cross_entropy_gradient(*given), reference.cross_entropy_gradient(*given))
 
 
 @every_batch
 def test_squared_error(student, reference, rng, make):
-    """The loss for a batch, with logits from moderate to 1000 in size."""
+    """The loss for a batch of logits."""
     given = make(rng)
     assert_matches(student.softmax_squared_error(*given), reference.softmax_squared_error(*given))
 
 
 @every_batch
 def test_squared_error_gradient(student, reference, rng, make):
-    """The gradient for a batch, with logits from moderate to 1000 in size."""
+    """The gradient for a batch of logits."""
     given = make(rng)
     assert_matches(student.squared_error_gradient(*given), reference.squared_error_gradient(*given))

@@ -37,7 +37,7 @@ any_shape = pytest.mark.parametrize(
 
 @any_shape
 def test_relu(student, reference, rng, shape):
-    """Entries of both signs and one at zero, in a vector or a larger array."""
+    """Entries of both signs and one at zero."""
     z = net_inputs(rng, shape)
     z.flat[1] = 0
     assert_matches(student.relu(z), reference.relu(z))
@@ -45,7 +45,7 @@ def test_relu(student, reference, rng, shape):
 
 @any_shape
 def test_relu_backward(student, reference, rng, shape):
-    """Gradients and inputs of both signs, in a vector or a larger array."""
+    """Gradients and inputs of both signs."""
     dout = np.resize([1, 1, 1, -1, -1], shape) * rng.uniform(0.5, 3.0, shape)
     z = net_inputs(rng, shape)
     assert_matches(student.relu_backward(dout, z), reference.relu_backward(dout, z))
@@ -101,7 +101,7 @@ every_network = pytest.mark.parametrize(
 
 @every_network
 def test_forward(student, reference, rng, rows, sizes, activation):
-    """A batch in a network of one to five layers, with ReLUs or sigmoids."""
+    """A batch in a small network of ReLUs or sigmoids."""
     given = *network(rng, rows, sizes, activation), activation
     assert_matches(student.deep_forward(*given), reference.deep_forward(*given))
 
@@ -116,7 +116,7 @@ def test_forward_of_one_example(student, reference, rng):
 
 @every_network
 def test_backward(student, reference, rng, rows, sizes, activation):
-    """A batch in a network of one to five layers, with ReLUs or sigmoids."""
+    """A batch in a small network of ReLUs or sigmoids."""
     x, weights, biases = network(rng, rows, sizes, activation)
     activations = reference.deep_forward(x, weights, biases, activation)
     given = signed(rng, (rows, sizes[-1])) + 0.3, activations, weights, activation

@@ -86,7 +86,7 @@ def test_content_gradient(student, reference, rng):
     ],
 )
 def test_style(student, reference, rng, shape, target_size):
-    """The loss against a target of the same size, or of another."""
+    """The loss for maps whose style differs from the target's."""
     given = maps(rng, shape), maps(rng, (*shape[:2], *target_size), -2)
     assert_matches(student.style_loss(*given), reference.style_loss(*given))
 
@@ -133,7 +133,7 @@ def test_transfer(student, reference, rng):
     compare_transfer(student, reference, *given, 0, rng.uniform(3, 5), weights(rng, 2))
 
 
-@pytest.mark.situation("a weight is 0")
+@pytest.mark.situation("`content_weight` or a style weight is 0")
 @pytest.mark.weight(0.5)
 def test_content_alone(student, reference, rng):
     """Content at the middle one of three blocks, with no weight on style."""
@@ -141,7 +141,7 @@ def test_content_alone(student, reference, rng):
     compare_transfer(student, reference, *given, 1, rng.uniform(2, 4), [0.0, 0.0, 0.0])
 
 
-@pytest.mark.situation("a weight is 0")
+@pytest.mark.situation("`content_weight` or a style weight is 0")
 @pytest.mark.weight(0.5)
 def test_style_alone(student, reference, rng):
     """No weight on content, and none on the style of the middle block."""

@@ -34,7 +34,7 @@ def hessian(rng, eigenvalues):
     ],
 )
 def test_penalty(student, reference, rng, shape):
-    """Weights of both signs, in a vector or a larger array."""
+    """Weights of both signs."""
     w, alpha = weights(rng, shape), rng.uniform(0.1, 0.4)
     assert_matches(student.l2_penalty(w, alpha), reference.l2_penalty(w, alpha))
 
