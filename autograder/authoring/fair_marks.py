@@ -1,6 +1,5 @@
 """What a course with a `slip_cost` must hold, so that partial marks follow how serious a bug is."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -9,6 +8,10 @@ from autograder.grading.suite import Suite
 from autograder.submission.work import Files
 
 _ZEROS = """
+def _zeros_from(function, *given):
+    args, more = __import__("copy").deepcopy(given)  # so that a training step trains nothing
+    return _zeros(function(*args, **more))
+
 def _zeros(value):
     if isinstance(value, (tuple, list)):
         return type(value)(map(_zeros, value))
@@ -53,16 +56,11 @@ def placeholders(exercise: Exercise) -> Iterator[tuple[str, Files]]:
     for at in range(max(map(len, signatures.values()), default=0)):
         yield f"its argument {at + 1}", files({n: s[at] for n, s in signatures.items() if s[at:]})
     if names and not exercise.is_package:
-        # The reference gives the shapes. Its functions are renamed, so they are no answers.
-        hidden = re.sub(
-            rf"(?<![\w.])({'|'.join(names)})\(",
-            r"_own_\1(",
-            exercise.reference_files["reference.py"],
-        )
-        texts = (
-            f"def {n}(*args, **more):\n    return _zeros(shapes._own_{n}(*args, **more))\n"
-            for n in names
-        )
-        own = "".join(["import shapes\n", _ZEROS, *texts])
-        contents = {"placeholder.py": own.encode(), "shapes.py": hidden.encode()}
-        yield "zeros of the right shape", Files(contents, receipt="")
+        # The reference gives the shapes. It is in a string, where no repair can uncover it.
+        text = exercise.reference_files["reference.py"] + _ZEROS
+        own = f"def _run(call, *given):\n    exec({text!r}, scope := {{'given': given}})\n"
+        own += "    return eval(call, scope)\n"
+        for n in names:
+            own += f"def {n}(*args, **more):\n"
+            own += f"    return _run('_zeros_from({n}, *given)', args, more)\n"
+        yield "zeros of the right shape", Files({"placeholder.py": own.encode()}, receipt="")

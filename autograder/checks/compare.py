@@ -256,7 +256,8 @@ def _array_difference(
         first = [int(at) for at in np.argwhere(off.reshape(wanted.shape))[0]]
         text = f"is wrong in {off.sum()} of its {off.size} entries, first at {first}"
         if off.all():
-            text = f"is wrong in all of its {off.size} entries"
+            every = "both of its" if off.size == 2 else f"all of its {off.size}"
+            text = f"is wrong in {every} entries"
     if numbers.dtype.kind == "f" and not np.isfinite(numbers[off]).all():
         text = "is NaN or infinite" if off.ndim == 0 else f"{text}, and holds NaN or an infinity"
     return Difference("value", path, text, got, expected, off)

@@ -104,19 +104,34 @@ def test_growth_beyond_the_vc_dimension(student, reference, rng):
     compare_bounds(student, reference, (n, vc), (n, n - 1), (n + 20, 1), (n - 5, 2))
 
 
-@pytest.mark.situation("`vc` is at least `n`")
-def test_growth_up_to_the_vc_dimension(student, reference, rng):
-    """As many points as the VC dimension, and fewer."""
+@pytest.mark.situation("`vc` equals `n`")
+@pytest.mark.weight(0.5)
+def test_growth_at_the_vc_dimension(student, reference, rng):
+    """As many points as the VC dimension."""
     n = int(rng.integers(5, 12))
-    compare_bounds(student, reference, (n, n), (n, n + 3))
+    compare_bounds(student, reference, (n, n))
 
 
-@pytest.mark.situation("`n` or `vc` is 0")
-@pytest.mark.weight(0.25)
+@pytest.mark.situation("`vc` is above `n`")
+@pytest.mark.weight(0.5)
+def test_growth_below_the_vc_dimension(student, reference, rng):
+    """Fewer points than the VC dimension."""
+    n = int(rng.integers(5, 12))
+    compare_bounds(student, reference, (n, n + 3), (0, n))
+
+
+@pytest.mark.situation("`n` is 0")
+@pytest.mark.weight(0.125)
+def test_growth_of_no_points(student, reference):
+    """No points."""
+    compare_bounds(student, reference, (0, 0))
+
+
+@pytest.mark.situation("`vc` is 0")
+@pytest.mark.weight(0.125)
 def test_growth_from_zero(student, reference, rng):
-    """No points, a VC dimension of zero, and both."""
-    n = int(rng.integers(5, 12))
-    compare_bounds(student, reference, (n, 0), (0, n), (0, 0))
+    """A VC dimension of zero."""
+    compare_bounds(student, reference, (int(rng.integers(5, 12)), 0))
 
 
 @pytest.mark.situation("the sum is too large for a float to hold exactly")

@@ -106,6 +106,7 @@ def slipped(*replacements):
     ("function", "old", "new"),
     [
         ("describe", "(x - mean)", "(x + mean)"),
+        ("describe", "(x - mean)", "(x[1 : len(x) + 1] - mean)"),
         ("describe", "+ eps)", "- eps)"),
         ("describe", " + eps)", ")"),
         ("describe", "(axis=0) + eps)", "(axis=0)) + eps"),
@@ -218,10 +219,14 @@ def test_verify_holds_the_weights_and_what_a_placeholder_earns(tmp_path):
     root = made(tmp_path)
     situation = 'pytest.mark.situation("`pad` is 0")'
     edit(root / "solutions/ex/test_hidden.py", situation, f"[{situation}, pytest.mark.weight(9)]")
+    zeros = "def test_zeros(student):\n    'Zeros.'\n    x = np.zeros((3, 2))\n"
+    zeros += "    assert_matches(student.describe(x, 1), (x, x[0]))\n\ndef test_total("
+    edit(root / "solutions/ex/test_hidden.py", "def test_total(", zeros)
     said = autograder("verify", "--seeds", 1, cwd=root).stdout
     assert "weighs less than the checks for “`pad` is 0”" in said
     assert "`crop` earns 5 of 10 for returning its argument 1" in said
-    assert "Faults: 2." in said
+    assert "`describe` earns 3.33 of 10 for returning zeros of the right shape" in said
+    assert "Faults: 3." in said
 
 
 def test_a_nan_from_an_underflow_is_not_taken_for_a_known_overflow(tmp_path):

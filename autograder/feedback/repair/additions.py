@@ -51,6 +51,10 @@ def idioms(code: Code, node: ast.stmt | ast.expr, library: str) -> Iterator[Edit
             yield code.replace(value, f"{code.text(value)}()", "call", "call")
         case ast.Slice(_, ast.UnaryOp(ast.USub()) as upper):
             yield code.replace(upper, f"{code.text(upper)} or None", "empty_slice", "none")
+        case ast.Slice(ast.Constant(1), ast.BinOp(stop, ast.Add(), ast.Constant(1)), None):
+            yield code.splice(
+                node, code.start(node), code.end(node), f":{code.text(stop)}", "constant", "shift"
+            )
         case ast.AugAssign(ast.Name(name), operator, value):
             sign = ast.unparse(ast.BinOp(ast.Name("a"), operator, ast.Name("b"))).split()[1]
             yield code.replace(node, f"{name} = {name} {sign} {code.atom(value)}", "copy", "new")
