@@ -74,6 +74,7 @@ def build_wheel(course: Course, assignment: Assignment) -> bytes:
         name: data
         for name, data in engine_files().items()
         if name.startswith(_FOR_STUDENTS) or "/" not in name
+        if "/notebooks/" not in name
     }
     handout = course_files(course, assignment, _public_paths(course, assignment))
     handout |= generated_files(course, assignment)

@@ -21,6 +21,7 @@ COMMANDS = (
     "adopt",
     "release",
     "nbgrader",
+    "import",
     "check",
     "submit",
     "verify",

@@ -5,6 +5,7 @@ from typing import Annotated, cast
 import typer
 
 from autograder.cli.common import CourseOption, console
+from autograder.course.errors import UserError
 from autograder.course.model import Course
 from autograder.feedback.reports.text import printable
 
@@ -40,11 +41,17 @@ def gradescope(
     from autograder.platforms.gradescope.bundle import export_gradescope
     from autograder.platforms.gradescope.layout import Settings, Visibility
 
+    course = Course.find(course_dir)
+    if course.assignment(assignment_id).is_imported:
+        raise UserError(
+            f"`{assignment_id}` is an imported nbgrader assignment, which cannot be graded on "
+            "Gradescope. Grade its submissions with `autograder grade`."
+        )
     visible = cast(Visibility, show_marks.name)
     settings = Settings(
         assignment=assignment_id, marks_visible=visible, memory_mb=memory, minutes=minutes
     )
-    bundle = export_gradescope(Course.find(course_dir), settings, out)
+    bundle = export_gradescope(course, settings, out)
     console.print(f"Wrote {printable(str(bundle.path))}", soft_wrap=True)
     for line in bundle.advice:
         console.print(f"  {line}", soft_wrap=True)

@@ -56,7 +56,7 @@ def command(
         open_uploads(
             submissions,
             out,
-            assignment.id,
+            assignment.nbgrader_name,
             assignment.exercises,
             student or (),
             course.spec.timezone,

@@ -1,11 +1,9 @@
-import importlib.util
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from autograder.cli.common import CourseOption, console
-from autograder.course.errors import UserError
 from autograder.course.model import Course
 from autograder.feedback.reports.text import printable
 
@@ -19,11 +17,9 @@ def command(
     ] = None,
 ) -> None:
     """Make or update an nbgrader course. From there, nbgrader's own commands do the rest."""
-    if importlib.util.find_spec("nbgrader") is None:
-        raise UserError(
-            "nbgrader is not installed. In your clone of dl-autograder, run: "
-            "pip install '.[nbgrader]'"
-        )
+    from autograder.course.notebooks.config import require_nbgrader
+
+    require_nbgrader()
     from autograder.platforms.nbgrader.course_folder import set_up
 
     for line in set_up(Course.find(course_dir), folder, only or ()):

@@ -3,6 +3,7 @@
 import re
 from datetime import datetime
 from functools import cached_property
+from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
@@ -114,10 +115,14 @@ class LatePolicy(Strict):
 
 class AssignmentSpec(Strict):
     title: Text
-    exercises: Names = Field(min_length=1)
+    exercises: Names = []
+    notebooks: Text | None = None  # an nbgrader source folder, from the course's folder
     due: Annotated[datetime, BeforeValidator(_moment)] | None = None  # naive: the course's zone
     count_written: bool | None = None  # default: the course's
     weight: Annotated[float, Field(ge=0, le=10_000), _number("%")] = 1  # in the term's total
+
+    def nbgrader_name(self, id_: str) -> str:
+        return PurePath(self.notebooks).name if self.notebooks else id_
 
 
 class CourseSpec(Strict):
@@ -139,6 +144,17 @@ class CourseSpec(Strict):
     @classmethod
     def _known_zone(cls, name: str) -> str:
         return zone_named(name).key
+
+    @model_validator(mode="after")
+    def _each_is_of_one_kind(self) -> Self:
+        for id_, assignment in self.assignments.items():
+            if assignment.exercises and assignment.notebooks:
+                keys = ("assignments", id_, "notebooks")
+                raise Misplaced(keys, "give this or `exercises`, and not both")
+            if not (assignment.exercises or assignment.notebooks):
+                keys = ("assignments", id_, "exercises")
+                raise Misplaced(keys, "missing. Add it, or `notebooks` for an nbgrader folder")
+        return self
 
     @model_validator(mode="after")
     def _deadlines_exist(self) -> Self:

@@ -75,7 +75,7 @@ class Job:
         return digest_of(repr((upload, self.conditions)), self.content, assignment.spec.title)[:32]
 
     def libraries(self, assignment: Assignment) -> set[str]:
-        return {item.spec.library for item in assignment.exercises if item.id not in self.known}
+        return {item.server for item in assignment.exercises if item.id not in self.known}
 
 
 @dataclass(frozen=True)
@@ -84,14 +84,28 @@ class Graded:
     page: str
     faults: dict[str, str] = field(default_factory=dict)  # by exercise, for the instructor
     samples: dict[str, str] = field(default_factory=dict)  # a group's id, and code that is in it
+    executed: dict[str, bytes] = field(default_factory=dict)  # imported notebooks, by file name
 
 
 def grade_job(judge: "Judge", job: Job) -> Graded:
     """Grade one student. This runs in a judge's process, which alone imports the loader."""
+    assignment = judge.course.assignment(job.conditions.assignment)
+    return (_grade_notebooks if assignment.is_imported else _grade_own)(judge, job, assignment)
+
+
+def _grade_notebooks(judge: "Judge", job: Job, assignment: Assignment) -> Graded:
+    from autograder.grading.notebooks.marking import mark_notebooks
+
+    marked = mark_notebooks(judge.sandbox, assignment, job.files, job.conditions.seed)
+    work = Work({}, (*marked.notes,), (*marked.flags, *flags_of(marked.exercises)))
+    graded = _assemble(job, assignment, marked.exercises, work)
+    return dataclasses.replace(graded, executed=marked.executed)
+
+
+def _grade_own(judge: "Judge", job: Job, assignment: Assignment) -> Graded:
     from autograder.sandbox.budget import Budget
     from autograder.submission.loader import load_work
 
-    assignment = judge.course.assignment(job.conditions.assignment)
     unmarked = [exercise for exercise in assignment.exercises if exercise.id not in job.known]
     work, limit = load_work(job.files, assignment), Budget(assignment.submission_seconds)
     marked = {item.id: item for item in judge.mark(unmarked, work, job.conditions.seed, limit)}

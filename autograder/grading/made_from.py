@@ -52,6 +52,8 @@ def marking_files(exercise: Exercise) -> list[Path]:
 
 
 def suite_digest(exercise: Exercise) -> str:
+    if own := exercise.own_digest:
+        return own
     files = _files_digest(exercise.course_root, marking_files(exercise))
     limits = exercise.limits.model_dump_json(exclude_none=True)
     return digest_of(files, limits, repr((exercise.slip_cost, exercise.show_edits)))[:16]

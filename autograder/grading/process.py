@@ -92,7 +92,7 @@ class JudgeProcess:
                     [serving.fileno()], function=function, scratch=str(scratch), path=import_path
                 )
                 self._endings.callback(server.end, pid)
-            host = servers.get("torch") or servers["numpy"]
+            host = servers.get("torch") or next(iter(servers.values()))
             self.pid = host.fork(descriptors, function=f"{__name__}:forked", libraries=[*servers])
             self._endings.callback(host.end, self.pid)
         return scratch

@@ -22,6 +22,7 @@ from autograder.grading.made_from import seed_digest
 from autograder.grading.snapshot import snapshot
 from autograder.submission.files import read_files
 from autograder.submission.work import Files, Upload
+from autograder.temporary import remove
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,11 @@ class RunReport:
     history: Path | None = None
 
 
+def executed_folder(run: Path, student: str) -> Path:
+    """Give the folder of a student's executed notebooks. They hold the hidden tests."""
+    return run / "executed-notebooks" / student
+
+
 def grade_class(
     course: Course,
     assignment: Assignment,
@@ -64,6 +70,9 @@ def grade_class(
         submissions=str(submissions or ""),
         own_seed=seed_digest(options.seed) if options.seed else "",
     )
+    secrets = [course.root, out.resolve(), *options.secrets, *filter(None, [submissions])]
+    if assignment.spec.notebooks:
+        secrets.append((course.root / Path(assignment.spec.notebooks).expanduser()).resolve())
     folder.claim(assignment.id, private=confinement == "user")
     with folder.locked(options.wait_for_folder), snapshot(course, assignment) as copy:
         info.partial = not (options.whole_class or folder.class_is_cut_short())
@@ -73,7 +82,6 @@ def grade_class(
         if options.scheduler:
             judges = Cluster(options.scheduler, assignment, confinement)
         else:
-            secrets = (course.root, out.resolve(), *options.secrets, *filter(None, [submissions]))
             judges = Engine(copy.root, confinement, secrets, options.jobs)
         run = _Run(course, assignment, Conditions.of(assignment, seed, confinement), folder, judges)
         with in_parallel(run.grade, uploads, judges.capacity, run.stop) as students:
@@ -120,7 +128,7 @@ class _Run:
         try:
             job = self._job(upload, earlier)
             graded = None
-            if not self._is_current(earlier, job):
+            if not (job.known and self._is_current(earlier, job)):
                 graded = self._judges.run(job.libraries(self._assignment), grade_job, job)
         except (CannotConfine, UserError):
             raise
@@ -146,6 +154,8 @@ class _Run:
 
     def _job(self, upload: Upload, earlier: Result | None) -> Job:
         """Make a job, with the marks that this student or one with the same files already has."""
+        if self._assignment.is_imported:
+            return self._notebooks_job(upload, earlier)
         job = Job(
             self._conditions, upload, read_files(upload.paths, collects=self._assignment.collects)
         )
@@ -154,6 +164,16 @@ class _Run:
         for result in filter(None, [earlier, self._folder.result(twin) if twin else None]):
             known |= job.reusable(result)
         return dataclasses.replace(job, known=known)
+
+    def _notebooks_job(self, upload: Upload, earlier: Result | None) -> Job:
+        """Make a job of all the notebooks or of none, since one may read what another wrote."""
+        from autograder.grading.notebooks.handed_in import read_hand_in
+
+        job = Job(self._conditions, upload, read_hand_in(upload.paths, self._assignment))
+        has_notebooks = executed_folder(self._folder.path, upload.student).is_dir()
+        if earlier and has_notebooks and self._is_current(earlier, job):
+            return dataclasses.replace(job, known=job.reusable(earlier))
+        return job
 
     def _is_current(self, earlier: Result | None, job: Job) -> bool:
         return (
@@ -172,6 +192,10 @@ class _Run:
             for fault in dict.fromkeys(graded.faults.values()):
                 fault = fault.replace(str(copy), str(self._course.root))
                 self.report.faults.setdefault(fault, []).append(graded.result.student)
+        if self._assignment.is_imported:
+            remove(executed := executed_folder(self._folder.path, graded.result.student))
+            for name, notebook in graded.executed.items():
+                write_whole(executed / name, notebook)
         self._folder.store(graded.result, graded.page, earlier)
 
     def _note_new_work(self, result: Result, earlier: Result | None) -> None:

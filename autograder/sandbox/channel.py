@@ -1,15 +1,19 @@
 """The judge's end of the channel to a worker. Nothing that arrives is taken on trust."""
 
+import contextlib
+import os
 import signal
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from pathlib import Path
 from typing import Literal
 
 from autograder.sandbox.budget import Budget
 from autograder.worker import protocol, wire
 
 GARBLED = "wrote something other than its result to the grader's channel"
+GRACE_SECONDS = 2  # for interrupted code to stop
 
 
 class WorkerLost(Exception):
@@ -24,9 +28,12 @@ class WorkerLost(Exception):
 
 class Worker(ABC):
     pid: int
+    folder: Path  # where its files are
+    interruptible = False  # code that runs out of time first gets a Ctrl-C, and a moment to reply
 
     def __init__(self) -> None:
         self.alive = True
+        self.interrupted: WorkerLost | None = None  # why the last request was, if it was
         self._exit_code = 0
         self._number = 0
         self._received = bytearray()
@@ -34,6 +41,7 @@ class Worker(ABC):
     def exchange(self, request: bytes, budget: Budget, most: int = wire.RESULT_BYTES) -> bytes:
         """Send a request and return a reply of up to `most` bytes, or end and raise WorkerLost."""
         self._number += 1
+        self.interrupted = None
         unsent = memoryview(
             protocol.FRAME.pack(protocol.MAGIC, self._number, len(request)) + request
         )
@@ -42,10 +50,14 @@ class Worker(ABC):
                 if unsent:
                     unsent = unsent[self._send(unsent) :]
                 wait = budget.next_tick - time.monotonic()
-                if wait <= 0:
-                    self._tick(budget, still_silent=lambda: not self._read(0.0, False))
-                else:
+                if wait > 0:
                     self._read(wait, bool(unsent))
+                elif late := self._tick(budget, still_silent=lambda: not self._read(0.0, False)):
+                    if self.interrupted or not self.interruptible:
+                        raise self.interrupted or late
+                    self.interrupted, budget = late, Budget(GRACE_SECONDS)
+                    with contextlib.suppress(OSError):  # it then ends after the grace
+                        os.kill(self.pid, signal.SIGINT)
             if len(self._received) > length:
                 raise WorkerLost("crashed", GARBLED)
         except BaseException:
@@ -81,16 +93,17 @@ class Worker(ABC):
             raise WorkerLost("crashed", GARBLED)
         return protocol.FRAME.size + int(length)
 
-    def _tick(self, budget: Budget, still_silent: Callable[[], bool]) -> None:
+    def _tick(self, budget: Budget, still_silent: Callable[[], bool]) -> WorkerLost | None:
+        """Charge the time that has passed, and say so if it has run out."""
         budget.tick(self.pid, still_silent)
         self.check_scratch()
         if not budget.spent:
-            return
+            return None
         if budget.asleep > budget.cpu:
             reason = "was asleep or waiting for something until its time ran out"
         else:
             reason = "was still running when its time ran out. Look for a loop that never ends"
-        raise WorkerLost("timeout", reason, slept=budget.asleep > budget.seconds / 10)
+        return WorkerLost("timeout", reason, slept=budget.asleep > budget.seconds / 10)
 
     def _ended(self) -> WorkerLost:
         self.close()

@@ -76,9 +76,12 @@ class ConfinedSandbox:
     ) -> Worker:
         """Fork a worker. One that will hold a reference shares nothing with a student's."""
         scratch = None if holds_secrets else self._scratch
-        if scratch:
+        if scratch and not files.kept:
             scratch.empty()
-        folder = self._shelves[holds_secrets].lay_out(files, scratch.path if scratch else None)
+            if files.writable:
+                scratch.fill(files)
+        linked = NO_FILES if files.writable else files
+        folder = self._shelves[holds_secrets].lay_out(linked, scratch.path if scratch else None)
         ruleset = [self._ruleset(library, scratch)] if self._confinement == "landlock" else []
         ours, theirs = socket.socketpair()
         with theirs:
@@ -88,13 +91,15 @@ class ConfinedSandbox:
                 folder=str(folder),
                 memory_mb=memory_mb,
             )
-        return _ForkedWorker(self._servers[library], pid, ours, scratch)
+        worker = _ForkedWorker(self._servers[library], pid, ours, scratch)
+        worker.folder = folder
+        return worker
 
     def _ruleset(self, library: str, scratch: Scratch | None) -> int:
         key = library, scratch is None
         if key not in self._rulesets:
             torch = [folder / "torch" for folder in landlock.library_folders()]
-            closed = [*self._secrets, *(torch if library != "torch" else ())]
+            closed = [*self._secrets, *(torch if library == "numpy" else ())]
             try:
                 self._rulesets[key] = landlock.ruleset(
                     closed, scratch.path if scratch else None, [self._shelves[scratch is None].path]

@@ -12,6 +12,8 @@ from autograder.temporary import remove
 class WorkerFiles(NamedTuple):
     provided: tuple[tuple[str, Path], ...] = ()  # each one's path in that folder, and its source
     collected: tuple[tuple[str, bytes], ...] = ()
+    writable: bool = False  # the worker gets copies of its own, which it may change
+    kept: bool = False  # it gets the writable folder as the last worker has left it
 
     def copy_to(self, folder: Path) -> None:
         for name, data in self.collected:

@@ -15,7 +15,7 @@ from autograder.sandbox.budget import Budget
 from autograder.sandbox.channel import Worker, WorkerLost
 from autograder.sandbox.files import NO_FILES, WorkerFiles
 from autograder.sandbox.launch import exit_with, launch, take_standard_streams
-from autograder.temporary import remove
+from autograder.temporary import private_folder, remove
 from autograder.worker import protocol
 
 _START_SECONDS = 300
@@ -38,7 +38,7 @@ class PlainWorker(Worker):
             stdout=subprocess.PIPE,
             cwd=Path(self._scratch.name),
         )
-        self.pid = self._process.pid
+        self.pid, self.folder = self._process.pid, Path(self._scratch.name)
         self._chunks: queue.Queue[bytes] = queue.Queue()
         # Windows cannot wait on a pipe with a timeout, so a thread does the reading.
         threading.Thread(target=self._read_all, daemon=True).start()
@@ -97,6 +97,8 @@ class PlainSandbox:
 
     def __init__(self) -> None:
         self._spare: dict[str, PlainWorker] = {}
+        self._writable = contextlib.ExitStack()  # holds the folder that outlives a worker
+        self._folder = Path()
 
     def start(self, library: str) -> None:
         if library not in self._spare:
@@ -112,11 +114,19 @@ class PlainSandbox:
         self.start(library)
         worker = self._spare.pop(library)
         worker.wait_until_ready()
-        worker.give(files)
+        if not files.writable:
+            worker.give(files)
+        else:
+            if not files.kept:
+                self._writable.close()
+                self._folder = self._writable.enter_context(private_folder())
+                files.copy_to(self._folder)
+            worker.folder = self._folder
         self.start(library)
         return worker
 
     def close(self) -> None:
+        self._writable.close()
         while self._spare:
             self._spare.popitem()[1].close()
 

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from autograder.course.errors import GraderFault
+from autograder.sandbox.files import WorkerFiles
 from autograder.temporary import remove
 
 MAX_BYTES = 64_000_000
@@ -18,12 +19,22 @@ class Scratch:
     def __init__(self, path: Path, user: int | None) -> None:
         self.path = path
         self._user = user
+        self._given = 0, 0  # the bytes and entries that `fill` has put here
         self._there_before = set(self._left_elsewhere())
         if user:
             os.chown(path, user, user)
 
+    def fill(self, files: WorkerFiles) -> None:
+        """Put in copies that the worker may change. They do not count against its quota."""
+        files.copy_to(self.path)
+        paths = list(self.path.rglob("*"))
+        self._given = sum(path.lstat().st_size for path in paths), len(paths)
+        if self._user:
+            for path in paths:
+                os.chown(path, self._user, self._user)
+
     def over_quota(self) -> bool:
-        size = entries = 0
+        size, entries = (-given for given in self._given)
         folders = [str(self.path)]
         while folders:
             try:
@@ -43,6 +54,7 @@ class Scratch:
 
     def empty(self) -> None:
         """Remove all that workers have written, so that nothing passes to the next one."""
+        self._given = 0, 0
         for path in {*self.path.iterdir(), *self._left_elsewhere()} - self._there_before:
             remove(path)
             if os.path.lexists(path):

@@ -6,10 +6,12 @@ import socket
 import subprocess
 import threading
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, Self
 
 from autograder.course.errors import CannotConfine, ProcessLost
 from autograder.sandbox.launch import launch
+from autograder.worker.servers import NOTEBOOKS
 
 WAIT_SECONDS = 300
 # A library needs these to load, and to pick the same routines as it does anywhere else.
@@ -31,6 +33,10 @@ class ForkServer:
         ours, theirs = control_pair()
         server = cls(library, ours)
         environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        # A server that imports matplotlib would otherwise list the system's fonts at each start.
+        cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
+        if library.startswith(NOTEBOOKS):
+            environment["MPLCONFIGDIR"] = str(Path(cache, "dl-autograder", "matplotlib"))
         with theirs:
             server._process = launch(
                 "autograder.worker.forkserver:main",

@@ -21,6 +21,7 @@ from typing import Any, NoReturn
 
 from autograder.worker import serve
 from autograder.worker.confine import Jail, ignore_modes_and_times
+from autograder.worker.servers import NOTEBOOKS
 from autograder.worker.warm_up import make_forks_cheap, warm_up
 
 MAX_MESSAGE = 65_536
@@ -119,7 +120,8 @@ def main(control: int, library: str) -> NoReturn:
     def prepare() -> Become:
         gc.disable()  # collecting while a library loads finds nothing, and costs a tenth more
         serve.import_library(library)
-        warm_up(library)
+        if not library.startswith(NOTEBOOKS):
+            warm_up(library)
         make_forks_cheap()
         gc.enable()
         return _become_named

@@ -13,6 +13,7 @@ import numpy as np
 from autograder.worker import protocol, wire
 from autograder.worker.arguments import as_argument
 from autograder.worker.executor import Executor
+from autograder.worker.servers import BEGIN_NOTEBOOK, NOTEBOOKS
 
 MAX_PRINTED = 2_000
 
@@ -43,6 +44,10 @@ def import_library(library: str) -> None:
     if library == "torch":
         for name in ("models", "training_state"):
             importlib.import_module(f"autograder.worker.{name}")
+    elif library.startswith(NOTEBOOKS):
+        from autograder.worker.notebooks.warm_shell import warm_shell
+
+        warm_shell(library.split()[1:])
 
 
 class Server:
@@ -62,9 +67,21 @@ class Server:
             if request == protocol.PRINTED:
                 self._send(protocol.VALUE + wire.encode(self._printed.text, as_argument))
                 continue
+            if request[:1] == BEGIN_NOTEBOOK:
+                self._run_notebook(request)
             if request[:1] == protocol.FIRST_CALL:
                 self._begin_check()
             self._send(self._executor.answer(request))
+
+    def _run_notebook(self, first: bytearray) -> NoReturn:
+        from autograder.worker.notebooks.shell import Shell
+
+        if _NoTorch in sys.meta_path:
+            sys.meta_path.remove(_NoTorch)
+        shell = Shell.instance()
+        self._send(shell.begin(first[1:]))
+        while True:
+            self._send(shell.answer(self._receive()))
 
     def _begin_check(self) -> None:
         """Undo what the last check's code may have set, and seed the generators with no secret."""

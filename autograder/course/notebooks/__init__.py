@@ -1,0 +1,1 @@
+"""An nbgrader source folder as an assignment. No handout holds this package."""

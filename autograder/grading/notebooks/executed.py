@@ -1,0 +1,169 @@
+"""One notebook after it has run: each cell with what it did."""
+
+import base64
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from autograder.course.notebooks.exercise import NotebookExercise
+from autograder.course.result import WrittenAnswer
+from autograder.grading.notebooks.repair import Placed
+from autograder.grading.notebooks.session import Outcome, Session
+from autograder.submission import limits
+from autograder.submission.pictures import shown
+from autograder.worker.notebooks.messages import Output, RunCell
+
+_PICTURE_TYPES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg"}
+
+
+@dataclass(frozen=True)
+class Executed:
+    exercise: NotebookExercise
+    file: str  # the student's
+    cells: Sequence[Placed]
+    outcomes: dict[int, Outcome]  # of the code cells, by their numbers from 1
+
+    def numbered(self, *roles: str) -> Iterator[tuple[int, Placed]]:
+        return ((n, cell) for n, cell in enumerate(self.cells, 1) if cell.role in roles)
+
+    def item(self, cell: Placed) -> str:
+        return self.exercise.items.get(cell.source.grade_id, "") if cell.source else ""
+
+    def hidden_lines(self, number: int) -> set[int]:
+        cell = self.cells[number - 1]
+        return set() if cell.is_own else self.exercise.source.hidden_lines(cell.text)
+
+    def line_in_text(self, number: int, line: int) -> int:
+        """Turn a traceback's line into the cell's. IPython drops a cell's leading blank lines."""
+        text = self.cells[number - 1].text
+        return line + text[: len(text) - len(text.lstrip())].count("\n")
+
+    def frames(self, number: int) -> list[tuple[int, int]]:
+        """List the cells and lines that a cell's error passed through, as far as they exist."""
+        raised = self.outcomes[number].ran.raised
+        known = (frame for frame in (raised.frames if raised else ()) if frame[0] in self.outcomes)
+        return [(at, self.line_in_text(at, line)) for at, line in known]
+
+    def met_hidden_code(self, number: int) -> bool:
+        """Whether a cell's error may have come in hidden lines, or after they had run."""
+        frames, own = self.frames(number), self.hidden_lines(number)
+        is_magic = self.cells[number - 1].text.lstrip().startswith("%%")  # its lines are not told
+        if own and (is_magic or not frames or frames[0][0] != number or frames[0][1] >= min(own)):
+            return True
+        return any(line in self.hidden_lines(at) for at, line in frames)
+
+    def outputs(self, number: int, for_student: bool) -> list[Output]:
+        """Give a cell's outputs. A student gets none that a hidden test may have had a part in."""
+        if number not in self.outcomes:
+            return []
+        outcome = self.outcomes[number]
+        if for_student and (self.hidden_lines(number) or self.met_hidden_code(number)):
+            return []
+        stop = (
+            [Output(kind="error", text=f"The code {outcome.lost.reason}.")] if outcome.lost else []
+        )
+        return outcome.ran.outputs + stop
+
+    def written(self) -> dict[str, WrittenAnswer]:
+        answers = {}
+        for number, cell in self.numbered("written", "task"):
+            question = self.exercise.written[self.item(cell)]
+            numbers = self._answering(number)
+            outputs = [item for at in numbers for item in self.outputs(at, for_student=True)]
+            pasted = (picture for at in numbers for picture in self.cells[at - 1].pictures)
+            lines, addresses = shown([*pasted, *filter(None, map(picture_of, outputs))])
+            text = "\n\n".join(self.cells[at - 1].text.strip() for at in numbers)
+            # A drawn picture is not named in the text, or a regrade could make a mark stale.
+            unshown = [line for line in lines if "is not shown" in line]
+            printed = (o.text.rstrip("\n") for o in outputs if not o.picture)
+            answers[question.item] = WrittenAnswer(
+                max_score=question.points,
+                text=text[: limits.WRITTEN_CHARACTERS],
+                kind=question.answer,
+                pictures=addresses,
+                output="\n".join([*unshown, *printed])[: limits.WRITTEN_CHARACTERS],
+            )
+        return answers
+
+    def _answering(self, number: int) -> list[int]:
+        """Find the cells that answer a question, among those that the student has written in.
+
+        They are its own cell and those added below it. A task has all up to the next task or, if
+        there are none, all in the notebook.
+        """
+        is_task, found = self.cells[number - 1].role == "task", [number]
+        for at, cell in enumerate(self.cells[number:], number + 1):
+            if cell.role == "task" or not (is_task or cell.role == "added"):
+                break
+            found.append(at)
+        changed = [at for at, cell in enumerate(self.cells, 1) if cell.is_changed]
+        return sorted({*found} & {*changed}) or changed * is_task
+
+    def as_file(self) -> bytes:
+        """Write it as a notebook for markers. Each cell also says what its student may see."""
+        cells = [self._cell(number, cell) for number, cell in enumerate(self.cells, 1)]
+        metadata = {
+            "kernelspec": self.exercise.notebook.kernel,
+            "language_info": {"name": "python"},
+            "handed_in_as": self.file,
+        }
+        notebook = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+        return json.dumps(notebook).encode()
+
+    def _cell(self, number: int, cell: Placed) -> dict[str, Any]:
+        source = cell.source
+        own = {
+            "changed": cell.is_changed,
+            "withhold_output": self.outputs(number, True) != self.outputs(number, False),
+            "released": source.released if source and source.is_fixed else None,
+        }
+        metadata = {"autograder": own} | (
+            {"nbgrader": source.labels} if source and source.labels else {}
+        )
+        saved = {"id": f"cell-{number}", "cell_type": cell.kind, "metadata": metadata}
+        if cell.kind == "code":
+            outputs = [_saved(item) for item in self.outputs(number, for_student=False)]
+            return saved | {"source": cell.text, "execution_count": None, "outputs": outputs}
+        attachments = source.attachments if source and not cell.is_changed else {}
+        for at, data in enumerate(cell.pictures if cell.is_changed else ()):
+            attachments[f"picture-{at}"] = _bundle(data)
+        return saved | {"source": cell.text, "attachments": attachments}
+
+
+def execute(
+    session: Session, exercise: NotebookExercise, file: str, cells: Sequence[Placed]
+) -> Executed:
+    session.next_notebook()
+    outcomes = {}
+    for number, cell in enumerate(cells, 1):
+        if cell.kind == "code" and (cell.text.strip() or cell.role == "test"):
+            is_test = cell.role == "test"
+            request = RunCell(number=number, text=cell.text, own=cell.is_own, is_test=is_test)
+            outcomes[number] = session.run(request)
+    return Executed(exercise, file, cells, outcomes)
+
+
+def picture_of(output: Output) -> bytes:
+    try:
+        return base64.b64decode(output.picture)
+    except ValueError:
+        return b""
+
+
+def _bundle(picture: bytes) -> dict[str, str]:
+    """Encode a picture anew, so that a worker's text never stands where a page expects base64."""
+    kinds = (kind for start, kind in _PICTURE_TYPES.items() if picture.startswith(start))
+    return {kind: base64.b64encode(picture).decode() for kind in kinds}
+
+
+def _saved(output: Output) -> dict[str, Any]:
+    if output.kind in ("stdout", "stderr"):
+        return {"output_type": "stream", "name": output.kind, "text": output.text}
+    if output.kind == "error":
+        name, _, value = output.text.rpartition("\n")[2].partition(": ")
+        return {"output_type": "error", "ename": name, "evalue": value, "traceback": [output.text]}
+    data = {"text/plain": output.text} | _bundle(picture_of(output))
+    shown = {"output_type": "display_data", "data": data, "metadata": {}}
+    is_result = {"output_type": "execute_result", "execution_count": None}
+    return shown | is_result if output.kind == "result" else shown

@@ -1,0 +1,131 @@
+"""Reads all that a student handed in, and finds their version of each source notebook."""
+
+import json
+import posixpath
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from autograder.course.errors import GraderFault
+from autograder.course.model import Assignment
+from autograder.course.notebooks.exercise import source_of
+from autograder.course.notebooks.source import SourceFolder, SourceNotebook
+from autograder.submission import files as reading
+from autograder.submission import limits
+from autograder.submission.archive import Refused
+from autograder.submission.documents import Cell, Document, read_document
+from autograder.submission.pictures import pictures_in
+from autograder.submission.work import Files
+
+# Data may take only part of a submission's limits, so that it never crowds out a notebook.
+DATA_BYTES = 64 * limits.MB
+DATA_FILES = 800
+_EXCHANGE_FILES = ("timestamp.txt", "submission_secret.txt")
+
+
+class _Reader(reading._Reader):
+    """Keeps data as well as code, but not the files that the source's own replace."""
+
+    def __init__(self, source: SourceFolder) -> None:
+        super().__init__(open_zips=True, collects=())
+        self._replaced = {tuple(n.split("/")) for n in {*source.files} - {*source.students_own}}
+        self._data_bytes = self._data_files = 0
+
+    def _is_replaced(self, parts: reading.Parts) -> bool:
+        return any(parts[at:] in self._replaced for at in range(len(parts)))
+
+    def _is_code(self, item: reading._File) -> bool:
+        if item.parts[-1] in _EXCHANGE_FILES:
+            return False
+        if super()._is_code(item):
+            return True
+        if self._is_replaced(item.parts):
+            return False
+        if self._data_bytes + item.size > DATA_BYTES or self._data_files >= DATA_FILES:
+            most = f"{DATA_FILES} files and {DATA_BYTES // limits.MB} MB"
+            raise Refused(f"was not read: a submission may hold {most} of its own data")
+        self._data_bytes, self._data_files = self._data_bytes + item.size, self._data_files + 1
+        return True
+
+    def _unzip(self, item: reading._File, depth: int) -> reading.Contents:
+        return {} if self._is_replaced(item.parts) else super()._unzip(item, depth)
+
+
+def read_hand_in(paths: Sequence[Path], assignment: Assignment) -> Files:
+    """Read a submission as `read_files` does, with its data files among the contents."""
+    reader, found = _Reader(source_of(assignment.exercises)), reading.Contents()
+    try:
+        for path in paths:
+            reading._merge(found, reader.read(path), (), reading._clean(path.name))
+    except OSError as error:
+        raise GraderFault(f"{error.filename} could not be read: {error.strerror}.") from error
+    shared = reading.enclosing_folders(found)
+    contents = {"/".join(parts[shared:]): found[parts] for parts in sorted(found)}
+    return Files(contents, reading._receipt(contents), tuple(reader.problems))
+
+
+class Found(NamedTuple):
+    notebooks: dict[str, Document]  # by the source notebook's name
+    problems: list[str]
+
+
+def find_notebooks(files: Files, source: SourceFolder) -> Found:
+    """Take the file of the right name, unless it has no answer and another one has."""
+    documents, problems, cells = [], [], 0
+    for name in sorted(files.contents, key=lambda name: (name.count("/"), name)):
+        data = files.contents[name]
+        is_named = ".ipynb" in name.lower()
+        if (is_named or reading._NOTEBOOK_START.match(data[:1024])) and cells < limits.TOTAL_CELLS:
+            try:
+                documents.append(_with_pictures(read_document(name, data), data))
+                cells += len(documents[-1].cells)
+            except Refused as reason:
+                problems += [f"`{name[-200:]}` {reason}."] * is_named
+    ranked: dict[str, list[tuple[tuple[int, ...], Document]]] = {}
+    for document in documents:
+        fits = {each.name: _fit(document, each) for each in source.notebooks}
+        name = max(fits, key=lambda name: (fits[name].is_named, fits[name].shared))
+        fit = fits[name]
+        if fit.is_named or fit.shared or len(documents) == len(fits) == 1:
+            is_worked_on = fit.changed > 0 and fit.shared > 0
+            rank = is_worked_on, fit.is_named, fit.changed if fit.shared else 0
+            ranked.setdefault(name, []).append((rank, document))
+    best = {name: max(own, key=lambda pair: pair[0])[1] for name, own in ranked.items()}
+    return Found(best, problems[:10])
+
+
+class _Fit(NamedTuple):
+    is_named: bool
+    shared: int  # cells that have an id or the text of one in the source
+    changed: int  # cells with a text that was not handed out
+
+
+def _fit(document: Document, notebook: SourceNotebook) -> _Fit:
+    texts = {cell.released.strip() for cell in notebook.cells} - {""}
+    ids = {cell.grade_id for cell in notebook.cells} - {""}
+    own = [(cell.text.strip(), not ids.isdisjoint(cell.ids)) for cell in document.cells]
+    return _Fit(
+        is_named=posixpath.basename(document.file) == f"{notebook.name}.ipynb",
+        shared=sum(has_id or text in texts for text, has_id in own),
+        changed=sum(bool(text) and text not in texts for text, _ in own),
+    )
+
+
+def _with_pictures(document: Document, data: bytes) -> Document:
+    """Add the pictures that were pasted into Markdown cells."""
+    if b'"attachments"' not in data and b"](data:image/" not in data:
+        return document
+    try:
+        saved = json.loads(data.decode("utf-8-sig", "replace"), strict=False, parse_int=len)[
+            "cells"
+        ]
+        pairs = list(zip(document.cells, saved, strict=True))
+    except (ValueError, LookupError, TypeError):
+        return document
+
+    def pictured(cell: Cell, whole: object) -> Cell:
+        if cell.kind != "markdown" or not isinstance(whole, dict) or cell.pictures:
+            return cell
+        return cell._replace(pictures=pictures_in(whole, cell.text)[1])
+
+    return document._replace(cells=tuple(pictured(*pair) for pair in pairs))
