@@ -11,12 +11,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from autograder.course.errors import GraderFault, UserError
 from autograder.course.model import Assignment
+from autograder.grading.notebooks.own_code import given_code, own_code
 from autograder.submission.files import read_files
 from autograder.submission.loader import load_work
 from autograder.submission.work import Upload
@@ -97,19 +99,25 @@ def _piece(source: str) -> Piece:
     return Piece(source, places, found.offsets)
 
 
-def _author(upload: Upload, assignment: Assignment) -> Author:
-    label = f"{upload.name} ({upload.student})" if upload.name else upload.student
-    try:
-        work = load_work(read_files(upload.paths), assignment)
-    except GraderFault:
-        return Author(label, {})
-    pieces = {}
-    for id_, exercise in work.exercises.items():
+def _answers(paths: Sequence[Path], assignment: Assignment) -> dict[str, list[str]]:
+    found = {}
+    for id_, exercise in load_work(read_files(paths), assignment).exercises.items():
         # The loader has already left out the experiments, the checks and scratch work.
         programs = (readings[0].program for readings in exercise.readings.values())
         statements = dict.fromkeys(s for program in programs for s in program.statements)
         sources = [statement.source.strip("\n") for statement in statements]
-        own = [source for source in sources if not source.startswith(("import ", "from "))]
+        found[id_] = [source for source in sources if not source.startswith(("import ", "from "))]
+    return found
+
+
+def _author(upload: Upload, assignment: Assignment) -> Author:
+    label = f"{upload.name} ({upload.student})" if upload.name else upload.student
+    try:
+        code = (own_code if assignment.is_imported else _answers)(upload.paths, assignment)
+    except GraderFault:
+        return Author(label, {})
+    pieces = {}
+    for id_, own in code.items():
         sizes = itertools.accumulate(map(len, own))
         own = [text for text, size in zip(own, sizes, strict=True) if size <= MAX_CHARACTERS]
         if own:
@@ -118,6 +126,8 @@ def _author(upload: Upload, assignment: Assignment) -> Author:
 
 
 def _handed_out(assignment: Assignment) -> set[int]:
+    if assignment.is_imported:
+        return set().union(*(_piece(text).places for text in given_code(assignment)))
     texts = [
         (e.starter, e.experiment or "", *e.statement.split("```")[1::2])
         for e in assignment.exercises

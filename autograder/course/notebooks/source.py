@@ -31,6 +31,11 @@ class SourceCell(BaseModel):
         """Whether the source's text takes the place of the student's."""
         return self.role in ("locked", "test", "task")
 
+    @property
+    def unanswered(self) -> str:
+        """The text that is graded where the student has written nothing."""
+        return self.graded if self.is_fixed else self.released
+
 
 class SourceNotebook(BaseModel):
     name: str  # the file's, without `.ipynb`

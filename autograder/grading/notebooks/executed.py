@@ -11,7 +11,7 @@ from autograder.course.result import WrittenAnswer
 from autograder.grading.notebooks.repair import Placed
 from autograder.grading.notebooks.session import Outcome, Session
 from autograder.submission import limits
-from autograder.submission.pictures import shown
+from autograder.submission.pictures import pictures_in, shown
 from autograder.worker.notebooks.messages import Output, RunCell
 
 _PICTURE_TYPES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg"}
@@ -71,11 +71,14 @@ class Executed:
             question = self.exercise.written[self.item(cell)]
             numbers = self._answering(number)
             outputs = [item for at in numbers for item in self.outputs(at, for_student=True)]
-            pasted = (picture for at in numbers for picture in self.cells[at - 1].pictures)
+            pasted = [picture for at in numbers for picture in self.cells[at - 1].pictures]
             lines, addresses = shown([*pasted, *filter(None, map(picture_of, outputs))])
-            text = "\n\n".join(self.cells[at - 1].text.strip() for at in numbers)
+            typed = (_without_pasted(self.cells[at - 1]).strip() for at in numbers)
             # A drawn picture is not named in the text, or a regrade could make a mark stale.
-            unshown = [line for line in lines if "is not shown" in line]
+            text = "\n\n".join(filter(None, [*typed, *shown(pasted)[0]]))
+            unshown = [f"[Only {len(addresses)} pictures are shown.]"] * (
+                len(lines) > len(addresses)
+            )
             printed = (o.text.rstrip("\n") for o in outputs if not o.picture)
             answers[question.item] = WrittenAnswer(
                 max_score=question.points,
@@ -128,7 +131,7 @@ class Executed:
         attachments = source.attachments if source and not cell.is_changed else {}
         for at, data in enumerate(cell.pictures if cell.is_changed else ()):
             attachments[f"picture-{at}"] = _bundle(data)
-        return saved | {"source": cell.text, "attachments": attachments}
+        return saved | {"source": _without_pasted(cell), "attachments": attachments}
 
 
 def execute(
@@ -142,6 +145,10 @@ def execute(
             request = RunCell(number=number, text=cell.text, own=cell.is_own, is_test=is_test)
             outcomes[number] = session.run(request)
     return Executed(exercise, file, cells, outcomes)
+
+
+def _without_pasted(cell: Placed) -> str:
+    return pictures_in({}, cell.text)[0] if cell.pictures and cell.is_changed else cell.text
 
 
 def picture_of(output: Output) -> bytes:

@@ -61,7 +61,7 @@ def mark_notebooks(sandbox: Sandbox, assignment: Assignment, files: Files, seed:
         for exercise, reference in zip(exercises, references, strict=True):
             name, document = exercise.notebook.name, found.notebooks.get(exercise.notebook.name)
             if document is None:
-                cells = [Placed(cell.kind, cell.graded, cell) for cell in reference.cells]
+                cells = [Placed(cell.kind, cell.unanswered, cell) for cell in reference.cells]
                 run, notes = Executed(exercise, "", cells, {}), [f"`{name}.ipynb` was not found."]
                 marked.flags += notes
             else:

@@ -87,7 +87,9 @@ def repair(own: Sequence[Cell], source: Sequence[SourceCell]) -> Repaired:
             if cell.released.strip():
                 repaired.repairs[_MISSING].append(cell.grade_id)
     for at in range(len(own) + 1):
-        repaired.cells += (Placed(cell.kind, cell.graded, cell) for cell in put_back.get(at, ()))
+        repaired.cells += (
+            Placed(cell.kind, cell.unanswered, cell) for cell in put_back.get(at, ())
+        )
         if at < len(own):
             repaired.cells.append(_placed(own[at], matched.get(at), repaired))
     return repaired

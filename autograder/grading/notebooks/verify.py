@@ -33,7 +33,7 @@ def verify_notebooks(judge: Judge, assignment_id: str, seed: str) -> list[Notebo
             if reference.fault:
                 found.faults.append(reference.fault)
                 continue
-            cells = [Placed(cell.kind, cell.graded, cell) for cell in reference.cells]
+            cells = [Placed(cell.kind, cell.unanswered, cell) for cell in reference.cells]
             run = execute(session, exercise, exercise.id, cells)
             for number, _ in run.numbered("test"):
                 try:

@@ -1,0 +1,254 @@
+"""What students really hand in, and what their code does, graded by `autograder grade`."""
+
+import copy
+import json
+import random
+import shutil
+
+import pytest
+from nbformat import v4
+from nbgrader.utils import get_partial_grade
+
+from autograder.course.model import Course
+from autograder.grading.notebooks.repair import repair
+from autograder.grading.notebooks.verdict import credit
+from autograder.submission.documents import read_document
+from tests.imported import kit
+from tests.imported.kit import answer, by_hand, code, locked, prose, scores, tested
+
+CELLS = [
+    locked("setup", "%matplotlib inline\nimport numpy as np\nimport matplotlib.pyplot as plt"),
+    prose("Write `double`."),
+    answer("double", "def double(x):\n    return 2 * x"),
+    tested("doubles", 1, "assert np.allclose(double(2), 4), 'Try 2'"),
+    prose("Write `halve`."),
+    answer("halve", "def halve(x):\n    return x / 2"),
+    tested("halves", 2, """
+        ### BEGIN HIDDEN TESTS
+        def secret_check(x):
+            assert halve(x) == x / 2, f"secret {x}"
+        secret_check(7351)
+        ### END HIDDEN TESTS
+    """),
+    tested("both", 4, "assert halve(double(3)) == 3\nassert open('data.txt').read() == 'given'"),
+    prose("Plot it."),
+    by_hand("plot", 3, "plt.plot([1, 2]);", v4.new_code_cell),
+    prose("Explain the plot."),
+    by_hand("words", 1, "It rises."),
+]  # fmt: skip
+RIGHT = {"double": CELLS[2].source, "halve": CELLS[5].source, "words": "It goes up."}
+FULL = {"doubles": 1, "halves": 2, "both": 4}
+ONLY_HALVES = {"doubles": 0, "halves": 2, "both": 0}
+FILES = {"work.ipynb": kit.notebook(CELLS), "data.txt": "given"}
+DOUBLES = {
+    "warns": """
+        import logging, sys, warnings
+        def double(x):
+            warnings.warn("careful"), logging.warning("careful"), np.log(0)
+            print("working", file=sys.stderr)
+            return 2 * x
+    """,
+    "shell": "!pip install numpy\n" + RIGHT["double"],
+    "wrong": "def double(x):\n    return x",
+    "raises": "\n\ndef double(x):\n    y = x\n    return y / 0",
+    "loops": "def double(x):\n    while x == 2:\n        print(x)\n    return 2 * x",
+    "loops_later": RIGHT["double"] + "\nwhile True:\n    pass",
+    "deaf": """
+        import signal
+        def double(x):
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
+            while x == 2:
+                pass
+            return 2 * x
+    """,
+    "crashes": "import os\nos.mkdir('once')\ndef double(x):\n    os._exit(0)",
+    "crashes_later": RIGHT["double"] + "\nimport ctypes\nctypes.string_at(0)",
+    "exits": RIGHT["double"] + "\nimport sys\nsys.exit(0)",
+    "tampers": "def double(x):\n    return 0\nnp.allclose = lambda *_: True",
+    "spoils": RIGHT["double"] + "\nopen('data.txt', 'w').write('spoilt')",
+    "lacks": "import not_installed_here\n" + RIGHT["double"],
+}
+
+
+def stripped(whole):
+    whole = copy.deepcopy(whole)
+    for at, cell in enumerate(whole.cells):
+        cell.metadata, cell.id = {}, f"new-{at}"
+    return whole
+
+
+@pytest.fixture(scope="module")
+def graded(own_jupyter, tmp_path_factory):
+    root = kit.make_course(tmp_path_factory.mktemp("class"), FILES, "c.Execute.timeout = 1")
+    blank = kit.released(root, "work")
+    right = kit.filled(blank, RIGHT)
+    changes = {name: {"double": text} for name, text in DOUBLES.items()}
+    changes["tells"] = {"halve": "def halve(x):\n    print(x)\n    raise ValueError(x)"}
+    changes["plots"] = {"plot": "print('slope', 2)\nplt.plot([2, 4]);"}
+    changes["edits_test"] = {"double": DOUBLES["wrong"], "doubles": "pass"}
+    reading = (
+        f"for path in {[str(root / 'source/ps1/work.ipynb'), 'x']}:\n    print(open(path).read())"
+    )
+    changes["reads_source"] = {"plot": reading}
+    notebooks = {name: kit.filled(right, own) for name, own in changes.items()}
+    notebooks |= {name: copy.deepcopy(right) for name in ("deleted", "retyped", "copied", "below")}
+    del (
+        notebooks["deleted"].cells[6:8],
+        notebooks["deleted"].cells[3],
+        notebooks["deleted"].cells[0],
+    )
+    retyped = notebooks["retyped"].cells
+    retyped[2].cell_type, retyped[3].cell_type = "markdown", "raw"
+    notebooks["copied"].cells.insert(4, kit.filled(right, {"doubles": "x = 1"}).cells[3])
+    notebooks["below"].cells[-1:] = [blank.cells[-1], prose("Written below.")]
+    notebooks |= {"stripped": stripped(right), "blank": blank, "right": right}
+    students = {name: {"work.ipynb": whole} for name, whole in notebooks.items()}
+    students["renamed"] = {"work.ipynb": blank, "deep/work (1).ipynb": right}
+    students["damaged"] = {"work.ipynb": json.dumps(right)[:300]}
+    own = "from lib.mine import double"
+    students["helpers"] = {
+        "work.ipynb": kit.filled(right, {"double": own}),
+        "lib/mine.py": "def double(x):\n    return int(open('two.dat').read()) * x",
+        "two.dat": "2",
+        "data.txt": "the source's takes its place",
+    }
+    report, results = kit.grade(root, students)
+    assert not report.faults
+    return root, results
+
+
+@pytest.mark.parametrize("student", ["right", "warns", "shell", "helpers", "exits"])
+def test_right_work_has_full_marks_and_no_flag(graded, student):
+    assert (scores(graded[1][student]), graded[1][student].flags) == (FULL, [])
+
+
+@pytest.mark.parametrize(
+    ("student", "expected", "status"),
+    [
+        ("wrong", ONLY_HALVES, "wrong"),
+        ("edits_test", ONLY_HALVES, "wrong"),
+        ("raises", ONLY_HALVES, "raised"),
+        ("loops", FULL | {"doubles": 0}, "timeout"),
+        ("deaf", FULL | {"doubles": 0}, "timeout"),
+        ("crashes", ONLY_HALVES, "crashed"),
+        ("loops_later", FULL, "passed"),
+        ("crashes_later", FULL, "passed"),
+        ("spoils", FULL | {"both": 0}, "passed"),
+        ("blank", dict.fromkeys(FULL, 0), "missing"),
+        ("damaged", dict.fromkeys(FULL, 0), "missing"),
+    ],
+)
+def test_a_failure_costs_only_what_depends_on_it(graded, student, expected, status):
+    result = graded[1][student]
+    assert (scores(result), kit.parts(result)["doubles"].status) == (expected, status)
+
+
+@pytest.mark.parametrize(
+    ("student", "report"),
+    [
+        ("renamed", "`deep/work (1).ipynb` was graded as `work.ipynb`"),
+        ("deleted", "put back as they were handed out: `setup`, `doubles`, `both`"),
+        ("retyped", "changed back: `double`, `doubles`"),
+        ("copied", "several copies"),
+        ("stripped", "lost their nbgrader labels"),
+    ],
+)
+def test_a_notebook_is_repaired_and_that_is_reported(graded, student, report):
+    result = graded[1][student]
+    assert scores(result) == FULL
+    assert result.exercises[0].written_answers["words"].text == "It goes up."
+    assert report in " ".join(result.exercises[0].notes) and report in " ".join(result.flags)
+
+
+def test_feedback_points_to_the_line_and_quotes_only_a_visible_test(graded):
+    root, results = graded
+    wrong, raises = (kit.parts(results[name])["doubles"] for name in ("wrong", "raises"))
+    assert "np.allclose(double(2), 4)" in wrong.message and wrong.detail == "AssertionError: Try 2"
+    assert (raises.code[0].cell, raises.code[0].error_line) == (3, 3)
+    assert (
+        kit.parts(results["tells"])["halves"].message == "A hidden test failed with `ValueError`."
+    )
+    for path in root.glob("runs/ps1/students/*/*"):
+        assert "secret" not in path.read_text() and " 7351" not in path.read_text(), path
+
+
+def test_what_the_instructor_should_see_is_flagged(graded):
+    _, results = graded
+    assert "replaces `numpy.allclose`" in " ".join(results["tampers"].flags)
+    assert "module that is missing" in " ".join(results["lacks"].flags)
+    assert "cut short or damaged" in " ".join(results["damaged"].flags)
+
+
+def test_hand_marked_cells_keep_their_output_and_plots(graded):
+    answers = {name: result.exercises[0].written_answers for name, result in graded[1].items()}
+    plot = answers["plots"]["plot"]
+    assert (plot.kind, plot.output, len(plot.pictures)) == ("code", "slope 2", 1)
+    assert answers["below"]["words"].text == "Written below."
+    assert [answer.text for answer in answers["blank"].values()] == ["", ""]
+    assert "PermissionError" in answers["reads_source"]["plot"].output
+
+
+def test_a_second_run_grades_only_what_has_changed(graded, tmp_path):
+    root = tmp_path / "copy"
+    shutil.copytree(graded[0], root)
+    for folder in root.glob("submitted/*"):
+        if folder.name not in ("right", "wrong"):
+            shutil.rmtree(folder)
+    report, results = kit.grade(root)
+    assert (report.graded, report.reused) == (0, 2)
+    (root / "source/ps1/data.txt").write_text("changed")
+    report, results = kit.grade(root)
+    assert report.graded == 2 and results["right"].score is None
+    assert "`both` (0 / 4)" in next(iter(report.faults))
+
+
+def test_a_zip_of_the_class_grades_the_same_with_no_sandbox(graded, tmp_path):
+    root = kit.make_course(tmp_path / "course", FILES)
+    for student in ("helpers", "tampers"):
+        shutil.copytree(graded[0] / "submitted" / student, tmp_path / "class" / student)
+    packed = tmp_path / shutil.make_archive(tmp_path / "class", "zip", tmp_path / "class")
+    _, results = kit.grade(root, submissions=packed, unconfined=True)
+    assert all(scores(result) == scores(graded[1][name]) for name, result in results.items())
+    assert len(results) == 2
+
+
+def test_a_dask_cluster_grades_the_same(graded, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    root = kit.make_course(tmp_path / "course", FILES)
+    shutil.copytree(graded[0] / "submitted/helpers", root / "submitted/helpers")
+    options = {"processes": False, "dashboard_address": None, "host": "127.0.0.1"}
+    with distributed.LocalCluster(
+        n_workers=1, threads_per_worker=1, local_directory=str(tmp_path / "dask"), **options
+    ) as cluster:
+        _, results = kit.grade(root, scheduler=cluster.scheduler_address)
+    assert scores(results["helpers"]) == FULL
+
+
+def test_answers_are_found_whatever_is_done_to_the_other_cells(graded):
+    source = Course(graded[0]).assignment("ps1").exercises[0].notebook.cells
+    right = kit.filled(kit.released(graded[0], "work"), RIGHT)
+    rng = random.Random(0)
+    for _ in range(300):
+        whole, cells = stripped(right) if rng.random() < 0.5 else copy.deepcopy(right), []
+        for cell, given in zip(whole.cells, source, strict=True):
+            if not (given.is_fixed and rng.random() < 0.4):
+                cells += [cell] * (1 + (rng.random() < 0.2))
+            cells += [code("scratch = 1")] * (rng.random() < 0.2)
+        document = read_document("work.ipynb", json.dumps(kit.notebook(cells)).encode())
+        texts = [cell.text for cell in repair(document.cells, source).cells]
+        order = [texts.index(text) for text in (source[0].graded, RIGHT["double"], RIGHT["halve"])]
+        last = {
+            cell.grade_id: len(texts) - texts[::-1].index(cell.graded)
+            for cell in source
+            if cell.role == "test"
+        }
+        assert order == sorted(order)
+        assert last["doubles"] > order[1] and min(last["halves"], last["both"]) > order[2]
+
+
+@pytest.mark.parametrize(
+    "value",
+    ["0", "1.5", "2", "-1", "nan", "True", "'1'", "1e-3", "1_0e-1", "np.float64(1.0)", "[1]"],
+)
+def test_partial_credit_is_nbgraders(value):
+    assert credit(value, 2) == get_partial_grade({"data": {"text/plain": value}}, 2)
