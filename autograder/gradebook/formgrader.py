@@ -1,7 +1,6 @@
 """Reads what people entered in nbgrader's formgrader."""
 
 import contextlib
-import dataclasses
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import UTC
@@ -12,7 +11,13 @@ from typing import TYPE_CHECKING
 from autograder.course.errors import UserError
 from autograder.course.model import Assignment, Course
 from autograder.gradebook.entered import Entered, HandMark
-from autograder.gradebook.nbgrader_course import RESUBMITTED, RUNS, find_gradebook, id_in_run
+from autograder.gradebook.nbgrader_course import (
+    RESUBMITTED,
+    RUNS,
+    find_gradebook,
+    id_in_run,
+    item_of,
+)
 from autograder.grading.folder import RunFolder
 
 if TYPE_CHECKING:
@@ -42,7 +47,7 @@ def _compared(mark: HandMark, autograded: Path, run: Path) -> HandMark:
     """Note if `run` holds other work than nbgrader graded, and so than the marker saw."""
     seen, now = (RunFolder(path).result(id_in_run(mark.student)) for path in (autograded, run))
     if seen and now and seen.receipt != now.receipt and mark.points is not None:
-        return dataclasses.replace(mark, for_earlier_work=True)
+        return mark._replace(for_earlier_work=True)
     return mark
 
 
@@ -110,27 +115,29 @@ def read_gradebook(db: "Session", assignment: Assignment, autograded: Path) -> E
     by_hand = or_(api.Grade.manual_score.is_not(None), api.Grade.extra_credit != 0)
     marks: dict[str, dict[str, HandMark]] = defaultdict(dict)  # by student, then by cell
     no_automatic_score = set()
+    parts = {part for exercise in assignment.exercises for part in exercise.points}
     for grade in db.scalars(select(api.Grade).where(by_hand, api.Grade.notebook_id.in_(students))):
-        student = students[grade.notebook_id]
+        student, cell = students[grade.notebook_id], item_of(grade.name, parts)
         reopened = grade.needs_manual_grade and grade.manual_score is not None
-        marks[student][grade.name] = HandMark(
+        marks[student][cell] = HandMark(
             student,
-            grade.name,
+            cell,
             place,
             grade.manual_score,
             extra=grade.extra_credit or 0,
             for_earlier_work=reopened and (autograded / RESUBMITTED / grade.id).exists(),
         )
         if grade.auto_score is None and grade.manual_score is not None:
-            no_automatic_score.add((student, grade.name))
+            no_automatic_score.add((student, cell))
     said = (api.Comment.manual_comment != "", api.Comment.notebook_id.in_(students))
     for comment in db.scalars(select(api.Comment).where(*said)):
-        student, cell = students[comment.notebook_id], comment.name
+        student, cell = students[comment.notebook_id], item_of(comment.name, parts)
         mark = marks[student].get(cell) or HandMark(student, cell, place)
-        marks[student][cell] = dataclasses.replace(mark, comment=comment.manual_comment)
+        marks[student][cell] = mark._replace(comment=comment.manual_comment)
     for student, own in sorted(marks.items()):
         for exercise in assignment.exercises:
-            if all((student, part) in no_automatic_score for part in exercise.points):
+            withheld = all((student, part) in no_automatic_score for part in exercise.points)
+            if exercise.points and withheld:
                 own |= _as_one_mark(exercise.id, [own[part] for part in exercise.points])
         entered.marks += [own[cell] for cell in sorted(own)]
     return entered
@@ -138,7 +145,7 @@ def read_gradebook(db: "Session", assignment: Assignment, autograded: Path) -> E
 
 def _as_one_mark(exercise: str, parts: list[HandMark]) -> dict[str, HandMark]:
     """Add up the manual scores of a withheld exercise, whose result has no parts to override."""
-    marks = {p.item: dataclasses.replace(p, points=None, for_earlier_work=False) for p in parts}
+    marks = {p.item: p._replace(points=None, for_earlier_work=False) for p in parts}
     whole = marks.get(exercise) or HandMark(parts[0].student, exercise, parts[0].place)
     points, earlier = sum(p.points or 0 for p in parts), any(p.for_earlier_work for p in parts)
-    return marks | {exercise: dataclasses.replace(whole, points=points, for_earlier_work=earlier)}
+    return marks | {exercise: whole._replace(points=points, for_earlier_work=earlier)}
