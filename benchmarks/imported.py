@@ -112,9 +112,8 @@ def compare(work: Path, kind: str, size: int, stock_size: int) -> None:
     _run(stock, generate, f"{autograde} --student s0")  # this brings the libraries into memory
     whole, start_up = _run(stock, f"{autograde} --force"), _run(stock, autograde)
     wall, cpu = (whole.wall - start_up.wall) / stock_size, (whole.cpu - start_up.cpu) / stock_size
-    print(
-        f"| {kind} | stock nbgrader | {stock_size} | {wall:.3f} | {cpu:.3f} | {whole.peak_mb:.0f} | | |"
-    )
+    figures = f"{wall:.3f} | {cpu:.3f} | {whole.peak_mb:.0f}"
+    print(f"| {kind} | stock nbgrader | {stock_size} | {figures} | | |")
     expected = _gradebook_scores(stock)
     _run(ours, generate, "autograder import nbgrader . --course .", "autograder nbgrader .")
     for command, read in (
@@ -140,7 +139,7 @@ def main() -> None:
     options = parser.parse_args()
     work = options.work or Path(tempfile.mkdtemp(prefix="imported-"))
     print(
-        "| Notebooks | Graded by | Students | Wall s each | CPU s each | Peak MB | Times faster | Target |"
+        "| Notebooks | Graded by | Students | Wall, s | CPU, s | Peak MB | Times faster | Target |"
     )
     print("|---" * 8 + "|")
     for kind in options.kinds:

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from autograder.course.errors import UserError
 from autograder.course.model import Assignment, Course
+from autograder.course.notebooks.exercise import as_notebooks
 from autograder.gradebook.entered import Entered, HandMark
 from autograder.gradebook.nbgrader_course import (
     RESUBMITTED,
@@ -91,12 +92,27 @@ def engine_for(db_url: str) -> "Engine":
         raise UserError(f"nbgrader's `db_url` needs a driver: {error}. Install it.") from None
 
 
+def cell_items(assignment: Assignment) -> Callable[[str, str], str]:
+    """Make the function that names the item of a notebook's cell in the gradebook."""
+    parts = {part for exercise in assignment.exercises for part in exercise.points}
+    if not assignment.is_imported:
+        return lambda _, cell: item_of(cell, parts)
+    items = {exercise.id: exercise.items for exercise in as_notebooks(assignment.exercises)}
+    taken = {*parts, *assignment.written, *items}
+
+    def item(notebook: str, cell: str) -> str:
+        # A cell with no points may have a comment, and the name of another notebook's item.
+        return items.get(notebook, {}).get(cell) or f"{notebook}." * (cell in taken) + cell
+
+    return item
+
+
 def read_gradebook(db: "Session", assignment: Assignment, autograded: Path) -> Entered:
     """Read an open gradebook. `autograded` is the run that `nbgrader autograde` writes."""
     from nbgrader import api
     from sqlalchemy import or_, select
 
-    if (row := db.scalar(select(api.Assignment).filter_by(name=assignment.id))) is None:
+    if (row := db.scalar(select(api.Assignment).filter_by(name=assignment.nbgrader_name))) is None:
         return Entered()
     url = db.get_bind().engine.url
     server = "" if url.get_backend_name() == "sqlite" else f"{url.get_backend_name()} database "
@@ -115,9 +131,10 @@ def read_gradebook(db: "Session", assignment: Assignment, autograded: Path) -> E
     by_hand = or_(api.Grade.manual_score.is_not(None), api.Grade.extra_credit != 0)
     marks: dict[str, dict[str, HandMark]] = defaultdict(dict)  # by student, then by cell
     no_automatic_score = set()
-    parts = {part for exercise in assignment.exercises for part in exercise.points}
+    names = {nb.id: nb.name for each in row.submissions for nb in each.notebooks}
+    item = cell_items(assignment)
     for grade in db.scalars(select(api.Grade).where(by_hand, api.Grade.notebook_id.in_(students))):
-        student, cell = students[grade.notebook_id], item_of(grade.name, parts)
+        student, cell = students[grade.notebook_id], item(names[grade.notebook_id], grade.name)
         reopened = grade.needs_manual_grade and grade.manual_score is not None
         marks[student][cell] = HandMark(
             student,
@@ -131,7 +148,10 @@ def read_gradebook(db: "Session", assignment: Assignment, autograded: Path) -> E
             no_automatic_score.add((student, cell))
     said = (api.Comment.manual_comment != "", api.Comment.notebook_id.in_(students))
     for comment in db.scalars(select(api.Comment).where(*said)):
-        student, cell = students[comment.notebook_id], item_of(comment.name, parts)
+        student, cell = (
+            students[comment.notebook_id],
+            item(names[comment.notebook_id], comment.name),
+        )
         mark = marks[student].get(cell) or HandMark(student, cell, place)
         marks[student][cell] = mark._replace(comment=comment.manual_comment)
     for student, own in sorted(marks.items()):

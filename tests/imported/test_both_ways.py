@@ -34,32 +34,50 @@ python3:
     default: [{test: "{{snippet}}", fail: "{{snippet}} is wrong"}]
 """
 FIRST = [
-    locked("setup", "import os\nfrom given import SCALE\nrows = open('data/rows.txt').read().split()"),
-    answer("total", "def total(xs):\n    ### BEGIN SOLUTION\n    return sum(xs)\n    ### END SOLUTION"),
-    tested("1st", 2, """
+    locked(
+        "setup", "import os\nfrom given import SCALE\nrows = open('data/rows.txt').read().split()"
+    ),
+    answer(
+        "total", "def total(xs):\n    ### BEGIN SOLUTION\n    return sum(xs)\n    ### END SOLUTION"
+    ),
+    tested(
+        "1st",
+        2,
+        """
         assert total([1, 2]) == 3
         ### START SECRET
         print("secret output")
         assert total([-7351]) == -7351, "secret message"
         ### STOP SECRET
-    """),
+    """,
+    ),
     tested("shares", 3, "sum(total([n] * n) == n * n for n in (1, 2, 3))"),
     tested("silenced", 1, "total([0]) == 0 or 1 / 0\n0.5;"),
-    tested("magic", 1, "%time found = total(map(int, rows)) * SCALE\nassert found == 60\ndel found"),
+    tested(
+        "magic", 1, "%time found = total(map(int, rows)) * SCALE\nassert found == 60\ndel found"
+    ),
     tested("stderr", 1, "import sys\nif total([3, 4]) != 7:\n    print('No', file=sys.stderr)"),
     tested("state", 1, "assert 'found' not in dir() and os.environ['NBGRADER_EXECUTION']"),
     code("open('made.txt', 'w').write(str(total([5, 6])))"),
     prose("Why is the order of no account?"),
     by_hand("why", 2, "Model answer: addition commutes."),
-    task("style", 1, "Write clearly.\n=== BEGIN MARK SCHEME ===\nsecret scheme\n=== END MARK SCHEME ==="),
-]  # fmt: skip
+    task(
+        "style",
+        1,
+        "Write clearly.\n=== BEGIN MARK SCHEME ===\nsecret scheme\n=== END MARK SCHEME ===",
+    ),
+]
 SECOND = [
     answer("twice", "def twice(x):\n    return 2 * x"),
-    tested("1st", 1, "### AUTOTEST twice(4)\n### START SECRET\n### AUTOTEST twice(-7351)\n### STOP SECRET"),
+    tested(
+        "1st",
+        1,
+        "### AUTOTEST twice(4)\n### START SECRET\n### AUTOTEST twice(-7351)\n### STOP SECRET",
+    ),
     tested("files", 1, "import mine\nassert open('made.txt').read() == '11' == mine.ELEVEN"),
     prose("Print a table."),
     by_hand("why", 1, "print(twice(1))", v4.new_code_cell),
-]  # fmt: skip
+]
 ANSWERS = {
     "right": {
         "total": "def total(xs):\n    return sum(xs)",

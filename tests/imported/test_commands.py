@@ -21,7 +21,8 @@ def root(tmp_path):
 @pytest.mark.parametrize(
     "listed",
     [
-        "assignments:\n    old:  # mine\n        title: Old\n        exercises:\n        - a\n\n# last\ntimezone: UTC\n",
+        "assignments:\n    old:  # mine\n      title: Old\n      exercises:\n      - a\n"
+        "\n# last\ntimezone: UTC\n",
         "assignments:\r\n  old: {title: Old, exercises: [a]}  # mine",
         "Assignments: {old: {title: Old, exercises: [a]}}  # mine\n",
     ],

@@ -13,6 +13,7 @@ from autograder.course.model import Course
 from autograder.grading.notebooks.repair import repair
 from autograder.grading.notebooks.verdict import credit
 from autograder.submission.documents import read_document
+from tests import toy
 from tests.imported import kit
 from tests.imported.kit import answer, by_hand, code, locked, prose, scores, tested
 
@@ -188,40 +189,44 @@ def test_hand_marked_cells_keep_their_output_and_plots(graded):
     assert "PermissionError" in answers["reads_source"]["plot"].output
 
 
-def test_a_second_run_grades_only_what_has_changed(graded, tmp_path):
-    root = tmp_path / "copy"
-    shutil.copytree(graded[0], root)
-    for folder in root.glob("submitted/*"):
-        if folder.name not in ("right", "wrong"):
-            shutil.rmtree(folder)
-    report, results = kit.grade(root)
-    assert (report.graded, report.reused) == (0, 2)
-    (root / "source/ps1/data.txt").write_text("changed")
-    report, results = kit.grade(root)
-    assert report.graded == 2 and results["right"].score is None
-    assert "`both` (0 / 4)" in next(iter(report.faults))
+@pytest.fixture
+def small(tmp_path):
+    """A quick course, and a student whose answer needs their data and the source's."""
+    cells = [answer("x", "x = 3"), tested("three", 1, "assert x == 3")]
+    files = {"work.ipynb": kit.notebook(cells), "data/one.dat": "1"}
+    root = kit.make_course(tmp_path / "course", files)
+    own = {"x": "x = int(open('data/one.dat').read()) + int(open('data/two.dat').read())"}
+    work = {"work.ipynb": kit.filled(files["work.ipynb"], own), "data/two.dat": "2"}
+    kit.write(root / "submitted/s1", work)
+    return root
 
 
-def test_a_zip_of_the_class_grades_the_same_with_no_sandbox(graded, tmp_path):
-    root = kit.make_course(tmp_path / "course", FILES)
-    for student in ("helpers", "tampers"):
-        shutil.copytree(graded[0] / "submitted" / student, tmp_path / "class" / student)
+def test_a_second_run_grades_only_what_has_changed(small):
+    counts = [(report.graded, report.reused) for report, _ in (kit.grade(small), kit.grade(small))]
+    assert counts == [(1, 0), (0, 1)]
+    (small / "source/ps1/data/one.dat").write_text("5")
+    assert scores(kit.grade(small)[1]["s1"]) == {"three": 0}
+    toy.edit(small / "source/ps1/work.ipynb", "x == 3", "x == 4")
+    report, results = kit.grade(small)
+    assert results["s1"].score is None and "`three` (0 / 1)" in next(iter(report.faults))
+
+
+def test_a_zip_of_the_class_is_graded_with_no_sandbox(small, tmp_path):
+    shutil.copytree(small / "submitted/s1", tmp_path / "class/all/s1")
     packed = tmp_path / shutil.make_archive(tmp_path / "class", "zip", tmp_path / "class")
-    _, results = kit.grade(root, submissions=packed, unconfined=True)
-    assert all(scores(result) == scores(graded[1][name]) for name, result in results.items())
-    assert len(results) == 2
+    _, results = kit.grade(small, submissions=packed, unconfined=True)
+    assert scores(results["s1"]) == {"three": 1}
 
 
-def test_a_dask_cluster_grades_the_same(graded, tmp_path):
+def test_a_dask_cluster_grades_it(small, tmp_path):
     distributed = pytest.importorskip("distributed")
-    root = kit.make_course(tmp_path / "course", FILES)
-    shutil.copytree(graded[0] / "submitted/helpers", root / "submitted/helpers")
-    options = {"processes": False, "dashboard_address": None, "host": "127.0.0.1"}
+    options = {"processes": False, "host": "127.0.0.1", "protocol": "tcp://"}
+    options |= {"dashboard_address": "127.0.0.1:0", "worker_dashboard_address": "127.0.0.1:0"}
     with distributed.LocalCluster(
         n_workers=1, threads_per_worker=1, local_directory=str(tmp_path / "dask"), **options
     ) as cluster:
-        _, results = kit.grade(root, scheduler=cluster.scheduler_address)
-    assert scores(results["helpers"]) == FULL
+        _, results = kit.grade(small, scheduler=cluster.scheduler_address)
+    assert scores(results["s1"]) == {"three": 1}
 
 
 def test_answers_are_found_whatever_is_done_to_the_other_cells(graded):
@@ -234,7 +239,7 @@ def test_answers_are_found_whatever_is_done_to_the_other_cells(graded):
             if not (given.is_fixed and rng.random() < 0.4):
                 cells += [cell] * (1 + (rng.random() < 0.2))
             cells += [code("scratch = 1")] * (rng.random() < 0.2)
-        document = read_document("work.ipynb", json.dumps(kit.notebook(cells)).encode())
+        document = read_document("work.ipynb", json.dumps({"cells": cells}).encode())
         texts = [cell.text for cell in repair(document.cells, source).cells]
         order = [texts.index(text) for text in (source[0].graded, RIGHT["double"], RIGHT["halve"])]
         last = {

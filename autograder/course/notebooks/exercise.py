@@ -11,13 +11,11 @@ from pathlib import Path
 from autograder.course.errors import UserError
 from autograder.course.exercise import Exercise, WrittenQuestion
 from autograder.course.notebooks.source import SourceFolder, SourceNotebook
-from autograder.course.schema import AnswerKind, CourseSpec, ExerciseSpec, plain_key
+from autograder.course.schema import AnswerKind, CourseSpec, ExerciseSpec
 
 MEMORY_MB = 2048  # unless course.yaml sets `memory_mb`
 
 _MARKED = ("test", "written", "task")
-# In `marks/`, these words name a mark for the whole assignment.
-_RESERVED = ("total", "final", "extra", "late", "viva")
 # These start no thread and open no device when they are imported, so a fork keeps them sound.
 _FORKABLE = "numpy scipy pandas matplotlib mpl_toolkits seaborn sklearn sympy networkx PIL torch"
 _IMPORT = re.compile(r"(?m)^[ \t]*(?:from +([\w.]+) +import +([\w, ]*)|import +([\w., ]+))")
@@ -117,18 +115,17 @@ def notebook_exercises(root: Path, course: CourseSpec, id_: str) -> tuple[Notebo
         own["memory_mb"] = MEMORY_MB
     # Hand marks name a notebook or a cell, so each name must be the only one in the assignment.
     cells = [c.grade_id for each in source.notebooks for c in each.cells if c.role in _MARKED]
-    taken = Counter(map(plain_key, (*_RESERVED, *cells, *(n.name for n in source.notebooks))))
+    taken = Counter((*cells, *(each.name for each in source.notebooks)))
     return tuple(
         NotebookExercise(
-            id=f"{each.name}.ipynb" if plain_key(each.name) in _RESERVED else each.name,
+            id=each.name,
             spec=ExerciseSpec.model_construct(title=each.name),
             limits=course.limits.model_copy(update=own),
             course_root=root,
             source=source,
             notebook=each,
             items={
-                cell.grade_id: f"{each.name}." * (taken[plain_key(cell.grade_id)] > 1)
-                + cell.grade_id
+                cell.grade_id: f"{each.name}." * (taken[cell.grade_id] > 1) + cell.grade_id
                 for cell in each.cells
                 if cell.role in _MARKED
             },

@@ -4,9 +4,10 @@ import base64
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from autograder.course.notebooks.exercise import NotebookExercise
+from autograder.course.notebooks.source import SourceCell
 from autograder.course.result import WrittenAnswer
 from autograder.grading.notebooks.repair import Placed
 from autograder.grading.notebooks.session import Outcome, Session
@@ -23,6 +24,11 @@ class Executed:
     file: str  # the student's
     cells: Sequence[Placed]
     outcomes: dict[int, Outcome]  # of the code cells, by their numbers from 1
+
+    @classmethod
+    def blank(cls, exercise: NotebookExercise, cells: Sequence[SourceCell]) -> Self:
+        """Stand for a notebook that was not handed in, or could not be run."""
+        return cls(exercise, "", [Placed(c.kind, c.unanswered, c) for c in cells], {})
 
     def numbered(self, *roles: str) -> Iterator[tuple[int, Placed]]:
         return ((n, cell) for n, cell in enumerate(self.cells, 1) if cell.role in roles)

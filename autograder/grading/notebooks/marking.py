@@ -14,7 +14,7 @@ from autograder.feedback.reports.wording import some_of
 from autograder.grading.notebooks.executed import Executed, execute
 from autograder.grading.notebooks.handed_in import find_notebooks
 from autograder.grading.notebooks.reference import Reference, open_session, run_source
-from autograder.grading.notebooks.repair import Placed, repair
+from autograder.grading.notebooks.repair import repair
 from autograder.grading.notebooks.verdict import verdict
 from autograder.sandbox.budget import Budget
 from autograder.sandbox.sandbox import Sandbox
@@ -61,8 +61,8 @@ def mark_notebooks(sandbox: Sandbox, assignment: Assignment, files: Files, seed:
         for exercise, reference in zip(exercises, references, strict=True):
             name, document = exercise.notebook.name, found.notebooks.get(exercise.notebook.name)
             if document is None:
-                cells = [Placed(cell.kind, cell.unanswered, cell) for cell in reference.cells]
-                run, notes = Executed(exercise, "", cells, {}), [f"`{name}.ipynb` was not found."]
+                run = Executed.blank(exercise, reference.cells)
+                notes = [f"`{name}.ipynb` was not found."]
                 marked.flags += notes
             else:
                 repaired = repair(document.cells, reference.cells)

@@ -14,6 +14,7 @@ from nbgrader.preprocessors import ClearSolutions
 from autograder.authoring.handout import support_files
 from autograder.course.errors import UserError
 from autograder.course.model import Assignment, Course
+from autograder.course.notebooks.exercise import source_of
 from autograder.disk import write_whole
 from autograder.gradebook.nbgrader_course import CONFIG_FILE, read_config
 from autograder.platforms.nbgrader.config_file import config_text
@@ -47,14 +48,23 @@ def set_up(course: Course, folder: Path, only: Sequence[str]) -> list[str]:
             raise UserError(f"{folder} is inside the course's {own}/. Give another folder.")
     if folder.exists() and not folder.is_dir():
         raise UserError(f"{folder} is a file. Give a folder.")
-    assignments = [course.assignment(id_) for id_ in dict.fromkeys(only or course.spec.assignments)]
+    chosen = [course.assignment(id_) for id_ in dict.fromkeys(only or course.spec.assignments)]
+    assignments = [assignment for assignment in chosen if not assignment.is_imported]
     folder.mkdir(parents=True, exist_ok=True)
     config = read_config(folder)
-    courses = DlAutograder.of(config).courses | {a.id: str(course.root) for a in assignments}
-    text = config_text(folder, config, courses)
     told = []
     with contextlib.chdir(folder):
         coursedir = CourseDirectory(config=config)
+        imported = [each for each in chosen if each.is_imported and _is_here(each, coursedir)]
+        for each in chosen:
+            if each in imported:
+                told.append(f"{each.nbgrader_name}: `nbgrader autograde` now uses the sandbox.")
+            elif each.is_imported:
+                told.append(
+                    f"{each.id}: left out, since its source is not in this nbgrader course."
+                )
+        listed = {each.nbgrader_name: str(course.root) for each in (*assignments, *imported)}
+        text = config_text(folder, config, DlAutograder.of(config).courses | listed)
         stubs = ClearSolutions(config=config)
         sources = [_plan(course, assignment, coursedir, stubs) for assignment in assignments]
         with open_gradebook(coursedir) as gradebook:
@@ -69,6 +79,11 @@ def set_up(course: Course, folder: Path, only: Sequence[str]) -> list[str]:
                     gradebook, course, source.assignment, coursedir, config, required=False
                 ).warnings
     return [*told, f"Run nbgrader's commands in {folder}"]
+
+
+def _is_here(imported: Assignment, coursedir: CourseDirectory) -> bool:
+    here = Path(coursedir.format_path(coursedir.source_directory, ".", imported.nbgrader_name))
+    return here.resolve() == source_of(imported.exercises).folder.resolve()
 
 
 def _plan(

@@ -1,12 +1,15 @@
 """Puts the final marks on nbgrader's feedback page, and gets that page to its student."""
 
+import json
 import re
-import shutil
 from pathlib import Path
 
 from nbformat import NotebookNode
 from nbgrader import utils
 
+from autograder.course.model import Assignment
+from autograder.course.notebooks.exercise import as_notebooks
+from autograder.disk import write_whole
 from autograder.gradebook.final import MarkedPerson
 from autograder.gradebook.nbgrader_course import item_of
 from autograder.platforms.nbgrader.final_marks import automatic_points, points_by_hand
@@ -16,10 +19,28 @@ from autograder.platforms.nbgrader.headings import (
     result_heading_html,
     without_marks,
 )
+from autograder.platforms.nbgrader.imported_pages import hide_secrets, show_verdicts
 from autograder.platforms.nbgrader.source import name_of
 
 _CELL_LIST = re.compile(r'<div id="toc">.*?</div>', re.DOTALL)
 _MAX_COPIES = 20
+
+
+def prepare_page(
+    notebook: NotebookNode, name: str, assignment: Assignment, marked: MarkedPerson | None
+) -> bool:
+    """Make a notebook in `autograded/` fit for its student. Say whether it shows the final mark."""
+    if not assignment.is_imported:
+        if marked:
+            show_final_marks(notebook, marked)
+        return marked is not None
+    hide_secrets(notebook)
+    items = {each.id: each.items for each in as_notebooks(assignment.exercises)}
+    # What stock nbgrader has graded, before the assignment was imported, stays as it is.
+    if not (marked and marked.result and name in items and "autograder" in notebook.metadata):
+        return False
+    show_verdicts(notebook, name, items[name], marked)
+    return True
 
 
 def show_final_marks(notebook: NotebookNode, marked: MarkedPerson) -> None:
@@ -56,14 +77,20 @@ def without_cell_list(page: str) -> str:
     return _CELL_LIST.sub("", page, count=1)
 
 
-def copy_for_fetching(page: Path, submitted: Path) -> bool:
+def copy_for_fetching(page: Path, submitted: Path, autograded: Path) -> bool:
     """Copy a page to the name of each submitted notebook, and return whether there is one.
 
-    `fetch_feedback` looks for a page under those names, and under no other.
+    `fetch_feedback` looks for a page under those names, and under no other. An imported
+    assignment has a page for each notebook, which goes to the one that was graded for it.
     """
     notebooks = sorted(submitted.glob("[!.]*.ipynb"))[:_MAX_COPIES]
-    for copy in (page.with_name(f"{notebook.stem}.html") for notebook in notebooks):
-        if not (copy.exists() and copy.samefile(page)):
-            copy.unlink(missing_ok=True)
-            shutil.copy(page, copy)
+    graded = {
+        json.loads(path.read_bytes())["metadata"].get("handed_in_as"): path.stem
+        for path in autograded.glob("*.ipynb")
+    }
+    for notebook in notebooks:
+        own = page.with_name(f"{graded.get(notebook.name, page.stem)}.html")
+        copy = page.with_name(f"{notebook.stem}.html")
+        if own.exists() and notebook.stem not in graded.values():
+            write_whole(copy, own.read_bytes(), own.stat().st_mode)
     return bool(notebooks)

@@ -23,9 +23,9 @@ from autograder.feedback.reports.text import one_line
 from autograder.gradebook import notices
 from autograder.gradebook.entered import FINAL, LATE, TOTAL
 from autograder.gradebook.final import Line, MarkedPerson, number
-from autograder.gradebook.formgrader import read_gradebook
+from autograder.gradebook.formgrader import cell_items, read_gradebook
 from autograder.gradebook.graded_run import GradedRun
-from autograder.gradebook.nbgrader_course import id_in_run, item_of
+from autograder.gradebook.nbgrader_course import id_in_run
 from autograder.gradebook.people import Directory, Person
 from autograder.gradebook.policy import due_time
 from autograder.gradebook.slip_days import final_marks
@@ -33,7 +33,7 @@ from autograder.grading.folder import RunFolder
 from autograder.platforms.nbgrader.gradebook import (
     NO_RESPONSE,
     full_name,
-    our_notebook,
+    our_notebooks,
     submitted_notebook,
 )
 from autograder.platforms.nbgrader.settings import run_folder
@@ -66,13 +66,16 @@ def update_final_marks(
     `required`. Otherwise it is a warning, so that one student can be graded before the others.
     """
     marks, warnings = {}, _copy_due_date(gradebook, course, assignment)
-    if (notebook := our_notebook(gradebook, assignment.id)) and notebook.num_submissions:
+    notebooks = our_notebooks(gradebook, assignment)
+    folder = RunFolder(run_folder(coursedir, assignment.id))
+    # An imported assignment that only stock nbgrader has graded keeps the marks that it has.
+    is_ours = not assignment.is_imported or bool(folder.students())
+    if is_ours and any(notebook.num_submissions for notebook in notebooks):
         try:
-            folder = RunFolder(run_folder(coursedir, assignment.id))
             if not folder.students():
                 raise UserError(f"{folder.path} has no results. Run `nbgrader autograde` again.")
             with folder.locked(wait=True):
-                work = _Update(gradebook, notebook, course, assignment, folder)
+                work = _Update(gradebook, notebooks, course, assignment, folder)
                 marks = work.store(config)
             warnings += filter(None, [work.run.notices.text(without=_ROUTINE)])
         except UserError as error:
@@ -83,7 +86,7 @@ def update_final_marks(
 
 
 def _copy_due_date(gradebook: api.Gradebook, course: Course, assignment: Assignment) -> list[str]:
-    row = gradebook.find_assignment(assignment.id)
+    row = gradebook.find_assignment(assignment.nbgrader_name)
     before = row.duedate and row.duedate.replace(tzinfo=UTC)
     if due := due_time(course, assignment):
         row.duedate = due.astimezone(UTC).replace(tzinfo=None)
@@ -123,51 +126,63 @@ class _Update:
     def __init__(
         self,
         gradebook: api.Gradebook,
-        notebook: api.Notebook,
+        notebooks: list[api.Notebook],
         course: Course,
         assignment: Assignment,
         folder: RunFolder,
     ) -> None:
-        self._gradebook, self._db, self._notebook = gradebook, gradebook.db, notebook
-        parts = {part for exercise in assignment.exercises for part in exercise.points}
-        self._points = {item_of(n, parts): p for n, p in cell_points(course, assignment).items()}
+        self._gradebook, self._db, self._notebooks = gradebook, gradebook.db, notebooks
+        item = cell_items(assignment)
         self._written = set(assignment.written)
         self._cells = {
-            c.id: item_of(c.name, parts) for c in (*notebook.grade_cells, *notebook.task_cells)
+            c.id: item(nb.name, c.name)
+            for nb in notebooks
+            for c in (*nb.grade_cells, *nb.task_cells)
         }
+        self._answers = {
+            c.id: item(nb.name, c.name)
+            for nb in notebooks
+            for c in (*nb.solution_cells, *nb.task_cells)
+        }
+        self._points = {item("", name): p for name, p in cell_points(course, assignment).items()}
+        if assignment.is_imported:
+            self._points = {name: p for e in assignment.exercises for name, p in e.points.items()}
+            self._points |= {name: q.points for name, q in assignment.written.items()}
         entered = read_gradebook(self._db, assignment, folder.path)
         from_header = set(self._cells.values()) - self._points.keys()
         entered.marks = [mark for mark in entered.marks if mark.item not in from_header]
         self.run = GradedRun(folder, course.root, entered)
-        if (due := notebook.assignment.duedate) and not (course.spec.late or assignment.spec.due):
+        if (due := notebooks[0].assignment.duedate) and not (
+            course.spec.late or assignment.spec.due
+        ):
             self.run.deadlines = self.run.deadlines._replace(due=due.replace(tzinfo=UTC))
 
     def store(self, config: Config) -> dict[str, MarkedPerson]:
         everyone, results = self._by_student(), self.run.results
-        submitted = {each.assignment.student_id: each for each in self._notebook.submissions}
+        submitted: dict[str, list[api.SubmittedNotebook]] = defaultdict(list)
+        for row in (row for notebook in self._notebooks for row in notebook.submissions):
+            submitted[row.assignment.student_id].append(row)
         graded = {s: everyone[s] for s in submitted if id_in_run(s) in results}
-        self._store_cells({submitted[student].id: marked for student, marked in graded.items()})
+        self._store_cells({row.id: marked for s, marked in graded.items() for row in submitted[s]})
         totals = self._sums(self._cells)
         header = self._sums([id_ for id_, name in self._cells.items() if name not in self._points])
         plugin = AssignLatePenalties(config=config).plugin_class(config=config)
         for student, marked in graded.items():
-            _add_header_cells(marked, header.get(submitted[student].id, 0))
+            _add_header_cells(marked, sum(header.get(row.id, 0) for row in submitted[student]))
             if not self.run.course.spec.late:
                 _apply_plugin(marked, student, plugin)
         for student, marked in everyone.items():
-            notebook, mark = submitted.get(student), marked.final.mark
-            if mark is not None and (notebook or id_in_run(student) not in results):
+            rows, mark = submitted[student], marked.final.mark
+            if mark is not None and (rows or id_in_run(student) not in results):
                 # A mark for someone who handed in nothing needs an empty submission to hold it.
-                notebook = notebook or submitted_notebook(self._db, self._notebook, student)
-                notebook.late_submission_penalty = (
-                    round(totals.get(notebook.id, 0) - mark, 6) or None
-                )
-            elif notebook and notebook.id not in totals:  # such a mark has been removed
-                self._db.delete(notebook)
-                self._db.delete(notebook.assignment)
-            elif notebook and student not in graded:
+                rows = rows or [submitted_notebook(self._db, self._notebooks[0], student)]
+                _store_penalty({row: totals.get(row.id, 0) for row in rows}, mark)
+            elif rows and not any(row.id in totals for row in rows):  # such a mark has been removed
+                for row in (*rows, rows[0].assignment):
+                    self._db.delete(row)
+            elif rows and student not in graded:
                 self.run.notices.add(_NO_RESULT, one_line(student))
-                if all(grade.auto_score is None for grade in notebook.grades):
+                if all(grade.auto_score is None for row in rows for grade in row.grades):
                     graded[student] = marked  # it was never graded, which is not a zero
         self._db.commit()
         return graded
@@ -193,10 +208,10 @@ class _Update:
     def _store_cells(self, graded: dict[str, MarkedPerson]) -> None:
         """Give each of our cells its mark from `marks/`, or else its automatic score again."""
         grade, comment = api.Grade, api.Comment
-        answers = select(comment.notebook_id, api.BaseCell.name).join(comment.cell)
-        blank = set(
-            map(tuple, self._db.execute(answers.where(comment.auto_comment == NO_RESPONSE)))
+        answers = select(comment.notebook_id, comment.cell_id).where(
+            comment.auto_comment == NO_RESPONSE, comment.cell_id.in_(self._answers)
         )
+        blank = {(row.notebook_id, self._answers[row.cell_id]) for row in self._db.execute(answers)}
         formgrader = {mark.place for mark in self.run.formgrader.marks}
         scores: dict[str, dict[str, float | None]] = defaultdict(dict)  # by notebook, then by cell
         for id_, marked in graded.items():
@@ -223,6 +238,17 @@ class _Update:
         sums = select(api.Grade.notebook_id, func.sum(api.Grade.score))
         query = sums.where(api.Grade.cell_id.in_(cells)).group_by(api.Grade.notebook_id)
         return dict(self._db.execute(query).all())
+
+
+def _store_penalty(totals: dict[api.SubmittedNotebook, float], mark: float) -> None:
+    """Share what separates a student's scores from their mark among their notebooks, by score."""
+    whole = sum(totals.values())
+    left = whole - mark
+    *others, largest = sorted(totals, key=totals.__getitem__)
+    for row in others:
+        row.late_submission_penalty = round((whole - mark) * totals[row] / (whole or 1), 6) or None
+        left -= row.late_submission_penalty or 0
+    largest.late_submission_penalty = round(left, 6) or None
 
 
 def _add_header_cells(marked: MarkedPerson, points: float) -> None:

@@ -1,7 +1,7 @@
 """Reads and writes nbgrader's gradebook, a whole submission at a time.
 
-Each of our assignments has one notebook, named after it. Nothing here changes a manual score,
-extra credit or a marker's comment.
+Each of our own assignments has one notebook, named after it, and an imported one has its source's.
+Nothing here changes a manual score, extra credit or a marker's comment.
 """
 
 import contextlib
@@ -20,6 +20,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session
 
 from autograder.course.errors import UserError
+from autograder.course.model import Assignment
 from autograder.disk import write_whole
 from autograder.gradebook.formgrader import engine_for
 from autograder.gradebook.nbgrader_course import RESUBMITTED
@@ -54,6 +55,21 @@ def our_notebook(gradebook: api.Gradebook, assignment: str) -> api.Notebook | No
         return gradebook.find_notebook(assignment, assignment)
     except api.MissingEntry:
         return None
+
+
+def notebook_names(assignment: Assignment) -> list[str]:
+    return [each.id for each in assignment.exercises] if assignment.is_imported else [assignment.id]
+
+
+def our_notebooks(gradebook: api.Gradebook, assignment: Assignment) -> list[api.Notebook]:
+    """List those of an assignment's notebooks that the gradebook has, in their order."""
+    rows = select(api.Notebook).join(api.Assignment).filter_by(name=assignment.nbgrader_name)
+    found = {row.name: row for row in gradebook.db.scalars(rows)}
+    return [found[name] for name in notebook_names(assignment) if name in found]
+
+
+def has_submissions(gradebook: api.Gradebook, name: str) -> bool:
+    return bool(gradebook.assignment_submissions(name))
 
 
 def marked_by_hand(gradebook: api.Gradebook, assignment: str) -> set[str]:

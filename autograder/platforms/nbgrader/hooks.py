@@ -6,7 +6,6 @@ asks its own object's configuration which assignments are ours, and passes on al
 """
 
 import contextlib
-import fnmatch
 import functools
 import glob
 from collections.abc import Callable, Iterator
@@ -98,8 +97,6 @@ def _autograde(converter: Autograde, stock: Callable[[], None]) -> None:
                 stock()
                 continue
             with _as_nbgrader_error(converter.log):
-                if not fnmatch.fnmatchcase(name, coursedir.notebook_id):
-                    raise UserError(f"The notebook of `{name}` is `{name}`. Leave out --notebook.")
                 if folders := [each for each in folders if each.student not in excluded]:
                     autograde(converter, DlAutograder.of(converter.config), folders)
         except NbGraderException as failure:
@@ -124,7 +121,7 @@ def _save_cells(
     preprocessor: SaveCells, stock: Callable[..., Any], nb: NotebookNode, resources: Any
 ) -> Any:
     name, url = resources["nbgrader"]["assignment"], resources["nbgrader"]["db_url"]
-    ours = name in _ours(preprocessor)
+    ours = name in _ours(preprocessor) and "autograder" in nb.metadata  # and not an imported one
     if not ours or resources["nbgrader"]["notebook"] != name:
         return stock(nb, resources)
     from autograder.platforms.nbgrader.gradebook import align_cells, bar_kernels
@@ -148,6 +145,8 @@ def _choose_feedback(converter: GenerateFeedback, stock: Callable[[], None]) -> 
         and folder.assignment in ours
     }
     marks = {name: _final_marks(converter, name) for name in sorted({name for name, _ in paths})}
+    with _as_nbgrader_error(converter.log):
+        loaded = {name: DlAutograder.of(converter.config).load(name)[1] for name in marks}
     for name, everyone in marks.items():
         if withheld := [each for each in _withheld(everyone) if (name, each) in paths]:
             converter.log.error(_NO_SCORE, name, one_line(", ".join(withheld)), name)
@@ -159,11 +158,11 @@ def _choose_feedback(converter: GenerateFeedback, stock: Callable[[], None]) -> 
 
     def preprocess(notebook: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
         own = resources["nbgrader"]
-        if marked := marks.get(own["assignment"], {}).get(own["student"]):
-            from autograder.platforms.nbgrader.feedback import show_final_marks
+        if (name := own["assignment"]) in marks:
+            from autograder.platforms.nbgrader.feedback import prepare_page
 
-            show_final_marks(notebook, marked)
-            own["shows_final_marks"] = True
+            marked = marks[name].get(own["student"])
+            own["shows_final_marks"] = prepare_page(notebook, own["notebook"], loaded[name], marked)
         return notebook, resources
 
     converter.preprocessors = [*converter.preprocessors, preprocess]
@@ -189,14 +188,15 @@ def _release_feedback(exchange: ExchangeReleaseFeedback, stock: Callable[[], Non
     for name, student, folder in ours:
         from autograder.platforms.nbgrader.feedback import copy_for_fetching
 
-        page = folder / f"{name}.html"
-        if not page.is_file() or student in excluded:
+        page = min(folder.glob("*.html"), key=lambda path: path.stem != name, default=None)
+        if page is None or student in excluded:
             continue
+        autograded = Path(coursedir.format_path(coursedir.autograded_directory, student, name))
         submitted = Path(coursedir.format_path(coursedir.submitted_directory, student, name))
         if not all((folder / file).is_file() for file in _EXCHANGE_FILES):
             excluded.append(student)  # nbgrader would stop here, before the rest of the class
             unreachable.append((student, _NOT_SUBMITTED, str(page)))
-        elif not copy_for_fetching(page, submitted):
+        elif not copy_for_fetching(page, submitted, autograded):
             unreachable.append((student, _NO_NOTEBOOK, str(page)))
     coursedir.student_id_exclude = ",".join(excluded)
     try:
@@ -226,10 +226,10 @@ def _prepare_export(app: ExportApp, stock: Callable[[], None]) -> None:
 def _final_marks(app: GenerateFeedback | ExportApp, name: str) -> dict[str, "MarkedPerson"]:
     """Bring the gradebook up to date, and return each student's final mark."""
     from autograder.platforms.nbgrader.final_marks import update_final_marks
-    from autograder.platforms.nbgrader.gradebook import open_gradebook, our_notebook
+    from autograder.platforms.nbgrader.gradebook import has_submissions, open_gradebook
 
     with _as_nbgrader_error(app.log), open_gradebook(app.coursedir) as gradebook:
-        if (notebook := our_notebook(gradebook, name)) is None or not notebook.num_submissions:
+        if not has_submissions(gradebook, name):
             return {}
         course, assignment = DlAutograder.of(app.config).load(name)
         marks, warnings = update_final_marks(

@@ -35,9 +35,12 @@ class DlAutograder(Configurable):
         except TraitError as error:
             raise UserError(f"nbgrader_config.py: {error}") from None
 
-    def load(self, assignment: str) -> tuple[Course, Assignment]:
-        course = Course.find(Path(self.courses[assignment]))
-        return course, course.assignment(assignment)
+    def load(self, name: str) -> tuple[Course, Assignment]:
+        """Open the assignment that nbgrader calls `name`."""
+        course = Course.find(Path(self.courses[name]))
+        specs = course.spec.assignments
+        ids = (id_ for id_, spec in specs.items() if spec.nbgrader_name(id_) == name)
+        return course, course.assignment(next(ids, name))
 
 
 class Folder(NamedTuple):
