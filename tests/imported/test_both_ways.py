@@ -74,7 +74,11 @@ SECOND = [
         1,
         "### AUTOTEST twice(4)\n### START SECRET\n### AUTOTEST twice(-7351)\n### STOP SECRET",
     ),
-    tested("files", 1, "import mine\nassert open('made.txt').read() == '11' == mine.ELEVEN"),
+    tested("files", 1, """
+        import os, mine
+        if os.environ.get("NBGRADER_EXECUTION"):
+            assert open("made.txt").read() == "11" == mine.ELEVEN
+        """),
     prose("Print a table."),
     by_hand("why", 1, "print(twice(1))", v4.new_code_cell),
 ]
@@ -178,7 +182,7 @@ def test_nbgraders_export_and_ours_give_the_same_late_mark(both, tmp_path):
     assert theirs == pytest.approx({"right": 11.5 * 0.9, "partial": 4, "wrong": 1, "blank": 1})
     kit.autograder("export", "csv", root / "autograder-runs/Problem-set-1", "--out", tmp_path)
     with (tmp_path / "final-marks.csv").open(encoding="utf-8-sig") as file:
-        ours = {row["id"]: float(row["mark"]) for row in csv.DictReader(file)}
+        ours = {row["id"]: float(row["final"]) for row in csv.DictReader(file)}
     assert ours == pytest.approx(theirs)
 
 

@@ -37,6 +37,8 @@ def with_autotests(
     kernel = notebook.kernel.get("name", "python3")
     step.session, step.comment_strs, step.global_tests_loaded = session, {kernel: "#"}, True
     session.next_notebook()
+    # `generate_assignment` does not set this variable, and a cell may ask for it.
+    step._execute_code_snippet("del __import__('os').environ['NBGRADER_EXECUTION']")
     cells, where = [], "autotests.yml"
     try:
         with tempfile.TemporaryDirectory(prefix="autograder-") as folder:

@@ -42,7 +42,7 @@ def verdict(run: Executed, number: int, noisy: Container[str] = ()) -> PartResul
         part.cause, part.message = "assertion", "This test reported an error."
         said = [item.text for item in run.outputs(number, True) if item.kind == "stderr"]
         part.detail = _short(" ".join(said))
-    elif (score := credit(ran.value, points)) > points:
+    elif (score := credit(ran.value, points)) > points > 0:
         raise GraderFault(
             f"the test `{name}` ends in the number {_short(ran.value or '')}, which nbgrader takes "
             f"for a score, but it has only {points:g} points. End that line with a semicolon"

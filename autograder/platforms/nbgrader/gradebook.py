@@ -63,7 +63,8 @@ def notebook_names(assignment: Assignment) -> list[str]:
 
 def our_notebooks(gradebook: api.Gradebook, assignment: Assignment) -> list[api.Notebook]:
     """List those of an assignment's notebooks that the gradebook has, in their order."""
-    rows = select(api.Notebook).join(api.Assignment).filter_by(name=assignment.nbgrader_name)
+    is_ours = api.Assignment.name == assignment.nbgrader_name
+    rows = select(api.Notebook).join(api.Assignment).where(is_ours)
     found = {row.name: row for row in gradebook.db.scalars(rows)}
     return [found[name] for name in notebook_names(assignment) if name in found]
 

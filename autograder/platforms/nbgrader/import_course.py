@@ -91,8 +91,8 @@ def _summary(source: Path) -> str:
     cells = [cell for notebook in notebooks for cell in notebook.cells]
     tested = sum(cell.points for cell in cells if cell.role == "test")
     by_hand = sum(cell.points for cell in cells if cell.role in ("written", "task"))
-    if not (tested or by_hand):
-        raise UserError("No cell has points.")
+    if not any(cell.role in ("test", "written", "task") for cell in cells):
+        raise UserError("It has no test cell, and none that is marked by hand.")
     return (
         f"{counted(len(notebooks), 'notebook')}. Points: {points(tested)} by tests and "
         f"{points(by_hand)} by hand"
