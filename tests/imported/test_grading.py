@@ -86,6 +86,7 @@ def graded(own_jupyter, tmp_path_factory):
     changes = {name: {"double": text} for name, text in DOUBLES.items()}
     changes["tells"] = {"halve": "def halve(x):\n    print(x)\n    raise ValueError(x)"}
     changes["plots"] = {"plot": "print('slope', 2)\nplt.plot([2, 4]);"}
+    changes["history"] = {"plot": "%history"}
     changes["edits_test"] = {"double": DOUBLES["wrong"], "doubles": "pass"}
     reading = (
         f"for path in {[str(root / 'source/ps1/work.ipynb'), 'x']}:\n    print(open(path).read())"

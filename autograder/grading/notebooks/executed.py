@@ -4,6 +4,7 @@ import base64
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 from autograder.course.notebooks.exercise import NotebookExercise
@@ -15,6 +16,7 @@ from autograder.submission import limits
 from autograder.submission.pictures import pictures_in, shown
 from autograder.worker.notebooks.messages import Output, RunCell
 
+_TELLING_LENGTH = 12
 _PICTURE_TYPES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg"}
 
 
@@ -40,6 +42,21 @@ class Executed:
         cell = self.cells[number - 1]
         return set() if cell.is_own else self.exercise.source.hidden_lines(cell.text)
 
+    @cached_property
+    def _hidden_texts(self) -> set[str]:
+        """The hidden lines that are long enough to be known again, and that stand nowhere else."""
+        hidden, visible = set[str](), list[str]()
+        for number, cell in enumerate(self.cells, 1):
+            own = self.hidden_lines(number)
+            for at, line in enumerate(map(str.strip, cell.text.split("\n")), 1):
+                (hidden.add if at in own else visible.append)(line)
+        given = "\n".join(visible)
+        return {line for line in hidden if len(line) >= _TELLING_LENGTH and line not in given}
+
+    def _quotes_hidden_code(self, text: str) -> bool:
+        """Whether an output holds a hidden line, as that of `%history` would."""
+        return any(line in text for line in self._hidden_texts)
+
     def line_in_text(self, number: int, line: int) -> int:
         """Turn a traceback's line into the cell's. IPython drops a cell's leading blank lines."""
         text = self.cells[number - 1].text
@@ -57,6 +74,9 @@ class Executed:
         is_magic = self.cells[number - 1].text.lstrip().startswith("%%")  # its lines are not told
         if own and (is_magic or not frames or frames[0][0] != number or frames[0][1] >= min(own)):
             return True
+        raised = self.outcomes[number].ran.raised
+        if raised and self._quotes_hidden_code(f"{raised.type_name} {raised.text}"):
+            return True
         return any(line in self.hidden_lines(at) for at, line in frames)
 
     def outputs(self, number: int, for_student: bool) -> list[Output]:
@@ -65,6 +85,8 @@ class Executed:
             return []
         outcome = self.outcomes[number]
         if for_student and (self.hidden_lines(number) or self.met_hidden_code(number)):
+            return []
+        if for_student and any(self._quotes_hidden_code(o.text) for o in outcome.ran.outputs):
             return []
         stop = (
             [Output(kind="error", text=f"The code {outcome.lost.reason}.")] if outcome.lost else []
@@ -133,7 +155,8 @@ class Executed:
         saved = {"id": f"cell-{number}", "cell_type": cell.kind, "metadata": metadata}
         if cell.kind == "code":
             outputs = [_saved(item) for item in self.outputs(number, for_student=False)]
-            return saved | {"source": cell.text, "execution_count": None, "outputs": outputs}
+            count = number if number in self.outcomes else None  # as a traceback names the cell
+            return saved | {"source": cell.text, "execution_count": count, "outputs": outputs}
         attachments = source.attachments if source and not cell.is_changed else {}
         for at, data in enumerate(cell.pictures if cell.is_changed else ()):
             attachments[f"picture-{at}"] = _bundle(data)

@@ -7,6 +7,7 @@ from nbformat import NotebookNode, from_dict
 from autograder.course.result import ExerciseResult
 from autograder.feedback.reports.feedback import notes_html, part_html
 from autograder.gradebook.final import MarkedPerson
+from autograder.platforms.nbgrader.final_marks import points_by_hand
 from autograder.platforms.nbgrader.headings import _one_block, result_heading_html, without_marks
 from autograder.platforms.nbgrader.marked_notebook import _as_text, _html_cell
 
@@ -43,12 +44,15 @@ def show_verdicts(
     for cell in notebook.cells:
         labels = cell.metadata.get("nbgrader", {})
         if "score" in labels and labels.score < labels.points:
-            lost.append(labels.grade_id)
-            part = parts.get(items.get(labels.grade_id, ""))
+            item = items.get(labels.grade_id, "")
+            part = parts.get(item)
+            lost += [labels.grade_id] * (item in parts or item in points_by_hand(marked))
             if part and part.status != "passed":
                 data = {"text/html": without_marks(part_html(part))}
                 shown = {"output_type": "display_data", "data": data, "metadata": {}}
                 kept = [output for output in cell.outputs if output.output_type != "error"]
                 cell.outputs = [*kept, from_dict(shown)]  # type: ignore[no-untyped-call]
-    heading = _html_cell(result_heading_html(marked.result, lost, marked.final.lines))
+    notebook.cells = [cell for cell in notebook.cells if cell.get("id") != "notes"]
+    noted = marked.result.model_copy(update={"notes": [*exercise.notes, *marked.result.notes]})
+    heading = _html_cell(result_heading_html(noted, lost, marked.final.lines))
     notebook.cells.insert(0, from_dict(heading | {"id": "heading"}))  # type: ignore[no-untyped-call]
