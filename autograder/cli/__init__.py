@@ -24,6 +24,7 @@ COMMANDS = (
     "adopt",
     "release",
     "nbgrader",
+    "import",
     "check",
     "submit",
     "verify",
