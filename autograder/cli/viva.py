@@ -58,7 +58,7 @@ def command(
         open_uploads(
             source,
             run,
-            assignment.id,
+            assignment.nbgrader_name,
             assignment.exercises,
             [result.student for result in results] * is_one_file,
             course.spec.timezone,

@@ -4,8 +4,7 @@ import re
 
 from markdown_it import MarkdownIt
 
-from autograder.course.model import Exercise, WrittenQuestion
-from autograder.course.source import read_source
+from autograder.course.exercise import Exercise, WrittenQuestion
 from autograder.gradebook.entered import RubricItem
 
 NOTHING = RubricItem("none", 0, "Nothing here earns a point")
@@ -17,16 +16,10 @@ _ENDS = re.compile(rf"(?i)[(\[]({_NUMBER}) ?{_UNIT}[)\]]\.?$")
 _markdown = MarkdownIt("commonmark").enable("table")
 
 
-def whole_guide(exercise: Exercise, question: WrittenQuestion) -> str:
-    """Fetch the text that holds the question's guide."""
-    path = exercise.secret_dir / "marking.md"
-    return read_source(path) if path.is_file() else ""
-
-
 def guide_of(exercise: Exercise, question: WrittenQuestion) -> tuple[str, list[RubricItem]]:
     """Give the guide to show beside a question, and the items that its rubric starts with."""
-    guide = whole_guide(exercise, question)
-    names = [other.name for other in exercise.written.values()]
+    guide, asked = exercise.marking_guide(question.item), exercise.written.values()
+    names = [other.name for other in asked if exercise.marking_guide(other.item) == guide]
     own = _section(guide, question.name, names) if len(names) > 1 else guide
     shown = re.sub(r"\A\s*# .*\n", "", own or guide)
     return shown, [*_items(_listed_points(own), question.points), NOTHING]

@@ -30,7 +30,7 @@ class Answer:
         """Name what the answer has in common with those that are marked with it."""
         work = self.work
         if isinstance(work, PartResult):
-            return digest(work.diagnosis or work.group or self.handle)
+            return digest(work.group or work.diagnosis or self.handle)
         # Line breaks and indentation are part of what code says.
         text = " ".join(work.text.split()) if work.kind == "text" else work.text
         return digest(f"{text}\0{work.output}\0{''.join(work.pictures)}")

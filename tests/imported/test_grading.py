@@ -14,8 +14,10 @@ from autograder.grading.notebooks.repair import repair
 from autograder.grading.notebooks.verdict import credit
 from autograder.submission.documents import read_document
 from tests import toy
+from tests.desk.kit import Marker, app_of
 from tests.imported import kit
 from tests.imported.kit import answer, by_hand, code, locked, prose, scores, tested
+from tests.platforms.term_routes import rows_of
 
 CELLS = [
     locked("setup", "%matplotlib inline\nimport numpy as np\nimport matplotlib.pyplot as plt"),
@@ -258,3 +260,15 @@ def test_answers_are_found_whatever_is_done_to_the_other_cells(graded):
 )
 def test_partial_credit_is_nbgraders(value):
     assert credit(value, 2) == get_partial_grade({"data": {"text/plain": value}}, 2)
+
+
+def test_hand_marked_cells_are_marked_at_the_desk(graded, tmp_path):
+    root = shutil.copytree(graded[0], tmp_path / "course")
+    toy.edit(root / "runs/ps1/run.json", str(graded[0]), str(root))
+    marker = Marker(app_of(root / "runs/ps1")).open("plots", "plot", "ps1")
+    assert "slope 2" in marker.text("#answer") and len(marker.page.select("#answer img")) == 1
+    assert "Plot it." in marker.text("#question") and "plt.plot([1, 2])" in marker.text("#guide")
+    marker.save("l2")
+    kit.autograder("export", "csv", root / "runs/ps1", "--out", tmp_path / "out")
+    finals = {row["id"]: row["final"] for row in rows_of(tmp_path / "out/final-marks.csv")}
+    assert (finals["plots"], finals["right"]) == ("8.5", "7")
