@@ -170,6 +170,8 @@ def test_feedback_points_to_the_line_and_quotes_only_a_visible_test(graded):
     assert (
         kit.parts(results["tells"])["halves"].message == "A hidden test failed with `ValueError`."
     )
+    history = (root / "runs/ps1/executed-notebooks/history/work.ipynb").read_text()
+    assert history.count("secret_check(7351)") == 2  # the test, and what the student has printed
     for path in root.glob("runs/ps1/students/*/*"):
         assert "secret" not in path.read_text() and " 7351" not in path.read_text(), path
 
