@@ -204,6 +204,10 @@ class Result(Record):
     versions: dict[str, str] = {}
     stamp: str = ""  # equal to the next run's only if that would give this very record
 
+    @property
+    def beside_code(self) -> bool:
+        return any(exercise.beside_code for exercise in self.exercises)
+
     def to_json(self) -> bytes:
         """Encode the record. Half a surrogate pair, which UTF-8 cannot hold, becomes `?`."""
         try:

@@ -5,12 +5,14 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, time, tzinfo
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 END_OF_DAY = time(23, 59)
 _EXAMPLE = "2026-03-28 23:59"
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d{1,2})?", re.IGNORECASE)
 _YEAR_FIRST = re.compile(r"(\d{4})([./-])(\d\d?)\2(\d\d?)(?!\d)(.*)")
 _YEAR_LAST = re.compile(r"(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])(.*)")
+_NAMED_ZONE = re.compile(r"(.+) ([A-Z][a-z]+(?:/[A-Z][\w-]+)+)")  # such as Europe/Berlin
 _WEEKDAY = re.compile(r"[^\W\d]+[.,]* (?=\d+[./-]\d+[./-]\d)")
 
 
@@ -44,6 +46,10 @@ def read_moment(text: str, day_first: bool | None = None) -> datetime:
         raise unreadable
     if re.search(r"(?i)midnight|mitternacht", text):
         raise ValueError(f"`{text}` may mean the start or the end of that day: write 23:59")
+    if named := _NAMED_ZONE.fullmatch(text):
+        with contextlib.suppress(ZoneInfoNotFoundError):
+            local = read_moment(named[1], day_first)
+            return local.replace(tzinfo=local.tzinfo or ZoneInfo(named[2]))
     spelt = _year_first(text, day_first)
     moment = _iso(spelt) or _in_words(spelt)
     if moment is None or not 1970 < moment.year < 2200:

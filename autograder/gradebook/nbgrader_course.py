@@ -1,19 +1,15 @@
 """Finds the nbgrader course that a run belongs to, and that course's gradebook."""
 
-import contextlib
 import re
 from collections.abc import Container, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from jupyter_core.paths import jupyter_config_path
-from traitlets.config.loader import Config, PyFileConfigLoader
-
 from autograder.course.errors import UserError
 from autograder.course.model import Course
+from autograder.course.notebooks.config import CONFIG_FILE, read_config
 from autograder.submission.folder import distinct_id, safe_id
 
-CONFIG_FILE = "nbgrader_config.py"
 RUNS = "autograder-runs"
 # This folder of a run has a file, named by the grade's id, for each score that a new submission
 # has reopened. The gradebook records only that a score needs another look, and not why.
@@ -31,20 +27,6 @@ def id_in_run(student: str) -> str:
     """Return the id under which a run stores one of nbgrader's students."""
     safe = safe_id(student)
     return safe if safe == student else distinct_id(safe, student)
-
-
-def read_config(folder: Path) -> Config:
-    """Read the settings that nbgrader would have if it were run in `folder`."""
-    config = Config()
-    for place in (*map(Path, reversed(jupyter_config_path())), folder):
-        if (path := place / CONFIG_FILE).is_file():
-            try:
-                with contextlib.chdir(folder):
-                    config.merge(PyFileConfigLoader(CONFIG_FILE, path=str(place)).load_config())
-            except Exception as error:
-                cause = f"{type(error).__name__}: {error}"
-                raise UserError(f"{path} cannot be run: {cause}. Correct it.") from None
-    return config
 
 
 def find_gradebook(course: Course, near: Sequence[Path]) -> Database | None:

@@ -23,7 +23,8 @@ def require_current(
     Return whether all could be compared. Release 0.1.0 did not record its suites, and a copy of
     the course may lack `solutions/`.
     """
-    has_solutions, info = (course.root / "solutions").is_dir(), folder.info()
+    info = folder.info()
+    has_solutions = assignment.is_imported or (course.root / "solutions").is_dir()
     suites = {item.id: suite_digest(item) for item in assignment.exercises if has_solutions}
     seed = seed_digest(course.seed()) if has_solutions and info.own_seed == "" else info.own_seed
     several_seeds = len({result.seed_fingerprint for result in results}) > 1

@@ -23,7 +23,7 @@ _LIBRARIES = {"site-packages", "dist-packages", "node_modules"}
 _PYTHON = re.compile(r"\.py(\.txt)?$", re.IGNORECASE)
 _NOTEBOOK = re.compile(r"\.ipynb(\.json|\.txt)?$", re.IGNORECASE)
 _MAYBE_NOTEBOOK = re.compile(r"(\.json|\.txt|\.ipynb[^/]*|(^|/)[^./]+)$", re.IGNORECASE)
-_NOTEBOOK_START = re.compile(rb'[^{\w]*\{.*"(cells|nbformat|worksheets)"\s*:', re.DOTALL)
+NOTEBOOK_START = re.compile(rb'[^{\w]*\{.*"(cells|nbformat|worksheets)"\s*:', re.DOTALL)
 _COPY_NUMBER = re.compile(r"( ?\(\d+\)|-\d+)(?=\.\w+$)")  # as a browser or Canvas adds it
 _MAX_PROBLEMS = 10
 
@@ -32,7 +32,7 @@ Contents = dict[Parts, bytes]
 _Tree = dict[str, "_Tree"]
 
 
-class _File(NamedTuple):
+class File(NamedTuple):
     """A file on disk or in a zip, not yet read."""
 
     parts: Parts
@@ -61,22 +61,7 @@ def read_files(
     Without `open_zips`, a zip inside a folder is passed over. In a student's own folder, such a
     zip is what an earlier `submit` packed. The folders among `packages` keep their names.
     """
-    reader = _Reader(open_zips, collects)
-    found: Contents = {}
-    try:
-        for path in paths:
-            name = _clean(path.name)
-            _merge(found, reader.read(path), (name,) * (path in packages and path.is_dir()), name)
-    except OSError as error:
-        where = error.filename or ", ".join(map(str, paths))
-        raise GraderFault(f"{where} could not be read: {error.strerror}.") from error
-    # Without the enclosing folders, the same work has the same names however it was packed.
-    shared = 0 if packages else enclosing_folders(found)
-    contents = {"/".join(parts[shared:]): found[parts] for parts in sorted(found)}
-    if not (contents or reader.collected or reader.problems):
-        reader.problems.append(_nothing_usable(reader.others))
-    collected = dict(sorted(reader.collected.items()))
-    return Files(contents, _receipt(contents | collected), tuple(reader.problems), collected)
+    return Reader(open_zips, collects).files(paths, packages)
 
 
 def enclosing_folders(paths: Iterable[Parts]) -> int:
@@ -135,7 +120,7 @@ def _read_path(path: Path, size: int) -> bytes:
         return stream.read(size)
 
 
-class _Reader:
+class Reader:
     """Reads within the limits. Shallow files go first, so a limit costs the least likely ones."""
 
     def __init__(self, open_zips: bool, collects: Iterable[str]) -> None:
@@ -146,7 +131,26 @@ class _Reader:
         self.others: list[str] = []
         self._bytes = self._files = self._entries = self._peeks = 0
 
-    def read(self, path: Path) -> Contents:
+    def files(self, paths: Sequence[Path], packages: Container[Path] = ()) -> Files:
+        found: Contents = {}
+        try:
+            for path in paths:
+                name = _clean(path.name)
+                _merge(
+                    found, self._read(path), (name,) * (path in packages and path.is_dir()), name
+                )
+        except OSError as error:
+            where = error.filename or ", ".join(map(str, paths))
+            raise GraderFault(f"{where} could not be read: {error.strerror}.") from error
+        # Without the enclosing folders, the same work has the same names however it was packed.
+        shared = 0 if packages else enclosing_folders(found)
+        contents = {"/".join(parts[shared:]): found[parts] for parts in sorted(found)}
+        if not (contents or self.collected or self.problems):
+            self.problems.append(_nothing_usable(self.others))
+        collected = dict(sorted(self.collected.items()))
+        return Files(contents, _receipt(contents | collected), tuple(self.problems), collected)
+
+    def _read(self, path: Path) -> Contents:
         if path.is_dir():
             return self._collect(self._walk(path), 0)
         if not path.is_symlink():
@@ -163,7 +167,7 @@ class _Reader:
             self._refuse(parts or (".",), f"is past the limit of {limits.ENTRIES:,} entries")
         return self._entries > limits.ENTRIES
 
-    def _file(self, path: Path, parts: Parts, root: Path) -> Iterator[_File]:
+    def _file(self, path: Path, parts: Parts, root: Path) -> Iterator[File]:
         if path.is_symlink():
             path = Path(os.path.realpath(path))
             if not path.is_relative_to(os.path.realpath(root)):
@@ -171,9 +175,9 @@ class _Reader:
                 self._refuse(parts, reason)
                 return
         if path.is_file():  # never a pipe or a device, which could block
-            yield _File(parts, path.stat().st_size, partial(_read_path, path), path)
+            yield File(parts, path.stat().st_size, partial(_read_path, path), path)
 
-    def _walk(self, root: Path) -> Iterator[_File]:
+    def _walk(self, root: Path) -> Iterator[File]:
         folders: deque[tuple[Path, Parts, set[str]]] = deque([(root, (), set())])
         while folders:
             folder, parts, beside = folders.popleft()
@@ -199,7 +203,7 @@ class _Reader:
                     raise
                 self._refuse(parts, "holds a path that is too long")
 
-    def _members(self, stream: IO[bytes], name: Parts) -> Iterator[_File]:
+    def _members(self, stream: IO[bytes], name: Parts) -> Iterator[File]:
         """Yield the files of a zip, as `_walk` does for a folder."""
         listed = zip_members(stream)
         if self._too_many(len(listed), name):
@@ -227,9 +231,9 @@ class _Reader:
                 if member.is_link:
                     self._refuse(parts, "is a link in a zip, and was not followed")
                 else:
-                    yield _File(parts, member.size, member.read)
+                    yield File(parts, member.size, member.read)
 
-    def _collect(self, items: Iterator[_File], depth: int) -> Contents:
+    def _collect(self, items: Iterator[File], depth: int) -> Contents:
         found: Contents = {}
         zips = []
         for item in items:
@@ -257,21 +261,21 @@ class _Reader:
             return None
         return self._collects.get(name) or self._collects.get(_COPY_NUMBER.sub("", name))
 
-    def _is_code(self, item: _File) -> bool:
+    def _is_code(self, item: File) -> bool:
         name = item.parts[-1]
         if is_python(name) or _NOTEBOOK.search(name):
             return True
         if not _MAYBE_NOTEBOOK.search(name) or self._peeks >= limits.FILES:
             return False
         self._peeks += 1
-        return _NOTEBOOK_START.match(item.read(1024)) is not None
+        return NOTEBOOK_START.match(item.read(1024)) is not None
 
     def _count_file(self) -> None:
         self._files += 1
         if self._files > limits.FILES:
             raise Refused(f"was not read: a submission may hold {limits.FILES:,} files of code")
 
-    def _load(self, item: _File) -> bytes:
+    def _load(self, item: File) -> bytes:
         self._count_file()
         if item.size > limits.FILE_BYTES:
             raise Refused(
@@ -283,7 +287,7 @@ class _Reader:
         self._bytes += item.size
         return item.read(item.size + 1)
 
-    def _unzip(self, item: _File, depth: int) -> Contents:
+    def _unzip(self, item: File, depth: int) -> Contents:
         if depth > limits.ZIP_DEPTH:
             raise Refused(f"was not opened: zips may be nested {limits.ZIP_DEPTH} deep")
         if item.path is None:

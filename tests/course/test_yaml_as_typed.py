@@ -81,6 +81,11 @@ def test_spellings_of_a_deadline(read, due):
     assert spec.assignments["week1"].due == datetime(2026, 3, 27, 23, 59)
 
 
+def test_a_time_may_name_its_zone(read):
+    spec = read(COURSE.replace("2026-03-27 23:59", "2026-03-27 23:59:00.5 America/Los_Angeles"))
+    assert spec.assignments["week1"].due == datetime.fromisoformat("2026-03-28 06:59:00.5Z")
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [

@@ -9,6 +9,7 @@ import pytest
 from nbformat import v4
 from nbgrader.utils import get_partial_grade
 
+from autograder.course.errors import UserError
 from autograder.course.model import Course
 from autograder.grading.notebooks.repair import repair
 from autograder.grading.notebooks.verdict import credit
@@ -210,6 +211,8 @@ def test_a_second_run_grades_only_what_has_changed(small):
     counts = [(report.graded, report.reused) for report, _ in (kit.grade(small), kit.grade(small))]
     assert counts == [(1, 0), (0, 1)]
     (small / "source/ps1/data/one.dat").write_text("5")
+    with pytest.raises(UserError, match="changed since grading"):
+        kit.autograder("export", "csv", small / "runs/ps1", "--out", small / "out")
     assert scores(kit.grade(small)[1]["s1"]) == {"three": 0}
     toy.edit(small / "source/ps1/work.ipynb", "x == 3", "x == 4")
     report, results = kit.grade(small)

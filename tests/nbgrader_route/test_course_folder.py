@@ -7,7 +7,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from autograder.course.errors import UserError
-from autograder.gradebook.nbgrader_course import read_config
+from autograder.course.notebooks.config import read_config
 from tests import toy
 from tests.nbgrader_route.kit import Hub, bytes_under
 

@@ -46,7 +46,10 @@ def closeness(outcome: Outcome) -> Closeness:
 
 
 def wrong_piece(outcome: Outcome, like: Outcome) -> bytes | None:
-    """Give what `outcome` has in place of the result whose values are wrong in `like`."""
+    """Give what `outcome` has in place of the result whose values are wrong in `like`.
+
+    A result with a NaN gives nothing, since it looks the same whatever an edit has changed.
+    """
     ours, theirs = outcome.failure, like.failure
     if not (ours and theirs and ours.mismatch and theirs.mismatch and ours.step == theirs.step):
         return None
@@ -55,7 +58,7 @@ def wrong_piece(outcome: Outcome, like: Outcome) -> bytes | None:
         for step in theirs.mismatch.found.path:
             piece = piece[step]
         if theirs.cause == "value" and (numbers := numeric(piece)) is not None:
-            return numbers.tobytes()
+            return None if np.isnan(numbers.astype(float)).any() else numbers.tobytes()
     return None
 
 

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from autograder.course.errors import GraderFault
 from autograder.course.model import Assignment
 from autograder.course.notebooks.exercise import source_of
 from autograder.course.notebooks.source import SourceFolder, SourceNotebook
@@ -23,7 +22,7 @@ DATA_FILES = 800
 _EXCHANGE_FILES = ("timestamp.txt", "submission_secret.txt")
 
 
-class _Reader(reading._Reader):
+class _Reader(reading.Reader):
     """Keeps data as well as code, but not the files that the source's own replace."""
 
     def __init__(self, source: SourceFolder) -> None:
@@ -34,7 +33,7 @@ class _Reader(reading._Reader):
     def _is_replaced(self, parts: reading.Parts) -> bool:
         return any(parts[at:] in self._replaced for at in range(len(parts)))
 
-    def _is_code(self, item: reading._File) -> bool:
+    def _is_code(self, item: reading.File) -> bool:
         if item.parts[-1] in _EXCHANGE_FILES:
             return False
         if super()._is_code(item):
@@ -47,21 +46,13 @@ class _Reader(reading._Reader):
         self._data_bytes, self._data_files = self._data_bytes + item.size, self._data_files + 1
         return True
 
-    def _unzip(self, item: reading._File, depth: int) -> reading.Contents:
+    def _unzip(self, item: reading.File, depth: int) -> reading.Contents:
         return {} if self._is_replaced(item.parts) else super()._unzip(item, depth)
 
 
 def read_hand_in(paths: Sequence[Path], assignment: Assignment) -> Files:
     """Read a submission as `read_files` does, with its data files among the contents."""
-    reader, found = _Reader(source_of(assignment.exercises)), reading.Contents()
-    try:
-        for path in paths:
-            reading._merge(found, reader.read(path), (), reading._clean(path.name))
-    except OSError as error:
-        raise GraderFault(f"{error.filename} could not be read: {error.strerror}.") from error
-    shared = reading.enclosing_folders(found)
-    contents = {"/".join(parts[shared:]): found[parts] for parts in sorted(found)}
-    return Files(contents, reading._receipt(contents), tuple(reader.problems))
+    return _Reader(source_of(assignment.exercises)).files(paths)
 
 
 class Found(NamedTuple):
@@ -75,7 +66,7 @@ def find_notebooks(files: Files, source: SourceFolder) -> Found:
     for name in sorted(files.contents, key=lambda name: (name.count("/"), name)):
         data = files.contents[name]
         is_named = ".ipynb" in name.lower()
-        if (is_named or reading._NOTEBOOK_START.match(data[:1024])) and cells < limits.TOTAL_CELLS:
+        if (is_named or reading.NOTEBOOK_START.match(data[:1024])) and cells < limits.TOTAL_CELLS:
             try:
                 documents.append(_with_pictures(read_document(name, data), data))
                 cells += len(documents[-1].cells)

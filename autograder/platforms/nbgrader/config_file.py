@@ -7,7 +7,7 @@ from pathlib import Path
 from traitlets.config.loader import Config
 
 from autograder.course.errors import UserError
-from autograder.gradebook.nbgrader_course import CONFIG_FILE
+from autograder.course.notebooks.config import CONFIG_FILE
 
 _BEGIN = "# BEGIN dl-autograder"
 _END = "# END dl-autograder"

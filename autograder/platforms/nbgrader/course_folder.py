@@ -14,9 +14,9 @@ from nbgrader.preprocessors import ClearSolutions
 from autograder.authoring.handout import support_files
 from autograder.course.errors import UserError
 from autograder.course.model import Assignment, Course
+from autograder.course.notebooks.config import CONFIG_FILE, read_config
 from autograder.course.notebooks.exercise import source_of
 from autograder.disk import write_whole
-from autograder.gradebook.nbgrader_course import CONFIG_FILE, read_config
 from autograder.platforms.nbgrader.config_file import config_text
 from autograder.platforms.nbgrader.final_marks import update_final_marks
 from autograder.platforms.nbgrader.gradebook import marked_by_hand, open_gradebook

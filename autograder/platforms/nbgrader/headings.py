@@ -13,7 +13,7 @@ from autograder.gradebook.final import Line
 
 _OPENING = Markup(
     '<div class="ag tex2jax_ignore"><style>{style}</style><h2>{title}</h2>{notice}{lost}{lines}'
-    '<p class="ag-detail">Examples use inputs that earn no marks.{receipt}</p></div>'
+    '<p class="ag-detail">{examples}{receipt}</p></div>'
 )
 _UNCONFINED = Markup(
     '<p class="ag-notice">This work was graded unconfined: the code ran with no sandbox.</p>'
@@ -40,15 +40,16 @@ def result_heading_html(result: Result, lost: Sequence[str], lines: Sequence[Lin
         style=style("parts"),
         title=result.title or result.assignment,
         notice=_UNCONFINED if result.confinement == "unconfined" else "",
+        examples="" if result.beside_code else "Examples use inputs that earn no marks.",
         receipt=_RECEIPT.format(result.receipt) if result.receipt else "",
     )
-    return _one_block(str(opening) + notes_html(result.notes))
+    return one_block(str(opening) + notes_html(result.notes))
 
 
 def exercise_heading_html(exercise: ExerciseResult) -> str:
     """Draw an exercise's title, mark and notes."""
     alone = exercise.model_copy(update={"parts": [], "written": None, "named_written": {}})
-    return _one_block(_RULE + _STYLE.sub("", exercise_html(alone)))
+    return one_block(_RULE + _STYLE.sub("", exercise_html(alone)))
 
 
 def is_exercise_heading(source: str) -> bool:
@@ -60,6 +61,6 @@ def without_marks(markup: str) -> str:
     return _MARK.sub("", _STYLE.sub("", markup))
 
 
-def _one_block(markup: str) -> str:
+def one_block(markup: str) -> str:
     """Put HTML on one line, so that Markdown leaves all of it alone."""
     return markup.strip().replace("\n", " ")

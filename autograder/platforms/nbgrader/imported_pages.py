@@ -8,8 +8,8 @@ from autograder.course.result import ExerciseResult
 from autograder.feedback.reports.feedback import notes_html, part_html
 from autograder.gradebook.final import MarkedPerson
 from autograder.platforms.nbgrader.final_marks import points_by_hand
-from autograder.platforms.nbgrader.headings import _one_block, result_heading_html, without_marks
-from autograder.platforms.nbgrader.marked_notebook import _as_text, _html_cell
+from autograder.platforms.nbgrader.headings import one_block, result_heading_html, without_marks
+from autograder.platforms.nbgrader.marked_notebook import as_text, html_cell
 
 
 def for_marker(cells: list[dict[str, Any]], marked: ExerciseResult) -> list[dict[str, Any]]:
@@ -18,9 +18,9 @@ def for_marker(cells: list[dict[str, Any]], marked: ExerciseResult) -> list[dict
         if cell["cell_type"] != "code" and cell["metadata"]["autograder"]["changed"]:
             pictures = (pair for each in cell.pop("attachments").values() for pair in each.items())
             tags = (f'<img src="data:{kind};base64,{data}">' for kind, data in pictures)
-            cell |= {"cell_type": "markdown", "source": _as_text(cell["source"]) + "".join(tags)}
+            cell |= {"cell_type": "markdown", "source": as_text(cell["source"]) + "".join(tags)}
     if notes := [*filter(None, [marked.fault]), *marked.notes]:
-        return [_html_cell(_one_block(notes_html(notes))) | {"id": "notes"}, *cells]
+        return [html_cell(one_block(notes_html(notes))) | {"id": "notes"}, *cells]
     return cells
 
 
@@ -54,5 +54,5 @@ def show_verdicts(
                 cell.outputs = [*kept, from_dict(shown)]  # type: ignore[no-untyped-call]
     notebook.cells = [cell for cell in notebook.cells if cell.get("id") != "notes"]
     noted = marked.result.model_copy(update={"notes": [*exercise.notes, *marked.result.notes]})
-    heading = _html_cell(result_heading_html(noted, lost, marked.final.lines))
+    heading = html_cell(result_heading_html(noted, lost, marked.final.lines))
     notebook.cells.insert(0, from_dict(heading | {"id": "heading"}))  # type: ignore[no-untyped-call]

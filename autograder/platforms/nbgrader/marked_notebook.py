@@ -76,14 +76,14 @@ class Template:
         added, elsewhere = work.rest(self._by_text, self._by_id, written)
 
         lost = [name for name, part in parts.items() if part.status != "passed"]
-        cells, scores = [_html_cell(result_heading_html(result, lost))], AutomaticScores()
+        cells, scores = [html_cell(result_heading_html(result, lost))], AutomaticScores()
         answer, begun = "", set()
         for at, cell in enumerate(self._cells):
             role, name = role_of(cell), name_of(cell)
             exercise = exercises.get(cell.metadata.get("autograder", {}).get("exercise"))
             if exercise and exercise.id not in begun:
                 begun.add(exercise.id)
-                cells.append(_html_cell(without_marks(exercise_heading_html(exercise))))
+                cells.append(html_cell(without_marks(exercise_heading_html(exercise))))
             if role == "answer":
                 answer = answers[at]
                 absent = "# No answer was found." if _part(cell) in held else "# Withheld."
@@ -94,12 +94,12 @@ class Template:
                 cells.append(_written_cell(cell, name, _written(exercise, name), scores))
                 given = exercise.written_answers.get(name)
                 cells += (
-                    _html_cell(f'<img src="{item}">') for item in (given.pictures if given else ())
+                    html_cell(f'<img src="{item}">') for item in (given.pictures if given else ())
                 )
             elif at in answers and name:  # a question from the instructor's header or footer
                 cells.append(_written_cell(cell, name, answers[at], scores))
             elif role in ("quiz", "question"):
-                cells.append(_html_cell(_question_html(cell.source)))
+                cells.append(html_cell(_question_html(cell.source)))
             elif utils.is_grade(cell) or utils.is_task(cell):
                 cells.append(_like(cell, cell.source))
             cells += added.get(at, ())
@@ -148,7 +148,7 @@ def _written_cell(cell: NotebookNode, name: str, text: str | None, scores: Autom
         scores.scores[name] = 0.0 if blank or not cell.metadata.nbgrader.points else None
         scores.answer_hashes[name] = digest_of(*(text or "").split())[:12]
     text = WITHHELD if text is None else "No answer was found." if blank else text
-    return _like(cell, text if cell.cell_type == "code" else _as_text(text))
+    return _like(cell, text if cell.cell_type == "code" else as_text(text))
 
 
 def _part(cell: NotebookNode) -> str:
@@ -216,11 +216,11 @@ class _StudentCells:
                 if cell.kind != "code" and any(text in answer for answer in written):
                     continue
                 if characters <= 0 or cells <= 0:
-                    return added, [*elsewhere, _html_cell("<p><i>The rest is not shown.</i></p>")]
+                    return added, [*elsewhere, html_cell("<p><i>The rest is not shown.</i></p>")]
                 if not titled:
                     name, titled = _escaped(one_line(document.file)), True
                     title = f'<h3 class="tex2jax_ignore">Also handed in: {name}</h3>'
-                    elsewhere.append(_html_cell(title))
+                    elsewhere.append(html_cell(title))
                 shown = _plain_cell(cell, _cut(text, characters))
                 (added[after] if document.file == main else elsewhere).append(shown)
                 characters, cells = characters - len(text), cells - 1
@@ -248,7 +248,7 @@ def _escaped(text: str) -> str:
     return html.escape(printable(text)).replace("\n", "&#10;")
 
 
-def _as_text(text: str) -> str:
+def as_text(text: str) -> str:
     """Make Markdown that shows `text` as typed. Only its mathematics is drawn."""
     inert = ' class="tex2jax_ignore"' if _TEX_WITH_EFFECTS.search(text) else ""
     return f'<div{inert} style="white-space: pre-wrap">{_escaped(text)}</div>'
@@ -265,8 +265,8 @@ def _like(cell: NotebookNode, source: str) -> Json:
 
 
 def _plain_cell(cell: Cell, text: str) -> Json:
-    return _cell("code", text, {}) if cell.kind == "code" else _cell("markdown", _as_text(text), {})
+    return _cell("code", text, {}) if cell.kind == "code" else _cell("markdown", as_text(text), {})
 
 
-def _html_cell(markup: str) -> Json:
+def html_cell(markup: str) -> Json:
     return _cell("markdown", markup, {})
