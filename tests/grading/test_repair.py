@@ -171,6 +171,12 @@ def test_a_placeholder_or_another_idea_earns_nothing_and_has_no_place(mark, resu
     assert (part.score, part.places) == (0, [])
 
 
+def test_a_surplus_term_is_not_cancelled_by_another(mark):
+    slips = ("scaled, mean\n", "scaled, mean + eps * mean\n"), ("(x - mean)", "(x + mean)")
+    part = mark(slipped(*slips)[0])["describe"]
+    assert part.slips[-1].edited.strip() == "return scaled, mean"
+
+
 def test_without_the_keys_only_the_checks_count_and_no_edit_is_shown(tmp_path):
     with marker(made(tmp_path, "show_edits: false")) as mark:
         part = mark(slipped(("(x - mean)", "(x + mean)"))[0])["describe"]

@@ -144,7 +144,8 @@ def additions(code: Code, node: ast.stmt | ast.expr, library: str) -> Iterator[E
     if not (_is_value(code, node) and isinstance(node, ast.expr)):
         return
     atom, text, names = code.atom(node), code.text(node), code.names_at(node)
-    scalars = [name for name in names if code.kinds.get(name) in ("integer", "number")]
+    # A name is not combined with itself, since `a - a` would be called a missing term.
+    scalars = [n for n in names if code.kinds.get(n) in ("integer", "number") and n != text]
     whole = _is_integer(code, node)
     if not _is_under(code, node, _PRODUCTS):
         function = code.function_of(node)
@@ -183,7 +184,7 @@ def array_additions(code: Code, node: ast.stmt | ast.expr, library: str) -> Iter
     if not (_is_value(code, node) and isinstance(node, ast.expr)) or _is_integer(code, node):
         return
     atom = code.atom(node)
-    for name in (name for name in code.names_at(node) if code.kinds.get(name) == "array"):
+    for name in (n for n in code.names_at(node) if code.kinds.get(n) == "array" and n != atom):
         for sign in "*/" * (not _is_under(code, node, _PRODUCTS)) + "+-" * (
             not _is_under(code, node, _SUMS)
         ):

@@ -175,11 +175,13 @@ def _constants(code: Code, node: ast.expr, value: object) -> Iterator[Edit]:
         )
         others += [s for s in strings if isinstance(s, str) and len(s) < 20][:12]
         others += _PARTNERS.get(value, [])
+    whole = node  # with its minus sign, so that no edit reads `-0`
+    if isinstance(parent, ast.UnaryOp) and isinstance(parent.op, ast.USub):
+        whole = parent
     for other in dict.fromkeys(others):
         if other != value:
-            yield code.replace(
-                node, repr(other), "axis" if is_axis else "constant", repr(other), other != -1
-            )
+            place, text = whole if other == 0 else node, repr(other)
+            yield code.replace(place, text, "axis" if is_axis else "constant", text, other != -1)
     if type(value) in (int, float) and not is_axis:
         for name in code.names_at(node):
             if code.kinds.get(name) in _SCALARS:
