@@ -1,169 +1,140 @@
-"""Finds pairs that share code which hardly anyone else has.
+"""Finds, for each exercise and written question, who shares text that hardly anyone else has."""
 
-copydetect reduces code to tokens, blind to names, comments and layout, and hashes each run of
-them. A run counts only if neither the handout nor much of the class has it.
-"""
-
-import io
-import itertools
-import warnings
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
-from pathlib import Path
+from itertools import chain
 
 import numpy as np
-from numpy.typing import NDArray
 
-from autograder.course.errors import GraderFault, UserError
 from autograder.course.model import Assignment
-from autograder.grading.notebooks.own_code import given_code, own_code
-from autograder.submission.files import read_files
-from autograder.submission.loader import load_work
-from autograder.submission.work import Upload
+from autograder.similarity.fingerprints import Fingerprinter, within_limit
+from autograder.similarity.texts import Author, Topic, handed_out, solutions
 
-RUN = 25  # characters of tokens in one fingerprint
-MIN_SHARED = 60  # fingerprints: several lines, which one short answer cannot reach
-MAX_CHARACTERS = 50_000  # of one student's code for one exercise
-MAX_PAIRS = 100
+MIN_CODE, MIN_PROSE = 50, 15  # the fingerprints that a match must share
+SHORT = 40  # a function with fewer fingerprints is one that students may well write alike
+FEW = 4  # so it counts only if at most this many have it, and none of the course's solutions
+CLOSEST = 4  # the matches kept for each student and topic, so that they grow with the class alone
 
 
-@dataclass
-class Piece:
-    """One function or other statement. No run spans two, so their order makes no difference."""
+@dataclass(frozen=True)
+class Match:
+    """What two authors share in one topic."""
 
-    source: str
-    places: dict[int, list[int]]  # a fingerprint, and where it starts among the tokens
-    offsets: NDArray[np.int64]  # copydetect's map from tokens back to the source
-
-    def spans(self, fingerprints: set[int]) -> list[tuple[int, int]]:
-        """Find the start and end in the source of each stretch with these fingerprints."""
-        from copydetect.utils import get_copied_slices
-
-        starts = [at for one in fingerprints & self.places.keys() for at in self.places[one]]
-        if not starts:
-            return []
-        slices = get_copied_slices(np.array(starts), RUN)
-        shifts = np.searchsorted(self.offsets[:, 0], slices).clip(0, len(self.offsets) - 1)
-        return [(int(start), int(end)) for start, end in (slices + self.offsets[shifts, 1]).T]
-
-
-@dataclass
-class Author:
-    """One student's code, and those of its fingerprints that few others have."""
-
-    label: str
-    pieces: dict[str, list[Piece]]  # by exercise
-    rare: set[int] = field(default_factory=set)
+    topic: Topic
+    shared: frozenset[int]
+    share: float  # of the unusual fingerprints of whichever has fewer
 
     @property
-    def fingerprints(self) -> set[int]:
-        return set().union(*(piece.places for own in self.pieces.values() for piece in own))
+    def strength(self) -> float:
+        return self.share * len(self.shared) / _least(self.topic)
 
 
 @dataclass(frozen=True)
 class Pair:
-    first: Author
+    first: Author  # a student of this class
     second: Author
-    share: float  # of the rare code of whichever has less of it
+    matches: list[Match]  # strongest first
 
     @property
-    def shared(self) -> set[int]:
-        return self.first.rare & self.second.rare
+    def share(self) -> float:
+        return self.matches[0].share
 
 
 @dataclass(frozen=True)
+class Crowd:
+    """Students who have the same long text, and are too many for it to count as unusual."""
+
+    topic: Topic
+    members: list[Author]
+    solutions: list[str]  # those of the course that have it too
+
+
+@dataclass
 class Findings:
-    pairs: list[Pair]  # the most alike
-    alike: int  # how many there are in all
-    students: int
+    students: Sequence[Author]
+    earlier: Sequence[Author]
     common_above: int
-    skipped: list[str]  # with no code to compare
+    pairs: list[Pair] = field(default_factory=list)  # strongest first
+    crowds: list[Crowd] = field(default_factory=list)
+    fingerprinters: dict[Topic, Fingerprinter] = field(default_factory=dict)
 
 
-@lru_cache(maxsize=2000)
-def _piece(source: str) -> Piece:
-    try:
-        from copydetect import CodeFingerprint
-    except ImportError:
-        raise UserError(
-            "This needs copydetect. In your clone of dl-autograder, run: "
-            "pip install '.[similarity]'"
-        ) from None
-
-    source = source.strip("\n")
-    with warnings.catch_warnings(action="ignore"):
-        found = CodeFingerprint("answer.py", RUN, 1, language="python", fp=io.StringIO(source))
-    places = {int(one): [int(at) for at in starts] for one, starts in found.hash_idx.items()}
-    return Piece(source, places, found.offsets)
-
-
-def _answers(paths: Sequence[Path], assignment: Assignment) -> dict[str, list[str]]:
-    found = {}
-    for id_, exercise in load_work(read_files(paths), assignment).exercises.items():
-        # The loader has already left out the experiments, the checks and scratch work.
-        programs = (readings[0].program for readings in exercise.readings.values())
-        statements = dict.fromkeys(s for program in programs for s in program.statements)
-        sources = [statement.source.strip("\n") for statement in statements]
-        found[id_] = [source for source in sources if not source.startswith(("import ", "from "))]
+def compare(
+    assignment: Assignment, students: Sequence[Author], earlier: Sequence[Author], threshold: float
+) -> Findings:
+    """Find the pairs that share at least `threshold` of their unusual text in some topic."""
+    people = len(students) + len(earlier)
+    # A ring of copiers must not pass for common knowledge, nor a small class's idioms for rare.
+    found = Findings(students, earlier, min(max(4, people // 10), max(2, people // 2)))
+    authors = [*students, *earlier, *solutions(assignment)]
+    matches = defaultdict(list)
+    for topic in dict.fromkeys(topic for author in students for topic in author.pieces):
+        fingerprinter = Fingerprinter(topic.is_prose, handed_out(assignment, topic))
+        found.fingerprinters[topic] = fingerprinter
+        held, short = _fingerprints(fingerprinter, topic, authors, people)
+        for crowd in _crowds(held, _least(topic)):
+            members = [authors[at] for at in crowd if at < people]
+            if len(members) > found.common_above and crowd[0] < len(students):
+                same = [authors[at].label for at in crowd if at >= people]
+                found.crowds.append(Crowd(topic, members, same))
+        counts = Counter(chain.from_iterable(held[:people]))
+        common = {one for one, count in counts.items() if count > found.common_above}
+        common |= {one for one in short if counts[one] > FEW}
+        rare = [own - common for own in held]
+        for two, share in _closest(rare, len(students), _least(topic), threshold).items():
+            matches[two].append(Match(topic, rare[two[0]] & rare[two[1]], share))
+    for (one, other), own in sorted(matches.items()):
+        own.sort(key=lambda match: -match.strength)
+        found.pairs.append(Pair(authors[one], authors[other], own))
+    found.pairs.sort(key=lambda pair: -sum(match.strength for match in pair.matches))
     return found
 
 
-def _author(upload: Upload, assignment: Assignment) -> Author:
-    label = f"{upload.name} ({upload.student})" if upload.name else upload.student
-    try:
-        code = (own_code if assignment.is_imported else _answers)(upload.paths, assignment)
-    except GraderFault:
-        return Author(label, {})
-    pieces = {}
-    for id_, own in code.items():
-        sizes = itertools.accumulate(map(len, own))
-        own = [text for text, size in zip(own, sizes, strict=True) if size <= MAX_CHARACTERS]
-        if own:
-            pieces[id_] = [_piece(source) for source in own]
-    return Author(label, pieces)
+def _least(topic: Topic) -> int:
+    return MIN_PROSE if topic.is_prose else MIN_CODE
 
 
-def _handed_out(assignment: Assignment) -> set[int]:
-    if assignment.is_imported:
-        return set().union(*(_piece(text).places for text in given_code(assignment)))
-    texts = [
-        (e.starter, e.experiment or "", *e.statement.split("```")[1::2])
-        for e in assignment.exercises
-    ]
-    return set().union(*(_piece(text).places for text in itertools.chain(*texts)))
-
-
-def compare(assignment: Assignment, uploads: Sequence[Upload], threshold: float) -> Findings:
-    """Find the pairs that share at least `threshold` of their rare code."""
-    handed_out = _handed_out(assignment)
-    authors = [_author(upload, assignment) for upload in uploads]
-    # A ring of copiers must not pass for common knowledge, nor a small class's idioms for rare.
-    common_above = min(max(4, len(authors) // 10), max(2, len(authors) // 2))
-    holders: dict[int, list[int]] = defaultdict(list)
+def _fingerprints(
+    fingerprinter: Fingerprinter, topic: Topic, authors: Sequence[Author], people: int
+) -> tuple[list[frozenset[int]], set[int]]:
+    """Give each author's fingerprints, and those that are in anyone's short function."""
+    held, short, obvious = [], set[int](), set[int]()
     for at, author in enumerate(authors):
-        for fingerprint in author.fingerprints - handed_out:
-            holders[fingerprint].append(at)
-    groups: Counter[tuple[int, ...]] = Counter()  # how many rare fingerprints just these share
-    for fingerprint, group in holders.items():
-        if len(group) <= common_above:
-            groups[tuple(group)] += 1
-            for at in group:
-                authors[at].rare.add(fingerprint)
-    pairs = sorted(_pairs(authors, groups, threshold), key=lambda pair: -pair.share)
-    skipped = [author.label for author in authors if not author.pieces]
-    return Findings(pairs[:MAX_PAIRS], len(pairs), len(authors), common_above, skipped)
+        pieces = [fingerprinter.of(piece) for piece in within_limit(author.pieces.get(topic, ()))]
+        held.append(frozenset(chain(*pieces)))
+        if not topic.is_prose:
+            (short if at < people else obvious).update(*(p for p in pieces if len(p) < SHORT))
+    return [own - obvious for own in held], short
 
 
-def _pairs(
-    authors: Sequence[Author], groups: Counter[tuple[int, ...]], threshold: float
-) -> Iterable[Pair]:
-    shared: Counter[tuple[int, int]] = Counter()
-    for group, count in groups.items():
-        for two in itertools.combinations(group, 2):
-            shared[two] += count
-    for (one, other), count in sorted(shared.items(), key=lambda item: (-item[1], item[0])):
-        share = count / min(len(authors[one].rare), len(authors[other].rare))
-        if count >= MIN_SHARED and share >= threshold:
-            yield Pair(authors[one], authors[other], share)
+def _crowds(held: Sequence[frozenset[int]], least: int) -> Iterator[list[int]]:
+    """Group the authors who have the very same fingerprints, and enough of them."""
+    same = defaultdict(list)
+    for at, own in enumerate(held):
+        same[own].append(at)
+    return (crowd for own, crowd in same.items() if len(own) >= least)
+
+
+def _closest(
+    rare: Sequence[frozenset[int]], students: int, least: int, threshold: float
+) -> dict[tuple[int, int], float]:
+    """Give the share of each student's closest matches. The students come first in `rare`."""
+    index = defaultdict(list)
+    for at, own in enumerate(rare):
+        for one in own:
+            index[one].append(at)
+    holders = {one: np.array(group) for one, group in index.items() if len(group) > 1}
+    sizes, shares = np.array([max(1, len(own)) for own in rare]), {}
+    for at, own in enumerate(rare[:students]):
+        if not (groups := [holders[one] for one in own if one in holders]):
+            continue
+        others, shared = np.unique(np.concatenate(groups), return_counts=True)
+        share = shared / np.minimum(sizes[others], sizes[at])
+        alike = np.flatnonzero((shared >= least) & (share >= threshold) & (others != at))
+        # Among equals, a solution or earlier work comes first, since it may be everyone's source.
+        ranked = sorted(alike, key=lambda i: (-shared[i] * share[i], others[i] < students))
+        for i in ranked[:CLOSEST]:
+            other = int(others[i])
+            shares[min(at, other), max(at, other)] = float(share[i])
+    return shares

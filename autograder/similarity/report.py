@@ -1,53 +1,107 @@
-"""Draws the page that shows alike submissions side by side."""
+"""Writes the page that shows alike work side by side, and the table of every match."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, PackageLoader
+from markupsafe import Markup
 
+from autograder.course.errors import UserError
 from autograder.course.model import Assignment
-from autograder.feedback.reports.text import printable
+from autograder.feedback.reports.markup import environment, style
+from autograder.feedback.reports.tables import csv_bytes
+from autograder.feedback.reports.text import one_line, spreadsheet_cell
+from autograder.feedback.reports.wording import some_of
 from autograder.output_folder import write_files
-from autograder.similarity.compare import Findings, Pair, Piece
+from autograder.similarity.compare import CLOSEST, Findings, Match, Pair
+from autograder.similarity.fingerprints import within_limit
+from autograder.similarity.texts import Author, Topic
 
-PAGE = "similarity.html"
-_SIGNATURE = "What remains is a student's unusual code."
-Stretches = list[tuple[str, bool]]  # text, and whether both students have it
+PAGE, TABLE = "similarity.html", "similarity-pairs.csv"
+MAX_PAIRS = 100  # on the page
+_SIGNATURE = "What remains is a student's unusual code."  # of the page of release 0.1.0
+# A file that marks a folder, and the places in that folder whose contents students get.
+_FOR_STUDENTS = {
+    ".*.released": ["."],
+    ".exported": ["."],
+    "run.json": ["students"],
+    "course.yaml": ["exercises"],
+    "nbgrader_config.py": ["feedback", "release"],
+    "gradebook.db": ["feedback", "release"],
+}
+
+
+def require_private(out: Path) -> None:
+    """Refuse a folder that is handed to students, since the page may show the solutions."""
+    out = out.resolve()
+    for folder in (out, *out.parents):
+        # The top of a run or a course is the instructor's, even if an export was written there.
+        is_own = (folder / "run.json").exists() or (folder / "course.yaml").exists()
+        for marker, places in _FOR_STUDENTS.items():
+            is_inside = any(out.is_relative_to(folder / place) for place in places)
+            if is_inside and not (is_own and places == ["."]) and any(folder.glob(marker)):
+                raise UserError(
+                    f"{out} is among files that go to students, and this report shows others' "
+                    "work and the course's solutions. Give --out another folder, such as the run's."
+                )
 
 
 def write_report(
     assignment: Assignment, found: Findings, threshold: float, out: Path
 ) -> list[Path]:
-    """Write the page into `out`. Returns the copy of an earlier page, if one was kept."""
-    pages = Environment(
-        loader=PackageLoader(__package__ or "", "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        finalize=lambda value: printable(value) if type(value) is str else value,
+    """Write both files into `out`. Returns the copy of an earlier page, if one was kept."""
+    partners: dict[tuple[str, Topic], list[str]] = defaultdict(list)
+    for pair in found.pairs:
+        for match in pair.matches:
+            partners[pair.first.label, match.topic].append(pair.second.label)
+            partners[pair.second.label, match.topic].append(pair.first.label)
+
+    def others(pair: Pair, match: Match) -> str:
+        two = pair.first.label, pair.second.label
+        labels = {label for one in two for label in partners[one, match.topic]}
+        return some_of(sorted(labels - {*two}), 100) if labels - {*two} else ""
+
+    def side(author: Author, match: Match) -> list[list[tuple[str, bool]]]:
+        """Give the stretches of each piece that holds shared text."""
+        cut = found.fingerprinters[match.topic].stretches
+        pieces = (list(cut(p, match.shared)) for p in within_limit(author.pieces[match.topic]))
+        return [stretches for stretches in pieces if len(stretches) > 1]
+
+    ours = PackageLoader("autograder.similarity")
+    pages = environment.overlay(loader=ChoiceLoader([ours, *filter(None, [environment.loader])]))
+    page = pages.get_template(PAGE).render(
+        title=assignment.spec.title,
+        css=style("parts", "page") + Markup(ours.get_source(pages, "similarity.css")[0]),
+        found=found,
+        shown=list(_shown(found.pairs))[:MAX_PAIRS],
+        threshold=threshold,
+        table=TABLE,
+        others=others,
+        side=side,
     )
-    page = pages.get_template("page.html").render(
-        title=assignment.spec.title, found=found, threshold=threshold, sides=_sides
-    )
-    return write_files(out, {PAGE: page.encode()}, ".compared", signature=(PAGE, _SIGNATURE))
+    if not out.exists():
+        out.mkdir(0o700, parents=True)
+    files = {PAGE: page.encode(), TABLE: _table(found)}
+    return write_files(out, files, ".compared", signature=(PAGE, _SIGNATURE))
 
 
-def _sides(pair: Pair) -> Iterator[tuple[str, Stretches, Stretches]]:
-    shared = pair.shared
-    for id_, left in pair.first.pieces.items():
-        sides = [_stretches(pieces, shared) for pieces in (left, pair.second.pieces.get(id_, []))]
-        if any(sides):
-            yield id_, sides[0], sides[1]
+def _shown(pairs: list[Pair]) -> Iterator[Pair]:
+    """Pass over those whose authors have been shown often, so that a ring cannot fill the page."""
+    seen: Counter[tuple[str, Topic]] = Counter()
+    for pair in pairs:
+        keys = [[(a.label, m.topic) for a in (pair.first, pair.second)] for m in pair.matches]
+        if any(seen[one] < CLOSEST and seen[other] < CLOSEST for one, other in keys):
+            seen.update(key for two in keys for key in two)
+            yield pair
 
 
-def _stretches(pieces: list[Piece], shared: set[int]) -> Stretches:
-    """Cut the pieces that hold any shared code into shared and other stretches."""
-    stretches: Stretches = []
-    for piece in pieces:
-        done = 0
-        for start, end in (spans := piece.spans(shared)):
-            start, end = max(start, done), max(end, done)
-            stretches += [(piece.source[done:start], False), (piece.source[start:end], True)]
-            done = end
-        if spans:
-            stretches.append((piece.source[done:] + "\n\n", False))
-    return stretches
+def _table(found: Findings) -> bytes:
+    rows = [["student", "alike_with", "in", "percent", "fingerprints"]]
+    for pair in found.pairs:
+        for match in pair.matches:
+            texts = pair.first.label, pair.second.label, match.topic.name
+            # Where the semicolon is the list separator, a spreadsheet starts a cell after each.
+            cells = (";".join(map(spreadsheet_cell, one_line(t).split(";"))) for t in texts)
+            rows.append([*cells, f"{100 * match.share:.0f}", str(len(match.shared))])
+    return csv_bytes(rows)

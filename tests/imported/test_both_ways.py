@@ -74,11 +74,15 @@ SECOND = [
         1,
         "### AUTOTEST twice(4)\n### START SECRET\n### AUTOTEST twice(-7351)\n### STOP SECRET",
     ),
-    tested("files", 1, """
+    tested(
+        "files",
+        1,
+        """
         import os, mine
         if os.environ.get("NBGRADER_EXECUTION"):
             assert open("made.txt").read() == "11" == mine.ELEVEN
-        """),
+        """,
+    ),
     prose("Print a table."),
     by_hand("why", 1, "print(twice(1))", v4.new_code_cell),
 ]
