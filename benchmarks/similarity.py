@@ -2,11 +2,9 @@
 
     python -m benchmarks.similarity --students 300 1000
 
-The class is that of benchmarks/synthetic.py, whose code is the course's right answers and known
-mistakes. Pairs of students are given other code for some exercises, which nobody else has: random
-array arithmetic, as long as the reference. Written answers are random draws from the words of the
-statement. Independent work by people is more alike than that, so the count of other pairs is a
-check for gross faults alone.
+Each student hands in the notebook of `core`. Their code is random array arithmetic, about as long
+as the reference, and their written answers are random draws from the statement's words. So all work
+is independent but for the planted copies. People's independent work is more alike than that.
 """
 
 import argparse
@@ -22,10 +20,10 @@ from pathlib import Path
 
 from autograder.course.model import Course, Exercise
 from benchmarks.measure import measure
-from benchmarks.synthetic import Generator
+from benchmarks.synthetic import Generator, Student
 
 KINDS = ("verbatim", "renamed", "reordered", "one exercise", "reworded")
-EACH = 10
+EACH = 14  # planted pairs of each kind: two for each exercise
 _FORMS = (
     "{} @ {}.T",
     "np.sum({} * {}, axis=0)",
@@ -73,13 +71,14 @@ def write_class(generator: Generator, folder: Path, size: int) -> dict[tuple[str
     exercises, planted = generator.assignment.exercises, {}
     asked = {item: exercise for exercise in exercises for item in exercise.written}
     for number in range(size):
-        student, (pair, is_copy) = generator.student(number), divmod(number, 2)
+        student, (pair, is_copy) = Student(f"synthetic_{number:04}"), divmod(number, 2)
         kind = KINDS[pair // EACH] if pair < EACH * len(KINDS) else ""
         if kind and is_copy:
             planted[f"synthetic_{number - 1:04}", student.id] = kind
         copied = {"": (), "reworded": (), "one exercise": [exercises[pair % len(exercises)]]}
-        for exercise in copied.get(kind, exercises):
-            student.answers |= _code(exercise, str(pair), kind if is_copy else "verbatim")
+        for exercise in exercises:
+            seed = str(pair) if exercise in copied.get(kind, exercises) else student.id
+            student.answers |= _code(exercise, seed, kind if is_copy else "verbatim")
         notebook = json.loads(generator.notebook(student))
         for cell in (cell for cell in notebook["cells"] if cell["id"] in asked):
             shares = kind == "reworded" and cell["id"] == [*asked][pair % len(asked)]

@@ -44,6 +44,7 @@ def command(
         before += (term := read(source, f"Earlier, in {path}: "))
         if not any(author.pieces for author in term):
             raise UserError(f"--earlier: {path} holds no answer to `{assignment.id}`.")
+        console.print(one_line(f"Earlier submissions in {path}: {len(term)}."), soft_wrap=True)
     students = read(submissions)
     found = compare(assignment, students, before, threshold / 100)
     for copy in write_report(assignment, found, threshold / 100, out):

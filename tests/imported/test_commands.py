@@ -89,7 +89,6 @@ def test_commands_that_do_not_apply_say_so(root, command):
 
 
 def test_similarity_compares_what_students_wrote(root, tmp_path):
-    pytest.importorskip("copydetect")
     shared = "\n".join(
         f"v = [k ** {n} for k in range(9) if k % 2 {op} 1]" for n, op in enumerate("<>+-*/&|")
     )
