@@ -74,7 +74,8 @@ def write_class(generator: Generator, folder: Path, size: int) -> dict[tuple[str
         student, (pair, is_copy) = Student(f"synthetic_{number:04}"), divmod(number, 2)
         kind = KINDS[pair // EACH] if pair < EACH * len(KINDS) else ""
         if kind and is_copy:
-            planted[f"synthetic_{number - 1:04}", student.id] = kind
+            which = f", {exercises[pair % len(exercises)].id}" * (kind == "one exercise")
+            planted[f"synthetic_{number - 1:04}", student.id] = kind + which
         copied = {"": (), "reworded": (), "one exercise": [exercises[pair % len(exercises)]]}
         for exercise in exercises:
             seed = str(pair) if exercise in copied.get(kind, exercises) else student.id

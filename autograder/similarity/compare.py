@@ -82,7 +82,7 @@ def compare(
         common = {one for one, count in counts.items() if count > found.common_above}
         common |= {one for one in short if counts[one] > FEW}
         rare = [own - common for own in held]
-        for two, share in _closest(rare, len(students), _least(topic), threshold).items():
+        for two, share in _closest(rare, len(students), topic, threshold).items():
             matches[two].append(Match(topic, rare[two[0]] & rare[two[1]], share))
     for (one, other), own in sorted(matches.items()):
         own.sort(key=lambda match: -match.strength)
@@ -117,7 +117,7 @@ def _crowds(held: Sequence[frozenset[int]], least: int) -> Iterator[list[int]]:
 
 
 def _closest(
-    rare: Sequence[frozenset[int]], students: int, least: int, threshold: float
+    rare: Sequence[frozenset[int]], students: int, topic: Topic, threshold: float
 ) -> dict[tuple[int, int], float]:
     """Give the share of each student's closest matches. The students come first in `rare`."""
     index = defaultdict(list)
@@ -131,7 +131,9 @@ def _closest(
             continue
         others, shared = np.unique(np.concatenate(groups), return_counts=True)
         share = shared / np.minimum(sizes[others], sizes[at])
-        alike = np.flatnonzero((shared >= least) & (share >= threshold) & (others != at))
+        # Honest code for one formula is often half alike, so a partial match must be longer.
+        counted = shared if topic.is_prose else shared * np.maximum(share, 0.5)
+        alike = np.flatnonzero((counted >= _least(topic)) & (share >= threshold) & (others != at))
         # Among equals, a solution or earlier work comes first, since it may be everyone's source.
         ranked = sorted(alike, key=lambda i: (-shared[i] * share[i], others[i] < students))
         for i in ranked[:CLOSEST]:

@@ -188,6 +188,16 @@ def test_short_functions_of_the_courses_right_answers_are_no_evidence(course):
     assert compare(course, {}) == []
 
 
+def test_a_partial_match_must_be_longer_and_reach_the_threshold(course):
+    def work(lines):
+        same = arithmetic("centre", 0, lines)
+        return {f"s{n}.py": same + arithmetic("spread", n, lines * 2) for n in (1, 2)}
+
+    assert compare(course, work(3), "--threshold", 10) == []
+    assert compare(course, work(9)) == []
+    assert compare(course, {}, "--threshold", 20) == [("s1", "s2", "moments")]
+
+
 def test_a_reworded_answer_is_found_but_no_short_one_and_no_quoted_question(course):
     question = (
         "Say why the number of leaves in a full ternary tree grows so much faster than its depth "
