@@ -34,7 +34,11 @@ def command(
 
     def read(source: Path, prefix: str = "") -> list[Author]:
         with open_uploads(
-            source, out, assignment.id, assignment.exercises, timezone=course.spec.timezone
+            source,
+            out,
+            assignment.nbgrader_name,
+            assignment.exercises,
+            timezone=course.spec.timezone,
         ) as uploads:
             return [student(upload, assignment, prefix) for upload in uploads]
 
