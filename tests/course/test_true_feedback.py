@@ -40,10 +40,11 @@ def test_each_cause_of_a_nan_is_told_apart(engine, function, body, diagnosis, is
 
 
 def test_failed_checks_name_their_inputs(engine):
-    """A hard threshold does keep a weight at zero, so that must not be listed as failed."""
+    """A hard threshold does keep a weight at zero, so only the inputs may be listed as failed."""
     source = (
         "def soft_threshold(w_star, h_diag, alpha):\n"
         "    return w_star * (abs(w_star) > alpha / h_diag)"
     )
     titles = engine.run(["numpy"], part_of, "l1", source, True).failed_checks
-    assert "Weights of both signs and one at zero, with a penalty and without one." in titles
+    assert "When a weight is exactly 0." in titles
+    assert all(title.startswith(("When ", "Weights ")) for title in titles)

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import shutil
 
 import nbformat
@@ -14,7 +15,7 @@ from autograder.grading.folder import RunFolder
 from tests import toy
 from tests.imported import kit
 from tests.imported.kit import answer, by_hand, code, locked, prose, task, tested
-from tests.nbgrader_route.kit import nbgrader
+from tests.nbgrader_route.kit import SCRIPTS, nbgrader
 
 NAME = "Problem set 1"
 CONFIG = """\
@@ -117,6 +118,7 @@ def grades(root):
 @pytest.fixture(scope="module")
 def both(own_jupyter, tmp_path_factory):
     """The course after both have graded it, and stock nbgrader's grades."""
+    os.environ["PATH"] += f"{os.pathsep}{SCRIPTS}"  # stock nbgrader runs `alembic`
     root = tmp_path_factory.mktemp("both") / "hub"
     files = {"first.ipynb": kit.notebook(FIRST), "second.ipynb": kit.notebook(SECOND)}
     files |= {"given.py": "SCALE = 10", "mine.py": "ELEVEN = '11'", "data/rows.txt": "1 2 3"}

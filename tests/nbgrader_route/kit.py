@@ -84,7 +84,9 @@ def nbgrader(cwd, *arguments, status=0):
 
 
 def bytes_under(folder):
-    return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+    """Every file but `marks-seen.json`, which notes the time of each look at `marks/`."""
+    files = (p for p in folder.rglob("*") if p.is_file() and p.name != "marks-seen.json")
+    return {p.relative_to(folder): p.read_bytes() for p in files}
 
 
 def fill(folder, files):

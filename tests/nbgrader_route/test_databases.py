@@ -10,6 +10,7 @@ import pytest
 
 from autograder.course.errors import UserError
 from autograder.gradebook.graded_run import open_run
+from autograder.gradebook.slip_days import final_marks
 from tests import toy
 from tests.nbgrader_route.kit import BESSEL, Hub, bytes_under, script
 
@@ -86,7 +87,7 @@ def test_a_file_of_another_name(hub, tmp_path):
 
 def finals(run):
     with open_run(run) as graded:
-        return {marked.person.id: marked.final.mark for marked in graded.final_marks([])}
+        return {marked.person.id: marked.final.mark for marked in final_marks(graded, [])}
 
 
 def test_a_run_of_autograder_grade_on_the_collected_work(hub, tmp_path):

@@ -8,8 +8,12 @@ import pytest
 from tests.safety_net.cases import CLASSES, RECORDED, marks_of
 from tests.toy import command
 
-# An answer under the main guard is now marked. This one is wrong.
-CHANGED = {"forms": {"near, main": "0; double 0 wrong -"}}
+CHANGED = {
+    # An answer under the main guard is now marked. This one is wrong.
+    "forms": {"near, main": "0; double 0 wrong -"},
+    # The first check that this fails is now one in which it returns a result.
+    "depth": {"convolution-mistake-loops_over_input": "0; conv_forward 0 wrong loops_over_input"},
+}
 
 
 @pytest.mark.parametrize("name", CLASSES)
