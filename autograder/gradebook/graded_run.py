@@ -17,7 +17,7 @@ from autograder.gradebook.final import Lateness, MarkedPerson, final_mark, versi
 from autograder.gradebook.formgrader import read_formgrader
 from autograder.gradebook.lateness import lateness
 from autograder.gradebook.marks_reader import MarksReader
-from autograder.gradebook.people import Person, repeated_ids
+from autograder.gradebook.people import Directory, Person, repeated_ids
 from autograder.gradebook.policy import counts_written, read_extensions
 from autograder.gradebook.review import review
 from autograder.gradebook.stale import EarlierWork, require_current
@@ -124,7 +124,7 @@ class GradedRun:
         entries = entries_by_person(
             people, self.deadlines, self.entered, self.formgrader, self.notices, self.given_before
         )
-        written, counted = self._written_questions()
+        written, counted = self._written_questions(people)
         everyone = []
         for at, (person, own) in enumerate(zip(people, entries, strict=True)):
             result, viva = person.result_in(self.results), own.marks.pop(VIVA, None)
@@ -141,7 +141,8 @@ class GradedRun:
     @property
     def maximum(self) -> float:
         """What a final mark is out of, with the written questions that count now."""
-        return self.assignment.max_score + sum(self._written_questions()[1].values())
+        _, counted = self._written_questions(self.with_others(self.remembered()))
+        return self.assignment.max_score + sum(counted.values())
 
     def given_before(self, mark: HandMark, person: Person) -> int | None:
         result = self.results.get(person.student or "")
@@ -172,10 +173,17 @@ class GradedRun:
             others.append(person)
         return others
 
-    def _written_questions(self) -> tuple[dict[str, float], dict[str, float]]:
-        """Return the points of the questions that are to be marked, and of those that count now."""
+    def _written_questions(
+        self, people: Sequence[Person]
+    ) -> tuple[dict[str, float], dict[str, float]]:
+        """Return the points of the questions that are to be marked, and of those that count now.
+
+        A mark for nobody in this class, as from a trial or from last year, makes none count.
+        """
         written = {item: question.points for item, question in self.assignment.written.items()}
-        marks = (*self.entered.marks, *self.formgrader.marks)
+        directory = Directory([person for person in people if person.student])
+        known = set(filter(directory.find_any, {mark.student for mark in self.entered.marks}))
+        marks = (*(m for m in self.entered.marks if m.student in known), *self.formgrader.marks)
         gone = {mark.withdraws for mark in marks} - {""}
         marked = {mark.item for mark in marks if mark.points is not None and mark.entry not in gone}
         setting = counts_written(self.course, self.assignment)

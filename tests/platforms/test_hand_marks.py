@@ -200,6 +200,11 @@ def test_a_mark_that_is_saved_after_a_regrade_is_for_the_work_that_was_seen(term
     assert final(term) == 5 and term.noted(notices.SET_ASIDE)
 
 
+def test_a_mark_from_another_class_makes_no_question_count(term):
+    typed(term, trial=f"somebody_else,{WRITTEN},1,")
+    assert (final(term, "s1"), term.finals("out_of")["s1"]) == (5, "5")
+
+
 def test_a_viva_counts_towards_nothing_and_is_not_on_the_page(term):
     typed(term, viva="s2,Viva,3,Could not explain it")
     assert final(term) == 2 and "explain" not in unzipped(term.out / "feedback.zip")["s2.html"]
