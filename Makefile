@@ -16,8 +16,9 @@ demo: compiled
 quick: compiled
 	$(BIN)/pytest -q -n 2 --dist loadfile $(UNIT)
 
+# Many tests wait on a process or a time limit, so three at once keep two cores busy.
 test: lint compiled
-	$(BIN)/pytest -q -n 2 --dist loadfile
+	$(BIN)/pytest -q -n 3 --dist loadfile
 	$(BIN)/autograder verify
 	$(BIN)/autograder verify --course examples/course --seeds 1
 

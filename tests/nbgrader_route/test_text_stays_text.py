@@ -8,7 +8,7 @@ from nbconvert.filters import markdown2html
 from autograder.course.result import Result
 from autograder.gradebook.final import Line
 from autograder.platforms.nbgrader.headings import result_heading_html
-from autograder.platforms.nbgrader.marked_notebook import _as_text
+from autograder.platforms.nbgrader.marked_notebook import as_text
 
 PIECES = [
     "<img src=x>", "</div>", "</style>", "<!--", "![a](b)", "[a](javascript:b)", "<http://a>", "\n",
@@ -26,7 +26,7 @@ def drawn(markdown):
 @quick
 @given(texts)
 def test_an_answer_is_one_element_that_holds_what_was_typed(text):
-    (element,) = drawn(_as_text(f"a{text}z")).find_all()
+    (element,) = drawn(as_text(f"a{text}z")).find_all()
     assert element.get_text() == f"a{text}z".replace("\r", "\\r")
 
 
@@ -43,5 +43,5 @@ def test_a_note_or_a_markers_comment_adds_no_markup(text):
 
 
 def test_tex_that_links_or_defines_is_not_drawn():
-    assert "tex2jax_ignore" in _as_text(r"$\href{javascript:a()}{b}$")
-    assert "tex2jax_ignore" not in _as_text(r"$\frac{\alpha}{H_{ii}}$")
+    assert "tex2jax_ignore" in as_text(r"$\href{javascript:a()}{b}$")
+    assert "tex2jax_ignore" not in as_text(r"$\frac{\alpha}{H_{ii}}$")

@@ -106,7 +106,7 @@ def _forms():
         yield from ((f"{name}/{file}", content) for file, content in files.items())
 
 
-def marks_of(name, command, folder):
+def marks_of(name, command, folder, left_out=()):
     """Grade one of CLASSES, and give each student's parts that are not missing."""
     course, assignment, work = REPOSITORY, name, folder / "class"
     if name == "examples":
@@ -116,7 +116,8 @@ def marks_of(name, command, folder):
         course, assignment = kit.write(folder / "course", kit.COURSE), "core"
         kit.write(work, dict(_forms()))
     else:
-        kit.write(work, {file: source.encode() for file, source in _answers(name)})
+        answers = (pair for pair in _answers(name) if Path(pair[0]).stem not in left_out)
+        kit.write(work, {file: source.encode() for file, source in answers})
     grade = [*command, "grade", assignment, work, "--course", course, "--out", folder / "run"]
     done = subprocess.run(grade, cwd=folder, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-2000:] + done.stderr

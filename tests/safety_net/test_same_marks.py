@@ -1,6 +1,10 @@
-"""The engine gives the marks that release 0.1.0 gave, but for the changes that are listed here."""
+"""The engine gives the marks that release 0.1.0 gave, but for the changes that are listed here.
+
+Of the known mistakes, which `verify` also grades, this takes every third. ALL_CASES=1 takes all.
+"""
 
 import json
+import os
 import re
 
 import pytest
@@ -19,11 +23,13 @@ CHANGED = {
 @pytest.mark.parametrize("name", CLASSES)
 def test_scores_statuses_and_diagnoses_are_as_recorded(name, tmp_path):
     recorded = json.loads(RECORDED.read_text())[name]
-    marks = marks_of(name, command(), tmp_path)  # these include the cases that were added since
-    expected = recorded | CHANGED.get(name, {})
+    mistakes = [case for case in recorded if "-mistake-" in case or "-restyled-" in case]
+    left_out = set() if os.environ.get("ALL_CASES") else {*mistakes} - {*mistakes[::3]}
+    marks = marks_of(name, command(), tmp_path, left_out)  # with the cases that were added since
+    expected = {c: m for c, m in (recorded | CHANGED.get(name, {})).items() if c not in left_out}
     if name != "forms":
         marks, expected = _without_partial_marks(marks), _without_partial_marks(expected)
-    assert {case: marks.get(case) for case in recorded} == expected
+    assert {case: marks.get(case) for case in expected} == expected
 
 
 def _without_partial_marks(lines):
