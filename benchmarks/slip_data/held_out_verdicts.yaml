@@ -30,6 +30,7 @@ masked_cross_entropy-2: {mistake over_all_rows: true}
 masked_cross_entropy-3: {condition no row is labelled: true, mistake nan_without_labels: true}
 mlp_parameters-1: {mistake biases_of_the_inputs: true}
 nearest_words-1: {mistake least_similar: true}
+nearest_words-3: {mistake best_skipped: true}
 nearest_words-4: {mistake excluded_too_late: true}
 negative_sampling_loss-1: {mistake negatives_treated_as_real: true}
 negative_sampling_loss-3: {condition the scores are far from 0: true, mistake loss_overflows: true}
