@@ -3,6 +3,7 @@
 On a student's own machine, no input is secret.
 """
 
+from autograder.checks.conversation import Garbled, Raised, read_reply
 from autograder.sandbox.budget import Budget
 from autograder.sandbox.channel import Worker, WorkerLost
 from autograder.sandbox.files import NO_FILES, WorkerFiles
@@ -14,7 +15,6 @@ _ASK_IF_INTACT = protocol.CALL + wire.encode(
     protocol.Call(f"{protocol.TOOL_PREFIX}build", ("autograder.student.intact:libraries_intact",)),
     as_argument,
 )
-_INTACT = protocol.VALUE + wire.encode((True, []), as_argument)
 
 
 class KeptWorker(PlainWorker):
@@ -46,8 +46,8 @@ class KeptWorker(PlainWorker):
 
     def _is_sound(self) -> bool:
         try:
-            return self.exchange(_ASK_IF_INTACT, Budget(5)) == _INTACT
-        except WorkerLost:
+            return read_reply(self.exchange(_ASK_IF_INTACT, Budget(5)))[0] is True
+        except (WorkerLost, Raised, Garbled, AssertionError):
             return False
 
 
