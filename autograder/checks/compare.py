@@ -1,6 +1,7 @@
 """Compares a result with the expected one: type first, then shape, then values."""
 
 import builtins
+import math
 import sys
 import types
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from autograder.checks import direct
 from autograder.worker.weights import partners
 from autograder.worker.wire import Handle
 
@@ -76,11 +78,9 @@ def assert_matches(
     Give `label` when `got` is not simply what the last call returned: "the weights after a step".
     """
     __tracebackhide__ = True
-    got, expected, tolerance = (
-        plain(_in_order(got, expected)),
-        plain(expected),
-        Tolerance(rtol, atol),
-    )
+    values, tolerance = plain(expected), Tolerance(rtol, atol)
+    direct.comparing(got, values, tolerance)
+    got, expected = plain(_in_order(got, expected)), values
     if found := difference(got, expected, tolerance):
         raise Mismatch(found, got, expected, tolerance, label)
 
@@ -132,6 +132,8 @@ def plain(value: Any) -> Any:
 
 def numeric(value: Any) -> np.ndarray | None:
     """Give `value` as an array of real numbers, if it is one. Huge integers stay Python's."""
+    if type(value) is np.ndarray and value.dtype.kind in "biuf":
+        return value
     if not _only_numbers(value):
         return None
     try:
@@ -221,7 +223,7 @@ def _form_difference(
 ) -> Difference | None:
     if numbers is None:
         return _wrong_type(got, expected, path)
-    if numbers.squeeze().shape == expected.squeeze().shape:
+    if numbers.shape == expected.shape or numbers.squeeze().shape == expected.squeeze().shape:
         return None
     if expected.ndim == 0:
         text = f"has shape {numbers.shape}, but should be a single number"
@@ -235,6 +237,8 @@ def _form_difference(
 def _array_difference(
     got: Any, expected: Any, tolerance: Tolerance, path: Path, any_non_finite: bool
 ) -> Difference | None:
+    if _is_near_number(got, expected, tolerance):
+        return None
     wanted, numbers = numeric(expected), numeric(got)
     if wanted is None:
         if any_non_finite:  # two wrong answers are being compared, and may hold anything
@@ -245,17 +249,19 @@ def _array_difference(
     assert numbers is not None
     numbers, squeezed = numbers.squeeze(), wanted.squeeze()
     if wanted.dtype.kind == "f":
-        off = _far_apart(numbers.astype(np.float64), squeezed, tolerance, any_non_finite)
+        off = _far_apart(
+            numbers.astype(np.float64, copy=False), squeezed, tolerance, any_non_finite
+        )
     else:  # Python compares an integer with a float exactly; numpy would round the integer
         off = np.asarray(numbers.astype(object) != squeezed.astype(object), dtype=bool)
-    if not off.any():
+    if not (count := np.count_nonzero(off)):
         return None
     if off.ndim == 0:
         text = "has the wrong value"
     else:
-        first = [int(at) for at in np.argwhere(off.reshape(wanted.shape))[0]]
-        text = f"is wrong in {off.sum()} of its {off.size} entries, first at {first}"
-        if off.all():
+        first = [int(at) for at in np.unravel_index(off.argmax(), wanted.shape)]
+        text = f"is wrong in {count} of its {off.size} entries, first at {first}"
+        if count == off.size:
             every = "both of its" if off.size == 2 else f"all of its {off.size}"
             text = f"is wrong in {every} entries"
     if numbers.dtype.kind == "f" and not np.isfinite(numbers[off]).all():
@@ -263,20 +269,25 @@ def _array_difference(
     return Difference("value", path, text, got, expected, off)
 
 
+def _is_near_number(got: Any, expected: Any, tolerance: Tolerance) -> bool:
+    """Accept a right float without numpy, which takes far longer over one number."""
+    are_floats = type(got) is float is type(expected)
+    return are_floats and abs(got - expected) < tolerance.atol + tolerance.rtol * abs(expected)
+
+
 def _far_apart(
     got: np.ndarray, expected: np.ndarray, tolerance: Tolerance, any_non_finite: bool
 ) -> np.ndarray:
-    expected = expected.astype(np.float64)
+    expected = expected.astype(np.float64, copy=False)
+    size = abs(expected)
+    if math.isfinite(largest := float(size.max(initial=0.0))):
+        allowed = tolerance.atol + tolerance.rtol * (size + largest / 10)
+        with np.errstate(all="ignore"):
+            return np.asarray(~(abs(got - expected) <= allowed))
     finite = np.isfinite(expected)
-    size = np.where(finite, abs(expected), 0.0)
-    allowed = tolerance.atol + tolerance.rtol * (size + size.max(initial=0.0) / 10)
-    with np.errstate(all="ignore"):
-        near = abs(got - expected) <= allowed
-    if any_non_finite:
-        same = ~np.isfinite(got)
-    else:
-        same = (got == expected) | (np.isnan(got) & np.isnan(expected))
-    return np.asarray(~np.where(finite, near, same))
+    off = _far_apart(got, np.where(finite, expected, 0.0), tolerance, any_non_finite)
+    same = (got == expected) | (np.isnan(got) & np.isnan(expected))
+    return np.where(finite, off, np.isfinite(got) if any_non_finite else ~same)
 
 
 def _wrong_type(got: Any, expected: Any, path: Path) -> Difference:

@@ -1,12 +1,14 @@
 """The calls that one run of one check makes of a worker, and what their replies say."""
 
 import builtins
+import copy
 import hashlib
 from collections.abc import Callable
 from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
+from autograder.checks.compare import Tolerance
 from autograder.course.errors import GraderFault
 from autograder.course.model import Exercise
 from autograder.course.result import ErrorCause
@@ -51,6 +53,13 @@ class Score(NamedTuple):
     lower_is_better: bool
 
 
+class Comparison(NamedTuple):
+    """What a check has compared a result with, and has not used it for anything else."""
+
+    expected: Any
+    tolerance: Tolerance
+
+
 class Conversation:
     """`part` is the one that the check marks, once that is known.
 
@@ -61,6 +70,7 @@ class Conversation:
         self.exercise = exercise
         self.holds = holds
         self.steps: list[tuple[bytes, bytes]] = []
+        self.comparisons: dict[int, Comparison] = {}  # by the index of the step
         self.parts: list[str] = []  # those that the check has used, in order
         self.last_call = b""  # the last request that was not for a tool
         self.last_result: Any = None
@@ -74,6 +84,15 @@ class Conversation:
         self._send = send
         self._part = part
         self._held: dict[int, tuple[Any, Any, Handle]] = {}  # by id: a value, its state, its place
+
+    @property
+    def is_marked(self) -> bool:
+        return bool(self._part)
+
+    def note_comparison(self, expected: Any, tolerance: Tolerance, of_first: bool = False) -> None:
+        """Note that the last result, or its first and only item, has been compared directly."""
+        expected = copy.deepcopy((expected,) if of_first else expected)
+        self.comparisons[len(self.steps) - 1] = Comparison(expected, tolerance)
 
     def call(self, call: Call) -> Any:
         part = self._part_of(call.target)

@@ -1,7 +1,9 @@
 """The `student` and `reference` fixtures: they look like modules, and send every call away."""
 
+from functools import partial
 from typing import Any, NoReturn
 
+from autograder.checks import direct
 from autograder.checks.compare import Named, kind_of
 from autograder.checks.conversation import Conversation, Garbled
 from autograder.worker import protocol
@@ -26,9 +28,11 @@ class Remote:
         result = conversation.call(Call(target, args, kwargs))
         spec = conversation.exercise.spec.functions.get(str(target))
         may_be_object = isinstance(target, Handle) or conversation.holds or (spec and spec.once)
-        return (
-            Remote(conversation, result) if isinstance(result, Handle) and may_be_object else result
-        )
+        if isinstance(result, Handle) and may_be_object:
+            return Remote(conversation, result)
+        if conversation.is_marked:
+            direct.returning(result, conversation.note_comparison)
+        return result
 
     def kept(self, /, *args: Any, **kwargs: Any) -> "Remote":
         """Call, and leave the result in the worker, still attached to its graph."""
@@ -47,7 +51,11 @@ class Remote:
         )
         if type(found) is not tuple or len(found) != len(positions):
             raise Garbled
-        return found[0] if isinstance(wrt, int) else found
+        is_one, conversation = isinstance(wrt, int), self._conversation
+        result = found[0] if is_one else found
+        if conversation.is_marked:
+            direct.returning(result, partial(conversation.note_comparison, of_first=is_one))
+        return result
 
     def handle_in(self, conversation: Conversation) -> Handle:
         """Give what stands for this object among the arguments of a call."""

@@ -1,8 +1,9 @@
 """What one run of one check came to, and how a failure is put into words."""
 
 import builtins
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -40,12 +41,11 @@ class Failure:
         return self.cause in ("forbidden", "loop", "must_call", "too_slow")
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(NamedTuple):
     title: str  # the check's
     failure: Failure | None = None
-    changed: frozenset[str] = field(default_factory=frozenset)  # arguments changed in place
-    steps: list[tuple[bytes, bytes]] = field(default_factory=list)  # requests, and their replies
+    changed: frozenset[str] = frozenset()  # arguments changed in place
+    steps: Sequence[tuple[bytes, bytes]] = ()  # requests, and their replies
     weight: float = 1
     situation: str = ""  # how the check differs from an ordinary one
     score: Score | None = None

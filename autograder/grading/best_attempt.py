@@ -186,7 +186,7 @@ def _held_to_must_call(
         if not any(name in item.called for item in outcomes.values()):
             text = f"`{function}` must call `{name}`, but does not."
             failure = Failure("wrong", "must_call", b"", text=text)
-            return {key: replace(o, failure=o.failure or failure) for key, o in outcomes.items()}
+            return {key: o._replace(failure=o.failure or failure) for key, o in outcomes.items()}
     return outcomes
 
 

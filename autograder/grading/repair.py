@@ -18,7 +18,7 @@ from autograder.feedback.failure import Outcome
 from autograder.feedback.repair.candidates import Mend, rounds
 from autograder.feedback.repair.closeness import Closeness, closeness, spoils, wrong_piece
 from autograder.feedback.repair.code import edited, overlap
-from autograder.feedback.repair.slips import Repair, Way
+from autograder.feedback.repair.slips import Repair, Way, adds_nothing
 from autograder.grading.seeded_check import SeededCheck
 from autograder.grading.suite import Suite
 from autograder.grading.trials import Trials
@@ -137,6 +137,8 @@ class Search:
                 if idle[line] >= _IDLE_TRIALS and not mend[1:]:
                     continue
                 candidate = edited(program, mend)
+                if adds_nothing(program, [(mend, candidate)], ways):
+                    continue
                 if (outcome := self._try(screen, candidate)) is None:
                     continue
                 if (piece := wrong_piece(outcome, screen.outcome)) and not mend[1:]:
@@ -146,7 +148,7 @@ class Search:
                 else:
                     starts.append(_Start(mend, candidate, outcome))
             if ways:
-                return [way for way in ways if len(way[0][0]) == len(ways[0][0][0])]
+                break
         return ways
 
     def _try(self, screen: _Screen, candidate: Program) -> Outcome | None:

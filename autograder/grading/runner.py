@@ -44,6 +44,11 @@ class Runner:
         self.lost: dict[Statement, WorkerLost] = {}  # the statements that have ended a worker
         self._ran: set[Statement] = set()
 
+    @property
+    def is_ready(self) -> bool:
+        """Whether the worker that the last program was loaded into is still there."""
+        return self._worker is not None and self._worker.alive
+
     def load(
         self,
         exercise: Exercise,
@@ -58,7 +63,7 @@ class Runner:
         """
         files = WorkerFiles(exercise.provided_files, program.collected)
         kind = (exercise.spec.library, exercise.limits.memory_mb, files)
-        if kind != self._kind or not (self._worker and self._worker.alive):
+        if kind != self._kind or not self.is_ready:
             self.close()
         if (settings := _settings(exercise, part)) != self._settings:
             self._settings, self._loaded = settings, None

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -76,15 +75,14 @@ class SeededCheck:
         failure = self._failure(run, error) if error else None
         if run.broken and not (failure and failure.ended_worker):
             failure = self._rule_failure(run.broken)
-        outcome = replace(
-            self.outcome(failure),
+        outcome = self.outcome(failure)._replace(
             changed=frozenset(run.changed),
             steps=run.steps,
             score=run.score,
             called=frozenset(run.called),
         )
         if remember and self.check.is_plain and is_timeless(self.check.path):
-            self._verdicts.remember(outcome)
+            self._verdicts.remember(outcome, run.comparisons)
         return outcome
 
     def run_body(

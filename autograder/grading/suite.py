@@ -1,7 +1,6 @@
 """A collected suite, with its checks sorted by the part that each one marks."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import partial
 
 from autograder.checks.conversation import Conversation, Send
@@ -65,7 +64,8 @@ class Suite:
             try:
                 if stand_ins:
                     stand_ins.begin_check()
-                runner.load(self.exercise, program, limit, stand_ins, function)
+                if check is checks[0] or not runner.is_ready:
+                    runner.load(self.exercise, program, limit, stand_ins, function)
                 if budget is None or timeouts:
                     budget = limit.share(seconds * SMALL_SHARE if timeouts else seconds)
                 outcome = self._timed(check, runner, budget)
@@ -92,7 +92,7 @@ class Suite:
             if outcome.failure or used <= factor * check.seconds + _CLOCK_SLACK:
                 return outcome
         text = f"The result is right, but takes over {factor:g} times as long as the reference."
-        return replace(outcome, failure=Failure("wrong", "too_slow", b"", text=text, slept=True))
+        return outcome._replace(failure=Failure("wrong", "too_slow", b"", text=text, slept=True))
 
 
 def public_suite(exercise: Exercise, collected: list[Check]) -> Suite:

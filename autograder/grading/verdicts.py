@@ -1,15 +1,19 @@
-"""Reuses a check's verdict for a student whose results are byte for byte an earlier one's.
+"""Gives a check's verdict without running its body, where an earlier run shows what that would do.
 
 A check's body costs more than most answers do. Where it depends on nothing but its seed and the
-replies that it gets, the same replies must lead to the same next call, and to the same outcome. The
-student's code still answers every call.
+replies that it gets, the same replies must lead to the same next call, and to the same outcome. So
+must any two results that pass a direct comparison (checks/direct.py). The student's code still
+answers every call.
 """
 
 import ast
 import functools
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from autograder.checks.conversation import Send
+from autograder.checks.compare import difference
+from autograder.checks.conversation import Comparison, Garbled, Raised, Send, read_reply
 from autograder.course.source import parse_source
 from autograder.feedback.failure import Outcome
 
@@ -39,11 +43,35 @@ def is_timeless(suite: Path) -> bool:
     return all(m.partition(".")[0] in _TIMELESS and not m.startswith(clocks) for m in modules)
 
 
+@dataclass
+class _Step:
+    """One call of a check, and what came after each reply to it."""
+
+    request: bytes
+    comparison: Comparison | None
+    following: "dict[bytes | str, _Step | Outcome]" = field(default_factory=dict)
+
+    def after(self, reply: bytes) -> "_Step | Outcome | None":
+        return self.following.get(reply) or self.following.get(self.gist(reply))
+
+    def gist(self, reply: bytes) -> bytes | str:
+        """Reduce a reply to all that the check can tell of it, if its result matches."""
+        if self.comparison is None:
+            return reply
+        try:
+            result, changed, more = read_reply(reply)
+        except (Raised, Garbled, AssertionError):
+            return reply
+        if more.keys() - {"broken", "called", "held"} or difference(result, *self.comparison):
+            return reply
+        return repr((changed, more))
+
+
 class Verdicts:
     """What one check did next, after each sequence of replies that it has had."""
 
     def __init__(self) -> None:
-        self._next: dict[tuple[bytes, ...], bytes | Outcome] = {}
+        self._first: _Step | None = None
         self._bytes = 0
 
     def follow(self, send: Send, steps: Steps) -> Outcome | None:
@@ -51,22 +79,27 @@ class Verdicts:
 
         Return the outcome if that is known too. Otherwise, the check's body has to go on.
         """
-        replies: tuple[bytes, ...] = ()
-        while isinstance(following := self._next.get(replies), bytes):
-            steps.append((following, b""))  # so that the caller knows which call hung, if one does
-            steps[-1] = following, send(following)
-            replies += (steps[-1][1],)
-        return following
+        step: _Step | Outcome | None = self._first
+        while isinstance(step, _Step):
+            steps.append((step.request, b""))  # so that the caller knows which call hung
+            steps[-1] = step.request, send(step.request)
+            step = step.after(steps[-1][1])
+        return step and step._replace(steps=steps)
 
-    def remember(self, outcome: Outcome) -> None:
+    def remember(self, outcome: Outcome, comparisons: Mapping[int, Comparison]) -> None:
         size = sum(len(request) + len(reply) + _OVERHEAD_BYTES for request, reply in outcome.steps)
         if not 0 < size <= _MAX_BYTES:
             return
         if self._bytes + size > _MAX_BYTES:
-            self._next, self._bytes = {}, 0
+            self._first, self._bytes = None, 0
         self._bytes += size
-        replies: tuple[bytes, ...] = ()
-        for request, reply in outcome.steps:
-            self._next[replies] = request
-            replies += (reply,)
-        self._next[replies] = outcome
+        new = [_Step(request, comparisons.get(at)) for at, (request, _) in enumerate(outcome.steps)]
+        step = self._first = self._first or new[0]
+        rest: list[_Step | Outcome] = [*new[1:], outcome]
+        for (_, reply), unseen in zip(outcome.steps, rest, strict=True):
+            # A failure quotes the last result, so it stands for no other.
+            key = reply if unseen is outcome and outcome.failure else step.gist(reply)
+            following = step.following[reply] = step.following.setdefault(key, unseen)
+            if not isinstance(following, _Step):
+                return
+            step = following

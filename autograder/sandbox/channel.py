@@ -46,7 +46,7 @@ class Worker(ABC):
             protocol.FRAME.pack(protocol.MAGIC, self._number, len(request)) + request
         )
         try:
-            while (length := self._frame_length(most)) is None or len(self._received) < length:
+            while not self._has_reply(most):
                 if unsent:
                     unsent = unsent[self._send(unsent) :]
                 wait = budget.next_tick - time.monotonic()
@@ -58,8 +58,6 @@ class Worker(ABC):
                     self.interrupted, budget = late, Budget(GRACE_SECONDS)
                     with contextlib.suppress(OSError):  # it then ends after the grace
                         os.kill(self.pid, signal.SIGINT)
-            if len(self._received) > length:
-                raise WorkerLost("crashed", GARBLED)
         except BaseException:
             self.close()
             raise
@@ -82,16 +80,18 @@ class Worker(ABC):
         self._received += chunk or b""
         return chunk is not None
 
-    def _frame_length(self, most: int) -> int | None:
-        received = self._received
-        if not protocol.MAGIC.startswith(received[:4]):
+    def _has_reply(self, most: int) -> bool:
+        """Say whether a whole reply has arrived, and refuse at once what cannot become one."""
+        received, header = self._received, protocol.FRAME.size
+        if len(received) < header:
+            if received and not protocol.MAGIC.startswith(received[:4]):
+                raise WorkerLost("crashed", GARBLED)
+            return False
+        magic, number, length = protocol.FRAME.unpack_from(received)
+        arrived = len(received) - header
+        if magic != protocol.MAGIC or number != self._number or not arrived <= length <= most:
             raise WorkerLost("crashed", GARBLED)
-        if len(received) < protocol.FRAME.size:
-            return None
-        _, number, length = protocol.FRAME.unpack_from(received)
-        if number != self._number or length > most:
-            raise WorkerLost("crashed", GARBLED)
-        return protocol.FRAME.size + int(length)
+        return bool(arrived == length)
 
     def _tick(self, budget: Budget, still_silent: Callable[[], bool]) -> WorkerLost | None:
         """Charge the time that has passed, and say so if it has run out."""

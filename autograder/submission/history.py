@@ -164,6 +164,8 @@ class History:
 
     def _find_events(self, name: str, extent: Extent) -> list[int]:
         module, statements = self.module, self._statements
+        if name not in module.touched and "*" not in module.binders:
+            return []
         is_part = name in self.wanted.functions or name in self.wanted.quiz
         answer = self.answer(name) if is_part else None
         binders = self._binders(name, extent, answer)

@@ -69,6 +69,11 @@ class Module:
     def readers(self) -> dict[str, list[int]]:
         return self._positions("reads", "updates", "reads_later")
 
+    @cached_property
+    def touched(self) -> set[str]:
+        """The names that any statement may bind or change. A built-in is seldom among them."""
+        return {*self.binders, *self.changers, *self.setters}
+
     def _positions(self, *fields: str) -> dict[str, list[int]]:
         """List, for each name, the statements that have it in one of these fields of Names."""
         found: dict[str, list[int]] = {}

@@ -14,6 +14,7 @@ _CHANGING_METHODS = {
     "append", "extend", "insert", "pop", "remove", "clear", "update", "setdefault", "add", "sort",
     "reverse", "fill",
 }  # fmt: skip
+CACHED_CHARACTERS, _CACHED_STATEMENTS = 8_000, 1_000
 _COMPREHENSIONS = {"listcomp", "setcomp", "dictcomp", "genexpr"}
 _ATTRIBUTE_SET = re.compile(r"\b(\w++)\.\w++ *+[-+*/]?=(?!=)")
 
@@ -31,8 +32,21 @@ class Names:
     sets_later: set[str] = field(default_factory=set)  # by `global`, or as `name.attribute = …`
 
 
+_known: dict[str, Names] = {}  # by source, since many students have the same helpers
+
+
 def names_in(node: ast.stmt, source: str) -> Names:
     """Find a statement's names. Raise SyntaxError where the parser did not: `def f(x, x)`."""
+    if len(source) > CACHED_CHARACTERS:
+        return _names_in(node, source)
+    if source not in _known:
+        if len(_known) >= _CACHED_STATEMENTS:
+            _known.clear()
+        _known[source] = _names_in(node, source)
+    return _known[source]
+
+
+def _names_in(node: ast.stmt, source: str) -> Names:
     names = _running([node])
     # A dataclass or a decorator may look up annotations, and a plain function never does.
     looked_up = isinstance(node, ast.ClassDef) or getattr(node, "decorator_list", None)

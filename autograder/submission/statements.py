@@ -8,14 +8,13 @@ from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from autograder.submission import forms
-from autograder.submission.names import Names, names_in, names_in_header
+from autograder.submission.names import CACHED_CHARACTERS, Names, names_in, names_in_header
 from autograder.submission.syntax import Fault, Piece, pieces
 
 Kind = Literal["import", "def", "class", "value", "header", "broken", "other"]
 Span = tuple[int, int]  # in bytes of UTF-8, from the start of the outermost statement
 
 _BLOCK_DEPTH = 30  # a block that is nested deeper is kept whole
-_CACHED_CHARACTERS = 8_000
 _DEFINED = re.compile(r"^[ \t]*+(?:async +def|def|class) +(\w+)", re.M)
 _ASSIGNED = re.compile(r"\s*+(\w++) *+(?::[^=\n]*+)?=(?!=)")
 
@@ -65,7 +64,7 @@ class Parsed:
 
 def statements_of(text: str, first_line: int = 1) -> tuple[Parsed, ...]:
     """Cut code into statements. The handout's cells, which every student has, are cut once."""
-    cut = _cut if len(text) < _CACHED_CHARACTERS else _cut.__wrapped__
+    cut = _cut if len(text) < CACHED_CHARACTERS else _cut.__wrapped__
     return cut(text, first_line)
 
 

@@ -1,5 +1,6 @@
 """The system calls that a worker may make. Any other fails with EPERM."""
 
+import contextlib
 import errno
 import fcntl
 import os
@@ -32,6 +33,8 @@ def compile_filter() -> bytes:
     import pyseccomp as seccomp
 
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+    with contextlib.suppress(OSError):  # a tree of calls is quicker to apply. libseccomp 2.5 and on
+        rules.set_attr(seccomp.Attr.CTL_OPTIMIZE, 2)
 
     def rule(name: str, *conditions: object, action: int = seccomp.ALLOW) -> None:
         # A negative number is a call that this architecture or libseccomp does not have.

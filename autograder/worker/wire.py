@@ -28,6 +28,7 @@ _DTYPES = {
 }
 _NAMES = {dtype: name for name, dtype in _DTYPES.items()}
 _WIDEST = {"b": "b1", "i": "i8", "u": "u8", "f": "f8", "c": "c16"}
+_LEAVES = {float, str, bool, type(None)}  # these need no checking
 _LENGTH = struct.Struct("<I")
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _from_json = json.JSONDecoder().raw_decode
@@ -176,7 +177,7 @@ class _Decoder:
         if tag == "a":
             return self._array(node)
         if tag in ("t", "l", "d"):
-            items = [self.value(item, depth + 1) for item in node[1:]]
+            items = [x if type(x) in _LEAVES else self.value(x, depth + 1) for x in node[1:]]
             return tuple(items) if tag == "t" else items if tag == "l" else _pairs(items)
         revived: Any
         if tag == "T":
@@ -193,19 +194,16 @@ class _Decoder:
 
     def _array(self, node: list[Any]) -> np.ndarray:
         shape = node[2:]
-        if len(shape) > MAX_AXES or not all(type(n) is int and 0 <= n <= MAX_BYTES for n in shape):
-            raise Malformed
-        count = math.prod(shape)
-        if not count:  # empty, yet as a list it could be enormous
-            self._items += math.prod(filter(None, shape))
-            if self._items > 2 * MAX_ITEMS:
-                raise Malformed
         try:
-            array: np.ndarray = np.frombuffer(self._data, _DTYPES[node[1]], count, self._offset)
+            array: np.ndarray = np.ndarray(shape, _DTYPES[node[1]], self._data, self._offset)
         except (LookupError, TypeError, ValueError, OverflowError) as error:
             raise Malformed from error
+        if not array.size:  # empty, yet as a list it could be enormous
+            self._items += math.prod(filter(None, shape))
+        if len(shape) > MAX_AXES or -1 in shape or self._items > 2 * MAX_ITEMS:
+            raise Malformed
         self._offset += array.nbytes
-        return array.reshape(shape).copy()
+        return array.copy()
 
 
 def _pairs(items: list[Any]) -> dict[Any, Any]:

@@ -100,8 +100,8 @@ def test_gradient_twice(student, reference, rng):
     model, x, y, other = case(reference, rng, linear)
     same = keep(student, x)
     for labels in (y, other):
-        found = student.input_gradient(model, same, labels)
-        assert_matches(found, reference.input_gradient(model, x, labels))
+        expected = reference.input_gradient(model, x, labels)
+        assert_matches(student.input_gradient(model, same, labels), expected)
 
 
 def compare_attacks(student, reference, attack, *arguments):
@@ -145,5 +145,5 @@ def test_attacking_twice(student, reference, rng, attack):
     same, predicted = keep(student, x), model(x).argmax(dim=1)
     # The wrong label's gradient is the larger, so if it lingers it flips every sign of the next.
     for labels in (1 - predicted, predicted):
-        found = getattr(student, attack)(model, same, labels, eps)
-        assert_matches(found, getattr(reference, attack)(model, x, labels, eps))
+        expected = getattr(reference, attack)(model, x, labels, eps)
+        assert_matches(getattr(student, attack)(model, same, labels, eps), expected)

@@ -75,6 +75,23 @@ class Repair:
         ]
 
 
+def adds_nothing(program: Program, way: Way, found: list[Way]) -> bool:
+    """Say whether a way of one mend would not be shown beside those that have been found.
+
+    It has another number of edits, or changes the same lines as one of them, and no less.
+    """
+    if not found:
+        return False
+    ((mend, after),) = way
+    lines = {(edit.statement, edit.line) for edit in mend}
+    return len(mend) != len(found[0][0][0]) or any(
+        lines == {(edit.statement, edit.line) for edit in other}
+        and "sign" not in (mend[0].kind, other[0].kind)
+        and _size(program, repaired) <= _size(program, after)
+        for ((other, repaired),) in found
+    )
+
+
 def _without_double_negatives(ways: list[Way]) -> list[Way]:
     """Where a minus too many can be taken out, drop the ways that cancel it with another."""
 
@@ -125,6 +142,8 @@ def _slips_of(program: Program, way: Way, with_edits: bool) -> dict[_Line, Slip]
 def _changed_lines(old: Program, new: Program, kind: Kind, first: int) -> Iterator[_Line]:
     """Yield each changed line's statement and index. Of a removed block, only the first counts."""
     for index, (one, other) in enumerate(zip(old.statements, new.statements, strict=True)):
+        if one is other:
+            continue
         pairs = zip(one.source.split("\n"), other.source.split("\n"), strict=False)
         for at, (a, b) in enumerate(pairs):
             if a != b and (kind not in ("statement", "assert") or at == first - 1):
