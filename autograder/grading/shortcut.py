@@ -5,6 +5,9 @@ from typing import NamedTuple, Self
 from autograder.checks.compare import Mismatch, Tolerance, difference
 from autograder.checks.conversation import Garbled, Raised, Send, read_reply
 from autograder.feedback.failure import Failure, Outcome
+from autograder.worker import protocol
+
+_SEEN_BYTES = 10_000
 
 
 class Shortcut(NamedTuple):
@@ -12,6 +15,7 @@ class Shortcut(NamedTuple):
 
     requests: list[bytes]
     mismatch: Mismatch
+    seen: dict[tuple[bytes, ...], Outcome | None]  # by replies, since many edits give the same
 
     @classmethod
     def learnt_from(cls, outcome: Outcome) -> Self | None:
@@ -23,26 +27,35 @@ class Shortcut(NamedTuple):
             result, failure.mismatch.got, Tolerance(0, 0), any_non_finite=True
         ):
             return None
-        return cls([request for request, _ in outcome.steps], failure.mismatch)
+        return cls([request for request, _ in outcome.steps], failure.mismatch, {})
 
     def failed(self, send: Send) -> Outcome | None:
         """Make the calls, and give the outcome if they fail. Otherwise only the check can say."""
-        steps, known = [], self.mismatch
+        steps = []
         for request in self.requests:
             steps.append((request, send(request)))
-            try:
-                got, _, more = read_reply(steps[-1][1])
-            except Raised as raised:
-                if request is not self.requests[-1]:  # the check may expect that
-                    return None
-                failure = Failure("raised", raised.cause, request, len(steps), error=raised.error)
-                return Outcome("", failure, steps=steps)
-            except (AssertionError, Garbled):
-                return None
+            if steps[-1][1][:1] != protocol.VALUE and request is not self.requests[-1]:
+                return None  # the check may expect that
+        if (replies := tuple(reply for _, reply in steps)) in self.seen:
+            return self.seen[replies]
+        failure = self._failure(*steps[-1])
+        outcome = Outcome("", failure, steps=steps) if failure else None
+        if sum(map(len, replies)) < _SEEN_BYTES:
+            self.seen[replies] = outcome
+        return outcome
+
+    def _failure(self, request: bytes, reply: bytes) -> Failure | None:
+        known, step = self.mismatch, len(self.requests)
+        try:
+            got, _, more = read_reply(reply)
+        except Raised as raised:
+            return Failure("raised", raised.cause, request, step, error=raised.error)
+        except (AssertionError, Garbled):
+            return None
         if (found := difference(got, known.expected, known.tolerance)) is None:
             return None
-        failure = Failure(
-            "wrong", found.kind, request, len(steps), got=got, overflowed=more.get("overflowed")
+        mismatch = Mismatch(found, got, known.expected, known.tolerance, known.label)
+        overflowed = more.get("overflowed")
+        return Failure(
+            "wrong", found.kind, request, step, got=got, mismatch=mismatch, overflowed=overflowed
         )
-        failure.mismatch = Mismatch(found, got, known.expected, known.tolerance, known.label)
-        return Outcome("", failure, steps=steps)

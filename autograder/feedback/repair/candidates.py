@@ -97,4 +97,9 @@ def _mends(edits: Iterable[Edit]) -> list[Mend]:
             group.append(edit)
     parallel = (tuple(group) for group in alike.values() if 1 < len(group) <= _MAX_PARALLEL)
     mends = [*((edit,) for edit in distinct), *parallel]
-    return sorted(mends, key=lambda mend: _TURNS.get(mend[0].kind, 0))
+    return sorted(mends, key=turn_of)
+
+
+def turn_of(mend: Mend) -> int:
+    """Rank a mend within its round. Ordinary ones have 0, and less likely ones more."""
+    return _TURNS.get(mend[0].kind, 0)

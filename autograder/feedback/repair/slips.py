@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from autograder.course.result import Slip
 from autograder.feedback.diagnose import KnownMistake
-from autograder.feedback.repair.candidates import Mend
+from autograder.feedback.repair.candidates import Mend, turn_of
 from autograder.feedback.repair.code import Kind, edited
 from autograder.worker.program import Program
 
@@ -59,7 +59,7 @@ class Repair:
         """List the slips. Where the ways point at different lines, name them all or none."""
         by_lines: dict[frozenset[_Line], dict[_Line, Slip]] = {}
         for way in sorted(
-            _without_double_negatives(self.ways), key=lambda way: _size(self.program, way[-1][1])
+            _without_double_negatives(self.ways), key=lambda way: _rank(self.program, way)
         ):
             slips = _slips_of(self.program, way, with_edits)
             by_lines.setdefault(frozenset(slips), slips)
@@ -78,17 +78,16 @@ class Repair:
 def adds_nothing(program: Program, way: Way, found: list[Way]) -> bool:
     """Say whether a way of one mend would not be shown beside those that have been found.
 
-    It has another number of edits, or changes the same lines as one of them, and no less.
+    It has another number of edits, or changes the same lines as one that is as likely.
     """
     if not found:
         return False
-    ((mend, after),) = way
-    lines = {(edit.statement, edit.line) for edit in mend}
+    mend = way[0][0]
     return len(mend) != len(found[0][0][0]) or any(
-        lines == {(edit.statement, edit.line) for edit in other}
-        and "sign" not in (mend[0].kind, other[0].kind)
-        and _size(program, repaired) <= _size(program, after)
-        for ((other, repaired),) in found
+        {(e.statement, e.line) for e in mend} == {(e.statement, e.line) for e in other[0][0]}
+        and not mend[0].kind == "sign" == other[0][0][0].kind
+        and _rank(program, other) <= _rank(program, way)
+        for other in found
     )
 
 
@@ -103,14 +102,14 @@ def _without_double_negatives(ways: list[Way]) -> list[Way]:
     return [way for way in ways if way not in signs or minus_signs(way) == fewest]
 
 
-def _size(old: Program, new: Program) -> int:
-    """Count the characters that a way changes, since the smallest is the likeliest."""
-    size = 0
+def _rank(old: Program, way: Way) -> tuple[int, int]:
+    """Rank a way by its kind of edit, and then by the characters that it changes."""
+    (mend, new), size = way[-1], 0
     for index, at in _changed_lines(old, new, "name", 0):
         one, other = (program.statements[index].source.split("\n")[at] for program in (old, new))
         start, end = _common_ends(one, other)
         size += max(len(one), len(other)) - start - end
-    return size
+    return max(turn_of(mend), 0), size
 
 
 def _slips_of(program: Program, way: Way, with_edits: bool) -> dict[_Line, Slip]:
