@@ -1,6 +1,5 @@
 """Says which packages the engine needs, which a course's code imports, and which are installed."""
 
-import ast
 import pkgutil
 import site
 import sys
@@ -16,7 +15,7 @@ from packaging.utils import canonicalize_name
 
 import autograder
 from autograder.course.errors import UserError
-from autograder.course.source import parse_source, read_source
+from autograder.course.source import imports_in, parse_source, read_source
 
 ENGINE = "dl-autograder"
 _LINUX = {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix", "extra": ""}
@@ -57,14 +56,10 @@ def imported_by(
     """
     importers: dict[str, Path] = {}
     for path in sorted(texts, key=lambda path: path in provided):
-        for node in ast.walk(parse_source(path, texts[path])):
-            if isinstance(node, ast.Import):
-                for alias in node.names:
-                    importers.setdefault(alias.name.partition(".")[0], path)
-            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-                importers.setdefault(node.module.partition(".")[0], path)
+        for name in imports_in(parse_source(path, texts[path])):
+            importers.setdefault(name.partition(".")[0], path)
     own = {word for path in texts for word in (path.stem, *path.relative_to(root).parts[2:-1])}
-    own |= {"autograder", *sys.stdlib_module_names}
+    own |= {"", "autograder", *sys.stdlib_module_names}
     return {
         module: path
         for module, path in importers.items()

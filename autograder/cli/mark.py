@@ -47,13 +47,10 @@ def _files_of(run: "GradedRun", student: str) -> "Files":
     """Read a student's files from where `grade` found them. The run keeps no copy."""
     from autograder.grading.notebooks.handed_in import read_hand_in
     from autograder.platforms.uploads import open_uploads
-    from autograder.submission.files import read_files
 
     source, assignment = run.folder.info().submissions, run.assignment
     if not (source and Path(source).exists()):
         raise UserError(f"The submissions are no longer in {source or 'a known place'}.")
     asked = assignment.nbgrader_name, assignment.exercises, [student], run.course.spec.timezone
     with open_uploads(Path(source), run.folder.path, *asked) as [upload]:
-        if assignment.is_imported:
-            return read_hand_in(upload.paths, assignment)
-        return read_files(upload.paths, collects=assignment.collects)
+        return read_hand_in(upload.paths, assignment)

@@ -30,6 +30,18 @@ def sources_under(folder: Path) -> dict[str, str]:
     return {path.relative_to(folder).as_posix(): read_source(path) for path in paths}
 
 
+def imports_in(module: ast.Module) -> list[str]:
+    """List all that a module imports by its full name. `from a import b` gives `a.b`."""
+    found = []
+    for node in ast.walk(module):
+        if isinstance(node, ast.Import):
+            found += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            package = "." * node.level + (node.module or "")
+            found += [f"{package}.{alias.name}" for alias in node.names]
+    return found
+
+
 def owner(part: str) -> str:
     """Give the top-level name that holds a part: `Net` for `Net.loss`, and otherwise its own."""
     return part.partition(".")[0]

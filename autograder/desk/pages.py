@@ -1,6 +1,5 @@
 """The pages of the desk."""
 
-import contextlib
 import secrets
 from typing import Any
 
@@ -10,14 +9,14 @@ from autograder.course.errors import UserError
 from autograder.desk import names, visit
 from autograder.desk.marking import Draft, Marking
 from autograder.desk.overview import progress_of
-from autograder.desk.questions import Answer, Question, digest
+from autograder.desk.questions import Answer, Question
 from autograder.feedback.reports.markup import style
 from autograder.gradebook.roster import class_list
 from autograder.gradebook.sheets import fold
 from autograder.gradebook.slip_days import final_marks
 from autograder.gradebook.trail_table import step_cells
-from autograder.submission.archive import Refused
-from autograder.submission.documents import Cell, read_document
+from autograder.grading.made_from import digest_of
+from autograder.submission.documents import Cell, read_documents
 
 routes = Blueprint("pages", __name__)
 
@@ -104,7 +103,7 @@ def _answer_page(marking: Marking, question: Question, answer: Answer) -> str:
         mark=mark,
         twin=twin,
         draft=Draft.of(mark if mark and not mark.for_earlier_work else twin),
-        draft_key=digest(repr((marking.run.folder.path, visit.marker(), question.item, whose))),
+        draft_key=digest_of(repr((marking.run.folder.path, visit.marker(), question.item, whose))),
         save={
             "id": f"s{secrets.token_hex(5)}",
             "seen": {member.handle: marking.version(question, member) for member in members},
@@ -170,8 +169,6 @@ def files(handle: str) -> str:
     result = visit.found(marking.results, handle)
     handed_in = visit.desk().files_of(marking.run, result.student)
     cells: dict[str, tuple[Cell, ...]] = dict.fromkeys(handed_in.contents, ())
-    for path, data in handed_in.contents.items():
-        with contextlib.suppress(Refused):
-            cells[path] = read_document(path, data).cells
+    cells |= {each.file: each.cells for each in read_documents(handed_in.contents)[0]}
     is_graded = handed_in.receipt == result.receipt
     return _page("files.html", marking, result=result, files=cells, is_graded=is_graded)

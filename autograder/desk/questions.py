@@ -1,6 +1,5 @@
 """Sorts a run's results by question, with the answers that one mark serves put together."""
 
-import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,10 +10,7 @@ from autograder.desk.guide import guide_of
 from autograder.desk.likeness import like_order
 from autograder.gradebook.entered import RubricItem
 from autograder.gradebook.people import grouped
-
-
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:16]
+from autograder.grading.made_from import digest_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,10 +26,10 @@ class Answer:
         """Name what the answer has in common with those that are marked with it."""
         work = self.work
         if isinstance(work, PartResult):
-            return digest(work.group or work.diagnosis or self.handle)
+            return digest_of(work.group or work.diagnosis or self.handle)[:16]
         # Line breaks and indentation are part of what code says.
         text = " ".join(work.text.split()) if work.kind == "text" else work.text
-        return digest(f"{text}\0{work.output}\0{''.join(work.pictures)}")
+        return digest_of(text, work.output, *work.pictures)[:16]
 
     @cached_property
     def needs_look(self) -> bool:
@@ -76,7 +72,7 @@ class Question:
 
 
 def handle_of(result: Result) -> str:
-    return digest(f"{result.assignment} {result.student}")
+    return digest_of(result.assignment, result.student)[:16]
 
 
 def questions_of(assignment: Assignment, results: Iterable[Result]) -> dict[str, Question]:

@@ -1,13 +1,13 @@
 """Adds rows to a marker's own CSV file. Nobody else writes to it, so shared copies never clash."""
 
 import contextlib
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from filelock import FileLock
 
 from autograder.course.errors import UserError
+from autograder.disk import write_whole
 from autograder.feedback.reports.tables import csv_bytes
 from autograder.feedback.reports.text import spreadsheet_cell
 from autograder.gradebook.sheets import fold, has_labels, label_key, read_sheet
@@ -49,15 +49,4 @@ def append_rows(path: Path, rows: Sequence[Mapping[str, str]]) -> None:
     by_key = [{label_key(name): cell for name, cell in row.items()} for row in rows]
     new = [[row.get(label_key(name), "") for name in header] for row in by_key]
     padded = (cells + [""] * (len(header) - len(cells)) for cells in old)
-    draft = path.with_name(f".{path.name}.part")
-    with draft.open("wb") as stream:
-        stream.write(csv_bytes([header, *padded, *new]))
-        stream.flush()
-        os.fsync(stream.fileno())
-    draft.replace(path)
-    for folder in path.parents[:3]:  # the first row also makes marks/<assignment>/
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+    write_whole(path, csv_bytes([header, *padded, *new]), sync=True)

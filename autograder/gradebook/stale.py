@@ -5,6 +5,7 @@ from collections.abc import Collection
 from autograder.course.errors import UserError
 from autograder.course.model import Assignment, Course
 from autograder.course.result import Result
+from autograder.feedback.reports.summary import is_outdated
 from autograder.feedback.reports.text import one_line
 from autograder.feedback.reports.wording import some_of
 from autograder.gradebook.entered import FINAL, VIVA, HandMark
@@ -37,7 +38,7 @@ def require_current(
         ]
         if (seed and result.seed_fingerprint != seed) or (not seed and several_seeds):
             changed.append("the seed")
-        if not _has_same_points(result, assignment):
+        if is_outdated(result, assignment):
             changed = ["the exercises or their points"]
         if changed:
             stale.setdefault(" and ".join(changed), []).append(one_line(result.student))
@@ -49,15 +50,6 @@ def require_current(
             f"in {folder.path / 'students'}."
         )
     return has_solutions and all(item.made_from for r in results for item in r.exercises)
-
-
-def _has_same_points(result: Result, assignment: Assignment) -> bool:
-    maxima = {exercise.id: exercise.max_score for exercise in assignment.exercises}
-    points = {name: p for exercise in assignment.exercises for name, p in exercise.points.items()}
-    parts = (part for exercise in result.exercises for part in exercise.parts)
-    return {exercise.id: exercise.max_score for exercise in result.exercises} == maxima and all(
-        points.get(part.function) == part.max_score for part in parts
-    )
 
 
 class EarlierWork:

@@ -5,13 +5,11 @@ that decided it. Without that folder, the mistakes are simply run again.
 """
 
 import contextlib
-import os
 import time
 from collections.abc import Callable
-from pathlib import Path
 
 from autograder.course.model import Exercise
-from autograder.disk import write_whole
+from autograder.disk import cache_folder, write_whole
 from autograder.feedback import diagnoses_file
 from autograder.feedback.diagnose import KnownMistake
 from autograder.grading.made_from import digest_of, environment_digest, suite_digest
@@ -28,15 +26,14 @@ def cached_mistakes(
     scheme: str, function: str, run: Callable[[], list[KnownMistake]]
 ) -> list[KnownMistake]:
     """Give a function's known mistakes, and `run` them only if they are new to this `scheme`."""
-    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
-    path = Path(home, "dl-autograder", f"{digest_of(scheme, function)[:32]}.json")
+    path = cache_folder() / f"{digest_of(scheme, function)[:32]}.json"
     with contextlib.suppress(OSError, *diagnoses_file.DAMAGE):
         return diagnoses_file.decode(path.read_text(encoding="utf-8")).get(function, [])
     text = diagnoses_file.encode({function: run()}, digits=17)
     with contextlib.suppress(OSError):
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
         write_whole(path, text, 0o600)
-        for other in path.parent.iterdir():
+        for other in path.parent.glob("*.json"):
             if other.stat().st_mtime < time.time() - _KEPT_SECONDS:
                 other.unlink()
     # It is read back, so that a first run and a later one diagnose alike.

@@ -19,8 +19,8 @@ from autograder.grading.engine import Engine, best_confinement, in_parallel
 from autograder.grading.folder import RunFolder, RunInfo
 from autograder.grading.job import Conditions, Graded, Job, grade_job, withhold_job
 from autograder.grading.made_from import seed_digest
+from autograder.grading.notebooks.handed_in import read_hand_in
 from autograder.grading.snapshot import snapshot
-from autograder.submission.files import read_files
 from autograder.submission.work import Files, Upload
 from autograder.temporary import remove
 
@@ -154,26 +154,18 @@ class _Run:
 
     def _job(self, upload: Upload, earlier: Result | None) -> Job:
         """Make a job, with the marks that this student or one with the same files already has."""
+        job = Job(self._conditions, upload, read_hand_in(upload.paths, self._assignment))
         if self._assignment.is_imported:
-            return self._notebooks_job(upload, earlier)
-        job = Job(
-            self._conditions, upload, read_files(upload.paths, collects=self._assignment.collects)
-        )
+            # All notebooks are run again or none, since one may read what another wrote.
+            has_notebooks = executed_folder(self._folder.path, upload.student).is_dir()
+            if earlier and has_notebooks and self._is_current(earlier, job):
+                return dataclasses.replace(job, known=job.reusable(earlier))
+            return job
         twin = self._done_with.get(job.content)
         known: dict[str, ExerciseResult] = {}
         for result in filter(None, [earlier, self._folder.result(twin) if twin else None]):
             known |= job.reusable(result)
         return dataclasses.replace(job, known=known)
-
-    def _notebooks_job(self, upload: Upload, earlier: Result | None) -> Job:
-        """Make a job of all the notebooks or of none, since one may read what another wrote."""
-        from autograder.grading.notebooks.handed_in import read_hand_in
-
-        job = Job(self._conditions, upload, read_hand_in(upload.paths, self._assignment))
-        has_notebooks = executed_folder(self._folder.path, upload.student).is_dir()
-        if earlier and has_notebooks and self._is_current(earlier, job):
-            return dataclasses.replace(job, known=job.reusable(earlier))
-        return job
 
     def _is_current(self, earlier: Result | None, job: Job) -> bool:
         return (

@@ -6,7 +6,6 @@ must any two results that pass a direct comparison (checks/direct.py). The stude
 answers every call.
 """
 
-import ast
 import functools
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -14,7 +13,7 @@ from pathlib import Path
 
 from autograder.checks.compare import difference
 from autograder.checks.conversation import Comparison, Garbled, Raised, Send, read_reply
-from autograder.course.source import parse_source
+from autograder.course.source import imports_in, parse_source, read_source
 from autograder.feedback.failure import Outcome
 
 Steps = list[tuple[bytes, bytes]]  # requests, and their replies
@@ -31,14 +30,9 @@ _TIMELESS = {
 @functools.lru_cache(maxsize=256)
 def is_timeless(suite: Path) -> bool:
     """Say whether a suite has no means to read a clock."""
-    modules = []
-    for node in ast.walk(parse_source(suite)):
-        if isinstance(node, ast.Import):
-            modules += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            modules += [f"{node.module}.{alias.name}" for alias in node.names]
-        elif isinstance(node, ast.Name) and node.id == "__import__":
-            return False
+    if "__import__" in read_source(suite):
+        return False
+    modules = imports_in(parse_source(suite))
     clocks = ("torch.utils", "torch.profiler")
     return all(m.partition(".")[0] in _TIMELESS and not m.startswith(clocks) for m in modules)
 

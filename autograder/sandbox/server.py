@@ -6,10 +6,10 @@ import socket
 import subprocess
 import threading
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, Self
 
 from autograder.course.errors import CannotConfine, ProcessLost
+from autograder.disk import cache_folder
 from autograder.sandbox.launch import launch
 from autograder.worker.servers import NOTEBOOKS
 
@@ -34,9 +34,8 @@ class ForkServer:
         server = cls(library, ours)
         environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         # A server that imports matplotlib would otherwise list the system's fonts at each start.
-        cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
         if library.startswith(NOTEBOOKS):
-            environment["MPLCONFIGDIR"] = str(Path(cache, "dl-autograder", "matplotlib"))
+            environment["MPLCONFIGDIR"] = str(cache_folder() / "matplotlib")
         with theirs:
             server._process = launch(
                 "autograder.worker.forkserver:main",

@@ -1,8 +1,7 @@
 """Collects what is compared: each author's code by exercise, and written answers by question."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from autograder.course.errors import GraderFault
@@ -11,9 +10,8 @@ from autograder.course.notebooks.exercise import as_notebooks, source_of
 from autograder.grading.notebooks.handed_in import find_notebooks, read_hand_in
 from autograder.grading.notebooks.repair import repair
 from autograder.grading.right_answers import right_answers
-from autograder.submission.files import read_files
 from autograder.submission.loader import load_work
-from autograder.submission.work import ExerciseWork, Upload
+from autograder.submission.work import ExerciseWork, Files, Upload
 
 
 class Topic(NamedTuple):
@@ -42,9 +40,8 @@ class Author(NamedTuple):
 def student(upload: Upload, assignment: Assignment, prefix: str = "") -> Author:
     label = prefix + (f"{upload.name} ({upload.student})" if upload.name else upload.student)
     try:
-        pieces = (_from_notebooks if assignment.is_imported else _from_files)(
-            upload.paths, assignment
-        )
+        files = read_hand_in(upload.paths, assignment)
+        pieces = (_from_notebooks if assignment.is_imported else _from_files)(files, assignment)
     except GraderFault:
         pieces = {}
     return Author(label, {topic: own for topic, own in pieces.items() if any(own)})
@@ -94,8 +91,8 @@ def _guides(exercise: Exercise) -> Pieces:
     return {topic: [exercise.marking_guide(topic.question)] for topic in topics if topic.is_prose}
 
 
-def _from_files(paths: Sequence[Path], assignment: Assignment) -> Pieces:
-    found, pieces = load_work(read_files(paths), assignment).exercises, {}
+def _from_files(files: Files, assignment: Assignment) -> Pieces:
+    found, pieces = load_work(files, assignment).exercises, {}
     for exercise in assignment.exercises:
         pieces[Topic(exercise.id)] = _code(exercise, found[exercise.id])
         for item, answer in found[exercise.id].written.items():
@@ -120,9 +117,9 @@ def _code(exercise: Exercise, work: ExerciseWork) -> list[str]:
     return ["\n".join(loose), *defined]
 
 
-def _from_notebooks(paths: Sequence[Path], assignment: Assignment) -> Pieces:
+def _from_notebooks(files: Files, assignment: Assignment) -> Pieces:
     pieces: Pieces = defaultdict(list)
-    found = find_notebooks(read_hand_in(paths, assignment), source_of(assignment.exercises))
+    found = find_notebooks(files, source_of(assignment.exercises))
     for exercise in as_notebooks(assignment.exercises):
         document, item = found.notebooks.get(exercise.notebook.name), None
         for cell in repair(document.cells, exercise.notebook.cells).cells if document else ():

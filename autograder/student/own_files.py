@@ -6,8 +6,7 @@ from pathlib import Path
 
 from autograder.course.errors import UserError
 from autograder.course.model import Assignment
-from autograder.submission.archive import Refused
-from autograder.submission.documents import read_document
+from autograder.submission.documents import read_documents
 from autograder.submission.files import read_files
 from autograder.submission.work import Files
 
@@ -80,10 +79,5 @@ def _imported(code: str) -> set[str]:
 
 def code_in(files: Files) -> list[str]:
     """List the code cells of the files that can be read. A .py file is one cell."""
-    code = []
-    for name, data in files.contents.items():
-        try:
-            code += [cell.text for cell in read_document(name, data).cells if cell.kind == "code"]
-        except Refused:
-            continue  # the loader says why
-    return code
+    documents, _ = read_documents(files.contents)  # the loader tells of the others
+    return [cell.text for document in documents for cell in document.cells if cell.kind == "code"]

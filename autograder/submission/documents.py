@@ -4,6 +4,7 @@ import io
 import json
 import re
 import tokenize
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from autograder.submission import limits
@@ -36,6 +37,20 @@ def clean_text(text: str) -> str:
 
 def script(file: str, text: str) -> Document:
     return Document(file, (Cell("code", clean_text(text), None),))
+
+
+def read_documents(contents: Mapping[str, bytes]) -> tuple[list[Document], dict[str, str]]:
+    """Read a submission's files, shallow ones first. Say of each of the others why it was not."""
+    documents, problems, cells = [], {}, 0
+    for name in sorted(contents, key=lambda name: (name.count("/"), name)):
+        try:
+            if cells > limits.TOTAL_CELLS:
+                raise Refused(f"was not read: all notebooks may hold {limits.TOTAL_CELLS:,} cells")
+            documents.append(read_document(name, contents[name]))
+            cells += len(documents[-1].cells)
+        except Refused as reason:
+            problems[name] = f"`{name[-200:]}` {reason}."
+    return documents, problems
 
 
 def read_document(file: str, data: bytes) -> Document:

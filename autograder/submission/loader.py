@@ -9,8 +9,7 @@ from autograder.course.result import Listing, WrittenAnswer
 from autograder.course.source import owner
 from autograder.submission import limits
 from autograder.submission.answers import Answers
-from autograder.submission.archive import Refused
-from autograder.submission.documents import Cell, Document, clean_text, read_document, script
+from autograder.submission.documents import Cell, Document, clean_text, read_documents, script
 from autograder.submission.history import Found, History, State, Wanted
 from autograder.submission.layout import lay_out
 from autograder.submission.methods import by_part
@@ -53,16 +52,8 @@ def load_cells(
 
 
 def _documents(files: Files) -> tuple[list[Document], list[str]]:
-    documents, problems, cells = [], list(files.problems), 0
-    for name in sorted(files.contents, key=lambda name: (name.count("/"), name)):
-        try:
-            if cells > limits.TOTAL_CELLS:
-                raise Refused(f"was not read: all notebooks may hold {limits.TOTAL_CELLS:,} cells")
-            documents.append(read_document(name, files.contents[name]))
-            cells += len(documents[-1].cells)
-        except Refused as reason:
-            problems.append(f"`{name}` {reason}.")
-    return documents, problems
+    documents, problems = read_documents(files.contents)
+    return documents, [*files.problems, *problems.values()]
 
 
 @functools.lru_cache(maxsize=64)

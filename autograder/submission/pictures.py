@@ -40,11 +40,16 @@ def _saved(cell: dict[str, Any]) -> Iterator[str]:
                 yield "".join(map(str, lines))
 
 
+def kind_of(picture: bytes) -> str | None:
+    """Give the MIME type of a PNG or JPEG file, and None for any other."""
+    return next((kind for start, kind in _KINDS.items() if picture.startswith(start)), None)
+
+
 def shown(pictures: Iterable[bytes]) -> tuple[list[str], list[str]]:
     """Give a line of text for each picture, and a `data:` address for each that can be shown."""
     lines, addresses = [], list[str]()
     for data in dict.fromkeys(pictures):
-        kind = next((kind for start, kind in _KINDS.items() if data.startswith(start)), None)
+        kind = kind_of(data)
         name = f"picture {hashlib.sha256(data).hexdigest()[:8]}"
         if kind and len(data) <= limits.PICTURE_BYTES and len(addresses) < limits.PICTURES:
             addresses.append(f"data:{kind};base64,{base64.b64encode(data).decode()}")

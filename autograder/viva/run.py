@@ -8,7 +8,7 @@ from autograder.course.result import Result
 from autograder.feedback.reports.wording import some_of
 from autograder.grading.engine import Engine, in_parallel
 from autograder.grading.made_from import digest_of
-from autograder.submission.files import read_files
+from autograder.grading.notebooks.handed_in import read_hand_in
 from autograder.submission.work import Upload
 from autograder.viva.job import set_paper
 from autograder.viva.paper import Paper
@@ -60,7 +60,7 @@ def set_papers(
             elif result.student not in uploads:
                 why = "Their work is not among the submissions. Give its place with --submissions."
             else:
-                files = read_files(uploads[result.student].paths, collects=assignment.collects)
+                files = read_hand_in(uploads[result.student].paths, assignment)
                 if files.receipt == result.receipt:
                     own_seed = _own_seed("paper", seed, result)
                     return engine.run(libraries, set_paper, result, files, own_seed)

@@ -129,6 +129,8 @@ class _Names:
         if loading or self._as_of != len(sys.modules):
             self._as_of = None if loading else len(sys.modules)
             self._resolve()
+        if not (self._objects or self._modules):  # none of these libraries has been imported
+            return None
         # A method is known by its function, and a layer by its class or its `forward`.
         forms = getattr(value, "__func__", value), getattr(type(value), "forward", None)
         for form in (*forms, *type(value).__mro__):

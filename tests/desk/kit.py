@@ -8,8 +8,8 @@ from bs4 import BeautifulSoup
 
 from autograder.cli import build_app
 from autograder.desk.desk import Desk
-from autograder.desk.questions import digest
 from autograder.desk.server import make_app
+from autograder.grading.made_from import digest_of
 from tests import toy
 from tests.platforms.term import FULL, TWO, unzipped
 
@@ -46,7 +46,7 @@ def hand_in(term, **work):
 
 
 def handle(student, assignment="a"):
-    return digest(f"{assignment} {student}")
+    return digest_of(assignment, student)[:16]
 
 
 def exported(term, column="written"):

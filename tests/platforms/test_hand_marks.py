@@ -186,7 +186,7 @@ def test_a_failed_write_and_a_spreadsheet_lose_nothing(term, monkeypatch):
     [first] = book.append("a", [NewMark("s2", "count", 1, "Why")])
     write_csv(path, read_csv(path), "cp1252", delimiter=";")
     with monkeypatch.context() as patch, pytest.raises(OSError, match="full"):
-        patch.setattr(os, "fsync", lambda _: (_ for _ in ()).throw(OSError("full")))
+        patch.setattr(os, "fsync", lambda _: (_ for _ in ()).throw(OSError(28, "full")))
         book.append("a", [NewMark("s2", "count", 2, "Why")])
     assert final(term) == 3
     book.append("a", [NewMark.withdrawing(first)])

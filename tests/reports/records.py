@@ -27,10 +27,9 @@ def assignment(**functions):
 
 
 def _spec(id_, names):
-    functions = {name: {"points": 4} for name in names}
-    return ExerciseSpec.model_validate(
-        {"title": id_.title(), "library": "numpy", "functions": functions}
-    )
+    asked = {"functions": {name: {"points": 4} for name in names}}
+    asked = asked if names else {"written": {"points": 2, "prompt": "Why?"}}
+    return ExerciseSpec.model_validate({"title": id_.title(), "library": "numpy"} | asked)
 
 
 def part(function, score=4, **fields):

@@ -260,6 +260,14 @@ def test_a_large_class_gets_a_digest():
     assert "300 students" in text and "290 more" in text
 
 
+def test_a_large_class_may_have_an_exercise_that_is_marked_by_hand_alone():
+    exercises = [exercise("norm", part("forward")), exercise("essay")]
+    results = (result(f"s{at}", exercises=exercises) for at in range(50))
+    summary = summary_of(*results, of=assignment(norm=["forward"], essay=[]))
+    assert re.search(r"essay +by hand", overview(summary))
+    assert "Essay" in render_class_report(summary, {})
+
+
 def test_the_overview_prints_users_text_as_it_is():
     summary = summary_of(full_of("\x1b[2J", "[/red]\n:smile:"))
     text = overview(summary, {MARKUP: ["[bold]\x07"]})

@@ -163,3 +163,8 @@ def test_jinja_is_imported_only_to_draw_a_page():
     code = "".join(f"import autograder.feedback.reports.{name};" for name in modules)
     code += "import sys; sys.exit('jinja2' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_an_exercise_with_no_check_is_not_said_to_have_passed():
+    text = text_of(render_feedback(result(exercises=[exercise("essay")])))
+    assert "Marked by hand" in text and "All passed" not in text

@@ -89,7 +89,8 @@ class Shared:
 def is_outdated(result: Result, assignment: Assignment) -> bool:
     """Whether a result was marked on other parts than the assignment has now."""
     now = {exercise.id: exercise.points for exercise in assignment.exercises}
-    return now.keys() != {exercise.id for exercise in result.exercises} or any(
+    maxima = {exercise.id: exercise.max_score for exercise in assignment.exercises}
+    return maxima != {exercise.id: exercise.max_score for exercise in result.exercises} or any(
         {part.function: part.max_score for part in exercise.parts} != now[exercise.id]
         for exercise in result.exercises
         if exercise.score is not None

@@ -125,9 +125,9 @@ def _digest(summary: ClassSummary) -> Table:
     table = _table("Exercise", "Mean", "Full marks", "Zero", "Hardest function", "Passed")
     for at, exercise in enumerate(summary.assignment.exercises):
         scores = [score for row in summary.rows if (score := row.exercises[at]) is not None]
-        cells = ["withheld"]
-        if scores:
-            tallies = summary.tallies[exercise.id]
+        tallies = summary.tallies[exercise.id]
+        cells = ["withheld" if tallies else "by hand"]
+        if scores and tallies:
             hardest = min(tallies, key=lambda name: tallies[name].percent_passed)
             cells = [
                 wording.mark(statistics.fmean(scores), exercise.max_score),

@@ -13,11 +13,10 @@ from autograder.course.result import WrittenAnswer
 from autograder.grading.notebooks.repair import Placed
 from autograder.grading.notebooks.session import Outcome, Session
 from autograder.submission import limits
-from autograder.submission.pictures import pictures_in, shown
+from autograder.submission.pictures import kind_of, pictures_in, shown
 from autograder.worker.notebooks.messages import Output, RunCell
 
 _TELLING_LENGTH = 12
-_PICTURE_TYPES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg"}
 
 
 @dataclass(frozen=True)
@@ -189,8 +188,7 @@ def picture_of(output: Output) -> bytes:
 
 def _bundle(picture: bytes) -> dict[str, str]:
     """Encode a picture anew, so that a worker's text never stands where a page expects base64."""
-    kinds = (kind for start, kind in _PICTURE_TYPES.items() if picture.startswith(start))
-    return {kind: base64.b64encode(picture).decode() for kind in kinds}
+    return {kind: base64.b64encode(picture).decode()} if (kind := kind_of(picture)) else {}
 
 
 def _saved(output: Output) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from autograder.course.notebooks.source import SourceFolder, SourceNotebook
 from autograder.submission import files as reading
 from autograder.submission import limits
 from autograder.submission.archive import Refused
-from autograder.submission.documents import Cell, Document, read_document
+from autograder.submission.documents import Cell, Document, read_documents
 from autograder.submission.pictures import pictures_in
 from autograder.submission.work import Files
 
@@ -51,7 +51,9 @@ class _Reader(reading.Reader):
 
 
 def read_hand_in(paths: Sequence[Path], assignment: Assignment) -> Files:
-    """Read a submission as `read_files` does, with its data files among the contents."""
+    """Read a submission for grading. For imported notebooks, its data is among the contents."""
+    if not assignment.is_imported:
+        return reading.read_files(paths, collects=assignment.collects)
     return _Reader(source_of(assignment.exercises)).files(paths)
 
 
@@ -62,16 +64,14 @@ class Found(NamedTuple):
 
 def find_notebooks(files: Files, source: SourceFolder) -> Found:
     """Take the file of the right name, unless it has no answer and another one has."""
-    documents, problems, cells = [], [], 0
-    for name in sorted(files.contents, key=lambda name: (name.count("/"), name)):
-        data = files.contents[name]
-        is_named = ".ipynb" in name.lower()
-        if (is_named or reading.NOTEBOOK_START.match(data[:1024])) and cells < limits.TOTAL_CELLS:
-            try:
-                documents.append(_with_pictures(read_document(name, data), data))
-                cells += len(documents[-1].cells)
-            except Refused as reason:
-                problems += [f"`{name[-200:]}` {reason}."] * is_named
+    notebooks = {
+        name: data
+        for name, data in files.contents.items()
+        if ".ipynb" in name.lower() or reading.NOTEBOOK_START.match(data[:1024])
+    }
+    read, refused = read_documents(notebooks)
+    documents = [_with_pictures(document, notebooks[document.file]) for document in read]
+    problems = [problem for name, problem in refused.items() if ".ipynb" in name.lower()]
     ranked: dict[str, list[tuple[tuple[int, ...], Document]]] = {}
     for document in documents:
         fits = {each.name: _fit(document, each) for each in source.notebooks}

@@ -1,8 +1,8 @@
 """Stores a result for an imported assignment: its scores, and its executed notebooks."""
 
+import contextlib
 import json
 from datetime import datetime
-from pathlib import Path
 from typing import Any
 
 from nbgrader import api
@@ -12,13 +12,11 @@ from autograder.course.errors import UserError
 from autograder.course.model import Assignment, Course
 from autograder.course.notebooks.exercise import NotebookExercise, as_notebooks
 from autograder.course.result import ExerciseResult, Result
-from autograder.disk import write_whole
 from autograder.grading.made_from import digest_of
 from autograder.grading.notebooks.executed import Executed
 from autograder.grading.run import executed_folder
-from autograder.platforms.nbgrader.autograded import earlier_scores, renew
+from autograder.platforms.nbgrader.autograded import Filled, Writer
 from autograder.platforms.nbgrader.gradebook import (
-    NO_KERNEL,
     AutomaticScores,
     Recorder,
     our_notebooks,
@@ -31,7 +29,7 @@ _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg")
 _PICTURES_BYTES = 20_000_000
 
 
-class ImportedWriter:
+class ImportedWriter(Writer):
     def __init__(
         self,
         gradebook: api.Gradebook,
@@ -39,7 +37,7 @@ class ImportedWriter:
         _: Course,
         assignment: Assignment,
     ) -> None:
-        self._gradebook, self._coursedir = gradebook, coursedir
+        self._gradebook = gradebook
         self._exercises = as_notebooks(assignment.exercises)
         self._run = run_folder(coursedir, assignment.id)
         rows = our_notebooks(gradebook, assignment)
@@ -50,63 +48,30 @@ class ImportedWriter:
                 f"The gradebook does not have the cells and points that the source of `{name}` "
                 f"has. Run `nbgrader generate_assignment {name} --force`, then this command again."
             )
-        self._recorders = [Recorder(gradebook, row, self._run) for row in rows]
+        recorders = {row.name: Recorder(gradebook, row, self._run) for row in rows}
         source, room = self._exercises[0].source, _PICTURES_BYTES
-        self._pictures = {}
+        pictures = {}
         for name in (name for name in source.files if name.lower().endswith(_PICTURES)):
             if (room := room - (source.folder / name).stat().st_size) > 0:
-                self._pictures[name] = (source.folder / name).read_bytes()
+                pictures[name] = (source.folder / name).read_bytes()
+        super().__init__(coursedir, recorders, (), pictures)
 
-    def write(
-        self,
-        folder: Folder,
-        result: Result,
-        time: datetime | None,
-        carried: dict[str, bytes],
-        force: bool,
-    ) -> list[Path]:
-        """Store one result, and list its notebooks if they are new."""
-        step = self._coursedir.autograded_directory
-        place = Path(self._coursedir.format_path(step, folder.student, folder.assignment))
-        paths = [place / f"{exercise.id}.ipynb" for exercise in self._exercises]
-        stamp = digest_of(result.model_dump_json(), ascii(carried))[:32]
-        earlier = list(map(earlier_scores, paths))
-        if not force and all(scores.stamp == stamp for scores in earlier):
-            # The rows are put right even so: the gradebook may be one from a backup.
-            for recorder, scores in zip(self._recorders, earlier, strict=True):
-                recorder.record(folder.student, time, scores, scores)
-            return []
-        was_graded, notebooks = self._graded_before(folder, time), []
-        for exercise, marked, recorder, old in zip(
-            self._exercises, result.exercises, self._recorders, earlier, strict=True
-        ):
+    def fill(self, folder: Folder, result: Result) -> list[Filled]:
+        filled = []
+        for exercise, marked in zip(self._exercises, result.exercises, strict=True):
             notebook = self._executed(exercise, result.student)
             scores = _scores(exercise, marked, notebook["cells"])
-            scores.stamp, scores.receipt = stamp, result.receipt
-            if not old.stamp and was_graded:
-                # Stock nbgrader has graded this very work, and a marker may have seen it since.
-                old = scores.model_copy()
-            elif not old.stamp:
-                old.receipt = "other work"
-            scores.flags = digest_of(*result.flags)[:12] if result.flags else None
-            recorder.record(folder.student, time, scores, old)
-            notebook["cells"] = for_marker(notebook["cells"], marked)
-            # Whoever opens it in Jupyter is asked for a kernel, and so runs nothing by accident.
-            kernel = {"name": NO_KERNEL, "display_name": "No kernel", "language": "python"}
-            own = scores.model_dump(by_alias=True)
-            notebook["metadata"] |= {"kernelspec": kernel, "autograder": own}
-            notebooks.append(notebook)
-        renew(place, paths, self._pictures | carried)
-        for path, notebook in zip(paths, notebooks, strict=True):
-            write_whole(path, json.dumps(notebook))
-        return paths
+            filled.append((notebook | {"cells": for_marker(notebook["cells"], marked)}, scores))
+        return filled
 
-    def _graded_before(self, folder: Folder, time: datetime | None) -> bool:
-        try:
-            row = self._gradebook.find_submission(folder.assignment, folder.student)
-        except api.MissingEntry:
-            return False
-        return bool(row.timestamp == time)
+    def unstamped(
+        self, folder: Folder, time: datetime | None, now: AutomaticScores
+    ) -> AutomaticScores:
+        with contextlib.suppress(api.MissingEntry):
+            if self._gradebook.find_submission(folder.assignment, folder.student).timestamp == time:
+                # Stock nbgrader has graded this very work, and a marker may have seen it since.
+                return now.model_copy()
+        return AutomaticScores(receipt="other work")
 
     def _executed(self, exercise: NotebookExercise, student: str) -> Any:
         """Read the executed notebook. If no judge could run it, make a blank one."""

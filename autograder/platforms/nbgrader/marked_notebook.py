@@ -8,7 +8,6 @@ import functools
 import html
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from typing import Any
 
 from nbformat import NotebookNode
@@ -29,9 +28,7 @@ from autograder.platforms.nbgrader.headings import (
     without_marks,
 )
 from autograder.platforms.nbgrader.source import name_of, role_of
-from autograder.submission import limits
-from autograder.submission.archive import Refused
-from autograder.submission.documents import Cell, Document, read_document
+from autograder.submission.documents import Cell, read_documents
 from autograder.submission.work import Files
 from autograder.submission.written import INSTRUCTIONS
 
@@ -164,7 +161,7 @@ class _StudentCells:
     """A student's cells. Each is shown once: as an answer, or among the rest."""
 
     def __init__(self, files: Files) -> None:
-        self._documents = list(_documents(files))
+        self._documents = read_documents(files.contents)[0]  # the result's notes name the others
         self._cells = {(d.file, cell.number): cell for d in self._documents for cell in d.cells}
         self._by_id = {id_: key for key, cell in self._cells.items() for id_ in cell.ids if id_}
         self._shown_at: dict[tuple[str, int | None], int] = {}
@@ -225,18 +222,6 @@ class _StudentCells:
                 (added[after] if document.file == main else elsewhere).append(shown)
                 characters, cells = characters - len(text), cells - 1
         return added, elsewhere
-
-
-def _documents(files: Files) -> Iterator[Document]:
-    cells = 0
-    for name, data in files.contents.items():
-        try:
-            document = read_document(name, data)
-        except Refused:
-            continue  # the result's notes say why
-        yield document
-        if (cells := cells + len(document.cells)) > limits.TOTAL_CELLS:
-            return
 
 
 def _cut(text: str, length: int) -> str:

@@ -1,10 +1,5 @@
 """Stores a result for one of our own assignments: its scores, and its notebook in `autograded/`."""
 
-import json
-from datetime import datetime
-from pathlib import Path
-from typing import Any
-
 from nbformat import NotebookNode
 from nbgrader import api
 from nbgrader.coursedir import CourseDirectory
@@ -12,12 +7,8 @@ from nbgrader.coursedir import CourseDirectory
 from autograder.course.errors import GraderFault, UserError
 from autograder.course.model import Assignment, Course
 from autograder.course.result import Result
-from autograder.disk import write_whole
-from autograder.grading.made_from import digest_of
-from autograder.platforms.nbgrader.autograded import earlier_scores, renew
+from autograder.platforms.nbgrader.autograded import Filled, Writer
 from autograder.platforms.nbgrader.gradebook import (
-    NO_KERNEL,
-    AutomaticScores,
     Recorder,
     bar_kernels,
     our_notebook,
@@ -29,7 +20,7 @@ from autograder.submission.files import read_files
 from autograder.submission.work import Files
 
 
-class OwnWriter:
+class OwnWriter(Writer):
     def __init__(
         self,
         gradebook: api.Gradebook,
@@ -37,16 +28,17 @@ class OwnWriter:
         course: Course,
         assignment: Assignment,
     ) -> None:
-        self._gradebook, self._coursedir = gradebook, coursedir
+        self._gradebook = gradebook
         self._course, self._assignment = course, assignment
-        notebook, released = self._generated()
+        notebook, released = self._generated(coursedir)
         bar_kernels(gradebook, assignment.id)
         self._template = Template(released)
-        self._recorder = Recorder(gradebook, notebook, run_folder(coursedir, assignment.id))
+        recorder = Recorder(gradebook, notebook, run_folder(coursedir, assignment.id))
+        super().__init__(coursedir, {assignment.id: recorder}, (self._template.digest,), {})
 
-    def _generated(self) -> tuple[api.Notebook, NotebookNode]:
+    def _generated(self, coursedir: CourseDirectory) -> tuple[api.Notebook, NotebookNode]:
         """Find the notebook in the gradebook and in release/. Refuse one that is out of date."""
-        name, coursedir = self._assignment.id, self._coursedir
+        name = self._assignment.id
         generate = f"`nbgrader generate_assignment {name} --force`"
         notebook = our_notebook(self._gradebook, name)
         path = notebook_path(coursedir, coursedir.release_directory, name)
@@ -71,45 +63,13 @@ class OwnWriter:
             )
         return notebook, released
 
-    def write(
-        self,
-        folder: Folder,
-        result: Result,
-        time: datetime | None,
-        carried: dict[str, bytes],
-        force: bool,
-    ) -> list[Path]:
-        """Store one result, and list the notebook if it is new. Its stamp says that all is done."""
-        name, coursedir = self._assignment.id, self._coursedir
-        path = notebook_path(coursedir, coursedir.autograded_directory, name, folder.student)
-        earlier = earlier_scores(path)
-        stamp = digest_of(result.model_dump_json(), self._template.digest, ascii(carried))[:32]
-        if earlier.stamp == stamp and not force:
-            # The rows are put right even so: the gradebook may be one from a backup.
-            self._recorder.record(folder.student, time, earlier, earlier)
-            return []
-        cells, scores = self._template.fill(result, _files(folder))
-        scores.stamp, scores.receipt = stamp, result.receipt
-        scores.flags = digest_of(*result.flags)[:12] if result.flags else None
-        self._recorder.record(folder.student, time, scores, earlier)
-        _write_folder(path, cells, scores, carried)
-        return [path]
-
-
-def _files(folder: Folder) -> Files:
-    try:
-        return read_files([folder.path])
-    except GraderFault:
-        return Files({}, receipt="")  # the result is withheld for the same cause
-
-
-def _write_folder(
-    path: Path, cells: list[dict[str, Any]], scores: AutomaticScores, carried: dict[str, bytes]
-) -> None:
-    # Whoever opens it in Jupyter is asked for a kernel, and so runs nothing by accident.
-    kernel = {"name": NO_KERNEL, "display_name": "No kernel", "language": "python"}
-    own = scores.model_dump(by_alias=True)
-    metadata = {"kernelspec": kernel, "language_info": {"name": "python"}, "autograder": own}
-    notebook = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
-    renew(path.parent, [path], carried)
-    write_whole(path, json.dumps(notebook))
+    def fill(self, folder: Folder, result: Result) -> list[Filled]:
+        try:
+            files = read_files([folder.path])
+        except GraderFault:
+            files = Files({}, receipt="")  # the result is withheld for the same cause
+        cells, scores = self._template.fill(result, files)
+        metadata = {"language_info": {"name": "python"}}
+        return [
+            ({"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}, scores)
+        ]
