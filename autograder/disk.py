@@ -22,7 +22,8 @@ def write_whole(path: Path, content: str | bytes, mode: int = 0o666, sync: bool 
                 stream.flush()
                 os.fsync(stream.fileno())
         draft.replace(path)
-        for folder in path.parents[:3] if sync else ():  # these may be new too
+        # The folders may be new too. Windows cannot open one.
+        for folder in path.parents[:3] if sync and os.name == "posix" else ():
             descriptor = os.open(folder, os.O_RDONLY)
             try:
                 os.fsync(descriptor)

@@ -28,7 +28,8 @@ _FOR_STUDENTS = (
 )
 # These tables map a module to the package that it comes from.
 _NOTEBOOK_NEEDS = {"yaml": "pyyaml"} | {
-    name: name for name in ("jinja2", "numpy", "psutil", "pydantic", "pytest", "rich", "tzdata")
+    name: name
+    for name in ("filelock", "jinja2", "numpy", "psutil", "pydantic", "pytest", "rich", "tzdata")
 }
 _ENGINE_NEEDS = _NOTEBOOK_NEEDS | {"typer": "typer", "watchfiles": "watchfiles"}
 _USUAL_PACKAGES = {"torch": "torch", "matplotlib": "matplotlib", "sklearn": "scikit-learn"}

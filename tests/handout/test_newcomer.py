@@ -1,39 +1,48 @@
-"""An environment with public packages and the handout, and without this project."""
+"""An environment with the handout and the packages that it asks for, and nothing else."""
 
+import json
 import subprocess
-import sys
-import sysconfig
-import venv
-from pathlib import Path
+import zipfile
+from importlib import metadata
 
-import pytest
-
+from tests.environments import environment_with
 from tests.handout.filled import filled_file
 from tests.handout.kit import DIAGNOSIS, HARD_THRESHOLD, environment
 
+RUN_CELLS = """
+import json, sys
+from IPython.core.interactiveshell import InteractiveShell
+for cell in json.loads(sys.argv[1]):
+    InteractiveShell.instance().run_cell(cell, store_history=True).raise_error()
+"""
 
-@pytest.fixture
-def run(tmp_path, handout):
-    home = tmp_path / "environment"
-    venv.create(home, symlinks=sys.platform != "win32")
-    paths = sysconfig.get_paths(vars={"base": home, "platbase": home})
-    # Links to each installed package but ours. Our .pth file, if there is one, is left out too.
-    third_party = tmp_path / "third-party"
-    third_party.mkdir()
-    for path in Path(sysconfig.get_path("purelib")).iterdir():
-        if "autograder" not in path.name:
-            (third_party / path.name).symlink_to(path)
-    Path(paths["purelib"], "third-party.pth").write_text(f"{third_party}\n")
+
+def runner(home, handout, requirements):
+    scripts = environment_with(home / "environment", requirements)
 
     def run(program, *arguments):
-        command = [Path(paths["scripts"], program), *arguments]
-        options = {"capture_output": True, "encoding": "utf-8"}
-        return subprocess.run(command, cwd=handout, env=environment(PYTHONPATH=""), **options)
+        options = {"capture_output": True, "encoding": "utf-8", "cwd": handout}
+        own = environment(PYTHONPATH="", IPYTHONDIR=str(home))
+        return subprocess.run([scripts / program, *arguments], env=own, **options)
 
     return run
 
 
-def test_check_and_submit_need_only_the_handout(run, course, handout):
+def test_the_notebook_needs_only_what_its_first_cell_asks_for(tmp_path, handout):
+    with zipfile.ZipFile(next(handout.glob("*.whl"))) as wheel:
+        facts = json.loads(wheel.read("autograder/handout/handout-facts.json"))
+    needs = [*facts["engine_needs"].values(), *facts["exercises_need"].values()]
+    run = runner(tmp_path, handout, ["ipython", *needs])
+    cells = json.loads(next(handout.glob("*.ipynb")).read_bytes())["cells"]
+    first = next("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+    answer = "def l1_penalty(w, alpha):\n    return alpha * abs(w).sum()"
+    done = run("python", "-c", RUN_CELLS, json.dumps([first, answer, "check('l1_penalty')"]))
+    assert "`l1_penalty` passes the public checks" in done.stdout, done.stdout + done.stderr
+
+
+def test_check_and_submit_need_only_the_handout(tmp_path, course, handout):
+    (packed,) = metadata.distributions(path=[str(next(handout.glob("*.whl")))])
+    run = runner(tmp_path, handout, packed.requires)
     assert "No module named 'autograder'" in run("python", "-c", "import autograder").stderr
     wheel = (handout / "requirements.txt").read_text().split()[0]
     installed = run(

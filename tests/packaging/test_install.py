@@ -7,11 +7,13 @@ import subprocess
 import sys
 import sysconfig
 import tarfile
+import tomllib
 import venv
 import zipfile
 
 import pytest
 
+from tests.environments import environment_with
 from tests.toy import REPOSITORY
 
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
@@ -86,3 +88,21 @@ def test_it_grades_a_new_course_and_this_one(source, tmp_path, origin):
     shutil.copy(REPOSITORY / "solutions/l1/right_loops.py", tmp_path / "class/s1.py")
     run(autograder, "grade", "core", "class", "--out", "old", "--course", REPOSITORY, cwd=tmp_path)
     assert scores(tmp_path / "old") == {"s1": 10}
+
+
+def test_the_commands_need_no_package_that_is_not_declared(source, tmp_path):
+    project = tomllib.loads((source / "pyproject.toml").read_text())["project"]
+    scripts = environment_with(tmp_path / "env", project["dependencies"])
+    wheel = next(source.glob("dist/*.whl"))
+    run(scripts / "python", "-m", "pip", "install", "--no-deps", "--no-index", wheel, cwd=tmp_path)
+    run(scripts / "autograder", "init", "course", cwd=tmp_path)
+    for command in (
+        "--help",
+        "release sample --out ../handout",
+        "grade sample sample-class --unconfined",  # the sandbox follows no link to a package
+        "export csv runs/sample --out ../marks",
+    ):
+        run(scripts / "autograder", *command.split(), cwd=tmp_path / "course")
+    assert "synthetic_right,,synthetic_right,graded,10" in (
+        (tmp_path / "marks/final-marks.csv").read_text()
+    )

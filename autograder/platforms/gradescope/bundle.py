@@ -27,7 +27,9 @@ from autograder.student.stamped_zip import has_stamp, stamped_zip
 _STAMP = b"Written by autograder export gradescope"
 _SCRIPTS = ("setup.sh", "run_autograder")
 _NOT_SHIPPED = ("authoring/", "cli/", "desk/")
-_ENGINE_MODULES = ("jinja2", "numpy", "psutil", "pydantic", "pyseccomp", "pytest", "yaml")
+_ENGINE_MODULES = (
+    "filelock", "jinja2", "nbformat", "numpy", "psutil", "pydantic", "pyseccomp", "pytest", "yaml",
+)  # fmt: skip
 _ROOMY_MEMORY_MB = 1536
 
 
