@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from autograder.authoring.handout_parts import local_pictures
 from autograder.course.markers import marked_answer
 from autograder.course.model import Exercise
-from autograder.course.source import sources_under
+from autograder.course.source import imports_in, sources_under
 from autograder.disk import files_under
 
 _SECRET = (
@@ -49,14 +49,10 @@ def handout_faults(exercise: Exercise) -> Iterator[str]:
 def _imported_but_kept_back(exercise: Exercise) -> list[str]:
     if not exercise.is_package:
         return []
-    words = set()
-    for text in exercise.starter_files.values():
-        for node in ast.walk(ast.parse(text)):
-            match node:
-                case ast.ImportFrom(str(module), names):
-                    words |= {module.rpartition(".")[2], *(alias.name for alias in names)}
-                case ast.Import(names) | ast.ImportFrom(_, names):
-                    words |= {alias.name.rpartition(".")[2] for alias in names}
+    starters = map(ast.parse, exercise.starter_files.values())
+    words = {
+        word for tree in starters for name in imports_in(tree) for word in name.split(".")[-2:]
+    }
     handed_out = {
         PurePosixPath(name).stem for name in (*exercise.starter_files, *exercise.provided)
     }
