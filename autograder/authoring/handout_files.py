@@ -94,7 +94,8 @@ def exercise_file(assignment: Assignment, exercise: Exercise) -> str:
         if written.answer == "picture":
             prompt += "\n" + _comment(SAVE_PICTURE.format(written.name))
         # The string is raw, so that an answer may hold \alpha.
-        blocks.append(f'{prompt}\n{written.item} = r"""\n{PLACEHOLDER}\n"""')
+        quotes = "'''" if written.answer == "code" else '"""'  # code may have a docstring
+        blocks.append(f"{prompt}\n{written.item} = r{quotes}\n{PLACEHOLDER}\n{quotes}")
     if exercise.experiment:
         blocks.append(_experiment(exercise))
     return "\n\n\n".join(blocks) + "\n"

@@ -7,6 +7,7 @@ judge can then make that comparison for later students without running the check
 """
 
 import ast
+import builtins
 import functools
 import itertools
 import sys
@@ -54,5 +55,6 @@ def _nested_calls(file: str) -> set[tuple[_End, _End]]:
         for node in nodes
         if isinstance(node, ast.Call)
         for inner in node.args[:1]
-        if isinstance(inner, ast.Call)
+        # A built-in may call the student's function and use its result, as `max(map(…))` does.
+        if isinstance(inner, ast.Call) and not hasattr(builtins, getattr(inner.func, "id", ""))
     }

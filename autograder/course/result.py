@@ -173,6 +173,11 @@ class ExerciseResult(Record):
         """All answers that a person marks, by item."""
         return ({f"{self.id}_written": self.written} if self.written else {}) | self.named_written
 
+    @property
+    def all_passed(self) -> bool:
+        """Whether it has checked parts, and none fails. One that fails may carry no points."""
+        return bool(self.parts) and all(part.status == "passed" for part in self.parts)
+
     @classmethod
     def withheld(cls, exercise: Exercise, fault: str) -> Self:
         return cls(

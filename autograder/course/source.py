@@ -66,12 +66,22 @@ def definitions_in(module: ast.Module) -> dict[str, ast.stmt]:
 def signatures_in(definitions: dict[str, ast.stmt]) -> dict[str, tuple[str, ...]]:
     """Give the parameter names of each function, each constructor and each `Class.method`."""
     found = {
-        name: tuple(argument.arg for argument in node.args.args["." in name :])
+        name: tuple(argument.arg for argument in node.args.args[_is_bound(name, node) :])
         for name, node in definitions.items()
         if isinstance(node, ast.FunctionDef)
     }
     classes = (name for name, node in definitions.items() if isinstance(node, ast.ClassDef))
     return found | {name: found.get(f"{name}.__init__", ()) for name in classes}
+
+
+def _is_bound(name: str, node: ast.FunctionDef) -> bool:
+    return "." in name and "staticmethod" not in map(ast.unparse, node.decorator_list)
+
+
+def takes_self(definitions: dict[str, ast.stmt], name: str) -> bool:
+    """Say whether a name is that of a method which is given its object."""
+    decorators = map(ast.unparse, getattr(definitions.get(name), "decorator_list", ()))
+    return "." in name and {"staticmethod", "classmethod"}.isdisjoint(decorators)
 
 
 def methods_used(definitions: dict[str, ast.stmt], method: str) -> set[str]:

@@ -91,6 +91,11 @@ def _settle(
     trail, in_formgrader = trail_of(rows), own.marks.get(item)
     require_decided(trail)
     counting = next((step.mark for step in trail if step.status == "counts"), None)
+    if counting and counting.too_high:
+        raise UserError(
+            f"{counting.place}: {counting.too_high}. Give `{counting.student}` another mark with "
+            "`autograder marks set`."
+        )
     comment, extra = (in_formgrader.comment, in_formgrader.extra) if in_formgrader else ("", 0)
     if counting and in_formgrader and in_formgrader.points is not None:
         if counting.for_earlier_work and not in_formgrader.for_earlier_work:

@@ -47,6 +47,7 @@ class HandMark(NamedTuple):
     reason: str = ""
     when: str = ""  # as typed
     when_problem: str = ""  # why that cannot be read
+    too_high: str = ""  # why it does not fit its item, whose points have been lowered since
     given: Period = ANY_TIME
     replaces: tuple[str, ...] = ()  # entries
     withdraws: str = ""  # an entry

@@ -92,9 +92,9 @@ class SheetReader:
                     entered.times.append((cells["student"], moment, place))
                 texts = [(item, text) for item, text in row.named(own_columns).items() if text]
                 if cells["item"] or (at["item"] is not None and cells["mark"]):
-                    texts.insert(0, (self.item(cells["item"]), cells["mark"]))
-                for item, text in texts:
-                    points, percent = self.points(item, text, cells["reason"])
+                    texts.insert(0, (cells["item"], cells["mark"]))
+                for name, text in texts:
+                    item, points, percent, too_high = self._mark(name, text, cells)
                     given, problem = self._period(cells["when"], day_first)
                     mark = HandMark(
                         cells["student"],
@@ -111,6 +111,7 @@ class SheetReader:
                         reason=cells["reason"],
                         when=cells["when"],
                         when_problem=problem,
+                        too_high=too_high,
                         given=given,
                         replaces=tuple(cells["replaces"].lower().split()),
                         withdraws=cells["withdraws"].lower(),
@@ -119,6 +120,23 @@ class SheetReader:
                     entered.marks.append(mark)
         self._last[path] = _Reading(basis, sheet.rows, entered, repeats)
         return entered
+
+    def _mark(
+        self, name: str, text: str, cells: dict[str, str]
+    ) -> tuple[str, float | None, bool, str]:
+        """Read a row's item and its points, and say why those are too many, if they are.
+
+        A row that `MarkBook` wrote was valid then, and is history that nobody should edit. So it
+        is kept when the course has since dropped its item, or has lowered that item's points.
+        """
+        try:
+            item = self.item(name)
+            return item, *self.points(item, text, cells["reason"]), ""
+        except ValueError as error:
+            if not (cells["marker"] and cells["when"] and cells["version"] and name):
+                raise
+            points = read_number(text.removesuffix("%").partition("/")[0]) if text else None
+            return name, points, text.endswith("%"), str(error) * (name in self._maxima)
 
     def item(self, text: str) -> str:
         """Return the item that a cell names. A part of the course's beats a word of ours."""

@@ -40,7 +40,7 @@ class RunOptions:
 @dataclass
 class RunReport:
     summary: ClassSummary
-    graded: int = 0  # students with an exercise marked in this run
+    graded: int = 0  # students with an exercise that had no valid mark before this run
     reused: int = 0
     faults: dict[str, list[str]] = field(default_factory=dict)  # a cause, and whom it affects
     history: Path | None = None
@@ -145,9 +145,10 @@ class _Run:
         except OSError as error:
             self.unstored.append(error)
             return
+        exercises = len(self._assignment.exercises)
         with self._lock:
             self._done_with[job.content] = upload.student
-            if len(job.known) == len(self._assignment.exercises):
+            if earlier and len(job.known) == len(job.reusable(earlier)) == exercises:
                 self.report.reused += 1
             else:
                 self.report.graded += 1

@@ -14,7 +14,7 @@ from autograder.course.errors import GraderFault
 from autograder.course.model import Exercise
 from autograder.course.source import owner
 from autograder.feedback.failure import Failure, Outcome, named_arguments, spec_of
-from autograder.grading.verdicts import Steps, Verdicts, is_timeless
+from autograder.grading.verdicts import Steps, Verdicts, is_repeatable
 from autograder.sandbox.channel import GARBLED, WorkerLost
 from autograder.worker import protocol
 
@@ -81,7 +81,9 @@ class SeededCheck:
             score=run.score,
             called=frozenset(run.called),
         )
-        if remember and self.check.is_plain and is_timeless(self.check.path):
+        # Any other error of the check's is explained from all of the replies, and not the last.
+        is_expected = error is None or isinstance(error, (AssertionError, Raised))
+        if remember and is_expected and self.check.is_plain and is_repeatable(self.check.path):
             self._verdicts.remember(outcome, run.comparisons)
         return outcome
 

@@ -7,7 +7,7 @@ in a confined worker of its own, since the student chooses its inputs.
 from collections.abc import Iterable, Iterator
 
 from autograder.course.model import Exercise
-from autograder.course.source import owner
+from autograder.course.source import owner, takes_self
 from autograder.grading.runner import Runner
 from autograder.sandbox.budget import Budget, unlimited
 from autograder.sandbox.channel import WorkerLost
@@ -15,6 +15,7 @@ from autograder.worker import protocol, wire
 from autograder.worker.program import Program
 
 MAX_CALLS = 10_000  # in one check
+_KEPT_BYTES = 2_000
 _NO_HANDLES: dict[str, wire.Reviver] = {"h": wire.reject}
 _WANTS = ((), (protocol.OBJECTS,), (protocol.OBJECTS, protocol.CHANGES))
 
@@ -36,9 +37,11 @@ class StandIns:
             _callables(exercise, watched)
         )
         for name in _callables(exercise, names):
-            self.parameters[name] = ("self",) * ("." in name) + exercise.signatures.get(name, ())
+            own = ("self",) * takes_self(exercise.definitions, name)
+            self.parameters[name] = own + exercise.signatures.get(name, ())
         self.answered: set[str] = set()
         self.refused: set[str] = set()  # for a call of these, the student's own code had to run
+        self.kept: dict[bytes, bytes] | None = None  # if set, a repeated call gets the same reply
         self._exercise = exercise
         self._reference = reference
         self._budget = Budget(exercise.limits.cpu_seconds)
@@ -73,6 +76,8 @@ class StandIns:
         """Give the reference's result. Its exceptions are kept back, since they could quote it."""
         if self._budget.spent or self._reference is None:
             return None
+        if self.kept and call in self.kept:
+            return self.kept[call]
         program, runner = self._reference
         try:
             runner.load(self._exercise, program, unlimited())
@@ -80,7 +85,11 @@ class StandIns:
             wire.decode(reply[1:], _NO_HANDLES)
         except (wire.Malformed, WorkerLost):
             return None
-        return reply if reply[:1] == protocol.VALUE else None
+        if reply[:1] != protocol.VALUE:
+            return None
+        if self.kept is not None and len(self.kept) < MAX_CALLS and len(call + reply) < _KEPT_BYTES:
+            self.kept[call] = reply
+        return reply
 
 
 def _callables(exercise: Exercise, parts: Iterable[str]) -> Iterator[str]:

@@ -116,6 +116,8 @@ class Trials:
         self._budget.seconds = self._budget.cpu + self._budget.asleep + _TRIAL_SECONDS
         if self._in_worker is None:
             self._in_worker, self._stand_ins = Program(*self.program), self._new_stand_ins()
+            if self._stand_ins:  # edits repeat most calls, and `outcomes` asks the reference anew
+                self._stand_ins.kept = {}
             # The rules are left to `outcomes`, since watched code takes longer to compile.
             self._runner.load(suite.exercise, self._in_worker, unlimited(), self._stand_ins)
         if self._stand_ins:

@@ -6,6 +6,7 @@ must any two results that pass a direct comparison (checks/direct.py). The stude
 answers every call.
 """
 
+import ast
 import functools
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -13,8 +14,9 @@ from pathlib import Path
 
 from autograder.checks.compare import difference
 from autograder.checks.conversation import Comparison, Garbled, Raised, Send, read_reply
-from autograder.course.source import imports_in, parse_source, read_source
+from autograder.course.source import definitions_in, imports_in, parse_source, read_source
 from autograder.feedback.failure import Outcome
+from autograder.submission.names import names_in_header
 
 Steps = list[tuple[bytes, bytes]]  # requests, and their replies
 
@@ -28,13 +30,25 @@ _TIMELESS = {
 
 
 @functools.lru_cache(maxsize=256)
-def is_timeless(suite: Path) -> bool:
-    """Say whether a suite has no means to read a clock."""
-    if "__import__" in read_source(suite):
+def is_repeatable(suite: Path) -> bool:
+    """Say whether a suite has no means to read a clock, and keeps nothing between checks."""
+    tree = parse_source(suite)
+    if "__import__" in read_source(suite) or _keeps_state(tree):
         return False
-    modules = imports_in(parse_source(suite))
+    modules = imports_in(tree)
     clocks = ("torch.utils", "torch.profiler")
     return all(m.partition(".")[0] in _TIMELESS and not m.startswith(clocks) for m in modules)
+
+
+def _keeps_state(suite: ast.Module) -> bool:
+    """Say whether a function of a suite visibly changes one of its globals."""
+    own = definitions_in(suite).keys()
+    for function in (node for node in ast.walk(suite) if isinstance(node, ast.FunctionDef)):
+        names = names_in_header([*function.body])
+        changed = names.changes - names.binds - {argument.arg for argument in function.args.args}
+        if own & changed or any(isinstance(node, ast.Global) for node in ast.walk(function)):
+            return True
+    return False
 
 
 @dataclass

@@ -77,9 +77,11 @@ def submission_view(submission: Submission) -> RenderableType:
         for heading, names in gaps.items()
         if names
     ]
+    written = (a for item in progress.exercises for a in item.result.written_answers.values())
+    has_written = any(answer.text for answer in written)
     if not lines and not progress.faults:
         lines = [Text("Nothing is missing.", "bold green")]
-    elif progress.counts.total() == progress.counts["to do"] > 0:
+    elif progress.counts.total() == progress.counts["to do"] > 0 and not has_written:
         lines.append(Text("No answer was found at all. Have you saved your work?", "bold red"))
     elif progress.focus:
         lines.append(prose("For details, run `autograder check`. You can submit again later."))

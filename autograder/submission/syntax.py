@@ -43,6 +43,12 @@ _TOKEN = re.compile(
     r"""|(\"\"\"|''')(?:[^\\"']++|\\[\s\S]|(?!\1)["'])*+(?:\1)?"""
     r"""|(["'])(?:[^\\"'\n]++|\\[\s\S]|(?!\2)["'])*+\2?"""
 )
+# A written answer's string, which may hold code whose docstrings have the same quotes.
+_WRITTEN = re.compile(
+    r"""^(\w++(?<=_written) *= *r?(\"\"\"|'''))"""
+    r"""((?::\n[ \t]++r?\2(?:(?!\2)[\s\S])*+\2|(?!\2)[\s\S])*+)\2""",
+    re.M,
+)
 
 
 def writefile_arguments(text: str) -> list[str]:
@@ -94,11 +100,17 @@ def pieces(text: str) -> Iterator[Piece]:
         if magic[1] not in _RUNS_ITS_BODY:
             return
         text = "\n" * magic[0].count("\n") + text[magic.end() :]
+    text = _WRITTEN.sub(_with_other_quotes, text)
     if text.lstrip().startswith((">>> ", "In [")):
         text = _PROMPT.sub("", text)
     if indent := re.match(r"(?:[ \t]*(?:#.*)?\n)*+([ \t]+)", text):  # as IPython does
         text = "\n".join(line.removeprefix(indent[1]) for line in text.split("\n"))
     yield from _recover(text + "\n")
+
+
+def _with_other_quotes(written: re.Match[str]) -> str:
+    opening, quotes, answer = written.groups()
+    return opening + answer.replace(quotes, "'''" if quotes == '"""' else '"""') + quotes
 
 
 def _recover(text: str) -> Iterator[Piece]:

@@ -74,7 +74,7 @@ class _Setter:
                 self.paper.questions["slip"] = question
                 return
         if slipped:
-            self.paper.gaps.append("No slip: the code that has one does not fit on the page.")
+            self.paper.gaps.append("No slip: none can be shown within one short function.")
 
     def set_bug(self, parts: list[_Part]) -> Passing | None:
         """Set the first question, and return the function that it is about."""

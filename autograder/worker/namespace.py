@@ -130,7 +130,13 @@ class Namespace:
         for key in parameters if "/" in getattr(own, "__module__", "") else ():
             owner, _, method = key.partition(".")
             original = vars(own).get(method) if owner == name else False
-            if original is None or isinstance(original, FunctionType):
+            if isinstance(original, staticmethod | classmethod):
+                setattr(own, method, staticmethod(made(key, getattr(own, method))))
+            elif (
+                original is None and (names := parameters[key]) is not None and "self" not in names
+            ):
+                setattr(own, method, staticmethod(made(key, None)))
+            elif original is None or isinstance(original, FunctionType):
                 setattr(own, method, made(key, original))
         return own
 

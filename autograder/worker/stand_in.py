@@ -13,9 +13,6 @@ from autograder.worker import protocol, wire
 from autograder.worker.arguments import as_argument, models, revivers
 from autograder.worker.changes import repeat_changes
 
-# The reference answers a question in the same way each time, and edited code repeats most of them.
-_KEPT_REPLIES, _KEPT_BYTES = 500, 4_000
-
 
 class _CannotCross(Exception):
     """The reference cannot take this call, for instance because it holds a function."""
@@ -42,7 +39,6 @@ class StandIn:
         self._ask_judge = ask_judge
         self._revivers = revivers(own_class)
         self._told = False
-        self._replies: dict[bytes, bytes] = {}
 
     def __get__(self, instance: Any, kind: Any = None) -> Any:
         return self if instance is None else MethodType(self, instance)
@@ -109,9 +105,7 @@ class StandIn:
             question = wire.encode(call, as_argument)
         except (TypeError, wire.TooLarge):
             raise _CannotCross from None
-        reply = self._replies.get(question) or self._ask_judge(protocol.STAND_IN + question)
-        if len(question) + len(reply) < _KEPT_BYTES and len(self._replies) < _KEPT_REPLIES:
-            self._replies[question] = reply
+        reply = self._ask_judge(protocol.STAND_IN + question)
         if reply[:1] != protocol.VALUE:
             raise _CannotCross
         try:

@@ -298,3 +298,9 @@ def test_the_cache_of_known_mistakes_changes_no_result(root, tmp_path, monkeypat
             path.write_bytes(path.read_bytes()[:-9])
     assert autograder(*GRADE[:-1], "second", cwd=root).returncode == 0
     assert contents(root / "second") == contents(root / "out")
+
+
+def test_a_student_with_an_earlier_ones_files_is_not_called_unchanged(root):
+    write_files(root, {f"same/s{at}/work.py": answers() for at in range(3)})
+    done = autograder("grade", "toy", "same", "--out", "new", "-j", 1, cwd=root)
+    assert "Graded now: 3. Unchanged: 0." in done.stdout

@@ -4,7 +4,7 @@ import pytest
 
 from autograder.feedback.reports.class_report import render_class_report
 from autograder.feedback.reports.summary import ClassSummary
-from tests.toy import Grader, answers, body, make_course, not_passed, parts_of
+from tests.toy import RIGHT, Grader, answers, body, make_course, not_passed, parts_of, write_files
 
 UNCENTRED = body("centre", "return x")
 # The reference's `centre` does not call `affine`.
@@ -138,3 +138,24 @@ def test_feedback_cannot_be_used_to_ask_the_reference_for_answers(grade):
     graded = grade.graded(answers(centre=UNCENTRED, spread=body("spread", asks)))
     assert parts_of(graded.result)["spread"].status == "raised"
     assert "8641.75" not in graded.result.model_dump_json() + graded.page
+
+
+def test_a_reference_that_draws_random_numbers_answers_each_call_anew(tmp_path):
+    right = (
+        "import numpy as np\n_rng = np.random.default_rng(7)\n"
+        "def centre(x):\n    return x + _rng.normal()\n"
+        "def spread(x):\n    return np.std([centre(x) for _ in range(200)])\n"
+    )
+    suite = """
+        def test_centre(student):
+            assert 0 < abs(student.centre(0.0)) < 6
+        def test_spread(student):
+            assert 0.7 < student.spread(0.0) < 1.3
+        def test_affine(student):
+            student.affine(1.0, 1.0)
+    """
+    files = {"reference.py": right + RIGHT["affine"], "test_hidden.py": suite, "mistakes.py": ""}
+    write_files(make_course(tmp_path), {f"solutions/moments/{n}": t for n, t in files.items()})
+    with Grader(tmp_path) as grade:
+        parts = parts_of(grade(right.replace("x + _rng.normal()", "x")))
+    assert (parts["centre"].score, parts["spread"].score) == (0, 4)

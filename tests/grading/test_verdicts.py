@@ -3,6 +3,8 @@
 import random
 import textwrap
 
+import pytest
+
 from tests.toy import Grader, answers, body, make_course, parts_of, write_files
 
 SUITE = '''
@@ -94,17 +96,53 @@ def test_marks_do_not_depend_on_who_was_marked_before(tmp_path):
 
 def test_a_body_that_only_compares_is_not_run_again_for_a_result_that_matches(tmp_path):
     suite = '''
+        import itertools
         from autograder.checks import assert_matches
 
-        runs = []
+        runs = itertools.count()
 
         def test_count(student, score):
             """Three squared."""
-            runs.append(1)
             assert_matches(student.count(2), 9.0)
-            score(1, str(len(runs)))
+            score(1, str(next(runs)))
     '''
     write_files(make_course(tmp_path), {"solutions/powers/test_hidden.py": suite})
     with Grader(tmp_path) as grade:
         results = [grade(answers(count=body("count", f"return 9 + {n}e-9"))) for n in range(3)]
     assert len({parts_of(result)["count"].figures[0].text for result in results}) == 1
+
+
+# A check's body, and what some students' `count` returns. The first of those is the reference.
+IN_TURN = {
+    "the check raises on a later result": (
+        "assert_matches(student.count(1), [3.0, 4.0])\nfirst, second = student.count(2)",
+        ["(3.0, 4.0)", "np.array([[3, 4]]) if n == 1 else None", "(3, 4) if n == 1 else None"],
+    ),
+    "a built-in uses the result": (
+        "assert_matches(max(map(student.count, [2, 1]), key=len), [1.0, 1.0, 1.0])",
+        ["[1.0] * (4 - n)", "np.ones((1, 3)) if n == 1 else [1.0] * (4 - n)"],
+    ),
+    "one check leaves a value for another": (
+        "seen['right'] = False\nassert_matches(student.count(1), 3.0)\nseen['right'] = True",
+        ["3.0", "0.0", "3.0 + 1e-9"],
+    ),
+}
+
+
+@pytest.mark.parametrize("case", IN_TURN)
+def test_the_last_student_gets_what_a_new_judge_would_give(tmp_path, case):
+    code, results = IN_TURN[case]
+    suite = (
+        "from autograder.checks import assert_matches\nseen = {}\n"
+        f"def test_one(student):\n{textwrap.indent(code, '    ')}\n"
+        "def test_two(student):\n    student.count(5)\n    assert seen.get('right', True)\n"
+    )
+    functions = [body("count", f"return {result}") for result in results]
+    files = {"test_hidden.py": suite, "reference.py": functions[0]}
+    write_files(make_course(tmp_path), {f"solutions/powers/{n}": t for n, t in files.items()})
+
+    def last_of(own):
+        with Grader(tmp_path) as grade:
+            return [parts_of(grade(answers(count=function)))["count"] for function in own][-1]
+
+    assert last_of(functions) == last_of(functions[-1:])

@@ -1,6 +1,7 @@
 """Hand marks have a history: the later one counts, and all stay on record."""
 
 import os
+import re
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -208,3 +209,20 @@ def test_a_mark_from_another_class_makes_no_question_count(term):
 def test_a_viva_counts_towards_nothing_and_is_not_on_the_page(term):
     typed(term, viva="s2,Viva,3,Could not explain it")
     assert final(term) == 2 and "explain" not in unzipped(term.out / "feedback.zip")["s2.html"]
+
+
+def test_marks_can_be_corrected_after_their_item_has_changed(term):
+    book_of(term).append("a", [NewMark("s1", WRITTEN, 2), NewMark("s1", "pick", 0, "Why")])
+    yaml = term.course / "exercises/powers/exercise.yaml"
+    toy.edit(yaml, "written: {points: 2", "written: {points: 1")
+    for file in (yaml, term.course / "solutions/powers/key.yaml"):
+        file.write_text(re.sub(r"(?m)^ *pick: .*\n", "", file.read_text()))
+    # This is a process of its own, since the shared judge has the course as it was.
+    toy.autograder("grade", "a", term.root / "class", "--out", term.run, "--course", term.course)
+    with pytest.raises(
+        UserError, match=r"line 2: `2` is more than the 1 .* `autograder marks set`"
+    ):
+        final(term, "s1")
+    book_of(term).append("a", [NewMark("s1", WRITTEN, 0.5, "Out of 1 now")])
+    assert final(term, "s1") == 4.5
+    assert term.noted(notices.NO_SUCH_PART) == ["s1: pick"]

@@ -23,6 +23,10 @@ from tests.reports.records import (
 
 HELD = [exercise("shrink", part("penalty"), part("threshold")), withheld("norm")]
 OLD = [exercise("shrink", part("penalty"), part("gone", 1, diagnosis="d")), exercise("other")]
+WITH_GONE = [
+    exercise("shrink", part("penalty", 1), part("threshold"), part("gone", 0)),
+    exercise("norm", part("forward")),
+]
 
 
 def summary_of(*results, of=None):
@@ -182,6 +186,7 @@ def test_a_regrade_says_whose_mark_changed_by_how_much_and_where():
         (result("s1", part("penalty", 0), receipt="other"), NEW_SUBMISSION),
         (result("s1", part("penalty", 0), seed_fingerprint="x"), "same submission, another seed"),
         (result(exercises=OLD), "same submission, changed assignment"),
+        (result(exercises=WITH_GONE), "same submission, changed assignment"),
         (result(exercises=HELD), "no longer withheld"),
         (result(exercises=HELD, receipt=""), "no longer withheld"),
     ],
@@ -266,6 +271,12 @@ def test_a_large_class_may_have_an_exercise_that_is_marked_by_hand_alone():
     summary = summary_of(*results, of=assignment(norm=["forward"], essay=[]))
     assert re.search(r"essay +by hand", overview(summary))
     assert "Essay" in render_class_report(summary, {})
+
+
+def test_without_automatic_points_nobody_is_said_to_have_full_marks():
+    results = (result(f"s{at}", exercises=[exercise("essay")]) for at in range(3))
+    page = render_class_report(summary_of(*results, of=assignment(essay=[])), {})
+    assert "Distribution of marks" not in page
 
 
 def test_the_overview_prints_users_text_as_it_is():

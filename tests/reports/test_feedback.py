@@ -168,3 +168,9 @@ def test_jinja_is_imported_only_to_draw_a_page():
 def test_an_exercise_with_no_check_is_not_said_to_have_passed():
     text = text_of(render_feedback(result(exercises=[exercise("essay")])))
     assert "Marked by hand" in text and "All passed" not in text
+
+
+def test_a_failed_part_without_points_is_not_said_to_have_passed():
+    free = part("penalty", 0).model_copy(update={"max_score": 0})
+    own = exercise("shrink", free).model_copy(update={"max_score": 0})
+    assert "All passed" not in text_of(render_feedback(result(exercises=[own])))

@@ -1,5 +1,7 @@
 """Layer and model code in numpy: caches, methods, attributes, changed arguments and variables."""
 
+import re
+
 import pytest
 
 from tests.shapes.kit import changed, course, marker, scores
@@ -233,3 +235,29 @@ def test_a_caller_of_both_halves_is_not_hurt_by_the_form_of_their_cache(tmp_path
     wrong = "forward" if out == "x" else "backward"
     assert scores(parts) == FULL | {"slope": 1, wrong: 0}
     assert parts["slope"].helped_by == [wrong]
+
+
+@pytest.mark.parametrize(
+    "kind", ["@staticmethod\n    def act(x)", "@classmethod\n    def act(cls, x)"]
+)
+def test_the_reference_stands_in_for_a_method_that_takes_no_object(tmp_path, kind):
+    right = (
+        f"class Layer:\n    {kind}:\n        return 2 * x + 1\n\n"
+        "    def run(self, x):\n        return self.act(x) - Layer.act(x=-x)\n"
+    )
+    starter = re.sub("return .*", "raise NotImplementedError", right)
+    suite = '''
+        def test_act(student):
+            """It doubles and adds one."""
+            assert_matches(student.Layer().act(3.0), 7.0)
+
+        def test_run(student):
+            """It takes a difference."""
+            assert_matches(student.Layer().run(3.0), 12.0)
+    '''
+    yaml = "functions: {Layer.act: {points: 1}, Layer.run: {points: 2}}"
+    with marker(course(tmp_path, yaml, right, suite, public={"starter.py": starter})) as mark:
+        parts = mark(right.replace("2 * x", "5 * x"))
+    assert scores(parts) == {"Layer.act": 0, "Layer.run": 2}
+    assert parts["Layer.run"].helped_by == ["Layer.act"]
+    assert ".act(x)`" in parts["Layer.act"].message + parts["Layer.act"].detail

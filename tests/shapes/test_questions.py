@@ -9,7 +9,7 @@ from autograder.authoring.handout import handout_files
 from autograder.course.model import Course
 from autograder.submission.files import read_files
 from autograder.submission.loader import load_work
-from tests.shapes.kit import course, marker
+from tests.shapes.kit import changed, course, marker
 from tests.toy import autograder
 
 YAML = """
@@ -117,3 +117,14 @@ def test_a_picture_beside_a_file_is_its_answer_and_nothing_else_passes_for_one(
     assert answer(PICTURE).pictures == [f"data:image/png;base64,{ENCODED}"]
     assert answer(PICTURE).text != answer(PICTURE + b"!").text
     assert not answer(b"<svg onload=alert(1)>").pictures
+
+
+@pytest.mark.parametrize("outer", ['"""', "'''"])
+@pytest.mark.parametrize("inner", ['"""', "'''"])
+def test_code_in_a_file_is_an_answer_whatever_quotes_its_docstring_has(mark, handout, outer, inner):
+    code = f"def loop(data):\n    {inner}Steps.\n\n    Once each.{inner}\n    return data"
+    blank = "r'''\nYOUR ANSWER HERE\n'''"
+    text = changed(handout["ex.py"].decode(), blank, f"r{outer}\n{code}\n{outer}")
+    answers = written(mark, {"ex.py": text})
+    assert answers["loop_written"].text.replace("'", '"') == code.replace("'", '"')
+    assert answers["curve_written"].text == "" and not mark.result.notes

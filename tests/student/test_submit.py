@@ -54,6 +54,8 @@ def test_what_is_missing_is_listed_and_an_earlier_zip_is_not_read(course, handou
     second = autograder("submit", cwd=handout)
     assert "Written answers missing: l1\n" in second.stdout
     assert "No answer was found at all" in second.stdout
+    path.write_text(starter.replace("YOUR ANSWER HERE", "It keeps few weights."))
+    assert "No answer was found" not in autograder("submit", "--out", "x.zip", cwd=handout).stdout
     assert receipt_in(first) != receipt_in(second)
     packed = zipfile.ZipFile(handout / "week-1-submission.zip")
     assert packed.namelist() == ["double.py", "l1.py", "week-1.ipynb"]

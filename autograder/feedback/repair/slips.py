@@ -85,7 +85,7 @@ def adds_nothing(program: Program, way: Way, found: list[Way]) -> bool:
     mend = way[0][0]
     return len(mend) != len(found[0][0][0]) or any(
         {(e.statement, e.line) for e in mend} == {(e.statement, e.line) for e in other[0][0]}
-        and not mend[0].kind == "sign" == other[0][0][0].kind
+        and "sign" not in (mend[0].kind, other[0][0][0].kind)  # those have a rule of their own
         and _rank(program, other) <= _rank(program, way)
         for other in found
     )

@@ -81,7 +81,12 @@ def _cause(earlier: Result, result: Result, parts: list[PartChange]) -> str:
         return NEW_SUBMISSION
     if not any(part.function for part in parts):
         return "withheld by a fault" if result.score is None else "no longer withheld"
-    if any(part.function and None in (part.before, part.after) for part in parts):
+    held = {e.id for record in (earlier, result) for e in record.exercises if e.score is None}
+    old, new = (
+        {(p.function, p.max_score) for e in record.exercises if e.id not in held for p in e.parts}
+        for record in (earlier, result)
+    )
+    if old != new:
         return "same submission, changed assignment"
     if earlier.seed_fingerprint != result.seed_fingerprint:
         return "same submission, another seed"

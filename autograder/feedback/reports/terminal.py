@@ -126,8 +126,8 @@ def _digest(summary: ClassSummary) -> Table:
     for at, exercise in enumerate(summary.assignment.exercises):
         scores = [score for row in summary.rows if (score := row.exercises[at]) is not None]
         tallies = summary.tallies[exercise.id]
-        cells = ["withheld" if tallies else "by hand"]
-        if scores and tallies:
+        cells = ["withheld" if exercise.max_score else "no points" if tallies else "by hand"]
+        if scores and exercise.max_score:
             hardest = min(tallies, key=lambda name: tallies[name].percent_passed)
             cells = [
                 wording.mark(statistics.fmean(scores), exercise.max_score),
