@@ -21,6 +21,7 @@ _QUIET_LIBRARIES = {
     "MALLOC_ARENA_MAX": "1",
     "MPLBACKEND": "Agg",
     "CUDA_VISIBLE_DEVICES": "",
+    "TORCHDYNAMO_DISABLE": "1",  # `torch.compile` then leaves a function as it is
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
 }

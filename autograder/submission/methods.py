@@ -1,6 +1,7 @@
 """Turns the readings of each function and class into those of each part, methods included."""
 
 import ast
+import re
 from dataclasses import replace
 
 from autograder.course.model import Exercise
@@ -8,7 +9,7 @@ from autograder.course.source import definitions_in, methods_used, owner
 from autograder.submission.forms import is_stub
 from autograder.submission.syntax import meaning, parse
 from autograder.submission.work import ExerciseWork, Reading, Unusable
-from autograder.worker.program import Statement, under_header
+from autograder.worker.program import Program, Statement, under_header
 
 
 def by_part(exercise: Exercise, work: ExerciseWork) -> ExerciseWork:
@@ -21,10 +22,10 @@ def by_part(exercise: Exercise, work: ExerciseWork) -> ExerciseWork:
             unusable[part] = work.unusable[owner(part)]
             continue
         own = work.readings[owner(part)]
-        statement = own[0].program.definition(part)
-        method = definitions_of(statement).get(part) if part != owner(part) else None
-        if isinstance(method, ast.FunctionDef) and _is_unwritten(exercise, part, method):
-            place = statement.place(statement.line + method.lineno - 2)
+        forms = [f for r in own for f in _methods(r.program, part).get(part, ())]
+        if forms and all(_is_unwritten(exercise, part, node) for _, node in forms):
+            statement, node = forms[0]
+            place = statement.place(statement.line + node.lineno - 2)
             unusable[part] = Unusable(
                 "missing", "not_begun", f"`{part}` is not written yet ({place})."
             )
@@ -43,8 +44,36 @@ def definitions_of(statement: Statement) -> dict[str, ast.stmt]:
     return definitions_in(tree.body[0] if is_indented else tree)  # type: ignore[arg-type]
 
 
-def _is_unwritten(exercise: Exercise, part: str, method: ast.FunctionDef) -> bool:
+def _methods(program: Program, part: str) -> dict[str, list[tuple[Statement, ast.stmt]]]:
+    """Find all that may be a method of a method's class, by the name that it would have as a part.
+
+    It may stand in the class or in a base, or be given to the class later: by a decorator, or by
+    `Net.loss = loss`. A function that is assigned so counts with its assignment.
+    """
+    found: dict[str, list[tuple[Statement, ast.stmt]]] = {}
+    top = owner(part)
+    defined = [
+        (s, *item) for s in program.statements * (part != top) for item in definitions_of(s).items()
+    ]
+    classes = [top]
+    for name in classes:
+        bases = (b for _, n, node in defined if n == name for b in getattr(node, "bases", ()))
+        classes += {*map(ast.unparse, bases)} - {*classes}
+    for statement, name, node in defined:
+        holder, _, method = name.rpartition(".")
+        if holder in classes or (not holder and getattr(node, "decorator_list", None)):
+            found.setdefault(f"{top}.{method}", []).append((statement, node))
+    for statement in program.statements * (part != top):
+        for method, value in re.findall(rf"(?m)^\s*{top}\.(\w+) *= *(.*)", statement.source):
+            given = [(s, node) for s, name, node in defined if name == value.strip()]
+            found.setdefault(f"{top}.{method}", []).extend(given or [(statement, ast.Pass())])
+    return found
+
+
+def _is_unwritten(exercise: Exercise, part: str, method: ast.stmt) -> bool:
     given = exercise.definitions.get(part)
+    if not isinstance(method, ast.FunctionDef):
+        return False
     try:
         return is_stub(method) or bool(
             given and meaning(ast.unparse(given)) == meaning(ast.unparse(method))
@@ -56,6 +85,8 @@ def _is_unwritten(exercise: Exercise, part: str, method: ast.FunctionDef) -> boo
 def _with_methods(exercise: Exercise, part: str, reading: Reading) -> Reading:
     siblings: set[str] = set()
     if part != owner(part):
-        siblings = methods_used(definitions_of(reading.program.definition(part)), part)
+        methods = _methods(reading.program, part).items()
+        joined = {name: ast.If(ast.Constant(1), [n for _, n in own], []) for name, own in methods}
+        siblings = methods_used({**joined}, part)
     uses = (n for n in exercise.spec.functions if owner(n) in reading.uses or n in siblings)
     return replace(reading, uses=tuple(uses))

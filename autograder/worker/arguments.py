@@ -10,7 +10,14 @@ import numpy as np
 from autograder.worker import wire
 
 OWN = "own:"  # begins the name of a class that the program defines
-_DTYPE = "dtype:"
+_DTYPE, _TOKEN = "dtype:", "token:"
+
+
+class Token:
+    """Stands for a value that cannot cross, such as a device, until it is back where it was."""
+
+    def __init__(self, number: int) -> None:
+        self.number = number
 
 
 def models() -> Any:
@@ -25,27 +32,37 @@ def is_own(value: Any) -> bool:
 def as_argument(value: Any) -> wire.Layers:
     """Describe an argument that is not plain data, so that it can be passed.
 
-    An object of the program's crosses as its class's name and its attributes, and never as code.
+    An object of the program's crosses as its classes' names and its attributes, and never as code.
     """
     torch, name = sys.modules.get("torch"), type(value).__name__
+    own = OWN + " ".join(kind.__name__ for kind in type(value).__mro__ if "/" in kind.__module__)
     if torch and isinstance(value, torch.nn.Module):
-        return models().describe(value, OWN + name if is_own(value) else None)  # type: ignore[no-any-return]
+        return models().describe(value, own if is_own(value) else None)  # type: ignore[no-any-return]
     if is_own(value):
-        return wire.Layers((OWN + name, vars(value), {}, {}, {}))
+        return wire.Layers((own, vars(value), {}, {}, {}))
+    if isinstance(value, Token):
+        return wire.Layers((_TOKEN, value.number, {}, {}, {}))
     if isinstance(value, type) and issubclass(value, np.number):
         return wire.Layers((_DTYPE + np.dtype(value).name, {}, {}, {}, {}))
     raise TypeError(f"a `{name}` cannot be passed: it is not plain data or a model")
 
 
-def revivers(own_class: Callable[[str], Any]) -> dict[str, wire.Reviver]:
-    """Say how to make tensors and objects again. `own_class` finds a class of the program."""
+def revivers(
+    own_class: Callable[[list[str]], Any], token: Callable[[int], Any] = Token
+) -> dict[str, wire.Reviver]:
+    """Say how to make tensors and objects again. `own_class` finds one of the named classes."""
 
     def revive(layers: wire.Layers) -> Any:
         name, attributes, *_ = layers.description
+        if name == _TOKEN:
+            return token(attributes)
         if name.startswith(_DTYPE):
             return np.dtype(name.removeprefix(_DTYPE)).type
-        kind = own_class(name.removeprefix(OWN)) if name.startswith(OWN) else None
+        kind = own_class(name.removeprefix(OWN).split()) if name.startswith(OWN) else None
         torch = sys.modules.get("torch")
+        if kind is object:  # only the other side has this class, so here it just holds attributes
+            bases = (torch.nn.Module,) if torch and "training" in attributes else ()
+            kind = type(name.removeprefix(OWN), bases, {"__module__": "unknown/"})
         if kind is None or (torch and issubclass(kind, torch.nn.Module)):
             return models().rebuild(layers, kind)
         made = kind.__new__(kind)

@@ -76,7 +76,7 @@ def _updated(old: Any, new: Any) -> Any:
         items_by_key = {key: _updated(old.get(key), item) for key, item in new.items()}
         old.clear()
         old.update(items_by_key)
-    elif type(old) is type(new) and (is_own(old) or _is_torch(old, "Module")):
+    elif isinstance(old, type(new)) and (is_own(old) or _is_torch(old, "Module")):
         _updated(vars(old), vars(new))
     elif snapshot(old) is None or snapshot(old) != snapshot(new) or np.isscalar(old):
         return new

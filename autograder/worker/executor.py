@@ -38,7 +38,7 @@ class Executor:
         self._kept: list[Any] = []
         self._tracer: Tracer | None = None
         self._once: dict[tuple[str, str], Any] = {}  # results and exceptions, by part and call
-        self._revivers = revivers(lambda name: self._namespace.own_class(name))
+        self._revivers = revivers(lambda names: self._namespace.own_class(names, object))
         self._revivers["h"] = self._resolve
 
     def answer(self, request: bytes | bytearray) -> bytes:
@@ -152,7 +152,8 @@ class Executor:
         from autograder.worker import training_state
 
         args = training_state.restore(call.args, call.training_state)
-        return self._function(call.target)(*args), training_state.capture(args)
+        result = self._function(call.target)(*args, **(call.kwargs or {}))
+        return result, training_state.capture(args)
 
     def _function(self, target: Any) -> Any:
         if not isinstance(target, str):

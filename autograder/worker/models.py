@@ -56,8 +56,9 @@ def inputs_at(args: tuple[Any, ...], positions: tuple[int, ...]) -> list[torch.T
 
 def _trained(argument: Any) -> list[torch.Tensor]:
     is_model = isinstance(argument, nn.Module) and vars(argument)
-    tensors = argument.parameters() if is_model else [argument]
-    return [item for item in tensors if torch.is_tensor(item) and item.requires_grad]
+    # A layer that a model holds twice is two layers in a copy of it.
+    named = argument.named_parameters(remove_duplicate=False) if is_model else [("", argument)]
+    return [item for _, item in named if torch.is_tensor(item) and item.requires_grad]
 
 
 def gradients(result: Any, inputs: list[torch.Tensor], upstream: Any) -> tuple[Any, ...]:

@@ -6,6 +6,7 @@ import ast
 import builtins
 import functools
 import gc
+import inspect
 import linecache
 import sys
 from collections.abc import Callable
@@ -53,12 +54,15 @@ class Namespace:
         text = under_header(statement.source)
         linecache.cache[file] = (len(text), None, text.splitlines(keepends=True), file)
         watch = self._rules is not None and statement.path not in self._rules.provided
+        # A decorator may read annotations. Elsewhere they are not worked out, and so cannot fail.
+        is_decorated = statement.source.lstrip().startswith("@")
         self.loading = True
         try:
             try:
-                exec(_compiled(text, file, watch), scope)
-            except NameError:
-                if not statement.source.startswith(("def ", "@")):
+                exec(_compiled(text, file, watch, annotated=is_decorated), scope)
+            except Exception as error:
+                lacks_name = isinstance(error, NameError) and statement.source.startswith("def ")
+                if not (is_decorated or lacks_name):
                     raise
                 exec(_compiled(_without_lost_defaults(text, scope), file, watch), scope)
         except BaseException as error:
@@ -71,6 +75,10 @@ class Namespace:
         for name in self._unwritten.keys() & statement.defines:
             if not isinstance(scope.get(name), StandIn):
                 self._replace(name, scope)
+        # A later statement may give a class its methods, as `Net.loss = loss` does.
+        for name in self._unwritten.keys() - self._setup.stand_ins.keys():
+            if isinstance(scope.get(name), type):
+                self._stand_in(name, scope[name])
 
     def part(self, part: str) -> Any:
         top, _, method = part.partition(".")
@@ -80,14 +88,18 @@ class Namespace:
             raise NameError(f"name {name!r} is not defined", name=name)
         return getattr(scope[name], method) if method else scope[name]
 
-    def own_class(self, name: str) -> type:
-        """Find a class of the program by its name, or raise LookupError."""
-        scopes = [*map(vars, self._modules.values()), self._unwritten]
-        classes = [
-            s[name] for s in scopes if isinstance(s.get(name), type) and "/" in s[name].__module__
-        ]
-        written = [kind for kind in classes if kind is not self._unwritten.get(name)]
-        return (written or classes)[0]  # type: ignore[no-any-return]
+    def own_class(self, names: list[str], otherwise: type | None = None) -> type:
+        """Find the first of these classes that the program has, or raise LookupError."""
+        for name in names:
+            scopes = [*map(vars, self._modules.values()), self._unwritten]
+            classes = [s[name] for s in scopes if isinstance(s.get(name), type)]
+            classes = [kind for kind in classes if "/" in kind.__module__]
+            written = [kind for kind in classes if kind is not self._unwritten.get(name)]
+            if classes:
+                return (written or classes)[0]  # type: ignore[no-any-return]
+        if otherwise is None:
+            raise LookupError(names)
+        return otherwise
 
     def root_cause(self, error: BaseException) -> BaseException:
         """Follow a name that is missing back to the failure of the statement that binds it."""
@@ -119,8 +131,9 @@ class Namespace:
         """Give what stands for a function. A class stays, with stand-ins for its methods."""
         parameters = self._setup.stand_ins
 
-        def made(key: str, original: Any) -> StandIn:
-            return StandIn(key, parameters[key], original, self._ask_judge, self.own_class)
+        def made(key: str, original: Any, is_method: bool = False) -> StandIn:
+            ask, own_class = self._ask_judge, self.own_class
+            return StandIn(key, parameters[key], original, is_method, ask, own_class)
 
         if name in parameters:
             return made(name, own)
@@ -129,15 +142,17 @@ class Namespace:
             own = type(name, (torch.nn.Module,) if torch else (), {"__module__": "unwritten/"})
         for key in parameters if "/" in getattr(own, "__module__", "") else ():
             owner, _, method = key.partition(".")
-            original = vars(own).get(method) if owner == name else False
-            if isinstance(original, staticmethod | classmethod):
+            found = inspect.getattr_static(own, method, None) if owner == name else False
+            if isinstance(getattr(found, "__func__", found), StandIn) or found is False:
+                continue
+            if isinstance(found, staticmethod | classmethod):
                 setattr(own, method, staticmethod(made(key, getattr(own, method))))
-            elif (
-                original is None and (names := parameters[key]) is not None and "self" not in names
-            ):
-                setattr(own, method, staticmethod(made(key, None)))
-            elif original is None or isinstance(original, FunctionType):
-                setattr(own, method, made(key, original))
+            elif isinstance(found, FunctionType):
+                setattr(own, method, made(key, found, is_method=True))
+            elif method not in vars(own):  # it is not written
+                is_method = "self" in (parameters[key] or ("self",))
+                stand_in = made(key, None, is_method)
+                setattr(own, method, stand_in if is_method else staticmethod(stand_in))
         return own
 
     def _module(self, name: str) -> ModuleType:
@@ -172,10 +187,11 @@ def _display(*values: Any, **_: Any) -> None:
 
 
 @functools.lru_cache(maxsize=256)
-def _compiled(code: str | ast.Module, file: str, watch: bool) -> CodeType:
+def _compiled(code: str | ast.Module, file: str, watch: bool, annotated: bool = False) -> CodeType:
     if watch:
         code = watched(ast.parse(code) if isinstance(code, str) else code)
-    compiled: CodeType = compile(code, file, "exec", __future__.annotations.compiler_flag, True)
+    flags = 0 if annotated else __future__.annotations.compiler_flag
+    compiled: CodeType = compile(code, file, "exec", flags, True)
     return compiled
 
 

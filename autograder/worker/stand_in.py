@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import itertools
 import sys
 from collections.abc import Callable, Sequence
 from types import MethodType
@@ -10,8 +11,10 @@ from typing import Any
 import numpy as np
 
 from autograder.worker import protocol, wire
-from autograder.worker.arguments import as_argument, models, revivers
+from autograder.worker.arguments import Token, as_argument, models, revivers
 from autograder.worker.changes import repeat_changes
+
+_Arguments = tuple[tuple[Any, ...], dict[str, Any]]
 
 
 class _CannotCross(Exception):
@@ -23,6 +26,7 @@ class StandIn:
 
     Without `parameters`, it only tells the judge that the function was called. A method's `self`
     crosses as its attributes, and what the reference does to any argument is repeated here.
+    `is_method` says whether the student's takes a `self`, which the reference's need not.
     """
 
     def __init__(
@@ -30,22 +34,30 @@ class StandIn:
         name: str,
         parameters: Sequence[str] | None,
         own: Any,
+        is_method: bool,
         ask_judge: Callable[[bytes], bytes],
-        own_class: Callable[[str], Any],
+        own_class: Callable[[list[str]], Any],
     ) -> None:
         self.__name__ = name
         self._parameters = parameters
         self._own = own
         self._ask_judge = ask_judge
-        self._revivers = revivers(own_class)
+        self._own_class = own_class
+        self._is_method = is_method
         self._told = False
+
+    def __getattr__(self, name: str) -> Any:
+        """Give what the student keeps on their function, such as a count of its calls."""
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(self._own, name)
 
     def __get__(self, instance: Any, kind: Any = None) -> Any:
         return self if instance is None else MethodType(self, instance)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         try:
-            return self._by_reference(self._positional(args, kwargs))
+            return self._by_reference(*self._for_reference(args, kwargs))
         except _CannotCross:
             # The judge is told, so that feedback claims no help that was not given.
             if not self._told:
@@ -55,66 +67,91 @@ class StandIn:
             raise NameError(f"name {self.__name__!r} is not defined", name=self.__name__)
         return self._own(*args, **kwargs)
 
-    def _positional(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...]:
-        """Order the arguments as the starter does. The student may have renamed or added some."""
+    def _for_reference(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> _Arguments:
+        """Give the arguments as the starter takes them, by position wherever that can be."""
         if self._parameters is None:
             raise _CannotCross
-        count = len(self._parameters)
-        if len(args) == count and not kwargs:
-            return args
-        try:
-            if self._own is None:  # the reference's defaults fill in the rest
-                given = self._parameters[len(args) :][: len(kwargs)]
-                return (*args, *(kwargs[name] for name in given))
-            bound = inspect.signature(self._own).bind(*args, **kwargs)
-        except (KeyError, TypeError, ValueError):
-            raise _CannotCross from None
-        for extra in list(bound.signature.parameters.values())[count:]:
-            if bound.arguments.get(extra.name, extra.default) is not extra.default:
-                raise _CannotCross
-        bound.apply_defaults()
-        return bound.args[:count]
+        takes_self = "." in self.__name__ and "self" in self._parameters[:1]
+        names = [*["self"] * self._is_method, *self._parameters[takes_self:]]
+        if self._own is not None and (kwargs or len(args) != len(names)):
+            args, kwargs = self._bound(args, kwargs, names)
+        following = [*itertools.takewhile(kwargs.__contains__, names[len(args) :])]
+        args = (*args, *(kwargs[name] for name in following))
+        if takes_self != self._is_method:
+            args = (None, *args) if takes_self else args[1:]
+        return args, {name: value for name, value in kwargs.items() if name not in following}
 
-    def _by_reference(self, args: tuple[Any, ...]) -> Any:
+    def _bound(self, args: tuple[Any, ...], kwargs: dict[str, Any], names: list[str]) -> _Arguments:
+        """Undo the student's own names and defaults. An option of their own must not be in use."""
+        try:
+            bound = inspect.signature(self._own).bind(*args, **kwargs)
+        except (TypeError, ValueError):
+            raise _CannotCross from None
+        bound.apply_defaults()
+        for at, own in enumerate(bound.signature.parameters.values()):
+            is_keyword = own.kind is own.KEYWORD_ONLY
+            is_extra = own.name not in names if is_keyword else at >= len(names)
+            if is_extra and bound.arguments[own.name] is own.default:
+                del bound.arguments[own.name]
+            elif is_extra and own.kind is own.POSITIONAL_OR_KEYWORD:
+                raise _CannotCross
+        return bound.args, bound.kwargs
+
+    def _by_reference(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if "torch" not in sys.modules:
             # The student's own function may take lists, where the reference expects arrays.
-            return self._ask(tuple(map(_as_array, args)))[0]
+            return self._ask(tuple(map(_as_array, args)), kwargs)[0]
         from autograder.worker import training_state
 
         if not training_state.has_optimiser(args):
-            return models().differentiable(functools.partial(self._ask, args), args)
+            return models().differentiable(functools.partial(self._ask, args, kwargs), args)
         try:
             before = training_state.capture(args)
         except KeyError:
             raise _CannotCross from None
-        result, after = self._ask(training_state.without_optimisers(args), state=before)[0]
+        result, after = self._ask(training_state.without_optimisers(args), kwargs, state=before)[0]
         training_state.restore(args, after)
         return result
 
     def _ask(
         self,
         args: tuple[Any, ...],
+        kwargs: dict[str, Any],
         wrt: tuple[int, ...] = (),
         upstream: Any = None,
         state: Any = None,
     ) -> tuple[Any, list[bool]]:
         """Give the reference's result, and which of its items have a gradient."""
         wants = (protocol.OBJECTS, *[protocol.CHANGES] * (upstream is None and state is None))
-        call = protocol.Call(self.__name__, args, None, False, wrt, upstream, state, wants)
+        call = protocol.Call(self.__name__, args, kwargs, False, wrt, upstream, state, wants)
+        left_here: list[Any] = []
+
+        def described(value: Any) -> wire.Layers:
+            """Leave here what an argument holds and cannot send. The reference may not need it."""
+            try:
+                return as_argument(value)
+            except TypeError:
+                if any(value is given for given in (*args, *kwargs.values())):
+                    raise
+                left_here.append(value)
+                return as_argument(Token(len(left_here) - 1))
+
         try:
-            question = wire.encode(call, as_argument)
+            question = wire.encode(call, described)
         except (TypeError, wire.TooLarge):
             raise _CannotCross from None
         reply = self._ask_judge(protocol.STAND_IN + question)
         if reply[:1] != protocol.VALUE:
             raise _CannotCross
         try:
-            result, _, *rest = wire.decode(reply, self._revivers, start=1)
+            result, _, *rest = wire.decode(
+                reply, revivers(self._own_class, left_here.__getitem__), start=1
+            )
         except LookupError:  # it holds an object of a class that only the reference has
             raise _CannotCross from None
         more = rest[0] if rest else {}
         if "changes" in more:
-            repeat_changes(dict(enumerate(args)), *more["changes"])
+            repeat_changes(dict(enumerate(args)) | kwargs, *more["changes"])
         return result, more.get("traced", [])
 
 

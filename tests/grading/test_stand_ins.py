@@ -124,7 +124,7 @@ def test_the_judge_answers_for_no_other_function(grade):
     cheat = """
         if not hasattr(centre, "_ask_judge"):
             return None
-        return type(centre)("NAME", ["x"], lambda x: None, centre._ask_judge, None)(x)
+        return type(centre)("NAME", ["x"], lambda x: None, False, centre._ask_judge, None)(x)
     """
     allowed = body("spread", cheat.replace("NAME", "centre").rstrip() + ".var(0)")
     assert parts_of(grade(answers(centre=UNCENTRED, spread=allowed)))["spread"].score == 4

@@ -3,7 +3,7 @@ import torch
 
 from autograder.checks import assert_matches, gradients_of, parameters_of, set_parameters
 
-HEADS = pytest.mark.parametrize("heads", [1, 3], ids=["one head", "three heads"])
+HEADS = pytest.mark.parametrize("heads", [2, 3], ids=["two heads", "three heads"])
 
 
 @HEADS

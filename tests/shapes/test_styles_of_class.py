@@ -1,0 +1,109 @@
+"""However a class is written, right code earns everything, and a wrong method costs only itself."""
+
+import pytest
+
+from tests.shapes.kit import changed, course, marker, scores
+
+RIGHT = """
+    import torch
+    from torch import nn
+
+    def scale(x, by=2.0):
+        ### BEGIN SOLUTION
+        return by * x
+        ### END SOLUTION
+
+    class Net(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.layer = nn.Linear(3, 3)
+
+        def act(self, x):
+            ### BEGIN SOLUTION
+            return torch.tanh(x)
+            ### END SOLUTION
+
+        def forward(self, x):
+            ### BEGIN SOLUTION
+            return scale(self.act(self.layer(x)), by=3.0)
+            ### END SOLUTION
+"""
+HIDDEN = '''
+    import torch
+
+    def test_scale(student):
+        """It scales."""
+        x = torch.randn(3)
+        assert_matches(student.scale(x, 4.0), 4 * x)
+
+    def test_act(student):
+        """It squashes."""
+        x = torch.randn(3)
+        assert_matches(student.Net().act(x), torch.tanh(x))
+
+    def test_forward(student, reference):
+        """All together."""
+        theirs, ours, x = student.Net(), reference.Net(), torch.randn(2, 3)
+        set_parameters(theirs, parameters_of(ours))
+        assert_matches(theirs(x), ours(x))
+'''
+FULL = {"scale": 1, "Net.act": 2, "Net.forward": 3}
+START = "import dataclasses, functools, torch\nfrom torch import nn\n"
+SCALE = "def scale(x, by=2.0):\n    return by * x\n"
+INIT = "    def __init__(self):\n        super().__init__()\n        self.layer = nn.Linear(3, 3)\n"
+ACT = "    def act(self, x):\n        return torch.tanh(x)\n"
+LOOSE_ACT = "def act(self, x):\n    return torch.tanh(x)\n"
+STUB = "    def act(self, x):\n        raise NotImplementedError\n"
+FORWARD = "    def forward(self, x):\n        return scale(self.act(self.layer(x)), by=3.0)\n"
+NET = "class Net(nn.Module):\n" + INIT
+CLASSES = {
+    "a device": NET + "        self.device = torch.device('cpu')\n" + ACT + FORWARD,
+    "a function": NET + "        self.squash = lambda x: x\n" + ACT + FORWARD,
+    "settings": "@dataclasses.dataclass\nclass Settings:\n    width: int = 3\n"
+    + (NET + "        self.settings = Settings()\n" + ACT + FORWARD),
+    "a static method": NET + "    @staticmethod\n" + ACT.replace("self, ", "") + FORWARD,
+    "a base": "class Base(nn.Module):\n" + ACT + "class Net(Base):\n" + INIT + FORWARD,
+    "reopened": NET + ACT + "class Net(Net):\n" + FORWARD,
+    "assigned": NET + STUB + FORWARD + LOOSE_ACT + "Net.act = act\n",
+    "added": "def add_to(kind):\n    return lambda f: setattr(kind, f.__name__, f)\n"
+    + (NET + STUB + FORWARD + "@add_to(Net)\n" + LOOSE_ACT),
+}
+FUNCTIONS = {
+    "an option": SCALE.replace("by=2.0", "by=2.0, *, verbose=False"),
+    "wrapped": "def logged(f):\n    def call(*args, **kwargs):\n        return f(*args, **kwargs)\n"
+    "    return call\n@logged\n" + SCALE,
+    "compiled": "@torch.compile\n" + SCALE,
+    "by its annotations": "def typed(f):\n    assert f.__annotations__['by'] is float\n"
+    "    return f\n@typed\n" + SCALE.replace("by=", "by: float = "),
+}
+
+
+@pytest.fixture(scope="module")
+def mark(tmp_path_factory):
+    yaml = "library: torch\nfunctions: {scale: {points: 1}, Net.act: {points: 2}, "
+    yaml += "Net.forward: {points: 3}}"
+    with marker(course(tmp_path_factory.mktemp("styles"), yaml, RIGHT, HIDDEN)) as mark:
+        yield mark
+
+
+@pytest.mark.parametrize("style", CLASSES)
+def test_a_class(mark, style):
+    source = START + SCALE + CLASSES[style]
+    assert scores(mark(source)) == FULL
+    parts = mark(changed(source, "torch.tanh(x)", "x.abs().sum() + x.cos()"))
+    assert scores(parts) == FULL | {"Net.act": 0}
+    assert parts["Net.forward"].helped_by == ["Net.act"]
+
+
+@pytest.mark.parametrize("style", FUNCTIONS)
+def test_a_function(mark, style):
+    source = START + FUNCTIONS[style] + NET + ACT + FORWARD
+    assert scores(mark(source)) == FULL
+    parts = mark(changed(source, "by * x", "x.cos()"))
+    assert scores(parts) == FULL | {"scale": 0}
+    assert parts["Net.forward"].helped_by == ["scale"]
+
+
+def test_a_stub_that_nothing_replaces_is_missing(mark):
+    parts = mark(START + SCALE + NET + STUB + FORWARD + LOOSE_ACT)
+    assert parts["Net.act"].status == "missing"
