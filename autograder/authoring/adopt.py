@@ -24,7 +24,7 @@ from autograder.checks import mistake
 
 
 {repair}# The message says what happened and what to think about, without giving the answer.
-@mistake("{function}", {message})
+@mistake("{function}", {message}{credit})
 {stand_in}
 '''
 
@@ -68,6 +68,7 @@ def adopt_group(
                 repair=_repair(members),
                 function=function,
                 message=quoted,
+                credit=_credit(members),
                 stand_in=stand_in,
             )
         )
@@ -82,6 +83,14 @@ def _members(folder: RunFolder, group: str) -> tuple[str, list[PartResult]]:
             f"There is no group {group}. {folder.path / 'report.html'} lists the groups."
         )
     return found[0][0], [part for _, part in found]
+
+
+def _credit(members: list[PartResult]) -> str:
+    """Write the credit that the group has now. Without one, any known mistake counts as a slip."""
+    if any(len(part.slips) == 1 for part in members):
+        return ""
+    percent = max(100 * part.score / (part.max_score or 1) for part in members)
+    return f", credit={min(99, round(percent, 2)):g}"
 
 
 def _repair(members: list[PartResult]) -> str:

@@ -142,6 +142,19 @@ class WrittenAnswer(Record):
     kind: AnswerKind = "text"
     pictures: list[str] = []  # `data:` addresses of PNG and JPEG files
     output: str = ""  # what the cell printed, in an imported nbgrader notebook
+    earlier_code: str = ""  # a hash of the student's code that ran before that output
+
+    @property
+    def wording(self) -> list[str]:
+        """Give the text without the spacing that says nothing. Code keeps its lines and indents."""
+        if self.kind != "code":
+            return self.text.split()
+        return [f"{line.rstrip()}\n" for line in self.text.split("\n") if line.strip()]
+
+    @property
+    def marked_for(self) -> list[str]:
+        """Give what a hand mark is for. Output is named by its code, since a rerun may vary."""
+        return [*self.wording, *filter(None, [self.earlier_code])]
 
 
 class MadeFrom(Record):
@@ -202,6 +215,7 @@ class Result(Record):
     notes: list[str] = []  # for the student: what the loader chose or skipped
     flags: list[str] = []  # why a person should look at this submission
     receipt: str = ""  # the content hash that `autograder submit` printed
+    file_hashes: dict[str, str] = {}  # as in `Files`; empty in a result of release 0.1.0
     submitted_at: datetime | None = None
     origin: dict[str, str] = {}  # how an LMS identifies this submission
     confinement: Confinement
@@ -212,6 +226,11 @@ class Result(Record):
     @property
     def beside_code(self) -> bool:
         return any(exercise.beside_code for exercise in self.exercises)
+
+    def is_for(self, file_hashes: dict[str, str]) -> bool:
+        """Whether this is the same work. A file that only one grading asked for tells nothing."""
+        own = self.file_hashes or {"": self.receipt}
+        return all(own[name] == file_hashes[name] for name in own.keys() & file_hashes.keys())
 
     def to_json(self) -> bytes:
         """Encode the record. Half a surrogate pair, which UTF-8 cannot hold, becomes `?`."""

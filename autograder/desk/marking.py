@@ -133,6 +133,7 @@ class Marking:
             self._keep_rubric(question, marker)
             points = wording.points(rubric.total(items, question.points), 6)
             columns[rubric.COLUMN] = rubric.applied_cell(items)
+            columns[rubric.OUT_OF] = wording.points(question.points, 6)
         reason, comment = ("", save.comment) if question.written else (save.comment, "")
         try:  # the book would refuse it too, but would name the student
             self.run.reader.sheets.points(question.item, points, reason)

@@ -27,9 +27,7 @@ class Answer:
         work = self.work
         if isinstance(work, PartResult):
             return digest_of(work.group or work.diagnosis or self.handle)[:16]
-        # Line breaks and indentation are part of what code says.
-        text = " ".join(work.text.split()) if work.kind == "text" else work.text
-        return digest_of(text, work.output, *work.pictures)[:16]
+        return digest_of(" ".join(work.wording), work.output, *work.pictures)[:16]
 
     @cached_property
     def needs_look(self) -> bool:

@@ -24,6 +24,7 @@ class OwnEntries:
     trail: list[Step] = field(default_factory=list)
     extensions: list[datetime] = field(default_factory=list)
     submitted: datetime | None = None  # from a file in marks/, which beats every other time
+    submitted_row: tuple[str, str] = ("", "")  # whom that row names, and its place
     collected: datetime | None = None  # from nbgrader's gradebook, which every other time beats
 
 
@@ -51,7 +52,7 @@ def entries_by_person(
         for own in find(student, place):
             if own.submitted not in (None, moment):
                 raise UserError(f"{place}: a second time for `{student}`. Remove one.")
-            own.submitted = moment
+            own.submitted, own.submitted_row = moment, (student, place)
     for student, moment, place in formgrader.times:
         for at in directory.find(student, place):
             entries[at].collected = moment
@@ -71,6 +72,11 @@ def entries_by_person(
     by_id = {id(own): own for own in entries}
     for (at, item), found in rows.items():
         _settle(by_id[at], item, found, report)
+    for mark in (mark for own in entries for mark in own.marks.values() if mark.too_high):
+        raise UserError(
+            f"{mark.place}: {mark.too_high}. Give `{mark.student}` another mark with "
+            "`autograder marks set`."
+        )
     return entries
 
 
@@ -91,11 +97,6 @@ def _settle(
     trail, in_formgrader = trail_of(rows), own.marks.get(item)
     require_decided(trail)
     counting = next((step.mark for step in trail if step.status == "counts"), None)
-    if counting and counting.too_high:
-        raise UserError(
-            f"{counting.place}: {counting.too_high}. Give `{counting.student}` another mark with "
-            "`autograder marks set`."
-        )
     comment, extra = (in_formgrader.comment, in_formgrader.extra) if in_formgrader else ("", 0)
     if counting and in_formgrader and in_formgrader.points is not None:
         if counting.for_earlier_work and not in_formgrader.for_earlier_work:

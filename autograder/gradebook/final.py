@@ -1,13 +1,13 @@
 """Works out one person's final mark, and the lines that say how it is made up."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from autograder.course.errors import UserError
 from autograder.course.model import Assignment
-from autograder.course.result import ExerciseResult, Result
+from autograder.course.result import ExerciseResult, Result, WrittenAnswer
 from autograder.feedback.reports import wording
 from autograder.gradebook.entered import EXTRA, FINAL, LATE, TOTAL, HandMark
 from autograder.gradebook.people import Person
@@ -85,19 +85,19 @@ def said(mark: HandMark) -> str:
     return "\n".join(filter(None, (*items, mark.comment)))
 
 
-def answers_of(result: Result | None, assignment: Assignment) -> dict[str, str]:
+def answers_of(result: Result | None, assignment: Assignment) -> dict[str, WrittenAnswer]:
     """Return the written answers that are not blank, by item."""
     return {
-        item: answer.text
+        item: answer
         for exercise in (result.exercises if result else ())
         for item, answer in exercise.written_answers.items()
         if item in assignment.written and answer.text.strip()
     }
 
 
-def version_of(answer: str) -> str:
+def version_of(*pieces: str) -> str:
     """Hash an answer or a receipt for the column `version`. The `v` keeps it text."""
-    return "v" + hashlib.sha256(" ".join(answer.split()).encode(errors="replace")).hexdigest()[:6]
+    return "v" + hashlib.sha256(" ".join(pieces).encode(errors="replace")).hexdigest()[:6]
 
 
 def final_mark(
@@ -212,7 +212,7 @@ class _Tally:
         return new
 
     def written(
-        self, assignment: Assignment, answers: Mapping[str, str], counted: Mapping[str, float]
+        self, assignment: Assignment, answers: Container[str], counted: Mapping[str, float]
     ) -> None:
         for item, question in assignment.written.items():
             if item in counted:

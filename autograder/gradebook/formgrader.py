@@ -47,7 +47,12 @@ def read_formgrader(course: Course, assignment: Assignment, near: Sequence[Path]
 def _compared(mark: HandMark, autograded: Path, run: Path) -> HandMark:
     """Note if `run` holds other work than nbgrader graded, and so than the marker saw."""
     seen, now = (RunFolder(path).result(id_in_run(mark.student)) for path in (autograded, run))
-    if seen and now and seen.receipt != now.receipt and mark.points is not None:
+    if (
+        seen
+        and now
+        and not seen.is_for(now.file_hashes or {"": now.receipt})
+        and mark.points is not None
+    ):
         return mark._replace(for_earlier_work=True)
     return mark
 
@@ -133,6 +138,8 @@ def read_gradebook(db: "Session", assignment: Assignment, autograded: Path) -> E
     no_automatic_score = set()
     names = {nb.id: nb.name for each in row.submissions for nb in each.notebooks}
     item = cell_items(assignment)
+    maxima = {part: points for e in assignment.exercises for part, points in e.points.items()}
+    maxima |= {name: question.points for name, question in assignment.written.items()}
     for grade in db.scalars(select(api.Grade).where(by_hand, api.Grade.notebook_id.in_(students))):
         student, cell = students[grade.notebook_id], item(names[grade.notebook_id], grade.name)
         reopened = grade.needs_manual_grade and grade.manual_score is not None
@@ -143,6 +150,7 @@ def read_gradebook(db: "Session", assignment: Assignment, autograded: Path) -> E
             grade.manual_score,
             extra=grade.extra_credit or 0,
             for_earlier_work=reopened and (autograded / RESUBMITTED / grade.id).exists(),
+            too_high=_too_high(grade.manual_score, cell, maxima),
         )
         if grade.auto_score is None and grade.manual_score is not None:
             no_automatic_score.add((student, cell))
@@ -161,6 +169,12 @@ def read_gradebook(db: "Session", assignment: Assignment, autograded: Path) -> E
                 own |= _as_one_mark(exercise.id, [own[part] for part in exercise.points])
         entered.marks += [own[cell] for cell in sorted(own)]
     return entered
+
+
+def _too_high(points: float | None, item: str, maxima: dict[str, float]) -> str:
+    if points is None or points <= maxima.get(item, points) + 1e-9:
+        return ""
+    return f"the formgrader's {points:g} is more than the {maxima[item]:g} of `{item}`"
 
 
 def _as_one_mark(exercise: str, parts: list[HandMark]) -> dict[str, HandMark]:

@@ -197,6 +197,9 @@ class GradedRun:
     def _lateness(self, person: Person, result: Result, own: OwnEntries, left: int) -> Lateness:
         recorded = None if person.time_problem else result.submitted_at or own.collected
         times = person.times if person.times and not own.submitted else [own.submitted or recorded]
+        student, place = own.submitted_row
+        if own.submitted and self._earlier_work.is_old_time(student, own.submitted, result):
+            self.notices.add(notices.OLD_ROW, f"{person.label} ({place})")
         extensions = [*own.extensions, person.due]
         policy, due = self.course.spec.late, self.deadlines.due
         found = [lateness(policy, due, extensions, time, left) for time in times]

@@ -7,7 +7,7 @@ from pathlib import Path
 from autograder.course.errors import UserError
 from autograder.course.marks_files import SHEET_ENDINGS, marks_files
 from autograder.course.model import Assignment, Course
-from autograder.gradebook.entered import Entered, HandMark
+from autograder.gradebook.entered import Entered
 from autograder.gradebook.first_seen import with_periods
 from autograder.gradebook.marks_sheet import SheetReader
 from autograder.gradebook.rubric import Rubric, rubric_files
@@ -65,10 +65,12 @@ def _digests(paths: list[Path]) -> dict[Path, bytes]:
     return digests
 
 
-def read_copied_marks(course: Course, assignment: Assignment, files: list[Path]) -> list[HandMark]:
+def read_copies(course: Course, assignment: Assignment, files: list[Path]) -> Entered:
     """Read what can be read of old copies. Nobody can correct a slip in those."""
-    reader, marks = SheetReader(course, assignment), []
+    reader, entered = SheetReader(course, assignment), Entered()
     for path in files:
         with contextlib.suppress(UserError):
-            marks += reader.read(path, skipped=(UserError,)).marks
-    return marks
+            own = reader.read(path, skipped=(UserError,))
+            entered.marks += own.marks
+            entered.times += own.times
+    return entered

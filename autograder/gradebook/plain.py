@@ -47,11 +47,11 @@ def export_written(run: GradedRun) -> tuple[Path | None, int]:
             mark = marked.marks.get(item)
             if not (answer and marked.result):
                 continue
-            student, version = marked.result.student, version_of(answer)
+            student, version = marked.result.student, version_of(*answer.marked_for)
             unmarked = mark is None or mark.points is None or mark.for_earlier_work
             if unmarked and (fold(student), item, version) not in listed:
                 points = number(question.points)
-                cells = [student, item, "", points, "", answer, version]
+                cells = [student, item, "", points, "", answer.text, version]
                 rows[item, student] = [spreadsheet_cell(cell) for cell in cells]
     if not rows:
         return None, 0

@@ -60,7 +60,11 @@ def review(
             add(notices.UNMARKED, f"{who}: {', '.join(counting)}")
         if len(counting) < len(waiting):
             add(notices.UNMARKED_LEFT_OUT, who)
-    for item in sorted(item for item in decided if marked.marks[item].for_earlier_work):
+    parts = {part.function for exercise in result.exercises for part in exercise.parts}
+    whole = {name for e in assignment.exercises for name in (e.id, *e.written)}
+    unknown = {item for item in decided - parts - whole if not item.startswith("(")}
+    add(notices.NO_SUCH_PART, *(f"{who}: {item}" for item in sorted(unknown)))
+    for item in sorted(item for item in decided - unknown if marked.marks[item].for_earlier_work):
         mark, name = marked.marks[item], f"{who}: {item.strip('()')}"
         if item in written:
             add(notices.ANSWER_CHANGED if item in answers else notices.ANSWER_REMOVED, name)
@@ -68,9 +72,3 @@ def review(
             add(notices.SET_ASIDE, f"{name} ({mark.place}), version {version_of(result.receipt)}")
         else:
             add(notices.FOR_EARLIER_WORK, f"{name} ({mark.place})")
-
-    parts = {part.function for exercise in result.exercises for part in exercise.parts}
-    whole = {name for e in assignment.exercises for name in (e.id, *e.written)}
-    for item in sorted(decided - parts - whole):
-        if not item.startswith("("):
-            add(notices.NO_SUCH_PART, f"{who}: {item}")

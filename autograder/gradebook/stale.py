@@ -1,6 +1,7 @@
 """Finds the marks that were made from something other than what the course and the run hold now."""
 
 from collections.abc import Collection
+from datetime import datetime
 
 from autograder.course.errors import UserError
 from autograder.course.model import Assignment, Course
@@ -10,7 +11,7 @@ from autograder.feedback.reports.text import one_line
 from autograder.feedback.reports.wording import some_of
 from autograder.gradebook.entered import FINAL, VIVA, HandMark
 from autograder.gradebook.final import version_of
-from autograder.gradebook.marks_reader import read_copied_marks
+from autograder.gradebook.marks_reader import read_copies
 from autograder.gradebook.sheets import fold
 from autograder.grading.folder import RunFolder
 from autograder.grading.made_from import seed_digest, suite_digest
@@ -63,10 +64,15 @@ class EarlierWork:
         self._assignment = assignment
         self._written = set(assignment.written)
         self._folder = folder
-        self._copied = {
-            number: set(map(_key, read_copied_marks(course, assignment, files)))
-            for number, files in folder.copied_marks().items()
-        }
+        copies = {n: read_copies(course, assignment, f) for n, f in folder.copied_marks().items()}
+        self._copied = {number: set(map(_key, each.marks)) for number, each in copies.items()}
+        self._times = {n: {(fold(t[0]), t[1]) for t in each.times} for n, each in copies.items()}
+
+    def is_old_time(self, student: str, moment: datetime, result: Result) -> bool:
+        """Whether a row's time of submission was there before this work was handed in."""
+        numbers = (n for n, times in self._times.items() if (fold(student), moment) in times)
+        earlier = (self._folder.before(number, result.student) for number in numbers)
+        return any(then and then.receipt != result.receipt for then in earlier)
 
     def given_before(self, mark: HandMark, result: Result) -> int | None:
         """Give the number of the regrade that replaced a mark's work, or None if none has."""
@@ -92,7 +98,7 @@ class EarlierWork:
         """Name what a mark for this item is given for: a written answer, or else all the work."""
         if item in self._written:
             answers = (exercise.written_answers.get(item) for exercise in result.exercises)
-            return version_of(next((answer.text for answer in answers if answer), ""))
+            return version_of(*next((answer.marked_for for answer in answers if answer), ()))
         return version_of(result.receipt)
 
 

@@ -47,6 +47,7 @@ class Job:
     upload: Upload
     files: Files
     known: dict[str, ExerciseResult] = field(default_factory=dict)  # these need no marking again
+    receipt: str = ""  # that of the same work, from when the course collected other files
 
     @property
     def content(self) -> str:
@@ -149,7 +150,8 @@ def _assemble(
         exercises=exercises,
         notes=list(work.notes),
         flags=[*upload.flags, *work.flags],
-        receipt=job.files.receipt,
+        receipt=job.receipt or job.files.receipt,
+        file_hashes=job.files.hashes,
         submitted_at=upload.submitted_at,
         origin=upload.origin,
         confinement=job.conditions.confinement,

@@ -156,6 +156,8 @@ class _Run:
     def _job(self, upload: Upload, earlier: Result | None) -> Job:
         """Make a job, with the marks that this student or one with the same files already has."""
         job = Job(self._conditions, upload, read_hand_in(upload.paths, self._assignment))
+        if earlier and earlier.is_for(job.files.hashes):
+            job = dataclasses.replace(job, receipt=earlier.receipt)
         if self._assignment.is_imported:
             # All notebooks are run again or none, since one may read what another wrote.
             has_notebooks = executed_folder(self._folder.path, upload.student).is_dir()

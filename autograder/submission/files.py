@@ -148,7 +148,12 @@ class Reader:
         if not (contents or self.collected or self.problems):
             self.problems.append(_nothing_usable(self.others))
         collected = dict(sorted(self.collected.items()))
-        return Files(contents, _receipt(contents | collected), tuple(self.problems), collected)
+        hashes = {
+            name: _receipt({"": collected.get(name, b"")}) for name in self._collects.values()
+        }
+        hashes[""] = _receipt(contents)
+        receipt = _receipt(contents | collected) if collected else hashes[""]
+        return Files(contents, receipt, tuple(self.problems), collected, hashes)
 
     def _read(self, path: Path) -> Contents:
         if path.is_dir():

@@ -29,6 +29,8 @@ class Files:
     receipt: str  # a hash of names and contents; packing them in a zip leaves it the same
     problems: tuple[str, ...] = ()  # what was refused or could not be read, and why
     collected: dict[str, bytes] = field(default_factory=dict)  # the other files asked for, by name
+    # A hash of each file that was asked for, even if it is absent, and under "" one of the code.
+    hashes: dict[str, str] = field(default_factory=lambda: {"": ""})
 
 
 @dataclass(frozen=True)

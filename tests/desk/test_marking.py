@@ -305,3 +305,15 @@ def test_no_request_gets_in_without_the_token_or_from_elsewhere(term, a, token, 
 
 def test_a_tunnel_may_have_another_port(a):
     assert a.client.get("/?token=right", headers={"Host": "localhost:9000"}).status_code == 200
+
+
+@pytest.mark.parametrize(("points", "mark"), [(4, 2.5), (1, 1)])
+def test_a_mark_keeps_its_items_when_the_question_gets_other_points(term, a, points, mark):
+    a.edit(p2={"points": "2"})
+    a.open("pupil1").save("p1", "p2")  # 3, of which 2 count
+    a.edit(p2={"points": "1.5"})
+    settings = term.course / "exercises/powers/exercise.yaml"
+    toy.edit(settings, "written: {points: 2", f"written: {{points: {points}")
+    hand_in(term)
+    assert exported(term)["pupil1"] == mark
+    assert "Key point" in page_of(term, "pupil1")

@@ -257,3 +257,19 @@ def test_a_nan_from_an_underflow_is_not_taken_for_a_known_overflow(tmp_path):
         assert mark(changed(reference, shift, " * 1"))["share"].diagnosis == "no_shift"
         part = mark(changed(reference, shift, " - z.max()"))["share"]
     assert part.diagnosis is None and part.places
+
+
+def test_adopting_an_answer_that_is_no_near_miss_pays_it_nothing(tmp_path):
+    root = made(tmp_path / "course")
+    source, _ = slipped(("(x - mean) / spread(x, eps)", "np.tanh(x) + np.sin(x) ** 2"))
+    write_files(tmp_path, {"class/s1.py": source})
+
+    def graded():
+        autograder("grade", "hw", tmp_path / "class", "--out", tmp_path / "run", cwd=root)
+        result = json.loads((tmp_path / "run/students/s1/result.json").read_text())
+        return result["exercises"][0]["parts"][0]
+
+    before = graded()
+    autograder("adopt", tmp_path / "run", before["group"], "squashes", "--message", "No.", cwd=root)
+    after = graded()
+    assert (after["diagnosis"], after["score"]) == ("squashes", before["score"])

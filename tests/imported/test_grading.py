@@ -277,3 +277,26 @@ def test_hand_marked_cells_are_marked_at_the_desk(graded, tmp_path):
     kit.autograder("export", "csv", root / "runs/ps1", "--out", tmp_path / "out")
     finals = {row["id"]: row["final"] for row in rows_of(tmp_path / "out/final-marks.csv")}
     assert (finals["plots"], finals["right"]) == ("8.5", "7")
+
+
+def test_a_mark_for_output_is_asked_for_again_when_the_code_above_it_changes(tmp_path):
+    cells = [
+        kit.answer("f", "### BEGIN SOLUTION\nf = 1\n### END SOLUTION"),
+        kit.by_hand("table", 2, "print(f)", v4.new_code_cell),
+        kit.by_hand("why", 2, "Because."),
+    ]
+    root = kit.make_course(tmp_path, {"a.ipynb": kit.notebook(cells)})
+
+    def hand_in(**values):
+        answers = {"table": "import time\nprint(f, time.time())", "why": "It is so."}
+        given = kit.released(root, "a")
+        work = {s: kit.filled(given, answers | {"f": f"f = {f}"}) for s, f in values.items()}
+        kit.grade(root, {student: {"a.ipynb": whole} for student, whole in work.items()})
+
+    hand_in(s1=1, s2=1)
+    rows = [f"{student},{item},1" for student in ("s1", "s2") for item in ("table", "why")]
+    kit.write(root, {"marks/ps1/a.csv": "\n".join(["student,item,mark", *rows])})
+    kit.write(root, {"submitted/s1/ps1/more.txt": "This makes the notebook run again."})
+    hand_in(s2=2)
+    said = kit.autograder("export", "csv", root / "runs/ps1", "--out", tmp_path / "out").output
+    assert "for now (1):\n  s2: table" in said

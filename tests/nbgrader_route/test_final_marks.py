@@ -136,3 +136,9 @@ def test_the_page_opens_with_what_was_lost_and_shows_one_mark_for_a_part(hub):
     assert exercise_totals(page) == ["10 / 10", "3 / 5"]
     links = [link["href"] for link in page.select("a[href]")]
     assert links[:3] == ["#count", "#powers_written", "#top"] and "Test cell" not in page.text
+
+
+def test_a_manual_score_above_the_maximum_stops_the_export(hub):
+    hub.mark("slip", "spread", 4.5)
+    with pytest.raises(UserError, match=r"4\.5 is more than the 4 of `spread`"):
+        hub.our_export("final")

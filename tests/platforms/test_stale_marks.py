@@ -176,3 +176,40 @@ def test_each_students_page_has_their_final_mark(term):
     assert pages.keys() == {"s1.html", "s2.html", "s3.html"}
     assert "Final mark: 4 of 5" in pages["s2.html"] and "a &lt;b&gt;misprint" in pages["s2.html"]
     assert "misprint" not in pages["s1.html"] and "before any marks" not in pages["s2.html"]
+
+
+def test_collecting_other_files_makes_no_resubmission(tmp_path):
+    files = {"s1/answers.py": FULL, "s1/notes.dat": "1", "s2/answers.py": FULL, "s2/notes.dat": "1"}
+    term = Term.graded(tmp_path, files)
+    term.marks(HEADER + "s1,count,0,Copied\ns2,count,0,Copied")
+    settings = term.course / "exercises/powers/exercise.yaml"
+    toy.edit(settings, "functions:", "collects: [notes.dat]\nfunctions:")
+    term.grade()
+    assert finals(term) == {"s1": "2", "s2": "2"}
+    make_zip(term.root / "download.zip", files | {"s2/notes.dat": "2"})
+    term.grade()
+    assert finals(term) == {"s1": "2", "s2": "5"}
+    toy.edit(settings, "collects: [notes.dat]\n", "")
+    term.grade()
+    assert finals(term) == {"s1": "2", "s2": "5"}
+
+
+def test_a_time_that_was_entered_for_earlier_work_is_listed(term):
+    term.marks("student,submitted\ns1,2026-03-28 10:00\ns2,2026-03-28 10:00")
+    hand_in(term, s2=FULL)
+    finals(term)
+    assert [item[:2] for item in term.noted(notices.OLD_ROW)] == ["s2"]
+    term.marks("student,submitted\ns1,2026-03-28 10:00\ns2,2026-03-29 10:00")
+    assert finals(term)["s2"] == "4.5" and not term.noted(notices.OLD_ROW)
+
+
+def test_code_that_is_indented_anew_is_another_answer(term):
+    def answered(**codes):
+        hand_in(term, **{s: f"{FULL}powers_written = {code!r}" for s, code in codes.items()})
+
+    toy.edit(term.course / "exercises/powers/exercise.yaml", "Why}", "Why, answer: code}")
+    answered(s1="if a:\n    f()\n    g()", s2="f()\ng()")
+    term.marks(HEADER + "s1,powers_written,2\ns2,powers_written,2")
+    answered(s1="if a:\n    f()\ng()", s2="f()  \n\ng()")
+    finals(term)
+    assert term.noted(notices.ANSWER_CHANGED) == ["s1: powers_written"]

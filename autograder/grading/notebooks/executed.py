@@ -10,6 +10,7 @@ from typing import Any, Self
 from autograder.course.notebooks.exercise import NotebookExercise
 from autograder.course.notebooks.source import SourceCell
 from autograder.course.result import WrittenAnswer
+from autograder.grading.made_from import digest_of
 from autograder.grading.notebooks.repair import Placed
 from autograder.grading.notebooks.session import Outcome, Session
 from autograder.submission import limits
@@ -107,12 +108,15 @@ class Executed:
                 len(lines) > len(addresses)
             )
             printed = (o.text.rstrip("\n") for o in outputs if not o.picture)
+            before = self.cells[: max(numbers)] if outputs else ()
+            code = [cell.text for cell in before if cell.is_changed and cell.kind == "code"]
             answers[question.item] = WrittenAnswer(
                 max_score=question.points,
                 text=text[: limits.WRITTEN_CHARACTERS],
                 kind=question.answer,
                 pictures=addresses,
                 output="\n".join([*unshown, *printed])[: limits.WRITTEN_CHARACTERS],
+                earlier_code=digest_of(*code)[:12] if code else "",
             )
         return answers
 

@@ -43,10 +43,10 @@ def open_gradebook(coursedir: CourseDirectory) -> Iterator[api.Gradebook]:
             yield gradebook
     except (SQLAlchemyError, api.InvalidEntry) as error:
         cause = getattr(error, "orig", None) or error
-        raise UserError(
-            f"nbgrader's gradebook cannot be used: {cause}. If you have upgraded nbgrader, back "
-            "it up and run `nbgrader db upgrade`."
-        ) from None
+        advice = "If you have upgraded nbgrader, back it up and run `nbgrader db upgrade`."
+        if not (coursedir.course_id or coursedir.db_url.startswith("sqlite")):
+            advice = "A database server needs `c.CourseDirectory.course_id` in nbgrader_config.py."
+        raise UserError(f"nbgrader's gradebook cannot be used: {cause}. {advice}") from None
 
 
 def our_notebook(gradebook: api.Gradebook, assignment: str) -> api.Notebook | None:

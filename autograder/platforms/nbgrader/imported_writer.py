@@ -110,7 +110,7 @@ def _scores(
             answer = marked.written_answers.get(item)  # None: we failed to read it
             is_blank = answer is not None and not answer.text
             scores.scores[id_] = 0.0 if is_blank else None
-            scores.answer_hashes[id_] = digest_of(*(answer.text if answer else "").split())[:12]
+            scores.answer_hashes[id_] = digest_of(*(answer.marked_for if answer else ()))[:12]
             scores.unanswered += [id_] * is_blank
         elif labels.get("solution") and not is_changed:
             scores.unanswered.append(id_)

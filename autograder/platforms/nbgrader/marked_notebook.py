@@ -15,7 +15,8 @@ from nbgrader import utils
 
 from autograder.authoring.handout_page import markdown_with_mathml
 from autograder.course.errors import UserError
-from autograder.course.result import ExerciseResult, PartResult, Result
+from autograder.course.result import ExerciseResult, PartResult, Result, WrittenAnswer
+from autograder.course.schema import AnswerKind
 from autograder.course.source import owner
 from autograder.feedback.reports.feedback import part_html
 from autograder.feedback.reports.text import one_line, printable
@@ -142,8 +143,10 @@ def _written_cell(cell: NotebookNode, name: str, text: str | None, scores: Autom
     if blank:
         scores.unanswered.append(name)
     if utils.is_grade(cell):
+        kind: AnswerKind = "code" if cell.cell_type == "code" else "text"
+        answer = WrittenAnswer(max_score=0, text=text or "", kind=kind)
         scores.scores[name] = 0.0 if blank or not cell.metadata.nbgrader.points else None
-        scores.answer_hashes[name] = digest_of(*(text or "").split())[:12]
+        scores.answer_hashes[name] = digest_of(*answer.marked_for)[:12]
     text = WITHHELD if text is None else "No answer was found." if blank else text
     return _like(cell, text if cell.cell_type == "code" else as_text(text))
 
