@@ -1,9 +1,11 @@
 """What a course with a `slip_cost` must hold, so that partial marks follow how serious a bug is."""
 
+import ast
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from autograder.course.model import Exercise
+from autograder.course.source import definitions_in, owner, signatures_in
 from autograder.grading.suite import Suite
 from autograder.submission.work import Files
 
@@ -40,7 +42,31 @@ def weight_faults(suite: Suite) -> Iterator[str]:
                 )
 
 
-def placeholders(exercise: Exercise) -> Iterator[tuple[str, Files]]:
+def placeholders(exercise: Exercise) -> Iterator[tuple[str, Files, Collection[str]]]:
+    """Make submissions of placeholders. Each comes with what it returns, and the parts that do."""
+    for what, files in _for_functions(exercise):
+        given = definitions_in(ast.parse(files.contents["placeholder.py"]))
+        yield what, files, given.keys()
+    yield from _for_methods(exercise)
+
+
+def _for_methods(exercise: Exercise) -> Iterator[tuple[str, Files, Collection[str]]]:
+    """Make the methods of the reference's own classes return a constant or an argument."""
+    names = [n for n in exercise.spec.functions if n != owner(n) and not n.endswith(".__init__")]
+    for at in range(-2, max((len(exercise.signatures.get(n, ())) for n in names), default=-2)):
+        contents, replaced = {}, []
+        for path, source in exercise.reference_files.items():
+            for name, node in definitions_in(tree := ast.parse(source)).items():
+                results = ("0", "1", *signatures_in({name: node}).get(name, ()))[at + 2 :]
+                if name in names and results and isinstance(node, ast.FunctionDef):
+                    node.body = ast.parse(f"return {results[0]}").body
+                    replaced.append(name)
+            contents[path] = ast.unparse(tree).encode()
+        what = f"its argument {at + 1}" if at >= 0 else str(at + 2)
+        yield what, Files(contents, receipt=""), replaced
+
+
+def _for_functions(exercise: Exercise) -> Iterator[tuple[str, Files]]:
     """Make submissions in which each plain function returns a constant, an argument or zeros."""
     names = [name for name in exercise.owners if name not in exercise.classes]
     signatures = {name: exercise.signatures.get(name, ()) for name in names}

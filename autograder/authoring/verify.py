@@ -111,10 +111,9 @@ def _answer_faults(judge: Judge, scheme: HiddenScheme, seed: str | None) -> Iter
 
 
 def _placeholder_faults(judge: Judge, exercise: Exercise, seed: str) -> Iterator[str]:
-    for what, files in placeholders(exercise):
+    for what, files, names in placeholders(exercise):
         for part in _marked(judge, exercise, files, seed):
-            is_placeholder = part.defined_at and part.defined_at.file == "placeholder.py"
-            if is_placeholder and part.score > part.max_score / 10 + 1e-9:
+            if part.function in names and part.score > part.max_score / 10 + 1e-9:
                 yield (
                     f"`{part.function}` earns {part.score:g} of {part.max_score:g} for returning "
                     f"{what}. A placeholder may earn a tenth: add checks, or weight them."

@@ -2,7 +2,7 @@
 
 from autograder.course.model import Exercise
 from autograder.course.result import Listing
-from autograder.submission.methods import definitions_of
+from autograder.submission.methods import method_at
 from autograder.worker.program import Program, Statement
 
 MAX_LINE_LENGTH = 300
@@ -35,7 +35,7 @@ def listings(
 
     With `errors`, the last place in each piece is marked as the line at fault.
     """
-    whole, own = program.definition(part), _definition(program, part)
+    whole, own = _definition(program, part)
     lines = range(own.line, own.line + own.source.count("\n") + 1)
     marked: dict[Statement, int | None] = {own: None}
     for statement, line in places:
@@ -56,13 +56,13 @@ def helpers_of(exercise: Exercise, program: Program, part: str) -> list[Place]:
     return helpers if len(helpers) <= _MAX_HELPERS else []
 
 
-def _definition(program: Program, part: str) -> Statement:
-    """Give a part's definition. That of a method is cut out of its class."""
-    whole = program.definition(part)
-    if "." not in part or (node := definitions_of(whole).get(part)) is None:
-        return whole
+def _definition(program: Program, part: str) -> tuple[Statement, Statement]:
+    """Give the statement that defines a part, and the definition. A method's is cut out of it."""
+    if (method := method_at(program, part)) is None:
+        return program.definition(part), program.definition(part)
+    whole, node = method
     lines = whole.source.split("\n")[node.lineno - 2 : (node.end_lineno or 0) - 1]
-    return whole._replace(source="\n".join(lines), line=whole.line + node.lineno - 2)
+    return whole, whole._replace(source="\n".join(lines), line=whole.line + node.lineno - 2)
 
 
 def listing(statement: Statement, line: int | None, is_error: bool = True) -> Listing:

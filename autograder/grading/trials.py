@@ -13,6 +13,7 @@ from autograder.grading.stand_ins import StandIns
 from autograder.grading.suite import Suite
 from autograder.sandbox.budget import Budget, unlimited
 from autograder.sandbox.channel import WorkerLost
+from autograder.submission.methods import names_of
 from autograder.worker import protocol, wire
 from autograder.worker.program import Program
 
@@ -46,6 +47,7 @@ class Trials:
         self._budget = Budget(0, within=limit)
         self._in_worker: Program | None = None
         self._lost = 0
+        self._names = [(statement, names_of(statement)) for statement in program.statements]
         self._shortcuts: dict[SeededCheck, Shortcut | None] = {}
 
     def outcomes(
@@ -71,7 +73,7 @@ class Trials:
         return found
 
     def outcome(self, check: SeededCheck, suite: Suite, program: Program) -> Outcome | None:
-        """Run one check. Only the statements that differ from the last trial's are run again."""
+        """Run one check. Only what differs from the last trial, and what holds it, runs again."""
         try:
             self._put(suite, program)
             send, shortcut = (
@@ -125,7 +127,18 @@ class Trials:
         pairs = zip(self._in_worker.statements, program.statements, strict=True)
         if changed := [at for at, (old, new) in enumerate(pairs) if old is not new]:
             self._in_worker = program
-            self._runner.send(protocol.load_request(program, None, changed), self._budget)
+            again = self._with_dependants(changed)
+            self._runner.send(protocol.load_request(program, None, again), self._budget)
+
+    def _with_dependants(self, changed: list[int]) -> list[int]:
+        """Add the statements that hold on to what has changed, as a subclass does to its base."""
+        again, stale = [], set[str]()
+        for at, (statement, names) in enumerate(self._names[changed[0] :], changed[0]):
+            if at in changed or names.reads & stale:
+                again.append(at)
+            if again[-1] == at or names.reads_later & stale:
+                stale.update(statement.defines, "*")
+        return again
 
     def _lose(self) -> None:
         self._runner.close()

@@ -1,12 +1,14 @@
 """Turns the readings of each function and class into those of each part, methods included."""
 
 import ast
+import contextlib
 import re
 from dataclasses import replace
 
 from autograder.course.model import Exercise
 from autograder.course.source import definitions_in, methods_used, owner
 from autograder.submission.forms import is_stub
+from autograder.submission.names import Names, names_in
 from autograder.submission.syntax import meaning, parse
 from autograder.submission.work import ExerciseWork, Reading, Unusable
 from autograder.worker.program import Program, Statement, under_header
@@ -37,11 +39,33 @@ def by_part(exercise: Exercise, work: ExerciseWork) -> ExerciseWork:
 
 def definitions_of(statement: Statement) -> dict[str, ast.stmt]:
     """Find what a statement defines. Its lines count from 2: see `under_header`."""
+    return definitions_in(ast.Module(_nodes(statement), []))
+
+
+def names_of(statement: Statement) -> Names:
+    """Find the names that a statement reads. `from module import name` counts as reading one."""
+    match _nodes(statement):
+        case [ast.ImportFrom(names=aliases)]:
+            return Names(reads={alias.name for alias in aliases})
+        case [node]:
+            with contextlib.suppress(SyntaxError):
+                return names_in(node, statement.source)
+    return Names()
+
+
+def _nodes(statement: Statement) -> list[ast.stmt]:
     tree = parse(under_header(statement.source))
-    if not isinstance(tree, ast.Module):
-        return {}
-    is_indented = statement.source[:1].isspace() and isinstance(tree.body[0], ast.If)
-    return definitions_in(tree.body[0] if is_indented else tree)  # type: ignore[arg-type]
+    body = tree.body if isinstance(tree, ast.Module) else []
+    is_indented = statement.source[:1].isspace() and body and isinstance(body[0], ast.If)
+    return body[0].body if is_indented else body  # type: ignore[attr-defined]
+
+
+def method_at(program: Program, part: str) -> tuple[Statement, ast.FunctionDef] | None:
+    """Find the last `def` of a method that is a part, wherever it stands."""
+    forms = [
+        (s, n) for s, n in _methods(program, part).get(part, ()) if isinstance(n, ast.FunctionDef)
+    ]
+    return max(forms, key=lambda form: program.statements.index(form[0]), default=None)
 
 
 def _methods(program: Program, part: str) -> dict[str, list[tuple[Statement, ast.stmt]]]:
@@ -61,13 +85,21 @@ def _methods(program: Program, part: str) -> dict[str, list[tuple[Statement, ast
         classes += {*map(ast.unparse, bases)} - {*classes}
     for statement, name, node in defined:
         holder, _, method = name.rpartition(".")
-        if holder in classes or (not holder and getattr(node, "decorator_list", None)):
+        if holder in classes or (not holder and _is_added_to(top, node)):
             found.setdefault(f"{top}.{method}", []).append((statement, node))
     for statement in program.statements * (part != top):
         for method, value in re.findall(rf"(?m)^\s*{top}\.(\w+) *= *(.*)", statement.source):
             given = [(s, node) for s, name, node in defined if name == value.strip()]
             found.setdefault(f"{top}.{method}", []).extend(given or [(statement, ast.Pass())])
     return found
+
+
+def _is_added_to(top: str, node: ast.stmt) -> bool:
+    """Whether a function's decorator is told of a class, as in `@add_to(Net)` or `self: Net`."""
+    if not (isinstance(node, ast.FunctionDef) and node.decorator_list):
+        return False
+    told = [*node.decorator_list, *(a for a in node.args.args[:1] if a.arg == "self")]
+    return any(isinstance(n, ast.Name) and n.id == top for each in told for n in ast.walk(each))
 
 
 def _is_unwritten(exercise: Exercise, part: str, method: ast.stmt) -> bool:
@@ -88,5 +120,9 @@ def _with_methods(exercise: Exercise, part: str, reading: Reading) -> Reading:
         methods = _methods(reading.program, part).items()
         joined = {name: ast.If(ast.Constant(1), [n for _, n in own], []) for name, own in methods}
         siblings = methods_used({**joined}, part)
+    program, top = reading.program, owner(part)
+    if (own := method_at(program, part)) and own[0] != program.definition(part):
+        shown = program.answers[top]._replace(statement=program.statements.index(own[0]))
+        program = program._replace(answers=program.answers | {top: shown})
     uses = (n for n in exercise.spec.functions if owner(n) in reading.uses or n in siblings)
-    return replace(reading, uses=tuple(uses))
+    return replace(reading, program=program, uses=tuple(uses))

@@ -7,7 +7,7 @@ import textwrap
 import tokenize
 from collections.abc import Collection
 
-from autograder.submission.methods import definitions_of
+from autograder.submission.methods import method_at
 from autograder.submission.syntax import parse
 from autograder.viva.paper import Line
 from autograder.worker.program import Program, Statement, under_header
@@ -18,8 +18,8 @@ _FAMILIAR = {"np", "numpy", "math", "torch", "nn", "F"}  # their imports need no
 def span_of(program: Program, part: str) -> range:
     """Give the lines of a part within its statement, counted from 1."""
     whole = program.definition(part)
-    if "." in part and (node := definitions_of(whole).get(part)):
-        return range(node.lineno - 1, node.end_lineno or 0)
+    if method := method_at(program, part):
+        return range(method[1].lineno - 1, method[1].end_lineno or 0)
     return range(1, whole.source.count("\n") + 2)
 
 

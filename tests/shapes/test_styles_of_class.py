@@ -3,6 +3,7 @@
 import pytest
 
 from tests.shapes.kit import changed, course, marker, scores
+from tests.toy import autograder, edit
 
 RIGHT = """
     import torch
@@ -47,6 +48,10 @@ HIDDEN = '''
         set_parameters(theirs, parameters_of(ours))
         assert_matches(theirs(x), ours(x))
 '''
+YAML = """
+    library: torch
+    functions: {scale: {points: 1}, Net.act: {points: 2}, Net.forward: {points: 3}}
+"""
 FULL = {"scale": 1, "Net.act": 2, "Net.forward": 3}
 START = "import dataclasses, functools, torch\nfrom torch import nn\n"
 SCALE = "def scale(x, by=2.0):\n    return by * x\n"
@@ -80,9 +85,7 @@ FUNCTIONS = {
 
 @pytest.fixture(scope="module")
 def mark(tmp_path_factory):
-    yaml = "library: torch\nfunctions: {scale: {points: 1}, Net.act: {points: 2}, "
-    yaml += "Net.forward: {points: 3}}"
-    with marker(course(tmp_path_factory.mktemp("styles"), yaml, RIGHT, HIDDEN)) as mark:
+    with marker(course(tmp_path_factory.mktemp("styles"), YAML, RIGHT, HIDDEN)) as mark:
         yield mark
 
 
@@ -107,3 +110,49 @@ def test_a_function(mark, style):
 def test_a_stub_that_nothing_replaces_is_missing(mark):
     parts = mark(START + SCALE + NET + STUB + FORWARD + LOOSE_ACT)
     assert parts["Net.act"].status == "missing"
+
+
+@pytest.fixture(scope="module")
+def with_credit(tmp_path_factory):
+    root = course(tmp_path_factory.mktemp("credit"), YAML, RIGHT, HIDDEN)
+    edit(root / "course.yaml", "title: T\n", "title: T\nslip_cost: 40\n")
+    with marker(root) as mark:
+        yield mark
+
+
+@pytest.mark.parametrize("style", ["a base", "reopened", "assigned", "added"])
+def test_a_slip_is_found_wherever_the_method_stands(with_credit, style):
+    source = changed(START + SCALE + CLASSES[style], "torch.tanh(x)", "torch.tanh(-x)")
+    part = with_credit(source)["Net.act"]
+    assert part.score == 1.2
+    assert [place.line for place in part.places] == [source[: source.index("-x")].count("\n") + 1]
+    assert [listing.source.strip()[:7] for listing in part.code] == ["def act"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"ex.py": "def f(x, by):\n    return by / x\nTABLE = {'f': f}\n", "": "TABLE['f']"},
+        {"ex.py": "from own import f\n", "own.py": "def f(x, by):\n    return by / x\n", "": "f"},
+    ],
+)
+def test_a_slip_is_found_in_a_helper_that_is_held_by_another_name(with_credit, files):
+    files = {**files}
+    files["ex.py"] += SCALE.replace("by * x", f"{files.pop('')}(x, by)")
+    part = with_credit(files)["scale"]
+    assert (part.score, [place.line for place in part.places]) == (0.6, [2])
+
+
+def test_verify_names_a_method_that_a_placeholder_passes(tmp_path):
+    root = course(
+        tmp_path,
+        YAML,
+        RIGHT,
+        changed(
+            HIDDEN, 'squashes."""\n    x = torch.randn(3)', 'squashes."""\n    x = torch.zeros(3)'
+        ),
+    )
+    edit(root / "course.yaml", "title: T\n", "title: T\nslip_cost: 40\n")
+    said = autograder("verify", "--seeds", 1, cwd=root).stdout
+    assert "`Net.act` earns 2 of 2 for returning its argument 1" in said
+    assert "`Net.forward` earns" not in said

@@ -10,7 +10,7 @@ from autograder.feedback.listings import is_students
 from autograder.feedback.repair.additions import additions, array_additions, idioms
 from autograder.feedback.repair.code import Code, Edit, overlap
 from autograder.feedback.repair.swaps import swaps
-from autograder.submission.methods import definitions_of
+from autograder.submission.methods import definitions_of, method_at
 from autograder.worker.program import Program, Statement
 
 Mend = tuple[Edit, ...]  # what puts one slip right: an edit, or the same at parallel places
@@ -69,6 +69,8 @@ def with_library(exercise: Exercise, program: Program) -> Program:
 def _editable(exercise: Exercise, part: str, program: Program, trace: Trace) -> Iterator[Code]:
     """Yield the student's own code that ran, and their constants, without the other parts."""
     others = exercise.spec.checked.keys() - {part}
+    methods = [method_at(program, name) for name in others if owner(name) in program.answers]
+    taken = {(statement, node.lineno) for statement, node in filter(None, methods)}
     for index, statement in enumerate(program.statements):
         if (
             not is_students(exercise, statement)
@@ -77,9 +79,9 @@ def _editable(exercise: Exercise, part: str, program: Program, trace: Trace) -> 
         ):
             continue
         lines = {line for at, line in trace.lines if at == index}
-        for name, node in definitions_of(statement).items():
+        for node in definitions_of(statement).values():
             own = set(range(node.lineno - 1, node.end_lineno or 0))
-            if name in others and name != owner(name):
+            if (statement, node.lineno) in taken:
                 lines -= own
             elif isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant):
                 lines |= own
