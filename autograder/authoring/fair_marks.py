@@ -77,7 +77,7 @@ def _for_functions(exercise: Exercise) -> Iterator[tuple[str, Files]]:
         )
         return Files({"placeholder.py": "".join(texts).encode()}, receipt="")
 
-    for constant in "01" * bool(names):
+    for constant in ("0", "1", 'float("inf")') * bool(names):
         yield constant, files(dict.fromkeys(names, constant))
     for at in range(max(map(len, signatures.values()), default=0)):
         yield f"its argument {at + 1}", files({n: s[at] for n, s in signatures.items() if s[at:]})

@@ -1,8 +1,13 @@
 """Runs a course's own reference in this process. Student code never comes here."""
 
 import contextlib
+import itertools
+import random
+import sys
 import tempfile
 from pathlib import Path
+
+import numpy as np
 
 from autograder.checks.conversation import Send
 from autograder.course.model import Exercise
@@ -27,3 +32,27 @@ def run_here(program: Program, exercise: Exercise) -> Send:
     send = among_files if links and program.statements else executor.answer
     send(protocol.load_all(program))
     return send
+
+
+def apart(send: Send) -> Send:
+    """Give code its own random numbers, as in a worker, so that it draws none of a check's."""
+
+    def answer(request: bytes) -> bytes:
+        torch, states = sys.modules.get("torch"), (random.getstate(), np.random.get_state())
+        try:
+            with torch.random.fork_rng(devices=[]) if torch else contextlib.nullcontext():
+                seed_generators(next(seeds))
+                return send(request)
+        finally:
+            random.setstate(states[0])
+            np.random.set_state(states[1])
+
+    seeds = itertools.count()
+    return answer
+
+
+def seed_generators(entropy: int) -> None:
+    random.seed(entropy)
+    np.random.seed(entropy % 2**32)
+    if torch := sys.modules.get("torch"):  # layers draw their first weights from this generator
+        torch.default_generator.manual_seed(entropy % 2**63)

@@ -6,9 +6,7 @@ The judge loads it. So can an author, to debug a suite against the reference:
 
 import hashlib
 import math
-import random
 import re
-import sys
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -17,7 +15,7 @@ import numpy as np
 import pytest
 
 from autograder.checks.conversation import Conversation, Score, Send
-from autograder.checks.local import run_here
+from autograder.checks.local import run_here, seed_generators
 from autograder.checks.proxy import Proxy
 from autograder.course.model import Course
 from autograder.submission.course_code import reference_program
@@ -47,10 +45,7 @@ def begin(sides: Sides, name: str) -> dict[str, Any]:
     """
     text = f"{sides.seed}\0{sides.student.exercise.id}\0{name}"
     entropy = int.from_bytes(hashlib.sha256(text.encode()).digest()[:16])
-    random.seed(entropy)
-    np.random.seed(entropy % 2**32)
-    if torch := sys.modules.get("torch"):  # layers draw their first weights from this generator
-        torch.default_generator.manual_seed(entropy % 2**63)
+    seed_generators(entropy)
     fixtures = {"student": Proxy(sides.student), "rng": np.random.default_rng(entropy)}
     fixtures["score"] = partial(_give_score, sides.student)
     if sides.reference:

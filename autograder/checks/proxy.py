@@ -36,7 +36,10 @@ class Remote:
 
     def kept(self, /, *args: Any, **kwargs: Any) -> "Remote":
         """Call, and leave the result in the worker, still attached to its graph."""
-        handle = self._conversation.call(Call(self._target, args, kwargs, keep=True))
+        return self._kept(Call(self._target, args, kwargs, keep=True))
+
+    def _kept(self, call: Call) -> "Remote":
+        handle = self._conversation.call(call)
         if not isinstance(handle, Handle):
             raise Garbled
         return Remote(self._conversation, handle)
@@ -102,6 +105,8 @@ class Remote:
         return ".".join(map(str, [f"<{self._target.type_name[:30]}>", *self._target.path]))
 
     def _inner(self, step: str | int) -> "Remote":
+        if self._target in self._conversation.exercise.classes:
+            return self._kept(Call(self._target, keep=True, wants=(protocol.READ,)))._inner(step)
         if isinstance(self._target, str):
             raise AttributeError(f"`{self._target}` has `kept` and `gradient`, but no `{step}`")
         return Remote(self._conversation, self._target._replace(path=(*self._target.path, step)))

@@ -203,6 +203,23 @@ class ExerciseResult(Record):
         )
 
 
+class WorkHashes(Record):
+    """Tells a resubmission from the same work, also where the course now collects other files."""
+
+    code: str = ""
+    collected: dict[str, str] = {}  # each file that was asked for, even if it is absent
+    listing: str = ""  # the names of all files, also of those that were not read
+
+    def is_same(self, other: Self) -> bool:
+        shared = self.collected.keys() & other.collected.keys()
+        asked_alike = self.collected.keys() == other.collected.keys()
+        return (
+            self.code == other.code
+            and all(self.collected[name] == other.collected[name] for name in shared)
+            and (asked_alike or len({self.listing, other.listing} - {""}) < 2)
+        )
+
+
 class Result(Record):
     format: Literal[1] = 1
     student: str
@@ -215,7 +232,7 @@ class Result(Record):
     notes: list[str] = []  # for the student: what the loader chose or skipped
     flags: list[str] = []  # why a person should look at this submission
     receipt: str = ""  # the content hash that `autograder submit` printed
-    file_hashes: dict[str, str] = {}  # as in `Files`; empty in a result of release 0.1.0
+    hashes: WorkHashes | None = None  # None in a result of release 0.1.0
     submitted_at: datetime | None = None
     origin: dict[str, str] = {}  # how an LMS identifies this submission
     confinement: Confinement
@@ -227,10 +244,9 @@ class Result(Record):
     def beside_code(self) -> bool:
         return any(exercise.beside_code for exercise in self.exercises)
 
-    def is_for(self, file_hashes: dict[str, str]) -> bool:
-        """Whether this is the same work. A file that only one grading asked for tells nothing."""
-        own = self.file_hashes or {"": self.receipt}
-        return all(own[name] == file_hashes[name] for name in own.keys() & file_hashes.keys())
+    @property
+    def work(self) -> WorkHashes:
+        return self.hashes or WorkHashes(code=self.receipt)
 
     def to_json(self) -> bytes:
         """Encode the record. Half a surrogate pair, which UTF-8 cannot hold, becomes `?`."""

@@ -170,5 +170,5 @@ def files(handle: str) -> str:
     handed_in = visit.desk().files_of(marking.run, result.student)
     cells: dict[str, tuple[Cell, ...]] = dict.fromkeys(handed_in.contents, ())
     cells |= {each.file: each.cells for each in read_documents(handed_in.contents)[0]}
-    is_graded = result.is_for(handed_in.hashes)
+    is_graded = result.work.is_same(handed_in.hashes)
     return _page("files.html", marking, result=result, files=cells, is_graded=is_graded)

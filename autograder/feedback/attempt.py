@@ -26,6 +26,7 @@ class Attempt:
     helped_by: tuple[str, ...] = ()  # the student's wrong functions that the reference answered for
     suspects: tuple[str, ...] = ()  # the other wrong ones that ran, which may be the real cause
     stand_ins: Callable[[], Any] = lambda: None  # makes those that it was run with
+    pass_alone: int = 0  # how many of the checks that it failed it passes if they run first
 
     @cached_property
     def failures(self) -> list[Failure]:
@@ -53,6 +54,11 @@ class Attempt:
         return any(failure.status == "timeout" for failure in self.failures)
 
     @property
+    def is_doubtful(self) -> bool:
+        """Whether its failures may be due to another function, or to what an earlier call left."""
+        return bool(self.suspects or self.pass_alone)
+
+    @property
     def main_failure(self) -> Failure | None:
         return min(
             self.failures, key=lambda f: (not f.breaks_rule, not f.ended_worker), default=None
@@ -77,7 +83,7 @@ class Attempt:
         """The few situations in which it fails, if it passes every ordinary check."""
         failed = [item.situation for item in self.outcomes.values() if item.share < 1]
         has_ordinary = any(not item.situation for item in self.outcomes.values())
-        is_own = not (self.changed or self.suspects or any(f.breaks_rule for f in self.failures))
+        is_own = not (self.changed or self.is_doubtful or any(f.breaks_rule for f in self.failures))
         found = list(dict.fromkeys(failed))
         return found if has_ordinary and is_own and all(found) and len(found) <= 3 else []
 
@@ -85,7 +91,7 @@ class Attempt:
     def is_comparable(self) -> bool:
         """Whether its wrong results are its own doing, and say enough to match them with others."""
         return self.behaviour.recognisable and not (
-            self.timed_out or self.suspects or any(f.breaks_rule for f in self.failures)
+            self.timed_out or self.is_doubtful or any(f.breaks_rule for f in self.failures)
         )
 
     @cached_property

@@ -106,10 +106,11 @@ def show(value: Any, depth: int = 0) -> str:
     if isinstance(value, wire.Handle):
         text = f"<{value.type_name[:30]} object>"
     elif isinstance(value, wire.Layers):
-        name, _, parameters, _, children = value.description
+        name, setting, parameters, _, children = value.description
         weights = [f"{key}={inner(item[0])}" for key, item in parameters.items() if item]
         layers = [f"\n  {inner(child)}" for child in children.values()]
         text = f"{name}({', '.join(weights)}{','.join(layers)})"
+        text = setting if isinstance(setting, str) else text  # a dtype or a device
     elif isinstance(value, np.ndarray):
         formatter: Any = {"float_kind": "{:.6g}".format, "int_kind": str, "object": str}
         text = np.array2string(

@@ -35,6 +35,10 @@ _ADVICE: dict[Cause, str] = {
         "mathematics yourself."
     ),
 }
+_KEEPS_STATE = (
+    "A check that failed after other calls passed when it was run first. Does your code keep "
+    "something from one call to the next, as a global or a default such as `memo={}` does?"
+)
 
 
 def part_result(
@@ -103,6 +107,8 @@ def part_result(
     if mistake := attempt.diagnosis or (repair and part.slips and repair.mistake):
         lead = "" if attempt.diagnosis else "Once that slip is put right, a known mistake is left. "
         part.diagnosis, explanation = mistake.id, lead + mistake.message
+    elif attempt.pass_alone:
+        explanation = _KEEPS_STATE
     elif part.status == "wrong":
         explanation = patterns.describe(exercise, attempt.failures)
     if explanation:

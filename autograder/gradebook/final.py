@@ -95,6 +95,12 @@ def answers_of(result: Result | None, assignment: Assignment) -> dict[str, Writt
     }
 
 
+def is_item(name: str, assignment: Assignment) -> bool:
+    """Whether the assignment still has the item that a mark names."""
+    own = ((e.id, *e.points, *e.written) for e in assignment.exercises)
+    return name.startswith("(") or any(name in names for names in own)
+
+
 def version_of(*pieces: str) -> str:
     """Hash an answer or a receipt for the column `version`. The `v` keeps it text."""
     return "v" + hashlib.sha256(" ".join(pieces).encode(errors="replace")).hexdigest()[:6]
@@ -164,7 +170,7 @@ def _added_up(
     if mark is not None:
         final.mark = round(mark, 6)
         final.adjustment = mark + final.penalty - (final.automatic or 0) - final.written
-    tally.remaining_comments()
+    tally.remaining_comments(assignment)
     return final
 
 
@@ -262,6 +268,8 @@ class _Tally:
             self._final.lines.append(Line(f"Late penalty, {days}", taken, times))
         return self._final.penalty
 
-    def remaining_comments(self) -> None:
+    def remaining_comments(self, assignment: Assignment) -> None:
+        """Add the comments that no line has, but not the reason for a mark whose item is gone."""
         for item in list(self._unsaid):
-            self._say(item, f"Comment on {item.strip('()')}", "")
+            if self._marks[item].points is None or is_item(item, assignment):
+                self._say(item, f"Comment on {item.strip('()')}", "")

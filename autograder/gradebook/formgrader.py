@@ -47,12 +47,7 @@ def read_formgrader(course: Course, assignment: Assignment, near: Sequence[Path]
 def _compared(mark: HandMark, autograded: Path, run: Path) -> HandMark:
     """Note if `run` holds other work than nbgrader graded, and so than the marker saw."""
     seen, now = (RunFolder(path).result(id_in_run(mark.student)) for path in (autograded, run))
-    if (
-        seen
-        and now
-        and not seen.is_for(now.file_hashes or {"": now.receipt})
-        and mark.points is not None
-    ):
+    if seen and now and not seen.work.is_same(now.work) and mark.points is not None:
         return mark._replace(for_earlier_work=True)
     return mark
 

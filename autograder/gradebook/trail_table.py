@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from autograder.feedback.reports.tables import csv_bytes
 from autograder.feedback.reports.text import spreadsheet_cell
-from autograder.gradebook.final import MarkedPerson, number, said, spelt
+from autograder.gradebook.final import MarkedPerson, is_item, number, said, spelt
 from autograder.gradebook.graded_run import GradedRun
 from autograder.gradebook.trail import Step
 
@@ -17,6 +17,8 @@ COLUMNS = ("item", "mark", "status", "marker", "when", "reason", "version", "ent
 def step_cells(run: GradedRun, step: Step, unused: Collection[str] = ()) -> dict[str, str]:
     """Describe one step by column. `unused` are the items that the final mark has set aside."""
     mark, status = step.mark, str(step.status)
+    if status == "counts" and not is_item(mark.item, run.assignment):
+        status = "not used: there is no such item"
     if status == "counts" and mark.for_earlier_work:
         status = "set aside" if mark.item in unused else "counts unless it lowers the mark"
     if mark.withdraws:

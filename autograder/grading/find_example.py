@@ -32,6 +32,8 @@ def find_example(
     main, function = attempt.main_failure, attempt.function
     if main is None or main.ended_worker or main.breaks_rule or limit.left <= 0:
         return None
+    if attempt.pass_alone:
+        return None  # the call that it would show may be right by itself
     if attempt.helped_by and not attempt.suspects:
         return None  # with the student's own wrong helper, an example would show another failure
 

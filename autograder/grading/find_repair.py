@@ -25,7 +25,7 @@ def find_repair(
     function, exercise = attempt.function, attempt.exercise
     spec = exercise.spec.functions.get(function)
     is_beyond = any(failure.ended_worker or failure.breaks_rule for failure in attempt.failures)
-    if attempt.is_sound or attempt.suspects or is_beyond or spec is None or spec.once:
+    if attempt.is_sound or attempt.is_doubtful or is_beyond or spec is None or spec.once:
         return None
     suites: list[Callable[[], Suite]] = [lambda: scheme.public]
     known = partial(scheme.known, function)

@@ -151,7 +151,7 @@ def _assemble(
         notes=list(work.notes),
         flags=[*upload.flags, *work.flags],
         receipt=job.receipt or job.files.receipt,
-        file_hashes=job.files.hashes,
+        hashes=job.files.hashes,
         submitted_at=upload.submitted_at,
         origin=upload.origin,
         confinement=job.conditions.confinement,

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from autograder.checks.compare import Tolerance, difference
 from autograder.checks.conversation import Send
-from autograder.checks.local import run_here
+from autograder.checks.local import apart, run_here
 from autograder.checks.session import Check
 from autograder.course.errors import GraderFault
 from autograder.course.model import Exercise
@@ -44,7 +44,7 @@ def is_needed(exercise: Exercise, checks: list[Check]) -> bool:
 def record(exercise: Exercise, checks: list[Check]) -> dict[str, Recorded]:
     """Run the reference through the public checks, as `student` and as `reference`."""
     program, found = reference_program(exercise), {}
-    as_student, as_reference = run_here(program, exercise), run_here(program, exercise)
+    as_student, as_reference = (apart(run_here(program, exercise)) for _ in range(2))
     steps: Steps = []
     seconds: list[float] = []
 

@@ -75,6 +75,7 @@ class Search:
         self._known = known
         self._work: float = _WORK
         self._cost = 1.0  # of one trial
+        self._needs_gpu = any(failure.cause == "no_gpu" for failure in attempt.failures)
 
     def run(self) -> Repair | None:
         screen = self._screen(self._program)
@@ -137,6 +138,8 @@ class Search:
                 if idle[line] >= _IDLE_TRIALS and not mend[1:]:
                     continue
                 candidate = edited(program, mend)
+                if self._needs_gpu and _gpu_words(candidate) == _gpu_words(program):
+                    continue  # an edit elsewhere could only steer round the call by chance
                 if adds_nothing(program, [(mend, candidate)], ways):
                     continue
                 if (outcome := self._try(screen, candidate)) is None:
@@ -201,10 +204,11 @@ class Search:
     def _with_mistake(self, screen: _Screen, starts: list[_Start]) -> Repair | None:
         """Find the one mend after which a known mistake is left. It must spoil nothing."""
         found: list[tuple[KnownMistake, Way]] = []
-        error = screen.outcome.failure and screen.outcome.failure.error
-        if error and error.type_name != "NameError":
+        failure, own = screen.outcome.failure, closeness(screen.outcome)
+        error = failure and failure.error
+        if failure and failure.got is None and not (error and error.type_name == "NameError"):
             return None  # with no result to go by, the mend itself may be what makes the mistake
-        for start in starts[: 4 * _STARTS]:
+        for start in [start for start in starts if start.closeness >= own][: 4 * _STARTS]:
             outcomes = self._trials.outcomes(self._suite, start.program) or {}
             mistake = diagnose(Behaviour.of(outcomes), self._known())
             if mistake and not any(spoils(outcomes[n], old) for n, old in screen.outcomes.items()):
@@ -213,6 +217,10 @@ class Search:
             return None
         ways = [way for _, way in found if way[0][0][0].kind not in ("surplus", "statement")]
         return Repair(self._program, ways, found[0][0]) if ways else None
+
+
+def _gpu_words(program: Program) -> int:
+    return sum(statement.source.count("cuda") for statement in program.statements)
 
 
 def _size(outcome: Outcome) -> int:

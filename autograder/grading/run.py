@@ -156,7 +156,7 @@ class _Run:
     def _job(self, upload: Upload, earlier: Result | None) -> Job:
         """Make a job, with the marks that this student or one with the same files already has."""
         job = Job(self._conditions, upload, read_hand_in(upload.paths, self._assignment))
-        if earlier and earlier.is_for(job.files.hashes):
+        if earlier and earlier.work.is_same(job.files.hashes):
             job = dataclasses.replace(job, receipt=earlier.receipt)
         if self._assignment.is_imported:
             # All notebooks are run again or none, since one may read what another wrote.

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from autograder.course.errors import GraderFault
+from autograder.course.result import WorkHashes
 from autograder.submission import limits
 from autograder.submission.archive import Refused, zip_members
 from autograder.submission.work import Files
@@ -129,6 +130,7 @@ class Reader:
         self._open_zips = open_zips
         self.problems: list[str] = []
         self.others: list[str] = []
+        self._listing: list[str] = []
         self._bytes = self._files = self._entries = self._peeks = 0
 
     def files(self, paths: Sequence[Path], packages: Container[Path] = ()) -> Files:
@@ -148,11 +150,12 @@ class Reader:
         if not (contents or self.collected or self.problems):
             self.problems.append(_nothing_usable(self.others))
         collected = dict(sorted(self.collected.items()))
-        hashes = {
-            name: _receipt({"": collected.get(name, b"")}) for name in self._collects.values()
-        }
-        hashes[""] = _receipt(contents)
-        receipt = _receipt(contents | collected) if collected else hashes[""]
+        hashes = WorkHashes(
+            code=_receipt(contents),
+            collected={n: _receipt({n: collected.get(n, b"")}) for n in self._collects.values()},
+            listing=_receipt({"": repr(sorted(self._listing)).encode()}),
+        )
+        receipt = _receipt(contents | collected) if collected else hashes.code
         return Files(contents, receipt, tuple(self.problems), collected, hashes)
 
     def _read(self, path: Path) -> Contents:
@@ -245,7 +248,9 @@ class Reader:
             try:
                 if item.parts[-1].lower().endswith(".zip"):
                     zips.append(item)
-                elif name := self._collected_as(item.parts[-1].casefold()):
+                    continue
+                self._listing.append(item.parts[-1])
+                if name := self._collected_as(item.parts[-1].casefold()):
                     if name not in self.collected:
                         self.collected[name] = self._load(item)
                 elif self._is_code(item):

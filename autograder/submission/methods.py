@@ -2,7 +2,7 @@
 
 import ast
 import contextlib
-import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from autograder.course.model import Exercise
@@ -65,14 +65,18 @@ def method_at(program: Program, part: str) -> tuple[Statement, ast.FunctionDef] 
     forms = [
         (s, n) for s, n in _methods(program, part).get(part, ()) if isinstance(n, ast.FunctionDef)
     ]
-    return max(forms, key=lambda form: program.statements.index(form[0]), default=None)
+    return max(
+        forms,
+        key=lambda form: (not is_stub(form[1]), program.statements.index(form[0])),
+        default=None,
+    )
 
 
 def _methods(program: Program, part: str) -> dict[str, list[tuple[Statement, ast.stmt]]]:
     """Find all that may be a method of a method's class, by the name that it would have as a part.
 
     It may stand in the class or in a base, or be given to the class later: by a decorator, or by
-    `Net.loss = loss`. A function that is assigned so counts with its assignment.
+    an assignment. A function that is assigned so counts with its assignment.
     """
     found: dict[str, list[tuple[Statement, ast.stmt]]] = {}
     top = owner(part)
@@ -88,10 +92,28 @@ def _methods(program: Program, part: str) -> dict[str, list[tuple[Statement, ast
         if holder in classes or (not holder and _is_added_to(top, node)):
             found.setdefault(f"{top}.{method}", []).append((statement, node))
     for statement in program.statements * (part != top):
-        for method, value in re.findall(rf"(?m)^\s*{top}\.(\w+) *= *(.*)", statement.source):
-            given = [(s, node) for s, name, node in defined if name == value.strip()]
+        for method, value in _assigned(statement, classes):
+            names = (value, *(f"{holder}.{value}" for holder in classes))
+            given = [(s, node) for s, name, node in defined if name in names]
             found.setdefault(f"{top}.{method}", []).extend(given or [(statement, ast.Pass())])
     return found
+
+
+def _assigned(statement: Statement, classes: list[str]) -> Iterator[tuple[str, str]]:
+    """Yield each name that a statement assigns in one of these classes, and the value's text."""
+    for node in (node for top in _nodes(statement) for node in ast.walk(top)):
+        match node:
+            case ast.ClassDef(name, body=body) if name in classes:
+                for inner in (inner for inner in body if isinstance(inner, ast.Assign)):
+                    yield from ((ast.unparse(t), _name(inner.value)) for t in inner.targets)
+            case ast.Assign([ast.Attribute(ast.Name(name), method)], value) if name in classes:
+                yield method, _name(value)
+            case ast.Call(ast.Name("setattr"), [ast.Name(name), ast.Constant(str(method)), value]):
+                yield from [(method, _name(value))] * (name in classes)
+
+
+def _name(value: ast.expr) -> str:
+    return value.id if isinstance(value, ast.Name) else ""
 
 
 def _is_added_to(top: str, node: ast.stmt) -> bool:
@@ -120,6 +142,9 @@ def _with_methods(exercise: Exercise, part: str, reading: Reading) -> Reading:
         methods = _methods(reading.program, part).items()
         joined = {name: ast.If(ast.Constant(1), [n for _, n in own], []) for name, own in methods}
         siblings = methods_used({**joined}, part)
+        # A method may be called by a second name, as after `__call__ = forward`.
+        called = [node for name, own in methods if name in siblings for _, node in own]
+        siblings |= {name for name, own in methods if any(n in called for _, n in own)} - {part}
     program, top = reading.program, owner(part)
     if (own := method_at(program, part)) and own[0] != program.definition(part):
         shown = program.answers[top]._replace(statement=program.statements.index(own[0]))

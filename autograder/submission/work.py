@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
-from autograder.course.result import Cause, Listing, WrittenAnswer
+from autograder.course.result import Cause, Listing, WorkHashes, WrittenAnswer
 from autograder.worker.program import Program
 
 
@@ -29,8 +29,7 @@ class Files:
     receipt: str  # a hash of names and contents; packing them in a zip leaves it the same
     problems: tuple[str, ...] = ()  # what was refused or could not be read, and why
     collected: dict[str, bytes] = field(default_factory=dict)  # the other files asked for, by name
-    # A hash of each file that was asked for, even if it is absent, and under "" one of the code.
-    hashes: dict[str, str] = field(default_factory=lambda: {"": ""})
+    hashes: WorkHashes = field(default_factory=WorkHashes, compare=False)
 
 
 @dataclass(frozen=True)

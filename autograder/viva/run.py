@@ -61,7 +61,7 @@ def set_papers(
                 why = "Their work is not among the submissions. Give its place with --submissions."
             else:
                 files = read_hand_in(uploads[result.student].paths, assignment)
-                if result.is_for(files.hashes):
+                if result.work.is_same(files.hashes):
                     own_seed = _own_seed("paper", seed, result)
                     return engine.run(libraries, set_paper, result, files, own_seed)
                 why = "Their files are not the ones that were graded. Run `grade` again."

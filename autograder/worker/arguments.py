@@ -10,11 +10,12 @@ import numpy as np
 from autograder.worker import wire
 
 OWN = "own:"  # begins the name of a class that the program defines
-_DTYPE, _TOKEN = "dtype:", "token:"
+_TOKEN = "token:"
+_TYPES = {"float": float, "int": int, "bool": bool}
 
 
 class Token:
-    """Stands for a value that cannot cross, such as a device, until it is back where it was."""
+    """Stands for a value that cannot cross, such as a function, until it is back where it was."""
 
     def __init__(self, number: int) -> None:
         self.number = number
@@ -42,9 +43,36 @@ def as_argument(value: Any) -> wire.Layers:
         return wire.Layers((own, vars(value), {}, {}, {}))
     if isinstance(value, Token):
         return wire.Layers((_TOKEN, value.number, {}, {}, {}))
-    if isinstance(value, type) and issubclass(value, np.number):
-        return wire.Layers((_DTYPE + np.dtype(value).name, {}, {}, {}, {}))
+    if setting := _as_setting(value, torch):
+        return wire.Layers((*setting, {}, {}, {}))
     raise TypeError(f"a `{name}` cannot be passed: it is not plain data or a model")
+
+
+def _as_setting(value: Any, torch: Any) -> tuple[str, str] | None:
+    """Describe a type of number or a device, by a key of `_SETTINGS` and a name."""
+    if isinstance(value, type) and issubclass(value, np.number | np.bool_):
+        return "numpy type:", np.dtype(value).name
+    if isinstance(value, np.dtype):
+        return "numpy dtype:", value.name
+    if isinstance(value, type) and value in _TYPES.values():
+        return "type:", value.__name__
+    if torch and isinstance(value, torch.dtype | torch.device):
+        return f"torch {type(value).__name__}:", str(value).removeprefix("torch.")
+    return None
+
+
+def _torch_dtype(name: str) -> Any:
+    torch = importlib.import_module("torch")
+    return {key: item for key, item in vars(torch).items() if isinstance(item, torch.dtype)}[name]
+
+
+_SETTINGS: dict[str, Callable[[str], Any]] = {
+    "numpy type:": lambda name: np.dtype(name).type,
+    "numpy dtype:": np.dtype,
+    "type:": _TYPES.__getitem__,
+    "torch dtype:": _torch_dtype,
+    "torch device:": lambda name: importlib.import_module("torch").device(name),
+}
 
 
 def revivers(
@@ -56,8 +84,8 @@ def revivers(
         name, attributes, *_ = layers.description
         if name == _TOKEN:
             return token(attributes)
-        if name.startswith(_DTYPE):
-            return np.dtype(name.removeprefix(_DTYPE)).type
+        if name in _SETTINGS:
+            return _SETTINGS[name](attributes)
         kind = own_class(name.removeprefix(OWN).split()) if name.startswith(OWN) else None
         torch = sys.modules.get("torch")
         if kind is object:  # only the other side has this class, so here it just holds attributes

@@ -110,12 +110,16 @@ class Executor:
             more["traced"] = models().traced(result)
         elif inputs:
             result = models().gradients(result, inputs, call.upstream)
+        if call.keep and protocol.READ in call.wants:  # a class, for calls of its static methods
+            return self._keep(result)._replace(type_name=call.target), changed, more
         return self._keep(result) if call.keep else result, changed, more
 
     def _result(self, call: Call, kwargs: dict[str, Any]) -> Any:
         function = self._function(call.target)
         if protocol.READ in call.wants:
             return sorted(function, key=str) if isinstance(function, set) else function
+        if (watcher := self._namespace.watcher) and _is_part(call.target):
+            watcher.answering(function)
         if not call.once:
             return function(*call.args, **kwargs)
         key = call.target, call.once
@@ -156,10 +160,10 @@ class Executor:
         return result, training_state.capture(args)
 
     def _function(self, target: Any) -> Any:
+        if _is_part(target):
+            return self._namespace.part(target)
         if not isinstance(target, str):
             return target
-        if not target.startswith(protocol.TOOL_PREFIX):
-            return self._namespace.part(target)
         name = target.removeprefix(protocol.TOOL_PREFIX)
         return _TOOLS.get(name) or getattr(models(), name)
 
@@ -172,6 +176,10 @@ class Executor:
         for step in handle.path:
             value = getattr(value, step) if isinstance(step, str) else value[step]
         return value
+
+
+def _is_part(target: Any) -> bool:
+    return isinstance(target, str) and not target.startswith(protocol.TOOL_PREFIX)
 
 
 def _is_finite(value: Any) -> bool:

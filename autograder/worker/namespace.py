@@ -148,7 +148,9 @@ class Namespace:
             if isinstance(found, staticmethod | classmethod):
                 setattr(own, method, staticmethod(made(key, getattr(own, method))))
             elif isinstance(found, FunctionType):
-                setattr(own, method, made(key, found, is_method=True))
+                aliases = [alias for alias, value in vars(own).items() if value is found]
+                for alias in (method, *aliases):  # as after `__call__ = forward`
+                    setattr(own, alias, made(key, found, is_method=True))
             elif method not in vars(own):  # it is not written
                 is_method = "self" in (parameters[key] or ("self",))
                 stand_in = made(key, None, is_method)

@@ -75,6 +75,13 @@ class Watcher:
     def begin_call(self) -> None:
         self._broken, self._called = self._on_loading, set()
 
+    def answering(self, answer: Any) -> None:
+        """Look at an answer itself, since it may be only another name for a library's function."""
+        with contextlib.suppress(Exception):
+            for rule, names in (("forbidden", self._forbidden), ("loop", self._loops)):
+                if name := names.find(answer, loading=False):
+                    self._broken = self._broken or Broken(rule, name, -1, 0)
+
     def report(self) -> dict[str, Any]:
         return {"broken": self._broken, "called": sorted(self._called)}
 

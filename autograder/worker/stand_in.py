@@ -1,5 +1,6 @@
 """Takes the place of a wrong function or method, and asks the judge for its result."""
 
+import contextlib
 import functools
 import inspect
 import itertools
@@ -56,24 +57,31 @@ class StandIn:
         return self if instance is None else MethodType(self, instance)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        try:
-            return self._by_reference(*self._for_reference(args, kwargs))
-        except _CannotCross:
-            # The judge is told, so that feedback claims no help that was not given.
-            if not self._told:
-                self._ask_judge(protocol.STAND_IN + wire.encode(self.__name__, as_argument))
+        # The reference may refuse a default of the student's own, such as `device="cuda"`.
+        tried = set()
+        for own_defaults in (True, False):
+            with contextlib.suppress(_CannotCross):
+                by_position, by_name = self._for_reference(args, kwargs, own_defaults)
+                if (count := len(by_position) + len(by_name)) not in tried:
+                    tried.add(count)
+                    return self._by_reference(by_position, by_name)
+        # The judge is told, so that feedback claims no help that was not given.
+        if not self._told:
+            self._ask_judge(protocol.STAND_IN + wire.encode(self.__name__, as_argument))
             self._told = True
         if self._own is None:
             raise NameError(f"name {self.__name__!r} is not defined", name=self.__name__)
         return self._own(*args, **kwargs)
 
-    def _for_reference(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> _Arguments:
+    def _for_reference(
+        self, args: tuple[Any, ...], kwargs: dict[str, Any], own_defaults: bool
+    ) -> _Arguments:
         """Give the arguments as the starter takes them, by position wherever that can be."""
         if self._parameters is None:
             raise _CannotCross
         takes_self = "." in self.__name__ and "self" in self._parameters[:1]
         names = [*["self"] * self._is_method, *self._parameters[takes_self:]]
-        if self._own is not None and (kwargs or len(args) != len(names)):
+        if self._own is not None and own_defaults and (kwargs or len(args) != len(names)):
             args, kwargs = self._bound(args, kwargs, names)
         following = [*itertools.takewhile(kwargs.__contains__, names[len(args) :])]
         args = (*args, *(kwargs[name] for name in following))

@@ -181,9 +181,9 @@ def analogy(rng, three, cosine):
     """A word lies at this cosine from the query, and one from each query that a slip would make."""
     a, b, c = unit(three := np.array(three))
     right, unscaled = b - a + c, three[1] - three[0] + three[2]
-    aims = unit(np.array([right, right, right, unscaled, a - b + c, a + b + c, a + b - c]))
-    cosines = cosine * np.array([1, 0.8, 0.6, 1, 1, 1, 1])
-    lengths = np.array([3, 20, 0.5, 2, 2.5, 1.5, 4])
+    aims = unit(np.array([right, right, right, unscaled, a - b + c, a + b + c, a + b - c, b, c]))
+    cosines = cosine * np.array([1, 0.8, 0.6, 1, 1, 1, 1, 1, 1])
+    lengths = np.array([3, 20, 0.5, 2, 2.5, 1.5, 4, 1, 5])
     words = np.column_stack([aims * cosines[:, None], np.sqrt(1 - cosines**2)]) * lengths[:, None]
     table, ids, _ = disguised(rng, np.vstack([np.pad(three, ((0, 0), (0, 1))), words]))
     return table, *ids[:3].tolist()
@@ -214,7 +214,7 @@ def analogy(rng, three, cosine):
     ],
 )
 def test_analogy(student, reference, rng, three, cosine):
-    """Three given words of very different lengths, and seven others."""
+    """Three given words of very different lengths, and nine others."""
     given = analogy(rng, three, cosine)
     assert_matches(student.solve_analogy(*given), reference.solve_analogy(*given))
 

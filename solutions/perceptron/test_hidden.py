@@ -116,8 +116,8 @@ def test_bound(student, reference, rng, size, b, nearest):
 
 @pytest.mark.situation("the margin is 0 or less")
 def test_no_guarantee(student, reference, rng):
-    """A classifier with one example on the wrong side, or on the boundary."""
-    for nearest in (-0.5, 0):
+    """A classifier with one example on the wrong side, on the boundary, or just on its own side."""
+    for nearest in (-0.5, 0, 0.25):
         x, w = with_scores(rng, [2, nearest, -3], 2, 1.5)
         compare_bounds(student, reference, x, np.array([1, 1, -1]), w, 1.5)
 

@@ -48,3 +48,32 @@ def test_failed_checks_name_their_inputs(engine):
     titles = engine.run(["numpy"], part_of, "l1", source, True).failed_checks
     assert "When a weight is exactly 0." in titles
     assert all(title.startswith(("When ", "Weights ")) for title in titles)
+
+
+@pytest.mark.parametrize(
+    ("id_", "source"),
+    [
+        (
+            "perceptron",
+            "def perceptron_update(row, label, w, b, lr):\n    if label * (row @ w + b) <= 0:\n"
+            "        return w + lr * label * row, b + lr * label",
+        ),
+        (
+            "vae",
+            "import torch\ndef sample_from_prior(decoder, n_samples, n_code):\n"
+            "    return torch.sigmoid(decoder(torch.zeros(n_samples, n_code)))",
+        ),
+    ],
+)
+def test_no_mistake_is_named_that_only_an_edit_has_made(engine, id_, source):
+    part = engine.run(["numpy", "torch"], part_of, id_, source, True)
+    assert "put right" not in part.message and not part.slips
+
+
+def test_the_word_nearest_to_the_third_solves_no_analogy(engine):
+    source = (
+        "def solve_analogy(table, a, b, c):\n"
+        "    near = table @ table[c] / np.linalg.norm(table, axis=1)\n"
+        "    near[[a, b, c]] = -np.inf\n    return near.argmax()"
+    )
+    assert engine.run(["numpy"], part_of, "embeddings", source, True).score <= 0.75

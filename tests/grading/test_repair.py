@@ -273,3 +273,25 @@ def test_adopting_an_answer_that_is_no_near_miss_pays_it_nothing(tmp_path):
     autograder("adopt", tmp_path / "run", before["group"], "squashes", "--message", "No.", cwd=root)
     after = graded()
     assert (after["diagnosis"], after["score"]) == ("squashes", before["score"])
+
+
+def test_code_that_keeps_state_is_told_so_and_has_one_slip(mark):
+    source, _ = slipped(
+        ("def crop(image, pad):", "def crop(image, pad, seen=[]):"),
+        ("rows, columns = image.shape", "seen.append(image.shape); rows, columns = seen[0]"),
+        ("pad : rows - pad,", "pad : rows - pad - len(seen) + 1,"),
+    )
+    part = mark(source)["crop"]
+    assert "passed when it was run first" in part.message
+    assert (part.condition, part.example, part.places) == (None, None, [])
+    source, _ = slipped(
+        ("def describe(x, eps):", "def describe(x, eps, seen={}):"),
+        ("x.mean(axis=0)\n", "seen.setdefault(0, x.mean(axis=0))\n"),
+    )
+    assert mark(source)["describe"].score == 6
+
+
+def test_a_missing_copy_is_not_called_a_wrong_sign(mark):
+    body = "s = x\n    s[x > 0] = 1\n    s[x < 0] = -1\n    return rate * s @ kept"
+    part = mark(f"import numpy as np\ndef total(x, rate):\n    kept = x + 0\n    {body}")["total"]
+    assert part.slips and all(".copy()" in slip.edited for slip in part.slips)

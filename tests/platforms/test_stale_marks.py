@@ -180,18 +180,29 @@ def test_each_students_page_has_their_final_mark(term):
 
 def test_collecting_other_files_makes_no_resubmission(tmp_path):
     files = {"s1/answers.py": FULL, "s1/notes.dat": "1", "s2/answers.py": FULL, "s2/notes.dat": "1"}
+    files["s3/answers.py"] = FULL
     term = Term.graded(tmp_path, files)
-    term.marks(HEADER + "s1,count,0,Copied\ns2,count,0,Copied")
+    term.marks(HEADER + "s1,count,0,Copied\ns2,count,0,Copied\ns3,count,0,No notes")
     settings = term.course / "exercises/powers/exercise.yaml"
     toy.edit(settings, "functions:", "collects: [notes.dat]\nfunctions:")
+    files["s3/notes.dat"] = "1"  # handed in again, just as the course begins to collect it
+    make_zip(term.root / "download.zip", files)
     term.grade()
-    assert finals(term) == {"s1": "2", "s2": "2"}
+    assert finals(term) == {"s1": "2", "s2": "2", "s3": "5"}
     make_zip(term.root / "download.zip", files | {"s2/notes.dat": "2"})
     term.grade()
-    assert finals(term) == {"s1": "2", "s2": "5"}
+    assert finals(term) == {"s1": "2", "s2": "5", "s3": "5"}
     toy.edit(settings, "collects: [notes.dat]\n", "")
     term.grade()
-    assert finals(term) == {"s1": "2", "s2": "5"}
+    assert finals(term) == {"s1": "2", "s2": "5", "s3": "5"}
+
+
+def test_a_mark_for_an_item_that_is_gone_is_shown_nowhere_as_counting(term):
+    row = "s1,old_name,1,Copied,v123456,marker-a,2026-04-01T10:00"
+    term.marks(f"{HEADER.strip()},marker,when\n{row}")
+    assert finals(term)["s1"] == "5" and term.noted(notices.NO_SUCH_PART) == ["s1: old_name"]
+    assert "not used" in (term.out / "hand-marks.csv").read_text()
+    assert "Copied" not in unzipped(term.out / "feedback.zip")["s1.html"]
 
 
 def test_a_time_that_was_entered_for_earlier_work_is_listed(term):

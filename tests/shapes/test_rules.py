@@ -114,6 +114,21 @@ def test_honest_code_breaks_no_rule(mark, work):
     assert {part.status for part in mark(work).values()} == {"passed"}
 
 
+@pytest.mark.parametrize(
+    "answer",
+    ["soft = F.softmax", "from scipy.special import softmax as soft"],
+)
+def test_a_forbidden_function_cannot_be_the_answer_itself(mark, answer):
+    part = mark(IMPORTS + answer)["soft"]
+    assert (part.score, part.cause) == (0, "forbidden")
+
+
+@pytest.mark.parametrize("decorator", ["torch.jit.script", "torch.no_grad()", "functools.cache"])
+def test_an_own_function_may_have_a_forbidden_ones_name(mark, decorator):
+    own = f"@{decorator}\ndef softmax(x):\n    {BODIES['soft']}\nsoft = softmax"
+    assert mark(IMPORTS + own)["soft"].status == "passed"
+
+
 def test_a_function_that_breaks_a_rule_costs_its_caller_nothing(mark):
     parts = mark(source(squares="return np.square(x)"))
     assert (parts["squares"].score, parts["total"].score) == (0, 1)

@@ -1,8 +1,10 @@
 """However a class is written, right code earns everything, and a wrong method costs only itself."""
 
+import textwrap
+
 import pytest
 
-from tests.shapes.kit import changed, course, marker, scores
+from tests.shapes.kit import HEAD, changed, course, marker, scores
 from tests.toy import autograder, edit
 
 RIGHT = """
@@ -70,6 +72,9 @@ CLASSES = {
     "a base": "class Base(nn.Module):\n" + ACT + "class Net(Base):\n" + INIT + FORWARD,
     "reopened": NET + ACT + "class Net(Net):\n" + FORWARD,
     "assigned": NET + STUB + FORWARD + LOOSE_ACT + "Net.act = act\n",
+    "assigned inside": NET + STUB + ACT.replace("act", "own") + "    act = own\n" + FORWARD,
+    "set": NET + STUB + FORWARD + LOOSE_ACT + "setattr(Net, 'act', act)\n",
+    "a second name": NET + ACT + "    squash = act\n" + FORWARD.replace(".act", ".squash"),
     "added": "def add_to(kind):\n    return lambda f: setattr(kind, f.__name__, f)\n"
     + (NET + STUB + FORWARD + "@add_to(Net)\n" + LOOSE_ACT),
 }
@@ -156,3 +161,54 @@ def test_verify_names_a_method_that_a_placeholder_passes(tmp_path):
     said = autograder("verify", "--seeds", 1, cwd=root).stdout
     assert "`Net.act` earns 2 of 2 for returning its argument 1" in said
     assert "`Net.forward` earns" not in said
+
+
+def test_dtypes_devices_and_static_methods_serve_in_checks_and_in_stand_ins(tmp_path):
+    right = """
+        import torch
+
+        class Linear:
+            @staticmethod
+            def forward(x, dtype=torch.float32, device="cpu"):
+                ### BEGIN SOLUTION
+                return (2 * x).to(device, dtype)
+                ### END SOLUTION
+
+        def twice(x):
+            ### BEGIN SOLUTION
+            return Linear.forward(Linear.forward(x, torch.float64))
+            ### END SOLUTION
+    """
+    suite = '''
+        import torch
+
+        def test_forward(student, reference):
+            """It doubles."""
+            given = torch.randn(3), torch.float64, torch.device("cpu")
+            assert_matches(student.Linear.forward(*given), reference.Linear.forward(*given))
+
+        def test_twice(student):
+            """It doubles twice."""
+            assert_matches(student.twice(torch.ones(3)), [4.0] * 3)
+    '''
+    yaml = "library: torch\nfunctions: {Linear.forward: {points: 1}, twice: {points: 2}}"
+    with marker(course(tmp_path, yaml, right, suite)) as mark:
+        assert scores(mark(right)) == {"Linear.forward": 1, "twice": 2}
+        for device in ("cpu", "cuda"):
+            parts = mark(changed(right, "2 * x", "x.cos()").replace('"cpu"', repr(device)))
+            assert scores(parts) == {"Linear.forward": 0, "twice": 2}
+    assert parts["Linear.forward"].example.arguments["dtype"] == "float64"
+
+
+def test_a_public_check_may_draw_its_inputs_after_it_has_made_models(tmp_path):
+    public = {"test_public.py": HEAD + textwrap.dedent(HIDDEN)}
+    done = autograder(
+        "verify", "--seeds", 1, cwd=course(tmp_path, YAML, RIGHT, HIDDEN, public=public)
+    )
+    assert done.returncode == 0, done.stdout
+
+
+def test_no_edit_steers_round_a_gpu_by_chance(with_credit):
+    body = "on_cpu = x.device.type == 'cpu'\n    return by * (x.cuda() if on_cpu else x)"
+    part = with_credit(START + SCALE.replace("return by * x", body))["scale"]
+    assert part.cause == "no_gpu" and all("cuda" not in slip.edited for slip in part.slips)

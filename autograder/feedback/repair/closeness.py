@@ -63,9 +63,11 @@ def wrong_piece(outcome: Outcome, like: Outcome) -> bytes | None:
 
 
 def spoils(outcome: Outcome, before: Outcome) -> bool:
-    """Say whether a check, or an entry of its result, is wrong that was right `before`."""
+    """Say whether a check, a call or an entry of its result is wrong that was right `before`."""
     if outcome.is_clean or before.is_clean:
         return not outcome.is_clean
+    if outcome.failure and before.failure and outcome.failure.step < before.failure.step:
+        return True
     new, old = (
         f.mismatch.found if (f := o.failure) and f.mismatch else None for o in (outcome, before)
     )

@@ -78,11 +78,14 @@ class Repair:
 def adds_nothing(program: Program, way: Way, found: list[Way]) -> bool:
     """Say whether a way of one mend would not be shown beside those that have been found.
 
-    It has another number of edits, or changes the same lines as one that is as likely.
+    It has another number of edits, or changes the same lines as one that is as likely. Where a
+    copy repairs the code, any other edit does so only because it happens to make one.
     """
     if not found:
         return False
     mend = way[0][0]
+    if found[0][0][0][0].kind == "copy" != mend[0].kind:
+        return True
     return len(mend) != len(found[0][0][0]) or any(
         {(e.statement, e.line) for e in mend} == {(e.statement, e.line) for e in other[0][0]}
         and "sign" not in (mend[0].kind, other[0][0][0].kind)  # those have a rule of their own
