@@ -215,7 +215,9 @@ class Search:
                 found.append((mistake, [(start.mend, start.program)]))
         if len({mistake.id for mistake, _ in found}) != 1:
             return None
-        ways = [way for _, way in found if way[0][0][0].kind not in ("surplus", "statement")]
+        # Taking something out, or naming another value in its place, makes a mistake of omission.
+        doubtful = ("surplus", "statement", *["name"] * (not error))
+        ways = [way for _, way in found if way[0][0][0].kind not in doubtful]
         return Repair(self._program, ways, found[0][0]) if ways else None
 
 
