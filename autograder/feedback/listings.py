@@ -2,7 +2,7 @@
 
 from autograder.course.model import Exercise
 from autograder.course.result import Listing
-from autograder.submission.methods import method_at
+from autograder.submission.definitions import method_at
 from autograder.worker.program import Program, Statement
 
 MAX_LINE_LENGTH = 300

@@ -13,7 +13,7 @@ from autograder.grading.stand_ins import StandIns
 from autograder.grading.suite import Suite
 from autograder.sandbox.budget import Budget, unlimited
 from autograder.sandbox.channel import WorkerLost
-from autograder.submission.methods import names_of
+from autograder.submission.definitions import names_of
 from autograder.worker import protocol, wire
 from autograder.worker.program import Program
 

@@ -7,7 +7,7 @@ import textwrap
 import tokenize
 from collections.abc import Collection
 
-from autograder.submission.methods import method_at
+from autograder.submission.definitions import method_at
 from autograder.submission.syntax import parse
 from autograder.viva.paper import Line
 from autograder.worker.program import Program, Statement, under_header

@@ -10,7 +10,7 @@ from autograder.feedback.listings import is_students
 from autograder.feedback.repair.additions import additions, array_additions, idioms
 from autograder.feedback.repair.code import Code, Edit, overlap
 from autograder.feedback.repair.swaps import swaps
-from autograder.submission.methods import definitions_of, method_at
+from autograder.submission.definitions import definitions_of, method_at
 from autograder.worker.program import Program, Statement
 
 Mend = tuple[Edit, ...]  # what puts one slip right: an edit, or the same at parallel places

@@ -1,0 +1,97 @@
+"""Finds what a program's statements define and read, and where each method of a class stands."""
+
+import ast
+import contextlib
+from collections.abc import Iterator
+
+from autograder.course.source import definitions_in, owner
+from autograder.submission.forms import is_stub
+from autograder.submission.names import Names, names_in
+from autograder.submission.syntax import parse
+from autograder.worker.program import Program, Statement, under_header
+
+
+def definitions_of(statement: Statement) -> dict[str, ast.stmt]:
+    """Find what a statement defines. Its lines count from 2: see `under_header`."""
+    return definitions_in(ast.Module(_nodes(statement), []))
+
+
+def names_of(statement: Statement) -> Names:
+    """Find the names that a statement reads. `from module import name` counts as reading one."""
+    match _nodes(statement):
+        case [ast.ImportFrom(names=aliases)]:
+            return Names(reads={alias.name for alias in aliases})
+        case [node]:
+            with contextlib.suppress(SyntaxError):
+                return names_in(node, statement.source)
+    return Names()
+
+
+def _nodes(statement: Statement) -> list[ast.stmt]:
+    tree = parse(under_header(statement.source))
+    body = tree.body if isinstance(tree, ast.Module) else []
+    is_indented = statement.source[:1].isspace() and body and isinstance(body[0], ast.If)
+    return body[0].body if is_indented else body  # type: ignore[attr-defined]
+
+
+def method_at(program: Program, part: str) -> tuple[Statement, ast.FunctionDef] | None:
+    """Find the last `def` of a method that is a part, wherever it stands."""
+    forms = [
+        (s, n) for s, n in methods_of(program, part).get(part, ()) if isinstance(n, ast.FunctionDef)
+    ]
+    return max(
+        forms,
+        key=lambda form: (not is_stub(form[1]), program.statements.index(form[0])),
+        default=None,
+    )
+
+
+def methods_of(program: Program, part: str) -> dict[str, list[tuple[Statement, ast.stmt]]]:
+    """Find all that may be a method of a method's class, by the name that it would have as a part.
+
+    It may stand in the class or in a base, or be given to the class later: by a decorator, or by
+    an assignment. A function that is assigned so counts with its assignment.
+    """
+    found: dict[str, list[tuple[Statement, ast.stmt]]] = {}
+    if (top := owner(part)) == part:
+        return found
+    defined = [(s, *item) for s in program.statements for item in definitions_of(s).items()]
+    classes = [top]
+    for name in classes:
+        bases = (b for _, n, node in defined if n == name for b in getattr(node, "bases", ()))
+        classes += {*map(ast.unparse, bases)} - {*classes}
+    for statement, name, node in defined:
+        holder, _, method = name.rpartition(".")
+        if holder in classes or (not holder and _is_added_to(top, node)):
+            found.setdefault(f"{top}.{method}", []).append((statement, node))
+    for statement in program.statements:
+        for method, value in _assigned(statement, classes):
+            names = (value, *(f"{holder}.{value}" for holder in classes))
+            given = [(s, node) for s, name, node in defined if name in names]
+            found.setdefault(f"{top}.{method}", []).extend(given or [(statement, ast.Pass())])
+    return found
+
+
+def _assigned(statement: Statement, classes: list[str]) -> Iterator[tuple[str, str]]:
+    """Yield each name that a statement assigns in one of these classes, and the value's text."""
+    for node in (node for top in _nodes(statement) for node in ast.walk(top)):
+        match node:
+            case ast.ClassDef(name, body=body) if name in classes:
+                for inner in (inner for inner in body if isinstance(inner, ast.Assign)):
+                    yield from ((ast.unparse(t), _name(inner.value)) for t in inner.targets)
+            case ast.Assign([ast.Attribute(ast.Name(name), method)], value) if name in classes:
+                yield method, _name(value)
+            case ast.Call(ast.Name("setattr"), [ast.Name(name), ast.Constant(str(method)), value]):
+                yield from [(method, _name(value))] * (name in classes)
+
+
+def _name(value: ast.expr) -> str:
+    return value.id if isinstance(value, ast.Name) else ""
+
+
+def _is_added_to(top: str, node: ast.stmt) -> bool:
+    """Whether a function's decorator is told of a class, as in `@add_to(Net)` or `self: Net`."""
+    if not (isinstance(node, ast.FunctionDef) and node.decorator_list):
+        return False
+    told = [*node.decorator_list, *(a for a in node.args.args[:1] if a.arg == "self")]
+    return any(isinstance(n, ast.Name) and n.id == top for each in told for n in ast.walk(each))
