@@ -52,7 +52,7 @@ class _Tree:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             raise UserError(
                 f"{self._path}, line {line}: {error.problem}. Use plain spaces, not tabs or "
-                "no-break ones, and put quotes around text that holds a colon."
+                "no-break ones, and put quotes around text that holds a colon or a question mark."
             ) from None
         except yaml.YAMLError:
             raise UserError(f"{self._path}: not UTF-8 text. Save it as UTF-8.") from None
