@@ -17,6 +17,8 @@ from autograder.worker import protocol, wire
 from autograder.worker.arguments import as_argument
 from autograder.worker.program import Program
 
+_UNQUOTED = r"[\[({]? *[A-Za-z](?: *, *[A-Za-z])* *[\])}]?"  # as in `d` or `[a, d]`
+
 
 def read_key(exercise: Exercise) -> dict[str, QuizKey]:
     path = exercise.secret_dir / "key.yaml"
@@ -47,14 +49,7 @@ def understood(question: QuizSpec, answer: Any) -> str | float | None:
     if question.choices:
         if type(answer) in (list, tuple) and len(answer) == 1:
             answer = answer[0]
-        if not isinstance(answer, str):
-            return None
-        text = answer.strip().casefold()
-        for letter, choice in question.choices.items():
-            words = re.escape(choice.strip().casefold().rstrip("."))
-            if re.fullmatch(rf"\(?{letter}[).:]?(\s+{words}\.?)?|{words}\.?", text):
-                return letter
-        return None
+        return _letter(question, answer) if isinstance(answer, str) else None
     if isinstance(answer, str):
         top, _, bottom = answer[:100].replace("−", "-").replace("%", "/100").partition("/")
         try:
@@ -66,14 +61,26 @@ def understood(question: QuizSpec, answer: Any) -> str | float | None:
     return float(numbers.item()) if numbers is not None and single else None
 
 
+def _letter(question: QuizSpec, answer: str) -> str | None:
+    """Read one choice, by its letter, its words or both."""
+    for letter, choice in question.choices.items():
+        words = re.escape(choice.strip().casefold().replace("`", "").rstrip("."))
+        text = answer.strip().casefold().replace("`", "")
+        if re.fullmatch(rf"\(?{letter}[).:]?(\s+{words}\.?)?", text):
+            return letter
+        if re.fullmatch(rf"{words}\.?", text) and text not in question.choices:
+            return letter
+    return None
+
+
 def _selection(question: QuizSpec, answer: Any) -> str | None:
     """Read several letters, as in "a, c", "ac" or ["a", "c"]. "none" and [] choose none."""
     if type(answer) in (list, tuple) and all(isinstance(item, str) for item in answer):
-        answer = " ".join(answer) or "none"
+        answer = " ".join(_letter(question, item) or item for item in answer) or "none"
     if not isinstance(answer, str):
         return None
     text = answer[:200].strip().casefold()
-    letters = set(re.sub(r"\band\b|[\s,;.()&+/]", "", text))
+    letters = set(re.sub(r"\band\b|[\s,;.()&+/\[\]{}\"']", "", text))
     if text == "none":
         return text
     return ", ".join(sorted(letters)) if letters and letters <= question.choices.keys() else None
@@ -100,10 +107,10 @@ def mark_question(
             message=message,
         )
 
-    unquoted = re.fullmatch(rf"{name}\s*=\s*([A-Za-z])\s*(#.*)?", statement.source.strip())
+    unquoted = re.fullmatch(rf"{name}\s*=\s*({_UNQUOTED})\s*(#.*)?", statement.source.strip())
     try:
         given = (
-            unquoted[1]
+            unquoted[1].strip("[](){} ")
             if unquoted and question.choices
             else _value(exercise, name, runner, program, limit)
         )

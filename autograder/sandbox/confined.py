@@ -78,8 +78,8 @@ class ConfinedSandbox:
         scratch = None if holds_secrets else self._scratch
         if scratch and not files.kept:
             scratch.empty()
-            if files.writable:
-                scratch.fill(files)
+            if files.writable or files.collected:  # code that trains may save its weights again
+                scratch.fill(files if files.writable else WorkerFiles((), files.collected))
         linked = NO_FILES if files.writable else files
         folder = self._shelves[holds_secrets].lay_out(linked, scratch.path if scratch else None)
         ruleset = [self._ruleset(library, scratch)] if self._confinement == "landlock" else []

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from autograder.disk import write_whole
-from autograder.temporary import remove
 
 
 class WorkerFiles(NamedTuple):
@@ -40,34 +39,25 @@ class Shelf:
         self._open(path)
 
     def lay_out(self, files: WorkerFiles, scratch: Path | None) -> Path:
-        """Give the folder in which a worker starts. In a scratch folder, the files are links.
+        """Give the folder in which a worker starts. Students' workers have a scratch folder.
 
-        Students' workers have one, and a student's own files last only until the next worker.
+        In that, the provided files are links.
         """
         if scratch is None:
             return self._copied(files)
-        own = self.path / "collected"
-        if own.exists():
-            remove(own)
-        folders = [self._copied(WorkerFiles(files.provided))] if files.provided else []
-        if files.collected:
-            folders.append(self._copy(WorkerFiles((), files.collected), own))
-        for entry in (entry for folder in folders for entry in folder.iterdir()):
+        for entry in self._copied(WorkerFiles(files.provided)).iterdir() if files.provided else ():
             if not os.path.lexists(scratch / entry.name):
                 (scratch / entry.name).symlink_to(entry)
         return scratch
 
     def _copied(self, files: WorkerFiles) -> Path:
         if files not in self._copies:
-            self._copies[files] = self._copy(files, self.path / str(len(self._copies)))
+            (folder := self.path / str(len(self._copies))).mkdir()
+            files.copy_to(folder)
+            for path in (folder, *folder.rglob("*")):
+                self._open(path)
+            self._copies[files] = folder
         return self._copies[files]
-
-    def _copy(self, files: WorkerFiles, folder: Path) -> Path:
-        folder.mkdir()
-        files.copy_to(folder)
-        for path in (folder, *folder.rglob("*")):
-            self._open(path)
-        return folder
 
     def _open(self, path: Path) -> None:
         if self._user:

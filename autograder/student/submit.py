@@ -18,6 +18,7 @@ from autograder.student.scope import select
 from autograder.student.stamped_zip import has_stamp, stamped_zip
 from autograder.student.terminal import progress_table, remarks
 from autograder.submission.files import read_files
+from autograder.submission.loader import copies_notes
 from autograder.submission.work import Files
 
 _STAMP = b"Packed by autograder submit"
@@ -30,6 +31,7 @@ class Submission:
     files: Files
     progress: Progress
     left_out: list[str]
+    notes: list[str]  # on the collected files
 
 
 def submit(request: Request, out: Path | None) -> Submission:
@@ -50,7 +52,13 @@ def submit(request: Request, out: Path | None) -> Submission:
         packed, problems=tuple(dict.fromkeys(request.files.problems + packed.problems))
     )
     progress = check_once(replace(request, files=packed, selection=select(assignment, [])))
-    return Submission(path, packed, progress, left_out(packed, folder, assignment))
+    notes, unpacked = copies_notes(request.files), []
+    for named in left_out(packed, folder, assignment):
+        if name := next((n for n, own in request.files.copies.items() if own[0] == named), None):
+            notes.append(f"The grader has `{named}` as `{name}`, so read it by that name.")
+        else:
+            unpacked.append(named)
+    return Submission(path, packed, progress, unpacked, notes)
 
 
 def submission_view(submission: Submission) -> RenderableType:
@@ -89,6 +97,7 @@ def submission_view(submission: Submission) -> RenderableType:
         named = some_of([f"`{one_line(name)}`" for name in submission.left_out], _MAX_LISTED)
         text = f"Left out: {named}. The grader will not have that, so no answer may read it."
         lines.append(prose(text, "yellow"))
+    lines += (prose(one_line(note), "yellow") for note in submission.notes)
     packed = (*submission.files.contents, *submission.files.collected)
     names = some_of([one_line(name) for name in packed], _MAX_LISTED)
     parts = (part for item in progress.exercises for part in item.result.parts)

@@ -3,13 +3,10 @@
 import re
 from collections.abc import Callable, Sequence
 
+from autograder.submission.files import SET_ASIDE
 from autograder.submission.history import Found, History, State, Wanted
 from autograder.submission.modules import Module
 from autograder.submission.syntax import meaning
-
-_SET_ASIDE = re.compile(
-    r"(?<![a-z])(old|backup|bak|copy|draft|scratch|tests?|te?mp|starter|checkpoint)(?![a-z])"
-)
 
 
 class Answers:
@@ -55,7 +52,7 @@ class Answers:
             path = path.replace(name, "")
         number = re.search(r"(\d{1,6})\)?$", stem.removeprefix(named) if named in own else stem)
         return (
-            _SET_ASIDE.search(path) is not None,
+            SET_ASIDE.search(path) is not None,
             -self._written.get(module, 0),
             own.index(named) if named in own else 2,
             module.file.count("/"),
@@ -68,7 +65,7 @@ class Answers:
         link = module.link_at(found.at) if found and not module.statements[found.at].up else None
         if link and link.name in (part, "*") and part in link.module.exports:
             # The file that defines it is a candidate itself, and is the one that the student uses.
-            if not _SET_ASIDE.search(module.file.lower()):
+            if not SET_ASIDE.search(module.file.lower()):
                 self._imported.add((link.module, part))
             return None
         return found

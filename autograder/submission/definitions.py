@@ -46,18 +46,20 @@ def method_at(program: Program, part: str) -> tuple[Statement, ast.FunctionDef] 
     )
 
 
-def methods_of(program: Program, part: str) -> dict[str, list[tuple[Statement, ast.stmt]]]:
+def methods_of(
+    program: Program, part: str, inherited: bool = True
+) -> dict[str, list[tuple[Statement, ast.stmt]]]:
     """Find all that may be a method of a method's class, by the name that it would have as a part.
 
-    It may stand in the class or in a base, or be given to the class later: by a decorator, or by
-    an assignment. A function that is assigned so counts with its assignment.
+    It may stand in the class or, if `inherited`, in a base. It may also be given to the class
+    later, by a decorator or an assignment.
     """
     found: dict[str, list[tuple[Statement, ast.stmt]]] = {}
     if (top := owner(part)) == part:
         return found
     defined = [(s, *item) for s in program.statements for item in definitions_of(s).items()]
     classes = [top]
-    for name in classes:
+    for name in classes if inherited else ():
         bases = (b for _, n, node in defined if n == name for b in getattr(node, "bases", ()))
         classes += {*map(ast.unparse, bases)} - {*classes}
     for statement, name, node in defined:

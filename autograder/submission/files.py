@@ -25,7 +25,10 @@ _PYTHON = re.compile(r"\.py(\.txt)?$", re.IGNORECASE)
 _NOTEBOOK = re.compile(r"\.ipynb(\.json|\.txt)?$", re.IGNORECASE)
 _MAYBE_NOTEBOOK = re.compile(r"(\.json|\.txt|\.ipynb[^/]*|(^|/)[^./]+)$", re.IGNORECASE)
 NOTEBOOK_START = re.compile(rb'[^{\w]*\{.*"(cells|nbformat|worksheets)"\s*:', re.DOTALL)
-_COPY_NUMBER = re.compile(r"( ?\(\d+\)|-\d+)(?=\.\w+$)")  # as a browser or Canvas adds it
+COPY_NUMBER = re.compile(r"( ?\(\d{1,9}\)|-\d{1,9})(?=\.\w+$)")  # as a browser or Canvas adds it
+SET_ASIDE = re.compile(
+    r"(?<![a-z])(old|backup|bak|copy|draft|scratch|tests?|te?mp|starter|checkpoint|untitled)(?![a-z])"
+)
 _MAX_PROBLEMS = 10
 
 Parts = tuple[str, ...]
@@ -130,6 +133,7 @@ class Reader:
         self._open_zips = open_zips
         self.problems: list[str] = []
         self.others: list[str] = []
+        self._copies: dict[str, list[tuple[tuple[int, ...], str]]] = {}  # each one's rank and path
         self._listing: list[str] = []
         self._bytes = self._files = self._entries = self._peeks = 0
 
@@ -156,7 +160,11 @@ class Reader:
             listing=_receipt({"": repr(sorted(self._listing)).encode()}),
         )
         receipt = _receipt(contents | collected) if collected else hashes.code
-        return Files(contents, receipt, tuple(self.problems), collected, hashes)
+        copies = {
+            name: [*dict.fromkeys(path for _, path in sorted(own))]
+            for name, own in self._copies.items()
+        }
+        return Files(contents, receipt, tuple(self.problems), collected, hashes, copies)
 
     def _read(self, path: Path) -> Contents:
         if path.is_dir():
@@ -251,8 +259,7 @@ class Reader:
                     continue
                 self._listing.append(item.parts[-1])
                 if name := self._collected_as(item.parts[-1].casefold()):
-                    if name not in self.collected:
-                        self.collected[name] = self._load(item)
+                    self._offer(name, item)
                 elif self._is_code(item):
                     found[item.parts] = self._load(item)
                 elif len(self.others) < 4:
@@ -266,10 +273,21 @@ class Reader:
                 self._refuse(item.parts, reason)
         return found
 
+    def _offer(self, name: str, item: File) -> None:
+        """Collect a file, unless a likelier copy of it has been met."""
+        path, copies = "/".join(item.parts), self._copies.setdefault(name, [])
+        number = COPY_NUMBER.search(item.parts[-1])
+        is_aside = bool(SET_ASIDE.search("/".join(item.parts[:-1]).lower()))
+        latest = -int(number[1].strip(" ()-")) if number else 0
+        copy = (is_aside, item.parts[-1] != name, len(item.parts), latest), path
+        if not copies or copy < min(copies):
+            self.collected[name] = self._load(item)
+        copies.append(copy)
+
     def _collected_as(self, name: str) -> str | None:
         if not self._collects:
             return None
-        return self._collects.get(name) or self._collects.get(_COPY_NUMBER.sub("", name))
+        return self._collects.get(name) or self._collects.get(COPY_NUMBER.sub("", name))
 
     def _is_code(self, item: File) -> bool:
         name = item.parts[-1]

@@ -4,10 +4,12 @@ A package may come whole, from inside its folder, or as loose files. Each is put
 has it, and the course's own files are added, so that all imports among them work.
 """
 
+import re
 from typing import NamedTuple
 
 from autograder.course.model import Assignment
 from autograder.submission.documents import Document, script
+from autograder.submission.files import is_python
 
 Parts = tuple[str, ...]
 
@@ -26,7 +28,7 @@ def lay_out(documents: list[Document], assignment: Assignment) -> Layout:
     }
     given = {name: script(name, text) for name, text in provided.items()}
     own, notes = [], []
-    for document in _moved(documents, [*starters]) if starters else documents:
+    for document in _moved(documents, starters) if starters else documents:
         path = document.path or document.file
         theirs = next((given[name] for name in given if f"/{path}".endswith(f"/{name}")), None)
         if theirs is None or theirs.cells[0].text.strip() != document.cells[0].text.strip():
@@ -40,16 +42,28 @@ def lay_out(documents: list[Document], assignment: Assignment) -> Layout:
     return Layout(own, [*given.values(), *(script(n, starters[n]) for n in sorted(lacking))], notes)
 
 
-def _moved(documents: list[Document], starters: list[str]) -> list[Document]:
-    """Give each starter's path to the file that ends most like it. Its neighbours move with it."""
+def _moved(documents: list[Document], starters: dict[str, str]) -> list[Document]:
+    """Give each starter's path to the file that is most like it. Its neighbours move with it.
+
+    That file defines some of the starter's names and ends like it, or else does one of the two.
+    """
     paths = {document.file: tuple(document.file.split("/")) for document in documents}
-    targets = [tuple(name.split("/")) for name in starters]
-    pairs = [(_shared_end(old, new), old, new) for old in paths.values() for new in targets]
+    own = {
+        paths[d.file]: _defined(d.cells[0].text) for d in documents if is_python(d.file) and d.cells
+    }
+    targets = {tuple(name.split("/")): _defined(text) for name, text in starters.items()}
+    pairs = [
+        (_shared_end(old, new), not names.isdisjoint(own.get(old, ())), old, new)
+        for old in paths.values()
+        for new, names in targets.items()
+    ]
+    pairs.sort(key=lambda p: (not (p[0] and p[1]), not p[1], -p[0], len(p[2]), len(p[3])))
     places: dict[Parts, Parts] = {}
     folders: dict[Parts, Parts] = {}
-    for shared, old, new in sorted(pairs, key=lambda pair: (-pair[0], len(pair[1]), len(pair[2]))):
+    for shared, defines, old, new in pairs:
         # Every package has an `__init__.py`, so that name alone says nothing.
-        if shared > (old[-1] == "__init__.py") and old not in places and new not in places.values():
+        is_like = defines or shared > (old[-1] == "__init__.py")
+        if is_like and old not in places and new not in places.values():
             places[old] = new
             for up in range(1, shared + 1):
                 folders.setdefault(old[:-up], new[:-up])
@@ -60,6 +74,10 @@ def _moved(documents: list[Document], starters: list[str]) -> list[Document]:
 
     in_order = sorted(documents, key=lambda document: paths[document.file] not in places)
     return [document._replace(path=place(paths[document.file])) for document in in_order]
+
+
+def _defined(source: str) -> set[str]:
+    return set(re.findall(r"(?m)^(?:def|class) +(\w+)", source))
 
 
 def _shared_end(one: Parts, other: Parts) -> int:

@@ -28,7 +28,15 @@ _PROBLEMS_SHOWN = 10
 
 
 def load_work(files: Files, assignment: Assignment) -> Work:
-    return _Loader(*_documents(files), files.collected, assignment, live=False).work()
+    work = _Loader(*_documents(files), files.collected, assignment, live=False).work()
+    said = copies_notes(files)
+    return replace(work, notes=(*work.notes, *said), flags=(*work.flags, *said))
+
+
+def copies_notes(files: Files) -> list[str]:
+    """Say which copy of a collected file counts, where there are several."""
+    several = (paths for paths in files.copies.values() if paths[1:])
+    return [f"`{used}` is used, and not `{other}`." for used, other, *_ in several]
 
 
 def load_cells(

@@ -21,9 +21,9 @@ def by_part(exercise: Exercise, work: ExerciseWork) -> ExerciseWork:
             unusable[part] = work.unusable[owner(part)]
             continue
         own = work.readings[owner(part)]
-        forms = [f for r in own for f in methods_of(r.program, part).get(part, ())]
+        forms = [f for r in own for f in methods_of(r.program, part, inherited=False).get(part, ())]
         if forms and all(_is_unwritten(exercise, part, node) for _, node in forms):
-            statement, node = forms[0]
+            statement, node = forms[-1]
             place = statement.place(statement.line + node.lineno - 2)
             unusable[part] = Unusable(
                 "missing", "not_begun", f"`{part}` is not written yet ({place})."

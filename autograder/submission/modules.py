@@ -1,5 +1,6 @@
 """The files of a submission as Python modules, and what their imports of each other refer to."""
 
+import itertools
 import re
 import sys
 from collections.abc import Iterable, Sequence
@@ -168,6 +169,7 @@ class Project:
         self.meter = limits.Meter()
         self._package = package
         self._by_last_name: dict[str, list[Module]] = {}
+        self._moved: dict[Key, Key] = {}  # from where a file or folder was handed in
         self._characters = 0
         for document in given:
             self._add_document(document)
@@ -192,6 +194,9 @@ class Project:
         key = tuple(folder) if stem == "__init__" else (*folder, stem)
         module = self._add(key, Document(document.file, tuple(cells)))
         module.folder = tuple(folder)
+        if document.path not in (None, "", document.file):
+            *old, old_file = document.file.split("/")
+            self._moved |= {(*old, old_file.partition(".")[0]): key, tuple(old): module.folder}
         if stem != "__init__":  # `%run` also takes a name such as my-helpers.py
             self.importable.setdefault((*folder, importable_name(stem)), module)
 
@@ -216,7 +221,8 @@ class Project:
         """Find the module that a file in `folder` imports by this name."""
         words = tuple(filter(None, dotted.split(".")))
         if dots := len(dotted) - len(dotted.lstrip(".")):
-            return self.importable.get(folder[: max(0, len(folder) - dots + 1)] + words)
+            found = self.importable.get(folder[: max(0, len(folder) - dots + 1)] + words)
+            return found or self._elsewhere(words)
         if words[0] in _ALWAYS_INSTALLED:
             return None
         if words in self._given_keys:
@@ -226,11 +232,17 @@ class Project:
                 return found
         if words[0] in _USUALLY_INSTALLED:
             return None
-        # It may lie elsewhere, as after sys.path.append, or under the folder that was zipped.
-        for module in self._by_last_name.get(words[-1], ()):
+        return self._elsewhere(words) or (self.importable.get(words[1:]) if words[1:] else None)
+
+    def _elsewhere(self, words: Key) -> Module | None:
+        """Find a module in another folder, as after sys.path.append, or by its former name."""
+        for module in self._by_last_name.get(words[-1], ()) if words else ():
             if module.key[-len(words) :] == words:
                 return module
-        return self.importable.get(words[1:]) if words[1:] else None
+        for count, (old, new) in itertools.product(range(len(words), 0, -1), self._moved.items()):
+            if old[-count:] == words[:count] and new + words[count:] in self.importable:
+                return self.importable[new + words[count:]]
+        return None
 
     def may_parse(self, file: str, cell: Cell) -> bool:
         size = len(cell.text)

@@ -31,7 +31,7 @@ def skipped_notes(
     if places := list(skipped.values()):
         more = f"; and {len(places) - _SHOWN} more" if places[_SHOWN:] else ""
         notes.append(
-            "Only your answers and what they may need are run. Other code is skipped, and "
-            f"costs nothing ({'; '.join(places[:_SHOWN])}{more})."
+            "Only your answers and what they may need are run. Other code is skipped "
+            f"({'; '.join(places[:_SHOWN])}{more})."
         )
     return notes

@@ -30,6 +30,8 @@ class Files:
     problems: tuple[str, ...] = ()  # what was refused or could not be read, and why
     collected: dict[str, bytes] = field(default_factory=dict)  # the other files asked for, by name
     hashes: WorkHashes = field(default_factory=WorkHashes, compare=False)
+    # The paths that each collected file was met under. The first one was taken.
+    copies: dict[str, list[str]] = field(default_factory=dict, compare=False)
 
 
 @dataclass(frozen=True)

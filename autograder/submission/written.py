@@ -70,6 +70,8 @@ def _text(module: Module, asked: WrittenQuestion, assignment: Assignment) -> str
     texts: list[str] = []
     inside = False
     for text, names in _passages(module.cells):
+        if f"question-{asked.name}" in names and "Written quest" not in (text or ""):
+            names = (name,)  # the answer was typed over the question
         if not (inside or name in names or "Written quest" in (text or "")):
             continue
         if text is None or (name not in names and any(map(_OTHER_PLACE.search, names))):

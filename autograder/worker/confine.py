@@ -5,7 +5,9 @@ import os
 import resource
 import signal
 import struct
+import threading
 from collections.abc import Callable
+from multiprocessing.context import BaseContext
 from pathlib import Path
 from typing import Any
 
@@ -78,6 +80,11 @@ class Jail:
             resource.setrlimit(limit, (allowed, allowed))
         header = ctypes.addressof(self._filter_header)
         _prctl(_SET_SECCOMP, _SECCOMP_MODE_FILTER, header, "seccomp")
+
+
+def lock_without_semaphores() -> None:
+    """Let multiprocessing's ThreadPool work, whose semaphore would need a file in /dev/shm."""
+    BaseContext.Lock = lambda _: threading.Lock()  # type: ignore[method-assign,assignment,return-value]
 
 
 def ignore_modes_and_times(scratch: str) -> None:

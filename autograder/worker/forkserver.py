@@ -20,7 +20,7 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from autograder.worker import serve
-from autograder.worker.confine import Jail, ignore_modes_and_times
+from autograder.worker.confine import Jail, ignore_modes_and_times, lock_without_semaphores
 from autograder.worker.servers import NOTEBOOKS
 from autograder.worker.warm_up import make_forks_cheap, warm_up
 
@@ -97,6 +97,7 @@ def serve_workers(control: int, scratch: str, path: list[str]) -> NoReturn:
         os.environ.update(HOME=scratch, TMPDIR=scratch)
         tempfile.tempdir = None
         ignore_modes_and_times(scratch)
+        lock_without_semaphores()
         sys.path[:] = path
         sys.dont_write_bytecode = True
         gc.freeze()

@@ -7,6 +7,8 @@ import zipfile
 import numpy as np
 import pytest
 
+from autograder.submission.files import read_files
+from autograder.submission.loader import copies_notes
 from tests.shapes.kit import changed, course, marker, scores
 from tests.toy import autograder, write_files
 
@@ -69,15 +71,40 @@ def mark(package):
         ("pkg/layers.py", "pkg/nets/net.py"),
         ("layers.py", "nets/net.py"),
         ("layers.py", "net.py"),
+        ("pkg (1)/layers.py", "pkg (1)/nets/net.py"),
+        ("pkg/layers (1).py", "pkg/nets/my_net.py"),
         ("hw/code/pkg/layers.py", "hw/code/pkg/nets/net.py"),
     ],
 )
 def test_a_package_is_graded_however_it_was_packed(mark, layers, net):
-    helper = layers.replace("layers", "mine")
+    helper = "/".join([*layers.split("/")[:-1], "mine.py"])
     own = "from .mine import TWO\n" + changed(LAYERS, "2 * x", "TWO * x")
     parts = mark({layers: own, net: NET, helper: "TWO = 2"})
     assert scores(parts) == {"double": 1, "net": 2}
     assert parts["net"].defined_at.file == net and not parts["net"].helped_by
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"pkg (1)/layers.py": LAYERS, "pkg (1)/nets/net.py": NET, "layers.py": "x = 1"},
+        {"mine/layers.py": LAYERS, "mine/nets/net.py": NET.replace("..utils", "mine.utils")},
+        {
+            "pkg/nets/net.py": "def net(x):\n    raise NotImplementedError",
+            "done/pkg/nets/net.py": NET,
+            "done/pkg/layers.py": LAYERS,
+        },
+    ],
+    ids=["a namesake", "a renamed package", "beside the starter"],
+)
+def test_imports_still_work_in_a_package_that_has_moved(mark, files):
+    assert scores(mark(files)) == {"double": 1, "net": 2}
+
+
+def test_code_may_use_a_pool_of_threads(mark):
+    body = "with ThreadPool(2) as pool:\n            return pool.map(lambda item: 2 * item, x)"
+    source = "from multiprocessing.pool import ThreadPool\n" + changed(LAYERS, "return 2 * x", body)
+    assert mark({"layers.py": source})["double"].score == 1
 
 
 def test_a_slip_counts_once_through_provided_code(mark):
@@ -167,3 +194,25 @@ def test_a_star_import_does_not_hide_a_function_from_its_stand_in(mark):
     other = {"pkg/other.py": "from .layers import *\nfrom .more import *", "pkg/more.py": "ONE = 1"}
     parts = mark({"pkg/layers.py": layers, "pkg/nets/net.py": net} | other)
     assert scores(parts) == {"double": 0, "net": 2}
+
+
+@pytest.mark.parametrize(
+    ("used", "other"),
+    [("w.txt", "w (1).txt"), ("w (10).txt", "w (9).txt"), ("work/w.txt", "old/w.txt")],
+)
+def test_the_likelier_copy_of_a_collected_file_counts_and_that_is_flagged(tmp_path, used, other):
+    write_files(tmp_path, {used: "used", other: "other", "ex.py": ""})
+    files = read_files([tmp_path], collects=["w.txt"])
+    assert files.collected["w.txt"].strip() == b"used"
+    assert copies_notes(files) == [f"`{used}` is used, and not `{other}`."]
+
+
+def test_code_may_save_over_its_own_collected_file(tmp_path):
+    right = "def keep(x):\n    ### BEGIN SOLUTION\n    return x + 1\n    ### END SOLUTION"
+    check = 'def test_keep(student):\n    "One more."\n    assert_matches(student.keep(1), 2)'
+    yaml = "collects: [w.txt]\nfunctions: {keep: {points: 1}}"
+    root = course(tmp_path, yaml, right, check, secret={"w.txt": "1"})
+    saving = right.replace("return", "open('w.txt', 'w').write('2'); return")
+    write_files(root, {"class/s/ex.py": saving, "class/s/w.txt": "1"})
+    autograder("grade", "hw", root / "class", cwd=root)
+    assert json.loads((root / "runs/hw/students/s/result.json").read_text())["score"] == 1

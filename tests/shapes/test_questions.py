@@ -64,6 +64,9 @@ def test_it_verifies(root):
         ('{"a", "c"}', 2, ""),
         ('"A and C"', 2, ""),
         ('"ac"', 2, ""),
+        ("[a, c]", 2, ""),
+        ('"[a, c]"', 2, ""),
+        ('["a) The square", "the hinge"]', 2, ""),
         ('"a"', 0, "A right choice is missing."),
         ("[]", 0, "A right choice is missing."),
         ('"a, b, c"', 0, "(b) is not right. It bends both ways."),
@@ -128,3 +131,10 @@ def test_code_in_a_file_is_an_answer_whatever_quotes_its_docstring_has(mark, han
     answers = written(mark, {"ex.py": text})
     assert answers["loop_written"].text.replace("'", '"') == code.replace("'", '"')
     assert answers["curve_written"].text == "" and not mark.result.notes
+
+
+def test_an_answer_may_be_typed_over_its_question(mark, handout):
+    notebook = nbformat.reads(handout["hw.ipynb"].decode(), 4)
+    next(cell for cell in notebook.cells if cell.id == "question-why").source = "It is convex."
+    answers = written(mark, {"hw.ipynb": nbformat.writes(notebook)})
+    assert [answer.text for answer in answers.values()] == ["It is convex.", "", ""]

@@ -112,6 +112,11 @@ def test_a_function(mark, style):
     assert parts["Net.forward"].helped_by == ["scale"]
 
 
+def test_a_stub_in_a_base_is_no_proof_that_a_method_is_unwritten(mark):
+    own = NET.replace("nn.Module", "Base") + "        self.act = torch.tanh\n" + FORWARD
+    assert scores(mark(START + SCALE + "class Base(nn.Module):\n" + STUB + own)) == FULL
+
+
 def test_a_stub_that_nothing_replaces_is_missing(mark):
     parts = mark(START + SCALE + NET + STUB + FORWARD + LOOSE_ACT)
     assert parts["Net.act"].status == "missing"
