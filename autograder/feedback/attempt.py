@@ -34,7 +34,7 @@ class Attempt:
 
     @cached_property
     def behaviour(self) -> Behaviour:
-        return Behaviour.of(self.outcomes)
+        return Behaviour.of(self.outcomes, bool(self.pass_alone))
 
     @property
     def changed(self) -> list[str]:
@@ -91,7 +91,7 @@ class Attempt:
     def is_comparable(self) -> bool:
         """Whether its wrong results are its own doing, and say enough to match them with others."""
         return self.behaviour.recognisable and not (
-            self.timed_out or self.is_doubtful or any(f.breaks_rule for f in self.failures)
+            self.timed_out or self.suspects or any(f.breaks_rule for f in self.failures)
         )
 
     @cached_property

@@ -39,9 +39,10 @@ class Behaviour:
     outputs: dict[str, WrongOutput]
     no_output: frozenset[str]  # checks on which it raised, was stopped, broke a rule or fell short
     changed: frozenset[str]
+    keeps_state: bool = False  # it passes a check that it failed, if that one runs first
 
     @classmethod
-    def of(cls, outcomes: dict[str, Outcome]) -> "Behaviour":
+    def of(cls, outcomes: dict[str, Outcome], keeps_state: bool = False) -> "Behaviour":
         outputs, no_output = {}, set()
         for name, outcome in outcomes.items():
             if (
@@ -56,7 +57,7 @@ class Behaviour:
             elif outcome.share < 1:
                 no_output.add(name)
         changed = frozenset().union(*(outcome.changed for outcome in outcomes.values()))
-        return cls(outputs, frozenset(no_output), changed)
+        return cls(outputs, frozenset(no_output), changed, keeps_state)
 
     @property
     def recognisable(self) -> bool:
@@ -70,6 +71,7 @@ class Behaviour:
         """
         return (
             self.recognisable
+            and self.keeps_state == other.keeps_state
             and self.changed <= other.changed
             and self.outputs.keys() | self.no_output == other.outputs.keys() | other.no_output
             and all(known.is_like(other.outputs.get(name)) for name, known in self.outputs.items())

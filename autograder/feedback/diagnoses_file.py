@@ -51,7 +51,8 @@ def decode(text: str) -> Known:
             name: WrongOutput(step, _from_json(value), Tolerance(*tolerance), *more)
             for name, (step, value, tolerance, *more) in entry["outputs"].items()
         }
-        behaviour = Behaviour(outputs, frozenset(entry["raises"]), frozenset(entry["changes"]))
+        raises, changes = frozenset(entry["raises"]), frozenset(entry["changes"])
+        behaviour = Behaviour(outputs, raises, changes, entry.get("keeps_state", False))
         mistake = KnownMistake(entry["id"], entry["message"], behaviour)
         known.setdefault(entry["function"], []).append(mistake)
     return known
@@ -75,6 +76,7 @@ def encode(known: Known, digits: int) -> str:
             "raises": sorted(mistake.behaviour.no_output),
             "changes": sorted(mistake.behaviour.changed),
         }
+        | ({"keeps_state": True} if mistake.behaviour.keeps_state else {})
         for function, mistakes in known.items()
         for mistake in mistakes
     ]

@@ -170,7 +170,7 @@ def _explain_rule(
             part.code = listings(program, part.function, places)
         what = f"uses `{broken.name}`" if broken.name else "has a loop"
         if broken.rule == "loop":
-            what += ", which is a loop," * bool(broken.name)
+            what += (", which is a loop" + "," * bool(where)) * bool(broken.name)
         rule = "must be written without loops" if broken.rule == "loop" else "may not use that"
         part.message = f"Your code {what}{where}. `{part.function}` {rule}."
     return part

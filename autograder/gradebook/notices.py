@@ -42,7 +42,10 @@ UNMARKED = "Written answers still unmarked, which count as 0 for now"
 LEFT_OUT = "Written questions left out of the total, because nobody has a mark for them yet"
 UNMARKED_LEFT_OUT = "With unmarked answers to those questions"
 WRITTEN_OFF = "Written marks that are not used, because course.yaml has `count_written: false`"
-ANSWER_CHANGED = "Written answers that changed after they were marked; the old mark counts for now"
+ANSWER_CHANGED = (
+    "Written answers that have changed, or are read more fully, since they were marked; the old "
+    "mark counts for now"
+)
 ANSWER_REMOVED = "Written answers that were marked and are now blank, so they get 0"
 TWO_MARKS = "Marked differently in the formgrader and in a CSV file; the file's mark counts"
 NOT_COMPARED = "It cannot be told whether the suites have changed since grading"

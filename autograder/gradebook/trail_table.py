@@ -12,6 +12,7 @@ from autograder.gradebook.graded_run import GradedRun
 from autograder.gradebook.trail import Step
 
 COLUMNS = ("item", "mark", "status", "marker", "when", "reason", "version", "entry", "place")
+_NOT_LOWER = "unless it lowers the mark"
 
 
 def step_cells(run: GradedRun, step: Step, unused: Collection[str] = ()) -> dict[str, str]:
@@ -20,7 +21,8 @@ def step_cells(run: GradedRun, step: Step, unused: Collection[str] = ()) -> dict
     if status == "counts" and not is_item(mark.item, run.assignment):
         status = "not used: there is no such item"
     if status == "counts" and mark.for_earlier_work:
-        status = "set aside" if mark.item in unused else "counts unless it lowers the mark"
+        until = "until it is replaced" if mark.item in run.assignment.written else _NOT_LOWER
+        status = "set aside" if mark.item in unused else f"counts {until}"
     if mark.withdraws:
         status = f"withdraws {mark.withdraws}"
     when, (start, end) = mark.when, mark.given

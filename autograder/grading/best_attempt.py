@@ -14,10 +14,8 @@ from autograder.feedback.failure import Failure, Outcome
 from autograder.grading.runner import Runner
 from autograder.grading.scheme import HiddenScheme, PublicScheme
 from autograder.grading.stand_ins import StandIns
-from autograder.grading.suite import Suite
 from autograder.sandbox.budget import Budget
 from autograder.submission.work import Reading
-from autograder.worker.program import Program
 
 # All readings after the first share this many of the exercise's time limits.
 _LATER_READINGS = 2
@@ -166,7 +164,9 @@ class Attempts:
             tuple(suspects),
             new_stand_ins,
         )
-        attempt.pass_alone = self._passing_alone(attempt, limit)
+        attempt.pass_alone = scheme.suite.passing_alone(
+            function, runner, reading.program, outcomes, limit, new_stand_ins
+        )
         _rule_out_a_full_disk(attempt)
         if (
             inherited
@@ -179,25 +179,6 @@ class Attempts:
             runner.close()  # another function may have left this worker in a bad state
             return self._run(function, reading, limit, wrong, names)
         return attempt
-
-    def _passing_alone(self, attempt: Attempt, limit: Budget) -> int:
-        """Run failed checks on code that is loaded anew, and count them until one still fails."""
-        function, suite, passing = attempt.function, self._scheme.suite, 0
-        specs = (
-            self._scheme.exercise.spec.checked[n] for n in (function, *suite.companions(function))
-        )
-        if any(spec.once for spec in specs):
-            return 0
-        for at, check in enumerate(suite.checks.get(function, [])):
-            if failure := attempt.outcomes[check.check.name].failure:
-                if at == 0 or failure.ended_worker or failure.breaks_rule or limit.left <= 0:
-                    break
-                anew, alone = Program(*attempt.reading.program), Suite(suite.exercise, [check])
-                [(_, outcome)] = alone.run(function, self._runner, anew, limit, attempt.stand_ins())
-                if outcome.failure:
-                    break
-                passing += 1
-        return passing
 
 
 def _held_to_must_call(

@@ -5,6 +5,7 @@ from autograder.feedback.diagnoses_file import Known
 from autograder.grading.mistakes import Mistake, read_mistakes
 from autograder.grading.runner import Runner
 from autograder.grading.suite import Suite
+from autograder.sandbox.budget import unlimited
 from autograder.sandbox.sandbox import Sandbox
 from autograder.submission.course_code import reference_program
 
@@ -18,7 +19,9 @@ def behaviour_of(mistake: Mistake, suite: Suite, sandbox: Sandbox, runner: Runne
     elif suite.companions(mistake.function):
         program = program.after(reference_program(exercise))
     try:
-        return Behaviour.of(dict(suite.run(mistake.function, runner, program)))
+        outcomes = dict(suite.run(mistake.function, runner, program))
+        passing = suite.passing_alone(mistake.function, runner, program, outcomes, unlimited())
+        return Behaviour.of(outcomes, keeps_state=bool(passing))
     finally:
         if mistake.adopted:
             runner.close()

@@ -1,6 +1,6 @@
 """A collected suite, with its checks sorted by the part that each one marks."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from autograder.checks.conversation import Conversation, Send
@@ -79,6 +79,30 @@ class Suite:
                 if timeouts >= _MAX_TIMEOUTS or limit.left <= 0:
                     final = outcome.failure
             yield check.check.name, outcome
+
+    def passing_alone(
+        self,
+        function: str,
+        runner: Runner,
+        program: Program,
+        outcomes: dict[str, Outcome],
+        limit: Budget,
+        stand_ins: Callable[[], StandIns | None] = lambda: None,
+    ) -> int:
+        """Run each failed check on code that is loaded anew. Count them until one still fails."""
+        passing, specs = 0, self.exercise.spec.checked
+        if any(specs[name].once for name in (function, *self.companions(function))):
+            return 0
+        for at, check in enumerate(self.checks.get(function, [])):
+            if failure := outcomes[check.check.name].failure:
+                if at == 0 or failure.ended_worker or failure.breaks_rule or limit.left <= 0:
+                    break
+                alone, anew = Suite(self.exercise, [check]), Program(*program)
+                [(_, outcome)] = alone.run(function, runner, anew, limit, stand_ins())
+                if outcome.failure:
+                    break
+                passing += 1
+        return passing
 
     def _timed(self, check: SeededCheck, runner: Runner, budget: Budget) -> Outcome:
         """Run a check. Code that seems too slow gets a second run, free of any first import."""

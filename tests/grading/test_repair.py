@@ -71,6 +71,11 @@ def test_total(student, reference, rng):
 MISTAKES = """
     median: {replace: 'mean = x.mean(axis=0)', by: 'mean = np.median(x, 0)', message: The median.}
     signed: {replace: 'abs(x[at])', by: 'x[at]', message: Signs cancel., credit: 5}
+    keeps_mean:
+      replace: 'mean = x.mean(axis=0)'
+      by: 'mean = globals().setdefault("kept", x.mean(axis=0))'
+      message: The first mean is kept.
+      credit: 20
 """
 MEDIAN = "mean = x.mean(axis=0)", "mean = np.sort(x, 0)[len(x) // 2]"
 
@@ -284,10 +289,11 @@ def test_code_that_keeps_state_is_told_so_and_has_one_slip(mark):
     part = mark(source)["crop"]
     assert "passed when it was run first" in part.message
     assert (part.condition, part.example, part.places) == (None, None, [])
-    source, _ = slipped(
-        ("def describe(x, eps):", "def describe(x, eps, seen={}):"),
-        ("x.mean(axis=0)\n", "seen.setdefault(0, x.mean(axis=0))\n"),
-    )
+    kept = ("def describe(x, eps):", "def describe(x, eps, seen={}):")
+    source, _ = slipped(kept, ("x.mean(axis=0)\n", "seen.setdefault(0, x.mean(0))\n"))
+    part = mark(source)["describe"]
+    assert (part.diagnosis, part.score) == ("keeps_mean", 5)
+    source, _ = slipped(kept, ("spread(x, eps)\n", "seen.setdefault(0, spread(x, eps))\n"))
     assert mark(source)["describe"].score == 6
 
 
