@@ -102,7 +102,9 @@ class Suite:
                 if outcome.failure:
                     break
                 passing += 1
-        return passing
+        # Code that answers at random may pass by luck, but does not do the same again.
+        again = self.run(function, runner, Program(*program), limit, stand_ins()) if passing else ()
+        return passing * all(outcome.steps == outcomes[name].steps for name, outcome in again)
 
     def _timed(self, check: SeededCheck, runner: Runner, budget: Budget) -> Outcome:
         """Run a check. Code that seems too slow gets a second run, free of any first import."""

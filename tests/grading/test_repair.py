@@ -301,3 +301,10 @@ def test_a_missing_copy_is_not_called_a_wrong_sign(mark):
     body = "s = x\n    s[x > 0] = 1\n    s[x < 0] = -1\n    return rate * s @ kept"
     part = mark(f"import numpy as np\ndef total(x, rate):\n    kept = x + 0\n    {body}")["total"]
     assert part.slips and all(".copy()" in slip.edited for slip in part.slips)
+
+
+def test_code_that_passes_a_second_time_by_luck_is_not_said_to_keep_state(mark):
+    """The second call in any worker fails, however often the code is loaded."""
+    count = "np.calls = getattr(np, 'calls', 0) + 1; mean = x.mean(axis=0) + (np.calls == 2)"
+    part = mark(slipped(("mean = x.mean(axis=0)", count))[0])["describe"]
+    assert part.status == "wrong" and "run first" not in part.message
