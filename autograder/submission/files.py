@@ -25,7 +25,7 @@ _PYTHON = re.compile(r"\.py(\.txt)?$", re.IGNORECASE)
 _NOTEBOOK = re.compile(r"\.ipynb(\.json|\.txt)?$", re.IGNORECASE)
 _MAYBE_NOTEBOOK = re.compile(r"(\.json|\.txt|\.ipynb[^/]*|(^|/)[^./]+)$", re.IGNORECASE)
 NOTEBOOK_START = re.compile(rb'[^{\w]*\{.*"(cells|nbformat|worksheets)"\s*:', re.DOTALL)
-COPY_NUMBER = re.compile(r"( ?\(\d{1,9}\)|-\d{1,9})(?=\.\w+$)")  # as a browser or Canvas adds it
+_COPY_NUMBER = re.compile(r"( ?\(\d{1,9}\)|-\d{1,9})(?=\.\w+$)")  # as a browser or Canvas adds it
 SET_ASIDE = re.compile(
     r"(?<![a-z])(old|backup|bak|copy|draft|scratch|tests?|te?mp|starter|checkpoint|untitled)(?![a-z])"
 )
@@ -276,18 +276,20 @@ class Reader:
     def _offer(self, name: str, item: File) -> None:
         """Collect a file, unless a likelier copy of it has been met."""
         path, copies = "/".join(item.parts), self._copies.setdefault(name, [])
-        number = COPY_NUMBER.search(item.parts[-1])
+        number = _COPY_NUMBER.search(item.parts[-1])
         is_aside = bool(SET_ASIDE.search("/".join(item.parts[:-1]).lower()))
         latest = -int(number[1].strip(" ()-")) if number else 0
         copy = (is_aside, item.parts[-1] != name, len(item.parts), latest), path
-        if not copies or copy < min(copies):
+        if copies and copies[0] <= copy:
+            copies.append(copy)
+        else:
             self.collected[name] = self._load(item)
-        copies.append(copy)
+            copies.insert(0, copy)
 
     def _collected_as(self, name: str) -> str | None:
         if not self._collects:
             return None
-        return self._collects.get(name) or self._collects.get(COPY_NUMBER.sub("", name))
+        return self._collects.get(name) or self._collects.get(_COPY_NUMBER.sub("", name))
 
     def _is_code(self, item: File) -> bool:
         name = item.parts[-1]

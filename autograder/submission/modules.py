@@ -1,6 +1,5 @@
 """The files of a submission as Python modules, and what their imports of each other refer to."""
 
-import itertools
 import re
 import sys
 from collections.abc import Iterable, Sequence
@@ -169,7 +168,8 @@ class Project:
         self.meter = limits.Meter()
         self._package = package
         self._by_last_name: dict[str, list[Module]] = {}
-        self._moved: dict[Key, Key] = {}  # from where a file or folder was handed in
+        # Where each file or folder was handed in and where it is now, by its former name.
+        self._moved: dict[Key, dict[Key, Key]] = {}
         self._characters = 0
         for document in given:
             self._add_document(document)
@@ -196,7 +196,8 @@ class Project:
         module.folder = tuple(folder)
         if document.path not in (None, "", document.file):
             *old, old_file = document.file.split("/")
-            self._moved |= {(*old, old_file.partition(".")[0]): key, tuple(old): module.folder}
+            for then, now in (((*old, old_file.partition(".")[0]), key), ((*old,), module.folder)):
+                self._moved.setdefault(then[-1:], {})[then] = now
         if stem != "__init__":  # `%run` also takes a name such as my-helpers.py
             self.importable.setdefault((*folder, importable_name(stem)), module)
 
@@ -239,9 +240,10 @@ class Project:
         for module in self._by_last_name.get(words[-1], ()) if words else ():
             if module.key[-len(words) :] == words:
                 return module
-        for count, (old, new) in itertools.product(range(len(words), 0, -1), self._moved.items()):
-            if old[-count:] == words[:count] and new + words[count:] in self.importable:
-                return self.importable[new + words[count:]]
+        for count in range(len(words), 0, -1):
+            for old, new in self._moved.get(words[count - 1 : count], {}).items():
+                if old[-count:] == words[:count] and new + words[count:] in self.importable:
+                    return self.importable[new + words[count:]]
         return None
 
     def may_parse(self, file: str, cell: Cell) -> bool:

@@ -138,9 +138,10 @@ def _passages(cells: tuple[Cell, ...]) -> list[_Passage]:
 def _passages_in_code(cell: Cell) -> list[_Passage]:
     """List the comments and strings that stand between the statements of a cell or a file.
 
-    In a notebook, those of a cell that also holds an exercise's code belong to that code.
+    In a notebook, those of a cell that also holds an exercise's code belong to that code. A cell
+    that only imports and computes, as for a plot, may stand in the middle of an answer.
     """
-    lines, done, found = cell.text.split("\n"), 0, []
+    lines, done, found, ends = cell.text.split("\n"), 0, [], False
     for statement in statements_of(cell.text, cell.line):
         start = statement.line - cell.line
         if start >= done:
@@ -158,9 +159,10 @@ def _passages_in_code(cell: Cell) -> list[_Passage]:
                 found += [passage._replace(names=names) for passage in _comments([beside])]
             elif statement.kind in _OF_AN_EXERCISE or statement.aside or statement.checks:
                 found.append(_Passage(None))
+                ends |= statement.kind != "import"
     found += _comments(lines[done:])
     if cell.number and any(passage.text is None for passage in found):
-        return [passage for passage in found if passage.names or passage.text is None]
+        return [passage for passage in found if passage.names or (ends and passage.text is None)]
     return found
 
 

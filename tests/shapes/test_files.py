@@ -182,6 +182,12 @@ def test_weights_go_from_submit_through_a_zipped_class_to_the_worker(tmp_path):
     assert results[0]["receipt"] in said
     assert results[2]["notes"] == ["`weights.npy` was not found among your files."]
 
+    (work / "saved").mkdir()
+    (work / "weights.npy").rename(work / "saved/weights.npy")
+    write_files(work, {"ex.py": changed(LOADS, "weights.npy", "saved/weights.npy")})
+    said = " ".join(autograder("submit", cwd=work).stdout.split())
+    assert "The grader has `saved/weights.npy` as `weights.npy`" in said and "Left out" not in said
+
 
 def test_a_star_import_does_not_hide_a_function_from_its_stand_in(mark):
     net = """

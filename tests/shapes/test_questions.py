@@ -138,3 +138,14 @@ def test_an_answer_may_be_typed_over_its_question(mark, handout):
     next(cell for cell in notebook.cells if cell.id == "question-why").source = "It is convex."
     answers = written(mark, {"hw.ipynb": nbformat.writes(notebook)})
     assert [answer.text for answer in answers.values()] == ["It is convex.", "", ""]
+
+
+def test_an_answer_goes_on_below_a_plot(mark, handout):
+    notebook = nbformat.reads(handout["hw.ipynb"].decode(), 4)
+    at = next(at for at, cell in enumerate(notebook.cells) if cell.id == "why_written")
+    plot = nbformat.v4.new_code_cell(
+        "import matplotlib.pyplot as plt  # for the plot\nplt.plot([1])"
+    )
+    notebook.cells[at + 1 : at + 1] = plot, nbformat.v4.new_markdown_cell("It is convex.")
+    answers = written(mark, {"hw.ipynb": nbformat.writes(notebook)})
+    assert [answer.text for answer in answers.values()] == ["It is convex.", "", ""]
