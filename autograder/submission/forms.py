@@ -1,6 +1,7 @@
 """Recognises some kinds of statement by their form: a starter's body, a main guard, a `check`."""
 
 import ast
+import re
 from typing import Literal
 
 from autograder.course.source import owner
@@ -11,6 +12,10 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef
 Value = Literal["", "blank", "constant", "container", "lambda", "alias", "call", "other"]
 
 _CONTAINERS = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp)
+_SETTING = re.compile(
+    r"set_default_(dtype|tensor_type)|setrecursionlimit|makedirs|mkdir|seterr.*raise"
+    r"|(filterwarnings|simplefilter).*error"
+)
 
 
 def is_stub(node: Function | ast.ClassDef) -> bool:
@@ -95,6 +100,16 @@ def is_aside(node: ast.stmt) -> bool:
                     return sides == {"__name__", "__main__"}
         case ast.With([ast.withitem(ast.Call(ast.Attribute(ast.Name("check"), "experiment")))]):
             return True
+    return False
+
+
+def is_setting(node: ast.stmt) -> bool:
+    """Say whether a statement sets up what code may rely on without naming it, such as a folder."""
+    match node:
+        case ast.Expr(ast.Call(ast.Attribute(attr=name) | ast.Name(name), arguments, keywords)):
+            values = [*arguments, *(keyword.value for keyword in keywords)]
+            words = (str(value.value) for value in values if isinstance(value, ast.Constant))
+            return bool(_SETTING.match(" ".join([name, *words])))
     return False
 
 

@@ -77,7 +77,9 @@ class History:
         return self._events[name, extent]
 
     def is_fixed(self, name: str) -> bool:
-        """Say whether a name has the same value in every reading."""
+        """Say whether a name has the same value, under the same settings, in every reading."""
+        if self.module.settings:
+            return False
         events = self.events(name, Extent.SCRIPT)
         if events and (events[1:] or name in _BUILT_IN or self._statements[events[0]].up):
             return False

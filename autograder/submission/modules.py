@@ -70,6 +70,10 @@ class Module:
         return self._positions("reads", "updates", "reads_later")
 
     @cached_property
+    def settings(self) -> list[int]:
+        return [at for at, statement in enumerate(self.statements) if statement.is_setting]
+
+    @cached_property
     def touched(self) -> set[str]:
         """The names that any statement may bind or change. A built-in is seldom among them."""
         return {*self.binders, *self.changers, *self.setters}

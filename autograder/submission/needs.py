@@ -68,6 +68,9 @@ class Needs:
         module, name = need.module, need.name
         history = self._history(module)
         self.names.add((module, name))
+        if self.extent > Extent.SURE and module not in self._seen:
+            self._seen.add(module)
+            self._include_settings(need)
         if self._lacks(history, name):
             self._borrow(need)
             if name in history.wanted.functions:
@@ -97,6 +100,13 @@ class Needs:
             following = [at for at in events[index + 1 : index + 2] if at < need.called_at]
             if following and not history.replaces(following[0], name):
                 self._pending.append(need._replace(before=following[0] + 1, reader=None))
+
+    def _include_settings(self, need: _Need) -> None:
+        module, time = need.module, need.called_at
+        module.project.meter.spend(len(module.settings))
+        for at in module.settings:
+            if at < time and (self.extent == Extent.SCRIPT or not module.statements[at].aside):
+                self._include(at, _Need(module, "", time, time))
 
     def _builds_on(self, history: History, name: str, at: int, earlier: int) -> bool:
         """Say whether the earlier statement still matters after the one at `at` has run."""

@@ -58,6 +58,7 @@ class Parsed:
     text: str | None = None  # if it may be a written answer
     stub: bool = False
     returns: bool = False  # it is a function whose last statement is a `return`
+    is_setting: bool = False
     checks: frozenset[str] | None = None  # the names in a `check(…)`
     fault: Fault | None = None
 
@@ -201,4 +202,5 @@ def _described(node: ast.stmt, parsed: Parsed) -> Parsed:
         parsed.kind = "value"
         parsed.value, parsed.value_name = forms.value_of(node.value)
     parsed.checks, parsed.text = forms.checked_names(node), forms.text_of(node)
+    parsed.is_setting = forms.is_setting(node)
     return parsed

@@ -1,5 +1,6 @@
 """Answers a judge's requests by running a program's code."""
 
+import contextlib
 import json
 import operator
 import pkgutil
@@ -33,6 +34,7 @@ class Executor:
     """Holds one program at a time. `ask_judge` carries the calls of stand-ins."""
 
     def __init__(self, ask_judge: Callable[[bytes], bytes] = lambda _: protocol.REFUSED) -> None:
+        self.notes_overflow = True  # which it does by taking over numpy's handling of errors
         self._ask_judge = ask_judge
         self._namespace = Namespace(Setup([], (), {}), ask_judge)
         self._kept: list[Any] = []
@@ -94,7 +96,8 @@ class Executor:
         if watcher:
             watcher.begin_call()
         troubles: set[str] = set()  # numpy's words, such as "overflow"
-        with np.errstate(all="call", under="ignore", call=lambda word, _: troubles.add(word)):
+        noting = np.errstate(all="call", under="ignore", call=lambda word, _: troubles.add(word))
+        with noting if self.notes_overflow else contextlib.nullcontext():
             result = self._result(call, kwargs)
         changed = [key for key, old in before.items() if snapshot(arguments[key]) != old]
         more = watcher.report() if watcher else {}

@@ -111,6 +111,11 @@ def load_request(program: Program, setup: Setup | None, indices: Iterable[int]) 
     return LOAD + json.dumps((setup, [(at, program.statements[at]) for at in indices])).encode()
 
 
+def begins_program(load: bytearray) -> bool:
+    """Say whether a request to load has a Setup."""
+    return not load.startswith(LOAD + b"[null")
+
+
 def load_all(program: Program) -> bytes:
     """Ask a worker to run a whole program. This is for code that cannot hang."""
     setup = setup_for(program, result_bytes=wire.MAX_BYTES)

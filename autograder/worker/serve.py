@@ -5,7 +5,6 @@ import io
 import os
 import random
 import sys
-import warnings
 from typing import Any, BinaryIO, NoReturn
 
 import numpy as np
@@ -14,6 +13,7 @@ from autograder.worker import protocol, wire
 from autograder.worker.arguments import as_argument
 from autograder.worker.executor import Executor
 from autograder.worker.servers import BEGIN_NOTEBOOK, NOTEBOOKS
+from autograder.worker.settings import Settings
 
 MAX_PRINTED = 2_000
 
@@ -57,6 +57,7 @@ class Server:
         self._number = 0
         self._printed = _Printed(io.FileIO(1, "w", closefd=False), encoding="utf-8")
         self._executor = Executor(self._ask_judge)
+        self._settings = Settings()
 
     def run(self) -> NoReturn:
         if "torch" not in sys.modules:
@@ -71,7 +72,16 @@ class Server:
                 self._run_notebook(request)
             if request[:1] == protocol.FIRST_CALL:
                 self._begin_check()
-            self._send(self._executor.answer(request))
+            is_load = request[:1] == protocol.LOAD
+            self._send(self._load(request) if is_load else self._executor.answer(request))
+
+    def _load(self, request: bytearray) -> bytes:
+        """Run statements, and keep the settings that they leave for this program's checks."""
+        (Settings() if protocol.begins_program(request) else self._settings).apply()
+        reply = self._executor.answer(request)
+        self._settings = Settings.current()
+        self._executor.notes_overflow = not self._settings.may_raise
+        return reply
 
     def _run_notebook(self, first: bytearray) -> NoReturn:
         from autograder.worker.notebooks.shell import Shell
@@ -87,15 +97,11 @@ class Server:
         """Undo what the last check's code may have set, and seed the generators with no secret."""
         self._printed.text = ""
         sys.stdout = sys.stderr = self._printed
-        sys.setrecursionlimit(1000)
-        warnings.simplefilter("ignore")
-        np.seterr(all="ignore")
+        self._settings.apply()
         random.seed(0)
         np.random.seed(0)
         if torch := sys.modules.get("torch"):
             torch.default_generator.manual_seed(0)
-            torch.set_default_dtype(torch.float32)
-            torch.set_grad_enabled(True)
 
     def _ask_judge(self, question: bytes) -> bytes:
         self._send(question)

@@ -64,6 +64,44 @@ def test_training_that_is_given_the_device_is_not_run(grade):
     assert result.exercises[0].notes == []
 
 
+ON_OVERFLOW = """import numpy as np
+def count(n):
+    try:
+        np.exp(1000.0)
+    except (FloatingPointError, RuntimeWarning):
+        return 3**n"""
+LOGS = "def count(n):\n    open('logs/count.txt', 'w')\n    return 3**n"
+DEEP = "def count(n, depth=3000):\n    return count(n, depth - 1) if depth else 3**n"
+
+
+@pytest.mark.parametrize(
+    ("setting", "answer"),
+    [
+        ("import numpy\nnumpy.seterr(over='raise')", ON_OVERFLOW),
+        ("from warnings import simplefilter\nsimplefilter('error')", ON_OVERFLOW),
+        ("import os\nif not os.path.exists('logs'):\n    os.makedirs('logs')", LOGS),
+        ("from pathlib import Path\nOUT = Path('logs')\nOUT.mkdir(exist_ok=True)", LOGS),
+        ("import sys\nsys.setrecursionlimit(5000)", DEEP),
+    ],
+    ids=["numpy", "warnings", "makedirs", "mkdir", "recursion"],
+)
+def test_an_answer_may_rely_on_what_the_top_level_sets_up(grade, setting, answer):
+    assert count_in(grade, answer).score == 0
+    assert count_in(grade, setting, answer).status == "passed"
+
+
+def test_a_setting_that_breaks_an_answer_costs_nothing(grade):
+    answer = "def count(n):\n    np.exp(1000.0)\n    return 3**n"
+    cells = ["import numpy as np", answer, CHECK, "np.seterr(all='raise')"]
+    assert count_in(grade, *cells).status == "passed"
+
+
+def test_an_answer_may_rely_on_the_default_dtype(grade):
+    source = NETS.replace(".mean()", ".mean() * (torch.ones(1).dtype == torch.float64)")
+    assert "error" in not_passed(grade(source, "torchy"))
+    assert not not_passed(grade(source + "torch.set_default_dtype(torch.float64)", "torchy"))
+
+
 def test_many_slow_runs_cost_nothing(grade):
     cells = ["class Config: pass", "config = Config()", "def init(c):\n    c.base = 3"]
     cells += ["def run(c):\n    while True: pass", *["run(config)"] * 5, "init(config)"]

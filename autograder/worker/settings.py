@@ -1,0 +1,38 @@
+"""The settings of Python, numpy and torch that decide what a function returns or raises."""
+
+import sys
+import warnings
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+
+class Settings(NamedTuple):
+    """Each check starts with those that the program's top level has left."""
+
+    recursion_limit: int = 1000
+    numpy_errors: Mapping[str, Any] = {"all": "warn", "under": "ignore"}
+    warning_filters: tuple[Any, ...] = (("ignore", None, Warning, None, 0),)
+    default_dtype: Any = None  # torch's; None for float32
+
+    @classmethod
+    def current(cls) -> Self:
+        torch = sys.modules.get("torch")
+        dtype = torch.get_default_dtype() if torch else None
+        return cls(sys.getrecursionlimit(), np.geterr(), (*warnings.filters,), dtype)
+
+    @property
+    def may_raise(self) -> bool:
+        """Whether an overflow can become an exception, which the code may be waiting to catch."""
+        actions = (action for action, *_ in self.warning_filters)
+        return "raise" in self.numpy_errors.values() or "error" in actions
+
+    def apply(self) -> None:
+        sys.setrecursionlimit(self.recursion_limit)
+        np.seterr(**self.numpy_errors)
+        warnings.resetwarnings()
+        warnings.filters.extend(self.warning_filters)  # type: ignore[attr-defined]
+        if torch := sys.modules.get("torch"):
+            torch.set_default_dtype(self.default_dtype or torch.float32)
+            torch.set_grad_enabled(True)
