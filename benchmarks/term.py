@@ -86,7 +86,7 @@ def write_run(course: Course, week: int, samples: list[Result], students: int) -
     for at, rows in enumerate([others, *sheets]):
         write_whole(course.root / "marks" / id_ / f"sheet-{at}.csv", "\n".join(rows))
     with open_run(folder.path) as run:
-        run.remember(people)
+        run.lists.remember(people)
 
 
 def seconds_to_append(course: Course) -> float:

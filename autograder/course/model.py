@@ -42,6 +42,17 @@ class Assignment:
         """The questions that a person marks, by item."""
         return {item: q for exercise in self.exercises for item, q in exercise.written.items()}
 
+    @cached_property
+    def points(self) -> dict[str, float]:
+        """The points of each part and each written question."""
+        parts = {part: p for exercise in self.exercises for part, p in exercise.points.items()}
+        return parts | {item: question.points for item, question in self.written.items()}
+
+    @cached_property
+    def maxima(self) -> dict[str, float]:
+        """The points of all that a marker may name. A part's name beats an exercise's id."""
+        return {exercise.id: exercise.max_score for exercise in self.exercises} | self.points
+
     @property
     def submission_seconds(self) -> float:
         """The time that all of one student's code may take."""

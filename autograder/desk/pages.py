@@ -11,7 +11,6 @@ from autograder.desk.marking import Draft, Marking
 from autograder.desk.overview import progress_of
 from autograder.desk.questions import Answer, Question
 from autograder.feedback.reports.markup import style
-from autograder.gradebook.roster import class_list
 from autograder.gradebook.sheets import fold
 from autograder.gradebook.slip_days import final_marks
 from autograder.gradebook.trail_table import step_cells
@@ -130,7 +129,7 @@ def answers(item: str) -> str:
 @routes.get("/students")
 def students() -> str:
     marking, sought = visit.marking(), request.args.get("find", "")
-    known = {p.student: (p.label, *p.keys) for p in class_list(marking.run)}
+    known = {p.student: (p.label, *p.keys) for p in marking.run.lists.latest()}
     listed = {}
     for handle, result in sorted(marking.results.items(), key=lambda pair: names.who(pair[1])):
         own = (names.who(result), result.student, result.name or "", *known.get(result.student, ()))
@@ -145,7 +144,7 @@ def student(handle: str) -> str:
     run, result = marking.run, visit.found(marking.results, handle)
     final, problem, trail = None, "", marking.book.history(result.student)
     try:
-        everyone = final_marks(run, class_list(run))
+        everyone = final_marks(run, run.lists.latest())
         marked = next(one for one in everyone if one.person.student == result.student)
         final, trail = marked.final, list(marked.trail)
     except UserError as error:

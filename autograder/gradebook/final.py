@@ -97,8 +97,7 @@ def answers_of(result: Result | None, assignment: Assignment) -> dict[str, Writt
 
 def is_item(name: str, assignment: Assignment) -> bool:
     """Whether the assignment still has the item that a mark names."""
-    own = ((e.id, *e.points, *e.written) for e in assignment.exercises)
-    return name.startswith("(") or any(name in names for names in own)
+    return name.startswith("(") or name in assignment.maxima
 
 
 def version_of(*pieces: str) -> str:
@@ -153,7 +152,7 @@ def _added_up(
         shown = "held back" if result.score is None else _of(result.score, result.max_score)
         final.lines.append(Line("Automatic checks", shown))
         tally.written(assignment, answers_of(result, assignment), counted)
-        scores = [tally.exercise(exercise) for exercise in result.exercises]
+        scores = [tally.exercise(exercise, assignment) for exercise in result.exercises]
         if None not in scores:
             earned = sum(filter(None, scores)) + final.written
     earned = tally.overridden(TOTAL, "Total", earned, final.maximum)
@@ -229,13 +228,13 @@ class _Tally:
                     shown += " so far (not yet marked)" if item in answers else " (no answer)"
                 self._say(item, f"Written answer, {question.name}", shown)
 
-    def exercise(self, exercise: ExerciseResult) -> float | None:
+    def exercise(self, exercise: ExerciseResult, assignment: Assignment) -> float | None:
         score = exercise.score
         for part in exercise.parts:
             new = self.overridden(part.function, part.function, part.score, part.max_score)
             if score is not None and new is not None:
                 score += new - part.score
-        if any(part.function == exercise.id for part in exercise.parts):
+        if exercise.id in assignment.points:  # a mark under this name is for the part
             return score
         return self.overridden(exercise.id, exercise.id, score, exercise.max_score)
 

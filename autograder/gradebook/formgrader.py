@@ -133,8 +133,6 @@ def read_gradebook(db: "Session", assignment: Assignment, autograded: Path) -> E
     no_automatic_score = set()
     names = {nb.id: nb.name for each in row.submissions for nb in each.notebooks}
     item = cell_items(assignment)
-    maxima = {part: points for e in assignment.exercises for part, points in e.points.items()}
-    maxima |= {name: question.points for name, question in assignment.written.items()}
     for grade in db.scalars(select(api.Grade).where(by_hand, api.Grade.notebook_id.in_(students))):
         student, cell = students[grade.notebook_id], item(names[grade.notebook_id], grade.name)
         reopened = grade.needs_manual_grade and grade.manual_score is not None
@@ -145,7 +143,7 @@ def read_gradebook(db: "Session", assignment: Assignment, autograded: Path) -> E
             grade.manual_score,
             extra=grade.extra_credit or 0,
             for_earlier_work=reopened and (autograded / RESUBMITTED / grade.id).exists(),
-            too_high=_too_high(grade.manual_score, cell, maxima),
+            too_high=_too_high(grade.manual_score, cell, assignment.points),
         )
         if grade.auto_score is None and grade.manual_score is not None:
             no_automatic_score.add((student, cell))

@@ -1,17 +1,15 @@
 """Puts a run's results together with what people entered. Every export starts here."""
 
 import contextlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-
-from pydantic import TypeAdapter, ValidationError
 
 from autograder.course.errors import UserError
 from autograder.course.model import Course
 from autograder.course.result import Result
-from autograder.disk import write_whole
 from autograder.gradebook import notices
 from autograder.gradebook.by_person import OwnEntries, entries_by_person
+from autograder.gradebook.class_lists import ClassLists
 from autograder.gradebook.entered import FINAL, VIVA, Entered, HandMark
 from autograder.gradebook.final import Lateness, MarkedPerson, final_mark, version_of
 from autograder.gradebook.formgrader import read_formgrader
@@ -22,8 +20,6 @@ from autograder.gradebook.policy import counts_written, read_extensions
 from autograder.gradebook.review import review
 from autograder.gradebook.stale import EarlierWork, require_current
 from autograder.grading.folder import RunFolder
-
-_PEOPLE = TypeAdapter(list[Person])
 
 
 @contextlib.contextmanager
@@ -81,40 +77,7 @@ class GradedRun:
         self._earlier_work = EarlierWork(self.course, self.assignment, folder)
         self.near = [folder.path, *([Path(info.submissions)] if info.submissions else [])]
         self.formgrader = formgrader or read_formgrader(self.course, self.assignment, self.near)
-        self._people_file = folder.path / "people.json"
-
-    def remember(self, people: Iterable[Person]) -> None:
-        """Keep an LMS's addresses and times, so that other exports give the same marks."""
-        known = {person.lasting_id: person for person in (*self.remembered(), *people)}
-        write_whole(self._people_file, _PEOPLE.dump_json(list(known.values()), indent=1))
-
-    def remembered(self) -> list[Person]:
-        """Return the people of earlier exports, without what a regrade has made untrue."""
-        people = self._stored_people()
-        for person in people:
-            if (result := self.results.get(person.student or "")) is None:
-                person.student = None
-            elif result.receipt != person.receipt:
-                person.times, person.time_problem = [], "handed in again since the last worksheet"
-        return people
-
-    def _stored_people(self) -> list[Person]:
-        try:
-            return _PEOPLE.validate_json(self._people_file.read_bytes())
-        except FileNotFoundError:
-            return []
-        except ValidationError:
-            raise UserError(
-                f"{self._people_file} is damaged. Delete it, and export again."
-            ) from None
-
-    def with_others(self, listed: Sequence[Person]) -> list[Person]:
-        """Return the `listed` people, and then one for each submission that none of them has."""
-        people = [*listed, *self._others(listed)]
-        for person in people:
-            more = self.formgrader.addresses.get(person.student or "", [])
-            person.keys = list(dict.fromkeys((*person.keys, *more)))
-        return people
+        self.lists = ClassLists(folder.path, self.results, self.formgrader.addresses)
 
     def marked(
         self, listed: Sequence[Person], people: Sequence[Person], slip_days: Sequence[int] = ()
@@ -141,7 +104,7 @@ class GradedRun:
     @property
     def maximum(self) -> float:
         """What a final mark is out of, with the written questions that count now."""
-        _, counted = self._written_questions(self.with_others(self.remembered()))
+        _, counted = self._written_questions(self.lists.with_others(self.lists.latest()))
         return self.assignment.max_score + sum(counted.values())
 
     def given_before(self, mark: HandMark, person: Person) -> int | None:
@@ -155,23 +118,12 @@ class GradedRun:
         return version_of("nothing") if item == FINAL else ""
 
     def _report_old_times(self, listed: Sequence[Person]) -> None:
-        before = {person.lasting_id: person for person in self._stored_people()}
+        before = {person.lasting_id: person for person in self.lists.stored()}
         for person in listed:
             old = before.get(person.lasting_id, person)
             other_work = old.receipt not in ("", person.receipt)
             if other_work and person.times and old.times == person.times:
                 self.notices.add(notices.OLD_TIME, person.label)
-
-    def _others(self, listed: Sequence[Person]) -> list[Person]:
-        given = {person.student for person in listed}
-        known = {person.student: person for person in self.remembered()}
-        others = []
-        for result in (result for id_, result in self.results.items() if id_ not in given):
-            person = known.get(result.student) or Person.of(result)
-            if person.team:  # one member must not stand for the whole team
-                person = Person.of(result).model_copy(update={"withdrawn": person.withdrawn})
-            others.append(person)
-        return others
 
     def _written_questions(
         self, people: Sequence[Person]

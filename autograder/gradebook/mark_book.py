@@ -21,7 +21,6 @@ from autograder.gradebook.graded_run import GradedRun
 from autograder.gradebook.marks_sheet import LABELS
 from autograder.gradebook.own_file import append_rows, own_file, safe_cells
 from autograder.gradebook.people import Directory, Person
-from autograder.gradebook.roster import class_list
 from autograder.gradebook.sheets import label_key
 from autograder.gradebook.trail import Step, trail_of
 
@@ -48,7 +47,7 @@ class MarkBook:
 
     def __init__(self, run: GradedRun) -> None:
         self._run, self._lock = run, threading.RLock()
-        self._people = run.with_others(class_list(run))
+        self._people = run.lists.with_others(run.lists.latest())
         self._directory = Directory(self._people)
         self._found: dict[str, list[int]] = {}  # by a row's `student`
         self.entered: Entered | None = None  # what `history` draws on

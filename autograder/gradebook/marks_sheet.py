@@ -57,11 +57,8 @@ class SheetReader:
     def __init__(self, course: Course, assignment: Assignment) -> None:
         self._zone = ZoneInfo(course.spec.timezone)
         self._maxima: dict[str, float | None] = {TOTAL: None, FINAL: None, EXTRA: None}
-        self._maxima |= {LATE: 100, VIVA: VIVA_POINTS}
+        self._maxima |= {LATE: 100, VIVA: VIVA_POINTS, **assignment.maxima}
         self._written = set(assignment.written)
-        for exercise in assignment.exercises:
-            self._maxima |= {exercise.id: exercise.max_score, **exercise.points}
-            self._maxima |= {item: q.points for item, q in exercise.written.items()}
         self._items = grouped((label_key(item), item) for item in self._maxima)
         self._last: dict[Path, _Reading] = {}
 
@@ -95,6 +92,8 @@ class SheetReader:
                     texts.insert(0, (cells["item"], cells["mark"]))
                 for name, text in texts:
                     item, points, percent, too_high = self._mark(name, text, cells)
+                    # What a percentage comes to may change with the course, and its entry must not.
+                    typed = (_number(text), True) if text.endswith("%") else (points, percent)
                     given, problem = self._period(cells["when"], day_first)
                     mark = HandMark(
                         cells["student"],
@@ -104,7 +103,7 @@ class SheetReader:
                         percent,
                         comment=" ".join(filter(None, (cells["reason"], cells["comment"]))),
                         version=cells["version"].lower(),
-                        entry=_entry(cells, (item, points, percent, given), repeats),
+                        entry=_entry(cells, (item, *typed, given), repeats),
                         file=file,
                         line=row.line,
                         marker=cells["marker"],
@@ -135,7 +134,7 @@ class SheetReader:
         except ValueError as error:
             if not (cells["marker"] and cells["when"] and cells["version"] and name):
                 raise
-            points = read_number(text.removesuffix("%").partition("/")[0]) if text else None
+            points = _number(text) if text else None
             return name, points, text.endswith("%"), str(error) * (name in self._maxima)
 
     def item(self, text: str) -> str:
@@ -192,6 +191,10 @@ class SheetReader:
         if ":" not in text:  # a date alone, which has been read as 23:59
             return (found[0] + 60 - _DAY, found[-1] + 59.999), ""
         return (found[0], found[-1] + 59.999 * (found[-1] % 60 == 0)), ""
+
+
+def _number(text: str) -> float:
+    return read_number(text.removesuffix("%").partition("/")[0])
 
 
 def _entry(cells: dict[str, str], mark: object, repeats: Counter[str]) -> str:

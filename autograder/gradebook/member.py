@@ -47,7 +47,7 @@ class Member:
 def members_of(run: GradedRun, people: Sequence[Person], listed: int) -> list[Member]:
     """Make a member of each person, from what lasts beyond this run. Repeated rows share one."""
     passing = {id_ for id_, r in run.results.items() if _has_passing_id(r.origin)}
-    for person in (*people, *run.remembered()):
+    for person in (*people, *run.lists.remembered()):
         passing |= {person.id, person.number} if person.number else set()
     aliases = _aliases(run, people)
     members: dict[str, Member] = {}

@@ -1,7 +1,5 @@
 """Writes an export: a platform's own files, the final and the hand marks, and the notes."""
 
-import io
-import zipfile
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +14,7 @@ from autograder.gradebook.graded_run import GradedRun
 from autograder.gradebook.statement import make_up
 from autograder.gradebook.trail_table import trails_csv
 from autograder.output_folder import write_files
+from autograder.student.stamped_zip import stamped_zip
 
 _FINAL_MARKS = "final-marks.csv"
 _HEADER = (
@@ -117,12 +116,5 @@ def zero_for_missing(
             marked.final.mark = 0
 
 
-def zip_bytes(files: Iterable[tuple[str, str]]) -> bytes:
-    """Pack texts by name. The entries have a fixed date, so equal marks give equal bytes."""
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w") as archive:
-        for name, text in files:
-            info = zipfile.ZipInfo(name)
-            info.external_attr = 0o644 << 16
-            archive.writestr(info, text, zipfile.ZIP_DEFLATED)
-    return stream.getvalue()
+def pages_zip(pages: Iterable[tuple[str, str]]) -> bytes:
+    return stamped_zip({name: page.encode() for name, page in pages}, b"")

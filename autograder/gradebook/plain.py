@@ -9,8 +9,7 @@ from autograder.feedback.reports.text import spreadsheet_cell
 from autograder.gradebook.entered import marks_folder
 from autograder.gradebook.final import answers_of, number, version_of
 from autograder.gradebook.graded_run import GradedRun
-from autograder.gradebook.output import Exported, write_export, zero_for_missing, zip_bytes
-from autograder.gradebook.roster import class_list, keep_roster, read_roster
+from autograder.gradebook.output import Exported, pages_zip, write_export, zero_for_missing
 from autograder.gradebook.sheets import fold
 from autograder.gradebook.slip_days import final_marks
 from autograder.gradebook.statement import feedback_page
@@ -18,7 +17,8 @@ from autograder.submission.folder import safe_id
 
 
 def export_csv(run: GradedRun, out: Path, roster: Path | None, zero_missing: bool) -> Exported:
-    everyone = final_marks(run, read_roster(run, roster) if roster else run.remembered())
+    run.lists.roster_file = roster or run.lists.roster_file
+    everyone = final_marks(run, run.lists.on_roster() if roster else run.lists.remembered())
     if zero_missing:
         zero_for_missing(run, everyone)
     graded = sum(marked.final.mark is not None for marked in everyone if not marked.unlisted)
@@ -27,16 +27,16 @@ def export_csv(run: GradedRun, out: Path, roster: Path | None, zero_missing: boo
         for marked in {marked.person.id: marked for marked in everyone}.values()
         if marked.result and marked.final.mark is not None
     )
-    exported = write_export(run, everyone, out, {"feedback.zip": zip_bytes(pages)}, roster, graded)
+    exported = write_export(run, everyone, out, {"feedback.zip": pages_zip(pages)}, roster, graded)
     if roster and any(marked.result and not marked.unlisted for marked in everyone):
-        keep_roster(run, roster)
+        run.lists.keep_roster()
     return exported
 
 
 def export_written(run: GradedRun) -> tuple[Path | None, int]:
     """Put the unmarked answers that no sheet lists in a new one. Returns it, and their number."""
-    people = class_list(run)
-    everyone = run.marked(people, run.with_others(people))
+    people = run.lists.latest()
+    everyone = run.marked(people, run.lists.with_others(people))
     gone = {mark.withdraws for mark in run.entered.marks}
     rows_there = (mark for mark in run.entered.marks if not (mark.withdraws or mark.entry in gone))
     listed = {(fold(mark.student), mark.item, mark.version) for mark in rows_there}

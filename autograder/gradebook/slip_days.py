@@ -14,7 +14,6 @@ from autograder.gradebook.member import Member
 from autograder.gradebook.nbgrader_course import RUNS, find_gradebook
 from autograder.gradebook.people import Person
 from autograder.gradebook.policy import budget_of, by_deadline
-from autograder.gradebook.roster import class_list
 from autograder.gradebook.term_people import TermPeople
 from autograder.grading.folder import RunFolder
 
@@ -22,7 +21,7 @@ from autograder.grading.folder import RunFolder
 def final_marks(run: GradedRun, listed: Sequence[Person]) -> list[MarkedPerson]:
     """Mark the `listed` people, in order, and then the submissions that none of them has."""
     if not (budget_of(run.course) and run.assignment.spec.due):
-        return run.marked(listed, run.with_others(listed))
+        return run.marked(listed, run.lists.with_others(listed))
     return [marked for _, marked in Ledger().mark(run, listed)]
 
 
@@ -63,7 +62,7 @@ class Ledger:
     def _spend(
         self, run: GradedRun, listed: Sequence[Person], budget: int
     ) -> list[tuple[Member, MarkedPerson]]:
-        people, id_ = run.with_others(listed), run.assignment.id
+        people, id_ = run.lists.with_others(listed), run.assignment.id
         members = self.people.add(run, people, len(listed))
         left = [max(0, budget - sum(member.slip_days.values())) for member in members]
         pairs = list(zip(members, run.marked(listed, people, left), strict=True))
@@ -93,7 +92,7 @@ class Ledger:
             try:
                 # A suite that has changed since moves no time of submission.
                 with open_run(_find_run(run, id_), run.course, wait=True, current=False) as earlier:
-                    self._spend(earlier, class_list(earlier), budget_of(run.course))
+                    self._spend(earlier, earlier.lists.latest(), budget_of(run.course))
             except UserError as error:
                 self._gaps.append(f"`{id_}` was due earlier. {error}")
                 self._done.add(id_)

@@ -15,7 +15,6 @@ from autograder.gradebook.member import Member
 from autograder.gradebook.notices import Notices
 from autograder.gradebook.people import Directory, Person
 from autograder.gradebook.policy import by_deadline
-from autograder.gradebook.roster import class_list
 from autograder.gradebook.sheets import fold
 from autograder.gradebook.slip_days import Ledger
 from autograder.gradebook.teach_again import TeachAgain
@@ -85,7 +84,7 @@ def read_term(paths: Sequence[Path], course_dir: Path | None) -> Term:
     outsiders = []
     for id_, path in runs.items():
         with open_run(path, course) as run:
-            pairs = ledger.mark(run, class_list(run))
+            pairs = ledger.mark(run, run.lists.latest())
             for member, marked in pairs:
                 cells.setdefault(member, {})[id_] = Cell.of(marked)
             term.assignments.append(run.assignment)

@@ -11,7 +11,16 @@ import pytest
 from autograder.course.errors import UserError
 from autograder.gradebook import notices
 from tests import toy
-from tests.platforms.term import ANSWERED, FOUR, TWO, Term, make_zip, read_csv, write_csv
+from tests.platforms.term import (
+    ANSWERED,
+    FOUR,
+    TWO,
+    Term,
+    make_course,
+    make_zip,
+    read_csv,
+    write_csv,
+)
 
 FILES = {
     "submitted/s1/week1/powers.py": ANSWERED,
@@ -146,6 +155,37 @@ def test_only_a_whole_override_settles_a_withheld_mark(term):
     assert (term.finals()["s1"], term.finals("status")["s1"]) == ("", "withheld")
     term.marks(HEADER + "s1,powers,4,Marked by reading")
     assert finals(term)["s1"] == "4"
+
+
+def test_a_mark_for_a_function_never_replaces_the_exercise_of_its_name(tmp_path):
+    term = Term(tmp_path)
+    make_course(term.course)
+    for folder in ("exercises", "solutions"):
+        (term.course / folder / "powers").rename(term.course / folder / "count")
+    toy.edit(term.course / "course.yaml", "[powers]", "[count]")
+    make_zip(tmp_path / "download.zip", {"s1.py": TWO, "s2.py": TWO})
+    term.grade()
+    path = term.run / "students/s1/result.json"
+    result = json.loads(path.read_text())
+    result["exercises"][0] |= {"score": None, "parts": []}
+    path.write_text(json.dumps(result | {"score": None}))
+    term.marks(HEADER + "s1,count,1,Why\ns2,count,1,Why")
+    term.export("csv", code=1)
+    assert term.finals() == {"s1": "", "s2": "3"}
+
+
+def test_new_work_is_late_by_its_own_timestamp_after_an_export_to_canvas(term):
+    rows = [["Student", "ID", "SIS Login ID", "Section", "Powers (7)"]]
+    rows += [["Points Possible", "", "", "", "5"], ["Sample, One", "11", "s1", "A", ""]]
+    gradebook = write_csv(term.root / "Grades.csv", rows)
+    term.export("canvas", "--gradebook", gradebook)
+    again = {
+        "submitted/s1/week1/powers.py": FOUR,
+        "submitted/s1/week1/timestamp.txt": "2026-03-30 12:00:00.000000 UTC",
+    }
+    make_zip(term.root / "download.zip", FILES | again)
+    term.grade()
+    assert finals(term)["11"] == "3.2"
 
 
 def test_a_roster(term):

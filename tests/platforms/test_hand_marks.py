@@ -104,6 +104,29 @@ def test_an_unknown_order_is_refused_until_it_is_settled(term, one, other, words
     assert final(term) == 3.5
 
 
+def test_a_withdrawn_percentage_stays_withdrawn_when_the_points_change(term):
+    autograder("marks", "set", term.run, "s2", "count", "80%", "--reason", "Meant for s1")
+    autograder("marks", "withdraw", term.run, "s2", "count", "--reason", "Wrong student")
+    toy.edit(
+        term.course / "exercises/powers/exercise.yaml", "count: {points: 3}", "count: {points: 5}"
+    )
+    toy.autograder("grade", "a", term.root / "class", "--out", term.run, "--course", term.course)
+    assert final(term) == 2
+
+
+def test_an_address_that_only_the_roster_has_counts_in_every_later_export(term):
+    rows = [["id", "email"], ["s1", "one@example.org"], ["s2", "two@example.org"]]
+    typed(term, a=f"one@example.org,{WRITTEN},2")
+    term.export("csv", "--roster", write_csv(term.root / "roster.csv", rows))
+    assert final(term, "s1") == 7
+    autograder("marks", "set", term.run, "s2", "total", "7", "--reason", "Oral exam")
+    autograder("export", "term", term.run, "--out", term.root / "term")
+    assert [float(row["total"]) for row in rows_of(term.root / "term/term.csv")] == [100, 100]
+    rows[1][1], rows[2][1] = rows[2][1], rows[1][1]
+    term.export("csv", "--roster", write_csv(term.root / "roster.csv", rows))
+    assert final(term, "s1") == 5
+
+
 def test_the_order_of_arrival_outlasts_edits_copies_and_renaming(term):
     folder = term.course / "marks/a"
     typed(term, z="s2,count,1,First")

@@ -19,9 +19,9 @@ from autograder.gradebook.graded_run import GradedRun
 from autograder.gradebook.output import (
     Exported,
     lms_grade,
+    pages_zip,
     write_export,
     zero_for_missing,
-    zip_bytes,
 )
 from autograder.gradebook.people import Person, grouped, match_by_student_id
 from autograder.gradebook.sheets import Row, Sheet, fold, has_labels, label_key, read_sheet
@@ -88,10 +88,10 @@ def export_canvas(
     files = {
         # Older Canvas takes a byte-order mark for a part of the first header.
         "gradebook.csv": csv_bytes(lines).removeprefix(codecs.BOM_UTF8),
-        "feedback.zip": zip_bytes(_pages(run, filled, maximum)),
+        "feedback.zip": pages_zip(_pages(run, filled, maximum)),
     }
     exported = write_export(run, everyone, out, files, gradebook, len(filled))
-    run.remember(people)
+    run.lists.remember(people)
     return exported
 
 

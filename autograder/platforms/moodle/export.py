@@ -16,9 +16,9 @@ from autograder.gradebook.graded_run import GradedRun
 from autograder.gradebook.output import (
     Exported,
     lms_grade,
+    pages_zip,
     write_export,
     zero_for_missing,
-    zip_bytes,
 )
 from autograder.gradebook.people import grouped
 from autograder.gradebook.sheets import Row, fold
@@ -76,10 +76,10 @@ def export_moodle(
     rows = [sheet.sheet.header, *(row.cells for row, _ in filled)]
     files = {
         "worksheet.csv": csv_bytes(rows, quote_all=True),
-        "feedback.zip": zip_bytes(_pages(run, [m for _, m in filled], everyone, sheet.maximum)),
+        "feedback.zip": pages_zip(_pages(run, [m for _, m in filled], everyone, sheet.maximum)),
     }
     exported = write_export(run, everyone, out, files, worksheet, len(filled))
-    run.remember(people)
+    run.lists.remember(people)
     return exported
 
 

@@ -146,8 +146,7 @@ class _Update:
         }
         self._points = {item("", name): p for name, p in cell_points(course, assignment).items()}
         if assignment.is_imported:
-            self._points = {name: p for e in assignment.exercises for name, p in e.points.items()}
-            self._points |= {name: q.points for name, q in assignment.written.items()}
+            self._points = assignment.points
         entered = read_gradebook(self._db, assignment, folder.path)
         from_header = set(self._cells.values()) - self._points.keys()
         entered.marks = [mark for mark in entered.marks if mark.item not in from_header]
@@ -189,7 +188,7 @@ class _Update:
 
     def _by_student(self) -> dict[str, MarkedPerson]:
         """Work out the final mark of each student in the gradebook, with or without a result."""
-        listed, students = self.run.remembered(), self._gradebook.students
+        listed, students = self.run.lists.remembered(), self._gradebook.students
         directory, absent = Directory(listed), {}
         for student in students:
             if id_in_run(student.id) not in self.run.results:
