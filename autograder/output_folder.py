@@ -11,6 +11,31 @@ from pathlib import Path
 from autograder.course.errors import UserError
 from autograder.disk import write_whole
 
+# A file that marks a folder, and the places in that folder whose contents students get.
+_FOR_STUDENTS = {
+    ".*.released": ["."],
+    ".exported": ["."],
+    "run.json": ["students"],
+    "course.yaml": ["exercises"],
+    "nbgrader_config.py": ["feedback", "release"],
+    "gradebook.db": ["feedback", "release"],
+}
+
+
+def require_private(out: Path) -> None:
+    """Refuse a folder that is handed to students, for pages that only staff may see."""
+    out = out.resolve()
+    for folder in (out, *out.parents):
+        # The top of a run or a course is the instructor's, even if an export was written there.
+        is_own = (folder / "run.json").exists() or (folder / "course.yaml").exists()
+        for marker, places in _FOR_STUDENTS.items():
+            is_inside = any(out.is_relative_to(folder / place) for place in places)
+            if is_inside and not (is_own and places == ["."]) and any(folder.glob(marker)):
+                raise UserError(
+                    f"{out} is among files that go to students, and these pages show others' "
+                    "work and right answers. Give --out another folder, such as the run's."
+                )
+
 
 def write_files(
     out: Path,

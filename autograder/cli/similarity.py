@@ -7,6 +7,7 @@ from autograder.cli.common import CourseOption, console
 from autograder.course.errors import UserError
 from autograder.course.model import Course
 from autograder.feedback.reports.text import one_line, printable
+from autograder.output_folder import require_private
 
 
 def command(
@@ -25,7 +26,7 @@ def command(
     """List unusually alike submissions side by side. It never changes a mark."""
     from autograder.platforms.uploads import open_uploads
     from autograder.similarity.compare import compare
-    from autograder.similarity.report import PAGE, require_private, write_report
+    from autograder.similarity.report import PAGE, write_report
     from autograder.similarity.texts import Author, student
 
     course = Course.find(course_dir)

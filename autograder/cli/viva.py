@@ -13,6 +13,7 @@ from autograder.cli.common import (
 )
 from autograder.course.errors import UserError
 from autograder.feedback.reports.text import printable
+from autograder.output_folder import require_private
 
 
 def command(
@@ -43,6 +44,7 @@ def command(
     from autograder.viva.pages import KEY, SHEET, write_pages
     from autograder.viva.run import choose, set_papers
 
+    require_private(out)
     folder = RunFolder(run)
     info, course = folder.info(), course_of(folder, course_dir)
     if not info.finished:

@@ -18,6 +18,10 @@ def give_credit(
     cost = attempt.exercise.slip_cost
     if cost is None or attempt.is_sound or (attempt.is_stub and not repair):
         return
+    if any(not item.failure and item.share < 1 for item in attempt.outcomes.values()) and (
+        not repair or repair.mistake
+    ):
+        return  # nothing shows that mending the slip would also bring a full sliding score
     mistake = attempt.diagnosis or (repair and repair.mistake)
     counts = [len(attempt.situations)] if attempt.situations else []
     if 0 < attempt.pass_alone == len(attempt.failures) and not attempt.changed:

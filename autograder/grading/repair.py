@@ -162,7 +162,7 @@ class Search:
         for suite in self._suites:
             outcomes = self._trials.outcomes(suite(), candidate, until_failure=True)
             self._work -= 2 + len(outcomes or ()) * self._cost
-            if not outcomes or not all(outcome.is_clean for outcome in outcomes.values()):
+            if not outcomes or not all(o.is_clean and o.share == 1 for o in outcomes.values()):
                 return False
         return True
 

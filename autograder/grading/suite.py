@@ -99,7 +99,7 @@ class Suite:
                     break
                 alone, anew = Suite(self.exercise, [check]), Program(*program)
                 [(_, outcome)] = alone.run(function, runner, anew, limit, stand_ins())
-                if outcome.failure:
+                if outcome.share < 1:
                     break
                 passing += 1
         # Code that answers at random may pass by luck, but does not do the same again.

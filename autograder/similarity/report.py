@@ -7,7 +7,6 @@ from pathlib import Path
 from jinja2 import ChoiceLoader, PackageLoader
 from markupsafe import Markup
 
-from autograder.course.errors import UserError
 from autograder.course.model import Assignment
 from autograder.feedback.reports.markup import environment, style
 from autograder.feedback.reports.tables import csv_bytes
@@ -21,30 +20,6 @@ from autograder.similarity.texts import Author, Topic
 PAGE, TABLE = "similarity.html", "similarity-pairs.csv"
 MAX_PAIRS = 100  # on the page
 _SIGNATURE = "What remains is a student's unusual code."  # of the page of release 0.1.0
-# A file that marks a folder, and the places in that folder whose contents students get.
-_FOR_STUDENTS = {
-    ".*.released": ["."],
-    ".exported": ["."],
-    "run.json": ["students"],
-    "course.yaml": ["exercises"],
-    "nbgrader_config.py": ["feedback", "release"],
-    "gradebook.db": ["feedback", "release"],
-}
-
-
-def require_private(out: Path) -> None:
-    """Refuse a folder that is handed to students, since the page may show the solutions."""
-    out = out.resolve()
-    for folder in (out, *out.parents):
-        # The top of a run or a course is the instructor's, even if an export was written there.
-        is_own = (folder / "run.json").exists() or (folder / "course.yaml").exists()
-        for marker, places in _FOR_STUDENTS.items():
-            is_inside = any(out.is_relative_to(folder / place) for place in places)
-            if is_inside and not (is_own and places == ["."]) and any(folder.glob(marker)):
-                raise UserError(
-                    f"{out} is among files that go to students, and this report shows others' "
-                    "work and the course's solutions. Give --out another folder, such as the run's."
-                )
 
 
 def write_report(

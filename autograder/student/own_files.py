@@ -12,10 +12,14 @@ from autograder.submission.work import Files
 
 # This is a pattern and not a parser, because a student's code may be broken or use `%run`.
 _IMPORT = re.compile(
-    r"""^[ \t]*+(?:from +\.?(\w+)|import +([\w., ]+)|%run +(?:-\w +)*["']?(?:\./)?([\w-]+))""", re.M
+    r"(?:^|[;:])[ \t]*+(?:from +\.?(\w+)|import +([\w., ]+)"
+    r"""|%run +(?:-\w +)*["']?(?:\./)?([\w-]+))""",
+    re.M,
 )
 # This matches `from ..layers import` and `from nets.layers import`.
-_FROM_PACKAGE = re.compile(r"^[ \t]*+from +(?:\.(\.+)|(\w+)\.)([\w.]{1,100}) +import", re.M)
+_FROM_PACKAGE = re.compile(
+    r"(?:^|[;:])[ \t]*+from +(?:\.(\.+)|(\w+)\.)([\w.]{1,100}) +import", re.M
+)
 _FILE_NAME = re.compile(
     r"""["'](?:\./)?((?:[\w-]{1,80}/){0,9}[\w.-]{1,80}\.(?!py|whl)\w{1,12})["']"""
 )

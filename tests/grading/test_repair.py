@@ -81,7 +81,8 @@ MEDIAN = "mean = x.mean(axis=0)", "mean = np.sort(x, 0)[len(x) // 2]"
 
 
 def made(root, settings="slip_cost: 40"):
-    more = {"secret": {"mistakes.yaml": MISTAKES}, "public": {"test_public.py": HEAD + CHECKS}}
+    secret = {"mistakes.yaml": MISTAKES, "notes.txt": "No suite reads this, so it is no data."}
+    more = {"secret": secret, "public": {"test_public.py": HEAD + CHECKS}}
     course(root, YAML, RIGHT, CHECKS, **more)
     edit(root / "course.yaml", "title: T\n", f"title: T\n{settings}\n")
     return root
@@ -140,6 +141,27 @@ def test_the_edit_that_is_shown_really_repairs_the_code(mark):
     assert any(listing.source.startswith("def spread") for listing in part.code)
     lines[slip.line - 1] = slip.edited
     assert mark("\n".join(lines))["describe"].status == "passed"
+
+
+def test_a_slip_earns_nothing_that_a_sliding_score_withholds(tmp_path):
+    checks = '''
+        def test_sign(student, rng):
+            """A large number."""
+            x = rng.uniform(10, 20)
+            assert_matches(student.size(-x), x)
+
+        @pytest.mark.weight(9)
+        def test_small(student, score):
+            """A small one."""
+            score(float(student.size(0.5) == 0.5), "So near")
+    '''
+    course(tmp_path, "functions: {size: {points: 10}}", "def size(x):\n    return abs(x)", checks,
+           public={"starter.py": "def size(x):\n    pass"})  # fmt: skip
+    edit(tmp_path / "course.yaml", "title: T\n", "title: T\nslip_cost: 40\n")
+    poor = "def size(x):\n    return {}abs(x) if abs(x) > 1 else float(len(str(x)))"
+    with marker(tmp_path) as mark:
+        assert [mark(poor.format(sign))["size"].score for sign in ("", "-")] == [1, 0]
+        assert mark("def size(x):\n    return -abs(x)")["size"].score == 6
 
 
 def test_two_slips_are_both_found(mark):

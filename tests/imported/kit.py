@@ -15,6 +15,14 @@ from autograder.grading.run import RunOptions, grade_class
 from autograder.platforms.uploads import open_uploads
 
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+AUTOTESTS = """\
+python3:
+  dispatch: "type({{snippet}})"
+  normalize: "str({{snippet}})"
+  check: 'assert {{snippet}} == "{{value}}", "{{message}}"'
+  templates:
+    default: [{test: "{{snippet}}", fail: "{{snippet}} is wrong"}]
+"""
 
 
 def _cell(make, id_, text, **labels):

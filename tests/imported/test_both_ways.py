@@ -14,7 +14,7 @@ from autograder.course.model import Course
 from autograder.grading.folder import RunFolder
 from tests import toy
 from tests.imported import kit
-from tests.imported.kit import answer, by_hand, code, locked, prose, task, tested
+from tests.imported.kit import AUTOTESTS, answer, by_hand, code, locked, prose, task, tested
 from tests.nbgrader_route.kit import SCRIPTS, nbgrader
 
 NAME = "Problem set 1"
@@ -25,14 +25,6 @@ c.IncludeHeaderFooter.header = "source/header.ipynb"
 c.ClearHiddenTests.begin_test_delimeter = "START SECRET"
 c.ClearHiddenTests.end_test_delimeter = "STOP SECRET"
 c.Autograde.exclude_overwriting = {"Problem set 1": ["mine.py"]}
-"""
-AUTOTESTS = """\
-python3:
-  dispatch: "type({{snippet}})"
-  normalize: "str({{snippet}})"
-  check: 'assert {{snippet}} == "{{value}}", "{{message}}"'
-  templates:
-    default: [{test: "{{snippet}}", fail: "{{snippet}} is wrong"}]
 """
 FIRST = [
     locked(

@@ -17,7 +17,7 @@ from autograder.submission.documents import read_document
 from tests import toy
 from tests.desk.kit import Marker, app_of
 from tests.imported import kit
-from tests.imported.kit import answer, by_hand, code, locked, prose, scores, tested
+from tests.imported.kit import AUTOTESTS, answer, by_hand, code, locked, prose, scores, tested
 from tests.platforms.term_routes import rows_of
 
 CELLS = [
@@ -108,6 +108,8 @@ def graded(own_jupyter, tmp_path_factory):
     notebooks["below"].cells[-1:] = [blank.cells[-1], prose("Written below.")]
     notebooks |= {"stripped": stripped(right), "blank": blank, "right": right}
     students = {name: {"work.ipynb": whole} for name, whole in notebooks.items()}
+    begun = kit.filled(blank, {"words": "Later."})
+    students["two"] = {"work.ipynb": begun, "work (1).ipynb": right}
     students["renamed"] = {"work.ipynb": blank, "deep/work (1).ipynb": right}
     students["damaged"] = {"work.ipynb": json.dumps(right)[:300]}
     own = "from lib.mine import double"
@@ -163,6 +165,20 @@ def test_a_notebook_is_repaired_and_that_is_reported(graded, student, report):
     assert scores(result) == FULL
     assert result.exercises[0].written_answers["words"].text == "It goes up."
     assert report in " ".join(result.exercises[0].notes) and report in " ".join(result.flags)
+
+
+def test_a_second_copy_with_other_answers_is_flagged(graded):
+    assert "`work (1).ipynb` have different answers" in graded[1]["two"].flags[0]
+
+
+def test_a_deleted_answer_cell_with_an_autotest_never_becomes_the_solution(tmp_path, own_jupyter):
+    solution = "secret = 7351\n### AUTOTEST secret"
+    cells = [by_hand("made", 1, solution, v4.new_code_cell), tested("is_there", 1, "assert secret")]
+    kit.make_course(tmp_path, {"work.ipynb": kit.notebook(cells)})
+    kit.write(tmp_path, {"autotests.yml": AUTOTESTS})
+    _, results = kit.grade(tmp_path, {"s1": {"work.ipynb": kit.notebook(cells[1:])}})
+    assert results["s1"].score == 0
+    assert "7351" not in (tmp_path / "runs/ps1/students/s1/feedback.html").read_text()
 
 
 def test_feedback_points_to_the_line_and_quotes_only_a_visible_test(graded):

@@ -71,7 +71,9 @@ def test_hints_come_on_request_even_on_an_old_windows_console(course, handout):
 
 
 def test_a_file_is_checked_with_its_helpers_in_a_checkout(course, tmp_path):
-    (tmp_path / "tools.py").write_text("import more\n\ndef twice(x):\n    return more.TWO * x\n")
+    (tmp_path / "tools.py").write_text(
+        "import os; import more\n\ndef twice(x):\n    return more.TWO * x\n"
+    )
     (tmp_path / "more.py").write_text("TWO = 2\n")
     (tmp_path / "rival.py").write_text("def double(x):\n    return 0\n")
     answers = "from tools import twice\n\ndef double(x):\n    return twice(x)\n"

@@ -111,6 +111,11 @@ def test_bad_input_is_named_and_nothing_is_written(root, tmp_path, monkeypatch, 
     assert not list(tmp_path.iterdir())
 
 
+def test_the_key_is_kept_out_of_what_students_get(root):
+    with pytest.raises(UserError, match="go to students"):
+        command("viva", root / "run", "--out", root / "course/exercises/viva")
+
+
 def test_an_assignment_without_functions_is_named_as_the_reason(root, tmp_path):
     run = shutil.copytree(root / "run", tmp_path / "run")
     toy.edit(run / "run.json", '"toy"', '"essay"')

@@ -62,6 +62,8 @@ def with_autotests(
 
 
 def _with_text(cell: SourceCell, text: str, source: SourceFolder) -> SourceCell:
+    if not cell.is_fixed:  # its text is a solution, which a student's cell must never become
+        return cell.model_copy(update={"source": text})
     hidden = source.hidden_lines(text)
     shown = (line for number, line in enumerate(text.split("\n"), 1) if number not in hidden)
     return cell.model_copy(update={"source": text, "graded": text, "released": "\n".join(shown)})

@@ -82,7 +82,19 @@ def find_notebooks(files: Files, source: SourceFolder) -> Found:
             rank = is_worked_on, fit.is_named, fit.changed if fit.shared else 0
             ranked.setdefault(name, []).append((rank, document))
     best = {name: max(own, key=lambda pair: pair[0])[1] for name, own in ranked.items()}
+    for name, own in ranked.items():
+        texts = _texts(best[name])
+        rivals = (other for (is_worked_on, *_), other in own if is_worked_on)
+        if rival := next((other for other in rivals if _texts(other) != texts), None):
+            problems.append(
+                f"`{best[name].file[-200:]}` and `{rival.file[-200:]}` have different answers. "
+                "The first was graded."
+            )
     return Found(best, problems[:10])
+
+
+def _texts(document: Document) -> list[str]:
+    return [text for cell in document.cells if (text := cell.text.strip())]
 
 
 class _Fit(NamedTuple):
