@@ -8,7 +8,6 @@ import socket
 from typing import Any
 
 from flask import Flask, Response, abort, request
-from jinja2 import ChoiceLoader, PackageLoader
 from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
@@ -16,7 +15,7 @@ from autograder.course.errors import UserError
 from autograder.desk import actions, pages
 from autograder.desk.desk import Desk
 from autograder.desk.prose import drawn
-from autograder.feedback.reports.markup import environment
+from autograder.feedback.reports.markup import environment, loader_of
 from autograder.gradebook.final import number, said, signed
 
 USUAL_PORT = 8642  # a browser keeps unsaved text by port, so a restart should find the same one
@@ -39,9 +38,7 @@ def make_app(desk: Desk, token: str) -> Flask:
     app.extensions["desk"] = desk
     shared = ("finalize", "undefined", "trim_blocks", "lstrip_blocks")
     app.jinja_options = {name: getattr(environment, name) for name in shared}
-    app.jinja_options["loader"] = ChoiceLoader(
-        [PackageLoader("autograder.desk"), PackageLoader("autograder.feedback.reports")]
-    )
+    app.jinja_options["loader"] = loader_of("autograder.desk")
     app.jinja_env.filters.update(environment.filters, drawn=drawn, number=number, plus=signed)
     app.jinja_env.globals.update(environment.globals, said=said, token=token)
 

@@ -4,11 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from jinja2 import ChoiceLoader, PackageLoader
-from markupsafe import Markup
-
 from autograder.course.model import Assignment
-from autograder.feedback.reports.markup import environment, style
+from autograder.feedback.reports.markup import environment, loader_of, style
 from autograder.feedback.reports.tables import csv_bytes
 from autograder.feedback.reports.text import one_line, spreadsheet_cell
 from autograder.feedback.reports.wording import some_of
@@ -43,11 +40,10 @@ def write_report(
         pieces = (list(cut(p, match.shared)) for p in within_limit(author.pieces[match.topic]))
         return [stretches for stretches in pieces if len(stretches) > 1]
 
-    ours = PackageLoader("autograder.similarity")
-    pages = environment.overlay(loader=ChoiceLoader([ours, *filter(None, [environment.loader])]))
+    pages = environment.overlay(loader=loader_of("autograder.similarity"))
     page = pages.get_template(PAGE).render(
         title=assignment.spec.title,
-        css=style("parts", "page") + Markup(ours.get_source(pages, "similarity.css")[0]),
+        css=style("parts", "page") + style("similarity", package="autograder.similarity"),
         found=found,
         shown=list(_shown(found.pairs))[:MAX_PAIRS],
         threshold=threshold,

@@ -4,11 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from jinja2 import ChoiceLoader, PackageLoader
-from markupsafe import Markup
-
 from autograder.course.model import Assignment
-from autograder.feedback.reports.markup import environment, style
+from autograder.feedback.reports.markup import environment, loader_of, style
 from autograder.feedback.reports.tables import csv_bytes
 from autograder.feedback.reports.text import one_line, spreadsheet_cell
 from autograder.grading.made_from import digest_of
@@ -29,9 +26,8 @@ class _Item(NamedTuple):
 
 def write_pages(assignment: Assignment, papers: Sequence[Paper], out: Path) -> None:
     """Write everything. An earlier page that the new key does not cover is removed."""
-    ours = PackageLoader("autograder.viva")
-    pages = environment.overlay(loader=ChoiceLoader([ours, *filter(None, [environment.loader])]))
-    css = style("parts", "page") + Markup(ours.get_source(pages, "viva.css")[0])
+    pages = environment.overlay(loader=loader_of("autograder.viva"))
+    css = style("parts", "page") + style("viva", package="autograder.viva")
     shared = {"title": assignment.spec.title, "css": css, "items": _items, "tag": _tag}
     printed = [paper for paper in papers if paper.questions]
     page = pages.get_template("viva.html")

@@ -7,7 +7,7 @@ from importlib.resources import files
 from typing import Any
 from urllib.parse import quote
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from autograder.course.result import Picture
@@ -35,8 +35,8 @@ def _page_of(student: str) -> str:
 
 
 @functools.cache
-def style(*names: str) -> Markup:
-    folder = files("autograder.feedback.reports") / "templates"
+def style(*names: str, package: str = "autograder.feedback.reports") -> Markup:
+    folder = files(package) / "templates"
     text = "".join((folder / f"{name}.css").read_text(encoding="utf-8") for name in names)
     return Markup(" ".join(text.split()))
 
@@ -51,8 +51,14 @@ def _policy(css: str) -> Markup:
     )
 
 
+def loader_of(package: str) -> ChoiceLoader:
+    """Find a package's own templates, and the shared ones that those import."""
+    return ChoiceLoader([PackageLoader(package), _SHARED])
+
+
+_SHARED = PackageLoader("autograder.feedback.reports")
 environment = Environment(
-    loader=PackageLoader("autograder.feedback.reports"),
+    loader=_SHARED,
     autoescape=True,
     auto_reload=False,
     finalize=_as_text,
