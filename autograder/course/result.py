@@ -130,6 +130,7 @@ class PartResult(Record):
     figures: list[Figure] = []
     places: list[Place] = []  # where it goes wrong, if a repair has shown that
     slips: list[Slip] = []
+    search_ran_out: bool = False  # of time, before it had found a slip or tried every edit
     condition: str | None = None  # the one situation in which it is wrong
     arithmetic: str = ""  # how the score comes about, where it is not the checks' share
 

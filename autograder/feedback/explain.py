@@ -23,6 +23,10 @@ _ADVICE: dict[Cause, str] = {
         "The grader's sandbox refused this. Code may compute, print and use temporary files; it "
         "may not read other files, use the network, start a process or send a signal."
     ),
+    "file": (
+        "Your code could not use a file. The grader has no files of yours but your code, and those "
+        "that the exercise asks for."
+    ),
     "memory": "It asked for more memory than the limit. Check your arrays' shapes.",
     "recursion": "A function keeps calling itself. Check that it reaches a base case.",
     "module_init": "Begin `__init__` with `super().__init__()`.",

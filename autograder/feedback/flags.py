@@ -8,17 +8,21 @@ from autograder.course.result import Cause, ExerciseResult
 _PYTHON = ".".join(platform.python_version_tuple()[:2])
 _FLAGS: dict[Cause, str] = {
     "refused": "The sandbox refused something that {} tried.",
+    "file": "A file is missing, or cannot be written, for {}.",
     "missing_module": (
         "A module is missing for {}. If it is a package that students may use, install it and "
         "grade again."
     ),
     "syntax_error": f"Python {_PYTHON} finds a syntax error in {{}}. A newer one may accept it.",
 }
+_SEARCH_RAN_OUT = "The code of {} is too slow for the search for slips, so it may be a near miss."
 
 
 def flags_of(exercises: Iterable[ExerciseResult]) -> list[str]:
-    functions: dict[Cause, list[str]] = {}
+    functions: dict[str, list[str]] = {}  # by flag
     for part in (part for exercise in exercises for part in exercise.parts):
         if part.cause in _FLAGS:
-            functions.setdefault(part.cause, []).append(f"`{part.function}`")
-    return [_FLAGS[cause].format(", ".join(names)) for cause, names in functions.items()]
+            functions.setdefault(_FLAGS[part.cause], []).append(f"`{part.function}`")
+        if part.search_ran_out:
+            functions.setdefault(_SEARCH_RAN_OUT, []).append(f"`{part.function}`")
+    return [flag.format(", ".join(names)) for flag, names in functions.items()]

@@ -11,10 +11,11 @@ from autograder.grading.repair import Search
 from autograder.grading.runner import Runner
 from autograder.grading.scheme import HiddenScheme, PublicScheme
 from autograder.grading.suite import Suite
-from autograder.grading.trials import Exhausted, Trials
+from autograder.grading.trials import Exhausted, OutOfTime, Trials
 from autograder.sandbox.budget import Budget
 
-SECONDS = 60  # for all searches in one submission, which is far more than their counts need
+# These are far more than the counts of trials need, unless each call is slow, as with a plot in it.
+SECONDS, SUBMISSION_SECONDS = 20, 100
 _SEEDS = 4
 
 
@@ -35,12 +36,14 @@ def find_repair(
         suites = [partial(scheme.ungraded, function, number) for number in range(_SEEDS)]
         known = partial(scheme.known, function, graded=False)
     program = with_library(exercise, attempt.reading.program)
+    lost = dict(runner.lost)
     trials = Trials(runner, function, program, attempt.stand_ins, limit)
     try:
         return Search(attempt, trials, suites, known).run()
-    except (ProcessLost, CannotConfine):
+    except (ProcessLost, CannotConfine, OutOfTime):
         raise
     except (Exhausted, GraderFault):  # the reference fails on another seed, so nothing is proved
         return None
     finally:
         runner.close()
+        runner.lost = lost  # what was too slow for a trial did run when it was marked

@@ -18,6 +18,7 @@ from autograder.grading.find_example import find_example
 from autograder.grading.quiz import mark_question
 from autograder.grading.runner import Runner
 from autograder.grading.scheme import HiddenScheme, PublicScheme
+from autograder.grading.trials import OutOfTime
 from autograder.sandbox.budget import Budget, unlimited
 from autograder.sandbox.sandbox import Sandbox
 from autograder.submission.work import ExerciseWork, Work
@@ -34,6 +35,7 @@ class _Marking:
     parts: dict[str, PartResult] = field(default_factory=dict)
     attempts: dict[str, Attempt] = field(default_factory=dict)
     repairs: dict[str, Repair | None] = field(default_factory=dict)
+    too_slow: set[str] = field(default_factory=set)  # the parts whose search ran out of time
     notes: list[str] = field(default_factory=list)
     fault: str | None = None
     by_the_clock: bool = False  # whether the wall clock had a part in any verdict
@@ -92,7 +94,7 @@ class Judge:
             by_library.setdefault(marking.exercise.spec.library, []).append(marking)
             if marking.work.readings:
                 self.sandbox.start(marking.exercise.spec.library)
-        searching = Budget(find_repair.SECONDS)
+        searching = Budget(find_repair.SUBMISSION_SECONDS)
         for together in by_library.values():
             self._mark_together(together, limit or unlimited(), searching)
         return [_exercise_result(marking) for marking in markings]
@@ -143,7 +145,11 @@ class Judge:
     ) -> None:
         for name, attempt in marking.attempts.items():
             if limit.left > 0:
-                marking.repairs[name] = find_repair.find_repair(attempt, scheme, runner, searching)
+                own = Budget(find_repair.SECONDS, within=searching)
+                try:
+                    marking.repairs[name] = find_repair.find_repair(attempt, scheme, runner, own)
+                except OutOfTime:
+                    marking.too_slow.add(name)
         marking.by_the_clock |= searching.left <= 0
 
     @staticmethod
@@ -156,6 +162,7 @@ class Judge:
             )
             if isinstance(scheme, HiddenScheme):
                 give_credit(marking.parts[name], attempt, repair, scheme.credits)
+            marking.parts[name].search_ran_out = name in marking.too_slow
             marking.parts[name].defined_at = _span(attempt.reading.program, name)
             marking.by_the_clock |= any(failure.slept for failure in attempt.failures)
         readings = (reading for own in marking.work.readings.values() for reading in own)

@@ -75,7 +75,7 @@ class Search:
         self._known = known
         self._work: float = _WORK
         self._cost = 1.0  # of one trial
-        self._needs_gpu = any(failure.cause == "no_gpu" for failure in attempt.failures)
+        self._causes = {failure.cause for failure in attempt.failures}
 
     def run(self) -> Repair | None:
         screen = self._screen(self._program)
@@ -132,13 +132,19 @@ class Search:
                 # A placeholder is no near miss, unless the work is there and is not returned.
                 if attempt.is_stub and mend[0].kind not in ("name", "return", "assignment"):
                     continue
-                if self._work <= 0 or len(ways) > _MAX_WAYS:
+                if (
+                    self._work <= 0
+                    or len(ways) > _MAX_WAYS
+                    or (ways and self._trials.is_out_of_time)
+                ):
                     return ways
+                if "file" in self._causes and mend[0].kind != "statement":
+                    continue  # a formula is not wrong because it uses a value from a missing file
                 line = mend[0].statement, mend[0].line
                 if idle[line] >= _IDLE_TRIALS and not mend[1:]:
                     continue
                 candidate = edited(program, mend)
-                if self._needs_gpu and _gpu_words(candidate) == _gpu_words(program):
+                if "no_gpu" in self._causes and _gpu_words(candidate) == _gpu_words(program):
                     continue  # an edit elsewhere could only steer round the call by chance
                 if adds_nothing(program, [(mend, candidate)], ways):
                     continue

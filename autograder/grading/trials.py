@@ -24,11 +24,15 @@ _MAX_LOST = 12
 
 
 class Exhausted(Exception):
-    """The search has used the time that only a hostile or very slow answer needs."""
+    """No more trials are run: too many have ended their worker, or the time is up."""
+
+
+class OutOfTime(Exhausted):
+    """The search has used the time that only a very slow answer needs."""
 
 
 class Trials:
-    """`program` is the student's own. `limit` is the time for all of this student's searches."""
+    """`program` is the student's own. `limit` is the time for this search."""
 
     def __init__(
         self,
@@ -49,6 +53,10 @@ class Trials:
         self._lost = 0
         self._names = [(statement, names_of(statement)) for statement in program.statements]
         self._shortcuts: dict[SeededCheck, Shortcut | None] = {}
+
+    @property
+    def is_out_of_time(self) -> bool:
+        return self._limit.left <= 0
 
     def outcomes(
         self, suite: Suite, program: Program, until_failure: bool = False
@@ -113,8 +121,8 @@ class Trials:
             return None
 
     def _put(self, suite: Suite, program: Program) -> None:
-        if self._limit.left <= 0:
-            raise Exhausted
+        if self.is_out_of_time:
+            raise OutOfTime
         self._budget.seconds = self._budget.cpu + self._budget.asleep + _TRIAL_SECONDS
         if self._in_worker is None:
             self._in_worker, self._stand_ins = Program(*self.program), self._new_stand_ins()

@@ -102,7 +102,10 @@ class Worker(ABC):
         if budget.asleep > budget.cpu:
             reason = "was asleep or waiting for something until its time ran out"
         else:
-            reason = "was still running when its time ran out. Look for a loop that never ends"
+            reason = (
+                "was still running when its time ran out. Look for a loop that never ends, or a "
+                "way that takes fewer steps"
+            )
         return WorkerLost("timeout", reason, slept=budget.asleep > budget.seconds / 10)
 
     def _ended(self) -> WorkerLost:

@@ -8,14 +8,11 @@ from autograder.course.errors import UserError
 from autograder.course.model import Assignment
 from autograder.submission.documents import read_documents
 from autograder.submission.files import read_files
+from autograder.submission.syntax import files_run_by
 from autograder.submission.work import Files
 
-# This is a pattern and not a parser, because a student's code may be broken or use `%run`.
-_IMPORT = re.compile(
-    r"(?:^|[;:])[ \t]*+(?:from +\.?(\w+)|import +([\w., ]+)"
-    r"""|%run +(?:-\w +)*["']?(?:\./)?([\w-]+))""",
-    re.M,
-)
+# This is a pattern and not a parser, because a student's code may be broken.
+_IMPORT = re.compile(r"(?:^|[;:])[ \t]*+(?:from +\.?(\w+)|(?:%a)?import +([\w., ]+))", re.M)
 # This matches `from ..layers import` and `from nets.layers import`.
 _FROM_PACKAGE = re.compile(
     r"(?:^|[;:])[ \t]*+from +(?:\.(\.+)|(\w+)\.)([\w.]{1,100}) +import", re.M
@@ -69,6 +66,9 @@ def _candidates(code: str, folder: Path) -> Iterator[Path]:
     """Yield where the imports of code in `folder` may lie: there, or in a package around it."""
     for name in sorted(_imported(code) - {"autograder"}):
         yield from (folder / f"{name}.py", folder / name)
+    for top in (top for run in files_run_by(code) for top in Path(run).parts[:1]):
+        if top[0] not in "./":
+            yield from (folder / top, folder / f"{top}.py")
     for dots, package, module in _FROM_PACKAGE.findall(code):
         for up, around in enumerate((folder, *folder.parents)):
             if up == len(dots) if dots else around.name == package:
@@ -77,7 +77,7 @@ def _candidates(code: str, folder: Path) -> Iterator[Path]:
 
 def _imported(code: str) -> set[str]:
     lists = ("".join(groups) for groups in _IMPORT.findall(code))
-    names = (re.match(r" *([\w-]{1,100})\b", item) for text in lists for item in text.split(","))
+    names = (re.match(r" *(\w{1,100})\b", item) for text in lists for item in text.split(","))
     return {name[1] for name in names if name}
 
 

@@ -25,6 +25,7 @@ class Answers:
         self._history = history
         self._own_names = tuple(name.lower() for name in own_names)
         self._imported: set[tuple[Module, str]] = set()
+        self._replaced: set[tuple[Module, str]] = set()
         self.candidates = {
             part: [found for module in modules if (found := self._find(module, part))]
             for part in (*wanted.functions, *wanted.quiz)
@@ -39,7 +40,8 @@ class Answers:
 
     def _ranked(self, part: str, candidates: list[Found]) -> list[Found]:
         def key(found: Found) -> tuple[object, ...]:
-            return -found.state, (found.module, part) not in self._imported, self.rank(found.module)
+            own = found.module, part
+            return -found.state, own in self._replaced, own not in self._imported, self.rank(own[0])
 
         return sorted(candidates, key=key)
 
@@ -68,6 +70,10 @@ class Answers:
             if not SET_ASIDE.search(module.file.lower()):
                 self._imported.add((link.module, part))
             return None
+        if found and found.state == State.WRITTEN and not SET_ASIDE.search(module.file.lower()):
+            # As within one file, a definition replaces what has been imported above it.
+            above = (module.link_at(at) for at in module.binders_of(part) if at < found.at)
+            self._replaced.update((link.module, part) for link in above if link)
         return found
 
     def rivals(self, part: str) -> list[Found]:

@@ -12,6 +12,7 @@ _HIDDEN = re.compile(
     r"(?P<comment># %%.*(\n#.*)*)",
     re.M,
 )
+_COLAB_CELL = re.compile(r"^# Commented out IPython magic .*(\n.+)*", re.M)
 
 
 def cells_of_script(text: str) -> Iterator[tuple[int, str]]:
@@ -20,6 +21,7 @@ def cells_of_script(text: str) -> Iterator[tuple[int, str]]:
     Jupyter writes a `%%time` cell as `get_ipython().run_cell_magic("time", "", "the code")`, and
     Colab comments it out.
     """
+    text = _COLAB_CELL.sub(lambda cell: re.sub(r"(?m)^# (?=%(run|time) )", "", cell[0]), text)
     done, line = 0, 1
     for match in _HIDDEN.finditer(text):
         comment = match["comment"]

@@ -70,8 +70,27 @@ class Module:
         return self._positions("reads", "updates", "reads_later")
 
     @cached_property
-    def settings(self) -> list[int]:
-        return [at for at, statement in enumerate(self.statements) if statement.is_setting]
+    def settings(self) -> list[tuple["Module", int]]:
+        """The statements that set this module up without binding one of its names.
+
+        They are its own settings, and those by which another file visibly changes what it imports
+        from here, as in `TABLE[key] = value`, `config.RATE = 2` or `@register`.
+        """
+        found = [(self, at) for at, statement in enumerate(self.statements) if statement.is_setting]
+        importers = self.project.mentioning(self.key[-1:]) if self.project.modules[1:] else []
+        for other in (other for other in importers if other is not self):
+            self.project.meter.spend(len(other.statements) // 10)
+            for at in range(len(other.statements)):
+                if (link := other.link_at(at)) and link.module is self:
+                    names = self.exports if link.name == "*" else other.statements[at].names.binds
+                    found += [(other, p) for name in sorted(names) for p in other.changing(name)]
+        return found
+
+    def changing(self, name: str) -> list[int]:
+        """List the statements that visibly change a name's value, or give it a definition."""
+        uses = ((at, self.statements[at]) for at in self.readers.get(name, ()))
+        decorated = [at for at, s in uses if s.source.lstrip().startswith(f"@{name}")]
+        return [*self.changers.get(name, ()), *decorated]
 
     @cached_property
     def touched(self) -> set[str]:

@@ -94,6 +94,8 @@ def _running(nodes: Iterable[ast.AST]) -> Names:
         match node:
             case ast.Name(name, ast.Store()):
                 names.binds.add(name)
+            case ast.Name(name, ast.Del()):
+                names.changes.add(name)
             case ast.Attribute(ctx=context) | ast.Subscript(ctx=context):
                 if not isinstance(context, ast.Load):
                     names.changes.add(root_of(node))

@@ -1,7 +1,9 @@
 """Says where an answer seems to be, when it is not where it can be run."""
 
 import difflib
+import importlib.util
 import re
+import sys
 from collections.abc import Container, Iterator, Sequence
 
 from autograder.submission import limits
@@ -9,6 +11,7 @@ from autograder.submission.modules import Module
 from autograder.worker.program import place
 
 _NAMES_COMPARED = 500
+_STAR_IMPORT = re.compile(r"^from +(\w{1,100}) +import +\*", re.M)
 
 
 def near_miss(
@@ -19,7 +22,16 @@ def near_miss(
 ) -> str | None:
     """Give a hint, if any. `parameters` is None for a quiz; `taken` names mean something else."""
     hints = _misplaced(part, parameters is None, modules)
-    return next(hints, None) or _renamed(part, parameters, modules, taken)
+    return next(hints, None) or _renamed(part, parameters, modules, taken) or _left_out(modules)
+
+
+def _left_out(modules: Sequence[Module]) -> str | None:
+    for module in modules:
+        for name in (name for cell in module.code for name in _STAR_IMPORT.findall(cell.text)):
+            is_known = name in sys.modules or module.project.find(name, module.folder)
+            if not (is_known or importlib.util.find_spec(name)):
+                return f"`{module.file}` imports from `{name}`, which was not handed in."
+    return None
 
 
 def _misplaced(part: str, is_quiz: bool, modules: Sequence[Module]) -> Iterator[str]:

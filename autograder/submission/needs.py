@@ -27,6 +27,7 @@ class _Need(NamedTuple):
     reader: Node | None = None  # the statement that cannot run without it
     caller: Node | None = None  # the statement that calls such a function; None for a check
     attributes: frozenset[str] = frozenset()  # what the code may take from it, if it is a module
+    by_star: bool = False  # another file looks for the name here, since it imports * from here
 
 
 class Needs:
@@ -54,6 +55,7 @@ class Needs:
         self._at_definitions = at_definitions
         self._pending: list[_Need] = []
         self._seen: set[object] = set()
+        self._run_by: dict[Module, Module] = {}  # the first file that has imported * from each
 
     def add(self, module: Module, name: str, point: int) -> None:
         """Collect all that a name needs, as its file stood just before position `point`."""
@@ -71,8 +73,8 @@ class Needs:
         if self.extent > Extent.SURE and module not in self._seen:
             self._seen.add(module)
             self._include_settings(need)
-        if self._lacks(history, name):
-            self._borrow(need)
+        if supplier := self._supplier(history, need):
+            self._borrow(need, supplier)
             if name in history.wanted.functions:
                 return
         events = history.events(name, self.extent)
@@ -102,9 +104,9 @@ class Needs:
                 self._pending.append(need._replace(before=following[0] + 1, reader=None))
 
     def _include_settings(self, need: _Need) -> None:
-        module, time = need.module, need.called_at
-        module.project.meter.spend(len(module.settings))
-        for at in module.settings:
+        need.module.project.meter.spend(len(need.module.settings))
+        for module, at in need.module.settings:
+            time = need.called_at if module is need.module else END
             if at < time and (self.extent == Extent.SCRIPT or not module.statements[at].aside):
                 self._include(at, _Need(module, "", time, time))
 
@@ -157,7 +159,10 @@ class Needs:
         if link := module.link(imported):
             target = module.project.find(imported.module, module.folder)
             self.imports[module, imported.module] = target or link.module
-            self._follow(link._replace(name=need.name) if link.name == "*" else link, need)
+            if by_star := link.name == "*":
+                self._run_by.setdefault(link.module, module)
+                link = link._replace(name=need.name)
+            self._follow(link, need._replace(by_star=by_star))
 
     def _follow(self, link: Link, need: _Need) -> None:
         """Go on in the module that an import leads to."""
@@ -180,6 +185,16 @@ class Needs:
             if last.kind in ("def", "class") or not (last.names.calls or last.kind == "other"):
                 self._pending.append(need._replace(name=name, before=need.called_at))
 
+    def _supplier(self, history: History, need: _Need) -> Module | None:
+        """Find where to borrow a name from. A file that `%run` loads sees the caller's names."""
+        module, name = need.module, need.name
+        is_unbound = name not in history.wanted.functions and not module.binders_of(name)
+        if is_unbound and need.by_star:
+            return None
+        if is_unbound and (caller := self._run_by.get(module)) and name in caller.binders:
+            return None if hasattr(builtins, name) else caller
+        return self._suppliers[name] if self._lacks(history, name) else None
+
     def _lacks(self, history: History, name: str) -> bool:
         """Say whether another file's answer, or the starter, has to supply this name."""
         module = history.module
@@ -192,9 +207,8 @@ class Needs:
             module.statements[answer.at].fault or history.is_unwritten(answer.at, name)
         )
 
-    def _borrow(self, need: _Need) -> None:
-        supplier = self._suppliers[need.name]
-        node = need.module, -1 - list(self._suppliers).index(need.name)
+    def _borrow(self, need: _Need, supplier: Module) -> None:
+        node = need.module, -1 - [*self._suppliers, *sorted(supplier.binders)].index(need.name)
         self.borrowed[node] = need.name, supplier
         self.statements.setdefault(node, set())
         if need.reader:

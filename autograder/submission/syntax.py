@@ -26,11 +26,10 @@ class Piece(NamedTuple):
 
 _CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*+[ \t]*%%(\w+)(.*)")
 _RUNS_ITS_BODY = {"time", "timeit", "capture", "prun", "debug", "memit", "px", "writefile", "file"}
-_RUN = re.compile(
-    r"""^([ \t]*)%run +(?:-\w +)*["']?([\w/.-]+?)(?:\.py|\.ipynb)?(?![\w/.-]).*""", re.M
-)
+_RUN = re.compile(r"""^([ \t]*)%run +(?:-\w +)*(?:["']([^"'\n]+)|([\w/.-]+)).*""", re.M)
+_AIMPORT = re.compile(r"^%aimport (?=\w)", re.M)
 _PYLAB = re.compile(r"%pylab\b.*")
-_TIMED = re.compile(r"^([ \t]*)%time +", re.M)
+_TIMED = re.compile(r"^([ \t]*+(?:\w++ *= *)?)%time +", re.M)
 _LINE_MAGIC = re.compile(
     r"^([ \t]*+)(?:(?:\w++[ \t]*+=[ \t]*+)?(?:%%?[A-Za-z]|![^=\n])(?:.*\\\n)*+.*|\?.*|[\w.]++\?+$)",
     re.M,
@@ -60,7 +59,12 @@ def writefile_arguments(text: str) -> list[str]:
 
 
 def importable_name(stem: str) -> str:
-    return stem.replace("-", "_")
+    """Give the name under which `%run` imports a file, such as `_00_tools` for `00 tools`."""
+    return re.sub(r"\W|^(?=\d)", "_", stem)
+
+
+def files_run_by(text: str) -> list[str]:
+    return [run[2] or run[3] for run in _RUN.finditer(text)]
 
 
 def parse(text: str) -> ast.Module | Fault:
@@ -199,9 +203,10 @@ def _without_magics(text: str) -> str:
     """Turn magics into Python. IPython's own transformer would hide `%time`'s code in a string."""
 
     def as_import(run: re.Match[str]) -> str:
-        module = importable_name(run[2].strip("./").replace("/", "."))
-        return f"{run[1]}from {module} import *" if module[:1].isidentifier() else run[0]
+        path = re.sub(r"\.(py|ipynb)$", "", run[2] or run[3]).strip("./")
+        module = ".".join(map(importable_name, re.split(r"[/.]+", path)))
+        return f"{run[1]}from {module} import *" if module else run[0]
 
     text = _PYLAB.sub("import numpy as np; from numpy import *", text)
-    text = _TIMED.sub(r"\1", _RUN.sub(as_import, text))
+    text = _TIMED.sub(r"\1", _RUN.sub(as_import, _AIMPORT.sub("import ", text)))
     return _LINE_MAGIC.sub(lambda magic: f"{magic[1]}pass" + "\n" * magic[0].count("\n"), text)

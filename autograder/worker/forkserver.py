@@ -94,7 +94,7 @@ def serve_workers(control: int, scratch: str, path: list[str]) -> NoReturn:
 
     def prepare() -> Become:
         jail = Jail()
-        os.environ.update(HOME=scratch, TMPDIR=scratch)
+        os.environ.update(HOME=scratch, TMPDIR=scratch, USER="student")
         tempfile.tempdir = None
         ignore_modes_and_times(scratch)
         lock_without_semaphores()

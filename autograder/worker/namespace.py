@@ -20,6 +20,12 @@ from autograder.worker.protocol import Rules, Setup
 from autograder.worker.rules import Watcher, watched
 from autograder.worker.stand_in import StandIn
 
+# Jupyter has these built in. An answer may show its workings, or ask whether it runs in Colab.
+_JUPYTERS = {
+    "display": lambda *values, **_: print(*values),
+    "get_ipython": Absent(NameError("the grader has no IPython"), lambda: True),
+}
+
 
 class Namespace:
     def __init__(self, setup: Setup, ask_judge: Callable[[bytes], bytes]) -> None:
@@ -27,7 +33,7 @@ class Namespace:
         self._setup = setup
         self._ask_judge = ask_judge
         self._imports = {(module, name): imported for module, name, imported in setup.imports}
-        self._builtins = vars(builtins) | {"__import__": self._import, "display": _display}
+        self._builtins = vars(builtins) | _JUPYTERS | {"__import__": self._import}
         self._modules: dict[str, ModuleType] = {}
         self.result_bytes = setup.result_bytes
         self._rules = Rules(*setup.rules) if setup.rules else None
@@ -181,11 +187,6 @@ class Namespace:
         if level or (allowed is not None and package not in allowed):
             raise ModuleNotFoundError(f"No module named {package!r}", name=package.lstrip("."))
         return builtins.__import__(name, globals, locals, fromlist, level)
-
-
-def _display(*values: Any, **_: Any) -> None:
-    """Jupyter has `display` built in, so an answer may show its workings with it."""
-    print(*values)
 
 
 @functools.lru_cache(maxsize=256)

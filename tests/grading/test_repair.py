@@ -164,6 +164,15 @@ def test_a_slip_earns_nothing_that_a_sliding_score_withholds(tmp_path):
         assert mark("def size(x):\n    return -abs(x)")["size"].score == 6
 
 
+def test_a_missing_file_is_named_as_the_cause_and_no_formula_is_blamed(mark):
+    source = (
+        changed(RIGHT, "rate * abs", "rate * scale * abs") + "scale = float(open('s.txt').read())"
+    )
+    part = mark(source)["total"]
+    assert "no files of yours but your code" in part.message and not part.slips
+    assert "A file is missing" in mark.result.flags[0]
+
+
 def test_two_slips_are_both_found(mark):
     source, lines = slipped(("+ eps)", "- eps)"), ("return scaled, mean", "return scaled, -mean"))
     part = mark(source)["describe"]

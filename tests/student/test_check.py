@@ -21,6 +21,7 @@ from tests.handout.kit import (
     python,
     released,
 )
+from tests.submission.kit import notebook
 
 
 @pytest.fixture(autouse=True)
@@ -81,6 +82,12 @@ def test_a_file_is_checked_with_its_helpers_in_a_checkout(course, tmp_path):
     done = autograder("check", tmp_path / "mine.py", cwd=course.root / "exercises")
     assert done.returncode == 0, done.stdout + done.stderr
     assert "l1" not in done.stdout and "rival" not in done.stdout
+
+
+def test_a_notebook_that_is_loaded_by_run_is_checked_too(course, handout):
+    (handout / "0 tools.ipynb").write_bytes(notebook("TWO = 2"))
+    fill(course, handout, "double", double='%run "0 tools.ipynb"\ndouble = lambda x: TWO * x')
+    assert "✓ double  ✓ quadruple" in autograder("check", "double.py", cwd=handout).stdout
 
 
 def test_a_file_is_checked_with_a_package_that_it_imports(course, handout):

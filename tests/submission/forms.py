@@ -21,6 +21,14 @@ HELPER = "def helper(x):\n    return 2 * x\n"
 CHECK = "check('twice')"
 
 STYLES = {
+    "asks whether it is in Colab": ["K = 1 if 'colab' in str(get_ipython()) else 2", BY_K],
+    "a built-in again after del": [
+        "def abs(x):\n    return 0",
+        "del abs",
+        "double = lambda x: abs(2 * x)",
+    ],
+    "set through globals": ["for name in 'K':\n    globals()[name] = 2", BY_K],
+    "timed value": ["%reset_selective -f K\nK = %time 2", BY_K],
     "lambda": ["double = lambda x: 2 * x"],
     "alias": [HELPER, "double = helper"],
     "alias after a wrong one": [WRONG, HELPER, "double = helper"],
@@ -202,6 +210,36 @@ MODULES = {
         "s.ipynb": notebook("%run my-tools.py\n%run more", "double = lambda x: _helper(x) + ZERO"),
         "my-tools.py": HELPER.replace("helper", "_helper"),
         "more.py": "ZERO = 0",
+    },
+    "run, by any name": {
+        "s.ipynb": notebook(
+            '%run "my tools.ipynb"\n%run ./01_k.py', "double = lambda x: one(K * x)"
+        ),
+        "my tools.ipynb": notebook("one = abs"),
+        "01_k.py": "K = 2",
+    },
+    "run, and using the caller's names": {
+        "s.ipynb": notebook("from operator import mul\nK = 2", "%run h.ipynb", BY_HELPER),
+        "h.ipynb": notebook("def helper(x):\n    return mul(K, x)"),
+    },
+    "run, as Colab exports it": {
+        "s.py": "# Commented out IPython magic to ensure Python compatibility.\n# %run h.py\n\n"
+        + BY_HELPER,
+        "h.py": HELPER,
+    },
+    "aimport": {
+        "s.ipynb": notebook("%aimport h", "double = lambda x: h.helper(x)"),
+        "h.py": HELPER,
+    },
+    "a table that another file fills": {
+        "s.py": "from table import T\nimport fills\ndouble = lambda x: T['helper'](x) * T['one']",
+        "table.py": "T = {}\ndef keep(f):\n    T[f.__name__] = f\n    return f",
+        "fills.py": f"from table import T, keep\nT['one'] = 1\n@keep\n{HELPER}y = {RAN}",
+    },
+    "a constant that another file sets": {
+        "s.py": "import config\nconfig.K = 2\nfrom h import double",
+        "h.py": "import config\ndouble = lambda x: config.K * x",
+        "config.py": "K = None",
     },
     "a private name of one's own": {
         "s.py": "_K = 2\nfrom h import *\ndouble = lambda x: _K * one(x)",

@@ -45,6 +45,25 @@ def test_several_files(files, assignment):
     assert work.flags == ()
 
 
+def test_a_definition_replaces_the_one_that_is_imported_above_it(assignment):
+    files = {"s.ipynb": notebook("from twice import *", DOUBLE), "twice.py": "double = abs"}
+    assert_doubles(load(files, assignment))
+
+
+def test_a_star_import_brings_no_note_about_the_starter(assignment):
+    files = {
+        "s.py": "from h import *\nimport math\ndouble = lambda x: math.prod([2, x])",
+        "h.py": "",
+    }
+    assert first(load(files, assignment), "double").notes == ()
+
+
+def test_a_file_of_answers_that_was_not_handed_in_is_named(assignment):
+    work = load("from math import *\nfrom my_answers import *", assignment)
+    message = work.exercises["twice"].unusable["double"].message
+    assert message.endswith("imports from `my_answers`, which was not handed in.")
+
+
 def test_each_exercise_gets_only_its_own_imports(assignment):
     source = (
         "import operator, fractions\ndouble = lambda x: operator.mul(2, x)\n"
