@@ -48,7 +48,7 @@ def _files_of(run: "GradedRun", student: str) -> "Files":
     from autograder.grading.notebooks.handed_in import read_hand_in
     from autograder.platforms.uploads import open_uploads
 
-    source, assignment = run.folder.info().submissions, run.assignment
+    source, assignment = run.folder.info().source_of(student), run.assignment
     if not (source and Path(source).exists()):
         raise UserError(f"The submissions are no longer in {source or 'a known place'}.")
     asked = assignment.nbgrader_name, assignment.exercises, [student], run.course.spec.timezone

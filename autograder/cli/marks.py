@@ -68,6 +68,11 @@ def withdraw(
         require_decided(steps := book.history(student, item))
         if not (counting := [step.mark for step in steps if step.status == "counts"]):
             raise UserError(f"`{student}` has no mark for `{item}` in marks/ to withdraw.")
+        if book.is_team(team := counting[0].student) and not book.is_team(student):
+            raise UserError(
+                f"That mark is the whole team's. Withdraw it for `{team}`, or give `{student}` a "
+                "mark of their own with `autograder marks set`."
+            )
         book.append(marker or getpass.getuser(), [NewMark.withdrawing(counting[0], reason)])
         _print(run, book.history(student, item))
 

@@ -1,3 +1,4 @@
+import contextlib
 from pathlib import Path
 from typing import Annotated
 
@@ -38,9 +39,11 @@ def command(
     """Write a page of oral questions from each student's own code, and a key."""
     from autograder.feedback.reports.wording import some_of
     from autograder.gradebook.graded_run import course_of
+    from autograder.gradebook.people import grouped
     from autograder.grading.engine import Engine, best_confinement
     from autograder.grading.folder import RunFolder
     from autograder.platforms.uploads import open_uploads
+    from autograder.submission.work import Upload
     from autograder.viva.pages import KEY, SHEET, write_pages
     from autograder.viva.run import choose, set_papers
 
@@ -49,27 +52,25 @@ def command(
     info, course = folder.info(), course_of(folder, course_dir)
     if not info.finished:
         raise UserError(f"Grading into {run} was cut short. Run `grade` again first.")
-    source = _source(submissions, info.submissions, out)
     assignment, seed = course.assignment(info.assignment), seed or course.seed()
     results = choose(list(folder.results()), student or (), sample, seed)
-    secrets = [path.resolve() for path in (course.root, run, source, out) if path.exists()]
+    by_source = grouped((str(submissions or info.source_of(r.student)), r.student) for r in results)
+    sources = {_source(path, out): students for path, students in by_source.items()}
+    secrets = [path.resolve() for path in (course.root, run, *sources, out) if path.exists()]
     confinement = "unconfined" if unconfined else best_confinement()
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    is_one_file = source.suffix.lower() in (".py", ".ipynb")
     with (
-        open_uploads(
-            source,
-            run,
-            assignment.nbgrader_name,
-            assignment.exercises,
-            [result.student for result in results] * is_one_file,
-            course.spec.timezone,
-        ) as uploads,
+        contextlib.ExitStack() as opened,
         Engine(course.root, confinement, secrets, jobs) as engine,
         Progress(*columns, console=error_console, refresh_per_second=4) as progress,
     ):
         bar = progress.add_task("Setting questions", total=len(results))
-        by_id = {upload.student: upload for upload in uploads}
+        by_id: dict[str, Upload] = {}
+        for source, students in sources.items():
+            only = students if source.suffix.lower() in (".py", ".ipynb") else []
+            asked = assignment.nbgrader_name, assignment.exercises, only, course.spec.timezone
+            uploads = opened.enter_context(open_uploads(source, run, *asked))
+            by_id |= {upload.student: upload for upload in uploads if upload.student in students}
         papers = set_papers(assignment, results, by_id, seed, engine, lambda: progress.advance(bar))
     made = sum(bool(paper.questions) for paper in papers)
     gaps: dict[str, list[str]] = {}
@@ -87,9 +88,9 @@ def command(
     console.print(printable(f"Fill in {out / SHEET}, and put it into {marks}"), soft_wrap=True)
 
 
-def _source(given: Path | None, recorded: str, out: Path) -> Path:
+def _source(path: str, out: Path) -> Path:
     """Find the submissions, since a run keeps no copy of them."""
-    source = given or (Path(recorded) if recorded else None)
+    source = Path(path) if path else None
     if source is None or not source.exists():
         where = f"are not in {source}" if source else "are not recorded in this run"
         raise UserError(f"The submissions {where}. Give their folder or zip with --submissions.")

@@ -1,6 +1,7 @@
 """The lists of the class that a run has been exported with: an LMS's, and a roster."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
@@ -13,10 +14,11 @@ from autograder.gradebook.roster import read_roster
 from autograder.gradebook.sheets import fold
 
 _PEOPLE = TypeAdapter(list[Person])
+_FROM_WORKSHEET = ("times", "time_problem", "due", "withdrawn")
 
 
 class ClassLists:
-    """The run keeps both lists, since marks and extensions may name students as only one does.
+    """The run keeps both lists, so that what one of them says holds whichever is exported.
 
     `addresses` gives what else nbgrader's gradebook knows each student by.
     """
@@ -34,20 +36,24 @@ class ClassLists:
         assert self.roster_file
         write_whole(self._kept_roster, self.roster_file.read_bytes())
 
-    def remember(self, people: Iterable[Person]) -> None:
-        """Keep an LMS's addresses and times, so that other exports give the same marks."""
-        known = {person.lasting_id: person for person in (*self.remembered(), *people)}
+    def remember(self, people: Sequence[Person]) -> None:
+        """Keep an LMS's list. Each of its people takes the place of their earlier row."""
+        earlier = self.remembered()
+        replaced = _same_people(earlier, people)
+        others = [person for at, person in enumerate(earlier) if at not in replaced]
+        known = {person.lasting_id: person for person in (*others, *_joined(people, earlier))}
         write_whole(self._people_file, _PEOPLE.dump_json(list(known.values()), indent=1))
 
     def stored(self) -> list[Person]:
         try:
-            return _PEOPLE.validate_json(self._people_file.read_bytes())
+            people = _PEOPLE.validate_json(self._people_file.read_bytes())
         except FileNotFoundError:
             return []
         except ValidationError:
             raise UserError(
                 f"{self._people_file} is damaged. Delete it, and export again."
             ) from None
+        return [person.model_copy(update={"in_lms": True}) for person in people]
 
     def remembered(self) -> list[Person]:
         """Return the people of an LMS's lists, without what a regrade has made untrue."""
@@ -62,51 +68,39 @@ class ClassLists:
 
     def on_roster(self) -> list[Person]:
         people = read_roster(self.roster_file) if self.roster_file else []
-        # An earlier export to an LMS has tied addresses to submissions and their times.
-        remembered = (person for person in self.remembered() if person.student or person.doubt)
-        known = {fold(key): person for person in remembered for key in (person.id, *person.keys)}
-        for at, person in enumerate(people):
-            keys = [fold(key) for key in (person.id, *person.keys) if not key.isdecimal()]
-            if same := next(filter(None, map(known.get, keys)), None):
-                own = {"id": person.id, "name": person.name, "number": ""}
-                all_keys = [*person.keys, same.id, *same.keys]
-                people[at] = same.model_copy(update=own | {"keys": all_keys})
+        # An export to an LMS has tied addresses to submissions.
+        for at, row in _same_people(people, self._in_lms() if people else []).items():
+            tied = row.model_dump(include={"student", "receipt", "team", "doubt", "has_new_work"})
+            people[at] = people[at].model_copy(update=tied)
         match_by_student_id(people, self._not_given_to(people), self._addresses)
         return people
 
     def latest(self) -> list[Person]:
         """Return the class as the exports had it: on an LMS's list, or else on the roster."""
-        if not (people := self.remembered()):
-            return self.on_roster()
-        # Work that was graded after the last export is on no row yet. It must not pass for missing.
-        directory = Directory(people)
-        numbers = grouped((person.lasting_id, at) for at, person in enumerate(people))
-        for result in self._not_given_to(people):
-            texts = filter(None, (result.student, result.name))
-            named = [at for text in texts for at in directory.find_any(text)]
-            doubt = f"`{result.student}` may be theirs: export with the LMS's list again"
-            for person in (people[at] for at in (*numbers[result.origin.get("id", "")], *named)):
-                if person.student is None and not person.doubt:
-                    person.doubt = doubt
-        return people
+        return self._in_lms() or self.on_roster()
 
     def with_others(self, listed: Sequence[Person]) -> list[Person]:
-        """Return the `listed` people, and then one for each submission that none of them has.
-
-        Each also goes by all that the roster and nbgrader call them, whichever list is exported.
-        """
+        """Return the `listed` people, and then one for each submission that none of them has."""
         people = [*listed, *self._others(listed)]
         for person in people:
             more = self._addresses.get(person.student or "", [])
             person.keys = list(dict.fromkeys((*person.keys, *more)))
-        taken = {fold(key) for person in people for key in (person.id, *person.keys)}
-        taken |= {fold(person.student or "") for person in people}
-        rows = {row.student: row for row in self.on_roster() if row.student and not row.team}
-        for at, person in enumerate(people):
-            if not person.team and (row := rows.get(person.student or "")):
-                keys = [*person.keys, *(k for k in (row.id, *row.keys) if fold(k) not in taken)]
-                name = person.name or row.name
-                people[at] = person.model_copy(update={"keys": keys, "name": name})
+        return _joined(_joined(people, self.remembered()), self.on_roster())
+
+    def _in_lms(self) -> list[Person]:
+        """Return an LMS's list. Work that was graded since is on no row, but is not missing."""
+        people = self.remembered()
+        directory = Directory(people)
+        numbers = grouped((person.lasting_id, at) for at, person in enumerate(people))
+        for result in self._not_given_to(people) if people else ():
+            texts = filter(None, (result.student, result.name))
+            named = [at for text in texts for at in directory.find_any(text)]
+            for person in (people[at] for at in (*numbers[result.origin.get("id", "")], *named)):
+                if person.student is None and not person.doubt:
+                    person.has_new_work = True
+                    person.doubt = (
+                        f"`{result.student}` may be theirs: export with the LMS's list again"
+                    )
         return people
 
     def _others(self, listed: Sequence[Person]) -> list[Person]:
@@ -122,3 +116,43 @@ class ClassLists:
     def _not_given_to(self, people: Sequence[Person]) -> list[Result]:
         given = {person.student for person in people}
         return [result for id_, result in self._results.items() if id_ not in given]
+
+
+def _joined(people: Sequence[Person], rows: Sequence[Person]) -> list[Person]:
+    """Give each person what their row in another list has: its names, and what only it knows."""
+    joined = list(people)
+    taken = {fold(key) for p in people for key in (p.id, p.student or "", *p.keys)}
+    for at, row in _same_people(people, rows).items():
+        person = people[at]
+        names = [key for key in (row.id, *row.keys) if fold(key) not in taken]
+        more = {"keys": [*person.keys, *names], "name": person.name or row.name}
+        if row.in_lms and not person.number and row.student == person.student:
+            more |= {name: getattr(row, name) for name in _FROM_WORKSHEET}
+        excused = person.excused if person.in_lms and not person.number else row.excused
+        joined[at] = person.model_copy(update=more | {"excused": excused})
+    return joined
+
+
+def _same_people(people: Sequence[Person], rows: Sequence[Person]) -> dict[int, Person]:
+    """Find each person's row in another list: by the LMS's id, their work, or an address."""
+    found: dict[int, Person] = {}
+    ways: tuple[Callable[[Person], Iterable[str]], ...] = (
+        lambda person: [person.lasting_id] * person.in_lms,
+        lambda person: [person.student] if person.student and not person.team else [],
+        _lasting_names,
+    )
+    for names_of in ways:
+        used = set(map(id, found.values()))
+        named = grouped((n, row) for row in rows if id(row) not in used for n in set(names_of(row)))
+        for at, person in enumerate(people):
+            fitting = {row.id: row for name in names_of(person) for row in named.get(name, ())}
+            if at not in found and len(fitting) == 1:
+                [found[at]] = fitting.values()
+    claims = Counter(theirs for theirs, _ in {(row.id, people[at].id) for at, row in found.items()})
+    return {at: row for at, row in found.items() if claims[row.id] == 1}
+
+
+def _lasting_names(person: Person) -> list[str]:
+    """List what may name a person in another list too. An LMS's own id does not."""
+    names = person.keys if person.in_lms else (person.id, *person.keys)
+    return [fold(name) for name in names if " " not in name]

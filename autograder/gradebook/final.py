@@ -33,6 +33,7 @@ class Line:
     what: str
     points: str = ""
     comment: str = ""
+    personal: bool = False  # its comment may be about the person, and not about their work
 
 
 @dataclass
@@ -119,12 +120,15 @@ def final_mark(
     written answer that has been removed.
     """
     used = {item: mark for item, mark in marks.items() if not mark.for_earlier_work}
+    earlier = marks.keys() - used.keys()
+    for item in (item for item in earlier if marks[item].extra):  # extra credit stays in any case
+        used[item] = marks[item]._replace(points=None, comment="", applied=())
     final, set_aside = _added_up(assignment, result, used, counted, lateness), []
     blank = counted.keys() - answers_of(result, assignment).keys()
     # Marks for parts go first, because a mark for the whole would hide what they do.
     wider = [*(exercise.id for exercise in assignment.exercises), TOTAL, EXTRA, LATE, FINAL]
     order = {item: at for at, item in enumerate(wider)}
-    for item in sorted(marks.keys() - used.keys(), key=lambda item: (order.get(item, -1), item)):
+    for item in sorted(earlier, key=lambda item: (order.get(item, -1), item)):
         tried = _added_up(assignment, result, used | {item: marks[item]}, counted, lateness)
         lowers = final.mark is None or tried.mark is None or tried.mark < final.mark
         if not lowers and item not in blank:
@@ -199,7 +203,9 @@ class _Tally:
         self._unsaid = {item: text for item, mark in marks.items() if (text := said(mark))}
 
     def _say(self, item: str, what: str, points: str) -> None:
-        self._final.lines.append(Line(what, points, self._unsaid.pop(item, "")))
+        self._final.lines.append(
+            Line(what, points, self._unsaid.pop(item, ""), item.startswith("("))
+        )
 
     def points(self, item: str, maximum: float) -> float | None:
         mark = self._marks.get(item)
@@ -264,7 +270,7 @@ class _Tally:
                 f"Due {lateness.due:%Y-%m-%d %H:%M %Z}, handed in "
                 f"{lateness.submitted.astimezone(lateness.due.tzinfo):%Y-%m-%d %H:%M %Z}."
             )
-            self._final.lines.append(Line(f"Late penalty, {days}", taken, times))
+            self._final.lines.append(Line(f"Late penalty, {days}", taken, times, personal=True))
         return self._final.penalty
 
     def remaining_comments(self, assignment: Assignment) -> None:

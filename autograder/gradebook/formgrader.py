@@ -3,7 +3,7 @@
 import contextlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from datetime import UTC
+from datetime import UTC, datetime
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -35,7 +35,8 @@ def read_formgrader(course: Course, assignment: Assignment, near: Sequence[Path]
         with _connected(database.address) as db:
             entered = read_gradebook(db, assignment, autograded)
         if autograded != run:
-            entered.marks = [_compared(mark, autograded, run) for mark in entered.marks]
+            times = {student: moment for student, moment, _ in entered.times}
+            entered.marks = [_compared(mark, autograded, run, times) for mark in entered.marks]
     if by_nbgrader and not entered.sources:
         raise UserError(
             f"nbgrader graded into {run}, but no gradebook with `{assignment.id}` was found. Set "
@@ -44,12 +45,17 @@ def read_formgrader(course: Course, assignment: Assignment, near: Sequence[Path]
     return entered
 
 
-def _compared(mark: HandMark, autograded: Path, run: Path) -> HandMark:
+def _compared(mark: HandMark, autograded: Path, run: Path, times: dict[str, datetime]) -> HandMark:
     """Note if `run` holds other work than nbgrader graded, and so than the marker saw."""
     seen, now = (RunFolder(path).result(id_in_run(mark.student)) for path in (autograded, run))
-    if seen and now and not seen.work.is_same(now.work) and mark.points is not None:
-        return mark._replace(for_earlier_work=True)
-    return mark
+    if now is None or mark.points is None:
+        return mark
+    if seen:
+        is_other = not seen.work.is_same(now.work)
+    else:  # stock nbgrader graded it, and left only the time of what it graded
+        then = times.get(mark.student)
+        is_other = bool(then and now.submitted_at and (now.submitted_at - then).total_seconds() > 1)
+    return mark._replace(for_earlier_work=True) if is_other else mark
 
 
 @contextlib.contextmanager

@@ -10,7 +10,7 @@ from autograder.course.result import Result
 from autograder.gradebook import notices
 from autograder.gradebook.by_person import OwnEntries, entries_by_person
 from autograder.gradebook.class_lists import ClassLists
-from autograder.gradebook.entered import FINAL, VIVA, Entered, HandMark
+from autograder.gradebook.entered import FINAL, TOTAL, VIVA, Entered, HandMark
 from autograder.gradebook.final import Lateness, MarkedPerson, final_mark, version_of
 from autograder.gradebook.formgrader import read_formgrader
 from autograder.gradebook.lateness import lateness
@@ -75,7 +75,7 @@ class GradedRun:
         self.notices.add(notices.UNREAD, *map(str, self.entered.unread))
         self.notices.add(notices.NO_RUBRIC_ITEM, *self.entered.unknown_items)
         self._earlier_work = EarlierWork(self.course, self.assignment, folder)
-        self.near = [folder.path, *([Path(info.submissions)] if info.submissions else [])]
+        self.near = [folder.path, *map(Path, info.sources)]
         self.formgrader = formgrader or read_formgrader(self.course, self.assignment, self.near)
         self.lists = ClassLists(folder.path, self.results, self.formgrader.addresses)
 
@@ -94,6 +94,8 @@ class GradedRun:
             left = slip_days[at] if slip_days else 0
             late = self._lateness(person, result, own, left) if result else Lateness()
             final = final_mark(self.assignment, result, own.marks, counted, late)
+            if person.has_new_work and result is None:
+                final.mark = None  # a mark for handing in nothing may no longer hold
             unlisted, oral = 0 < len(listed) <= at, viva.points if viva else None
             marked = MarkedPerson(person, result, own.marks, final, unlisted, own.trail, oral)
             review(marked, self.assignment, written, counted, self.notices)
@@ -112,10 +114,10 @@ class GradedRun:
         return self._earlier_work.given_before(mark, result) if result else None
 
     def version_for(self, item: str, person: Person) -> str:
-        """Name the work that a mark given now is for. Only `final` can be for no work."""
+        """Name the work that a mark given now is for. Only a whole mark can be for no work."""
         if result := self.results.get(person.student or ""):
             return self._earlier_work.version(item, result)
-        return version_of("nothing") if item == FINAL else ""
+        return version_of("nothing") if item in (TOTAL, FINAL) else ""
 
     def _report_old_times(self, listed: Sequence[Person]) -> None:
         before = {person.lasting_id: person for person in self.lists.stored()}

@@ -83,6 +83,9 @@ class MarkBook:
             steps += known[1]
         return steps
 
+    def is_team(self, student: str) -> bool:
+        return self._directory.is_team(student)
+
     def _trail(self, student: str, person: Person, rows: list[HandMark]) -> list[Step]:
         if self._directory.is_team(student):
             rows = [mark for mark in rows if self._directory.is_team(mark.student)]
@@ -139,7 +142,7 @@ class MarkBook:
         plain = item.strip("()")
         cells = {
             # A team's submission would name all of its members.
-            "student": new.student if person.team else person.student or person.id,
+            "student": new.student if person.team else person.student or person.address,
             "item": plain if self._item(plain) == item else item,
             "mark": text,
             "reason": new.reason,

@@ -25,7 +25,15 @@ from autograder.gradebook.entered import (
     Period,
 )
 from autograder.gradebook.people import grouped
-from autograder.gradebook.sheets import STUDENT_LABELS, Row, fold, has_labels, label_key, read_sheet
+from autograder.gradebook.sheets import (
+    STUDENT_LABELS,
+    Row,
+    Sheet,
+    fold,
+    has_labels,
+    label_key,
+    read_sheet,
+)
 
 LABELS = {
     "student": STUDENT_LABELS,
@@ -40,6 +48,7 @@ LABELS = {
     "withdraws": ("withdraws",),
     "submitted": ("submitted", "submitted at", "timestamp"),
 }
+_BESIDE_ITEMS = ("answer", "out_of")  # `export written` writes these, for the marker to read
 _EXPECTED = "It needs the columns `student`, `item` and `mark`, or `student` and `submitted`."
 _DAY = 24 * 3600
 
@@ -68,7 +77,7 @@ class SheetReader:
         at, entered, repeats = sheet.columns(LABELS), Entered(), Counter[str]()
         if at["item"] is not None and at["mark"] is None:
             raise UserError(f"{path} has no column `mark`. {sheet.columns_text}")
-        own_columns = {item: sheet.column([item]) for item in sorted(self._written)}
+        own_columns = self._question_columns(sheet, at)
         file, known = str(path), {*at.values(), *own_columns.values()}
         others = {name: column for column, name in enumerate(sheet.header) if column not in known}
         dated = [column for column in (at["submitted"], at["when"]) if column is not None]
@@ -119,6 +128,18 @@ class SheetReader:
                     entered.marks.append(mark)
         self._last[path] = _Reading(basis, sheet.rows, entered, repeats)
         return entered
+
+    def _question_columns(self, sheet: Sheet, at: dict[str, int | None]) -> dict[str, int]:
+        """Find the columns that are named after a written question, and hold its marks."""
+        beside = (sheet.column([name]) for name in _BESIDE_ITEMS if at["item"] is not None)
+        taken = {*at.values(), *beside}
+        columns = ((item, sheet.column([item])) for item in sorted(self._written))
+        return {
+            item: column
+            for item, column in columns
+            if column is not None and column not in taken
+            if sheet.header[column].strip() not in self._written - {item}
+        }
 
     def _mark(
         self, name: str, text: str, cells: dict[str, str]

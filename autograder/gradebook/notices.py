@@ -27,6 +27,7 @@ NO_SUCH_PART = "Marks for a part or a question that the result does not have: no
 NOTHING_TO_CHANGE = "Marks for someone with no submission: not used. Give the item `final`"
 NOT_SUBMITTED = "No submission"
 MISSING = "Missing assignments, which count as 0"
+EXCUSED = "Excused in Canvas, so no part of their total"
 NOT_IN_TERM = "Assignments that are no part of the total"
 NO_ZONE = "Times were read as UTC, because course.yaml gives no `timezone`"
 TIME_UNKNOWN = "Time of submission unknown, so no late penalty was taken"

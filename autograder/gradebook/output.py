@@ -83,6 +83,8 @@ def _row(marked: MarkedPerson) -> list[str]:
 
 
 def _status(marked: MarkedPerson) -> str:
+    if marked.person.excused:
+        return "excused"
     if marked.result is None:
         return "in doubt" if marked.person.doubt else "no submission"
     if marked.final.mark is None:
@@ -108,7 +110,8 @@ def zero_for_missing(
     unmatched = any(marked.unlisted and marked.result for marked in everyone)
     for marked in everyone:
         person = marked.person
-        if person.student or person.doubt or person.id in spared or marked.final.mark is not None:
+        is_spared = person.excused or person.id in spared
+        if person.student or person.doubt or is_spared or marked.final.mark is not None:
             continue
         if unmatched:
             run.notices.add(notices.NO_ZEROS, person.label)

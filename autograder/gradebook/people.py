@@ -29,6 +29,9 @@ class Person(BaseModel):
     due: datetime | None = None  # their own deadline in the LMS
     doubt: str = ""  # why a submission that may be theirs was not given to them
     withdrawn: str | None = None  # the receipt of work that was graded, and that the LMS now lacks
+    in_lms: bool = False  # whether this is a row of an LMS's list, and `id` is that LMS's own
+    excused: bool = False  # from this assignment, in Canvas
+    has_new_work: bool = False  # work that may be theirs has been graded since that list was read
 
     @property
     def label(self) -> str:
@@ -38,6 +41,11 @@ class Person(BaseModel):
     def lasting_id(self) -> str:
         """The id without the word before Moodle's number, which changes with the language."""
         return self.number or self.id
+
+    @property
+    def address(self) -> str:
+        """What other lists are likeliest to know them by too."""
+        return next((key for key in self.keys if "@" in key), self.id)
 
     def give(self, result: Result) -> None:
         self.student, self.receipt = result.student, result.receipt

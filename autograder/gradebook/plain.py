@@ -18,7 +18,7 @@ from autograder.submission.folder import safe_id
 
 def export_csv(run: GradedRun, out: Path, roster: Path | None, zero_missing: bool) -> Exported:
     run.lists.roster_file = roster or run.lists.roster_file
-    everyone = final_marks(run, run.lists.on_roster() if roster else run.lists.remembered())
+    everyone = final_marks(run, run.lists.on_roster() if roster else run.lists.latest())
     if zero_missing:
         zero_for_missing(run, everyone)
     graded = sum(marked.final.mark is not None for marked in everyone if not marked.unlisted)

@@ -28,9 +28,9 @@ def review(
     if result is None:
         if person.doubt:
             add(notices.IN_DOUBT, f"{who}: {person.doubt}")
-        elif marked.final.mark is None:
+        elif marked.final.mark is None and not person.excused:
             add(notices.NOT_SUBMITTED, who)
-        if marked.final.mark is None and decided:
+        if marked.final.mark is None and decided and not person.has_new_work:
             add(notices.NOTHING_TO_CHANGE, who)
         return
     if marked.unlisted:

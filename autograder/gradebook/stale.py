@@ -9,7 +9,7 @@ from autograder.course.result import Result
 from autograder.feedback.reports.summary import is_outdated
 from autograder.feedback.reports.text import one_line
 from autograder.feedback.reports.wording import some_of
-from autograder.gradebook.entered import FINAL, VIVA, HandMark
+from autograder.gradebook.entered import FINAL, TOTAL, VIVA, HandMark
 from autograder.gradebook.final import version_of
 from autograder.gradebook.marks_reader import read_copies
 from autograder.gradebook.sheets import fold
@@ -90,7 +90,7 @@ class EarlierWork:
         for number in (number for number, rows in self._copied.items() if _key(mark) in rows):
             if then := self._folder.before(number, result.student):
                 return number if self.version(mark.item, then) != now else None
-            if mark.item == FINAL and self._folder.was_newcomer(number, result.student):
+            if mark.item in (TOTAL, FINAL) and self._folder.was_newcomer(number, result.student):
                 return number  # it was given for handing in nothing
         return None
 

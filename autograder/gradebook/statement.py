@@ -26,14 +26,23 @@ def make_up(final: FinalMark) -> str:
 
 
 def feedback_page(
-    run: GradedRun, sharing: Sequence[MarkedPerson], lms_maximum: float | None
+    run: GradedRun,
+    sharing: Sequence[MarkedPerson],
+    lms_maximum: float | None,
+    others_read: bool = False,
 ) -> str:
-    """Draw the page of the people who share one submission, with the final mark on top."""
+    """Draw the page of the people who share one submission, with the final mark on top.
+
+    With `others_read`, it also goes to a group's other members, who are not known here.
+    """
     final, result = sharing[0].final, sharing[0].result
     assert result is not None
     # One member's override or extension is no business of the others.
     if any((m.final.mark, m.final.lines) != (final.mark, final.lines) for m in sharing):
         return render_feedback(result, Final("Your final mark is in the LMS, with its explanation"))
     total = number(final.mark or 0), number(final.maximum)
-    lines = [(line.what, line.points, line.comment) for line in final.lines]
+    lines = [
+        (line.what, line.points, "" if others_read and line.personal else line.comment)
+        for line in final.lines
+    ]
     return render_feedback(result, Final(headline(final, lms_maximum), total, lines))

@@ -34,9 +34,12 @@ class Cell:
     mark: float | None = 0  # None: withheld
     missing: bool = True
     viva: float | None = None
+    excused: bool = False  # it is then no part of their total
 
     @classmethod
     def of(cls, marked: MarkedPerson) -> "Cell":
+        if marked.person.excused:
+            return cls(None, False, marked.viva, excused=True)
         if marked.final.mark is None and not (marked.result or marked.person.doubt):
             return cls(viva=marked.viva)
         return cls(marked.final.mark, False, marked.viva)
@@ -100,13 +103,16 @@ def read_term(paths: Sequence[Path], course_dir: Path | None) -> Term:
     for member, id_ in _ids(list(cells)).items():
         own = {assignment: cells[member].get(assignment, Cell()) for assignment in runs}
         student = Student(id_, member.name, own, member.slip_days)
-        percents = {a: p for a in weights if (p := term.percent(student, a)) is not None}
+        counted = {a: weight for a, weight in weights.items() if not own[a].excused}
+        percents = {a: p for a in counted if (p := term.percent(student, a)) is not None}
         if other := member.may_be():
             term.notices.add(notices.NOT_TOLD_APART, f"{member.label} and {other.label}")
-        elif len(percents) == len(weights):
-            student.total, student.dropped = best_total(percents, weights, course.spec.drop_lowest)
+        elif counted and len(percents) == len(counted):
+            student.total, student.dropped = best_total(percents, counted, course.spec.drop_lowest)
         if missing := [assignment for assignment, cell in own.items() if cell.missing]:
             term.notices.add(notices.MISSING, f"{id_}: {', '.join(missing)}")
+        if excused := [assignment for assignment, cell in own.items() if cell.excused]:
+            term.notices.add(notices.EXCUSED, f"{id_}: {', '.join(excused)}")
         term.students.append(student)
     term.students.sort(key=lambda s: re.sub(r"\d+", lambda n: n[0].zfill(20), s.id.casefold()))
     return term

@@ -35,11 +35,11 @@ def _sheet(term: Term) -> bytes:
     rows = [[*_OWN_COLUMNS[:2], *names, *_OWN_COLUMNS[2:], *(f"{id_} (viva)" for id_ in vivas)]]
     for student in term.students:
         cells = student.cells
-        figures = *(cells[id_].mark for id_ in ids), sum(student.slip_days.values()), student.total
         rows.append(
             [
                 *map(spreadsheet_cell, (student.id, student.name)),
-                *map(_figure, figures),
+                *("EX" if cells[id_].excused else _figure(cells[id_].mark) for id_ in ids),
+                *map(_figure, (sum(student.slip_days.values()), student.total)),
                 " ".join(id_ for id_ in ids if cells[id_].missing),
                 " ".join(student.dropped),
                 *(_figure(cells[id_].viva) for id_ in vivas),

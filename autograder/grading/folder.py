@@ -12,6 +12,7 @@ run.json                   the assignment, the course's folder and the submissio
 
 import contextlib
 import json
+import statistics
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -30,9 +31,22 @@ class RunInfo(BaseModel):
     assignment: str
     course: str
     submissions: str = ""
+    elsewhere: dict[str, str] = {}  # the path of each student whose work came from another place
     finished: bool = False
     partial: bool = False  # it grades a chosen few, and no run of the whole class is left undone
     own_seed: str | None = None  # a hash of --seed, or empty without. None: release 0.1.0
+
+    @property
+    def sources(self) -> list[str]:
+        return list(filter(None, dict.fromkeys((self.submissions, *self.elsewhere.values()))))
+
+    def source_of(self, student: str) -> str:
+        return self.elsewhere.get(student, self.submissions)
+
+    def note_sources(self, sources: dict[str, str]) -> None:
+        """Note where each student's work is. The place with the most of it is the class's."""
+        self.submissions = statistics.mode(sources.values() or [self.submissions])
+        self.elsewhere = {id_: path for id_, path in sources.items() if path != self.submissions}
 
 
 def _marks(result: Result) -> object:

@@ -76,6 +76,9 @@ def grade_class(
     folder.claim(assignment.id, private=confinement == "user")
     with folder.locked(options.wait_for_folder), snapshot(course, assignment) as copy:
         info.partial = not (options.whole_class or folder.class_is_cut_short())
+        before = folder.info() if (out / "run.json").exists() else info
+        sources = {student: before.source_of(student) for student in folder.students()}
+        info.note_sources(sources | {upload.student: info.submissions for upload in uploads})
         folder.save_info(info)
         assignment = copy.assignment(assignment.id)
         judges: Engine | Cluster

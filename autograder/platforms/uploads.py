@@ -47,7 +47,8 @@ def open_uploads(
                 "whose it is with --student."
             )
         graded = {id_.casefold(): id_ for id_ in RunFolder(out).students()}
-        yield [Upload(graded.get(only[0].casefold(), safe_id(only[0])), (submissions,))]
+        student = graded.get(only[0].casefold(), safe_id(only[0]))
+        yield [_as_before(Upload(student, (submissions,)), out)]
         return
     if out.resolve().is_relative_to(submissions.resolve()):
         raise UserError(
@@ -68,7 +69,16 @@ def open_uploads(
         if not (only or any(upload.origin for upload in uploads)):
             require_one_student_each(uploads, submissions)
         uploads.sort(key=lambda upload: upload.student)
-        yield [_named(id_, uploads, submissions) for id_ in dict.fromkeys(only)] or uploads
+        chosen = [_as_before(_named(id_, uploads, submissions), out) for id_ in dict.fromkeys(only)]
+        yield chosen or uploads
+
+
+def _as_before(upload: Upload, out: Path) -> Upload:
+    """Let work that came by another way, as by mail, keep its student's row and time."""
+    if upload.origin or (earlier := RunFolder(out).result(upload.student)) is None:
+        return upload
+    name, moment = upload.name or earlier.name, upload.submitted_at or earlier.submitted_at
+    return dataclasses.replace(upload, name=name, submitted_at=moment, origin=earlier.origin)
 
 
 def _named(id_: str, uploads: list[Upload], submissions: Path) -> Upload:

@@ -181,6 +181,17 @@ def test_a_deleted_answer_cell_with_an_autotest_never_becomes_the_solution(tmp_p
     assert "7351" not in (tmp_path / "runs/ps1/students/s1/feedback.html").read_text()
 
 
+def test_a_cells_id_may_be_like_another_or_like_a_column(tmp_path, own_jupyter):
+    ids = ("answer", "q1_1", "q11")
+    kit.make_course(tmp_path, {"w.ipynb": kit.notebook(by_hand(id_, 2, "Model") for id_ in ids)})
+    work = kit.filled(kit.released(tmp_path, "w"), dict.fromkeys(ids, "My words."))
+    kit.grade(tmp_path, {"s1": {"w.ipynb": work}})
+    kit.autograder("export", "written", tmp_path / "runs/ps1")
+    kit.write(tmp_path, {"marks/ps1/own.csv": "student,q1_1\ns1,2"})
+    kit.autograder("export", "csv", tmp_path / "runs/ps1", "--out", tmp_path / "out")
+    assert rows_of(tmp_path / "out/final-marks.csv")[0]["final"] == "2"
+
+
 def test_feedback_points_to_the_line_and_quotes_only_a_visible_test(graded):
     root, results = graded
     wrong, raises = (kit.parts(results[name])["doubles"] for name in ("wrong", "raises"))

@@ -290,7 +290,18 @@ def test_the_formgrader(term, monkeypatch):
     path = path.rename(term.root / "elsewhere.db")
     toy.edit(term.course / "course.yaml", "late:", "gradebook: ../elsewhere.db\nlate:")
     term.marks(HEADER + "s1,powers_written,1,")
-    assert finals(term)["s1"] == "6.25" and term.noted(notices.TWO_MARKS)
+    assert finals(term)["mail-s1@example.org"] == "6.25" and term.noted(notices.TWO_MARKS)
+    with api.Gradebook(f"sqlite:///{path}", "synthetic") as book:
+        book.find_grade("count", *where, "s2").manual_score = 0
+        book.find_grade("count", *where, "s2").extra_credit = 1
+        book.db.commit()
+    again = {
+        "submitted/s2/week1/powers.py": ANSWERED,
+        "submitted/s2/week1/timestamp.txt": "2026-03-29 13:00:00.000000 UTC",
+    }
+    make_zip(term.root / "download.zip", FILES | again)
+    term.grade()
+    assert finals(term)["s2"] == "6"  # the old score lowers nothing, and the extra credit stays
     path.write_text("Not a database, though long enough to be taken for one. " * 5)
     with pytest.raises(UserError, match="cannot be read as nbgrader's gradebook"):
         term.export("csv")

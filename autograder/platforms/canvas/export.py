@@ -60,7 +60,7 @@ def export_canvas(
     ours = [r for r in run.results.values() if r.origin.get("platform") == "canvas"]
     anonymous = [result.student for result in ours if not result.origin["id"].isdecimal()]
     run.notices.add(ANONYMOUS, *anonymous)
-    people = [_person(row, identity) for row in rows]
+    people = [_person(row, identity, column) for row in rows]
     _match(run, people, ours)
     if not any(person.student or person.doubt for person in people):
         hint = " Anonymous ids are in no gradebook." if anonymous else ""
@@ -79,7 +79,7 @@ def export_canvas(
         zero_for_missing(run, everyone, {m.person.id for row, m in pairs if row.get(column)})
     lines, filled = [[*identity, sheet.header[column]]], []
     for row, marked in pairs:
-        if fold(row.get(column)) == "ex":
+        if marked.person.excused:
             run.notices.add(EXCUSED, marked.person.label)
         elif marked.final.mark is not None:
             grade = lms_grade(run, marked, maximum, _number(row.get(column)))
@@ -132,11 +132,12 @@ def _points_possible(sheet: Sheet, column: int) -> float:
     )
 
 
-def _person(row: Row, identity: dict[str, int]) -> Person:
+def _person(row: Row, identity: dict[str, int], column: int) -> Person:
     cell = dict.fromkeys(_IDENTITY, "") | row.named(identity)
     name = cell["Student"] or f"{cell['LastName']}, {cell['FirstName']}"
     keys = [cell[label] for label in ("SIS User ID", "SIS Login ID") if cell[label]]
-    return Person(id=cell["ID"], name=name, keys=keys)
+    excused = fold(row.get(column)) == "ex"
+    return Person(id=cell["ID"], name=name, keys=keys, in_lms=True, excused=excused)
 
 
 def _match(run: GradedRun, people: Sequence[Person], ours: Sequence[Result]) -> None:
@@ -176,4 +177,5 @@ def _pages(
         if result := marked.result:
             attachment = result.origin.get("attachment", "")
             path = feedback_path(marked.person.name, marked.person.id, attachment)
-            yield path, feedback_page(run, [marked], maximum)
+            is_groups = "name" in result.origin and _is_groups(result, marked.person)
+            yield path, feedback_page(run, [marked], maximum, is_groups)

@@ -41,6 +41,7 @@ def people_of(run: GradedRun, sheet: Worksheet, trust_ids: bool) -> list[Person]
             name=re.sub(r"<[^<>]*>", "", row.get(name)).strip(),
             keys=[row.get(column) for column in identity if row.get(column)],
             team=row.get(group),
+            in_lms=True,
         )
         for row in sheet.rows
     ]
@@ -144,6 +145,8 @@ def add_times(run: GradedRun, sheet: Worksheet, people: Sequence[Person], zone: 
     )
     for row, person in zip(sheet.rows, people, strict=True):
         if person.student is None:
+            if row.get(submitted) not in ("", "-") and not (person.doubt or sheet.lacks_work(row)):
+                person.doubt = "Moodle shows a submission, but the zip that was graded lacks it"
             continue
         if run.results[person.student].origin.get("platform") == "moodle" and sheet.lacks_work(row):
             person.withdrawn = person.receipt
