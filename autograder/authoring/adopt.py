@@ -40,8 +40,8 @@ def adopt_group(
     if not folder.sample_path(group).is_file():
         raise UserError(
             f"Each answer in group {group} spans several files, sets a name twice, only raises, "
-            f"is a method or calls another wrong function, so none can stand alone. "
-            f"Write the mistake in "
+            "is a method or a variable, or depends on another part or on a collected file. So none "
+            "can stand alone. Write the mistake in "
             f"{exercise.secret_dir / 'mistakes.py'}."
         )
     sources = {"sample.py": read_source(folder.sample_path(group))}

@@ -38,6 +38,7 @@ class Raised(Exception):
 
     error: Error
     cause: ErrorCause
+    more: dict[str, Any]  # what it had called or broken by then
 
 
 class Garbled(BaseException):
@@ -74,6 +75,7 @@ class Conversation:
         self.parts: list[str] = []  # those that the check has used, in order
         self.last_call = b""  # the last request that was not for a tool
         self.last_result: Any = None
+        self.raised: Raised | None = None  # the last exception of the code's
         self.changed: set[str] = set()  # the arguments that the marked part has changed
         self.broken: Broken | None = None  # the first rule that it has broken
         self.called: set[str] = set()  # what it has called of all that it must
@@ -105,17 +107,19 @@ class Conversation:
             self.parts.append(part)
         reply = self._send(request)
         self.steps.append((request, reply))
-        result, changed, more = read_reply(reply, self.exercise.result_bytes)
+        try:
+            result, changed, more = read_reply(reply, self.exercise.result_bytes)
+        except Raised as raised:
+            self.raised = raised
+            self._note(call, part, [], raised.more)
+            raise
         self.last_result = result
         self.overflowed = more["overflowed"] is True if "overflowed" in more else None
         if call.keep and isinstance(result, Handle):
             self.origins[result.number] = request
             if isinstance(call.target, str) and call.target in self.exercise.classes:
                 self.classes[result.number] = call.target
-        try:
-            self._note(call, part, changed, more)
-        except (TypeError, ValueError, LookupError, AttributeError, RuntimeError):
-            raise Garbled from None
+        self._note(call, part, changed, more)
         if type(held := more.get("held")) is int and not (call.keep or call.wrt):
             self.origins[held] = request
             self._hold(result, Handle(held, "result"))
@@ -142,6 +146,13 @@ class Conversation:
         if spec and spec.in_place:
             call = call._replace(wants=(*call.wants, protocol.CHANGES))
         if spec and spec.once and isinstance(call.target, str):
+            if any(
+                hasattr(type(v), "handle_in") for v in (*call.args, *(call.kwargs or {}).values())
+            ):
+                raise TypeError(
+                    f"`{part}` has `once`, so it cannot take an object that stays in the worker. "
+                    "Pass plain data or a model, and let it return what it has trained"
+                )
             arguments = wire.encode((call.args, call.kwargs), as_argument, wire.MAX_BYTES)
             call = call._replace(once=hashlib.sha256(arguments).hexdigest())
         return call
@@ -163,6 +174,14 @@ class Conversation:
             ) from None
 
     def _note(self, call: Call, part: str, changed: list[int | str], more: dict[str, Any]) -> None:
+        try:
+            self._take_in(call, part, changed, more)
+        except (TypeError, ValueError, LookupError, AttributeError, RuntimeError):
+            raise Garbled from None
+
+    def _take_in(
+        self, call: Call, part: str, changed: list[int | str], more: dict[str, Any]
+    ) -> None:
         if "changes" in more and self.exercise.spec.checked[part].in_place:
             passed = dict(enumerate(call.args)) | (call.kwargs or {})
             arrays, after = more["changes"]
@@ -211,13 +230,23 @@ def read_reply(
             type(key) in (int, str) for key in changed
         ) and [*map(type, more)] in ([], [dict]):
             return result, changed, more[0] if more else {}
-        case protocol.RAISED, (str(type_name), str(text), list(frames), cause, str(name)) if (
-            type(cause) is str and cause in get_args(ErrorCause) and all(map(_is_frame, frames))
+        case protocol.RAISED, (
+            str(type_name),
+            str(text),
+            list(frames),
+            cause,
+            str(name),
+            *more,
+        ) if (
+            type(cause) is str
+            and cause in get_args(ErrorCause)
+            and all(map(_is_frame, frames))
+            and [*map(type, more)] in ([], [dict])
         ):
             bases = (getattr(builtins, type_name),) if type_name in _EXPECTABLE else ()
             raised = type("Raised", (Raised, *bases), {})(f"{type_name}: {text}")
             raised.error = Error(type_name[:60], text[:600], frames[-12:], cause, name[:600])
-            raised.cause = cause
+            raised.cause, raised.more = cause, more[0] if more else {}
             raise raised
         case protocol.REFUSED, str(reason) if reason in _REFUSALS:
             raise AssertionError(_REFUSALS[reason].format(most // 10**6))

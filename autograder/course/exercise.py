@@ -1,7 +1,6 @@
 """One exercise: its files, its parts and its written questions."""
 
 import ast
-import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -20,7 +19,6 @@ from autograder.course.source import (
 from autograder.disk import files_under
 
 PICTURE_ENDINGS = (".png", ".jpg", ".jpeg")
-_OWN_PLACE = re.compile(r"__file__|\.(path|fspath|rootpath|rootdir)\b")
 
 
 @dataclass(frozen=True)
@@ -186,16 +184,6 @@ class Exercise:
     @property
     def result_bytes(self) -> int:
         return (self.limits.result_mb or 4) * 10**6
-
-    @cached_property
-    def has_hidden_data(self) -> bool:
-        """Whether solutions/<id>/ holds files that are no code or prose, and a suite may read."""
-        files = list(files_under(self.secret_dir))
-        names = {path.name for path in files} - {*self.spec.collects}
-        data = [name for name in names if not name.endswith((".py", ".yaml", ".md"))]
-        scripts = (*files, *self.secret_dir.parent.glob("*.py"))
-        code = "".join(read_source(path) for path in scripts if data and path.suffix == ".py")
-        return any(name in code for name in data) or bool(_OWN_PLACE.search(code))
 
     @property
     def max_score(self) -> float:

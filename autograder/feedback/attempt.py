@@ -118,24 +118,10 @@ class Attempt:
         if all(failure.error for failure in self.failures) and not self.share:
             return False
         seen: dict[int, list[float]] = {}  # the entries of each of the results
-        top, _, method = self.function.partition(".")
         for outcome in self.outcomes.values():
-            for request, reply in outcome.steps:
-                call = protocol.Call(*wire.decode(request, start=1))
-                on_object = isinstance(call.target, wire.Handle) and call.target.type_name == top
-                is_own = (
-                    on_object and call.target.path in ((), (method,))
-                    if method
-                    else call.target == top
-                )
-                if method == "__init__" and call.target == top:
-                    return False
-                if not is_own or call.wrt or reply[:1] != protocol.VALUE:
-                    continue
-                if outcome.failure and outcome.failure.ended_worker:
-                    continue  # its reply may be malformed
-                given = list(_arrays((*call.args, *(call.kwargs or {}).values())))
-                for at, result in enumerate(_arrays(wire.decode(reply[1:])[0])):
+            for arguments, results in self._own_calls(outcome):
+                given = list(_arrays(arguments))
+                for at, result in enumerate(_arrays(results)):
                     if result is None:
                         return False
                     if not result.size or any(np.array_equal(result, item) for item in given):
@@ -146,6 +132,34 @@ class Attempt:
                         return False
         # One number alone shows no constant.
         return all(entries[1:] or entries[0] in (0, 1) for entries in seen.values())
+
+    def _own_calls(self, outcome: Outcome) -> list[tuple[tuple[Any, ...], Any]]:
+        """List the arguments and the result of each call of this part in one check.
+
+        Where it gave no value, as a step in place does, what the check found wrong is its result.
+        """
+        top, _, method = self.function.partition(".")
+        found: list[tuple[tuple[Any, ...], Any]] = []
+        for request, reply in outcome.steps:
+            call = protocol.Call(*wire.decode(request, start=1))
+            on_object = isinstance(call.target, wire.Handle) and call.target.type_name == top
+            is_own = (
+                on_object and call.target.path in ((), (method,)) if method else call.target == top
+            )
+            if method == "__init__" and call.target == top:
+                return [((), wire.Handle(0, top))]
+            if (
+                is_own
+                and reply[:1] == protocol.VALUE
+                and not (outcome.failure and outcome.failure.ended_worker)
+            ):
+                result = None if call.wrt else wire.decode(reply[1:])[0]
+                found.append(((*call.args, *(call.kwargs or {}).values()), result))
+        if found and outcome.failure and all(result is None for _, result in found):
+            return [
+                (tuple(item for arguments, _ in found for item in arguments), outcome.failure.got)
+            ]
+        return found
 
 
 def _arrays(value: Any) -> Iterator[Any]:

@@ -50,6 +50,7 @@ class Outcome(NamedTuple):
     situation: str = ""  # how the check differs from an ordinary one
     score: Score | None = None
     called: frozenset[str] = frozenset()  # of all that the part must call
+    is_slow: bool = False  # it would fail by `max_slowdown` even with the right result
 
     @property
     def is_clean(self) -> bool:

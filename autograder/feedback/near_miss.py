@@ -18,6 +18,8 @@ def give_credit(
     cost = attempt.exercise.slip_cost
     if cost is None or attempt.is_sound or (attempt.is_stub and not repair):
         return
+    if any(item.is_slow for item in attempt.outcomes.values()):
+        return
     if any(not item.failure and item.share < 1 for item in attempt.outcomes.values()) and (
         not repair or repair.mistake
     ):

@@ -7,10 +7,8 @@ from dataclasses import replace
 from functools import partial
 
 from autograder.course.errors import GraderFault
-from autograder.course.model import Exercise
 from autograder.course.source import owner
 from autograder.feedback.attempt import Attempt
-from autograder.feedback.failure import Failure, Outcome
 from autograder.grading.runner import Runner
 from autograder.grading.scheme import HiddenScheme, PublicScheme
 from autograder.grading.stand_ins import StandIns
@@ -93,7 +91,8 @@ class Attempts:
         if wrong:
             first = self._run(function, reading, limit, wrong, names)
             hangs = any(name in self.best and self.best[name].timed_out for name in wrong)
-            is_final = first.is_sound or first.timed_out or (hangs and names)
+            is_own = not first.helped_by and (first.is_sound or first.timed_out)
+            is_final = first.passed or is_own or (hangs and names)
             if first.helped_by or is_final:
                 yield first
             if is_final:
@@ -142,11 +141,14 @@ class Attempts:
         scheme, runner, inherited = self._scheme, self._runner, self._runner.used
 
         def new_stand_ins() -> StandIns | None:
-            return StandIns(scheme.exercise, names, wrong, scheme.answering) if wrong else None
+            if not wrong:
+                return None
+            seconds = scheme.suite.seconds(function)
+            return StandIns(scheme.exercise, names, wrong, scheme.answering, seconds)
 
         stand_ins = new_stand_ins()
         outcomes = dict(scheme.suite.run(function, runner, reading.program, limit, stand_ins))
-        outcomes = _held_to_must_call(scheme.exercise, function, outcomes)
+        outcomes = scheme.suite.held_to_must_call(function, outcomes)
         answered, refused = (stand_ins.answered, stand_ins.refused) if stand_ins else ((), ())
         helped_by = {
             root
@@ -179,18 +181,6 @@ class Attempts:
             runner.close()  # another function may have left this worker in a bad state
             return self._run(function, reading, limit, wrong, names)
         return attempt
-
-
-def _held_to_must_call(
-    exercise: Exercise, function: str, outcomes: dict[str, Outcome]
-) -> dict[str, Outcome]:
-    """Fail the checks that passed, if the function made a demanded call in none of them."""
-    for name in exercise.spec.checked[function].must_call:
-        if not any(name in item.called for item in outcomes.values()):
-            text = f"`{function}` must call `{name}`, but does not."
-            failure = Failure("wrong", "must_call", b"", text=text)
-            return {key: o._replace(failure=o.failure or failure) for key, o in outcomes.items()}
-    return outcomes
 
 
 def _rule_out_a_full_disk(attempt: Attempt) -> None:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import textwrap
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Self
 
@@ -119,7 +120,8 @@ def _grade_own(judge: "Judge", job: Job, assignment: Assignment) -> Graded:
             "that, each function had a twelfth of its usual time."
         )
         flags.append(notes[-1])
-    return _assemble(job, assignment, exercises, Work(work.exercises, (*notes,), (*flags,)))
+    graded = _assemble(job, assignment, exercises, Work(work.exercises, (*notes,), (*flags,)))
+    return dataclasses.replace(graded, samples=dict(_samples(judge, job, marked.values(), work)))
 
 
 def withhold_job(job: Job, assignment: Assignment, fault: str) -> Graded:
@@ -159,27 +161,25 @@ def _assemble(
         versions=versions(),
         stamp=job.stamp(assignment),
     )
-    return Graded(result, render_feedback(result), faults, _samples(exercises, work))
+    return Graded(result, render_feedback(result), faults)
 
 
-def _samples(exercises: list[ExerciseResult], work: Work) -> dict[str, str]:
-    """Collect, for `autograder adopt`, the wrong answers that stand alone in one file."""
-    found = {}
-    for exercise in exercises:
-        for part in exercise.parts:
+def _samples(
+    judge: "Judge", job: Job, exercises: Iterable[ExerciseResult], work: Work
+) -> Iterator[tuple[str, str]]:
+    """Yield, for `autograder adopt`, the wrong functions that can be checked by themselves."""
+    for result in exercises:
+        exercise = judge.course.exercise(result.id)
+        for part in (part for part in result.parts if part.group and part.status == "wrong"):
+            name = part.function
+            first, *others = work.exercises[result.id].readings[name]
+            statements = first.program.statements
+            is_alone = not (others or part.helped_by or first.program.collected or "." in name)
             if (
-                part.group
-                and part.status == "wrong"
-                and exercise.id in work.exercises
-                and not part.helped_by
+                is_alone
+                and name in exercise.spec.functions
+                and len({statement.module for statement in statements}) == 1
+                and not judge.scheme(exercise, job.conditions.seed).suite.companions(name)
             ):
-                first, *others = work.exercises[exercise.id].readings[part.function]
-                statements = first.program.statements
-                if (
-                    not others
-                    and "." not in part.function
-                    and len({statement.module for statement in statements}) == 1
-                ):
-                    sources = (textwrap.dedent(statement.source) for statement in statements)
-                    found[part.group] = "\n\n\n".join(sources)
-    return found
+                sources = (textwrap.dedent(statement.source) for statement in statements)
+                yield str(part.group), "\n\n\n".join(sources)

@@ -164,6 +164,7 @@ class Judge:
                 give_credit(marking.parts[name], attempt, repair, scheme.credits)
             marking.parts[name].search_ran_out = name in marking.too_slow
             marking.parts[name].defined_at = _span(attempt.reading.program, name)
+            marking.by_the_clock |= any(item.is_slow for item in attempt.outcomes.values())
             marking.by_the_clock |= any(failure.slept for failure in attempt.failures)
         readings = (reading for own in marking.work.readings.values() for reading in own)
         tried = {s for reading in readings if runner.lost for s in reading.program.statements}

@@ -13,7 +13,9 @@ import autograder
 from autograder.course.model import Exercise
 from autograder.disk import files_under
 
-_FILE_NAME = re.compile(rb"""["']((?:[\w-]{1,80}/){0,9}[\w-]{1,80}\.[a-z]\w{0,9})["']""")
+_NAME_IN_TEXT = re.compile(rb"""(?<=["'/])[\w-][\w.-]{0,90}(?=["'/])""")
+_OWN_PLACE = re.compile(rb"__file__|\.(path|fspath|rootpath|rootdir)\b")
+_MAX_DEPTH = 10
 
 
 def digest_of(*pieces: str | bytes) -> str:
@@ -33,7 +35,7 @@ def marking_files(exercise: Exercise) -> list[Path]:
     """List what a judge needs to mark an exercise: all but its prose.
 
     That is its own folders, what lies beside them and belongs to no other exercise, and any file
-    elsewhere in the course that one of those names, such as "data/digits.npy".
+    elsewhere in the course whose path one of those spells, whole or in pieces.
     """
     root = exercise.course_root
     others = {path.parent.name for path in root.glob("exercises/*/exercise.yaml")} - {exercise.id}
@@ -45,10 +47,28 @@ def marking_files(exercise: Exercise) -> list[Path]:
         for path in (files_under(top) if top.is_dir() else [top])
         if path.suffix != ".md"
     } | {*exercise.provided.values()}
-    sources = (path.read_bytes() for path in files if path.suffix == ".py")
-    for name in {match.decode() for source in sources for match in _FILE_NAME.findall(source)}:
-        files.update(p for p in (root / name, *root.glob(f"[!.]*/{name}")) if p.is_file())
+    names = {name.decode() for name in _NAME_IN_TEXT.findall(_code_in(files))}
+    folders = [(root, 0), *((path, 1) for path in root.glob("[!.]*/") if path.is_dir())]
+    for folder, depth in folders:
+        for path in (path for path in folder.glob("*") if path.name in names):
+            if path.is_dir() and 0 < depth < _MAX_DEPTH:
+                folders.append((path, depth + 1))
+            elif path.suffix and path.is_file():
+                files.add(path)
     return sorted(files)
+
+
+def has_hidden_data(exercise: Exercise) -> bool:
+    """Say whether a suite may read a file that students lack, and that is no code or prose."""
+    files, provided = marking_files(exercise), set(exercise.provided.values())
+    secret = [p for p in files if not p.is_relative_to(exercise.course_root / "exercises")]
+    data = {p.name for p in secret if p.suffix not in (".py", ".yaml", ".md") and p not in provided}
+    data, code = data - {*exercise.spec.collects}, _code_in(secret)
+    return any(name.encode() in code or _OWN_PLACE.search(code) for name in data)
+
+
+def _code_in(files: Iterable[Path]) -> bytes:
+    return b"\n".join(path.read_bytes() for path in files if path.suffix == ".py")
 
 
 def suite_digest(exercise: Exercise) -> str:

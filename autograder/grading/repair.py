@@ -168,6 +168,7 @@ class Search:
         for suite in self._suites:
             outcomes = self._trials.outcomes(suite(), candidate, until_failure=True)
             self._work -= 2 + len(outcomes or ()) * self._cost
+            outcomes = outcomes and suite().held_to_must_call(self._attempt.function, outcomes)
             if not outcomes or not all(o.is_clean and o.share == 1 for o in outcomes.values()):
                 return False
         return True

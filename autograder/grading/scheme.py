@@ -14,7 +14,7 @@ from autograder.feedback import diagnoses_file
 from autograder.feedback.diagnose import Behaviour, KnownMistake
 from autograder.feedback.diagnoses_file import Known
 from autograder.grading import quiz
-from autograder.grading.made_from import digest_of
+from autograder.grading.made_from import digest_of, has_hidden_data
 from autograder.grading.mistakes import Mistake, read_mistakes
 from autograder.grading.mistakes_cache import cached_mistakes, scheme_digest
 from autograder.grading.mistakes_run import behaviour_of, public_diagnoses
@@ -84,8 +84,10 @@ class HiddenScheme(PublicScheme):
         self._ungraded: dict[tuple[str, int], Suite] = {}
         collected = self._collect(exercise.secret_dir / "test_hidden.py") if functions else []
         self._voided = [check for check in collected if check.void_reason is not None]
+        counting = {check.title for check in collected if check.void_reason is None}
         self.notes = [
-            f"The check “{title.rstrip('.')}” counts for nobody: {str(reason).rstrip('.')}."
+            f"{'A case of the' if title in counting else 'The'} check “{title.rstrip('.')}” counts "
+            f"for nobody: {str(reason).rstrip('.')}."
             for title, reason in {c.title: c.void_reason for c in self._voided}.items()
         ]
         self._suite = self._seeded([c for c in collected if c.void_reason is None], seed)
@@ -155,7 +157,11 @@ class HiddenScheme(PublicScheme):
         """Say whether other seeds are of use. They are not where data is hidden, or code trains."""
         parts = (function, *self.suite.companions(function))
         trains = any(self.exercise.spec.checked[name].once for name in parts)
-        return not (trains or self.exercise.has_hidden_data)
+        return not (trains or self._has_hidden_data)
+
+    @cached_property
+    def _has_hidden_data(self) -> bool:
+        return has_hidden_data(self.exercise)
 
     def _seeded(self, checks: list[Check], seed: str) -> Suite:
         return hidden_suite(

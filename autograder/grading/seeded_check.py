@@ -82,7 +82,7 @@ class SeededCheck:
             called=frozenset(run.called),
         )
         # Any other error of the check's is explained from all of the replies, and not the last.
-        is_expected = error is None or isinstance(error, (AssertionError, Raised))
+        is_expected = error is None or isinstance(error, AssertionError) or error is run.raised
         if remember and is_expected and self.check.is_plain and is_repeatable(self.check.path):
             self._verdicts.remember(outcome, run.comparisons)
         return outcome
@@ -142,7 +142,7 @@ class SeededCheck:
         if isinstance(error, Garbled):
             failure.status = failure.cause = "crashed"
             failure.text = f"your code {GARBLED}"
-        elif isinstance(error, Raised):
+        elif isinstance(error, Raised) and error is run.raised:  # and not the reference's
             failure.status, failure.cause, failure.error = "raised", error.cause, error.error
         elif isinstance(error, Mismatch):
             failure.got, failure.mismatch = error.got, self._as_returned(run, error)
@@ -185,7 +185,12 @@ class SeededCheck:
                 found = difference(got, expected, Tolerance(0, 1e300))
                 if found and (found.kind != "value" or _is_float(found.expected)):
                     return Mismatch(found, got, None, Tolerance(), None)
-        raise self._fault(f"raised {type(error).__name__} on a result of the right form")
+        what = (
+            "made the reference raise"
+            if isinstance(error, Raised)
+            else f"raised {type(error).__name__}"
+        )
+        raise self._fault(f"{what} on a result of the right form")
 
     def _fault(self, what: str) -> GraderFault:
         return GraderFault(f"the check `{self.check.name}` of `{self._exercise.id}` {what}")

@@ -4,6 +4,7 @@ So a slip in `first` does not cost `second`, which is right but calls `first`. T
 in a confined worker of its own, since the student chooses its inputs.
 """
 
+import hashlib
 from collections.abc import Iterable, Iterator
 
 from autograder.course.model import Exercise
@@ -14,8 +15,7 @@ from autograder.sandbox.channel import WorkerLost
 from autograder.worker import protocol, wire
 from autograder.worker.program import Program
 
-MAX_CALLS = 10_000  # in one check
-_KEPT_BYTES = 2_000
+_KEPT_CALLS, _KEPT_BYTES = 10_000, 2_000
 _NO_HANDLES: dict[str, wire.Reviver] = {"h": wire.reject}
 _WANTS = ((), (protocol.OBJECTS,), (protocol.OBJECTS, protocol.CHANGES))
 
@@ -32,6 +32,7 @@ class StandIns:
         names: Iterable[str],
         watched: Iterable[str],
         reference: tuple[Program, Runner] | None,
+        seconds: float,
     ) -> None:
         self.parameters: dict[str, tuple[str, ...] | None] = dict.fromkeys(
             _callables(exercise, watched)
@@ -44,18 +45,15 @@ class StandIns:
         self.kept: dict[bytes, bytes] | None = None  # if set, a repeated call gets the same reply
         self._exercise = exercise
         self._reference = reference
-        self._budget = Budget(exercise.limits.cpu_seconds)
-        self._calls = 0
+        self._budget = Budget(seconds)
+        self._calls = 0  # in this check
+        self._seeds: dict[bytes, int] = {}  # of the calls whose gradients may be asked for
 
     def begin_check(self) -> None:
-        self._calls = 0
+        self._calls, self._seeds = 0, {}
 
     def answer(self, call: bytes) -> bytes:
         """Answer a Call. A name alone says that a call of that function could not be sent."""
-        self._calls += 1
-        if self._calls > MAX_CALLS:
-            reason = "called another function without end. Look for a loop that never ends"
-            raise WorkerLost("timeout", reason)
         try:
             request = wire.decode(call, _NO_HANDLES)
         except wire.Malformed:
@@ -64,10 +62,21 @@ class StandIns:
             case str(name) if name in self.parameters:
                 self.refused |= self._parts(name)
             case (str(name), _, _, False, _, _, _, wants, "") if wants in _WANTS:
-                if self.parameters.get(name) is not None and (reply := self._ask(call)):
+                seeded = protocol.seeded_call(self._seed_for(protocol.Call(*request)), call)
+                if self.parameters.get(name) is not None and (reply := self._ask(seeded)):
                     self.answered |= self._parts(name)
                     return reply
         return protocol.REFUSED
+
+    def _seed_for(self, call: protocol.Call) -> int:
+        """Give each call other random numbers, and its gradients the same ones again."""
+        seed, self._calls = self._calls, self._calls + 1
+        if not call.wrt:
+            return seed
+        key = hashlib.sha256(wire.encode(call[:3], wire.reject, wire.MAX_BYTES)).digest()
+        if call.upstream is None:
+            self._seeds[key] = seed
+        return self._seeds.get(key, seed)
 
     def _parts(self, name: str) -> set[str]:
         return {name, owner(name)} & self._exercise.spec.functions.keys()
@@ -81,13 +90,14 @@ class StandIns:
         program, runner = self._reference
         try:
             runner.load(self._exercise, program, unlimited())
-            reply = runner.send(protocol.FIRST_CALL + call, self._budget)
+            reply = runner.send(call, self._budget)
             wire.decode(reply[1:], _NO_HANDLES)
         except (wire.Malformed, WorkerLost):
             return None
         if reply[:1] != protocol.VALUE:
             return None
-        if self.kept is not None and len(self.kept) < MAX_CALLS and len(call + reply) < _KEPT_BYTES:
+        is_small = len(call + reply) < _KEPT_BYTES
+        if self.kept is not None and len(self.kept) < _KEPT_CALLS and is_small:
             self.kept[call] = reply
         return reply
 

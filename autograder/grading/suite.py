@@ -80,6 +80,24 @@ class Suite:
                     final = outcome.failure
             yield check.check.name, outcome
 
+    def held_to_must_call(self, function: str, outcomes: dict[str, Outcome]) -> dict[str, Outcome]:
+        """Fail the checks, if the function made a demanded call in none of them.
+
+        One in which it raised keeps that failure, since the call may have been still to come.
+        """
+        for name in self.exercise.spec.checked[function].must_call:
+            if not any(name in item.called for item in outcomes.values()):
+                text = f"`{function}` must call `{name}`, but does not."
+                broken = Failure("wrong", "must_call", b"", text=text)
+                return {
+                    key: item._replace(failure=broken)
+                    if item.failure is None
+                    or (item.failure.status == "wrong" and not item.failure.breaks_rule)
+                    else item
+                    for key, item in outcomes.items()
+                }
+        return outcomes
+
     def passing_alone(
         self,
         function: str,
@@ -108,15 +126,17 @@ class Suite:
 
     def _timed(self, check: SeededCheck, runner: Runner, budget: Budget) -> Outcome:
         """Run a check. Code that seems too slow gets a second run, free of any first import."""
-        factor = self.exercise.spec.checked[check.part].max_slowdown
-        if factor is None:
+        spec = self.exercise.spec.checked[check.part]
+        if (factor := spec.max_slowdown) is None:
             return check.run(partial(runner.send, budget=budget))
-        for own in (budget, Budget(budget.seconds)):
+        for own in (budget,) if spec.once else (budget, Budget(budget.seconds)):
             start = runner.cpu_seconds()
             outcome = check.run(partial(runner.send, budget=own))
             used = runner.cpu_seconds() - start
-            if outcome.failure or used <= factor * check.seconds + _CLOCK_SLACK:
+            if used <= factor * check.seconds + _CLOCK_SLACK or not runner.is_ready:
                 return outcome
+        if outcome.failure:
+            return outcome._replace(is_slow=True)
         text = f"The result is right, but takes over {factor:g} times as long as the reference."
         return outcome._replace(failure=Failure("wrong", "too_slow", b"", text=text, slept=True))
 

@@ -33,18 +33,21 @@ def snapshot(value: Any) -> Any:
     return None
 
 
-def arrays_in(value: Any) -> Iterator[Any]:
-    """Yield the arrays and tensors in a value, in an order that is the same for a copy of it."""
+def arrays_in(value: Any, objects: bool = True) -> Iterator[Any]:
+    """Yield the arrays and tensors in a value, in an order that is the same for a copy of it.
+
+    Without `objects`, the copy has only handles for objects, so their arrays are left out.
+    """
     if isinstance(value, np.ndarray) or _is_torch(value, "Tensor"):
         yield value
-    elif _is_torch(value, "Module"):
+    elif objects and _is_torch(value, "Module"):
         yield from arrays_in(
             [getattr(value, key, {}) for key in ("_parameters", "_buffers", "_modules")]
         )
     elif isinstance(value, (list, tuple, dict)):
         for item in value.values() if isinstance(value, dict) else value:
-            yield from arrays_in(item)
-    elif is_own(value):
+            yield from arrays_in(item, objects)
+    elif objects and is_own(value):
         yield from arrays_in(vars(value))
 
 

@@ -39,7 +39,7 @@ class Executor:
         self._namespace = Namespace(Setup([], (), {}), ask_judge)
         self._kept: list[Any] = []
         self._tracer: Tracer | None = None
-        self._once: dict[tuple[str, str], Any] = {}  # results and exceptions, by part and call
+        self._once: dict[tuple[object, ...], Any] = {}  # results and exceptions: see _once_key
         self._revivers = revivers(lambda names: self._namespace.own_class(names, object))
         self._revivers["h"] = self._resolve
 
@@ -63,16 +63,20 @@ class Executor:
         except Refusal as refusal:
             return protocol.REFUSED + wire.encode(str(refusal), self._keep)
         except BaseException as error:
-            described = describe(self._namespace.root_cause(error))
-            return protocol.RAISED + wire.encode(described, self._keep)
+            described, watcher = (
+                describe(self._namespace.root_cause(error)),
+                self._namespace.watcher,
+            )
+            reply = (*described, watcher.report()) if watcher else described
+            return protocol.RAISED + wire.encode(reply, self._keep)
 
     def _load(self, fields: list[Any] | None, statements: list[Any]) -> bytes:
         if fields:
             setup = Setup(*fields)
             self._namespace.close()
             self._namespace = Namespace(setup, self._ask_judge)
-            # What another reading trained does not count for this one, and an exception's frames
-            # point into the last program.
+            # A part's earlier versions would only fill the memory, and an exception's frames point
+            # into the last program.
             self._once = {
                 key: result
                 for key, result in self._once.items()
@@ -91,7 +95,11 @@ class Executor:
         # Objects that the suite keeps in the worker are there to be changed.
         copies = {k: v for k, v in arguments.items() if not any(v is kept for kept in self._kept)}
         before = {key: snapshot(value) for key, value in copies.items()}
-        arrays = list(arrays_in(copies)) if protocol.CHANGES in call.wants else None
+        arrays = (
+            list(arrays_in(copies, protocol.OBJECTS in call.wants))
+            if protocol.CHANGES in call.wants
+            else None
+        )
         inputs = models().inputs_at(call.args, call.wrt) if call.wrt else []
         if watcher:
             watcher.begin_call()
@@ -102,7 +110,7 @@ class Executor:
         changed = [key for key, old in before.items() if snapshot(arguments[key]) != old]
         more = watcher.report() if watcher else {}
         if call.once:  # a check that shares the result also shares the rules that it broke
-            more = dict(self._once.setdefault((call.target, f"rules {call.once}"), more))
+            more = dict(self._once.setdefault((*self._once_key(call), "rules"), more))
         if troubles and not _is_finite(result):
             more["overflowed"] = "overflow" in troubles
         if arrays is not None and (changed or any(map(is_own, copies.values()))):
@@ -125,7 +133,7 @@ class Executor:
             watcher.answering(function)
         if not call.once:
             return function(*call.args, **kwargs)
-        key = call.target, call.once
+        key = self._once_key(call)
         if key not in self._once:
             try:
                 self._once[key] = function(*call.args, **kwargs)
@@ -134,6 +142,14 @@ class Executor:
         if isinstance(self._once[key], BaseException):
             raise self._once[key]
         return self._once[key]
+
+    def _once_key(self, call: Call) -> tuple[object, ...]:
+        """Name a result by all that it depends on: the arguments, the code and its stand-ins."""
+        setup = self._namespace.setup
+        helped = sorted(
+            name for name, parameters in setup.stand_ins.items() if parameters is not None
+        )
+        return call.target, call.once, setup.versions.get(call.target.partition(".")[0]), *helped
 
     def _encoded(self, call: Call, result: Any, changed: Any, more: dict[str, Any]) -> bytes:
         def encode(value: Any) -> bytes:

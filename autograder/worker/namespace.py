@@ -30,7 +30,7 @@ _JUPYTERS = {
 class Namespace:
     def __init__(self, setup: Setup, ask_judge: Callable[[bytes], bytes]) -> None:
         self.loading = False
-        self._setup = setup
+        self.setup = setup
         self._ask_judge = ask_judge
         self._imports = {(module, name): imported for module, name, imported in setup.imports}
         self._builtins = vars(builtins) | _JUPYTERS | {"__import__": self._import}
@@ -82,13 +82,13 @@ class Namespace:
             if not isinstance(scope.get(name), StandIn):
                 self._replace(name, scope)
         # A later statement may give a class its methods, as `Net.loss = loss` does.
-        for name in self._unwritten.keys() - self._setup.stand_ins.keys():
+        for name in self._unwritten.keys() - self.setup.stand_ins.keys():
             if isinstance(scope.get(name), type):
                 self._stand_in(name, scope[name])
 
     def part(self, part: str) -> Any:
         top, _, method = part.partition(".")
-        module, name = self._setup.answers.get(top, ("", top))
+        module, name = self.setup.answers.get(top, ("", top))
         scope = vars(self._modules[module]) if module else self._unwritten
         if name not in scope:
             raise NameError(f"name {name!r} is not defined", name=name)
@@ -135,7 +135,7 @@ class Namespace:
 
     def _stand_in(self, name: str, own: Any) -> Any:
         """Give what stands for a function. A class stays, with stand-ins for its methods."""
-        parameters = self._setup.stand_ins
+        parameters = self.setup.stand_ins
 
         def made(key: str, original: Any, is_method: bool = False) -> StandIn:
             ask, own_class = self._ask_judge, self.own_class
@@ -183,7 +183,7 @@ class Namespace:
                 for key, value in vars(self._modules[own]).items():
                     globals.setdefault(key, value)
             return self._modules[own if fromlist else own.rsplit("/", name.count("."))[0]]
-        package, allowed = "." * level + name.partition(".")[0], self._setup.packages
+        package, allowed = "." * level + name.partition(".")[0], self.setup.packages
         if level or (allowed is not None and package not in allowed):
             raise ModuleNotFoundError(f"No module named {package!r}", name=package.lstrip("."))
         return builtins.__import__(name, globals, locals, fromlist, level)

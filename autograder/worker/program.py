@@ -41,6 +41,7 @@ class Program(NamedTuple):
     answers: dict[str, Answer]  # by top-level name, so a method is found under its class
     imports: tuple[tuple[str, str, str], ...] = ()  # a module, a name it imports, and that module
     collected: tuple[tuple[str, bytes], ...] = ()  # its author's other files, such as weights
+    joined: tuple[tuple[str, int], ...] = ()  # the versions from before it was joined to another
 
     @classmethod
     def of(cls, source: str, answers: dict[str, str]) -> "Program":
@@ -51,6 +52,10 @@ class Program(NamedTuple):
     def definition(self, part: str) -> Statement:
         return self.statements[self.answers[part.partition(".")[0]].statement]
 
+    def versions(self) -> dict[str, int]:
+        """Give each answer a hash of its code, under which a worker may keep a result of it."""
+        return dict(self.joined) or dict.fromkeys(self.answers, hash(self.statements))
+
     def after(self, other: "Program") -> "Program":
         """Join two programs. Statements that both have run once, and this one's answers count."""
         known = set(other.statements)
@@ -60,7 +65,8 @@ class Program(NamedTuple):
             for name, answer in self.answers.items()
         }
         imports = tuple(sorted({*other.imports, *self.imports}))
-        return Program(statements, other.answers | own, imports, self.collected)
+        joined = tuple((other.versions() | self.versions()).items())
+        return Program(statements, other.answers | own, imports, self.collected, joined)
 
 
 def place(file: str, cell: int | None, line: int) -> str:

@@ -16,13 +16,14 @@ MAGIC = b"\x89dl\n"
 LOAD = b"L"  # JSON: a Setup, or null to go on with the last one; then statements to run
 CALL = b"C"  # a Call
 FIRST_CALL = b"F"  # a Call that begins a check
+SEEDED_CALL = b"D"  # four bytes of a seed, and a Call that begins a check with that seed
 PRINTED = b"P"  # asks what has been printed since the check began
 TRACE = b"T"  # starts to note which lines run; a second one stops, and asks for them
 
 # Replies
 VALUE = b"V"  # the result, and the positions or keywords of the arguments that changed;
 # then, if there is more to tell, a dict: see Executor._call
-RAISED = b"E"  # an Error
+RAISED = b"E"  # an Error's fields and then, under rules, the same dict
 REFUSED = b"R"  # one of the three reasons below
 STAND_IN = b"S"  # a Call for the reference: the judge answers it, and the reply is still to come
 
@@ -75,6 +76,7 @@ class Setup(NamedTuple):
     part: str = ""  # the one that is being marked
     rules: Rules | None = None
     result_bytes: int = wire.RESULT_BYTES
+    versions: Mapping[str, int] = {}  # see Program.versions
 
 
 class Call(NamedTuple):
@@ -103,12 +105,16 @@ def setup_for(program: Program, **settings: Any) -> Setup:
     modules = {statement.module for statement in program.statements}
     modules.update(imported for _, _, imported in program.imports)
     answers = {part: (answer.module, answer.name) for part, answer in program.answers.items()}
-    return Setup(sorted(modules), program.imports, answers, **settings)
+    return Setup(sorted(modules), program.imports, answers, versions=program.versions(), **settings)
 
 
 def load_request(program: Program, setup: Setup | None, indices: Iterable[int]) -> bytes:
     """Ask a worker to run the statements at `indices`."""
     return LOAD + json.dumps((setup, [(at, program.statements[at]) for at in indices])).encode()
+
+
+def seeded_call(seed: int, call: bytes) -> bytes:
+    return SEEDED_CALL + seed.to_bytes(4) + call
 
 
 def begins_program(load: bytearray) -> bool:

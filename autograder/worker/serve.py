@@ -72,6 +72,9 @@ class Server:
                 self._run_notebook(request)
             if request[:1] == protocol.FIRST_CALL:
                 self._begin_check()
+            elif request[:1] == protocol.SEEDED_CALL:
+                self._begin_check(int.from_bytes(request[1:5]))
+                request[:5] = protocol.FIRST_CALL
             is_load = request[:1] == protocol.LOAD
             self._send(self._load(request) if is_load else self._executor.answer(request))
 
@@ -93,15 +96,15 @@ class Server:
         while True:
             self._send(shell.answer(self._receive()))
 
-    def _begin_check(self) -> None:
+    def _begin_check(self, seed: int = 0) -> None:
         """Undo what the last check's code may have set, and seed the generators with no secret."""
         self._printed.text = ""
         sys.stdout = sys.stderr = self._printed
         self._settings.apply()
-        random.seed(0)
-        np.random.seed(0)
+        random.seed(seed)
+        np.random.seed(seed)
         if torch := sys.modules.get("torch"):
-            torch.default_generator.manual_seed(0)
+            torch.default_generator.manual_seed(seed)
 
     def _ask_judge(self, question: bytes) -> bytes:
         self._send(question)

@@ -81,7 +81,7 @@ def test_from_release_to_grade(id_, tmp_path):
         own = parts(run, student)
         assert {name: own[name]["diagnosis"] or own[name]["cause"] for name in told} == told
     if id_ == "training":
-        assert record(run, "s3")["flags"] == ["`weights.npz` was not handed in."]
+        assert record(run, "s3")["flags"][0] == "`weights.npz` was not handed in."
     if id_ == "backprop":
         assert "data:image/png" in (run / "students/s1/feedback.html").read_text()
 
