@@ -8,7 +8,7 @@ import contextlib
 import re
 from typing import TYPE_CHECKING
 
-from autograder.authoring.handout_faults import handout_faults
+from autograder.authoring.handout_faults import clashes, handout_faults
 from autograder.course.errors import GraderFault, UserError
 from autograder.course.model import Assignment, Course, Exercise
 from autograder.course.source import read_source
@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 
 def generated_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
     """Make the files, by their paths in the course."""
-    if faults := [fault for item in assignment.exercises for fault in handout_faults(item)]:
+    faults = [fault for item in assignment.exercises for fault in handout_faults(item)]
+    if faults := faults + [f for item in assignment.exercises for f in clashes(item, assignment)]:
         raise UserError("\n".join(faults))
     files = {
         f"exercises/{item.id}/{f'starter/{name}' if item.is_package else 'starter.py'}": text

@@ -13,6 +13,8 @@ def release(course: Course, assignment: Assignment, out: Path) -> list[str]:
     for folder in ("exercises", "solutions"):
         if out.resolve().is_relative_to(course.root / folder):
             raise UserError(f"{out} is inside the course's {folder}/. Give another folder.")
+    if course.root.is_relative_to(out.resolve()):
+        raise UserError(f"{out} holds the course's solutions/. Give a folder of its own.")
     files = handout_files(course, assignment)
     write_files(out, files, f".{assignment.id}.released", remove_others=True)
     return list(files)

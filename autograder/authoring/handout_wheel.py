@@ -108,6 +108,7 @@ def _facts(assignment: Assignment) -> dict[str, object]:
 def _public_paths(course: Course, assignment: Assignment) -> list[Path]:
     paths = shared_fixtures(course)
     paths += [path for item in assignment.exercises for path in files_under(item.public_dir)]
+    paths += assignment.provided.values()  # also those in a folder that is a link
     secret = (course.root / "solutions").resolve()
     for path in paths:
         if path.resolve().is_relative_to(secret):

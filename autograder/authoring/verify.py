@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from autograder.authoring.fair_marks import placeholders, weight_faults
+from autograder.authoring.handout_faults import clashes
 from autograder.authoring.lint import static_faults
 from autograder.course.errors import CannotConfine, GraderFault, ProcessLost, UserError
 from autograder.course.model import Assignment, Course, Exercise
@@ -63,6 +64,9 @@ def verify_exercise(judge: Judge, exercise_id: str, seeds: list[str], update: bo
     try:
         exercise = judge.course.exercise(exercise_id)
         verdict.faults += static_faults(exercise)
+        for id_, spec in judge.course.spec.assignments.items():
+            if exercise_id in spec.exercises:
+                verdict.faults += clashes(exercise, judge.course.assignment(id_))
         scheme = hidden_scheme(judge, exercise, seeds[0])
         verdict.hidden_checks = sum(map(len, scheme.suite.checks.values()))
         verdict.public_checks = sum(map(len, scheme.public.checks.values()))

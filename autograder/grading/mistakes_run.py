@@ -31,6 +31,8 @@ def public_diagnoses(suite: Suite, sandbox: Sandbox, runner: Runner) -> Known:
     """List the mistakes that the public checks can recognise."""
     found: Known = {}
     for mistake in read_mistakes(suite.exercise):
+        if mistake.function in suite.exercise.spec.variables:
+            continue  # a value that is nearly right would give the answer away
         behaviour = behaviour_of(mistake, suite, sandbox, runner)
         if behaviour.recognisable and mistake.message:
             known = KnownMistake(mistake.id, mistake.message, behaviour)

@@ -56,7 +56,7 @@ class PlainWorker(Worker):
 
     def give(self, files: WorkerFiles) -> None:
         """Put copies of these files in the worker's folder, in place of the last ones."""
-        if files != self._files:
+        if files != self._files or files.collected:  # the last program may have saved over those
             for entry in Path(self._scratch.name).iterdir():
                 remove(entry)
             files.copy_to(Path(self._scratch.name))

@@ -13,9 +13,9 @@ from autograder.submission.work import Files
 
 # This is a pattern and not a parser, because a student's code may be broken.
 _IMPORT = re.compile(r"(?:^|[;:])[ \t]*+(?:from +\.?(\w+)|(?:%a)?import +([\w., ]+))", re.M)
-# This matches `from ..layers import` and `from nets.layers import`.
+# This matches `from ..layers import f`, `from nets.layers import f` and `from nets import layers`.
 _FROM_PACKAGE = re.compile(
-    r"(?:^|[;:])[ \t]*+from +(?:\.(\.+)|(\w+)\.)([\w.]{1,100}) +import", re.M
+    r"(?:^|[;:])[ \t]*+from +(?:(\.++)|(\w++)\.?)([\w.]{0,100}) +import +\(?([\w, ]{0,200})", re.M
 )
 _FILE_NAME = re.compile(
     r"""["'](?:\./)?((?:[\w-]{1,80}/){0,9}[\w.-]{1,80}\.(?!py|whl)\w{1,12})["']"""
@@ -69,10 +69,11 @@ def _candidates(code: str, folder: Path) -> Iterator[Path]:
     for top in (top for run in files_run_by(code) for top in Path(run).parts[:1]):
         if top[0] not in "./":
             yield from (folder / top, folder / f"{top}.py")
-    for dots, package, module in _FROM_PACKAGE.findall(code):
+    for dots, package, module, names in _FROM_PACKAGE.findall(code):
         for up, around in enumerate((folder, *folder.parents)):
-            if up == len(dots) if dots else around.name == package:
-                yield around / f"{module.replace('.', '/')}.py"
+            if up + 1 == len(dots) if dots else around.name == package:
+                inner = [module] if module else ["__init__", *re.findall(r"\w+", names)]
+                yield from (around / f"{name.replace('.', '/')}.py" for name in inner)
 
 
 def _imported(code: str) -> set[str]:

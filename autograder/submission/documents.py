@@ -4,7 +4,7 @@ import io
 import json
 import re
 import tokenize
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from autograder.submission import limits
@@ -13,6 +13,7 @@ from autograder.submission.files import is_python
 from autograder.submission.pictures import pictures_in
 
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+_HANDOUTS_ID = re.compile(r"(statement|question|quiz|answer|check|given|experiment)-|hand-in$")
 
 
 class Cell(NamedTuple):
@@ -21,7 +22,8 @@ class Cell(NamedTuple):
     number: int | None  # None in a .py file
     ids: tuple[str, ...] = ()  # its own id and nbgrader's: hints, never needed
     line: int = 1  # of its first line, where it is a piece of a script
-    pictures: tuple[bytes, ...] = ()  # only of a written answer's cell
+    pictures: tuple[bytes, ...] = ()  # only of a cell at a written question
+    below: str = ""  # the written answer below whose cell the student has added this one
 
 
 class Document(NamedTuple):
@@ -95,7 +97,22 @@ def _notebook(file: str, data: bytes) -> Document:
         raise Refused("is not a notebook, or has no cells")
     if len(cells) > limits.CELLS:
         raise Refused(f"has over {limits.CELLS:,} cells")
-    return Document(file, tuple(_cell(cell, number) for number, cell in enumerate(cells, 1)))
+    return Document(file, tuple(_cells(cells)))
+
+
+def _cells(saved: list[Any]) -> Iterator[Cell]:
+    """Read the cells, with the pictures of those that stand at a written question."""
+    question = ""
+    for number, whole in enumerate(saved, 1):
+        cell = _cell(whole, number)
+        if own := next((id_ for id_ in cell.ids if id_.endswith("_written")), ""):
+            question = own
+        elif question and any(map(_HANDOUTS_ID.match, cell.ids)):
+            question = ""
+        if question and isinstance(whole, dict):
+            text, pictures = pictures_in(whole, cell.text)
+            cell = cell._replace(text=text, pictures=pictures, below="" if own else question)
+        yield cell
 
 
 def _field(holder: Any, key: str, kind: type) -> Any:
@@ -119,7 +136,4 @@ def _cell(cell: Any, number: int) -> Cell:
         _field(metadata, "id", str),  # where Colab keeps it
         _field(_field(metadata, "nbgrader", dict), "grade_id", str),
     )
-    pictures: tuple[bytes, ...] = ()
-    if any(id_.endswith("_written") for id_ in ids):
-        text, pictures = pictures_in(cell, text)
-    return Cell(kind if kind in ("code", "markdown") else "raw", text, number, ids, 1, pictures)
+    return Cell(kind if kind in ("code", "markdown") else "raw", text, number, ids)

@@ -259,7 +259,7 @@ class Reader:
                     continue
                 self._listing.append(item.parts[-1])
                 if name := self._collected_as(item.parts[-1].casefold()):
-                    self._offer(name, item)
+                    self._offer(name, item, depth)
                 elif self._is_code(item):
                     found[item.parts] = self._load(item)
                 elif len(self.others) < 4:
@@ -273,13 +273,13 @@ class Reader:
                 self._refuse(item.parts, reason)
         return found
 
-    def _offer(self, name: str, item: File) -> None:
-        """Collect a file, unless a likelier copy of it has been met."""
+    def _offer(self, name: str, item: File, depth: int) -> None:
+        """Collect a file, unless a likelier copy has been met. One in a zip is the older."""
         path, copies = "/".join(item.parts), self._copies.setdefault(name, [])
         number = _COPY_NUMBER.search(item.parts[-1])
         is_aside = bool(SET_ASIDE.search("/".join(item.parts[:-1]).lower()))
         latest = -int(number[1].strip(" ()-")) if number else 0
-        copy = (is_aside, item.parts[-1] != name, len(item.parts), latest), path
+        copy = (is_aside, depth, item.parts[-1] != name, len(item.parts), latest), path
         if copies and copies[0] <= copy:
             copies.append(copy)
         else:

@@ -99,7 +99,7 @@ class History:
             places = link.module.binders.get(theirs, [])
             return bool(places) and all(link.module.statements[p].stub for p in places)
         if name in self.wanted.quiz:
-            return statement.value == "blank"
+            return statement.value == "blank" or self._is_handed_out(at, name)
         if name not in self.wanted.functions:
             return statement.stub
         return statement.stub or statement.value == "blank" or self._is_handed_out(at, name)

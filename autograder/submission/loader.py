@@ -1,7 +1,7 @@
 """Turns a submission's files into readings of each answer. No student code runs here."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from autograder.course.model import Assignment, Exercise, WrittenQuestion
@@ -28,9 +28,22 @@ _PROBLEMS_SHOWN = 10
 
 
 def load_work(files: Files, assignment: Assignment) -> Work:
+    files = _without_provided(files, assignment)
     work = _Loader(*_documents(files), files.collected, assignment, live=False).work()
     said = copies_notes(files)
     return replace(work, notes=(*work.notes, *said), flags=(*work.flags, *said))
+
+
+def _without_provided(files: Files, assignment: Assignment) -> Files:
+    """Leave out the course's sample weights, pictures and notebooks, where they are unchanged."""
+    provided = [path for item in assignment.exercises for path in item.provided.values()]
+    by_name = {path.name: path for path in provided if path.suffix != ".py"}
+
+    def own(contents: Mapping[str, bytes]) -> dict[str, bytes]:
+        alike = ((name, by_name.get(name.rpartition("/")[2])) for name in contents)
+        return {n: contents[n] for n, path in alike if not path or path.read_bytes() != contents[n]}
+
+    return replace(files, contents=own(files.contents), collected=own(files.collected))
 
 
 def copies_notes(files: Files) -> list[str]:
@@ -81,6 +94,13 @@ def _handed_out(functions: tuple[str, ...], texts: tuple[str, ...]) -> dict[str,
             if name in functions and not (number == 0 and statements_of(source)[0].stub):
                 found.setdefault(name, set()).add(meaning(source))
     return found
+
+
+@functools.lru_cache(maxsize=64)
+def _first_values(variables: tuple[str, ...], starter: str) -> dict[str, set[str]]:
+    """Give the `meaning` of the lines with which a starter sets the variables that are marked."""
+    values = (s for s in statements_of(starter) if s.kind == "value")
+    return {name: {meaning(s.source)} for s in values for name in s.names.binds & {*variables}}
 
 
 @functools.lru_cache(maxsize=64)
@@ -142,6 +162,7 @@ class _Loader:
     def read(self, exercise: Exercise) -> ExerciseWork:
         functions, quiz = exercise.owners, (*exercise.spec.variables, *exercise.spec.quiz)
         handed_out = _handed_out(functions, (exercise.starter, *self.experiments))
+        handed_out = handed_out | _first_values(tuple(exercise.spec.variables), exercise.starter)
         wanted = Wanted(functions, quiz, handed_out, exercise.spec.library == "numpy")
         history = functools.cache(lambda module: History(module, wanted))
         own_names = exercise.id, self.assignment.id

@@ -1,5 +1,6 @@
 """The files of a submission as Python modules, and what their imports of each other refer to."""
 
+import dataclasses
 import re
 import sys
 from collections.abc import Iterable, Sequence
@@ -49,6 +50,8 @@ class Module:
         for cell in self.code:
             if self.project.may_parse(self.file, cell):
                 found = statements_of(cell.text, cell.line)
+                if any(id_.endswith("_written") for id_ in cell.ids):  # a person marks this code
+                    found = tuple(dataclasses.replace(one, aside=True) for one in found)
                 statements += found
                 self.cell_numbers += [cell.number] * len(found)
         return statements

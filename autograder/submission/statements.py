@@ -52,7 +52,7 @@ class Parsed:
     span: Span = (0, 0)
     up: int = 0  # how many statements back its header is; 0 outside any block
     size: int = 1  # of a header: itself and all statements in it
-    aside: bool = False  # it stands under a main guard, or in an experiment
+    aside: bool = False  # it stands under a main guard, in an experiment or in a written answer
     imports: tuple[Import, ...] = ()  # its own one, or those inside a function or a loop
     value: forms.Value = ""
     value_name: str = ""  # the name that the value is an alias of, or calls

@@ -45,7 +45,7 @@ _TOKEN = re.compile(
 # A written answer's string, which may hold code whose docstrings have the same quotes.
 _WRITTEN = re.compile(
     r"""^(\w++(?<=_written) *= *r?(\"\"\"|'''))"""
-    r"""((?::\n[ \t]++r?\2(?:(?!\2)[\s\S])*+\2|(?!\2)[\s\S])*+)\2""",
+    r"""((?::\n[ \t]++r?\2(?:(?!\2)[\s\S])*+\2|(?!\2)[\s\S])*+)\2(["']?)""",
     re.M,
 )
 
@@ -113,7 +113,8 @@ def pieces(text: str) -> Iterator[Piece]:
 
 
 def _with_other_quotes(written: re.Match[str]) -> str:
-    opening, quotes, answer = written.groups()
+    opening, quotes, answer, fourth = written.groups()
+    answer += f"{fourth} " if fourth else ""  # the answer ended in a quotation mark
     return opening + answer.replace(quotes, "'''" if quotes == '"""' else '"""') + quotes
 
 

@@ -40,6 +40,7 @@ _OTHER_PLACE = re.compile(r"_written$|^(statement|question|quiz)-|^hand-in$")
 class _Passage(NamedTuple):
     text: str | None  # None for code that belongs to an exercise
     names: tuple[str, ...] = ()  # its cell's ids, or the variable that it is assigned to
+    definition: str = ""  # the source of a function or class, which may answer a question for code
 
 
 def question_heading(question: WrittenQuestion) -> str:
@@ -54,7 +55,8 @@ def written_answer(
 ) -> WrittenAnswer:
     """Read one file's answer. Its picture may also be among the `files` that were collected."""
     cells = module.cells if module else ()
-    found = [picture for cell in cells if question.item in cell.ids for picture in cell.pictures]
+    own = (cell for cell in cells if question.item in (*cell.ids, cell.below))
+    found = [picture for cell in own for picture in cell.pictures]
     found += filter(None, (files.get(question.name + ending) for ending in PICTURE_ENDINGS))
     lines, pictures = shown(found)
     text = "\n".join([_text(module, question, assignment) if module else "", *lines]).strip()
@@ -69,7 +71,13 @@ def _text(module: Module, asked: WrittenQuestion, assignment: Assignment) -> str
     following = _following(tuple(item.spec.title for item in assignment.exercises))
     texts: list[str] = []
     inside = False
-    for text, names in _passages(module.cells):
+    cells = module.cells
+    if asked.answer == "code":  # then a definition below the question does not end the answer
+        cells = tuple(c._replace(ids=(name,)) if c.below == name else c for c in cells)
+    passages = _passages(cells)
+    for at, (text, names, definition) in enumerate(passages):
+        if inside and definition and asked.answer == "code":
+            text = definition
         if f"question-{asked.name}" in names and "Written quest" not in (text or ""):
             names = (name,)  # the answer was typed over the question
         if not (inside or name in names or "Written quest" in (text or "")):
@@ -78,7 +86,14 @@ def _text(module: Module, asked: WrittenQuestion, assignment: Assignment) -> str
             inside = False
         if text is None:
             continue
-        if begins := question.search(text):
+        begins = question.search(text)
+        if (
+            begins
+            and name not in names
+            and _is_anothers(text[begins.end() :], passages[at + 1 : at + 20], name)
+        ):
+            begins, inside = None, False
+        if begins:
             text = text if name in names else text[begins.start() :]
         inside = inside or name in names or bool(begins)
         if inside:
@@ -93,6 +108,16 @@ def _text(module: Module, asked: WrittenQuestion, assignment: Assignment) -> str
     return answer
 
 
+def _is_anothers(rest: str, following: list[_Passage], name: str) -> bool:
+    """Say whether a prompt leads to another question's variable: two may begin alike."""
+    for text, names, _ in (_Passage(rest), *following):
+        if own := [other for other in names if other.endswith("_written")]:
+            return name not in own
+        if text is None or "Written quest" in text:
+            break
+    return False
+
+
 @functools.lru_cache(maxsize=64)
 def _question(heading: str, prompt: str) -> tuple[re.Pattern[str], ...]:
     """Make patterns for where the question starts, and for all that the handout says there.
@@ -105,7 +130,9 @@ def _question(heading: str, prompt: str) -> tuple[re.Pattern[str], ...]:
     start = rf"^[ \t]*{re.escape(heading)}[ \t]*$|{in_file}"
     instructions = [*map(re.escape, INSTRUCTIONS.values()), SAVE_PICTURE.format(r"\w+")]
     given = rf"{start}|{words}\s*{_POINTS}|{'|'.join(instructions)}"
-    reworded = rf"^{re.escape(heading)}(?![\s\S]{{0,9999}}?{words})[\s\S]{{0,9999}}?{_POINTS}"
+    reworded = (
+        rf"^{re.escape(heading)}[ \t]*$(?![\s\S]{{0,9999}}?{words})[\s\S]{{0,9999}}?{_POINTS}"
+    )
     return tuple(re.compile(pattern, re.M) for pattern in (start, given, reworded))
 
 
@@ -158,7 +185,8 @@ def _passages_in_code(cell: Cell) -> list[_Passage]:
                 found.append(_Passage(statement.text, names))
                 found += [passage._replace(names=names) for passage in _comments([beside])]
             elif statement.kind in _OF_AN_EXERCISE or statement.aside or statement.checks:
-                found.append(_Passage(None))
+                is_own = statement.kind in ("def", "class") and not statement.aside
+                found.append(_Passage(None, definition=source * is_own))
                 ends |= statement.kind != "import"
     found += _comments(lines[done:])
     if cell.number and any(passage.text is None for passage in found):

@@ -192,6 +192,16 @@ def test_a_cells_id_may_be_like_another_or_like_a_column(tmp_path, own_jupyter):
     assert rows_of(tmp_path / "out/final-marks.csv")[0]["final"] == "2"
 
 
+def test_a_value_that_a_hidden_test_sets_is_not_shown_by_a_later_cell(tmp_path, own_jupyter):
+    test = tested("t", 1, "### BEGIN HIDDEN TESTS\nx = 7351\n### END HIDDEN TESTS")
+    ids = {"reads": "print(x)", "sets": "x = 42\nprint(x)"}
+    cells = [test, *(by_hand(id_, 1, "pass", v4.new_code_cell) for id_ in ids)]
+    kit.make_course(tmp_path, {"w.ipynb": kit.notebook(cells)})
+    work = kit.filled(kit.released(tmp_path, "w"), ids)
+    answers = kit.grade(tmp_path, {"s1": {"w.ipynb": work}})[1]["s1"].exercises[0].written_answers
+    assert "a hidden test has set" in answers["reads"].output and answers["sets"].output == "42"
+
+
 def test_feedback_points_to_the_line_and_quotes_only_a_visible_test(graded):
     root, results = graded
     wrong, raises = (kit.parts(results[name])["doubles"] for name in ("wrong", "raises"))

@@ -5,12 +5,15 @@ import shutil
 import pytest
 
 from autograder.authoring.handout import handout_files
+from autograder.authoring.handout_folder import release
 from autograder.authoring.handout_page import statements_page
 from autograder.authoring.handout_rules import rules_of
 from autograder.authoring.lint import static_faults
 from autograder.course.errors import UserError
 from autograder.course.model import Course
 from autograder.student.own_files import read_own
+from tests import toy
+from tests.submission.kit import notebook
 from tests.toy import REPOSITORY, Grader, edit, write_files
 
 SOLVED = "def f(x):\n    ### BEGIN SOLUTION\n    return x\n    ### END SOLUTION\n"
@@ -38,6 +41,9 @@ def faults(root, exercise):
         ("starter/nets/more.py", SOLVED, "line 3: this solution would be handed out"),
         ("nets/helpers.py", SOLVED, "line 3: this solution would be handed out"),
         ("test_hidden.py", "", "test_hidden.py would be handed out"),
+        ("marking.md", "", "marking.md would be handed out"),
+        ("notes.md", SOLVED, "line 3: this solution would be handed out"),
+        ("old.ipynb", notebook("", SOLVED).decode(), "cell 2, line 3: this solution would be"),
         ("key.yaml", "", "key.yaml would be handed out"),
         ("starter/nets/words.txt", "", "list it under `provides`"),
     ],
@@ -52,6 +58,30 @@ def test_a_starter_may_have_markers_around_a_stub(root):
     stub = SOLVED.replace("return x", "raise NotImplementedError  # yours")
     write_files(root, {"exercises/layers/nets/helpers.py": stub})
     assert not faults(root, "layers")
+
+
+def test_given_code_cannot_call_what_is_kept_back(root):
+    hidden = "### BEGIN SOLUTION\ndef _one():\n    return 1\n### END SOLUTION\nONE = _one()\n"
+    edit(root / MODEL, "from .given", f"{hidden}from .given")
+    assert "uses `_one`, which only the reference has" in refusal(root)
+
+
+def test_a_starter_cannot_import_from_an_init_file_that_is_kept_back(root):
+    write_files(root, {"solutions/layers/reference/nets/__init__.py": "ONE = 1"})
+    edit(root / MODEL, "from .given", "from . import ONE\nfrom .given")
+    assert "imports `nets/__init__.py`" in refusal(root)
+
+
+def test_a_handout_is_not_written_around_the_solutions(root):
+    with pytest.raises(UserError, match="holds the course's solutions"):
+        release(Course(root), Course(root).assignment("backprop"), root)
+
+
+def test_one_starter_cannot_define_what_another_exercise_marks(tmp_path):
+    root = toy.make_course(tmp_path)
+    edit(root / "exercises/powers/starter.py", "def count", "centre = 0\ndef count")
+    with pytest.raises(UserError, match="`powers` defines `centre`, which `moments` marks"):
+        handout_files(Course(root), Course(root).assignment("toy"))
 
 
 def test_an_answer_below_its_markers_is_refused(root):

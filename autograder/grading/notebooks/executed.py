@@ -15,9 +15,14 @@ from autograder.grading.notebooks.repair import Placed
 from autograder.grading.notebooks.session import Outcome, Session
 from autograder.submission import limits
 from autograder.submission.pictures import kind_of, pictures_in, shown
+from autograder.submission.statements import statements_of
 from autograder.worker.notebooks.messages import Output, RunCell
 
 _TELLING_LENGTH = 12
+_USES_HIDDEN_VALUE = (
+    "[This cell uses a value that a hidden test has set, so only the markers' copy of the executed "
+    "notebook has its output.]"
+)
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,24 @@ class Executed:
                 (hidden.add if at in own else visible.append)(line)
         given = "\n".join(visible)
         return {line for line in hidden if len(line) >= _TELLING_LENGTH and line not in given}
+
+    @cached_property
+    def _using_hidden_values(self) -> set[int]:
+        """The student's cells that read a name to which a hidden test has given its value."""
+        names, found = set[str](), set[int]()
+        for number in self.outcomes:
+            cell, hidden = self.cells[number - 1], self.hidden_lines(number)
+            if not (names or hidden) or len(cell.text) > limits.CELL_CHARACTERS:
+                continue
+            for statement in statements_of(cell.text):
+                uses = not names.isdisjoint(statement.names.reads)
+                if uses and cell.is_own:
+                    found.add(number)
+                if statement.kind in ("value", "other") and (uses or statement.line in hidden):
+                    names |= statement.names.binds
+                else:
+                    names -= statement.names.binds
+        return found
 
     def _quotes_hidden_code(self, text: str) -> bool:
         """Whether an output holds a hidden line, as that of `%history` would."""
@@ -88,6 +111,8 @@ class Executed:
             return []
         if for_student and any(self._quotes_hidden_code(o.text) for o in outcome.ran.outputs):
             return []
+        if for_student and outcome.ran.outputs and number in self._using_hidden_values:
+            return [Output(kind="stdout", text=_USES_HIDDEN_VALUE)]
         stop = (
             [Output(kind="error", text=f"The code {outcome.lost.reason}.")] if outcome.lost else []
         )
