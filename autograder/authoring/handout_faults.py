@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from autograder.authoring.handout_parts import local_pictures
 from autograder.course.markers import marked_answer
 from autograder.course.model import Assignment, Exercise
-from autograder.course.source import imports_in, owner, read_source, sources_under
+from autograder.course.source import imports_in, owner, sources_under
 from autograder.disk import files_under
 from autograder.submission.documents import read_documents
 from autograder.submission.statements import statements_of
@@ -42,7 +42,10 @@ def handout_faults(exercise: Exercise) -> Iterator[str]:
     ):
         yield f"The handout's {exercise.id}.py would hide the package `{exercise.id}`. Rename one."
     for name in _used_but_kept_back(exercise):
-        yield f"The starter uses `{name}`, which only the reference has. Hand it out."
+        yield (
+            f"The starter uses `{name}`, which only the reference has. Hand it out or, if students "
+            "are to write it, give the starter a placeholder."
+        )
     for name in sorted(exercise.provided.keys() & {*spec.collects}):
         yield f"`{name}` is provided, so a student's own would be ignored. Collect another name."
     for name in _imported_but_kept_back(exercise):
@@ -57,7 +60,9 @@ def handout_faults(exercise: Exercise) -> Iterator[str]:
 
 def clashes(exercise: Exercise, assignment: Assignment) -> Iterator[str]:
     """Find the parts that another exercise's given code would replace in the notebook."""
-    for other in (other for other in assignment.exercises if other.id != exercise.id):
+    for other in (
+        other for other in assignment.exercises if other.id != exercise.id and not other.is_package
+    ):
         given = {
             name
             for s in statements_of(other.starter)
@@ -77,7 +82,7 @@ def _texts_under(folder: Path) -> Iterator[tuple[str, str]]:
     for path in files_under(folder):
         name = path.relative_to(folder).as_posix()
         if path.suffix == ".md":
-            yield name, read_source(path)
+            yield name, path.read_text(encoding="utf-8", errors="replace")
         elif path.suffix == ".ipynb":
             for document in read_documents({name: path.read_bytes()})[0]:
                 yield from ((f"{name}, cell {cell.number}", cell.text) for cell in document.cells)
@@ -94,14 +99,17 @@ def _used_but_kept_back(exercise: Exercise) -> list[str]:
     used -= {name for s in starter if s.kind == "import" for name in s.names.binds}
     reference = statements_of("\n".join(exercise.reference_files.values()))
     return sorted(
-        used & {n for s in reference if s.kind != "import" for n in s.names.binds} - bound
+        used
+        & {n for s in reference if s.kind != "import" and not s.aside for n in s.names.binds}
+        - bound
     )
 
 
 def _taken_from(package: str, exercise: Exercise) -> set[str | None]:
     """List what the starter imports from a package itself, and not from one of its files."""
     imports = (one for statement in statements_of(exercise.starter) for one in statement.imports)
-    return {one.name for one in imports if one.module.strip(".") in ("", package)}
+    files = {PurePosixPath(name).stem for name in (*exercise.starter_files, *exercise.provided)}
+    return {one.name for one in imports if one.module.strip(".") in ("", package)} - files
 
 
 def _imported_but_kept_back(exercise: Exercise) -> list[str]:

@@ -1,5 +1,6 @@
 """Verifies a course: right answers pass, wrong ones fail, and each mistake is named."""
 
+import contextlib
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -66,7 +67,8 @@ def verify_exercise(judge: Judge, exercise_id: str, seeds: list[str], update: bo
         verdict.faults += static_faults(exercise)
         for id_, spec in judge.course.spec.assignments.items():
             if exercise_id in spec.exercises:
-                verdict.faults += clashes(exercise, judge.course.assignment(id_))
+                with contextlib.suppress(UserError):  # another exercise's fault is not this one's
+                    verdict.faults += clashes(exercise, judge.course.assignment(id_))
         scheme = hidden_scheme(judge, exercise, seeds[0])
         verdict.hidden_checks = sum(map(len, scheme.suite.checks.values()))
         verdict.public_checks = sum(map(len, scheme.public.checks.values()))

@@ -96,7 +96,7 @@ class ClassLists:
             texts = filter(None, (result.student, result.name))
             named = [at for text in texts for at in directory.find_any(text)]
             for person in (people[at] for at in (*numbers[result.origin.get("id", "")], *named)):
-                if person.student is None and not person.doubt:
+                if person.student is None:
                     person.has_new_work = True
                     person.doubt = (
                         f"`{result.student}` may be theirs: export with the LMS's list again"
@@ -128,7 +128,8 @@ def _joined(people: Sequence[Person], rows: Sequence[Person]) -> list[Person]:
         more = {"keys": [*person.keys, *names], "name": person.name or row.name}
         if row.in_lms and not person.number and row.student == person.student:
             more |= {name: getattr(row, name) for name in _FROM_WORKSHEET}
-        excused = person.excused if person.in_lms and not person.number else row.excused
+        is_in_canvas = person.in_lms and not person.number
+        excused = row.excused if row.in_lms and not is_in_canvas else person.excused
         joined[at] = person.model_copy(update=more | {"excused": excused})
     return joined
 

@@ -1,5 +1,6 @@
 """Hashes what a mark is made from. A mark is used again only while all of that is the same."""
 
+import filecmp
 import functools
 import hashlib
 import importlib.metadata
@@ -48,7 +49,11 @@ def marking_files(exercise: Exercise) -> list[Path]:
         if path.suffix != ".md"
     } | {*exercise.provided.values()}
     names = {name.decode() for name in _NAME_IN_TEXT.findall(_code_in(files))}
-    folders = [(root, 0), *((path, 1) for path in root.glob("[!.]*/") if path.is_dir())]
+    handouts = {path.parent for path in root.glob("*/.*.released")}
+    folders = [
+        (root, 0),
+        *((p, 1) for p in root.glob("[!.]*/") if p.is_dir() and p not in handouts),
+    ]
     for folder, depth in folders:
         for path in (path for path in folder.glob("*") if path.name in names):
             if path.is_dir() and 0 < depth < _MAX_DEPTH:
@@ -60,9 +65,14 @@ def marking_files(exercise: Exercise) -> list[Path]:
 
 def has_hidden_data(exercise: Exercise) -> bool:
     """Say whether a suite may read a file that students lack, and that is no code or prose."""
-    files, provided = marking_files(exercise), set(exercise.provided.values())
-    secret = [p for p in files if not p.is_relative_to(exercise.course_root / "exercises")]
-    data = {p.name for p in secret if p.suffix not in (".py", ".yaml", ".md") and p not in provided}
+    public, provided = exercise.course_root / "exercises", exercise.provided.values()
+    secret = [path for path in marking_files(exercise) if not path.is_relative_to(public)]
+    data = {
+        path.name
+        for path in secret
+        if path.suffix not in (".py", ".yaml", ".md")
+        if not any(given.name == path.name and filecmp.cmp(given, path) for given in provided)
+    }
     data, code = data - {*exercise.spec.collects}, _code_in(secret)
     return any(name.encode() in code or _OWN_PLACE.search(code) for name in data)
 

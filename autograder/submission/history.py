@@ -99,7 +99,8 @@ class History:
             places = link.module.binders.get(theirs, [])
             return bool(places) and all(link.module.statements[p].stub for p in places)
         if name in self.wanted.quiz:
-            return statement.value == "blank" or self._is_handed_out(at, name)
+            is_as_given = self._is_handed_out(at, name) and not self._is_filled_in(name)
+            return statement.value == "blank" or is_as_given
         if name not in self.wanted.functions:
             return statement.stub
         return statement.stub or statement.value == "blank" or self._is_handed_out(at, name)
@@ -173,6 +174,8 @@ class History:
         binders = self._binders(name, extent, answer)
         only_imported = all(statements[at].kind == "import" for at in binders)
         changers = module.changers.get(name, [])
+        if name in self.wanted.quiz:  # freeing its memory does not take the answer back
+            changers = [at for at in changers if name not in statements[at].names.deletes]
         if binders and all(map(self._is_library, binders)):  # `np.add(…)` changes nothing
             patches = [at for at in changers if statements[at].kind == "value"]
             changers = patches if extent > Extent.SURE else []
@@ -286,6 +289,11 @@ class History:
         """Say whether a definition is a starter's or an experiment's, apart from its comments."""
         given = self.wanted.handed_out.get(name)
         return given is not None and meaning(self._statements[at].source) in given
+
+    def _is_filled_in(self, name: str) -> bool:
+        """Say whether the student's code may change a variable's value, as `W[0] = 1` does."""
+        changing = (*self.module.changers.get(name, ()), *self._might_change(name))
+        return not all(map(self._is_aside, changing))
 
     def _is_library(self, at: int) -> bool:
         return self._statements[at].kind == "import" and not self.module.link_at(at)

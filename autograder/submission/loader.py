@@ -14,13 +14,13 @@ from autograder.submission.history import Found, History, State, Wanted
 from autograder.submission.layout import lay_out
 from autograder.submission.methods import by_part
 from autograder.submission.modules import Module, Project
-from autograder.submission.near_miss import near_miss
+from autograder.submission.near_miss import left_out, near_miss
 from autograder.submission.readings import Reader
 from autograder.submission.skipped import skipped_notes
 from autograder.submission.statements import statements_of
 from autograder.submission.syntax import meaning
 from autograder.submission.work import ExerciseWork, Files, Reading, Unusable, Work
-from autograder.submission.written import written_answer
+from autograder.submission.written import with_code_answers, written_answer
 
 PACKAGE = "handin"
 _LISTING_LINES = 200
@@ -119,6 +119,7 @@ class _Loader:
         live: bool,
     ) -> None:
         own, given, self.notes = lay_out(documents, assignment)
+        own = [with_code_answers(document, assignment) for document in own]
         self.project = Project(own, PACKAGE, given)
         self.own_modules = [m for m in self.project.modules if m not in self.project.given]
         self.collected = collected
@@ -237,7 +238,8 @@ class _Loader:
         parameters = None if is_quiz else exercise.signatures.get(part, ())
         texts = (*self.experiments, *(item.starter for item in self.assignment.exercises))
         taken = self.parts.union(self.written_names, *map(_definitions, texts))
-        if hint := near_miss(part, parameters, self.own_modules, taken):
+        hint = near_miss(part, parameters, self.own_modules, taken)
+        if hint := hint or (None if starter else left_out(self.own_modules)):
             self.attempted = True
             return Unusable("missing", "misplaced", f"{message} {hint}")
         if self.problems:

@@ -62,7 +62,7 @@ class Module:
 
     @cached_property
     def changers(self) -> dict[str, list[int]]:
-        return self._positions("changes")
+        return self._positions("changes", "deletes")
 
     @cached_property
     def setters(self) -> dict[str, list[int]]:

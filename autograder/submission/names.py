@@ -24,6 +24,7 @@ class Names:
     binds: set[str] = field(default_factory=set)
     loop_variables: set[str] = field(default_factory=set)
     changes: set[str] = field(default_factory=set)  # visibly, as in `T[k] = v` or `T.append(v)`
+    deletes: set[str] = field(default_factory=set)
     reads: set[str] = field(default_factory=set)  # when the statement runs
     updates: set[str] = field(default_factory=set)  # as in `total += x`, which needs a `total`
     calls: bool = False  # whether running it calls anything
@@ -95,7 +96,7 @@ def _running(nodes: Iterable[ast.AST]) -> Names:
             case ast.Name(name, ast.Store()):
                 names.binds.add(name)
             case ast.Name(name, ast.Del()):
-                names.changes.add(name)
+                names.deletes.add(name)
             case ast.Attribute(ctx=context) | ast.Subscript(ctx=context):
                 if not isinstance(context, ast.Load):
                     names.changes.add(root_of(node))

@@ -22,15 +22,18 @@ def near_miss(
 ) -> str | None:
     """Give a hint, if any. `parameters` is None for a quiz; `taken` names mean something else."""
     hints = _misplaced(part, parameters is None, modules)
-    return next(hints, None) or _renamed(part, parameters, modules, taken) or _left_out(modules)
+    return next(hints, None) or _renamed(part, parameters, modules, taken)
 
 
-def _left_out(modules: Sequence[Module]) -> str | None:
+def left_out(modules: Sequence[Module]) -> str | None:
+    """Name a file from which a student imports everything, if the grader does not have it."""
     for module in modules:
         for name in (name for cell in module.code for name in _STAR_IMPORT.findall(cell.text)):
             is_known = name in sys.modules or module.project.find(name, module.folder)
             if not (is_known or importlib.util.find_spec(name)):
-                return f"`{module.file}` imports from `{name}`, which was not handed in."
+                return (
+                    f"`{module.file}` imports `{name}`, which is neither handed in nor installed."
+                )
     return None
 
 

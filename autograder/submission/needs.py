@@ -34,7 +34,8 @@ class Needs:
     """The statements that some names need, and the order among them.
 
     `suppliers` gives the module to take a name from where a file lacks it. With `at_definitions`,
-    a function in another file is read as that file stood at its definition.
+    a function in another file is read as that file stood at its definition. With `only`, no
+    other file than that one may change what it has imported.
     """
 
     def __init__(
@@ -43,6 +44,7 @@ class Needs:
         suppliers: Mapping[str, Module],
         extent: Extent,
         at_definitions: bool = False,
+        only: Module | None = None,
     ) -> None:
         self.statements: dict[Node, set[Node]] = {}  # each, with those that must run before it
         self.used: dict[tuple[Module, str], int] = {}  # the last statement behind what checks use
@@ -53,6 +55,7 @@ class Needs:
         self._suppliers = suppliers
         self.extent = extent
         self._at_definitions = at_definitions
+        self._only = only
         self._pending: list[_Need] = []
         self._seen: set[object] = set()
         self._run_by: dict[Module, Module] = {}  # the first file that has imported * from each
@@ -100,12 +103,15 @@ class Needs:
         if self.extent > Extent.SURE and need.before < need.called_at:
             # After `T = table`, a later change to `table` changes `T`.
             following = [at for at in events[index + 1 : index + 2] if at < need.called_at]
-            if following and not history.replaces(following[0], name):
+            ends = following and name in module.statements[following[0]].names.deletes
+            if following and not (ends or history.replaces(following[0], name)):
                 self._pending.append(need._replace(before=following[0] + 1, reader=None))
 
     def _include_settings(self, need: _Need) -> None:
         need.module.project.meter.spend(len(need.module.settings))
         for module, at in need.module.settings:
+            if self._only and module not in (need.module, self._only):
+                continue
             time = need.called_at if module is need.module else END
             if at < time and (self.extent == Extent.SCRIPT or not module.statements[at].aside):
                 self._include(at, _Need(module, "", time, time))

@@ -51,7 +51,9 @@ class Reader:
 
     def last(self, part: str, name: str, module: Module) -> Reading:
         """Make the reading that importing the file would give."""
-        return self._reading(part, name, module, self._needs(module, name, END, Extent.IMPORT))
+        needs = Needs(self._history, self._suppliers, Extent.IMPORT, only=module)
+        needs.add(module, name, END)
+        return self._reading(part, name, module, needs)
 
     def all(self, part: str, answer: Found, first: Reading) -> tuple[Reading, ...]:
         """Add the other readings that differ from the first. Those that call less come first."""

@@ -15,7 +15,7 @@ from autograder.course.model import PICTURE_ENDINGS, Assignment, WrittenQuestion
 from autograder.course.result import WrittenAnswer
 from autograder.course.schema import AnswerKind
 from autograder.submission import limits
-from autograder.submission.documents import Cell, clean_text
+from autograder.submission.documents import Cell, Document, clean_text
 from autograder.submission.modules import Module
 from autograder.submission.pictures import shown
 from autograder.submission.statements import statements_of
@@ -47,6 +47,13 @@ def question_heading(question: WrittenQuestion) -> str:
     return f"### Written question: {question.title}"
 
 
+def with_code_answers(document: Document, assignment: Assignment) -> Document:
+    """Count the cells that were added below a question for code as that question's own."""
+    asked = {item for item, question in assignment.written.items() if question.answer == "code"}
+    cells = (c._replace(ids=(c.below,)) if c.below in asked else c for c in document.cells)
+    return document._replace(cells=tuple(cells)) if asked else document
+
+
 def written_answer(
     module: Module | None,
     question: WrittenQuestion,
@@ -71,10 +78,7 @@ def _text(module: Module, asked: WrittenQuestion, assignment: Assignment) -> str
     following = _following(tuple(item.spec.title for item in assignment.exercises))
     texts: list[str] = []
     inside = False
-    cells = module.cells
-    if asked.answer == "code":  # then a definition below the question does not end the answer
-        cells = tuple(c._replace(ids=(name,)) if c.below == name else c for c in cells)
-    passages = _passages(cells)
+    passages = _passages(module.cells)
     for at, (text, names, definition) in enumerate(passages):
         if inside and definition and asked.answer == "code":
             text = definition

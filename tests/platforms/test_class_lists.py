@@ -82,7 +82,7 @@ def test_an_excused_assignment_is_no_part_of_that_students_total(term):
     work = toy.write_files(term.root / "two", {"s1.py": "", "s2.py": toy.answers()})
     toy.autograder("grade", "week2", work, "--out", other, "--course", term.course, "-j", 1)
     canvas(term, "", "EX", "EX")
-    assert exported(term, "csv", "--zero-missing")[2] == ""
+    assert exported(term, "csv", "--zero-missing")[2] == roster(term, id="440{}")[2] == ""
     assert totals(term, other) == ["50", "100", "0"]
 
 
@@ -92,9 +92,9 @@ def test_work_that_moodle_has_and_the_zip_lacked_gets_no_zero(term):
     assert totals(term, code=1) == ["100", "80", ""]
 
 
-@pytest.mark.parametrize("item", ["total", "final"])
-def test_a_zero_for_handing_in_nothing_does_not_outlive_the_work(term, item):
-    moodle(term, ON_TIME, ON_TIME, "")
+@pytest.mark.parametrize(("item", "time"), [("total", ""), ("final", ON_TIME)])
+def test_a_zero_for_handing_in_nothing_does_not_outlive_the_work(term, item, time):
+    moodle(term, ON_TIME, ON_TIME, time)
     autograder("marks", "set", term.run, "s3@example.org", item, 0, "--reason", "Nothing came")
     make_zip(term.root / "download.zip", {"s1.py": FULL, "s2.py": FOUR, "s3.py": FULL})
     term.grade()

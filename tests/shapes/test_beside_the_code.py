@@ -83,6 +83,7 @@ def test_the_untouched_handout_has_no_answer_and_no_weights(load):
 
 def test_a_starters_value_does_not_beat_the_students(load):
     assert call(program(load({"answer-rate": "rate = 0.1"}), "rate"), "rate")[0] == 0.1
+    assert call(program(load({"answer-rate": "rate = 0.5\nrate /= 2"}), "rate"), "rate")[0] == 0.25
 
 
 def test_weights_in_an_old_zip_lose_to_those_beside_it(load):
@@ -104,6 +105,9 @@ def test_pictures_and_code_in_new_cells_reach_their_questions(load):
 
 def test_written_code_does_not_replace_a_marked_function(load):
     work = load({"answer-twice": "twice = lambda x: 2 * x", "loop_written": LOOP})
+    assert (call(program(work, "twice"), "twice", 3)[0], texts(work)[2]) == (6, LOOP)
+    added = {"loop_written": [{"cell_type": "code", "source": LOOP}]}
+    work = load({"answer-twice": "twice = lambda x: 2 * x"}, added)
     assert (call(program(work, "twice"), "twice", 3)[0], texts(work)[2]) == (6, LOOP)
 
 

@@ -6,7 +6,7 @@ import pytest
 from autograder.course.model import Course
 from autograder.grading.made_from import has_hidden_data, suite_digest
 from tests.shapes.kit import changed, course, marker, scores
-from tests.toy import Grader, edit, parts_of
+from tests.toy import Grader, edit, parts_of, write_files
 
 RIGHT = """
     import numpy as np
@@ -147,6 +147,18 @@ def test_the_better_mark_counts_where_a_stand_in_gives_a_low_score(tmp_path):
     with Grader(tmp_path) as grader:
         graded = grader.graded("def shift(x):\n    return x + 2\naim = lambda x: shift(x)", "hw")
     assert scores(parts_of(graded.result)) == {"shift": 0, "aim": 1}
+
+
+def test_a_copy_of_a_provided_file_is_no_hidden_data(tmp_path):
+    checks = (
+        "from pathlib import Path\nTABLE = Path(__file__).parents[2] / 'exercises/ex/table.txt'"
+    )
+    course(tmp_path, YAML + "    provides: [table.txt]", RIGHT, checks, public={"table.txt": "1"})
+    before = suite_digest(Course(tmp_path).exercise("ex"))
+    write_files(tmp_path, {"handout/table.txt": "1", "handout/.hw.released": "{}"})
+    assert suite_digest(Course(tmp_path).exercise("ex")) == before
+    write_files(tmp_path, {"data/table.txt": "1"})
+    assert not has_hidden_data(Course(tmp_path).exercise("ex"))
 
 
 @pytest.mark.parametrize("path", ["data/digits/test.npy", "solutions/test.npy"])

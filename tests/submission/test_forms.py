@@ -61,7 +61,7 @@ def test_a_star_import_brings_no_note_about_the_starter(assignment):
 def test_a_file_of_answers_that_was_not_handed_in_is_named(assignment):
     work = load("from math import *\nfrom my_answers import *", assignment)
     message = work.exercises["twice"].unusable["double"].message
-    assert message.endswith("imports from `my_answers`, which was not handed in.")
+    assert message.endswith("imports `my_answers`, which is neither handed in nor installed.")
 
 
 def test_each_exercise_gets_only_its_own_imports(assignment):
@@ -108,6 +108,7 @@ def test_uses_follows_helpers_and_modules(assignment):
     ("cells", "value"),
     [
         (["q_ratio = 3/4"], 0.75),
+        (["n = [3]", "q_ratio = len(n)", "del n, q_ratio"], 1),
         (["q_ratio = 'b'", "q_ratio = None"], "b"),
         (["q_ratio = 'a'", "q_ratio: str = 'b'"], "b"),
         (["n = 1", DOUBLE, CHECK, "n = 4\nq_ratio = double(n)"], 8),
@@ -116,6 +117,11 @@ def test_uses_follows_helpers_and_modules(assignment):
 def test_quiz(cells, value, assignment):
     [reading] = load(notebook(*cells), assignment).exercises["twice"].readings["q_ratio"]
     assert call(reading.program, "q_ratio")[0] == value
+
+
+def test_a_scratch_file_does_not_change_an_answer_that_it_imports(assignment):
+    files = {"s.py": "q_ratio = [1]", "try.py": "from s import q_ratio\nq_ratio.append(2)"}
+    assert call(first(load(files, assignment), "q_ratio").program, "q_ratio")[0] == [1]
 
 
 def test_live_history_takes_what_ran_last(assignment):
