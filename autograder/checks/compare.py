@@ -26,6 +26,7 @@ class Tolerance(NamedTuple):
 
 
 Path = tuple[int | str, ...]
+_MASK = 1e9  # a score of minus this stands for minus infinity, and widens no tolerance
 _PYTHONS_TYPES = {
     kind.__name__
     for module in (builtins, types)
@@ -79,6 +80,7 @@ def assert_matches(
     """
     __tracebackhide__ = True
     values, tolerance = plain(expected), Tolerance(rtol, atol)
+    _refuse_handles(values)
     direct.comparing(got, values, tolerance)
     got, expected = plain(_in_order(got, expected)), values
     if found := difference(got, expected, tolerance):
@@ -106,6 +108,18 @@ def as_results(got: Any, count: int) -> tuple[Any, ...]:
     if found := _count_difference(got, (None,) * count, ()):
         raise Mismatch(found, got, None, Tolerance(), None)
     return tuple(got)
+
+
+def _refuse_handles(expected: Any) -> None:
+    """Refuse to compare with an object that stays in the worker, since any of its type would do."""
+    if isinstance(expected, Handle):
+        raise TypeError(
+            f"{kind_of(expected)} cannot be an expected value. Make plain data of both results "
+            'first, as in fetch(build(student, "builtins.sorted", student.f.kept(x)))'
+        )
+    if isinstance(expected, (tuple, list, dict)):
+        for item in expected.values() if isinstance(expected, dict) else expected:
+            _refuse_handles(item)
 
 
 def _in_order(got: Any, expected: Any) -> Any:
@@ -281,6 +295,8 @@ def _far_apart(
     expected = expected.astype(np.float64, copy=False)
     size = abs(expected)
     if math.isfinite(largest := float(size.max(initial=0.0))):
+        if largest >= _MASK:
+            largest = float(size.max(initial=0.0, where=expected > -_MASK))
         allowed = tolerance.atol + tolerance.rtol * (size + largest / 10)
         with np.errstate(all="ignore"):
             return np.asarray(~(abs(got - expected) <= allowed))

@@ -24,7 +24,10 @@ Send = Callable[[bytes], bytes]  # takes a request to a worker, and gives the re
 # A check may expect one of these with pytest.raises.
 _EXPECTABLE = ("ValueError", "TypeError", "IndexError", "KeyError", "ZeroDivisionError")
 _REFUSALS = {
-    protocol.TOO_LARGE: "the result is too large to be the answer. Its arrays may hold {} MB",
+    protocol.TOO_LARGE: (
+        "the result is too large to be the answer. Its arrays may hold {} MB, and the rest "
+        f"{wire.MAX_ITEMS:,} values"
+    ),
     protocol.OTHER_WEIGHTS: "the model's parameters differ in number or size from those asked for",
     protocol.NOT_DIFFERENTIABLE: (
         "the result cannot be differentiated. Keep it a tensor all the way: `.item()`, "

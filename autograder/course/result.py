@@ -124,6 +124,7 @@ class PartResult(Record):
     notes: list[str] = []
     code: list[Listing] = []  # the function, then the helper that raised, if one did
     defined_at: Span | None = None  # the definition that was marked
+    code_hash: str = ""  # of all of the student's code and files that it was marked with
     example: Example | None = None
     group: str | None = None  # equal for unrecognised wrong answers that behave alike
     helped_by: list[str] = []  # the student's functions that the reference stood in for

@@ -46,6 +46,8 @@ def lay_out(exercise: Exercise, shown: Shown) -> Example:
         example.got = show(got)
         if failure.mismatch.expected is not None:
             example.expected = show(expected)
+        if found.off is not None and example.got == example.expected:
+            example.got = str(got.tolist())[:_MAX_SHOWN]  # it differs only in its later digits
         if found.off is not None:
             spec = spec_of(exercise, name)
             curve = spec.curve if spec and not failure.mismatch.label else None

@@ -182,7 +182,7 @@ def _explain_rule(
 
 def _returned_nothing(attempt: Attempt, failure: Failure) -> bool:
     """Say whether a call gave None, and the code that it ran can end without a `return`."""
-    if not failure.mismatch or failure.mismatch.got is not None:
+    if not failure.mismatch or failure.mismatch.got is not None or failure.mismatch.label:
         return False
     target = named_arguments(attempt.exercise, failure.request)[2].target
     method = None if isinstance(target, str) else str((target.path or ["forward"])[-1])

@@ -64,7 +64,10 @@ def _patterns(exercise: Exercise, failure: Failure, evidence: int) -> Iterator[s
         pairs, only = [(found.got, found.expected)], ""
     elif len(wrong) > 1:
         what = "each wrong result" if len(wrong) < len(mismatch.expected) else "every result"
-    each = [list(_array_patterns(*pair, arguments, same, evidence)) for pair in pairs]
+    each = [
+        list(_array_patterns(*pair, arguments, same, evidence, failure.overflowed))
+        for pair in pairs
+    ]
     for text in each[0]:
         if all(text in others for others in each):
             yield f"{what} {text}.{only}"
@@ -90,6 +93,7 @@ def _array_patterns(
     arguments: dict[str, Any],
     same: Callable[[Any, Any], bool],
     evidence: int,
+    overflowed: bool | None,
 ) -> Iterator[str]:
     got, expected = numeric(got), numeric(expected)
     if got is None or expected is None:
@@ -102,7 +106,12 @@ def _array_patterns(
         return
     if not np.isfinite(got).all():
         finite = np.isfinite(got)
-        if same(got[finite], expected[finite]) and _has_large_input(arguments):
+        has_other_cause = overflowed is False and np.isnan(got).all()  # such as a negative root
+        if (
+            not has_other_cause
+            and same(got[finite], expected[finite])
+            and _has_large_input(arguments)
+        ):
             yield (
                 "is NaN or infinite for inputs of large size. Some value on the way overflows, "
                 "or rounds to 0"
@@ -131,7 +140,10 @@ def _array_patterns(
         factor = float((got * expected).sum() / (expected * expected).sum())
     if np.isfinite(factor) and factor and not exact and scaled(factor):
         about = "" if scaled(float(f"{factor:.3g}")) else "about "
-        yield f"is {about}{factor:.3g} times what it should be"
+        if abs(factor - 1) < 0.01:
+            yield f"is about {100 * abs(factor - 1):.2g}% too {'large' if factor > 1 else 'small'}"
+        else:
+            yield f"is {about}{factor:.3g} times what it should be"
         if np.unique(abs(expected[expected != 0])).size > 2:
             yield "is off by one factor throughout, which depends on the inputs"
 

@@ -236,6 +236,10 @@ class _Tally:
 
     def exercise(self, exercise: ExerciseResult, assignment: Assignment) -> float | None:
         score = exercise.score
+        if score is None and not exercise.parts:  # it is settled once each part has a mark
+            parts = next((e.points for e in assignment.exercises if e.id == exercise.id), {})
+            if parts and all(self.points(*part) is not None for part in parts.items()):
+                score = sum(self.overridden(name, name, None, p) or 0 for name, p in parts.items())
         for part in exercise.parts:
             new = self.overridden(part.function, part.function, part.score, part.max_score)
             if score is not None and new is not None:

@@ -136,7 +136,6 @@ def read_gradebook(db: "Session", assignment: Assignment, autograded: Path) -> E
     students = {nb.id: each.student_id for each in row.submissions for nb in each.notebooks}
     by_hand = or_(api.Grade.manual_score.is_not(None), api.Grade.extra_credit != 0)
     marks: dict[str, dict[str, HandMark]] = defaultdict(dict)  # by student, then by cell
-    no_automatic_score = set()
     names = {nb.id: nb.name for each in row.submissions for nb in each.notebooks}
     item = cell_items(assignment)
     for grade in db.scalars(select(api.Grade).where(by_hand, api.Grade.notebook_id.in_(students))):
@@ -151,8 +150,6 @@ def read_gradebook(db: "Session", assignment: Assignment, autograded: Path) -> E
             for_earlier_work=reopened and (autograded / RESUBMITTED / grade.id).exists(),
             too_high=_too_high(grade.manual_score, cell, assignment.points),
         )
-        if grade.auto_score is None and grade.manual_score is not None:
-            no_automatic_score.add((student, cell))
     said = (api.Comment.manual_comment != "", api.Comment.notebook_id.in_(students))
     for comment in db.scalars(select(api.Comment).where(*said)):
         student, cell = (
@@ -161,11 +158,7 @@ def read_gradebook(db: "Session", assignment: Assignment, autograded: Path) -> E
         )
         mark = marks[student].get(cell) or HandMark(student, cell, place)
         marks[student][cell] = mark._replace(comment=comment.manual_comment)
-    for student, own in sorted(marks.items()):
-        for exercise in assignment.exercises:
-            withheld = all((student, part) in no_automatic_score for part in exercise.points)
-            if exercise.points and withheld:
-                own |= _as_one_mark(exercise.id, [own[part] for part in exercise.points])
+    for _, own in sorted(marks.items()):
         entered.marks += [own[cell] for cell in sorted(own)]
     return entered
 
@@ -174,11 +167,3 @@ def _too_high(points: float | None, item: str, maxima: dict[str, float]) -> str:
     if points is None or points <= maxima.get(item, points) + 1e-9:
         return ""
     return f"the formgrader's {points:g} is more than the {maxima[item]:g} of `{item}`"
-
-
-def _as_one_mark(exercise: str, parts: list[HandMark]) -> dict[str, HandMark]:
-    """Add up the manual scores of a withheld exercise, whose result has no parts to override."""
-    marks = {p.item: p._replace(points=None, for_earlier_work=False) for p in parts}
-    whole = marks.get(exercise) or HandMark(parts[0].student, exercise, parts[0].place)
-    points, earlier = sum(p.points or 0 for p in parts), any(p.for_earlier_work for p in parts)
-    return marks | {exercise: whole._replace(points=points, for_earlier_work=earlier)}

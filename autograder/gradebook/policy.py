@@ -58,13 +58,16 @@ def by_deadline(course: Course) -> list[str]:
     return sorted(specs, key=lambda id_: dues.get(id_, math.inf))
 
 
-def read_extensions(course: Course, assignment: Assignment) -> Deadlines:
+def read_extensions(
+    course: Course, assignment: Assignment, due: datetime | None = None
+) -> Deadlines:
     """Read extensions.csv beside course.yaml, which need not exist.
 
     Its columns are `student`, `assignment`, and `until` (a date) or `days` and `hours`. A row
     without an assignment is for all of them. A row that cannot be read raises UserError.
+    `due` is for an assignment that has none in course.yaml.
     """
-    due = due_time(course, assignment)
+    due = due_time(course, assignment) or due
     if (path := _file(course, "extensions.csv")) is None:
         return Deadlines(due, [])
     lengths = (*_LABELS["until"], *_LABELS["days"], *_LABELS["hours"])

@@ -61,6 +61,8 @@ def review(
         if len(counting) < len(waiting):
             add(notices.UNMARKED_LEFT_OUT, who)
     parts = {part.function for exercise in result.exercises for part in exercise.parts}
+    held = {exercise.id for exercise in result.exercises if exercise.score is None}
+    parts |= {part for e in assignment.exercises if e.id in held for part in e.points}
     whole = {name for e in assignment.exercises for name in (e.id, *e.written)}
     unknown = {item for item in decided - parts - whole if not item.startswith("(")}
     add(notices.NO_SUCH_PART, *(f"{who}: {item}" for item in sorted(unknown)))

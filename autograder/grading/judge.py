@@ -15,6 +15,7 @@ from autograder.feedback.repair.slips import Repair
 from autograder.grading import find_repair
 from autograder.grading.best_attempt import Attempts
 from autograder.grading.find_example import find_example
+from autograder.grading.made_from import digest_of
 from autograder.grading.quiz import mark_question
 from autograder.grading.runner import Runner
 from autograder.grading.scheme import HiddenScheme, PublicScheme
@@ -134,7 +135,7 @@ class Judge:
         for name in filter(readings.__contains__, exercise.spec.quiz):
             key, program = scheme.key[name] if scheme.key else None, readings[name][0].program
             marking.parts[name] = mark_question(exercise, name, key, runner, program, limit)
-            marking.parts[name].defined_at = _span(program, name)
+            _note_code(marking.parts[name], program)
         attempts = Attempts(scheme, runner, limit)
         attempts.mark_all(readings)
         marking.attempts = attempts.best
@@ -163,7 +164,7 @@ class Judge:
             if isinstance(scheme, HiddenScheme):
                 give_credit(marking.parts[name], attempt, repair, scheme.credits)
             marking.parts[name].search_ran_out = name in marking.too_slow
-            marking.parts[name].defined_at = _span(attempt.reading.program, name)
+            _note_code(marking.parts[name], attempt.reading.program)
             marking.by_the_clock |= any(item.is_slow for item in attempt.outcomes.values())
             marking.by_the_clock |= any(failure.slept for failure in attempt.failures)
         readings = (reading for own in marking.work.readings.values() for reading in own)
@@ -176,10 +177,12 @@ class Judge:
                 marking.notes.append(f"Left out {statement.place()}, which {why}.")
 
 
-def _span(program: Program, part: str) -> Span:
-    own = program.definition(part)
+def _note_code(part: PartResult, program: Program) -> None:
+    own = program.definition(part.function)
     last = own.line + own.source.rstrip().count("\n")
-    return Span(file=own.file, cell=own.cell, first_line=own.line, last_line=last)
+    part.defined_at = Span(file=own.file, cell=own.cell, first_line=own.line, last_line=last)
+    sources, files = (s.source for s in program.statements), (d for _, d in program.collected)
+    part.code_hash = digest_of(*sources, *files)[:12]
 
 
 def _exercise_result(marking: _Marking) -> ExerciseResult:

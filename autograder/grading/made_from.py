@@ -16,6 +16,7 @@ from autograder.disk import files_under
 
 _NAME_IN_TEXT = re.compile(rb"""(?<=["'/])[\w-][\w.-]{0,90}(?=["'/])""")
 _OWN_PLACE = re.compile(rb"__file__|\.(path|fspath|rootpath|rootdir)\b")
+_LISTING = re.compile(rb"\b(r?glob|iterdir|listdir|scandir|walk|ImageFolder)\(")
 _MAX_DEPTH = 10
 
 
@@ -48,19 +49,29 @@ def marking_files(exercise: Exercise) -> list[Path]:
         for path in (files_under(top) if top.is_dir() else [top])
         if path.suffix != ".md"
     } | {*exercise.provided.values()}
-    names = {name.decode() for name in _NAME_IN_TEXT.findall(_code_in(files))}
+    code = _code_in(files)
+    names = {name.decode() for name in _NAME_IN_TEXT.findall(code)}
+    is_listing = _OWN_PLACE.search(code) and _LISTING.search(code)
     handouts = {path.parent for path in root.glob("*/.*.released")}
     folders = [
         (root, 0),
         *((p, 1) for p in root.glob("[!.]*/") if p.is_dir() and p not in handouts),
     ]
     for folder, depth in folders:
+        if is_listing and depth and folder.name in names and _is_data(folder, root):
+            files.update(files_under(folder))
         for path in (path for path in folder.glob("*") if path.name in names):
             if path.is_dir() and 0 < depth < _MAX_DEPTH:
                 folders.append((path, depth + 1))
             elif path.suffix and path.is_file():
                 files.add(path)
     return sorted(files)
+
+
+def _is_data(folder: Path, root: Path) -> bool:
+    """Say whether a folder that a suite names holds no other exercise, and nothing of students'."""
+    is_ours = folder.relative_to(root).parts[0] in ("exercises", "solutions", "marks")
+    return not (is_ours or any(folder.rglob("run.json")))
 
 
 def has_hidden_data(exercise: Exercise) -> bool:

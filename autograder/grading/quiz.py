@@ -1,5 +1,6 @@
 """Marks choice and numeric questions. The key stays in the judge."""
 
+import math
 import re
 from typing import Any
 
@@ -18,6 +19,7 @@ from autograder.worker.arguments import as_argument
 from autograder.worker.program import Program
 
 _UNQUOTED = r"[\[({]? *[A-Za-z](?: *, *[A-Za-z])* *[\])}]?"  # as in `d` or `[a, d]`
+_PERCENT = re.compile(r"per ?cent|in %", re.IGNORECASE)
 
 
 def read_key(exercise: Exercise) -> dict[str, QuizKey]:
@@ -129,10 +131,15 @@ def mark_question(
     if key is None:
         return result("passed", None, "Answered. Whether it is right is marked when you hand in.")
 
+    # Where a question asks for a percentage, "75%" may mean 75.
+    in_percent = isinstance(given, str) and "%" in given and _PERCENT.search(question.prompt)
+    scale = 100 if in_percent else 1
+
     def is_answer(text: str) -> bool:
         listed = understood(question, text)
         if isinstance(answer, float) and isinstance(listed, float):
-            return abs(answer - listed) <= key.tolerance + 1e-9 * abs(listed)
+            allowed = key.tolerance + 1e-9 * abs(listed) if math.isfinite(listed) else 0
+            return any(n == listed or abs(n - listed) <= allowed for n in (answer, answer * scale))
         return answer == listed
 
     if is_answer(key.answer):

@@ -93,7 +93,7 @@ def replaying(name: str, steps: Steps) -> Send:
 
 
 def _call(request: bytes) -> Any:
-    return wire.decode(request, start=1)[:3]
+    return wire.decode(request, {"m": lambda layers: layers.description}, start=1)[:3]
 
 
 def encode(recorded: dict[str, Recorded]) -> str:

@@ -26,7 +26,8 @@ _STATEMENT = re.compile(
 )
 _BINDS = re.compile(r"(?:@.*\n)*(?:(?:def|class) +(\w+)|(\w+) *(?::[^=\n]*)?=(?!=))")
 _DEFINITION = re.compile(r"^(?:#+ ?)?(?:def|class) +(\w+)", re.MULTILINE)
-_ASSIGNMENT = re.compile(r"^(?:#+ ?)?(\w+) *=(?!=)", re.MULTILINE)
+# One such as `losses = np.array(losses)` builds on the earlier value, and does not replace it.
+_ASSIGNMENT = re.compile(r"^(?:#+ ?)?(\w+) *=(?!=)(?![^#\n]*\b\1\b)", re.MULTILINE)
 
 
 class Run(NamedTuple):

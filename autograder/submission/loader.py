@@ -1,7 +1,7 @@
 """Turns a submission's files into readings of each answer. No student code runs here."""
 
 import functools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from autograder.course.model import Assignment, Exercise, WrittenQuestion
@@ -10,6 +10,7 @@ from autograder.course.source import owner
 from autograder.submission import limits
 from autograder.submission.answers import Answers
 from autograder.submission.documents import Cell, Document, clean_text, read_documents, script
+from autograder.submission.handed_out import definitions, meanings, without_provided
 from autograder.submission.history import Found, History, State, Wanted
 from autograder.submission.layout import lay_out
 from autograder.submission.methods import by_part
@@ -17,8 +18,6 @@ from autograder.submission.modules import Module, Project
 from autograder.submission.near_miss import left_out, near_miss
 from autograder.submission.readings import Reader
 from autograder.submission.skipped import skipped_notes
-from autograder.submission.statements import statements_of
-from autograder.submission.syntax import meaning
 from autograder.submission.work import ExerciseWork, Files, Reading, Unusable, Work
 from autograder.submission.written import with_code_answers, written_answer
 
@@ -28,22 +27,10 @@ _PROBLEMS_SHOWN = 10
 
 
 def load_work(files: Files, assignment: Assignment) -> Work:
-    files = _without_provided(files, assignment)
+    files = without_provided(files, assignment)
     work = _Loader(*_documents(files), files.collected, assignment, live=False).work()
     said = copies_notes(files)
     return replace(work, notes=(*work.notes, *said), flags=(*work.flags, *said))
-
-
-def _without_provided(files: Files, assignment: Assignment) -> Files:
-    """Leave out the course's sample weights, pictures and notebooks, where they are unchanged."""
-    provided = [path for item in assignment.exercises for path in item.provided.values()]
-    by_name = {path.name: path for path in provided if path.suffix != ".py"}
-
-    def own(contents: Mapping[str, bytes]) -> dict[str, bytes]:
-        alike = ((name, by_name.get(name.rpartition("/")[2])) for name in contents)
-        return {n: contents[n] for n, path in alike if not path or path.read_bytes() != contents[n]}
-
-    return replace(files, contents=own(files.contents), collected=own(files.collected))
 
 
 def copies_notes(files: Files) -> list[str]:
@@ -75,32 +62,6 @@ def load_cells(
 def _documents(files: Files) -> tuple[list[Document], list[str]]:
     documents, problems = read_documents(files.contents)
     return documents, [*files.problems, *problems.values()]
-
-
-@functools.lru_cache(maxsize=64)
-def _definitions(text: str) -> dict[str, str]:
-    """Give the source of each function and class in a starter or an experiment, by name."""
-    defined = (s for s in statements_of(text) if s.kind in ("def", "class") and not s.up)
-    return {name: statement.source for statement in defined for name in statement.names.binds}
-
-
-@functools.lru_cache(maxsize=64)
-def _handed_out(functions: tuple[str, ...], texts: tuple[str, ...]) -> dict[str, set[str]]:
-    """Give the `meaning` of the handout's definitions that could be taken for an answer."""
-    found: dict[str, set[str]] = {}
-    for number, text in enumerate(texts):
-        for name, source in _definitions(text).items():
-            # Every answer would have to be compared with its starter, so a plain stub is left out.
-            if name in functions and not (number == 0 and statements_of(source)[0].stub):
-                found.setdefault(name, set()).add(meaning(source))
-    return found
-
-
-@functools.lru_cache(maxsize=64)
-def _first_values(variables: tuple[str, ...], starter: str) -> dict[str, set[str]]:
-    """Give the `meaning` of the lines with which a starter sets the variables that are marked."""
-    values = (s for s in statements_of(starter) if s.kind == "value")
-    return {name: {meaning(s.source)} for s in values for name in s.names.binds & {*variables}}
 
 
 @functools.lru_cache(maxsize=64)
@@ -162,8 +123,7 @@ class _Loader:
 
     def read(self, exercise: Exercise) -> ExerciseWork:
         functions, quiz = exercise.owners, (*exercise.spec.variables, *exercise.spec.quiz)
-        handed_out = _handed_out(functions, (exercise.starter, *self.experiments))
-        handed_out = handed_out | _first_values(tuple(exercise.spec.variables), exercise.starter)
+        handed_out = meanings(exercise, self.experiments)
         wanted = Wanted(functions, quiz, handed_out, exercise.spec.library == "numpy")
         history = functools.cache(lambda module: History(module, wanted))
         own_names = exercise.id, self.assignment.id
@@ -237,7 +197,7 @@ class _Loader:
             message = f"`{part}` is {state} yet ({starter.module.place(starter.at)})."
         parameters = None if is_quiz else exercise.signatures.get(part, ())
         texts = (*self.experiments, *(item.starter for item in self.assignment.exercises))
-        taken = self.parts.union(self.written_names, *map(_definitions, texts))
+        taken = self.parts.union(self.written_names, *map(definitions, texts))
         hint = near_miss(part, parameters, self.own_modules, taken)
         if hint := hint or (None if starter else left_out(self.own_modules)):
             self.attempted = True

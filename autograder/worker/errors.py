@@ -1,5 +1,6 @@
 """Describes an exception of the program's for the judge, and says what kind of trouble it is."""
 
+import dis
 import errno
 import traceback
 from types import FrameType
@@ -16,7 +17,6 @@ _CAUSES: dict[type[BaseException], str] = {
     RecursionError: "recursion",
     EOFError: "input",
     SystemExit: "exit",
-    NotImplementedError: "unfinished",
     SyntaxError: "syntax_error",
 }
 # torch raises RuntimeError or AttributeError for each of these, so only its words tell them apart.
@@ -58,10 +58,22 @@ def describe(error: BaseException) -> Error:
     return Error(public.__name__, text, frames[-_MAX_FRAMES:], cause, str(name or "")[:_MAX_TEXT])
 
 
+def _is_own_raise(error: BaseException) -> bool:
+    """Say whether a `raise` outside torch made an error. torch's own may be about a dtype."""
+    last = error.__traceback__
+    while last and last.tb_next:
+        last = last.tb_next
+    if last is None or str(last.tb_frame.f_globals.get("__name__")).startswith("torch."):
+        return False
+    return dis.opname[last.tb_frame.f_code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
+
+
 def _cause(error: BaseException, text: str, in_program: bool) -> str:
     for words, cause in _TORCH_CAUSES.items():
         if words in text and isinstance(error, RuntimeError | AttributeError | AssertionError):
             return cause
+    if isinstance(error, NotImplementedError) and _is_own_raise(error):
+        return "unfinished"
     for kind, cause in _CAUSES.items():
         if isinstance(error, kind):
             return cause

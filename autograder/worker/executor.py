@@ -4,6 +4,7 @@ import contextlib
 import json
 import operator
 import pkgutil
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -104,7 +105,12 @@ class Executor:
         if watcher:
             watcher.begin_call()
         troubles: set[str] = set()  # numpy's words, such as "overflow"
-        noting = np.errstate(all="call", under="ignore", call=lambda word, _: troubles.add(word))
+
+        def note(word: str, _: int) -> None:
+            troubles.add(word)
+            warnings.warn(word, RuntimeWarning, stacklevel=2)  # the code may be waiting for it
+
+        noting = np.errstate(all="call", under="ignore", call=note)
         with noting if self.notes_overflow else contextlib.nullcontext():
             result = self._result(call, kwargs)
         changed = [key for key, old in before.items() if snapshot(arguments[key]) != old]
@@ -159,7 +165,10 @@ class Executor:
 
         try:
             return encode(result)
-        except Exception:
+        except Exception as error:
+            if isinstance(error, wire.TooLarge) and protocol.OBJECTS not in call.wants:
+                with contextlib.suppress(wire.TooLarge, ValueError):
+                    return encode(_with_arrays(result))
             if protocol.HOLD not in call.wants or not isinstance(result, tuple | list):
                 raise
         # A cache may hold anything, since the check only hands it back.
@@ -171,12 +180,12 @@ class Executor:
                 items[at] = self._keep(item)
         return encode(tuple(items))
 
-    def _train(self, call: Call) -> tuple[Any, Any]:
+    def _train(self, call: Call) -> tuple[Any, Any, bool]:
         from autograder.worker import training_state
 
         args = training_state.restore(call.args, call.training_state)
         result = self._function(call.target)(*args, **(call.kwargs or {}))
-        return result, training_state.capture(args)
+        return result, training_state.capture(args), any(models().traced(result))
 
     def _function(self, target: Any) -> Any:
         if _is_part(target):
@@ -195,6 +204,16 @@ class Executor:
         for step in handle.path:
             value = getattr(value, step) if isinstance(step, str) else value[step]
         return value
+
+
+def _with_arrays(result: Any) -> Any:
+    """Turn a result's lists of numbers into arrays, which may be far longer than a list."""
+    if isinstance(result, tuple):
+        return tuple(map(_with_arrays, result))
+    first = result
+    while isinstance(first, list) and first and first[0] is not first:
+        first = first[0]
+    return np.array(result) if first is not result and isinstance(first, float | int) else result
 
 
 def _is_part(target: Any) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from torch import nn
 
+from autograder.worker.changes import arrays_in
 from autograder.worker.protocol import NOT_DIFFERENTIABLE, OTHER_WEIGHTS, Refusal
 from autograder.worker.weights import partners
 from autograder.worker.wire import Layers
@@ -45,20 +46,24 @@ def rebuild(layers: Layers, kind: Any = None) -> nn.Module:
 
 
 def inputs_at(args: tuple[Any, ...], positions: tuple[int, ...]) -> list[torch.Tensor]:
-    """List what to differentiate for: these arguments or, for a model, its trained parameters."""
-    chosen = (args[at] for at in positions)
-    return [
-        t
-        for arg in chosen
-        for t in (_trained(arg) if isinstance(arg, nn.Module) else [arg.requires_grad_()])
-    ]
+    """List what to differentiate for in these arguments, and let each have a gradient."""
+    return [tensor.requires_grad_() for at in positions for tensor in _inputs(args[at])]
 
 
-def _trained(argument: Any) -> list[torch.Tensor]:
-    is_model = isinstance(argument, nn.Module) and vars(argument)
-    # A layer that a model holds twice is two layers in a copy of it.
-    named = argument.named_parameters(remove_duplicate=False) if is_model else [("", argument)]
-    return [item for _, item in named if torch.is_tensor(item) and item.requires_grad]
+def _inputs(argument: Any) -> list[torch.Tensor]:
+    """List a tensor, the real tensors in a list or a dict, or a model's trained parameters."""
+    if isinstance(argument, nn.Module):
+        # A layer that a model holds twice is two layers in a copy of it.
+        named = argument.named_parameters(remove_duplicate=False) if vars(argument) else ()
+        return [parameter for _, parameter in named if parameter.requires_grad]
+    if not isinstance(argument, (list, tuple, dict)):
+        return [argument]
+    inside = arrays_in(argument, objects=False)
+    return [item for item in inside if torch.is_tensor(item) and item.is_floating_point()]
+
+
+def _is_trained(argument: Any) -> bool:
+    return any(torch.is_tensor(item) and item.requires_grad for item in _inputs(argument))
 
 
 def gradients(result: Any, inputs: list[torch.Tensor], upstream: Any) -> tuple[Any, ...]:
@@ -87,7 +92,7 @@ def differentiable(call: Callable[..., Any], args: tuple[Any, ...]) -> Any:
 
     `call(wrt, None)` gives its result and `traced`, and `call(wrt, upstream)` its gradients.
     """
-    wrt = tuple(at for at, arg in enumerate(args) if _trained(arg) and torch.is_grad_enabled())
+    wrt = tuple(at for at, arg in enumerate(args) if _is_trained(arg) and torch.is_grad_enabled())
     result, flags = call(wrt, None)
     if not any(flags):
         return result
@@ -106,7 +111,7 @@ def differentiable(call: Callable[..., Any], args: tuple[Any, ...]) -> Any:
         def backward(ctx: Any, *upstream: Any) -> Any:
             return call(wrt, upstream if several else upstream[0])[0]
 
-    return Elsewhere.apply(*inputs_at(args, wrt))  # type: ignore[no-untyped-call]
+    return Elsewhere.apply(*(tensor for at in wrt for tensor in _inputs(args[at])))  # type: ignore[no-untyped-call]
 
 
 def parameters_of(model: nn.Module) -> tuple[list[Any], list[str]]:

@@ -169,7 +169,8 @@ class _Names:
                             self._objects[id(member)] = name, member
                 elif callable(found):
                     self._objects[id(found)] = name, found
-                    if "." in name and library not in sys.stdlib_module_names:
+                    # `Tensor.unfold` is another operation than `functional.unfold`.
+                    if "." in name and library not in sys.stdlib_module_names and word != "unfold":
                         self._functions[library, word] = name
 
     def _meanings(self, dotted: str) -> Iterator[Any]:

@@ -111,15 +111,18 @@ class StandIn:
             return self._ask(tuple(map(_as_array, args)), kwargs)[0]
         from autograder.worker import training_state
 
-        if not training_state.has_optimiser(args):
-            return models().differentiable(functools.partial(self._ask, args, kwargs), args)
-        try:
-            before = training_state.capture(args)
-        except KeyError:
-            raise _CannotCross from None
-        result, after = self._ask(training_state.without_optimisers(args), kwargs, state=before)[0]
-        training_state.restore(args, after)
-        return result
+        steps = training_state.has_optimiser(args)
+        if steps or (not self._is_method and training_state.has_gradients(args)):
+            try:
+                before = training_state.capture(args)
+            except KeyError:
+                raise _CannotCross from None
+            plain = training_state.without_optimisers(args)
+            result, after, is_traced = self._ask(plain, kwargs, state=before)[0]
+            if steps or not is_traced:
+                training_state.restore(args, after)
+                return result
+        return models().differentiable(functools.partial(self._ask, args, kwargs), args)
 
     def _ask(
         self,

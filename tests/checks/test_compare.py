@@ -33,6 +33,16 @@ def test_fair_forms_pass(got, expected):
     assert_matches(got, expected)
 
 
+def test_an_object_in_the_worker_is_no_expected_value():
+    with pytest.raises(TypeError, match="cannot be an expected value"):
+        assert_matches([Handle(0, "set")], [Handle(0, "set")])
+
+
+def test_a_mask_widens_no_tolerance():
+    with pytest.raises(AssertionError):
+        assert_matches([0.0, -1e9], [0.5, -1e9])
+
+
 @pytest.mark.parametrize(
     ("got", "expected", "kind", "words"),
     [

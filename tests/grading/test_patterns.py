@@ -32,6 +32,10 @@ def test_overflow_is_named_only_for_large_inputs_with_the_rest_right(described):
     assert described(([1.0, 900.0], [0.7, np.nan], [0.5, 1.0])) is None
 
 
+def test_a_factor_near_one_is_given_in_per_cent(described):
+    assert "0.2% too large" in described(([1.0], [1.002, 2.004], [1.0, 2.0]))
+
+
 def test_one_number_is_no_evidence_of_a_factor(described):
     assert described(([1.0], 6.0, 3.0)) is None
     assert "twice" in described(([1.0], 6.0, 3.0), ([2.0], 10.0, 5.0))

@@ -90,6 +90,11 @@ def test_an_answer_may_rely_on_what_the_top_level_sets_up(grade, setting, answer
     assert count_in(grade, setting, answer).status == "passed"
 
 
+def test_an_answer_may_catch_numpys_warning_itself(grade):
+    answer = ON_OVERFLOW.replace("    try:", "    warnings.simplefilter('error')\n    try:")
+    assert count_in(grade, "import warnings", answer).status == "passed"
+
+
 def test_a_setting_that_breaks_an_answer_costs_nothing(grade):
     answer = "def count(n):\n    np.exp(1000.0)\n    return 3**n"
     cells = ["import numpy as np", answer, CHECK, "np.seterr(all='raise')"]

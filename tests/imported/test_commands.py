@@ -6,6 +6,7 @@ import pytest
 
 from autograder.course.errors import UserError
 from autograder.course.model import Course
+from autograder.platforms.nbgrader.feedback import copy_for_fetching
 from tests import toy
 from tests.imported import kit
 from tests.imported.kit import answer, autograder, tested
@@ -98,3 +99,12 @@ def test_similarity_compares_what_students_wrote(root, tmp_path):
         "similarity", "ps1", root / "submitted", "--out", tmp_path / "out", "--course", root
     )
     assert "s1 and s2" in done.output and "Pairs to look at: 1," in done.output
+
+
+def test_pages_of_notebooks_that_stock_nbgrader_graded_stay_their_own(tmp_path):
+    for name in ("p1", "p2"):
+        notebooks = {f"{step}/{name}.ipynb": {"metadata": {}} for step in ("submitted", "graded")}
+        kit.write(tmp_path, notebooks | {f"pages/{name}.html": name})
+    for page in sorted(tmp_path.glob("pages/*")):
+        copy_for_fetching(page, tmp_path / "submitted", tmp_path / "graded")
+    assert [page.read_text() for page in sorted(tmp_path.glob("pages/*"))] == ["p1", "p2"]

@@ -110,13 +110,24 @@ def graded(own_jupyter, tmp_path_factory):
     students = {name: {"work.ipynb": whole} for name, whole in notebooks.items()}
     begun = kit.filled(blank, {"words": "Later."})
     students["two"] = {"work.ipynb": begun, "work (1).ipynb": right}
+    students["backup"] = {
+        "work.ipynb": right,
+        "old/work.ipynb": kit.filled(
+            begun, {"plot": "1", "double": "2", "halve": "3", "words": "4"}
+        ),
+    }
+    students["split"] = {"work.ipynb": copy.deepcopy(right)}
+    students["split"]["work.ipynb"].cells.insert(
+        -1, kit.filled(right, {"words": "First."}).cells[-1]
+    )
     students["renamed"] = {"work.ipynb": blank, "deep/work (1).ipynb": right}
     students["damaged"] = {"work.ipynb": json.dumps(right)[:300]}
     own = "from lib.mine import double"
     students["helpers"] = {
         "work.ipynb": kit.filled(right, {"double": own}),
-        "lib/mine.py": "def double(x):\n    return int(open('two.dat').read()) * x",
-        "two.dat": "2",
+        "lib/mine.py": "import sys\ndef double(x):\n    print(x, file=sys.stderr)\n"
+        "    return int(open('clean/data.txt').read()) * x",
+        "clean/data.txt": "2",
         "data.txt": "the source's takes its place",
     }
     report, results = kit.grade(root, students)
@@ -167,6 +178,21 @@ def test_a_notebook_is_repaired_and_that_is_reported(graded, student, report):
     assert report in " ".join(result.exercises[0].notes) and report in " ".join(result.flags)
 
 
+def test_a_backup_is_not_graded_and_a_split_answer_is_whole(graded):
+    assert scores(graded[1]["backup"]) == FULL
+    assert graded[1]["split"].exercises[0].written_answers["words"].text == "First.\n\nIt goes up."
+
+
+def test_a_source_with_repeated_ids_and_run_is_graded_alike_each_time(tmp_path, own_jupyter):
+    first, second = [answer("a", "x = 2")], [code("%run a.ipynb"), tested("t", 1, "assert x == 2")]
+    first[0].metadata.nbgrader.points = 5
+    files = {"a.ipynb": kit.notebook(first), "b.ipynb": kit.notebook(second)}
+    files["b.ipynb"].cells[0].id = files["b.ipynb"].cells[1].id
+    kit.make_course(tmp_path, files)
+    assert kit.grade(tmp_path, {"s1": files})[1]["s1"].score == 1
+    assert kit.grade(tmp_path)[0].reused == 1
+
+
 def test_a_second_copy_with_other_answers_is_flagged(graded):
     assert "`work (1).ipynb` have different answers" in graded[1]["two"].flags[0]
 
@@ -194,12 +220,14 @@ def test_a_cells_id_may_be_like_another_or_like_a_column(tmp_path, own_jupyter):
 
 def test_a_value_that_a_hidden_test_sets_is_not_shown_by_a_later_cell(tmp_path, own_jupyter):
     test = tested("t", 1, "### BEGIN HIDDEN TESTS\nx = 7351\n### END HIDDEN TESTS")
-    ids = {"reads": "print(x)", "sets": "x = 42\nprint(x)"}
-    cells = [test, *(by_hand(id_, 1, "pass", v4.new_code_cell) for id_ in ids)]
+    ids = {"reads": "print(x)", "raises": "{}[x]", "sets": "x = 42\nprint(x)"}
+    cells = [test, *(by_hand(id_, 1, "y = 1", v4.new_code_cell) for id_ in ids)]
+    cells.insert(3, tested("after", 1, "assert y"))
     kit.make_course(tmp_path, {"w.ipynb": kit.notebook(cells)})
     work = kit.filled(kit.released(tmp_path, "w"), ids)
     answers = kit.grade(tmp_path, {"s1": {"w.ipynb": work}})[1]["s1"].exercises[0].written_answers
     assert "a hidden test has set" in answers["reads"].output and answers["sets"].output == "42"
+    assert "7351" not in (tmp_path / "runs/ps1/students/s1/feedback.html").read_text()
 
 
 def test_feedback_points_to_the_line_and_quotes_only_a_visible_test(graded):

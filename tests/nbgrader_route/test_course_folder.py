@@ -53,6 +53,17 @@ def test_an_update_with_nothing_changed_writes_nothing(hub):
     assert bytes_under(hub.root) == before
 
 
+def test_a_file_that_is_no_longer_provided_leaves_the_source(hub):
+    toy.write_files(hub.course, {"exercises/powers/labels.csv": "1"})
+    yaml, label = hub.course / "exercises/powers/exercise.yaml", hub.root / "source/toy/labels.csv"
+    toy.edit(yaml, "library:", "provides: [labels.csv]\nlibrary:")
+    hub.update()
+    assert label.exists()
+    toy.edit(yaml, "provides: [labels.csv]\n", "")
+    hub.update()
+    assert not label.exists()
+
+
 def test_an_update_touches_only_the_source_and_our_block(hub):
     hub.mark("slip", "powers_written", 2)
     hub.configure("c.Exchange.timezone = 'Europe/Berlin'")

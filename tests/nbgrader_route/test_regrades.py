@@ -57,6 +57,19 @@ def test_a_manual_mark_is_kept_and_asked_for_again_only_if_the_answer_changed(hu
         assert book.find_comment("powers_written", "toy", "toy", "right").comment == "Nearly."
 
 
+def test_a_manual_mark_follows_the_code_that_it_was_given_for(hub):
+    work = toy.answers(count="def power(n):\n    return 3**n\ncount = lambda n: power(n)\n")
+    again = {"right": work.replace("3**n", "pow(3, n)"), "slip": f"# A name\n{work}"}
+    for student in again:
+        hub.hand_in(student, {"work.py": work}, LATER)
+    hub("autograde", "toy")
+    for student, text in again.items():
+        hub.mark(student, "count", 0)
+        hub.hand_in(student, {"work.py": text}, LATER.replace("13:", "14:"))
+    hub("autograde", "toy")
+    assert [hub.grades(student)["count"]["needs_manual_grade"] for student in again] == [1, 0]
+
+
 def test_a_gradebook_from_a_backup_is_put_right(hub):
     shutil.copy(hub.root / "gradebook.db", hub.root / "backup.db")
     hub.hand_in("right", hub.toy_notebook(spread=BESSEL))

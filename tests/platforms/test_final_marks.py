@@ -172,6 +172,8 @@ def test_a_mark_for_a_function_never_replaces_the_exercise_of_its_name(tmp_path)
     term.marks(HEADER + "s1,count,1,Why\ns2,count,1,Why")
     term.export("csv", code=1)
     assert term.finals() == {"s1": "", "s2": "3"}
+    term.marks(HEADER + "s1,count,1,Why\ns1,pick,1,Why\ns1,ratio,0,Why")
+    assert finals(term)["s1"] == "2" and not term.noted(notices.NO_SUCH_PART)
 
 
 def test_new_work_is_late_by_its_own_timestamp_after_an_export_to_canvas(term):

@@ -149,6 +149,13 @@ def test_the_better_mark_counts_where_a_stand_in_gives_a_low_score(tmp_path):
     assert scores(parts_of(graded.result)) == {"shift": 0, "aim": 1}
 
 
+def test_a_folder_that_a_suite_lists_is_part_of_the_suite(tmp_path):
+    checks = "from pathlib import Path\nCASES = (Path(__file__).parents[2] / 'data').glob('*')"
+    course(tmp_path, YAML, RIGHT, checks)
+    before = suite_digest(Course(write_files(tmp_path, {"data/1.txt": "1"})).exercise("ex"))
+    assert suite_digest(Course(write_files(tmp_path, {"data/2.txt": "2"})).exercise("ex")) != before
+
+
 def test_a_copy_of_a_provided_file_is_no_hidden_data(tmp_path):
     checks = (
         "from pathlib import Path\nTABLE = Path(__file__).parents[2] / 'exercises/ex/table.txt'"

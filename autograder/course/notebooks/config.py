@@ -1,6 +1,8 @@
 """Reads an nbgrader course's settings."""
 
 import contextlib
+import sys
+from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -20,13 +22,25 @@ def require_nbgrader() -> None:
         )
 
 
+@contextlib.contextmanager
+def running_in(folder: Path) -> Iterator[None]:
+    """Be in a course's folder as nbgrader is, with the course's own plugins importable."""
+    before = sys.path[:]
+    sys.path.append(str(folder.absolute()))
+    try:
+        with contextlib.chdir(folder):
+            yield
+    finally:
+        sys.path[:] = before
+
+
 def read_config(folder: Path) -> Config:
     """Read the settings that nbgrader would have if it were run in `folder`."""
     config = Config()
     for place in (*map(Path, reversed(jupyter_config_path())), folder):
         if (path := place / CONFIG_FILE).is_file():
             try:
-                with contextlib.chdir(folder):
+                with running_in(folder):
                     config.merge(PyFileConfigLoader(CONFIG_FILE, path=str(place)).load_config())
             except Exception as error:
                 cause = f"{type(error).__name__}: {error}"

@@ -142,7 +142,7 @@ def _cell(cell: NotebookNode, graded: NotebookNode, released: NotebookNode) -> S
         kind=cell.cell_type,
         grade_id=labels.get("grade_id", ""),
         id=cell.get("id", ""),
-        points=labels.get("points", 0),
+        points=labels.get("points", 0) if role in ("test", "written", "task") else 0,
         source=cell.source,
         graded=graded.source,
         released=released.source,

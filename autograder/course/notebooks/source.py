@@ -55,7 +55,9 @@ class SourceFolder(BaseModel):
 
     @cached_property
     def digest(self) -> str:
-        whole = hashlib.sha256(self.model_dump_json().encode())
+        # nbformat makes up a new id, at each reading, for a cell that lacks its own.
+        ids: Any = {"notebooks": {"__all__": {"cells": {"__all__": {"id"}}}}}
+        whole = hashlib.sha256(self.model_dump_json(exclude=ids).encode())
         for name in self.files:
             with (self.folder / name).open("rb") as stream:
                 whole.update(hashlib.file_digest(stream, "sha256").digest())

@@ -97,6 +97,8 @@ class Executed:
         is_magic = self.cells[number - 1].text.lstrip().startswith("%%")  # its lines are not told
         if own and (is_magic or not frames or frames[0][0] != number or frames[0][1] >= min(own)):
             return True
+        if number in self._using_hidden_values:
+            return True
         raised = self.outcomes[number].ran.raised
         if raised and self._quotes_hidden_code(f"{raised.type_name} {raised.text}"):
             return True
@@ -107,12 +109,12 @@ class Executed:
         if number not in self.outcomes:
             return []
         outcome = self.outcomes[number]
+        if for_student and outcome.ran.outputs and number in self._using_hidden_values:
+            return [Output(kind="stdout", text=_USES_HIDDEN_VALUE)]
         if for_student and (self.hidden_lines(number) or self.met_hidden_code(number)):
             return []
         if for_student and any(self._quotes_hidden_code(o.text) for o in outcome.ran.outputs):
             return []
-        if for_student and outcome.ran.outputs and number in self._using_hidden_values:
-            return [Output(kind="stdout", text=_USES_HIDDEN_VALUE)]
         stop = (
             [Output(kind="error", text=f"The code {outcome.lost.reason}.")] if outcome.lost else []
         )
@@ -134,7 +136,9 @@ class Executed:
             )
             printed = (o.text.rstrip("\n") for o in outputs if not o.picture)
             before = self.cells[: max(numbers)] if outputs else ()
-            code = [cell.text for cell in before if cell.is_changed and cell.kind == "code"]
+            code = [
+                cell.text for cell in before if cell.is_own and cell.number and cell.kind == "code"
+            ]
             answers[question.item] = WrittenAnswer(
                 max_score=question.points,
                 text=text[: limits.WRITTEN_CHARACTERS],

@@ -23,22 +23,23 @@ _EXCHANGE_FILES = ("timestamp.txt", "submission_secret.txt")
 
 
 class _Reader(reading.Reader):
-    """Keeps data as well as code, but not the files that the source's own replace."""
+    """Keeps data as well as code, but not the student's copies of the source's own files."""
 
     def __init__(self, source: SourceFolder) -> None:
         super().__init__(open_zips=True, collects=())
-        self._replaced = {tuple(n.split("/")) for n in {*source.files} - {*source.students_own}}
+        names = {*source.files} - {*source.students_own}
+        self._sizes = {tuple(n.split("/")): (source.folder / n).stat().st_size for n in names}
         self._data_bytes = self._data_files = 0
 
-    def _is_replaced(self, parts: reading.Parts) -> bool:
-        return any(parts[at:] in self._replaced for at in range(len(parts)))
+    def _is_replaced(self, item: reading.File) -> bool:
+        return any(self._sizes.get(item.parts[at:]) == item.size for at in range(len(item.parts)))
 
     def _is_code(self, item: reading.File) -> bool:
         if item.parts[-1] in _EXCHANGE_FILES:
             return False
         if super()._is_code(item):
             return True
-        if self._is_replaced(item.parts):
+        if self._is_replaced(item):
             return False
         if self._data_bytes + item.size > DATA_BYTES or self._data_files >= DATA_FILES:
             most = f"{DATA_FILES} files and {DATA_BYTES // limits.MB} MB"
@@ -47,7 +48,14 @@ class _Reader(reading.Reader):
         return True
 
     def _unzip(self, item: reading.File, depth: int) -> reading.Contents:
-        return {} if self._is_replaced(item.parts) else super()._unzip(item, depth)
+        """Unpack a zip. One with no notebook also stays a file, which the code may open."""
+        if self._is_replaced(item):
+            return {}
+        inside = super()._unzip(item, depth)
+        has_notebook = any(parts[-1].lower().endswith(".ipynb") for parts in inside)
+        if not has_notebook and self._is_code(item):
+            inside[item.parts[-1:]] = self._load(item)
+        return inside
 
 
 def read_hand_in(paths: Sequence[Path], assignment: Assignment) -> Files:
@@ -79,7 +87,12 @@ def find_notebooks(files: Files, source: SourceFolder) -> Found:
         fit = fits[name]
         if fit.is_named or fit.shared or len(documents) == len(fits) == 1:
             is_worked_on = fit.changed > 0 and fit.shared > 0
-            rank = is_worked_on, fit.is_named, fit.changed if fit.shared else 0
+            rank = (
+                is_worked_on,
+                fit.is_named,
+                -document.file.count("/"),
+                fit.changed if fit.shared else 0,
+            )
             ranked.setdefault(name, []).append((rank, document))
     best = {name: max(own, key=lambda pair: pair[0])[1] for name, own in ranked.items()}
     for name, own in ranked.items():

@@ -73,6 +73,10 @@ def mark_notebooks(sandbox: Sandbox, assignment: Assignment, files: Files, seed:
                 if renamed or repaired.needs_a_look:
                     marked.flags.append(f"`{name}` was repaired. {' '.join(notes)}")
             result = _result(run, reference, notes)
+            if scripts := [f"`{file}`" for file in own_files if file.endswith(".py")]:
+                for _, cell in run.numbered("task"):
+                    task = result.named_written[run.item(cell)]
+                    task.text = task.text or f"[The work may be in {some_of(scripts, 10)}.]"
             result.cacheable &= not limit.spent
             marked.exercises.append(result)
             marked.flags += _flags(run, reference, result)

@@ -1,13 +1,14 @@
 """Runs the source before anyone is marked. It must earn full marks in the same sandbox."""
 
 import hashlib
+import json
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from autograder.course.errors import CannotConfine, GraderFault, ProcessLost
 from autograder.course.notebooks.exercise import NotebookExercise
-from autograder.course.notebooks.source import SourceCell
+from autograder.course.notebooks.source import SourceCell, SourceNotebook
 from autograder.course.result import PartResult
 from autograder.feedback.reports.text import one_line
 from autograder.feedback.reports.wording import mark, some_of
@@ -46,15 +47,19 @@ def open_session(
     seed: str,
     own_files: dict[str, bytes] | None = None,
     limit: Budget | None = None,
+    solved: bool = False,
 ) -> Session:
-    """Open a session with the source's files over a student's, or else with the source's alone."""
+    """Open a session with the source's files over a student's, or else with the source's alone.
+
+    With `solved`, it also has the source's notebooks, since one may `%run` another.
+    """
     source = exercise.source
     names = [name for name in source.files if own_files is None or name not in source.students_own]
     provided = tuple((name, source.folder / name) for name in names)
     # A name that is a file on one side and a folder on the other cannot be copied.
     taken: set[str] = {*names}
     folders = {name[:at] for name in names for at, sign in enumerate(name) if sign == "/"}
-    collected = []
+    collected = [(f"{each.name}.ipynb", _as_file(each)) for each in source.notebooks if solved]
     for name, data in sorted((own_files or {}).items()):
         above = {name[:at] for at, sign in enumerate(name) if sign == "/"}
         is_short = len(name.encode()) < 1000 and all(len(p.encode()) < 240 for p in name.split("/"))
@@ -66,13 +71,20 @@ def open_session(
     return Session(sandbox, exercise, files, number, limit or unlimited())
 
 
+def _as_file(notebook: SourceNotebook) -> bytes:
+    empty: dict[str, object] = {"metadata": {}, "outputs": [], "execution_count": None}
+    code = [cell.source for cell in notebook.cells if cell.kind == "code"]
+    cells = [empty | {"cell_type": "code", "source": text} for text in code]
+    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}).encode()
+
+
 def run_source(
     sandbox: Sandbox, exercises: Sequence[NotebookExercise], seed: str
 ) -> list[Reference]:
     references = [Reference(exercise.notebook.cells) for exercise in exercises]
     if exercises[0].source.autotests:
         _make_autotests(sandbox, exercises, seed, references)
-    with open_session(sandbox, exercises[0], seed) as session:
+    with open_session(sandbox, exercises[0], seed, solved=True) as session:
         for exercise, reference in zip(exercises, references, strict=True):
             if reference.fault is None:
                 cells = [Placed(c.kind, c.source, c, n) for n, c in enumerate(reference.cells, 1)]
@@ -90,7 +102,7 @@ def _make_autotests(
 ) -> None:
     from autograder.grading.notebooks.autotests import with_autotests  # this imports nbgrader
 
-    with open_session(sandbox, exercises[0], seed) as session:
+    with open_session(sandbox, exercises[0], seed, solved=True) as session:
         for exercise, reference in zip(exercises, references, strict=True):
             try:
                 reference.cells = with_autotests(exercise.notebook, exercise.source, session)

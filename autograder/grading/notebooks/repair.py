@@ -123,6 +123,8 @@ def _by_id(own: Sequence[Cell], source: Sequence[SourceCell], repaired: Repaired
         given = source[index].released.split()
         sound = [at for at in ats if (own[at].text.split() == given) == source[index].is_fixed]
         places[index] = (sound or ats)[-1]
+        while source[index].role == "written" and places[index] - 1 in sound:
+            places[index] -= 1  # the cell was split, and its later pieces follow as added cells
         if ats[1:] and source[index].grade_id:
             repaired.repairs[_COPIED].append(source[index].grade_id)
     return places

@@ -95,7 +95,9 @@ class Session:
             self._worker.close()
         server, memory = self._exercise.server, self._exercise.limits.memory_mb
         worker = self._sandbox.spawn(server, memory, files=self._files._replace(kept=kept))
-        self._worker, begin = worker, Begin(folder=str(worker.folder), seed=self._seed)
+        own = [name for name, _ in self._files.collected if name.endswith(".py")]
+        self._worker = worker
+        begin = Begin(folder=str(worker.folder), seed=self._seed, own_modules=own)
         try:
             request = BEGIN_NOTEBOOK + begin.model_dump_json().encode()
             worker.exchange(request, Budget(_BEGIN_SECONDS))

@@ -109,7 +109,8 @@ def _plan(
     for name, data in files.items():
         if earlier is None and (own := path.parent / name).exists() and own.read_bytes() != data:
             raise UserError(f"{own} was not written by this command. {way_out}")
-    if earlier is None or cells_digest(earlier) != cells_digest(notebook):
+    notebook.metadata["autograder"]["files"] = sorted(files)
+    if earlier is None or earlier.metadata["autograder"] != notebook.metadata["autograder"]:
         text = nbformat.writes(notebook)  # type: ignore[no-untyped-call]
         files[path.name] = f"{text}\n".encode()
     return _Source(assignment, path, files, notebook, earlier)
@@ -131,9 +132,11 @@ def _keep_marks(gradebook: Gradebook, source: _Source) -> None:
 def _write_source(source: _Source, coursedir: CourseDirectory) -> str:
     name, folder = source.assignment.id, source.path.parent
     changed = [_write(folder / file, data) for file, data in source.files.items()]
-    for wheel in folder.glob("dl_autograder-*.whl"):
-        if wheel.name not in source.files:
-            wheel.unlink()
+    before = source.earlier.metadata["autograder"].get("files", ()) if source.earlier else ()
+    wheels = (wheel.name for wheel in folder.glob("dl_autograder-*.whl"))
+    for gone in {*before, *wheels} - source.files.keys():
+        if (folder / gone).resolve().is_relative_to(folder.resolve()):
+            (folder / gone).unlink(missing_ok=True)
     released = notebook_path(coursedir, coursedir.release_directory, name).exists()
     if not any(changed):
         return f"{name}: unchanged."

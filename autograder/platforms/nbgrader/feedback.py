@@ -32,7 +32,7 @@ def prepare_page(
     """Make a notebook in `autograded/` fit for its student. Say whether it shows the final mark."""
     if not assignment.is_imported:
         if marked:
-            show_final_marks(notebook, marked)
+            show_final_marks(notebook, assignment, marked)
         return marked is not None
     hide_secrets(notebook)
     items = {each.id: each.items for each in as_notebooks(assignment.exercises)}
@@ -43,7 +43,7 @@ def prepare_page(
     return True
 
 
-def show_final_marks(notebook: NotebookNode, marked: MarkedPerson) -> None:
+def show_final_marks(notebook: NotebookNode, assignment: Assignment, marked: MarkedPerson) -> None:
     """Give each cell and exercise the mark that counts, and open the page with what was lost."""
     assert marked.result
     by_hand, automatic = points_by_hand(marked), automatic_points(marked)
@@ -52,7 +52,7 @@ def show_final_marks(notebook: NotebookNode, marked: MarkedPerson) -> None:
         if item in scores and item not in marked.final.set_aside:
             scores[item] += mark.extra
     for cell in filter(utils.is_grade, notebook.cells):
-        name, own = item_of(str(name_of(cell)), automatic), cell.metadata.nbgrader
+        name, own = item_of(str(name_of(cell)), assignment.points), cell.metadata.nbgrader
         own.score = scores.get(name, own.score)
         if own.score < own.points and (name in scores or not utils.is_solution(cell)):
             lost.append(name)
@@ -61,12 +61,11 @@ def show_final_marks(notebook: NotebookNode, marked: MarkedPerson) -> None:
                 output.data["text/html"] = without_marks(output.data["text/html"])
     headings = [cell for cell in notebook.cells if is_exercise_heading(cell.source)]
     for cell, exercise in zip(headings, marked.result.exercises, strict=False):
+        parts = next(each.points for each in assignment.exercises if each.id == exercise.id)
         total = (
-            sum(scores[part.function] for part in exercise.parts)
-            if exercise.parts
-            else exercise.score
+            sum(map(scores.__getitem__, parts)) if parts.keys() <= scores.keys() else exercise.score
         )
-        if exercise.id not in automatic:
+        if exercise.id not in assignment.points:
             total = by_hand.get(exercise.id, total)
         cell.source = exercise_heading_html(exercise.model_copy(update={"score": total}))
     notebook.cells[0].source = result_heading_html(marked.result, lost, marked.final.lines)
@@ -84,13 +83,14 @@ def copy_for_fetching(page: Path, submitted: Path, autograded: Path) -> bool:
     assignment has a page for each notebook, which goes to the one that was graded for it.
     """
     notebooks = sorted(submitted.glob("[!.]*.ipynb"))[:_MAX_COPIES]
-    graded = {
-        json.loads(path.read_bytes())["metadata"].get("handed_in_as"): path.stem
+    handed_in_as = {
+        path.stem: json.loads(path.read_bytes())["metadata"].get("handed_in_as")
         for path in autograded.glob("*.ipynb")
     }
+    graded = {file: name for name, file in handed_in_as.items()}
     for notebook in notebooks:
         own = page.with_name(f"{graded.get(notebook.name, page.stem)}.html")
         copy = page.with_name(f"{notebook.stem}.html")
-        if own.exists() and notebook.stem not in graded.values():
+        if own.exists() and notebook.stem not in handed_in_as:
             write_whole(copy, own.read_bytes(), own.stat().st_mode)
     return bool(notebooks)

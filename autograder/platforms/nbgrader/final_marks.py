@@ -9,6 +9,7 @@ by each command that shows a final mark.
 from collections import defaultdict
 from collections.abc import Collection
 from datetime import UTC
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from nbgrader import api
@@ -19,6 +20,7 @@ from traitlets.config import Config
 
 from autograder.course.errors import UserError
 from autograder.course.model import Assignment, Course
+from autograder.course.notebooks.config import running_in
 from autograder.feedback.reports.text import one_line
 from autograder.gradebook import notices
 from autograder.gradebook.entered import FINAL, LATE, TOTAL
@@ -27,7 +29,7 @@ from autograder.gradebook.formgrader import cell_items, read_gradebook
 from autograder.gradebook.graded_run import GradedRun
 from autograder.gradebook.nbgrader_course import id_in_run
 from autograder.gradebook.people import Directory, Person
-from autograder.gradebook.policy import due_time
+from autograder.gradebook.policy import due_time, read_extensions
 from autograder.gradebook.slip_days import final_marks
 from autograder.grading.folder import RunFolder
 from autograder.platforms.nbgrader.gradebook import (
@@ -154,7 +156,7 @@ class _Update:
         if (due := notebooks[0].assignment.duedate) and not (
             course.spec.late or assignment.spec.due
         ):
-            self.run.deadlines = self.run.deadlines._replace(due=due.replace(tzinfo=UTC))
+            self.run.deadlines = read_extensions(course, assignment, due.replace(tzinfo=UTC))
 
     def store(self, config: Config) -> dict[str, MarkedPerson]:
         everyone, results = self._by_student(), self.run.results
@@ -165,11 +167,14 @@ class _Update:
         self._store_cells({row.id: marked for s, marked in graded.items() for row in submitted[s]})
         totals = self._sums(self._cells)
         header = self._sums([id_ for id_, name in self._cells.items() if name not in self._points])
-        plugin = AssignLatePenalties(config=config).plugin_class(config=config)
+        with running_in(Path.cwd()):
+            plugin = AssignLatePenalties(config=config).plugin_class(config=config)
         for student, marked in graded.items():
             _add_header_cells(marked, sum(header.get(row.id, 0) for row in submitted[student]))
             if not self.run.course.spec.late:
-                _apply_plugin(marked, student, plugin)
+                _apply_plugin(
+                    marked, student, plugin, [totals.get(r.id, 0) for r in submitted[student]]
+                )
         for student, marked in everyone.items():
             rows, mark = submitted[student], marked.final.mark
             if mark is not None and (rows or id_in_run(student) not in results):
@@ -259,13 +264,15 @@ def _add_header_cells(marked: MarkedPerson, points: float) -> None:
         final.lines.append(Line("Other questions", number(points * (1 - fraction))))
 
 
-def _apply_plugin(marked: MarkedPerson, student: str, plugin: Any) -> None:
-    """Take off what the nbgrader course's own late plugin asks for."""
+def _apply_plugin(marked: MarkedPerson, student: str, plugin: Any, scores: list[float]) -> None:
+    """Take off what the nbgrader course's own late plugin asks for each notebook, by its score."""
     final, late = marked.final, marked.final.lateness
     if final.mark and late.due and late.submitted:
         seconds = late.submitted.timestamp() - late.due.timestamp()
         if seconds > 0 and not points_by_hand(marked).keys() & {LATE, FINAL}:
-            asked = plugin.late_submission_penalty(student, final.mark, seconds) or 0
-            if penalty := min(final.mark, max(0, asked)):
+            whole = sum(scores)
+            marks = [final.mark * score / whole for score in scores] if whole else [final.mark]
+            asked = ((m, plugin.late_submission_penalty(student, m, seconds) or 0) for m in marks)
+            if penalty := sum(min(mark, max(0, points)) for mark, points in asked):
                 final.mark -= penalty
                 final.lines.append(Line("Late penalty", f"-{number(penalty)}"))

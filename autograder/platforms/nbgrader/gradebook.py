@@ -155,6 +155,7 @@ class AutomaticScores(BaseModel):
     scores: dict[str, float | None] = {}  # by cell; None: withheld, or to be marked by hand
     unanswered: list[str] = []
     answer_hashes: dict[str, str] = Field(default={}, alias="versions")  # by cell
+    code_hashes: dict[str, str] = {}  # these tell better, but release 0.1.0 stored none
     flags: str | None = None  # a hash of the result's flags, if it has any
 
 
@@ -196,6 +197,8 @@ class Recorder:
         for cell, name in self._graded.items():
             score, row = now.scores.get(name), rows.get(cell)
             same_answer = now.answer_hashes.get(name) in (None, old.answer_hashes.get(name))
+            if name in now.code_hashes and name in old.code_hashes:
+                same_answer = now.code_hashes[name] == old.code_hashes[name]
             # The row's own score may be one from marks/, so it does not tell what has changed.
             changed = not same_answer or score != old.scores.get(name)
             if row and not changed and score == row.auto_score:

@@ -100,7 +100,8 @@ def _scores(
             cell["metadata"].get("nbgrader", {}),
             cell["metadata"]["autograder"]["changed"],
         )
-        if is_changed and cell["cell_type"] == "code":
+        is_own = cell["metadata"]["autograder"]["released"] is None
+        if is_own and cell["cell_type"] == "code":
             code = digest_of(code, cell["source"])[:12]
         id_ = labels.get("grade_id", "")
         item = exercise.items.get(id_)

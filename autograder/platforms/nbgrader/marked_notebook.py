@@ -125,6 +125,7 @@ def _check_cell(
     """Give a check's cell the part's feedback as its output, and note its score in `scores`."""
     scores.scores[name] = float(part.score) if part else None
     scores.answer_hashes[name] = digest_of(answer)[:12]
+    scores.code_hashes |= {name: part.code_hash} if part and part.code_hash else {}
     output: Json
     if part:
         # nbgrader's own reading of a test cell takes the score from the plain text.

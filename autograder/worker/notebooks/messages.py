@@ -16,6 +16,7 @@ Short = Annotated[str, Field(max_length=1000)]
 class Begin(BaseModel):
     folder: str
     seed: int
+    own_modules: list[str]  # the student's .py files in that folder
 
 
 class RunCell(BaseModel):

@@ -11,6 +11,7 @@ import signal
 import sys
 import traceback
 import warnings
+from pathlib import Path
 from types import FrameType
 from typing import Any
 
@@ -60,6 +61,7 @@ class Shell(InteractiveShell):
         """Set the process up as a kernel would be, but with seeded generators."""
         begin = Begin.model_validate_json(request)
         os.chdir(begin.folder)
+        self._own_files.update(str(Path.cwd() / name) for name in begin.own_modules)
         packages = (at for at, entry in enumerate(sys.path) if entry.endswith("-packages"))
         sys.path.insert(next(packages, 0), "")
         sys.path_importer_cache.pop(begin.folder, None)

@@ -1,0 +1,54 @@
+"""Tells what a student has left as the handout had it."""
+
+import functools
+from collections.abc import Mapping
+from dataclasses import replace
+
+from autograder.course.model import Assignment, Exercise
+from autograder.submission.statements import statements_of
+from autograder.submission.syntax import meaning
+from autograder.submission.work import Files
+
+
+def without_provided(files: Files, assignment: Assignment) -> Files:
+    """Leave out the course's sample weights, pictures and notebooks, where they are unchanged."""
+    provided = [path for item in assignment.exercises for path in item.provided.values()]
+    by_name = {path.name: path for path in provided if path.suffix != ".py"}
+
+    def own(contents: Mapping[str, bytes]) -> dict[str, bytes]:
+        alike = ((name, by_name.get(name.rpartition("/")[2])) for name in contents)
+        return {n: contents[n] for n, path in alike if not path or path.read_bytes() != contents[n]}
+
+    return replace(files, contents=own(files.contents), collected=own(files.collected))
+
+
+def meanings(exercise: Exercise, experiments: tuple[str, ...]) -> dict[str, set[str]]:
+    """Give, by part, the `meaning` of the handout's statements that are not to count as answers."""
+    functions = _of_functions(exercise.owners, (exercise.starter, *experiments))
+    return functions | _first_values(tuple(exercise.spec.variables), exercise.starter)
+
+
+@functools.lru_cache(maxsize=64)
+def definitions(text: str) -> dict[str, str]:
+    """Give the source of each function and class in a starter or an experiment, by name."""
+    defined = (s for s in statements_of(text) if s.kind in ("def", "class") and not s.up)
+    return {name: statement.source for statement in defined for name in statement.names.binds}
+
+
+@functools.lru_cache(maxsize=64)
+def _of_functions(functions: tuple[str, ...], texts: tuple[str, ...]) -> dict[str, set[str]]:
+    """Give the `meaning` of the handout's definitions that could be taken for an answer."""
+    found: dict[str, set[str]] = {}
+    for number, text in enumerate(texts):
+        for name, source in definitions(text).items():
+            # Every answer would have to be compared with its starter, so a plain stub is left out.
+            if name in functions and not (number == 0 and statements_of(source)[0].stub):
+                found.setdefault(name, set()).add(meaning(source))
+    return found
+
+
+@functools.lru_cache(maxsize=64)
+def _first_values(variables: tuple[str, ...], starter: str) -> dict[str, set[str]]:
+    """Give the `meaning` of the lines with which a starter sets the variables that are marked."""
+    values = (s for s in statements_of(starter) if s.kind == "value")
+    return {name: {meaning(s.source)} for s in values for name in s.names.binds & {*variables}}

@@ -1,0 +1,107 @@
+"""Gradients cross a stand-in, and results of unusual kinds are marked for what they hold."""
+
+import pytest
+
+from tests.shapes.kit import HEAD, changed, course, marker, scores
+
+RIGHT = """
+    import torch
+
+    def clip(model):
+        ### BEGIN SOLUTION
+        for p in model.parameters():
+            if p.grad is not None:
+                p.grad.clamp_(-0.1, 0.1)
+        ### END SOLUTION
+
+    def clipped(model, x):
+        ### BEGIN SOLUTION
+        model(x).sum().backward()
+        clip(model)
+        return model.weight.grad
+        ### END SOLUTION
+
+    def penalty(weights):
+        ### BEGIN SOLUTION
+        return sum((w**2).sum() for w in weights)
+        ### END SOLUTION
+
+    def total(w, v):
+        ### BEGIN SOLUTION
+        return (w @ v) + penalty([w, v])
+        ### END SOLUTION
+
+    def doubled(x):
+        ### BEGIN SOLUTION
+        return 2 * x
+        ### END SOLUTION
+"""
+YAML = """
+    library: torch
+    functions:
+      clip: {points: 1}
+      clipped: {points: 1}
+      penalty: {points: 1}
+      total: {points: 1}
+      doubled: {points: 1, forbid: [torch.nn.functional.unfold]}
+    quiz:
+      kept: {points: 1, prompt: What percentage is kept}
+"""
+CLIPPED = """
+import torch
+
+def test_clipped(student, reference):
+    model, x = torch.nn.Linear(3, 2), torch.tensor([[1.0, -2.0, 3.0]])
+    assert_matches(student.clipped(model, x), reference.clipped(model, x))
+"""
+CHECKS = """
+def test_clip(student):
+    model = keep(student, torch.nn.Linear(1, 1))
+    model.kept(-torch.ones(1)).backward()
+    student.clip(model)
+    assert_matches(gradients_of(model)[0], -0.1, label="the gradient")
+
+def test_penalty(student):
+    assert_matches(student.penalty([torch.ones(2), torch.ones(3)]), 5.0)
+
+def test_total(student):
+    w, v = torch.randn(2, 3)
+    assert_matches(student.total.gradient(w, v), v + 2 * w)
+
+def test_doubled(student):
+    x = torch.randn(60_000)
+    assert_matches(student.doubled(x), 2 * x)
+"""
+
+
+@pytest.fixture(scope="module")
+def mark(tmp_path_factory):
+    more = {
+        "public": {"test_public.py": HEAD + CLIPPED},
+        "secret": {"key.yaml": "kept: {answer: 75}"},
+    }
+    root = course(tmp_path_factory.mktemp("torch"), YAML, RIGHT, CLIPPED + CHECKS, **more)
+    with marker(root) as mark:
+        yield lambda old, new: mark(changed(RIGHT, old, new) + "kept = '75%'")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "wrong"),
+    [
+        ("(-0.1, 0.1)", "(max=0.1)", ["clip"]),
+        ("(w**2)", "(w * 2)", ["penalty"]),
+        ("weight.grad", "weight.grad * 2", ["clipped"]),
+        ("2 * x", "(2 * x.unfold(0, 1, 1)[:, 0]).tolist()", []),
+    ],
+)
+def test_only_what_is_wrong_loses_marks(mark, old, new, wrong):
+    assert [name for name, score in scores(mark(old, new)).items() if not score] == wrong
+
+
+def test_torchs_own_not_implemented_error_is_no_unfinished_code(mark):
+    assert mark("2 * x", "x.long().softmax(0)")["doubled"].cause == "exception"
+    assert mark("2 * x", "torch.nn.ModuleList()(x)")["doubled"].cause == "exception"
+    assert (
+        mark("return 2 * x", "x = x\n    raise NotImplementedError")["doubled"].cause
+        == "unfinished"
+    )
