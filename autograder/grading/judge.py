@@ -181,8 +181,9 @@ def _note_code(part: PartResult, program: Program) -> None:
     own = program.definition(part.function)
     last = own.line + own.source.rstrip().count("\n")
     part.defined_at = Span(file=own.file, cell=own.cell, first_line=own.line, last_line=last)
-    sources, files = (s.source for s in program.statements), (d for _, d in program.collected)
-    part.code_hash = digest_of(*sources, *files)[:12]
+    code = "\n".join(statement.source for statement in program.statements)
+    files = (data for name, data in program.collected if name in code)
+    part.code_hash = digest_of(code, *files)[:12]
 
 
 def _exercise_result(marking: _Marking) -> ExerciseResult:

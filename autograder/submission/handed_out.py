@@ -49,6 +49,9 @@ def _of_functions(functions: tuple[str, ...], texts: tuple[str, ...]) -> dict[st
 
 @functools.lru_cache(maxsize=64)
 def _first_values(variables: tuple[str, ...], starter: str) -> dict[str, set[str]]:
-    """Give the `meaning` of the lines with which a starter sets the variables that are marked."""
-    values = (s for s in statements_of(starter) if s.kind == "value")
-    return {name: {meaning(s.source)} for s in values for name in s.names.binds & {*variables}}
+    """Give the `meaning` of the starter's lines that set or use each variable that is marked."""
+    found: dict[str, set[str]] = {}
+    for statement in statements_of(starter):
+        for name in (statement.names.binds | statement.names.reads).intersection(variables):
+            found.setdefault(name, set()).add(meaning(statement.source))
+    return found

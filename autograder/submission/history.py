@@ -99,7 +99,7 @@ class History:
             places = link.module.binders.get(theirs, [])
             return bool(places) and all(link.module.statements[p].stub for p in places)
         if name in self.wanted.quiz:
-            is_as_given = self._is_handed_out(at, name) and not self._is_filled_in(name)
+            is_as_given = self._is_handed_out(at, name) and not self._is_filled_in(at, name)
             return statement.value == "blank" or is_as_given
         if name not in self.wanted.functions:
             return statement.stub
@@ -197,11 +197,12 @@ class History:
 
     def _may_train(self, at: int) -> bool:
         """Say whether a statement is a loop that calls one of the student's functions."""
-        names = self._statements[at].names
-        callees = (p for name in names.callees for p in self.module.binders.get(name, ()))
-        return bool(names.loop_variables) and any(
-            self._statements[p].kind == "def" for p in callees
-        )
+        return bool(self._statements[at].names.loop_variables) and self._calls_own(at)
+
+    def _calls_own(self, at: int) -> bool:
+        names = self._statements[at].names.callees
+        callees = (p for name in names for p in self.module.binders.get(name, ()))
+        return any(self._statements[p].kind == "def" for p in callees)
 
     def _extenders(self, name: str, answer: Found) -> list[int]:
         """Find what may add to a class or a decorated answer, as `@add_to_class(Net)` does."""
@@ -290,10 +291,11 @@ class History:
         given = self.wanted.handed_out.get(name)
         return given is not None and meaning(self._statements[at].source) in given
 
-    def _is_filled_in(self, name: str) -> bool:
-        """Say whether the student's code may change a variable's value, as `W[0] = 1` does."""
-        changing = (*self.module.changers.get(name, ()), *self._might_change(name))
-        return not all(map(self._is_aside, changing))
+    def _is_filled_in(self, at: int, name: str) -> bool:
+        """Say whether the student's own code changes a value, as `W[0] = 1` or `fill(W)` does."""
+        calling = (p for p in self._might_change(name) if self._calls_own(p))
+        changing = (p for p in (*self.module.changers.get(name, ()), *calling) if p > at)
+        return not all(self._is_aside(p) or self._is_handed_out(p, name) for p in changing)
 
     def _is_library(self, at: int) -> bool:
         return self._statements[at].kind == "import" and not self.module.link_at(at)

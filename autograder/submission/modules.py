@@ -51,7 +51,10 @@ class Module:
             if self.project.may_parse(self.file, cell):
                 found = statements_of(cell.text, cell.line)
                 if any(id_.endswith("_written") for id_ in cell.ids):  # a person marks this code
-                    found = tuple(dataclasses.replace(one, aside=True) for one in found)
+                    found = tuple(
+                        dataclasses.replace(s, aside=True) if s.kind in ("def", "class") else s
+                        for s in found
+                    )
                 statements += found
                 self.cell_numbers += [cell.number] * len(found)
         return statements

@@ -30,7 +30,7 @@ def is_own(value: Any) -> bool:
     return "/" in type(value).__module__ and hasattr(value, "__dict__")
 
 
-def as_argument(value: Any) -> wire.Layers:
+def as_argument(value: Any, gradients: bool = False) -> wire.Layers:
     """Describe an argument that is not plain data, so that it can be passed.
 
     An object of the program's crosses as its classes' names and its attributes, and never as code.
@@ -38,7 +38,7 @@ def as_argument(value: Any) -> wire.Layers:
     torch, name = sys.modules.get("torch"), type(value).__name__
     own = OWN + " ".join(kind.__name__ for kind in type(value).__mro__ if "/" in kind.__module__)
     if torch and isinstance(value, torch.nn.Module):
-        return models().describe(value, own if is_own(value) else None)  # type: ignore[no-any-return]
+        return models().describe(value, own if is_own(value) else None, gradients)  # type: ignore[no-any-return]
     if is_own(value):
         return wire.Layers((own, vars(value), {}, {}, {}))
     if isinstance(value, Token):
@@ -46,6 +46,11 @@ def as_argument(value: Any) -> wire.Layers:
     if setting := _as_setting(value, torch):
         return wire.Layers((*setting, {}, {}, {}))
     raise TypeError(f"a `{name}` cannot be passed: it is not plain data or a model")
+
+
+def with_gradients(value: Any) -> wire.Layers:
+    """Describe what goes to a stand-in or comes back, since that may read or clip gradients."""
+    return as_argument(value, gradients=True)
 
 
 def _as_setting(value: Any, torch: Any) -> tuple[str, str] | None:

@@ -80,9 +80,12 @@ def _updated(old: Any, new: Any) -> Any:
         old.clear()
         old.update(items_by_key)
     elif isinstance(old, type(new)) and (is_own(old) or _is_torch(old, "Module")):
-        _updated(vars(old), vars(new))
+        hooks = {key: value for key, value in vars(old).items() if key.endswith("_hooks")}
+        _updated(vars(old), vars(new) | hooks)  # a copy of a model has none
     elif snapshot(old) is None or snapshot(old) != snapshot(new) or np.isscalar(old):
         return new
+    elif _is_torch(old, "Tensor") and type(old).__name__ == "Parameter" == type(new).__name__:
+        old.grad, old.requires_grad = new.grad, new.requires_grad
     return old
 
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from autograder.worker import protocol, wire
-from autograder.worker.arguments import as_argument, is_own, models, revivers
+from autograder.worker.arguments import is_own, models, revivers, with_gradients
 from autograder.worker.changes import arrays_in, snapshot
 from autograder.worker.errors import describe
 from autograder.worker.namespace import Namespace
@@ -119,7 +119,11 @@ class Executor:
             more = dict(self._once.setdefault((*self._once_key(call), "rules"), more))
         if troubles and not _is_finite(result):
             more["overflowed"] = "overflow" in troubles
-        if arrays is not None and (changed or any(map(is_own, copies.values()))):
+        # A snapshot leaves out an object's attributes, and a model's gradients and frozen layers.
+        has_object = arrays is not None and any(
+            is_own(v) or hasattr(v, "_parameters") for v in copies.values()
+        )
+        if has_object or (changed and arrays is not None):
             more["changes"] = arrays, copies
         if protocol.HOLD in call.wants:
             more["held"] = self._keep(result).number
@@ -159,7 +163,7 @@ class Executor:
 
     def _encoded(self, call: Call, result: Any, changed: Any, more: dict[str, Any]) -> bytes:
         def encode(value: Any) -> bytes:
-            other = as_argument if protocol.OBJECTS in call.wants else self._keep
+            other = with_gradients if protocol.OBJECTS in call.wants else self._keep
             reply = (value, changed, more) if more else (value, changed)
             return wire.encode(reply, other, self._namespace.result_bytes)
 
@@ -180,12 +184,12 @@ class Executor:
                 items[at] = self._keep(item)
         return encode(tuple(items))
 
-    def _train(self, call: Call) -> tuple[Any, Any, bool]:
+    def _train(self, call: Call) -> tuple[Any, Any]:
         from autograder.worker import training_state
 
         args = training_state.restore(call.args, call.training_state)
         result = self._function(call.target)(*args, **(call.kwargs or {}))
-        return result, training_state.capture(args), any(models().traced(result))
+        return result, training_state.capture(args)
 
     def _function(self, target: Any) -> Any:
         if _is_part(target):

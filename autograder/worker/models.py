@@ -14,7 +14,7 @@ from autograder.worker.wire import Layers
 _BOOKKEEPING = frozenset(vars(nn.Module())) - {"training"}
 
 
-def describe(model: nn.Module, own_name: str | None = None) -> Layers:
+def describe(model: nn.Module, own_name: str | None = None, gradients: bool = False) -> Layers:
     """Turn a model into plain data. Its class is named, so no code crosses."""
     name = own_name or type(model).__name__
     if not own_name and getattr(nn, name, None) is not type(model):
@@ -26,7 +26,7 @@ def describe(model: nn.Module, own_name: str | None = None) -> Layers:
         return Layers((name, {}, {}, {}, {}))
     settings = {key: value for key, value in vars(model).items() if key not in _BOOKKEEPING}
     parameters = {
-        key: None if tensor is None else (tensor, tensor.requires_grad)
+        key: None if tensor is None else (tensor, tensor.requires_grad, *[tensor.grad] * gradients)
         for key, tensor in model._parameters.items()
     }
     return Layers((name, settings, parameters, dict(model._buffers), dict(model._modules)))
@@ -39,7 +39,9 @@ def rebuild(layers: Layers, kind: Any = None) -> nn.Module:
     nn.Module.__init__(model)
     vars(model).update(settings)
     for key, stored in parameters.items():
-        model._parameters[key] = stored and nn.Parameter(*stored)
+        parameter = model._parameters[key] = stored and nn.Parameter(*stored[:2])
+        if stored and stored[2:]:
+            parameter.grad = stored[2]
     model._buffers.update(buffers)
     model._modules.update(children)
     return model

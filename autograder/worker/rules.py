@@ -170,7 +170,8 @@ class _Names:
                 elif callable(found):
                     self._objects[id(found)] = name, found
                     # `Tensor.unfold` is another operation than `functional.unfold`.
-                    if "." in name and library not in sys.stdlib_module_names and word != "unfold":
+                    is_homonym = name == "torch.nn.functional.unfold"
+                    if "." in name and library not in sys.stdlib_module_names and not is_homonym:
                         self._functions[library, word] = name
 
     def _meanings(self, dotted: str) -> Iterator[Any]:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from autograder.worker import protocol, wire
-from autograder.worker.arguments import Token, as_argument, models, revivers
+from autograder.worker.arguments import Token, as_argument, models, revivers, with_gradients
 from autograder.worker.changes import repeat_changes
 
 _Arguments = tuple[tuple[Any, ...], dict[str, Any]]
@@ -111,18 +111,15 @@ class StandIn:
             return self._ask(tuple(map(_as_array, args)), kwargs)[0]
         from autograder.worker import training_state
 
-        steps = training_state.has_optimiser(args)
-        if steps or (not self._is_method and training_state.has_gradients(args)):
-            try:
-                before = training_state.capture(args)
-            except KeyError:
-                raise _CannotCross from None
-            plain = training_state.without_optimisers(args)
-            result, after, is_traced = self._ask(plain, kwargs, state=before)[0]
-            if steps or not is_traced:
-                training_state.restore(args, after)
-                return result
-        return models().differentiable(functools.partial(self._ask, args, kwargs), args)
+        if not training_state.has_optimiser(args):
+            return models().differentiable(functools.partial(self._ask, args, kwargs), args)
+        try:
+            before = training_state.capture(args)
+        except KeyError:
+            raise _CannotCross from None
+        result, after = self._ask(training_state.without_optimisers(args), kwargs, state=before)[0]
+        training_state.restore(args, after)
+        return result
 
     def _ask(
         self,
@@ -140,7 +137,7 @@ class StandIn:
         def described(value: Any) -> wire.Layers:
             """Leave here what an argument holds and cannot send. The reference may not need it."""
             try:
-                return as_argument(value)
+                return with_gradients(value)
             except TypeError:
                 if any(value is given for given in (*args, *kwargs.values())):
                     raise

@@ -11,14 +11,6 @@ def has_optimiser(args: tuple[Any, ...]) -> bool:
     return any(isinstance(arg, Optimizer) for arg in args)
 
 
-def has_gradients(args: tuple[Any, ...]) -> bool:
-    """Say whether a call may read or change its models' gradients, and is in no other graph."""
-    if any(torch.is_tensor(arg) and arg.requires_grad for arg in args):
-        return False
-    models = (arg for arg in args if isinstance(arg, nn.Module) and vars(arg))
-    return any(p.grad is not None for model in models for p in model.parameters())
-
-
 def without_optimisers(args: tuple[Any, ...]) -> tuple[Any, ...]:
     return tuple(None if isinstance(arg, Optimizer) else arg for arg in args)
 

@@ -32,7 +32,13 @@ def test_twice(student):
 def test_rate(student):
     assert student.rate < 0.4
 """
-STARTER = "rate = 0.5\n\n\ndef twice(x):\n    raise NotImplementedError\n"
+STARTER = """rate = 0.5
+def show(x):
+    print(x)
+show([rate])
+def twice(x):
+    raise NotImplementedError
+"""
 PICTURE = base64.b64encode(b"\x89PNG" + bytes(30_000)).decode()
 LOOP = "def twice(x):\n    return sum([x, 0])"
 
@@ -106,6 +112,8 @@ def test_pictures_and_code_in_new_cells_reach_their_questions(load):
 def test_written_code_does_not_replace_a_marked_function(load):
     work = load({"answer-twice": "twice = lambda x: 2 * x", "loop_written": LOOP})
     assert (call(program(work, "twice"), "twice", 3)[0], texts(work)[2]) == (6, LOOP)
+    corrected = {"loop_written": [{"cell_type": "code", "source": "rate = 0.2"}]}
+    assert call(program(load({"answer-rate": "rate = 0.9"}, corrected), "rate"), "rate")[0] == 0.2
     added = {"loop_written": [{"cell_type": "code", "source": LOOP}]}
     work = load({"answer-twice": "twice = lambda x: 2 * x"}, added)
     assert (call(program(work, "twice"), "twice", 3)[0], texts(work)[2]) == (6, LOOP)

@@ -7,8 +7,9 @@ from tests.shapes.kit import HEAD, changed, course, marker, scores
 RIGHT = """
     import torch
 
-    def clip(model):
+    def clip(model, log):
         ### BEGIN SOLUTION
+        log.append(1)
         for p in model.parameters():
             if p.grad is not None:
                 p.grad.clamp_(-0.1, 0.1)
@@ -17,8 +18,8 @@ RIGHT = """
     def clipped(model, x):
         ### BEGIN SOLUTION
         model(x).sum().backward()
-        clip(model)
-        return model.weight.grad
+        clip(model, log := [])
+        return model.weight.grad * len(log)
         ### END SOLUTION
 
     def penalty(weights):
@@ -58,7 +59,7 @@ CHECKS = """
 def test_clip(student):
     model = keep(student, torch.nn.Linear(1, 1))
     model.kept(-torch.ones(1)).backward()
-    student.clip(model)
+    student.clip(model, keep(student, []))
     assert_matches(gradients_of(model)[0], -0.1, label="the gradient")
 
 def test_penalty(student):
@@ -90,7 +91,7 @@ def mark(tmp_path_factory):
     [
         ("(-0.1, 0.1)", "(max=0.1)", ["clip"]),
         ("(w**2)", "(w * 2)", ["penalty"]),
-        ("weight.grad", "weight.grad * 2", ["clipped"]),
+        ("len(log)", "2", ["clipped"]),
         ("2 * x", "(2 * x.unfold(0, 1, 1)[:, 0]).tolist()", []),
     ],
 )

@@ -135,7 +135,9 @@ class Executed:
                 len(lines) > len(addresses)
             )
             printed = (o.text.rstrip("\n") for o in outputs if not o.picture)
-            before = self.cells[: max(numbers)] if outputs else ()
+            before = [
+                c for c in self.cells[: max(numbers, default=0)] if outputs and c.text.strip()
+            ]
             code = [
                 cell.text for cell in before if cell.is_own and cell.number and cell.kind == "code"
             ]

@@ -1,5 +1,6 @@
 """Reads all that a student handed in, and finds their version of each source notebook."""
 
+import contextlib
 import json
 import posixpath
 from collections.abc import Sequence
@@ -27,17 +28,21 @@ class _Reader(reading.Reader):
 
     def __init__(self, source: SourceFolder) -> None:
         super().__init__(open_zips=True, collects=())
-        names = {*source.files} - {*source.students_own}
-        self._sizes = {tuple(n.split("/")): (source.folder / n).stat().st_size for n in names}
+        self._replaced = {tuple(n.split("/")) for n in {*source.files} - {*source.students_own}}
+        self._notebook_depth = limits.FOLDER_DEPTH  # of the shallowest. Files come by depth
         self._data_bytes = self._data_files = 0
 
     def _is_replaced(self, item: reading.File) -> bool:
-        return any(self._sizes.get(item.parts[at:]) == item.size for at in range(len(item.parts)))
+        """Say whether a file has a source file's path, from a folder no deeper than a notebook."""
+        depths = range(min(len(item.parts), self._notebook_depth + 1))
+        return any(item.parts[at:] in self._replaced for at in depths)
 
     def _is_code(self, item: reading.File) -> bool:
         if item.parts[-1] in _EXCHANGE_FILES:
             return False
         if super()._is_code(item):
+            if item.parts[-1].lower().endswith(".ipynb"):
+                self._notebook_depth = min(self._notebook_depth, len(item.parts) - 1)
             return True
         if self._is_replaced(item):
             return False
@@ -53,8 +58,9 @@ class _Reader(reading.Reader):
             return {}
         inside = super()._unzip(item, depth)
         has_notebook = any(parts[-1].lower().endswith(".ipynb") for parts in inside)
-        if not has_notebook and self._is_code(item):
-            inside[item.parts[-1:]] = self._load(item)
+        with contextlib.suppress(Refused):  # there may be room for its contents alone
+            if not has_notebook and self._is_code(item):
+                inside[item.parts[-1:]] = self._load(item)
         return inside
 
 

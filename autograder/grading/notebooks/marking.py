@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 from autograder.course.errors import GraderFault
 from autograder.course.model import Assignment
 from autograder.course.notebooks.exercise import NotebookExercise, as_notebooks
+from autograder.course.notebooks.source import SourceFolder
 from autograder.course.result import ExerciseResult, PartResult
 from autograder.feedback.reports.text import one_line
 from autograder.feedback.reports.wording import some_of
@@ -73,7 +74,7 @@ def mark_notebooks(sandbox: Sandbox, assignment: Assignment, files: Files, seed:
                 if renamed or repaired.needs_a_look:
                     marked.flags.append(f"`{name}` was repaired. {' '.join(notes)}")
             result = _result(run, reference, notes)
-            if scripts := [f"`{file}`" for file in own_files if file.endswith(".py")]:
+            if scripts := _own_scripts(own_files, exercise.source):
                 for _, cell in run.numbered("task"):
                     task = result.named_written[run.item(cell)]
                     task.text = task.text or f"[The work may be in {some_of(scripts, 10)}.]"
@@ -99,6 +100,17 @@ def _beside(files: Files, notebooks: list[Document]) -> dict[str, bytes]:
         for name, data in files.contents.items()
         if name.startswith(folder)
     }
+
+
+def _own_scripts(files: dict[str, bytes], source: SourceFolder) -> list[str]:
+    """Name the .py files that the student has added, or was meant to edit and has."""
+    return [
+        f"`{name}`"
+        for name, data in files.items()
+        if name.endswith(".py")
+        if name not in source.files
+        or (name in source.students_own and data != (source.folder / name).read_bytes())
+    ]
 
 
 def _result(run: Executed, reference: Reference, notes: list[str]) -> ExerciseResult:

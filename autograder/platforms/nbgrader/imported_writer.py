@@ -101,7 +101,7 @@ def _scores(
             cell["metadata"]["autograder"]["changed"],
         )
         is_own = cell["metadata"]["autograder"]["released"] is None
-        if is_own and cell["cell_type"] == "code":
+        if is_own and cell["cell_type"] == "code" and cell["source"].strip():
             code = digest_of(code, cell["source"])[:12]
         id_ = labels.get("grade_id", "")
         item = exercise.items.get(id_)
