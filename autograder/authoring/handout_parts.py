@@ -15,6 +15,7 @@ from autograder.course.errors import UserError
 from autograder.course.model import Assignment, Course, Exercise
 from autograder.course.schema import QuizSpec
 from autograder.course.source import definitions_in, parse_source
+from autograder.course.typed import in_zone
 from autograder.grading.quiz import wanted_answer
 
 # Each of these patterns also matches code, with no group, so that code is left alone.
@@ -168,7 +169,7 @@ def worth(exercise: Exercise) -> str:
 def subtitle(course: Course, assignment: Assignment) -> str:
     text = f"{course.spec.title}, assignment `{assignment.id}`."
     if due := assignment.spec.due:
-        local = due.astimezone(ZoneInfo(course.spec.timezone)) if due.tzinfo else due
+        local = in_zone(due, ZoneInfo(course.spec.timezone))
         text += f" Due {local:%Y-%m-%d %H:%M} ({course.spec.timezone})."
     return text
 

@@ -4,7 +4,7 @@ import contextlib
 import re
 import unicodedata
 from collections.abc import Iterable
-from datetime import UTC, date, datetime, time, tzinfo
+from datetime import UTC, date, datetime, time, timezone, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 END_OF_DAY = time(23, 59)
@@ -13,6 +13,13 @@ _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d{1,2})?", re.IGNOREC
 _YEAR_FIRST = re.compile(r"(\d{4})([./-])(\d\d?)\2(\d\d?)(?!\d)(.*)")
 _YEAR_LAST = re.compile(r"(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])(.*)")
 _NAMED_ZONE = re.compile(r"(.+) ([A-Z][a-z]+(?:/[A-Z][\w-]+)+)")  # such as Europe/Berlin
+# ET and the like follow the summer's clocks, where dateparser gives them the winter's all year.
+_US_ZONES = {
+    "E": "America/New_York",
+    "C": "America/Chicago",
+    "M": "America/Denver",
+    "P": "America/Los_Angeles",
+}
 _WEEKDAY = re.compile(r"[^\W\d]+[.,]* (?=\d+[./-]\d+[./-]\d)")
 
 
@@ -46,6 +53,7 @@ def read_moment(text: str, day_first: bool | None = None) -> datetime:
         raise unreadable
     if re.search(r"(?i)midnight|mitternacht", text):
         raise ValueError(f"`{text}` may mean the start or the end of that day: write 23:59")
+    text = re.sub(r"(?<= )\(?([ECMP])T\)?$", lambda short: _US_ZONES[short[1]], text)
     if named := _NAMED_ZONE.fullmatch(text):
         with contextlib.suppress(ZoneInfoNotFoundError):
             local = read_moment(named[1], day_first)
@@ -102,17 +110,22 @@ def _in_words(text: str) -> datetime | None:
         return None
     if found.period != "time":
         return datetime.combine(moment.date(), END_OF_DAY)
-    # Going through text gives the offset a standard type, which can be stored and sent.
-    return datetime.fromisoformat(moment.isoformat())
+    if (offset := moment.utcoffset()) is None:
+        return moment
+    # The offset gets a standard type, which can be stored and sent.
+    return moment.replace(tzinfo=timezone(offset, moment.tzname() or ""))
 
 
 def readings(moment: datetime, zone: tzinfo) -> list[datetime]:
     """List the instants that a time may mean, earliest first.
 
     A local time has two when the clocks go back over it, and none when they jump over it.
+    An abbreviation that several zones share, such as IST, means this zone if it can.
     """
     if moment.tzinfo:
-        return [moment.astimezone(zone)]
+        local = readings(moment.replace(tzinfo=None), zone)
+        named = [one for one in local if one.tzname() == moment.tzname()]
+        return named[:1] or [moment.astimezone(zone)]
     instants = sorted({moment.replace(tzinfo=zone, fold=f).astimezone(UTC) for f in (0, 1)})
     local = [instant.astimezone(zone) for instant in instants]
     return [one for one in local if one.replace(tzinfo=None) == moment]

@@ -78,6 +78,8 @@ class _Tree:
         if isinstance(node, yaml.SequenceNode):
             return [self._plain(item, (*keys, at)) for at, item in enumerate(node.value)]
         if isinstance(node, yaml.ScalarNode):
+            if node.tag.startswith("!"):  # YAML takes the start of `!= 0` for a tag
+                return f"{node.tag} {node.value}".strip()
             return None if node.tag.endswith(":null") else node.value
         mapping = {}
         for key_node, value in node.value:

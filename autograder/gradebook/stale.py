@@ -42,7 +42,9 @@ def require_current(
         if is_outdated(result, assignment):
             changed = ["the exercises or their points"]
         if changed:
-            stale.setdefault(" and ".join(changed), []).append(one_line(result.student))
+            place = info.elsewhere.get(result.student)
+            who = result.student + (f" (graded from {place})" if place else "")
+            stale.setdefault(" and ".join(changed), []).append(one_line(who))
     if stale:
         lines = (f"For {some_of(who, 50)}: {what}." for what, who in stale.items())
         raise UserError(

@@ -34,6 +34,7 @@ class RunInfo(BaseModel):
     elsewhere: dict[str, str] = {}  # the path of each student whose work came from another place
     finished: bool = False
     partial: bool = False  # it grades a chosen few, and no run of the whole class is left undone
+    size: int = 0  # how many students the last run of the whole class had
     own_seed: str | None = None  # a hash of --seed, or empty without. None: release 0.1.0
 
     @property
@@ -43,9 +44,13 @@ class RunInfo(BaseModel):
     def source_of(self, student: str) -> str:
         return self.elsewhere.get(student, self.submissions)
 
-    def note_sources(self, sources: dict[str, str]) -> None:
-        """Note where each student's work is. The place with the most of it is the class's."""
-        self.submissions = statistics.mode(sources.values() or [self.submissions])
+    def note_sources(self, sources: dict[str, str], before: str) -> None:
+        """Note where each student's work is.
+
+        The place with the most of it is the class's. In a tie, the one from `before` stays so.
+        """
+        places = statistics.multimode(sources.values() or [self.submissions])
+        self.submissions = before if before in places else places[0]
         self.elsewhere = {id_: path for id_, path in sources.items() if path != self.submissions}
 
 
@@ -158,6 +163,11 @@ class RunFolder:
     def before(self, regrade: int, student: str) -> Result | None:
         """Read the result that a regrade replaced, if it replaced this student's."""
         return _read(self._replaced.with_name(str(regrade)) / student / "result.json")
+
+    def superseded(self, student: str) -> Iterator[Result]:
+        """Yield each of a student's results that a later run replaced."""
+        paths = (path / student / "result.json" for path in self._replaced.parent.glob("*"))
+        return filter(None, map(_read, paths))
 
     def store_sample(self, group: str, source: str) -> None:
         if not self.sample_path(group).exists():

@@ -1,5 +1,6 @@
 """Grades a class into a folder. Run again, it does only what has changed or is left."""
 
+import contextlib
 import dataclasses
 import threading
 from collections.abc import Callable, Sequence
@@ -23,6 +24,8 @@ from autograder.grading.notebooks.handed_in import read_hand_in
 from autograder.grading.snapshot import snapshot
 from autograder.submission.work import Files, Upload
 from autograder.temporary import remove
+
+_ABSENT = "Not among this run's submissions: this is an earlier result."
 
 
 @dataclass(frozen=True)
@@ -75,10 +78,21 @@ def grade_class(
         secrets.append((course.root / Path(assignment.spec.notebooks).expanduser()).resolve())
     folder.claim(assignment.id, private=confinement == "user")
     with folder.locked(options.wait_for_folder), snapshot(course, assignment) as copy:
-        info.partial = not (options.whole_class or folder.class_is_cut_short())
         before = folder.info() if (out / "run.json").exists() else info
+        cut_short = folder.class_is_cut_short()
+        is_batch = info.submissions != before.submissions and 2 * len(uploads) < before.size
+        is_class = options.whole_class and not (cut_short and is_batch)
+        info.partial = not (is_class or cut_short)
+        info.size = len(uploads) if is_class else before.size
+        kept = {}
+        if options.whole_class:
+            kept = _handed_in_again(uploads, before, info.submissions, folder, assignment)
+        uploads = [upload for upload in uploads if upload.student not in kept]
         sources = {student: before.source_of(student) for student in folder.students()}
-        info.note_sources(sources | {upload.student: info.submissions for upload in uploads})
+        sources |= {upload.student: info.submissions for upload in uploads}
+        info.note_sources(sources, before.submissions)
+        for _ in kept:
+            on_student()
         folder.save_info(info)
         assignment = copy.assignment(assignment.id)
         judges: Engine | Cluster
@@ -92,9 +106,36 @@ def grade_class(
                 on_student()
         if run.unstored:
             raise run.unstored[0]
-        run.write_reports({upload.student for upload in uploads} if options.whole_class else None)
-        folder.save_info(info.model_copy(update={"finished": options.whole_class or info.partial}))
+        absent = dict.fromkeys(sources.keys() - {upload.student for upload in uploads}, _ABSENT)
+        run.write_reports(absent | kept if options.whole_class else {})
+        folder.save_info(info.model_copy(update={"finished": is_class or info.partial}))
     return run.report
+
+
+def _handed_in_again(
+    uploads: Sequence[Upload], run: RunInfo, source: str, folder: RunFolder, assignment: Assignment
+) -> dict[str, str]:
+    """Give a flag for each student whose upload has been replaced by work from another place.
+
+    A regrade of the class from its old download must not undo work that came by mail or late.
+    """
+    flags = {}
+    for upload in uploads:
+        place = run.elsewhere.get(upload.student, source)
+        if place == source or (current := folder.result(upload.student)) is None:
+            continue
+        with contextlib.suppress(GraderFault):
+            files = read_hand_in(upload.paths, assignment)
+            is_current, *was_replaced = (
+                result.receipt == files.receipt or result.work.is_same(files.hashes)
+                for result in (current, *folder.superseded(upload.student))
+            )
+            if any(was_replaced) and not is_current:
+                flags[upload.student] = (
+                    f"This earlier result is for the later work in `{place}`. To regrade that, or "
+                    f"to go back to this run's, give it with `--student {upload.student}`."
+                )
+    return flags
 
 
 class _Run:
@@ -206,12 +247,12 @@ class _Run:
             if earlier is None:
                 self._folder.note_newcomer(result.student)
 
-    def write_reports(self, current: set[str] | None) -> None:
+    def write_reports(self, flags: dict[str, str]) -> None:
         """Report on all results in the folder, so that grading a late batch loses none."""
         summary, table = self.report.summary, GradesTable(self._assignment)
         for result in self._folder.results():
-            if current is not None and result.student not in current:
-                result.flags.append("Not among this run's submissions: this is an earlier result.")
+            if result.student in flags:
+                result.flags.append(flags[result.student])
             summary.add(result, self._folder.replaced(result))
             table.add(result)
         write_whole(self._folder.path / "grades.csv", table.csv())

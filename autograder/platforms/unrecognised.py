@@ -1,13 +1,17 @@
 """Refuses the download of an LMS that we cannot read, where it would pass for a class folder."""
 
+import contextlib
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from autograder.course.errors import UserError
+from autograder.course.errors import GraderFault, UserError
+from autograder.course.model import Exercise
 from autograder.feedback.reports.wording import some_of
 from autograder.gradebook.people import grouped
 from autograder.platforms import ilias
+from autograder.platforms.unpack import parts_defined
+from autograder.submission.files import read_files
 from autograder.submission.work import Upload
 
 # This matches the person in the name of an attempt, as Blackboard or Brightspace gives it.
@@ -15,9 +19,12 @@ _ATTEMPT = re.compile(
     r".+_.+?(?=_attempt_\d{4}(-\d\d){5})|\d+-\d+ - .+?(?= - .*\d{4},? \d\d?_?\d\d\b)"
 )
 _FOLDER = re.compile(r".+_.+_.+(?=_\d+$)")  # the same for ILIAS: surname, first name and login
+_OWN_COPIES = 4  # how many files of one student may well hold the same answer
 
 
-def require_one_student_each(uploads: Sequence[Upload], source: Path) -> None:
+def require_one_student_each(
+    uploads: Sequence[Upload], source: Path, exercises: Sequence[Exercise]
+) -> None:
     """Refuse plain uploads if several are one person's, or if one is several people's."""
     attempts = grouped((m[0], u.student) for u in uploads if (m := _ATTEMPT.match(u.student)))
     below = _ilias_folders(uploads)
@@ -26,6 +33,7 @@ def require_one_student_each(uploads: Sequence[Upload], source: Path) -> None:
         ("`{}` seems to hold the work of several people", _people_inside(uploads)),
         ("These seem to be the assignments of one person, `{}`", grouped(below)),
         ("`{}` seems to hold the work of several people", grouped((a, p) for p, a in below)),
+        ("`{}` seems to hold the work of several people", _wrapped_class(uploads, exercises)),
     ):
         for name, found in groups.items():
             if len(set(found)) > 1:
@@ -35,6 +43,23 @@ def require_one_student_each(uploads: Sequence[Upload], source: Path) -> None:
                     f"one student each. {seen.format(name)}: {listed}. Give a folder with one "
                     "folder or file for each student, or choose an entry with --student."
                 )
+
+
+def _wrapped_class(
+    uploads: Sequence[Upload], exercises: Sequence[Exercise]
+) -> dict[str, list[str]]:
+    """List the files in a class's only entry that answer one part, if one student has too many."""
+    if len(uploads) > 1:
+        return {}
+    answering: dict[str, list[str]] = {}
+    with contextlib.suppress(GraderFault):
+        answering = grouped(
+            (part, name)
+            for name, source in read_files(uploads[0].paths).contents.items()
+            for part in sorted(parts_defined(source, exercises))
+        )
+    most = max(answering.values(), key=len, default=[])
+    return {uploads[0].student: most} if len(most) > _OWN_COPIES else {}
 
 
 def _ilias_folders(uploads: Sequence[Upload]) -> list[tuple[str, str]]:

@@ -46,9 +46,9 @@ def open_uploads(
                 f"{submissions} is one student's file. Give the folder that holds it, or say "
                 "whose it is with --student."
             )
-        graded = {id_.casefold(): id_ for id_ in RunFolder(out).students()}
-        student = graded.get(only[0].casefold(), safe_id(only[0]))
-        yield [_as_before(Upload(student, (submissions,)), out)]
+        yield [
+            _as_before(Upload(_graded_as(only[0], out) or safe_id(only[0]), (submissions,)), out)
+        ]
         return
     if out.resolve().is_relative_to(submissions.resolve()):
         raise UserError(
@@ -67,21 +67,36 @@ def open_uploads(
         if not uploads:
             raise UserError(f"{submissions} holds no submissions.")
         if not (only or any(upload.origin for upload in uploads)):
-            require_one_student_each(uploads, submissions)
+            require_one_student_each(uploads, submissions, exercises)
         uploads.sort(key=lambda upload: upload.student)
-        chosen = [_as_before(_named(id_, uploads, submissions), out) for id_ in dict.fromkeys(only)]
-        yield chosen or uploads
+        chosen = [_named(id_, uploads, submissions, out) for id_ in dict.fromkeys(only)]
+        chosen = list({upload.student: upload for upload in chosen}.values())
+        yield [_as_before(upload, out, not only) for upload in chosen or uploads]
 
 
-def _as_before(upload: Upload, out: Path) -> Upload:
+def _graded_as(id_: str, out: Path) -> str | None:
+    """Find the graded student whom an id means, in any letter case or as the LMS's own."""
+    folder = RunFolder(out)
+    if id_ in (graded := folder.students()):
+        return id_
+    found = [student for student in graded if student.casefold() == id_.casefold()] or [
+        result.student
+        for result in filter(None, map(folder.result, graded))
+        if result.origin.get("id") == id_
+    ]
+    return found[0] if len(found) == 1 else None
+
+
+def _as_before(upload: Upload, out: Path, lms_only: bool = False) -> Upload:
     """Let work that came by another way, as by mail, keep its student's row and time."""
-    if upload.origin or (earlier := RunFolder(out).result(upload.student)) is None:
+    earlier = None if upload.origin else RunFolder(out).result(upload.student)
+    if earlier is None or (lms_only and not earlier.origin):
         return upload
     name, moment = upload.name or earlier.name, upload.submitted_at or earlier.submitted_at
     return dataclasses.replace(upload, name=name, submitted_at=moment, origin=earlier.origin)
 
 
-def _named(id_: str, uploads: list[Upload], submissions: Path) -> Upload:
+def _named(id_: str, uploads: list[Upload], submissions: Path, out: Path) -> Upload:
     """Find a student by the id in our results, in any letter case, or by the LMS's own."""
     found = [upload for upload in uploads if upload.student == id_] or [
         upload
@@ -90,8 +105,16 @@ def _named(id_: str, uploads: list[Upload], submissions: Path) -> Upload:
     ]
     if len(found) != 1:
         ids = some_of([upload.student for upload in uploads], 10)
-        raise UserError(f"--student: `{id_}` is not one student in {submissions}. It holds: {ids}.")
-    return found[0]
+        raise UserError(
+            f"--student: `{id_}` is not one student in {submissions}. It holds: {ids}. If it is "
+            f"their own zip or folder, name it `{id_}`, and give a folder that holds it."
+        )
+    [upload] = found
+    if upload.origin:
+        return upload
+    student = _graded_as(upload.student, out)
+    is_free = student is not None and all(other.student != student for other in uploads)
+    return dataclasses.replace(upload, student=student) if student and is_free else upload
 
 
 @dataclasses.dataclass
@@ -166,11 +189,14 @@ class _Finder:
             entry.name in owned or is_litter(entry.name) for entry in folder.iterdir()
         ):
             return
+        collected = {stamp.parent.name for stamp in folder.glob(f"*/*/{TIMESTAMP}")}
         for upload in find_uploads(folder, self.graded):
             paths = tuple(path for path in upload.paths if path.name not in owned)
             if paths or not upload.paths:
-                upload = _with_time(dataclasses.replace(upload, paths=paths), self.assignment)
-                yield self._with_zip_trouble(upload, [path.name for path in paths])
+                own = _of_assignment(paths, self.assignment, collected)
+                if own is not None:
+                    upload = _with_time(dataclasses.replace(upload, paths=own), self.assignment)
+                    yield self._with_zip_trouble(upload, [path.name for path in paths])
 
     def _with_zip_trouble(self, upload: Upload, entries: list[str]) -> Upload:
         if self.unpacked is None:
@@ -181,6 +207,20 @@ class _Finder:
             upload = dataclasses.replace(upload, paths=(self.scratch / "damaged in the download",))
             flags += [*damaged[:5], "Download the class again."]
         return flagged(upload, *flags)
+
+
+def _of_assignment(
+    paths: tuple[Path, ...], assignment: str | None, collected: set[str]
+) -> tuple[Path, ...] | None:
+    """Choose a student's folder in nbgrader's `submitted`. None: they have only other assignments.
+
+    `collected` names the folders that have a timestamp.txt for anyone in the class.
+    """
+    if assignment in collected and len(paths) == 1 and paths[0].is_dir():
+        inside = [entry for entry in paths[0].iterdir() if not is_litter(entry.name)]
+        if inside and all(entry.name in collected and not entry.is_symlink() for entry in inside):
+            return tuple(entry for entry in inside if entry.name == assignment) or None
+    return paths
 
 
 def _with_time(upload: Upload, assignment: str | None) -> Upload:

@@ -99,6 +99,15 @@ def _clean(name: str) -> str:
     return re.sub(r"[\\:]", "_", name)
 
 
+def _copy_number(name: str) -> int:
+    return int(number[1].strip(" ()-")) if (number := _COPY_NUMBER.search(name)) else 0
+
+
+def _age(parts: Parts) -> tuple[bool, int, int]:
+    """Rank a file by its path, so that a backup or an earlier copy sorts after the others."""
+    return bool(SET_ASIDE.search("/".join(parts).lower())), len(parts), -_copy_number(parts[-1])
+
+
 def _merge(found: Contents, more: Contents, folder: Parts, source: str) -> None:
     """Add `more` in `folder`; where it would replace other work, in a subfolder of its own."""
     at, copy = folder, 1
@@ -266,7 +275,8 @@ class Reader:
                     self.others.append("/".join(item.parts)[-200:])
             except Refused as reason:
                 self._refuse(item.parts, reason)
-        for item in zips:
+        # Of two zips with the same files, the first keeps the shorter paths, and so counts.
+        for item in sorted(zips, key=lambda item: _age(item.parts)):
             try:
                 _merge(found, self._unzip(item, depth + 1), item.parts[:-1], item.parts[-1])
             except Refused as reason:
@@ -276,9 +286,8 @@ class Reader:
     def _offer(self, name: str, item: File, depth: int) -> None:
         """Collect a file, unless a likelier copy has been met. One in a zip is the older."""
         path, copies = "/".join(item.parts), self._copies.setdefault(name, [])
-        number = _COPY_NUMBER.search(item.parts[-1])
         is_aside = bool(SET_ASIDE.search("/".join(item.parts[:-1]).lower()))
-        latest = -int(number[1].strip(" ()-")) if number else 0
+        latest = -_copy_number(item.parts[-1])
         copy = (is_aside, depth, item.parts[-1] != name, len(item.parts), latest), path
         if copies and copies[0] <= copy:
             copies.append(copy)

@@ -1,9 +1,11 @@
 from datetime import datetime
+from zoneinfo import ZoneInfo
 
 import pytest
 
 from autograder.course.errors import UserError
 from autograder.course.schema import CourseSpec, ExerciseSpec
+from autograder.course.typed import in_zone
 from autograder.course.yaml_file import read_yaml
 
 COURSE = """\
@@ -79,6 +81,33 @@ def test_as_windows_saves_it(read, encoding):
 def test_spellings_of_a_deadline(read, due):
     spec = read(COURSE.replace("2026-03-27 23:59", due))
     assert spec.assignments["week1"].due == datetime(2026, 3, 27, 23, 59)
+
+
+@pytest.mark.parametrize(
+    ("zone", "short", "utc"),
+    [
+        ("America/New_York", "ET", "2026-04-12 03:59Z"),
+        ("UTC", "(PT)", "2026-04-12 06:59Z"),
+        ("America/New_York", "EST", "2026-04-12 04:59Z"),
+        ("Asia/Kolkata", "IST", "2026-04-11 18:29Z"),
+        ("Europe/Dublin", "IST", "2026-04-11 22:59Z"),
+        ("Asia/Shanghai", "CST", "2026-04-11 15:59Z"),
+        ("Europe/Berlin", "+00:00", "2026-04-11 23:59Z"),
+    ],
+)
+def test_a_zones_abbreviation_means_what_it_does_in_the_course(read, zone, short, utc):
+    due = (
+        read(COURSE.replace("2026-03-27 23:59", f"2026-04-11 23:59 {short}"))
+        .assignments["week1"]
+        .due
+    )
+    assert in_zone(due, ZoneInfo(zone)) == datetime.fromisoformat(utc)
+
+
+@pytest.mark.parametrize("text", ["!= 0", "!=0", "!important"])
+def test_text_may_start_with_an_exclamation_mark(tmp_path, text):
+    (tmp_path / "a.yaml").write_text(f"by: {text}\n")
+    assert read_yaml(tmp_path / "a.yaml", dict[str, str]) == {"by": text}
 
 
 def test_a_time_may_name_its_zone(read):

@@ -274,6 +274,34 @@ def test_the_next_run_removes_the_class_that_a_killed_one_unpacked(tmp_path, mon
     assert not list(temporary.iterdir())
 
 
+def test_another_assignments_folder_is_no_submission(tmp_path):
+    files = {
+        f"{folder}/timestamp.txt": "2026-03-01 12:00" for folder in ("a/ps1", "b/ps2", "c/ps1")
+    }
+    files |= {"a/ps1/p.py": "old", "b/ps2/p.py": "b", "c/ps1/p.py": "old", "c/ps2/p.py": "c"}
+    class_ = found(write_files(tmp_path / "submitted", files | {"d/p.py": "d"}), assignment="ps2")
+    assert {id_: work for id_, (_, work) in class_.items()} == {
+        id_: {"p.py": id_.encode()} for id_ in "bcd"
+    }
+
+
+@pytest.mark.parametrize(
+    ("older", "newer"),
+    [("backup", "week1"), ("week1 (1)", "week1 (2)"), ("week1-9", "week1-10"), ("a", "a (1)")],
+)
+def test_of_two_zips_the_later_one_keeps_its_paths(tmp_path, older, newer):
+    (tmp_path / "class/s1").mkdir(parents=True)
+    for name in (older, newer):
+        make_zip(tmp_path / f"class/s1/{name}.zip", {"work.py": name})
+    assert found(tmp_path / "class")["s1"][1]["work.py"] == newer.encode()
+
+
+def test_a_class_in_one_folder_too_many_is_not_one_student(students_in):
+    with pytest.raises(UserError, match="`submissions` seems to hold the work of several"):
+        students_in({f"hw/submissions/s{n}/work.py": FULL for n in range(5)})
+    assert list(students_in({f"hw/kim/work{n}.py": FULL for n in range(3)})) == ["kim"]
+
+
 def test_timestamps(tmp_path):
     files = {
         "s1/timestamp.txt": "2026-03-01 12:00:00.000000 UTC\n",

@@ -5,6 +5,7 @@ import re
 import pytest
 from rich.console import Console
 
+from autograder.course.result import Figure
 from autograder.feedback.reports.changes import CORRECTED, NEW_SUBMISSION, change_between
 from autograder.feedback.reports.class_report import ClassSummary, render_class_report
 from autograder.feedback.reports.summary import OUTDATED
@@ -236,6 +237,12 @@ def test_faults_are_reported_in_one_order_with_their_cost():
         text = draw(summary, one)
         assert text == draw(summary, other)
         assert re.search("withheld 2 grades.*often.*withheld 1 grade.*rare", text, re.DOTALL)
+
+
+def test_each_case_of_a_sliding_check_counts_a_student_once():
+    figures = [Figure(check="Closeness.", text="", share=1, value=n) for n in (3, 4)]
+    work = result("s1", part("penalty", figures=figures))
+    assert [each.values for each in summary_of(work).measured.values()] == [[3], [4]]
 
 
 def test_an_empty_class():

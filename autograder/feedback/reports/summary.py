@@ -136,11 +136,7 @@ class ClassSummary:
                     tally.statuses[part.status] += 1
                     tally.total += part.score
                     self._file(row, exercise.id, part)
-                for figure in part.figures:
-                    if figure.value is not None:
-                        self.measured.setdefault(
-                            (part.function, figure.check), Measured()
-                        ).values.append(figure.value)
+                self._measure(part)
                 if part.helped_by and part.score:
                     key = part.function, ", ".join(part.helped_by)
                     self.helped.setdefault(key, []).append(row)
@@ -208,6 +204,17 @@ class ClassSummary:
             reasons.append("Earned no marks at all.")
         outdated = [OUTDATED] * is_outdated(result, self.assignment)
         return list(dict.fromkeys([*reasons, *result.flags, *outdated]))
+
+    def _measure(self, part: PartResult) -> None:
+        """Note a part's figures. Cases of one check share a title, and so get numbers."""
+        met: Counter[str] = Counter()
+        for figure in part.figures:
+            met[figure.check] += 1
+            title = figure.check + (f" ({met[figure.check]})" if met[figure.check] > 1 else "")
+            if figure.value is not None:
+                self.measured.setdefault((part.function, title), Measured()).values.append(
+                    figure.value
+                )
 
     def _file(self, row: Row, exercise: str, part: PartResult) -> None:
         if not (id_ := part.group or part.diagnosis):

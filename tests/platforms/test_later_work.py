@@ -1,0 +1,55 @@
+"""Work that arrives by mail or in a late batch joins the class, and stays."""
+
+import pytest
+
+from autograder.course.errors import UserError
+from autograder.course.model import Course
+from autograder.gradebook.graded_run import GradedRun
+from autograder.grading import run
+from autograder.grading.folder import RunFolder
+from autograder.platforms.uploads import open_uploads
+from tests import toy
+from tests.platforms.term import FOUR, FULL, TWO, make_course, make_zip
+
+
+def grade(root, source, *only, on_student=lambda: None):
+    course = Course(root / "course")
+    options = run.RunOptions(jobs=1, submissions=root / source, whole_class=not only)
+    with open_uploads(root / source, root / "run", only=only) as uploads:
+        week = course.assignment("week1")
+        report = run.grade_class(course, week, uploads, root / "run", options, on_student)
+    return {row.student: row for row in report.summary.rows}
+
+
+@pytest.fixture
+def root(tmp_path):
+    make_course(tmp_path / "course")
+    work = {f"Sample {n}_{n}_assignsubmission_file/w.py": TWO for n in (101, 102, 103)}
+    make_zip(tmp_path / "class.zip", work)
+    return toy.write_files(tmp_path, {"mail.py": FULL, "late/moodle-102.py": FOUR})
+
+
+def test_the_old_download_does_not_undo_later_work(root):
+    grade(root, "class.zip")
+    grade(root, "mail.py", "101")
+    grade(root, "late")
+    assert RunFolder(root / "run").result("moodle-102").origin["id"] == "102"
+    toy.edit(root / "course/solutions/powers/test_hidden.py", "Small powers.", "Small ones.")
+    rows = grade(root, "class.zip")
+    assert [row.score for row in rows.values()] == [5, 4, 2]
+    assert "mail.py" in rows["moodle-101"].reasons[0]
+    with pytest.raises(UserError, match=r"moodle-101 \(graded from .*mail.py\)"):
+        GradedRun(RunFolder(root / "run"), root / "course")
+    assert grade(root, "class.zip", "101")["moodle-101"].score == 2
+
+
+def test_a_late_batch_does_not_finish_a_run_that_was_cut_short(root):
+    def interrupt():
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        grade(root, "class.zip", on_student=interrupt)
+    grade(root, "late")
+    assert not RunFolder(root / "run").info().finished
+    grade(root, "class.zip")
+    assert RunFolder(root / "run").info().finished
