@@ -69,6 +69,8 @@ def command(
         )
     console.print(class_overview(report.summary, report.faults))
     console.print(f"Graded now: {report.graded}. Unchanged: {report.reused}.")
+    if not report.finished:
+        console.print("A run of the whole class was cut short. Finish it before you export.")
     shown = uploads[0].student if student else report.summary.sample_student
     pointers = {
         "Marks": out / "grades.csv",

@@ -122,6 +122,8 @@ def readings(moment: datetime, zone: tzinfo) -> list[datetime]:
     A local time has two when the clocks go back over it, and none when they jump over it.
     An abbreviation that several zones share, such as IST, means this zone if it can.
     """
+    if isinstance(moment.tzinfo, ZoneInfo):
+        return [moment.astimezone(zone)]
     if moment.tzinfo:
         local = readings(moment.replace(tzinfo=None), zone)
         named = [one for one in local if one.tzname() == moment.tzname()]

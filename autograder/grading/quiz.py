@@ -139,8 +139,7 @@ def mark_question(
         listed = understood(question, text)
         if isinstance(answer, float) and isinstance(listed, float):
             allowed = key.tolerance + 1e-9 * abs(listed) if math.isfinite(listed) else 0
-            meant = (answer, answer * scale) if abs(listed) > 1 else (answer,)
-            return any(number == listed or abs(number - listed) <= allowed for number in meant)
+            return any(n == listed or abs(n - listed) <= allowed for n in (answer, answer * scale))
         return answer == listed
 
     if is_answer(key.answer):

@@ -47,6 +47,7 @@ class RunReport:
     reused: int = 0
     faults: dict[str, list[str]] = field(default_factory=dict)  # a cause, and whom it affects
     history: Path | None = None
+    finished: bool = True  # False where an earlier run of the whole class is still cut short
 
 
 def executed_folder(run: Path, student: str) -> Path:
@@ -108,7 +109,8 @@ def grade_class(
             raise run.unstored[0]
         absent = dict.fromkeys(sources.keys() - {upload.student for upload in uploads}, _ABSENT)
         run.write_reports(absent | kept if options.whole_class else {})
-        folder.save_info(info.model_copy(update={"finished": is_class or info.partial}))
+        info.finished = run.report.finished = is_class or info.partial
+        folder.save_info(info)
     return run.report
 
 

@@ -104,8 +104,10 @@ class UnpackedClass:
             return False
         if file.parts[-1].lower().endswith(".zip") or not self._exercises:
             return True
+        parts = "|".join(re.escape(part) for each in self._exercises for part in each.points)
+        definition = rf"(def|class) +({parts})\b|({parts}) *=".encode()
         try:
-            return bool(parts_defined(file.read(limits.FILE_BYTES), self._exercises))
+            return re.search(definition, file.read(limits.FILE_BYTES)) is not None
         except Refused:
             return True
 
@@ -154,14 +156,6 @@ class UnpackedClass:
         if self._bytes[entry] + size > ENTRY_BYTES:
             return f"is past the limit of {ENTRY_BYTES // limits.MB} MB"
         return ""
-
-
-def parts_defined(source: bytes, exercises: Sequence[Exercise]) -> set[str]:
-    """Name the parts that a file seems to define, without parsing it."""
-    parts = "|".join(re.escape(part) for each in exercises for part in each.points)
-    definition = rf"(?:def|class) +({parts})\b|({parts}) *=".encode()
-    found = re.finditer(definition, source) if parts else ()
-    return {(match[1] or match[2]).decode() for match in found}
 
 
 def _is_lms_entry(name: str) -> bool:

@@ -10,8 +10,7 @@ from autograder.course.model import Exercise
 from autograder.feedback.reports.wording import some_of
 from autograder.gradebook.people import grouped
 from autograder.platforms import ilias
-from autograder.platforms.unpack import parts_defined
-from autograder.submission.files import read_files
+from autograder.submission.files import is_copy, read_files
 from autograder.submission.work import Upload
 
 # This matches the person in the name of an attempt, as Blackboard or Brightspace gives it.
@@ -19,6 +18,7 @@ _ATTEMPT = re.compile(
     r".+_.+?(?=_attempt_\d{4}(-\d\d){5})|\d+-\d+ - .+?(?= - .*\d{4},? \d\d?_?\d\d\b)"
 )
 _FOLDER = re.compile(r".+_.+_.+(?=_\d+$)")  # the same for ILIAS: surname, first name and login
+_DEFINED = re.compile(rb"(?:def|class) +(\w+)")
 _OWN_COPIES = 4  # how many files of one student may well hold the same answer
 
 
@@ -51,12 +51,14 @@ def _wrapped_class(
     """List the files in a class's only entry that answer one part, if one student has too many."""
     if len(uploads) > 1:
         return {}
+    parts = {part.encode() for exercise in exercises for part in exercise.points}
     answering: dict[str, list[str]] = {}
     with contextlib.suppress(GraderFault):
         answering = grouped(
-            (part, name)
+            (part.decode(), name)
             for name, source in read_files(uploads[0].paths).contents.items()
-            for part in sorted(parts_defined(source, exercises))
+            if not is_copy(name)
+            for part in sorted(parts.intersection(_DEFINED.findall(source)))
         )
     most = max(answering.values(), key=len, default=[])
     return {uploads[0].student: most} if len(most) > _OWN_COPIES else {}

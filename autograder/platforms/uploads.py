@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import re
 import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -219,7 +220,9 @@ def _of_assignment(
     if assignment in collected and len(paths) == 1 and paths[0].is_dir():
         inside = [entry for entry in paths[0].iterdir() if not is_litter(entry.name)]
         if inside and all(entry.name in collected and not entry.is_symlink() for entry in inside):
-            return tuple(entry for entry in inside if entry.name == assignment) or None
+            alike = re.compile(rf"{re.escape(assignment or '')}(?![a-z\d])", re.IGNORECASE)
+            own = [entry for entry in inside if entry.name == assignment]
+            return tuple(own) or (paths if any(alike.match(e.name) for e in inside) else None)
     return paths
 
 

@@ -54,6 +54,11 @@ def is_python(name: str) -> bool:
     return _PYTHON.search(name) is not None
 
 
+def is_copy(path: str) -> bool:
+    """Say whether a path is that of a backup, or of a numbered copy."""
+    return bool(SET_ASIDE.search(path.lower()) or _copy_number(path))
+
+
 def read_files(
     paths: Sequence[Path],
     open_zips: bool = True,

@@ -197,12 +197,11 @@ class History:
 
     def _may_train(self, at: int) -> bool:
         """Say whether a statement is a loop that calls one of the student's functions."""
-        return bool(self._statements[at].names.loop_variables) and self._calls_own(at)
-
-    def _calls_own(self, at: int) -> bool:
-        names = self._statements[at].names.callees
-        callees = (p for name in names for p in self.module.binders.get(name, ()))
-        return any(self._statements[p].kind == "def" for p in callees)
+        names = self._statements[at].names
+        callees = (p for name in names.callees for p in self.module.binders.get(name, ()))
+        return bool(names.loop_variables) and any(
+            self._statements[p].kind == "def" for p in callees
+        )
 
     def _extenders(self, name: str, answer: Found) -> list[int]:
         """Find what may add to a class or a decorated answer, as `@add_to_class(Net)` does."""
@@ -292,9 +291,9 @@ class History:
         return given is not None and meaning(self._statements[at].source) in given
 
     def _is_filled_in(self, at: int, name: str) -> bool:
-        """Say whether the student's own code changes a value, as `W[0] = 1` or `fill(W)` does."""
-        calling = (p for p in self._might_change(name) if self._calls_own(p))
-        changing = (p for p in (*self.module.changers.get(name, ()), *calling) if p > at)
+        """Say whether the student's code may change a value, as `W[0] = 1` or `fill(W)` does."""
+        changing = (*self.module.changers.get(name, ()), *self._might_change(name))
+        changing = tuple(p for p in changing if p > at)
         return not all(self._is_aside(p) or self._is_handed_out(p, name) for p in changing)
 
     def _is_library(self, at: int) -> bool:

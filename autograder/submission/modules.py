@@ -51,8 +51,11 @@ class Module:
             if self.project.may_parse(self.file, cell):
                 found = statements_of(cell.text, cell.line)
                 if any(id_.endswith("_written") for id_ in cell.ids):  # a person marks this code
+                    # A cell that was added below it may also correct a value.
                     found = tuple(
-                        dataclasses.replace(s, aside=True) if s.kind in ("def", "class") else s
+                        s
+                        if cell.below and s.kind not in ("def", "class")
+                        else dataclasses.replace(s, aside=True)
                         for s in found
                     )
                 statements += found

@@ -2,7 +2,7 @@
 
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from typing import Any
 
@@ -31,6 +31,14 @@ def snapshot(value: Any) -> Any:
     if _is_torch(value, "Module"):
         return snapshot([value._parameters, value._buffers, value._modules])
     return None
+
+
+def training_snapshot(values: Iterable[Any]) -> list[Any]:
+    """Copy what `snapshot` leaves out of models: their gradients, frozen layers and mode."""
+    layers = [layer for v in values if _is_torch(v, "Module") and vars(v) for layer in v.modules()]
+    weights = (p for layer in layers for p in layer._parameters.values() if p is not None)
+    modes = [layer.training for layer in layers]
+    return [modes, *((p.requires_grad, snapshot(p.grad)) for p in weights)]
 
 
 def arrays_in(value: Any, objects: bool = True) -> Iterator[Any]:
@@ -80,12 +88,18 @@ def _updated(old: Any, new: Any) -> Any:
         old.clear()
         old.update(items_by_key)
     elif isinstance(old, type(new)) and (is_own(old) or _is_torch(old, "Module")):
-        hooks = {key: value for key, value in vars(old).items() if key.endswith("_hooks")}
+        hooks = {
+            key: value for key, value in vars(old).items() if key.endswith(("_hooks", "_hook"))
+        }
         _updated(vars(old), vars(new) | hooks)  # a copy of a model has none
     elif snapshot(old) is None or snapshot(old) != snapshot(new) or np.isscalar(old):
         return new
     elif _is_torch(old, "Tensor") and type(old).__name__ == "Parameter" == type(new).__name__:
-        old.grad, old.requires_grad = new.grad, new.requires_grad
+        old.requires_grad = new.requires_grad
+        if old.grad is None or new.grad is None or old.grad.shape != new.grad.shape:
+            old.grad = new.grad
+        else:  # the caller may hold this gradient
+            old.grad.data.copy_(new.grad)
     return old
 
 

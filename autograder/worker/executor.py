@@ -12,7 +12,7 @@ import numpy as np
 
 from autograder.worker import protocol, wire
 from autograder.worker.arguments import is_own, models, revivers, with_gradients
-from autograder.worker.changes import arrays_in, snapshot
+from autograder.worker.changes import arrays_in, snapshot, training_snapshot
 from autograder.worker.errors import describe
 from autograder.worker.namespace import Namespace
 from autograder.worker.program import Statement
@@ -101,6 +101,7 @@ class Executor:
             if protocol.CHANGES in call.wants
             else None
         )
+        training = None if arrays is None else training_snapshot(copies.values())
         inputs = models().inputs_at(call.args, call.wrt) if call.wrt else []
         if watcher:
             watcher.begin_call()
@@ -119,11 +120,12 @@ class Executor:
             more = dict(self._once.setdefault((*self._once_key(call), "rules"), more))
         if troubles and not _is_finite(result):
             more["overflowed"] = "overflow" in troubles
-        # A snapshot leaves out an object's attributes, and a model's gradients and frozen layers.
-        has_object = arrays is not None and any(
-            is_own(v) or hasattr(v, "_parameters") for v in copies.values()
-        )
-        if has_object or (changed and arrays is not None):
+        # A snapshot leaves out the attributes of the program's own objects.
+        if arrays is not None and (
+            changed
+            or any(map(is_own, copies.values()))
+            or training != training_snapshot(copies.values())
+        ):
             more["changes"] = arrays, copies
         if protocol.HOLD in call.wants:
             more["held"] = self._keep(result).number

@@ -92,6 +92,7 @@ def test_spellings_of_a_deadline(read, due):
         ("Asia/Kolkata", "IST", "2026-04-11 18:29Z"),
         ("Europe/Dublin", "IST", "2026-04-11 22:59Z"),
         ("Asia/Shanghai", "CST", "2026-04-11 15:59Z"),
+        ("Europe/Dublin", "Asia/Kolkata", "2026-04-11 18:29Z"),
         ("Europe/Berlin", "+00:00", "2026-04-11 23:59Z"),
     ],
 )

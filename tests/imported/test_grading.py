@@ -11,6 +11,7 @@ from nbgrader.utils import get_partial_grade
 
 from autograder.course.errors import UserError
 from autograder.course.model import Course
+from autograder.grading.notebooks.handed_in import read_hand_in
 from autograder.grading.notebooks.repair import repair
 from autograder.grading.notebooks.verdict import credit
 from autograder.submission.documents import read_document
@@ -282,6 +283,13 @@ def test_a_second_run_grades_only_what_has_changed(small):
     toy.edit(small / "source/ps1/work.ipynb", "x == 3", "x == 4")
     report, results = kit.grade(small)
     assert results["s1"].score is None and "`three` (0 / 1)" in next(iter(report.faults))
+
+
+def test_a_students_own_file_may_end_like_one_of_the_sources(small):
+    own = toy.write_files(small / "submitted/s2", {"out/data/one.dat": "22", "data/one.dat": "1"})
+    shutil.make_archive(own / "work", "zip", small / "submitted/s1")
+    files = read_hand_in([own], Course(small).assignment("ps1"))
+    assert sorted(files.contents) == ["data/two.dat", "out/data/one.dat", "work.ipynb"]
 
 
 def test_a_zip_of_the_class_is_graded_with_no_sandbox(small, tmp_path):

@@ -279,9 +279,10 @@ def test_another_assignments_folder_is_no_submission(tmp_path):
         f"{folder}/timestamp.txt": "2026-03-01 12:00" for folder in ("a/ps1", "b/ps2", "c/ps1")
     }
     files |= {"a/ps1/p.py": "old", "b/ps2/p.py": "b", "c/ps1/p.py": "old", "c/ps2/p.py": "c"}
-    class_ = found(write_files(tmp_path / "submitted", files | {"d/p.py": "d"}), assignment="ps2")
+    files |= {"d/p.py": "d", "e/PS2-late/p.py": "e", "e/PS2-late/timestamp.txt": "2026-03-01"}
+    class_ = found(write_files(tmp_path / "submitted", files), assignment="ps2")
     assert {id_: work for id_, (_, work) in class_.items()} == {
-        id_: {"p.py": id_.encode()} for id_ in "bcd"
+        id_: {"p.py": id_.encode()} for id_ in "bcde"
     }
 
 
@@ -299,7 +300,7 @@ def test_of_two_zips_the_later_one_keeps_its_paths(tmp_path, older, newer):
 def test_a_class_in_one_folder_too_many_is_not_one_student(students_in):
     with pytest.raises(UserError, match="`submissions` seems to hold the work of several"):
         students_in({f"hw/submissions/s{n}/work.py": FULL for n in range(5)})
-    assert list(students_in({f"hw/kim/work{n}.py": FULL for n in range(3)})) == ["kim"]
+    assert list(students_in({f"hw/kim/work ({n}).py": FULL for n in range(9)})) == ["kim"]
 
 
 def test_timestamps(tmp_path):

@@ -19,7 +19,7 @@ YAML = """
     provides: [sample/]
     collects: [w.txt]
     functions: {twice: {points: 1}}
-    variables: {rate: {points: 1}}
+    variables: {rate: {points: 1}, W: {points: 1}}
     written:
       loss: {points: 1, prompt: What do you see.}
       loss_curve: {points: 1, prompt: What do you see. Plot it., answer: picture}
@@ -31,8 +31,13 @@ def test_twice(student):
 
 def test_rate(student):
     assert student.rate < 0.4
+
+def test_W(student):
+    assert_matches(student.W, np.eye(2))
 """
-STARTER = """rate = 0.5
+STARTER = """import numpy as np
+rate = 0.5
+W = np.zeros((2, 2))
 def show(x):
     print(x)
 show([rate])
@@ -47,7 +52,7 @@ LOOP = "def twice(x):\n    return sum([x, 0])"
 def given(tmp_path_factory):
     public = {"starter.py": STARTER, "sample/w.txt": "0", "test_public.py": HEAD + CHECKS}
     secret = {"w.txt": "1", "mistakes.yaml": "near: {replace: '0.25', by: '0.47', message: No.}"}
-    right = "rate = 0.25\ndef twice(x):\n    return 2 * x"
+    right = "rate = 0.25\nW = [[1, 0], [0, 1]]\ndef twice(x):\n    return 2 * x"
     root = course(
         tmp_path_factory.mktemp("given"), YAML, right, CHECKS, public=public, secret=secret
     )
@@ -92,6 +97,11 @@ def test_a_starters_value_does_not_beat_the_students(load):
     assert call(program(load({"answer-rate": "rate = 0.5\nrate /= 2"}), "rate"), "rate")[0] == 0.25
 
 
+def test_a_starters_value_that_a_library_fills_in_is_an_answer(load):
+    work = load({"answer-W": "W = np.zeros((2, 2))\nnp.fill_diagonal(W, 1)"})
+    assert call(program(work, "W"), "W")[0].tolist() == [[1, 0], [0, 1]]
+
+
 def test_weights_in_an_old_zip_lose_to_those_beside_it(load):
     files = {"mine/w.txt": "new", "hw-submission.zip": zipped({"w.txt": "old"})}
     work = load({"answer-rate": "rate = 0.1"}, **files)
@@ -112,6 +122,8 @@ def test_pictures_and_code_in_new_cells_reach_their_questions(load):
 def test_written_code_does_not_replace_a_marked_function(load):
     work = load({"answer-twice": "twice = lambda x: 2 * x", "loop_written": LOOP})
     assert (call(program(work, "twice"), "twice", 3)[0], texts(work)[2]) == (6, LOOP)
+    work = load({"answer-rate": "rate = 0.1", "loop_written": "rate = 0.9"})
+    assert call(program(work, "rate"), "rate")[0] == 0.1
     corrected = {"loop_written": [{"cell_type": "code", "source": "rate = 0.2"}]}
     assert call(program(load({"answer-rate": "rate = 0.9"}, corrected), "rate"), "rate")[0] == 0.2
     added = {"loop_written": [{"cell_type": "code", "source": LOOP}]}

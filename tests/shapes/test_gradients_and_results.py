@@ -18,8 +18,9 @@ RIGHT = """
     def clipped(model, x):
         ### BEGIN SOLUTION
         model(x).sum().backward()
+        held = model.weight.grad
         clip(model, log := [])
-        return model.weight.grad * len(log)
+        return held * len(log)
         ### END SOLUTION
 
     def penalty(weights):
@@ -79,11 +80,11 @@ def test_doubled(student):
 def mark(tmp_path_factory):
     more = {
         "public": {"test_public.py": HEAD + CLIPPED},
-        "secret": {"key.yaml": "kept: {answer: 75}"},
+        "secret": {"key.yaml": "kept: {answer: 0.75}"},
     }
     root = course(tmp_path_factory.mktemp("torch"), YAML, RIGHT, CLIPPED + CHECKS, **more)
     with marker(root) as mark:
-        yield lambda old, new: mark(changed(RIGHT, old, new) + "kept = '75%'")
+        yield lambda old, new: mark(changed(RIGHT, old, new) + "kept = '0.75%'")
 
 
 @pytest.mark.parametrize(

@@ -28,21 +28,26 @@ class _Reader(reading.Reader):
 
     def __init__(self, source: SourceFolder) -> None:
         super().__init__(open_zips=True, collects=())
-        self._replaced = {tuple(n.split("/")) for n in {*source.files} - {*source.students_own}}
-        self._notebook_depth = limits.FOLDER_DEPTH  # of the shallowest. Files come by depth
+        names = {*source.files} - {*source.students_own}
+        self._sizes = {tuple(n.split("/")): (source.folder / n).stat().st_size for n in names}
+        self._notebook_folders: set[reading.Parts] = set()  # met so far. Files come by depth
         self._data_bytes = self._data_files = 0
 
     def _is_replaced(self, item: reading.File) -> bool:
-        """Say whether a file has a source file's path, from a folder no deeper than a notebook."""
-        depths = range(min(len(item.parts), self._notebook_depth + 1))
-        return any(item.parts[at:] in self._replaced for at in depths)
+        """Say whether a file has a source file's path from a notebook, or its name and size."""
+        is_zip = item.parts[-1].lower().endswith(".zip")  # it may hold the student's work
+        return any(
+            size == item.size or (item.parts[:at] in self._notebook_folders and not is_zip)
+            for at in range(len(item.parts))
+            if (size := self._sizes.get(item.parts[at:])) is not None
+        )
 
     def _is_code(self, item: reading.File) -> bool:
         if item.parts[-1] in _EXCHANGE_FILES:
             return False
         if super()._is_code(item):
             if item.parts[-1].lower().endswith(".ipynb"):
-                self._notebook_depth = min(self._notebook_depth, len(item.parts) - 1)
+                self._notebook_folders.add(item.parts[:-1])
             return True
         if self._is_replaced(item):
             return False
