@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import math
 import operator
 import pkgutil
 import warnings
@@ -174,7 +175,7 @@ class Executor:
         except Exception as error:
             if isinstance(error, wire.TooLarge) and protocol.OBJECTS not in call.wants:
                 with contextlib.suppress(wire.TooLarge, ValueError):
-                    return encode(_with_arrays(result))
+                    return encode(_with_arrays(result, self._namespace.result_bytes))
             if protocol.HOLD not in call.wants or not isinstance(result, tuple | list):
                 raise
         # A cache may hold anything, since the check only hands it back.
@@ -212,14 +213,16 @@ class Executor:
         return value
 
 
-def _with_arrays(result: Any) -> Any:
+def _with_arrays(result: Any, most_bytes: int) -> Any:
     """Turn a result's lists of numbers into arrays, which may be far longer than a list."""
     if isinstance(result, tuple):
-        return tuple(map(_with_arrays, result))
-    first = result
-    while isinstance(first, list) and first and first[0] is not first:
+        return tuple(_with_arrays(item, most_bytes) for item in result)
+    first, shape = result, list[int]()
+    while isinstance(first, list) and first and len(shape) < wire.MAX_AXES:
+        shape.append(len(first))
         first = first[0]
-    return np.array(result) if first is not result and isinstance(first, float | int) else result
+    fits = shape and isinstance(first, float | int) and math.prod(shape) <= most_bytes
+    return np.array(result) if fits else result
 
 
 def _is_part(target: Any) -> bool:

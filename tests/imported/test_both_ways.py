@@ -126,7 +126,9 @@ def both(own_jupyter, tmp_path_factory):
         own = {p.name: kit.filled(nbformat.read(p, 4), answers) for p in folder.glob("*.ipynb")}
         own["timestamp.txt"] = f"2026-03-0{1 + (student == 'right')} 11:00:00.000000 UTC"
         own["given.py"] = "SCALE = 0"  # the source's takes its place
-        own["mine.py"] = f"ELEVEN = '{11 if student == 'right' else 0}'"  # this one counts
+        own["mine.py"] = (
+            f"ELEVEN = '{11 if student in ('right', 'blank') else 0}'"  # this one counts
+        )
         kit.write(folder, own)
     (root / "submitted/blank" / NAME / "second.ipynb").unlink()
     nbgrader(root, "autograde", NAME)

@@ -64,6 +64,7 @@ MISBEHAVIOUR = {
     "huge list returned": ("return [[0.0] * 10**4] * 10**6", "wrong", "too large"),
     "huge integer returned": ("return 10**100000", "wrong", "too large"),
     "list that holds itself": ("a = []\na.append(a)\nreturn a", "wrong", "too large"),
+    "lists that hold each other": ("a = []\na.append([a])\nreturn a", "wrong", "too large"),
     "garbage on the channel": (
         EVERY_DESCRIPTOR.format("os.write(fd, b'passed: true' * 9)") + RIGHT_RESULT,
         "crashed",
