@@ -8,7 +8,7 @@ UNIT := $(addprefix tests/,checks course/test_this_course.py course/test_yaml_as
 	$(addprefix grading/test_,marking.py patterns.py readings.py stand_ins.py torch_objects.py) \
 	$(addprefix reports/test_,class.py feedback.py picture.py))
 
-.PHONY: demo quick test lint mutate compiled
+.PHONY: demo quick test suites lint mutate compiled
 
 demo: compiled
 	$(BIN)/autograder grade core examples/class --out out/demo
@@ -16,8 +16,12 @@ demo: compiled
 quick: compiled
 	$(BIN)/pytest -q -n 2 --dist loadfile $(UNIT)
 
+# mypy uses one core, so the tests start beside it.
+test: compiled
+	$(MAKE) --no-print-directory -j2 lint suites
+
 # Many tests wait on a process or a time limit, so three at once keep two cores busy.
-test: lint compiled
+suites: compiled
 	$(BIN)/pytest -q -n 3 --dist loadfile
 	$(BIN)/autograder verify
 	$(BIN)/autograder verify --course examples/course --seeds 1
