@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 from autograder.authoring.handout_parts import local_pictures
@@ -11,7 +11,7 @@ from autograder.course.model import Assignment, Exercise
 from autograder.course.source import imports_in, owner, sources_under
 from autograder.disk import files_under
 from autograder.submission.documents import read_documents
-from autograder.submission.statements import statements_of
+from autograder.submission.statements import Parsed, statements_of
 
 _SECRET = re.compile(
     r"reference(\.py)?|(test_hidden|mistakes|restyled|right_.*)\.py|marking\.md"
@@ -60,15 +60,10 @@ def handout_faults(exercise: Exercise) -> Iterator[str]:
 
 def clashes(exercise: Exercise, assignment: Assignment) -> Iterator[str]:
     """Find the parts that another exercise's given code would replace in the notebook."""
-    for other in (
-        other for other in assignment.exercises if other.id != exercise.id and not other.is_package
-    ):
-        given = {
-            name
-            for s in statements_of(other.starter)
-            if s.kind != "import"
-            for name in s.names.binds
-        }
+    for other in assignment.exercises:
+        if other.id == exercise.id or other.is_package:
+            continue
+        given = _defined(statements_of(other.starter))
         for name in sorted(given & {*map(owner, exercise.points)}):
             yield (
                 f"The starter of `{other.id}` defines `{name}`, which `{exercise.id}` marks. "
@@ -94,15 +89,16 @@ def _used_but_kept_back(exercise: Exercise) -> list[str]:
         return []
     starter = statements_of(exercise.starter)
     given = "\n".join((exercise.starter, *exercise.provided_code.values()))
-    bound = {n for s in statements_of(given) if s.kind != "import" for n in s.names.binds}
     used = {name for s in starter for name in (*s.names.reads, *s.names.reads_later)}
     used -= {name for s in starter if s.kind == "import" for name in s.names.binds}
     reference = statements_of("\n".join(exercise.reference_files.values()))
-    return sorted(
-        used
-        & {n for s in reference if s.kind != "import" and not s.aside for n in s.names.binds}
-        - bound
-    )
+    kept_back = _defined(s for s in reference if not s.aside) - _defined(statements_of(given))
+    return sorted(used & kept_back)
+
+
+def _defined(statements: Iterable[Parsed]) -> set[str]:
+    """Name what these statements bind, other than by importing it."""
+    return {name for s in statements if s.kind != "import" for name in s.names.binds}
 
 
 def _taken_from(package: str, exercise: Exercise) -> set[str | None]:

@@ -14,6 +14,7 @@ from autograder.course.model import Exercise
 from autograder.worker import protocol
 from autograder.worker.executor import Executor
 from autograder.worker.program import Program
+from autograder.worker.settings import seed_generators
 
 
 def run_here(program: Program, exercise: Exercise) -> Send:
@@ -49,10 +50,3 @@ def apart(send: Send) -> Send:
 
     seeds = itertools.count()
     return answer
-
-
-def seed_generators(entropy: int) -> None:
-    random.seed(entropy)
-    np.random.seed(entropy % 2**32)
-    if torch := sys.modules.get("torch"):  # layers draw their first weights from this generator
-        torch.default_generator.manual_seed(entropy % 2**63)

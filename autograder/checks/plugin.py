@@ -15,10 +15,11 @@ import numpy as np
 import pytest
 
 from autograder.checks.conversation import Conversation, Score, Send
-from autograder.checks.local import run_here, seed_generators
+from autograder.checks.local import run_here
 from autograder.checks.proxy import Proxy
 from autograder.course.model import Course
 from autograder.submission.course_code import reference_program
+from autograder.worker.settings import seed_generators
 
 
 @dataclass(frozen=True)

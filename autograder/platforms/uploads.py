@@ -111,11 +111,10 @@ def _named(id_: str, uploads: list[Upload], submissions: Path, out: Path) -> Upl
             f"their own zip or folder, name it `{id_}`, and give a folder that holds it."
         )
     [upload] = found
-    if upload.origin:
+    student = None if upload.origin else _graded_as(upload.student, out)
+    if student is None or any(other.student == student for other in uploads):
         return upload
-    student = _graded_as(upload.student, out)
-    is_free = student is not None and all(other.student != student for other in uploads)
-    return dataclasses.replace(upload, student=student) if student and is_free else upload
+    return dataclasses.replace(upload, student=student)
 
 
 @dataclasses.dataclass

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from autograder.submission.files import SET_ASIDE
+from autograder.submission.files import is_set_aside
 from autograder.submission.history import Found, History, State, Wanted
 from autograder.submission.modules import Module
 from autograder.submission.syntax import meaning
@@ -54,7 +54,7 @@ class Answers:
             path = path.replace(name, "")
         number = re.search(r"(\d{1,6})\)?$", stem.removeprefix(named) if named in own else stem)
         return (
-            SET_ASIDE.search(path) is not None,
+            is_set_aside(path),
             -self._written.get(module, 0),
             own.index(named) if named in own else 2,
             module.file.count("/"),
@@ -67,10 +67,10 @@ class Answers:
         link = module.link_at(found.at) if found and not module.statements[found.at].up else None
         if link and link.name in (part, "*") and part in link.module.exports:
             # The file that defines it is a candidate itself, and is the one that the student uses.
-            if not SET_ASIDE.search(module.file.lower()):
+            if not is_set_aside(module.file):
                 self._imported.add((link.module, part))
             return None
-        if found and found.state == State.WRITTEN and not SET_ASIDE.search(module.file.lower()):
+        if found and found.state == State.WRITTEN and not is_set_aside(module.file):
             # As within one file, a definition replaces what has been imported above it.
             above = (module.link_at(at) for at in module.binders_of(part) if at < found.at)
             self._replaced.update((link.module, part) for link in above if link)

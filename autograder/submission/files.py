@@ -26,7 +26,7 @@ _NOTEBOOK = re.compile(r"\.ipynb(\.json|\.txt)?$", re.IGNORECASE)
 _MAYBE_NOTEBOOK = re.compile(r"(\.json|\.txt|\.ipynb[^/]*|(^|/)[^./]+)$", re.IGNORECASE)
 NOTEBOOK_START = re.compile(rb'[^{\w]*\{.*"(cells|nbformat|worksheets)"\s*:', re.DOTALL)
 _COPY_NUMBER = re.compile(r"( ?\(\d{1,9}\)|-\d{1,9})(?=\.\w+$)")  # as a browser or Canvas adds it
-SET_ASIDE = re.compile(
+_SET_ASIDE = re.compile(
     r"(?<![a-z])(old|backup|bak|copy|draft|scratch|tests?|te?mp|starter|checkpoint|untitled)(?![a-z])"
 )
 _MAX_PROBLEMS = 10
@@ -54,9 +54,14 @@ def is_python(name: str) -> bool:
     return _PYTHON.search(name) is not None
 
 
+def is_set_aside(path: str) -> bool:
+    """Say whether a path has a word such as `old` or `backup`."""
+    return _SET_ASIDE.search(path.lower()) is not None
+
+
 def is_copy(path: str) -> bool:
     """Say whether a path is that of a backup, or of a numbered copy."""
-    return bool(SET_ASIDE.search(path.lower()) or _copy_number(path))
+    return is_set_aside(path) or _copy_number(path) > 0
 
 
 def read_files(
@@ -110,7 +115,7 @@ def _copy_number(name: str) -> int:
 
 def _age(parts: Parts) -> tuple[bool, int, int]:
     """Rank a file by its path, so that a backup or an earlier copy sorts after the others."""
-    return bool(SET_ASIDE.search("/".join(parts).lower())), len(parts), -_copy_number(parts[-1])
+    return is_set_aside("/".join(parts)), len(parts), -_copy_number(parts[-1])
 
 
 def _merge(found: Contents, more: Contents, folder: Parts, source: str) -> None:
@@ -291,7 +296,7 @@ class Reader:
     def _offer(self, name: str, item: File, depth: int) -> None:
         """Collect a file, unless a likelier copy has been met. One in a zip is the older."""
         path, copies = "/".join(item.parts), self._copies.setdefault(name, [])
-        is_aside = bool(SET_ASIDE.search("/".join(item.parts[:-1]).lower()))
+        is_aside = is_set_aside("/".join(item.parts[:-1]))
         latest = -_copy_number(item.parts[-1])
         copy = (is_aside, depth, item.parts[-1] != name, len(item.parts), latest), path
         if copies and copies[0] <= copy:

@@ -3,17 +3,14 @@
 import importlib
 import io
 import os
-import random
 import sys
 from typing import Any, BinaryIO, NoReturn
-
-import numpy as np
 
 from autograder.worker import protocol, wire
 from autograder.worker.arguments import as_argument
 from autograder.worker.executor import Executor
 from autograder.worker.servers import BEGIN_NOTEBOOK, NOTEBOOKS
-from autograder.worker.settings import Settings
+from autograder.worker.settings import Settings, seed_generators
 
 MAX_PRINTED = 2_000
 
@@ -101,10 +98,7 @@ class Server:
         self._printed.text = ""
         sys.stdout = sys.stderr = self._printed
         self._settings.apply()
-        random.seed(seed)
-        np.random.seed(seed)
-        if torch := sys.modules.get("torch"):
-            torch.default_generator.manual_seed(seed)
+        seed_generators(seed)
 
     def _ask_judge(self, question: bytes) -> bytes:
         self._send(question)

@@ -1,11 +1,19 @@
 """The settings of Python, numpy and torch that decide what a function returns or raises."""
 
+import random
 import sys
 import warnings
 from collections.abc import Mapping
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+
+
+def seed_generators(entropy: int) -> None:
+    random.seed(entropy)
+    np.random.seed(entropy % 2**32)
+    if torch := sys.modules.get("torch"):  # layers draw their first weights from this generator
+        torch.default_generator.manual_seed(entropy % 2**63)
 
 
 class Settings(NamedTuple):
