@@ -58,6 +58,11 @@ def writefile_arguments(text: str) -> list[str]:
     return []
 
 
+def is_under_timeit(text: str) -> bool:
+    """Say whether a cell runs under `%%timeit`, which keeps none of the names that it binds."""
+    return bool("%%" in text and (magic := _CELL_MAGIC.match(text)) and magic[1] == "timeit")
+
+
 def importable_name(stem: str) -> str:
     """Give the name under which `%run` imports a file, such as `_00_tools` for `00 tools`."""
     return re.sub(r"\W|^(?=\d)", "_", stem)

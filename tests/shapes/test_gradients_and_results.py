@@ -1,5 +1,7 @@
 """Gradients cross a stand-in, and results of unusual kinds are marked for what they hold."""
 
+import textwrap
+
 import pytest
 
 from tests.shapes.kit import HEAD, changed, course, marker, scores
@@ -9,7 +11,8 @@ RIGHT = """
 
     def clip(model, log):
         ### BEGIN SOLUTION
-        log.append(1)
+        if log is not None:
+            log.append(1)
         for p in model.parameters():
             if p.grad is not None:
                 p.grad.clamp_(-0.1, 0.1)
@@ -46,8 +49,6 @@ YAML = """
       penalty: {points: 1}
       total: {points: 1}
       doubled: {points: 1, forbid: [torch.nn.functional.unfold]}
-    quiz:
-      kept: {points: 1, prompt: What percentage is kept}
 """
 CLIPPED = """
 import torch
@@ -77,14 +78,16 @@ def test_doubled(student):
 
 
 @pytest.fixture(scope="module")
-def mark(tmp_path_factory):
-    more = {
-        "public": {"test_public.py": HEAD + CLIPPED},
-        "secret": {"key.yaml": "kept: {answer: 0.75}"},
-    }
+def mark_source(tmp_path_factory):
+    more = {"public": {"test_public.py": HEAD + CLIPPED}}
     root = course(tmp_path_factory.mktemp("torch"), YAML, RIGHT, CLIPPED + CHECKS, **more)
     with marker(root) as mark:
-        yield lambda old, new: mark(changed(RIGHT, old, new) + "kept = '0.75%'")
+        yield mark
+
+
+@pytest.fixture
+def mark(mark_source):
+    return lambda old, new: mark_source(changed(RIGHT, old, new))
 
 
 @pytest.mark.parametrize(
@@ -98,6 +101,32 @@ def mark(tmp_path_factory):
 )
 def test_only_what_is_wrong_loses_marks(mark, old, new, wrong):
     assert [name for name, score in scores(mark(old, new)).items() if not score] == wrong
+
+
+CLIPPED_ANOTHER_WAY = {
+    "a backward hook": """
+        def clipped(model, x):
+            calls = []
+            model.register_full_backward_hook(lambda *_: calls.append(1))
+            clip(model, [])
+            model(x.requires_grad_()).sum().backward()
+            return (model.weight.grad * len(calls)).clamp(-0.1, 0.1)
+    """,
+    "a model of 3 MB": """
+        def clipped(model, x):
+            model(x).sum().backward()
+            clip(torch.nn.Linear(900, 900), None)
+            return model.weight.grad.clamp(-0.1, 0.1)
+    """,
+}
+
+
+@pytest.mark.parametrize("style", CLIPPED_ANOTHER_WAY)
+def test_a_model_comes_back_whole_from_a_stand_in(mark_source, style):
+    broken = changed(RIGHT, "if log is not None:", "if log.lenght:")
+    parts = mark_source(broken + textwrap.dedent(CLIPPED_ANOTHER_WAY[style]))
+    assert [name for name, score in scores(parts).items() if not score] == ["clip"]
+    assert parts["clipped"].helped_by == ["clip"]
 
 
 def test_torchs_own_not_implemented_error_is_no_unfinished_code(mark):

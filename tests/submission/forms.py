@@ -107,6 +107,7 @@ STYLES = {
     "by name": [HELPER, "def double(x):\n    return globals()['helper'](x)"],
     "helper corrected below the check": ["def helper(x):\n    return x", BY_HELPER, CHECK, HELPER],
     "time magic": ["%%time\n" + DOUBLE],
+    "only under timeit": ["%%timeit\nK = 2\n" + BY_K],
     "line magics": [
         "%matplotlib inline\n!pip install it's (\nx = !ls\nlen?\n%time K = 2\n" + BY_K,
     ],
@@ -193,6 +194,7 @@ SCRATCH = {
         "for rate in (1, 2):\n    T['rate'] = rate\n    train(T)",
         BY_TABLE,
     ],
+    "a rival under timeit": [RIGHT, "%%timeit -n 1\ndef double(x):\n    return x"],
     "shell cell": [RIGHT, "%%bash\ndouble=3\necho $double"],
 }
 
