@@ -8,7 +8,10 @@ from autograder.course.model import Exercise
 from autograder.course.source import definitions_in, owner, signatures_in
 from autograder.grading.suite import Suite
 from autograder.submission.work import Files
+from autograder.worker import wire
+from autograder.worker.changes import arrays_in
 
+_OF_ZEROS = "zeros of the right shape"
 _ZEROS = """
 def _zeros_from(function, *given):
     args, more = __import__("copy").deepcopy(given)  # so that a training step trains nothing
@@ -21,7 +24,7 @@ def _zeros(value):
         return {key: _zeros(item) for key, item in value.items()}
     if callable(value):
         return lambda *args, **more: _zeros(value(*args, **more))
-    return value * 0 if hasattr(value, "__neg__") else value
+    return value * 0 if hasattr(value, "__neg__") else None
 """
 
 
@@ -42,12 +45,19 @@ def weight_faults(suite: Suite) -> Iterator[str]:
                 )
 
 
-def placeholders(exercise: Exercise) -> Iterator[tuple[str, Files, Collection[str]]]:
+def placeholders(suite: Suite) -> Iterator[tuple[str, Files, Collection[str]]]:
     """Make submissions of placeholders. Each comes with what it returns, and the parts that do."""
-    for what, files in _for_functions(exercise):
+    for what, files in _for_functions(suite.exercise):
         given = definitions_in(ast.parse(files.contents["placeholder.py"]))
-        yield what, files, given.keys()
-    yield from _for_methods(exercise)
+        yield what, files, [n for n in given if what != _OF_ZEROS or not _is_zeros(suite, n)]
+    yield from _for_methods(suite.exercise)
+
+
+def _is_zeros(suite: Suite, part: str) -> bool:
+    """Say whether zeros are a part's right answer, as they are for an optimiser's first state."""
+    replies = (reply for check in suite.checks.get(part, ()) for _, reply in check.baseline)
+    arrays = [array for reply in replies for array in arrays_in(wire.decode(reply, start=1))]
+    return bool(arrays) and not any(array.any() for array in arrays)
 
 
 def _for_methods(exercise: Exercise) -> Iterator[tuple[str, Files, Collection[str]]]:
@@ -89,4 +99,4 @@ def _for_functions(exercise: Exercise) -> Iterator[tuple[str, Files]]:
         for n in names:
             own += f"def {n}(*args, **more):\n"
             own += f"    return _run('_zeros_from({n}, *given)', args, more)\n"
-        yield "zeros of the right shape", Files({"placeholder.py": own.encode()}, receipt="")
+        yield _OF_ZEROS, Files({"placeholder.py": own.encode()}, receipt="")

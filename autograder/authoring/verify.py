@@ -79,7 +79,7 @@ def verify_exercise(judge: Judge, exercise_id: str, seeds: list[str], update: bo
         verdict.faults += _answer_faults(judge, scheme, None)
         if exercise.slip_cost is not None:
             verdict.faults += weight_faults(scheme.suite)
-            verdict.faults += _placeholder_faults(judge, exercise, seeds[0])
+            verdict.faults += _placeholder_faults(judge, scheme, seeds[0])
         for number, seed in enumerate(seeds, 1):
             scheme = hidden_scheme(judge, exercise, seed)
             faults = list(_answer_faults(judge, scheme, seed))
@@ -116,9 +116,9 @@ def _answer_faults(judge: Judge, scheme: HiddenScheme, seed: str | None) -> Iter
                 yield f"{name} fails the {suite} checks {checks}: {said}"
 
 
-def _placeholder_faults(judge: Judge, exercise: Exercise, seed: str) -> Iterator[str]:
-    for what, files, names in placeholders(exercise):
-        for part in _marked(judge, exercise, files, seed):
+def _placeholder_faults(judge: Judge, scheme: HiddenScheme, seed: str) -> Iterator[str]:
+    for what, files, names in placeholders(scheme.suite):
+        for part in _marked(judge, scheme.exercise, files, seed):
             if part.function in names and part.score > part.max_score / 10 + 1e-9:
                 yield (
                     f"`{part.function}` earns {part.score:g} of {part.max_score:g} for returning "

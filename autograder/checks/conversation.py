@@ -135,8 +135,9 @@ class Conversation:
             names = [target, f"{target}.__init__"]
         else:
             methods = target.path or ("__call__", "forward")
-            kind = self.classes.get(target.number) if len(target.path) < 2 else None
-            names = [kind, *(f"{kind}.{method}" for method in methods)] if kind else []
+            # In a check that may use several parts, a returned object's methods count too.
+            kind = self.classes.get(target.number, target.type_name * self.holds)
+            names = [kind, *(f"{kind}.{method}" for method in methods)] * (len(target.path) < 2)
         return next(filter(checked.__contains__, names), "")
 
     def _prepared(self, call: Call, part: str, is_tool: bool) -> Call:

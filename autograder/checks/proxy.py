@@ -67,7 +67,8 @@ class Remote:
         return self._target
 
     def __getattr__(self, name: str) -> "Remote":
-        if name.startswith("_"):
+        parts = () if name == "_conversation" else self._conversation.exercise.spec.checked
+        if name.startswith("_") and not any(part.endswith(f".{name}") for part in parts):
             raise AttributeError(name)
         return self._inner(name)
 
@@ -143,6 +144,8 @@ class Proxy:
 
 
 def _tool(owner: Proxy | Remote, name: str) -> Remote:
+    if isinstance(owner, Handle):
+        raise TypeError("to go on with the object that a function returns, call `f.kept(…)`")
     return Remote(owner._conversation, protocol.TOOL_PREFIX + name)
 
 

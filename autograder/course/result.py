@@ -28,7 +28,7 @@ Cause = (
     | Literal["type", "shape", "value", "assertion", "changed_argument"]  # of a wrong one
     | Literal["forbidden", "loop", "must_call", "too_slow"]  # of a broken rule
     | Literal["low_score"]  # no check has failed, but one has given only a share
-    | Literal["no_torch", "timeout", "crashed"]
+    | Literal["no_torch", "missing_name", "timeout", "crashed"]
 )
 
 

@@ -13,6 +13,7 @@ _FLAGS: dict[Cause, str] = {
         "A module is missing for {}. If it is a package that students may use, install it and "
         "grade again."
     ),
+    "missing_name": "{} may need a name from a module that is neither handed in nor installed.",
     "syntax_error": f"Python {_PYTHON} finds a syntax error in {{}}. A newer one may accept it.",
 }
 _SEARCH_RAN_OUT = "The code of {} is too slow for the search for slips, so it may be a near miss."

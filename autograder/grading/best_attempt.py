@@ -41,13 +41,15 @@ class Attempts:
         # A function uses all that its helpers use, so this puts each after those that it calls.
         waiting = sorted(written, key=lambda name: max(len(r.uses) for r in readings[name]))
         while waiting:
-            name = next((n for n in waiting if {*waiting}.isdisjoint(self._needs(n))), waiting[0])
+            # A later reading may run a test cell, which names a helper's callers too.
+            free = (n for k in (None, 1) for n in waiting if self._needs(n, k).isdisjoint(waiting))
+            name = next(free, waiting[0])
             waiting.remove(name)
             self.best[name] = self._best(name, readings[name])
 
-    def _needs(self, function: str) -> set[str]:
-        """List the parts that should be marked before this one."""
-        used = (name for reading in self._readings[function] for name in reading.uses)
+    def _needs(self, function: str, readings: int | None) -> set[str]:
+        """List the parts that should be marked before this one, going by so many readings."""
+        used = (name for reading in self._readings[function][:readings] for name in reading.uses)
         return {*used, *self._scheme.suite.companions(function)}
 
     def _with_companions(self, function: str, reading: Reading) -> tuple[Reading, list[str]]:

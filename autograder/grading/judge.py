@@ -210,6 +210,6 @@ def _exercise_result(marking: _Marking) -> ExerciseResult:
     result.score = round(sum(part.score for part in result.parts), 6)
     result.fault, result.notes = None, marking.notes
     # A package may be installed where this judge runs, which is not always where the run began.
-    lacks_package = any(part.cause == "missing_module" for part in result.parts)
+    lacks_package = any(part.cause in ("missing_module", "missing_name") for part in result.parts)
     result.cacheable = not (marking.by_the_clock or lacks_package)
     return result

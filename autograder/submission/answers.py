@@ -1,7 +1,7 @@
 """Finds each part's answer, and picks one where several files have it."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from autograder.submission.files import is_set_aside
 from autograder.submission.history import Found, History, State, Wanted
@@ -12,7 +12,8 @@ from autograder.submission.syntax import meaning
 class Answers:
     """Holds in `candidates`, for each part, what each file has for it, best first.
 
-    `own_names` are the exercise's and the assignment's, after which a file may be named.
+    `own_names` are the exercise's and the assignment's, after which a file may be named. `homes`
+    gives the path of each part in a starter that is a package.
     """
 
     def __init__(
@@ -21,7 +22,9 @@ class Answers:
         wanted: Wanted,
         modules: Sequence[Module],
         own_names: tuple[str, str],
+        homes: Mapping[str, str],
     ) -> None:
+        self._homes = homes
         self._history = history
         self._own_names = tuple(name.lower() for name in own_names)
         self._imported: set[tuple[Module, str]] = set()
@@ -41,9 +44,16 @@ class Answers:
     def _ranked(self, part: str, candidates: list[Found]) -> list[Found]:
         def key(found: Found) -> tuple[object, ...]:
             own = found.module, part
-            return -found.state, own in self._replaced, own not in self._imported, self.rank(own[0])
+            imports = own in self._replaced, own not in self._imported
+            return -found.state, not self._is_at_home(*own), *imports, self.rank(found.module)
 
         return sorted(candidates, key=key)
+
+    def _is_at_home(self, module: Module, part: str) -> bool:
+        """Say whether a file is the one of the package in which the starter has this part."""
+        paths = "/" + "/".join(module.key) + ".py", f"/{module.file}"
+        home = f"/{self._homes.get(part)}"
+        return any(path.endswith(home) for path in paths) and not is_set_aside(module.file)
 
     def rank(self, module: Module) -> tuple[object, ...]:
         """Rank a file by the rule that docs/submissions.md states. The lowest wins."""

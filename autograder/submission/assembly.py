@@ -1,14 +1,12 @@
-"""Puts the needed statements in the order in which they must run, with their line numbers kept."""
+"""Makes a program of the needed statements, with their line numbers kept."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import TypeVar
+from collections.abc import Mapping
 
 from autograder.submission.modules import Module
 from autograder.submission.needs import Needs, Node
+from autograder.submission.order import in_running_order
 from autograder.submission.statements import Parsed, Span
 from autograder.worker.program import Answer, Kind, Program, Statement
-
-T = TypeVar("T")
 
 
 def program_of(needs: Needs, answers: Mapping[str, tuple[str, Node]]) -> Program:
@@ -16,19 +14,12 @@ def program_of(needs: Needs, answers: Mapping[str, tuple[str, Node]]) -> Program
     members: dict[Node, set[int]] = {}
     for node in needs.statements:
         members.setdefault(_top(node), set()).add(node[1])
-    imported: dict[Module, list[Module]] = {module: [] for module, _ in members}
-    for (module, _), other in needs.imports.items():
-        imported.setdefault(module, []).append(other)
-    modules = _needs_first(imported, lambda module: imported.get(module, ()))
-    rank = {module: index for index, module in enumerate(modules)}
-
-    def in_order(nodes: Iterable[Node]) -> list[Node]:
-        return sorted(nodes, key=lambda node: (rank[node[0]], node[1]))
-
-    def earlier(top: Node) -> list[Node]:
-        return in_order({_top(n) for at in members[top] for n in needs.statements[top[0], at]})
-
-    order = _needs_first(in_order(members), earlier)
+    earlier = {
+        top: {_top(node) for at in inside for node in needs.statements[top[0], at]}
+        for top, inside in members.items()
+    }
+    entries = (module for _, (module, _) in answers.values())
+    order = in_running_order(needs, earlier, entries)
     made = {top: _statement(needs, top, members[top]) for top in order}
     kept = _overwritten(needs, made)
     statements: list[Statement] = []
@@ -65,21 +56,6 @@ def _definition(needs: Needs, name: str, node: Node) -> Node:
 
 def _top(node: Node) -> Node:
     return node if node[1] < 0 else (node[0], node[0].top(node[1]))
-
-
-def _needs_first(items: Iterable[T], needs: Callable[[T], Iterable[T]]) -> Iterator[T]:
-    """Yield each item after those it needs. Unlike graphlib, keep the order and allow circles."""
-    seen: set[T] = set()
-    stack: list[tuple[T | None, Iterator[T]]] = [(None, iter(items))]
-    while stack:
-        for item in stack[-1][1]:
-            if item not in seen:
-                seen.add(item)
-                stack.append((item, iter(needs(item))))
-                break
-        else:
-            if (done := stack.pop()[0]) is not None:
-                yield done
 
 
 def _overwritten(needs: Needs, made: dict[Node, Statement]) -> dict[Node, list[str]]:

@@ -103,6 +103,13 @@ def is_aside(node: ast.stmt) -> bool:
     return False
 
 
+def is_for_type_checkers(node: ast.stmt) -> bool:
+    match node:
+        case ast.If(ast.Name("TYPE_CHECKING") | ast.Attribute(attr="TYPE_CHECKING")):
+            return True
+    return False
+
+
 def is_setting(node: ast.stmt) -> bool:
     """Say whether a statement sets up what code may rely on without naming it, such as a folder."""
     match node:

@@ -108,8 +108,8 @@ class History:
     def earlier_answer(self, name: str, needed: Iterable[int]) -> int | None:
         """Find the definition before the answer, if the answer may be another thing of its name.
 
-        That is so for `standardize = StandardScaler`, and in a numpy exercise for an answer whose
-        `needed` statements import torch.
+        That is so for `standardize = StandardScaler`, in a numpy exercise for an answer whose
+        `needed` statements import torch, and in a cell that a syntax error has kept from running.
         """
         answer = self.answer(name)
         assert answer
@@ -117,9 +117,15 @@ class History:
         is_library = self._statements[answer.at].value == "alias" and all(
             map(self._is_library, aliased)
         )
-        if not is_library and self._torch_imports.isdisjoint(needed):
+        cells = self.module.cell_numbers
+        in_cell = [at for at, cell in enumerate(cells) if cell and cell == cells[answer.at]]
+        if any(self._statements[at].fault for at in in_cell):
+            before = in_cell[0]
+        elif is_library or not self._torch_imports.isdisjoint(needed):
+            before = answer.at
+        else:
             return None
-        earlier = (at for at in self.events(name, Extent.SURE) if at < answer.at)
+        earlier = (at for at in self.events(name, Extent.SURE) if at < before)
         return max((at for at in earlier if self._statements[at].value != "alias"), default=None)
 
     def is_changeable(self, name: str) -> bool:

@@ -127,13 +127,18 @@ class _Loader:
         wanted = Wanted(functions, quiz, handed_out, exercise.spec.library == "numpy")
         history = functools.cache(lambda module: History(module, wanted))
         own_names = exercise.id, self.assignment.id
-        answers = Answers(history, wanted, self.modules, own_names)
+        package = exercise.starter_files if exercise.is_package else {}
+        homes = {name: path for path, text in package.items() for name in definitions(text)}
+        answers = Answers(history, wanted, self.modules, own_names, homes)
+        has_begun = any(
+            f.state > State.UNWRITTEN for own in answers.candidates.values() for f in own
+        )
         chosen, unusable, notes = {}, {}, {}
         for part, candidates in answers.candidates.items():
             best = candidates[0] if candidates else None
             self.attempted |= best is not None and best.state != State.UNWRITTEN
             if best is None or best.state == State.UNWRITTEN:
-                unusable[part] = self.missing(exercise, part, best)
+                unusable[part] = self.missing(exercise, part, best, has_begun)
             elif best.state == State.BROKEN:
                 unusable[part] = _syntax_error(best)
             else:
@@ -187,7 +192,9 @@ class _Loader:
             for (used, other), parts in disputes.items()
         ]
 
-    def missing(self, exercise: Exercise, part: str, starter: Found | None) -> Unusable:
+    def missing(
+        self, exercise: Exercise, part: str, starter: Found | None, has_begun: bool
+    ) -> Unusable:
         is_quiz = part not in exercise.owners
         message = f"`{part}` was not found."
         if starter is None and self.problems:
@@ -199,7 +206,7 @@ class _Loader:
         texts = (*self.experiments, *(item.starter for item in self.assignment.exercises))
         taken = self.parts.union(self.written_names, *map(definitions, texts))
         hint = near_miss(part, parameters, self.own_modules, taken)
-        if hint := hint or (None if starter else left_out(self.own_modules)):
+        if hint := hint or (None if starter or has_begun else left_out(self.own_modules)):
             self.attempted = True
             return Unusable("missing", "misplaced", f"{message} {hint}")
         if self.problems:

@@ -29,6 +29,7 @@ class Names:
     updates: set[str] = field(default_factory=set)  # as in `total += x`, which needs a `total`
     calls: bool = False  # whether running it calls anything
     callees: set[str] = field(default_factory=set)  # as in `name(…)`
+    may_call: set[str] = field(default_factory=set)  # those of `reads` that may be called now
     reads_later: set[str] = field(default_factory=set)  # when a function in it is called
     sets_later: set[str] = field(default_factory=set)  # by `global`, or as `name.attribute = …`
 
@@ -69,8 +70,22 @@ def _names_in(node: ast.stmt, source: str) -> Names:
         (names.reads_later if later else names.reads).update(found)
         tables += [(child, later) for child in table.get_children()]
     names.reads -= names.loop_variables
+    if isinstance(node, ast.ClassDef):
+        names.may_call = names.reads & _called_by_class(node)
+    elif names.calls:
+        names.may_call = names.reads
     names.sets_later |= names.reads_later.intersection(_ATTRIBUTE_SET.findall(source))
     return names
+
+
+def _called_by_class(node: ast.ClassDef) -> set[str]:
+    """Find the names in a class's decorators and calls. Making a class runs no base's method."""
+    inside = list(_outside_functions(node.body))
+    calling: list[ast.AST] = [*node.keywords, *(n for n in inside if isinstance(n, ast.Call))]
+    calling += (d for n in (node, *inside) for d in getattr(n, "decorator_list", ()))
+    calling += (n for n in inside if isinstance(n, ast.ClassDef))
+    nodes = (inner for piece in calling for inner in ast.walk(piece))
+    return {inner.id for inner in nodes if isinstance(inner, ast.Name)}
 
 
 def names_in_header(pieces: list[ast.AST]) -> Names:
@@ -78,6 +93,7 @@ def names_in_header(pieces: list[ast.AST]) -> Names:
     names = _running(pieces)
     inside = (node for piece in pieces for node in ast.walk(piece))
     names.reads = {node.id for node in inside if isinstance(node, ast.Name)} - names.binds
+    names.may_call = names.reads if names.calls else set()
     return names
 
 

@@ -151,11 +151,15 @@ class Needs:
         attributes = frozenset(() if alone else _ATTRIBUTE.findall(statement.source))
         for name in sorted(statement.names.reads | statement.names.updates):
             self._pending.append(_Need(module, name, at, time, node, caller, attributes))
-            if statement.names.calls and name in statement.names.reads:
+            if name in statement.names.may_call:
                 self._pending.append(_Need(module, name, at, at, node, node, attributes))
         for name in sorted(statement.names.reads_later):
             self._pending.append(_Need(module, name, time, time, caller, caller, attributes))
-        if statement.names.calls and caller != node and statement.names.reads_later:
+        # Only the student's own decorator or metaclass can run a method while its class is made.
+        is_idle = statement.kind == "class" and module.binders.keys().isdisjoint(
+            statement.names.may_call
+        )
+        if statement.names.calls and not is_idle and caller != node and statement.names.reads_later:
             self._include(at, need._replace(called_at=at, reader=None, caller=node))
         for imported in statement.imports:
             self._import(imported, _Need(module, "", time, time, caller, caller, attributes))
@@ -208,6 +212,8 @@ class Needs:
             return False
         if name not in history.wanted.functions:
             return not module.binders_of(name)
+        if hasattr(builtins, name) and not module.binders_of(name):
+            return False  # `id(node)` is Python's own, though another file has a part of that name
         answer = history.answer(name)
         return not answer or bool(
             module.statements[answer.at].fault or history.is_unwritten(answer.at, name)

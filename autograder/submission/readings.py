@@ -9,6 +9,7 @@ marks the first reading, and the others only if that one fails.
     HALF = 0.5                               # second reading: HALF is 0.5
 """
 
+import builtins
 import contextlib
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
@@ -110,7 +111,7 @@ class Reader:
         events = self._history(module).events(name, needs.extent)
         binders = set(module.binders_of(name))
         at = max(p for p in events if p <= needs.used[module, name] and p in binders)
-        reached = {other for _, other in needs.names}
+        reached = {n for m, n in needs.names if not hasattr(builtins, n) or m.binders_of(n)}
         uses = tuple(other for other in wanted.functions if other != part and other in reached)
         program = program_of(needs, {part: (name, (module, at))})
         self.statements_run.update(needs.statements)

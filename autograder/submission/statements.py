@@ -116,6 +116,8 @@ class _Cutter:
             aside, others = [], [node]
             if isinstance(node, ast.If | ast.With) and forms.is_aside(node):
                 aside, others = node.body, getattr(node, "orelse", [])
+            elif isinstance(node, ast.If) and forms.is_for_type_checkers(node):
+                others = node.orelse
             for self.aside, inner in [*((True, n) for n in aside), *((False, n) for n in others)]:
                 self.origin = self.locate(inner)[1]
                 self.add(inner, len(self.found), 0)

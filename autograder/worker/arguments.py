@@ -10,6 +10,7 @@ import numpy as np
 from autograder.worker import wire
 
 OWN = "own:"  # begins the name of a class that the program defines
+NUMBER = "#"  # among an object's attributes, the number that it crosses with: see identity.py
 _TOKEN = "token:"
 _TYPES = {"float": float, "int": int, "bool": bool}
 
@@ -81,14 +82,17 @@ _SETTINGS: dict[str, Callable[[str], Any]] = {
 
 
 def revivers(
-    own_class: Callable[[list[str]], Any], token: Callable[[int], Any] = Token
+    own_class: Callable[[list[str]], Any], numbered: dict[int, Any]
 ) -> dict[str, wire.Reviver]:
-    """Say how to make tensors and objects again. `own_class` finds one of the named classes."""
+    """Say how to make tensors and objects again. `own_class` finds one of the named classes.
+
+    `numbered` gives what a Token stands for, and gains each object that crosses with a number.
+    """
 
     def revive(layers: wire.Layers) -> Any:
         name, attributes, *_ = layers.description
         if name == _TOKEN:
-            return token(attributes)
+            return numbered.get(attributes, Token(attributes))
         if name in _SETTINGS:
             return _SETTINGS[name](attributes)
         kind = own_class(name.removeprefix(OWN).split()) if name.startswith(OWN) else None
@@ -96,10 +100,13 @@ def revivers(
         if kind is object:  # only the other side has this class, so here it just holds attributes
             bases = (torch.nn.Module,) if torch and "training" in attributes else ()
             kind = type(name.removeprefix(OWN), bases, {"__module__": "unknown/"})
+        number = attributes.pop(NUMBER, None)
         if kind is None or (torch and issubclass(kind, torch.nn.Module)):
-            return models().rebuild(layers, kind)
-        made = kind.__new__(kind)
-        vars(made).update(attributes)
+            made = models().rebuild(layers, kind)
+        else:
+            vars(made := kind.__new__(kind)).update(attributes)
+        if number is not None:
+            numbered[number] = made
         return made
 
     return {"T": lambda array: importlib.import_module("torch").from_numpy(array), "m": revive}

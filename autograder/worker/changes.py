@@ -26,16 +26,16 @@ def snapshot(value: Any) -> Any:
         return [snapshot(item) for item in value]
     if isinstance(value, dict):
         return {key: snapshot(item) for key, item in value.items()}
-    if _is_torch(value, "Tensor"):
+    if is_torch(value, "Tensor"):
         return snapshot(value.numpy(force=True))
-    if _is_torch(value, "Module"):
+    if is_torch(value, "Module"):
         return snapshot([value._parameters, value._buffers, value._modules])
     return None
 
 
 def training_snapshot(values: Iterable[Any]) -> list[Any]:
     """Copy what `snapshot` leaves out of models: their gradients, frozen layers and mode."""
-    layers = [layer for v in values if _is_torch(v, "Module") and vars(v) for layer in v.modules()]
+    layers = [layer for v in values if is_torch(v, "Module") and vars(v) for layer in v.modules()]
     weights = (p for layer in layers for p in layer._parameters.values() if p is not None)
     modes = [layer.training for layer in layers]
     return [modes, *((p.requires_grad, snapshot(p.grad)) for p in weights)]
@@ -46,9 +46,9 @@ def arrays_in(value: Any, objects: bool = True) -> Iterator[Any]:
 
     Without `objects`, the copy has only handles for objects, so their arrays are left out.
     """
-    if isinstance(value, np.ndarray) or _is_torch(value, "Tensor"):
+    if isinstance(value, np.ndarray) or is_torch(value, "Tensor"):
         yield value
-    elif objects and _is_torch(value, "Module"):
+    elif objects and is_torch(value, "Module"):
         yield from arrays_in(
             [getattr(value, key, {}) for key in ("_parameters", "_buffers", "_modules")]
         )
@@ -71,30 +71,30 @@ def repeat_changes(original: Any, arrays: list[Any], after: Any) -> None:
                 old[...] = new
             else:
                 old.data.copy_(sys.modules["torch"].as_tensor(new))
-    _updated(original, after)
+    updated(original, after)
 
 
-def _updated(old: Any, new: Any) -> Any:
+def updated(old: Any, new: Any) -> Any:
     """Give `old` the contents of `new` if it can hold them, and return whichever now stands."""
     if isinstance(old, list) and isinstance(new, list):
-        old[:] = [_updated(*pair) for pair in zip_longest(old[: len(new)], new)]
+        old[:] = [updated(*pair) for pair in zip_longest(old[: len(new)], new)]
     elif isinstance(old, tuple) and isinstance(new, tuple) and len(old) == len(new):
-        items = tuple(map(_updated, old, new))
+        items = tuple(map(updated, old, new))
         return (
             old if all(item is before for item, before in zip(items, old, strict=True)) else items
         )
     elif isinstance(old, dict) and isinstance(new, dict):
-        items_by_key = {key: _updated(old.get(key), item) for key, item in new.items()}
+        items_by_key = {key: updated(old.get(key), item) for key, item in new.items()}
         old.clear()
         old.update(items_by_key)
-    elif isinstance(old, type(new)) and (is_own(old) or _is_torch(old, "Module")):
+    elif isinstance(old, type(new)) and is_torch(old, "Module"):
         hooks = {
             key: value for key, value in vars(old).items() if key.endswith(("_hooks", "_hook"))
         }
-        _updated(vars(old), vars(new) | hooks)  # a copy of a model has none
+        updated(vars(old), vars(new) | hooks)  # a copy of a model has none
     elif snapshot(old) is None or snapshot(old) != snapshot(new) or np.isscalar(old):
         return new
-    elif _is_torch(old, "Tensor") and type(old).__name__ == "Parameter" == type(new).__name__:
+    elif is_torch(old, "Tensor") and type(old).__name__ == "Parameter" == type(new).__name__:
         old.requires_grad = new.requires_grad
         if old.grad is None or new.grad is None or old.grad.shape != new.grad.shape:
             old.grad = new.grad
@@ -103,6 +103,6 @@ def _updated(old: Any, new: Any) -> Any:
     return old
 
 
-def _is_torch(value: Any, kind: str) -> bool:
+def is_torch(value: Any, kind: str) -> bool:
     torch = sys.modules.get("torch")
     return torch is not None and isinstance(value, getattr(torch, kind, torch.nn.Module))

@@ -42,7 +42,8 @@ def frame_of(frame: FrameType, line: int) -> tuple[int, int]:
     return int(frame.f_code.co_filename[len(_FILE_PREFIX) : -1]), line - 1
 
 
-def describe(error: BaseException) -> Error:
+def describe(error: BaseException, was_called: bool = True) -> Error:
+    """Describe an error. `was_called` says that the check got as far as calling a function."""
     frames = [
         frame_of(frame, line)
         for frame, line in traceback.walk_tb(error.__traceback__)
@@ -54,7 +55,7 @@ def describe(error: BaseException) -> Error:
         text = ""
     public = next(kind for kind in type(error).__mro__ if not kind.__name__.startswith("_"))
     name = error.name if isinstance(error, NameError | ImportError) else None
-    cause = _cause(error, text, in_program=bool(frames))
+    cause = _cause(error, text, at_the_call=was_called and not frames)
     return Error(public.__name__, text, frames[-_MAX_FRAMES:], cause, str(name or "")[:_MAX_TEXT])
 
 
@@ -68,7 +69,7 @@ def _is_own_raise(error: BaseException) -> bool:
     return dis.opname[last.tb_frame.f_code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
 
 
-def _cause(error: BaseException, text: str, in_program: bool) -> str:
+def _cause(error: BaseException, text: str, at_the_call: bool) -> str:
     for words, cause in _TORCH_CAUSES.items():
         if words in text and isinstance(error, RuntimeError | AttributeError | AssertionError):
             return cause
@@ -80,4 +81,4 @@ def _cause(error: BaseException, text: str, in_program: bool) -> str:
     if isinstance(error, OSError):
         return "memory" if error.errno == errno.ENOMEM else "file"
     # A call that never entered the student's code did not fit its parameters.
-    return "parameters" if isinstance(error, TypeError) and not in_program else "exception"
+    return "parameters" if isinstance(error, TypeError) and at_the_call else "exception"

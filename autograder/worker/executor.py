@@ -15,6 +15,7 @@ from autograder.worker import protocol, wire
 from autograder.worker.arguments import is_own, models, revivers, with_gradients
 from autograder.worker.changes import arrays_in, snapshot, training_snapshot
 from autograder.worker.errors import describe
+from autograder.worker.identity import with_tokens
 from autograder.worker.namespace import Namespace
 from autograder.worker.program import Statement
 from autograder.worker.protocol import Call, Refusal, Setup
@@ -40,9 +41,11 @@ class Executor:
         self._ask_judge = ask_judge
         self._namespace = Namespace(Setup([], (), {}), ask_judge)
         self._kept: list[Any] = []
+        self._was_called = False  # whether the last request reached something that can be called
         self._tracer: Tracer | None = None
         self._once: dict[tuple[object, ...], Any] = {}  # results and exceptions: see _once_key
-        self._revivers = revivers(lambda names: self._namespace.own_class(names, object))
+        self._received: dict[int, Any] = {}  # the numbered objects of a stand-in's call
+        self._revivers = revivers(lambda n: self._namespace.own_class(n, object), self._received)
         self._revivers["h"] = self._resolve
 
     def answer(self, request: bytes | bytearray) -> bytes:
@@ -55,6 +58,8 @@ class Executor:
             return protocol.VALUE + wire.encode(tracer and tracer.stop(), self._keep)
         if kind == protocol.FIRST_CALL:
             self._kept.clear()
+        self._was_called = False
+        self._received.clear()
         try:
             call = Call(*wire.decode(request, self._revivers, start=1))
             if isinstance(request, bytearray):
@@ -65,10 +70,8 @@ class Executor:
         except Refusal as refusal:
             return protocol.REFUSED + wire.encode(str(refusal), self._keep)
         except BaseException as error:
-            described, watcher = (
-                describe(self._namespace.root_cause(error)),
-                self._namespace.watcher,
-            )
+            described = describe(self._namespace.root_cause(error), self._was_called)
+            watcher = self._namespace.watcher
             reply = (*described, watcher.report()) if watcher else described
             return protocol.RAISED + wire.encode(reply, self._keep)
 
@@ -124,6 +127,7 @@ class Executor:
         # A snapshot leaves out the attributes of the program's own objects.
         if arrays is not None and (
             changed
+            or self._received
             or any(map(is_own, copies.values()))
             or training != training_snapshot(copies.values())
         ):
@@ -136,10 +140,14 @@ class Executor:
             result = models().gradients(result, inputs, call.upstream)
         if call.keep and protocol.READ in call.wants:  # a class, for calls of its static methods
             return self._keep(result)._replace(type_name=call.target), changed, more
+        if self._received and arrays is not None:
+            more["objects"] = {number: vars(item) for number, item in self._received.items()}
+            result, more = with_tokens((result, more), self._received)
         return self._keep(result) if call.keep else result, changed, more
 
     def _result(self, call: Call, kwargs: dict[str, Any]) -> Any:
         function = self._function(call.target)
+        self._was_called = callable(function)
         if protocol.READ in call.wants:
             return sorted(function, key=str) if isinstance(function, set) else function
         if (watcher := self._namespace.watcher) and _is_part(call.target):

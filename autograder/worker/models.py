@@ -1,6 +1,6 @@
 """Torch in the worker: models as plain data, gradients, and tools for a suite to inspect with."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import torch
@@ -24,7 +24,9 @@ def describe(model: nn.Module, own_name: str | None = None, gradients: bool = Fa
         )
     if not vars(model):  # its `__init__` has not run yet
         return Layers((name, {}, {}, {}, {}))
-    settings = {key: value for key, value in vars(model).items() if key not in _BOOKKEEPING}
+    # The state that pickle would take leaves out what cannot cross, such as an LSTM's weakrefs.
+    state = model.__getstate__()  # type: ignore[no-untyped-call]
+    settings = {key: value for key, value in state.items() if key not in _BOOKKEEPING}
     parameters = {
         key: None if tensor is None else (tensor, tensor.requires_grad, *[tensor.grad] * gradients)
         for key, tensor in model._parameters.items()
@@ -37,13 +39,13 @@ def rebuild(layers: Layers, kind: Any = None) -> nn.Module:
     kind = kind or getattr(nn, name)
     model: nn.Module = kind.__new__(kind)
     nn.Module.__init__(model)
-    vars(model).update(settings)
     for key, stored in parameters.items():
         parameter = model._parameters[key] = stored and nn.Parameter(*stored[:2])
         if stored and stored[2:]:
             parameter.grad = stored[2]
     model._buffers.update(buffers)
     model._modules.update(children)
+    model.__setstate__(settings)  # type: ignore[no-untyped-call]
     return model
 
 
@@ -70,12 +72,9 @@ def _is_trained(argument: Any) -> bool:
 
 def gradients(result: Any, inputs: list[torch.Tensor], upstream: Any) -> tuple[Any, ...]:
     """Give the gradients of sum(result * upstream)."""
-    several = isinstance(result, (tuple, list))
-    results = list(result) if several else [result]
-    weights = [None] * len(results) if upstream is None else upstream if several else [upstream]
     terms = [
         (output if weight is None else output.flatten() * torch.as_tensor(weight).flatten()).sum()
-        for output, weight in zip(results, weights, strict=True)
+        for output, weight in _pieces(result, upstream)
         if isinstance(output, torch.Tensor) and output.requires_grad
     ]
     if not terms:
@@ -83,10 +82,23 @@ def gradients(result: Any, inputs: list[torch.Tensor], upstream: Any) -> tuple[A
     return torch.autograd.grad(terms, inputs, allow_unused=True, materialize_grads=True)
 
 
+def _pieces(result: Any, alike: Any = None) -> list[tuple[Any, Any]]:
+    """List the pieces of a result such as `(out, (h, c))`, each with its like in `alike`."""
+    if not isinstance(result, (tuple, list)):
+        return [(result, alike)]
+    pairs = zip(result, [None] * len(result) if alike is None else alike, strict=True)
+    return [piece for pair in pairs for piece in _pieces(*pair)]
+
+
+def _shaped_like(result: Any, pieces: Iterator[Any]) -> Any:
+    if not isinstance(result, (tuple, list)):
+        return next(pieces)
+    return type(result)([_shaped_like(item, pieces) for item in result])
+
+
 def traced(result: Any) -> list[bool]:
-    """Say of each of a call's results whether it has a gradient."""
-    results = result if isinstance(result, (tuple, list)) else [result]
-    return [torch.is_tensor(item) and item.requires_grad for item in results]
+    """Say of each piece of a call's result whether it has a gradient."""
+    return [torch.is_tensor(piece) and piece.requires_grad for piece, _ in _pieces(result)]
 
 
 def differentiable(call: Callable[..., Any], args: tuple[Any, ...]) -> Any:
@@ -98,22 +110,23 @@ def differentiable(call: Callable[..., Any], args: tuple[Any, ...]) -> Any:
     result, flags = call(wrt, None)
     if not any(flags):
         return result
-    several = isinstance(result, (tuple, list))
+    pieces = tuple(piece for piece, _ in _pieces(result))
 
     class Elsewhere(torch.autograd.Function):
         @staticmethod
         def forward(ctx: Any, *_: Any) -> Any:
-            pairs = zip(result, flags, strict=True) if several else ()
+            pairs = zip(pieces, flags, strict=True)
             ctx.mark_non_differentiable(
                 *(t for t, flag in pairs if torch.is_tensor(t) and not flag)
             )
-            return tuple(result) if several else result
+            return pieces
 
         @staticmethod
         def backward(ctx: Any, *upstream: Any) -> Any:
-            return call(wrt, upstream if several else upstream[0])[0]
+            return call(wrt, _shaped_like(result, iter(upstream)))[0]
 
-    return Elsewhere.apply(*(tensor for at in wrt for tensor in _inputs(args[at])))  # type: ignore[no-untyped-call]
+    inputs = (tensor for at in wrt for tensor in _inputs(args[at]))
+    return _shaped_like(result, iter(Elsewhere.apply(*inputs)))  # type: ignore[no-untyped-call]
 
 
 def parameters_of(model: nn.Module) -> tuple[list[Any], list[str]]:

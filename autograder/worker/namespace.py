@@ -8,6 +8,7 @@ import functools
 import gc
 import inspect
 import linecache
+import re
 import sys
 from collections.abc import Callable
 from types import CodeType, FunctionType, ModuleType
@@ -31,7 +32,7 @@ class Namespace:
     def __init__(self, setup: Setup, ask_judge: Callable[[bytes], bytes]) -> None:
         self.loading = False
         self.setup = setup
-        self._ask_judge = ask_judge
+        self.ask_judge = ask_judge
         self._imports = {(module, name): imported for module, name, imported in setup.imports}
         self._builtins = vars(builtins) | _JUPYTERS | {"__import__": self._import}
         self._modules: dict[str, ModuleType] = {}
@@ -72,7 +73,8 @@ class Namespace:
                     raise
                 exec(_compiled(_without_lost_defaults(text, scope), file, watch), scope)
         except BaseException as error:
-            self._failures.update(dict.fromkeys(statement.defines, self.root_cause(error)))
+            if not self._tries_an_answer(statement):
+                self._failures.update(dict.fromkeys(statement.defines, self.root_cause(error)))
             if statement.kind == "import":
                 for name in statement.defines:
                     scope.setdefault(name, Absent(error, lambda: self.loading))
@@ -110,8 +112,14 @@ class Namespace:
     def root_cause(self, error: BaseException) -> BaseException:
         """Follow a name that is missing back to the failure of the statement that binds it."""
         if type(error) is NameError:
-            return self._failures.get(error.name or "") or self._failures.get("*") or error
+            return self._failures.get(error.name or "") or error
         return error
+
+    def _tries_an_answer(self, statement: Statement) -> bool:
+        """Say whether a statement calls an answer, which then cannot rely on what it binds."""
+        names = {name for _, name in self.setup.answers.values()}.difference(statement.defines)
+        called = re.findall(r"\b(\w++)\(", statement.source)
+        return statement.kind == "other" and not names.isdisjoint(called)
 
     def _replace(self, name: str, scope: dict[str, Any]) -> None:
         """Put a stand-in in a function's place as soon as it is defined.
@@ -138,8 +146,7 @@ class Namespace:
         parameters = self.setup.stand_ins
 
         def made(key: str, original: Any, is_method: bool = False) -> StandIn:
-            ask, own_class = self._ask_judge, self.own_class
-            return StandIn(key, parameters[key], original, is_method, ask, own_class)
+            return StandIn(key, parameters[key], original, is_method, self)
 
         if name in parameters:
             return made(name, own)
@@ -168,7 +175,10 @@ class Namespace:
             module = self._modules[name] = sys.modules[name] = ModuleType(name)
             parent, _, child = name.rpartition("/")
             file = f"{name.partition('/')[2] or child}.py"
-            vars(module).update(self._unwritten, __file__=file, __builtins__=self._builtins)
+            given = {
+                key: item for key, item in self._unwritten.items() if key not in self._builtins
+            }
+            vars(module).update(given, __file__=file, __builtins__=self._builtins)
             if parent:
                 setattr(self._module(parent), child, module)
         return self._modules[name]

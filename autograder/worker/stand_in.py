@@ -7,15 +7,25 @@ import itertools
 import sys
 from collections.abc import Callable, Sequence
 from types import MethodType
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from autograder.worker import protocol, wire
-from autograder.worker.arguments import Token, as_argument, models, revivers, with_gradients
-from autograder.worker.changes import repeat_changes
+from autograder.worker.arguments import as_argument, models, revivers
+from autograder.worker.changes import repeat_changes, updated
+from autograder.worker.identity import Sent
 
 _Arguments = tuple[tuple[Any, ...], dict[str, Any]]
+
+
+class Host(Protocol):
+    """What a stand-in needs of the namespace that it is in."""
+
+    loading: bool  # whether a top-level statement is running, and not a check's call
+    ask_judge: Callable[[bytes], bytes]
+
+    def own_class(self, names: list[str]) -> type: ...
 
 
 class _CannotCross(Exception):
@@ -36,14 +46,12 @@ class StandIn:
         parameters: Sequence[str] | None,
         own: Any,
         is_method: bool,
-        ask_judge: Callable[[bytes], bytes],
-        own_class: Callable[[list[str]], Any],
+        host: Host,
     ) -> None:
         self.__name__ = name
         self._parameters = parameters
         self._own = own
-        self._ask_judge = ask_judge
-        self._own_class = own_class
+        self._host = host
         self._is_method = is_method
         self._told = False
 
@@ -66,8 +74,8 @@ class StandIn:
                     tried.add(count)
                     return self._by_reference(by_position, by_name)
         # The judge is told, so that feedback claims no help that was not given.
-        if not self._told:
-            self._ask_judge(protocol.STAND_IN + wire.encode(self.__name__, as_argument))
+        if not (self._told or self._host.loading):
+            self._host.ask_judge(protocol.STAND_IN + wire.encode(self.__name__, as_argument))
             self._told = True
         if self._own is None:
             raise NameError(f"name {self.__name__!r} is not defined", name=self.__name__)
@@ -132,34 +140,25 @@ class StandIn:
         """Give the reference's result, and which of its items have a gradient."""
         wants = (protocol.OBJECTS, *[protocol.CHANGES] * (upstream is None and state is None))
         call = protocol.Call(self.__name__, args, kwargs, False, wrt, upstream, state, wants)
-        left_here: list[Any] = []
-
-        def described(value: Any) -> wire.Layers:
-            """Leave here what an argument holds and cannot send. The reference may not need it."""
-            try:
-                return with_gradients(value)
-            except TypeError:
-                if any(value is given for given in (*args, *kwargs.values())):
-                    raise
-                left_here.append(value)
-                return as_argument(Token(len(left_here) - 1))
-
+        sent = Sent([*args, *kwargs.values()])
         try:
-            question = wire.encode(call, described)
+            question = wire.encode(call, sent.described)
         except (TypeError, wire.TooLarge):
             raise _CannotCross from None
-        reply = self._ask_judge(protocol.STAND_IN + question)
+        reply = self._host.ask_judge(protocol.STAND_IN + question)
         if reply[:1] != protocol.VALUE:
             raise _CannotCross
         try:
             result, _, *rest = wire.decode(
-                reply, revivers(self._own_class, left_here.__getitem__), start=1
+                reply, revivers(self._host.own_class, dict(enumerate(sent.values))), start=1
             )
         except LookupError:  # it holds an object of a class that only the reference has
             raise _CannotCross from None
         more = rest[0] if rest else {}
         if "changes" in more:
             repeat_changes(dict(enumerate(args)) | kwargs, *more["changes"])
+        for number, attributes in more.get("objects", {}).items():
+            updated(vars(sent.values[number]), attributes)
         return result, more.get("traced", [])
 
 

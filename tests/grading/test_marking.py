@@ -153,6 +153,23 @@ def test_half_a_character_costs_only_its_function(grade, code):
     assert json.loads(graded.result.to_json())["score"] == 13
 
 
+@pytest.mark.parametrize(("module", "is_named"), [("my_tools", True), ("math", False)])
+def test_a_missing_name_is_shown_beside_any_star_import_that_failed(grade, module, is_named):
+    result = grade(answers(count=f"from {module} import *\ndef count(n):\n    return powr(3, n)"))
+    marked = parts_of(result)["count"]
+    assert "NameError: name 'powr'" in marked.message
+    assert any(f"`{module}` was not handed in" in note for note in marked.notes) == is_named
+    assert bool(result.flags) == is_named
+
+
+def test_a_function_is_not_said_to_call_what_only_a_cell_above_it_calls(grade):
+    spread = "seen = centre(1)\ndef spread(x):\n    return x.var(axis=0) + seen"
+    centre = "def centre(x):\n    return x\n"
+    source = answers(centre=centre, spread=spread)
+    marked = parts_of(grade(source))["spread"]
+    assert marked.status == "wrong" and not any("It calls" in note for note in marked.notes)
+
+
 def test_a_module_that_was_not_handed_in_is_named_and_flagged(grade):
     result = grade(
         answers(count="from my_tools import power\ndef count(n):\n    return power(3, n)")

@@ -171,3 +171,15 @@ def test_a_numpy_answer_may_read_a_class_that_also_names_torch(grade):
 )
 def test_scripts(grade, source):
     assert parts_of(grade({"work.py": source}))["count"].status == "passed"
+
+
+def test_a_cell_that_could_never_run_does_not_replace_an_answer(grade):
+    right, old = "def count(n):\n    return 3**n", "def count(n):\n    return n\n"
+    assert count_in(grade, right, old + "All my notes, pasted in (as text").status == "passed"
+    assert count_in(grade, right, old).status == "wrong"
+
+
+def test_a_name_that_only_a_trial_of_the_answer_sets_is_simply_missing(grade):
+    cells = "from nowhere import batches", "def count(n):\n    return total"
+    marked = count_in(grade, *cells, "for batch in batches:\n    total = count(batch)")
+    assert (marked.cause, "NameError" in marked.message) == ("exception", True)

@@ -339,3 +339,62 @@ def test_code_that_passes_a_second_time_by_luck_is_not_said_to_keep_state(mark):
     count = "np.calls = getattr(np, 'calls', 0) + 1; mean = x.mean(axis=0) + (np.calls == 2)"
     part = mark(slipped(("mean = x.mean(axis=0)", count))[0])["describe"]
     assert part.status == "wrong" and "run first" not in part.message
+
+
+def test_a_view_that_is_overwritten_is_not_called_a_wrong_sign(mark):
+    body = "sums = np.zeros(2)\n    start = sums[:1]\n    sums[0] = rate * abs(x).sum()\n"
+    source = f"import numpy as np\ndef total(x, rate):\n    {body}    return sums[0] + start[0]"
+    assert [slip.edited for slip in mark(source)["total"].slips] == ["    start = sums[:1].copy()"]
+
+
+def test_one_wrong_name_on_two_lines_is_one_slip_beside_its_right_uses(mark):
+    source = """
+        def describe(x, eps):
+            zero, spread = 0.0, (x.var(axis=0) + eps) ** 0.5
+            mean = x.mean(axis=0)
+            scaled = (x - mean) / spread * (1 + eps) * (1 + zero)
+            centre = mean * (1 + eps)
+            return scaled, centre
+    """
+    part = mark(source.replace("(1 + eps)", "2**eps").replace(" * (1 + zero)", ""))["describe"]
+    assert ({5, 6} <= {place.line for place in part.places}, part.score) == (True, 6)
+
+
+def test_a_result_with_axes_of_size_1_is_the_slip_where_it_breaks_its_caller(mark):
+    source = """
+        import numpy as np
+        def mean_of(x):
+            return x.mean(axis=0)[:, None, None]
+        def describe(x, eps):
+            mean = mean_of(x)
+            return (x - mean) / np.sqrt(x.var(axis=0) + eps), mean
+    """
+    part = mark(source)["describe"]
+    assert part.score == 6
+    assert "mean = mean_of(x).squeeze()" in [slip.edited.strip() for slip in part.slips]
+
+
+def test_a_statement_too_many_is_named_and_not_the_edits_that_switch_it_off(mark):
+    body = "kept = len(x) // 3\n    x = x[: kept * 3]\n    return rate * abs(x).sum()"
+    part = mark(f"def total(x, rate):\n    {body}")["total"]
+    assert [(slip.line, slip.edited.strip()) for slip in part.slips] == [(3, "pass")]
+
+
+def test_a_function_that_the_starter_gives_is_never_blamed(mark):
+    part = mark(slipped(("spread(x, eps)\n", "spread(x, -eps)\n"))[0])["describe"]
+    assert [place.line for place in part.places] == [10]
+
+
+@pytest.mark.parametrize(
+    ("result", "right"), [("{'v': 0 * w}", "{'v': np.zeros(3)}"), ("'a'",) * 2]
+)
+def test_verify_lets_zeros_or_text_be_the_right_answer(tmp_path, result, right):
+    reference = f"def start(w):\n    ### BEGIN SOLUTION\n    return {result}\n    ### END SOLUTION"
+    check = f"""
+        def test_start(student, rng):
+            "The start."
+            assert_matches(student.start(rng.normal(size=3)), {right})
+    """
+    root = course(tmp_path, "functions: {start: {points: 1}}", reference, check)
+    edit(root / "course.yaml", "title: T\n", "title: T\nslip_cost: 40\n")
+    assert "No faults" in autograder("verify", "--seeds", 1, cwd=root).stdout

@@ -122,9 +122,9 @@ def test_a_caller_that_makes_up_for_its_helpers_slip_passes(grade):
 def test_the_judge_answers_for_no_other_function(grade):
     """The code takes the worker's own channel and asks for the function that is being marked."""
     cheat = """
-        if not hasattr(centre, "_ask_judge"):
+        if not hasattr(centre, "_host"):
             return None
-        return type(centre)("NAME", ["x"], lambda x: None, False, centre._ask_judge, None)(x)
+        return type(centre)("NAME", ["x"], lambda x: None, False, centre._host)(x)
     """
     allowed = body("spread", cheat.replace("NAME", "centre").rstrip() + ".var(0)")
     assert parts_of(grade(answers(centre=UNCENTRED, spread=allowed)))["spread"].score == 4

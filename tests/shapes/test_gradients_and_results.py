@@ -136,3 +136,58 @@ def test_torchs_own_not_implemented_error_is_no_unfinished_code(mark):
         mark("return 2 * x", "x = x\n    raise NotImplementedError")["doubled"].cause
         == "unfinished"
     )
+
+
+RECURRENT = """
+    import torch
+
+    class Net(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.lstm = torch.nn.LSTM(2, 3)
+
+        def forward(self, x, state):
+            ### BEGIN SOLUTION
+            return self.lstm(x, state)
+            ### END SOLUTION
+
+    def last_cell(net, x):
+        ### BEGIN SOLUTION
+        state = None
+        for step in x.split(1):
+            _, state = net(step, state)
+        return state[1]
+        ### END SOLUTION
+"""
+RECURRENT_CHECKS = """
+    import torch
+
+    def both(student, reference):
+        theirs, ours = student.Net(), reference.Net()
+        set_parameters(theirs, parameters_of(ours))
+        return theirs, ours, torch.randn(3, 2)
+
+    def test_forward(student, reference):
+        theirs, ours, x = both(student, reference)
+        assert_matches(theirs(x, None), ours(x, None))
+
+    @pytest.mark.marks("last_cell")
+    def test_last_cell(student, reference):
+        theirs, ours, x = both(student, reference)
+        expected = reference.last_cell.gradient(ours, x, wrt=1)
+        assert_matches(student.last_cell.gradient(theirs, x, wrt=1), expected)
+"""
+
+
+def test_gradients_pass_through_the_state_of_an_lstm_that_has_a_stand_in(tmp_path):
+    yaml = "library: torch\nfunctions: {Net.forward: {points: 1}, last_cell: {points: 2}}"
+    wrong = changed(RECURRENT, "lstm(x, state)", "lstm(x.cos(), state)")
+    tested = "SIZES = [2, 3]\nprint(Net, last_cell, SIZES)\n"
+    with marker(course(tmp_path, yaml, RECURRENT, RECURRENT_CHECKS)) as mark:
+        assert scores(mark(wrong)) == {"Net.forward": 0, "last_cell": 2}
+        assert scores(mark(changed(wrong, "LSTM(2, 3)", "LSTM(*SIZES)") + tested)) == {
+            "Net.forward": 0,
+            "last_cell": 2,
+        }
+        cut = changed(wrong, "    return state[1]", "    return state[1].detach() + 0 * x.sum()")
+        assert scores(mark(cut))["last_cell"] == 0

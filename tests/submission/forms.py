@@ -195,6 +195,11 @@ SCRATCH = {
         BY_TABLE,
     ],
     "a rival under timeit": [RIGHT, "%%timeit -n 1\ndef double(x):\n    return x"],
+    "a base that names its subclass": [
+        "import dataclasses\n@dataclasses.dataclass\nclass Base:\n    def k(self): return Two.K",
+        "class Two(Base):\n    K = 2",
+        "def double(x):\n    return Base().k() * x",
+    ],
     "shell cell": [RIGHT, "%%bash\ndouble=3\necho $double"],
 }
 

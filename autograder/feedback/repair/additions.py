@@ -1,6 +1,7 @@
 """Edits that add something that the student left out."""
 
 import ast
+import builtins
 from collections.abc import Iterator
 
 from autograder.feedback.repair.code import Code, Edit
@@ -40,6 +41,11 @@ def idioms(code: Code, node: ast.stmt | ast.expr, library: str) -> Iterator[Edit
                 yield from _shifts(code, node, args[0], library)
         case ast.Call(ast.Name("range"), [stop]):
             yield code.splice(node, code.start(stop), code.start(stop), "1, ", "constant", "from")
+        case ast.Call(ast.Name("float" | "int"), [value]) if not _is_integer(code, value):
+            yield code.replace(value, f"{code.atom(value)}.squeeze()", "squeeze", "number")
+        case ast.Call(ast.Name(name)) if not hasattr(builtins, name) and _is_value(code, node):
+            # A helper passes its own checks with such axes, and they may still break its caller.
+            yield code.replace(node, f"{code.text(node)}.squeeze()", "squeeze", "result")
         case ast.Tuple([ast.Constant(int()), *_] as axes) if isinstance(
             code.parent[node], ast.keyword
         ):
@@ -76,10 +82,10 @@ def idioms(code: Code, node: ast.stmt | ast.expr, library: str) -> Iterator[Edit
             yield code.replace(node, f"-{atom}", "sign", "minus", whole=False)
         if code.kinds.get(code.text(node)) == "array" or _is_under(code, node, ast.MatMult):
             yield code.replace(node, f"{atom}.T", "transpose", "add")
+        whole = node.value if isinstance(node, ast.Subscript) else node  # a slice is a view of it
         if (
-            isinstance(node, ast.Name)
-            and isinstance(code.parent[node], ast.Assign)
-            and code.kinds.get(node.id) == "array"
+            isinstance(code.parent[node], ast.Assign)
+            and code.kinds.get(code.text(whole)) == "array"
         ):
             yield code.replace(node, _copied(atom, library), "copy", "alias")
     if function and isinstance(node, ast.stmt) and not hasattr(node, "body"):

@@ -19,14 +19,11 @@ _MAX_CHARACTERS = 12_000  # of a statement that is edited
 _MAX_SITES = 600
 _MAX_PARALLEL = 6
 # Slow code may never get to the later kinds, which are many and seldom right.
-_TURNS = {"assert": -1, "empty_slice": -1, "overflow": -1, "assignment": -1, "copy": -1}
-_TURNS |= {
-    "order": 1,
-    "surplus": 1,
-    "statement": 1,
-    "factor": 1,
-    "name": 2,
-    "step": 2,
+_TURNS = {
+    **dict.fromkeys(("assert", "empty_slice", "overflow", "assignment", "copy", "squeeze"), -1),
+    "statement": -1,
+    **dict.fromkeys(("order", "surplus", "factor"), 1),
+    **dict.fromkeys(("name", "step"), 2),
     "brackets": 3,
 }
 
@@ -79,14 +76,24 @@ def _editable(exercise: Exercise, part: str, program: Program, trace: Trace) -> 
         ):
             continue
         lines = {line for at, line in trace.lines if at == index}
-        for node in definitions_of(statement).values():
+        for name, node in definitions_of(statement).items():
             own = set(range(node.lineno - 1, node.end_lineno or 0))
-            if (statement, node.lineno) in taken:
+            if (statement, node.lineno) in taken or _is_as_given(exercise, name, node):
                 lines -= own
             elif isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant):
                 lines |= own
         if lines:
             yield Code(program, index, lines, trace.kinds)
+
+
+def _is_as_given(exercise: Exercise, name: str, node: ast.stmt) -> bool:
+    """Say whether a function is the starter's own, so that no slip of the student's is in it."""
+    given = exercise.definitions.get(name)
+    return (
+        isinstance(node, ast.FunctionDef)
+        and name not in exercise.spec.checked
+        and ast.dump(node) == (given and ast.dump(given))
+    )
 
 
 def _mends(edits: Iterable[Edit]) -> list[Mend]:

@@ -2,6 +2,7 @@
 
 import ast
 import functools
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import accumulate
 from typing import Literal, NamedTuple
@@ -12,7 +13,7 @@ from autograder.worker.program import Program, under_header
 Kind = Literal[
     "operator", "comparison", "assignment", "constant", "name", "function", "sign", "order",
     "brackets", "axis", "transpose", "surplus", "statement", "indent", "return", "factor", "term",
-    "step", "call", "copy", "assert", "overflow", "empty_slice",
+    "step", "call", "copy", "assert", "overflow", "empty_slice", "squeeze",
 ]  # fmt: skip
 
 _ATOMS = (ast.Name, ast.Attribute, ast.Call, ast.Subscript, ast.Constant, ast.List)
@@ -110,7 +111,7 @@ class Code:
                 is_loop = isinstance(self.parent[other], ast.comprehension)
                 found += [(other.lineno, other.id)] * (other.lineno <= last or is_loop)
         names = [name for _, name in sorted(found, reverse=True) if name not in ("self", "_")]
-        own = [name for name in self.kinds if name.startswith("self.") and "._" not in name]
+        own = [name for name in self.kinds if re.match(r"self\.(?!_|training$)", name)]
         return list(dict.fromkeys(names + own * ("self" in dict(map(reversed, found)))))  # type: ignore[arg-type]
 
     def start(self, node: ast.stmt | ast.expr | ast.keyword) -> int:

@@ -33,6 +33,7 @@ _KINDS: dict[Kind, str] = {
     "call": "This is named, but never called.",
     "assert": "This `assert` refuses inputs that are allowed.",
     "copy": "An array is changed in place, and it must stay as it was.",
+    "squeeze": "This has axes of size 1 that do not belong.",
     "overflow": "These values are too large or too small to go into `exp` as they are.",
     "empty_slice": "This slice is empty when its end is 0.",
 }
@@ -53,7 +54,9 @@ class Repair:
 
     @property
     def slips(self) -> int:
-        return len(self.ways[0]) + (self.mistake is not None)
+        """Two mends that make the same edit put one slip right, at parallel places."""
+        fewest = min(len({mend[0].likeness for mend, _ in way}) for way in self.ways)
+        return fewest + (self.mistake is not None)
 
     def shown(self, with_edits: bool) -> list[Slip]:
         """List the slips. Where the ways point at different lines, name them all or none."""
@@ -79,12 +82,13 @@ def adds_nothing(program: Program, way: Way, found: list[Way]) -> bool:
     """Say whether a way of one mend would not be shown beside those that have been found.
 
     It has another number of edits, or changes the same lines as one that is as likely. Where a
-    copy repairs the code, any other edit does so only because it happens to make one.
+    copy or a statement's removal repairs the code, any other edit does so only because it happens
+    to make a copy, or to switch that statement off.
     """
     if not found:
         return False
     mend = way[0][0]
-    if found[0][0][0][0].kind == "copy" != mend[0].kind:
+    if (first := found[0][0][0][0].kind) in ("copy", "statement") and first != mend[0].kind:
         return True
     return len(mend) != len(found[0][0][0]) or any(
         {(e.statement, e.line) for e in mend} == {(e.statement, e.line) for e in other[0][0]}

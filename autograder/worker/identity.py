@@ -1,0 +1,57 @@
+"""Keeps the identity of the objects that a stand-in's call carries, such as a graph's nodes.
+
+Each object crosses once, with a number. Wherever it stands again, in the arguments or in the
+reply, only a Token with that number crosses. What the call did to each object comes back apart.
+"""
+
+from typing import Any
+
+from autograder.worker import wire
+from autograder.worker.arguments import NUMBER, Token, as_argument, is_own, with_gradients
+from autograder.worker.changes import is_torch
+
+
+class Sent:
+    """The student's side. `values` holds all that has a number."""
+
+    def __init__(self, arguments: list[Any]) -> None:
+        self.values: list[Any] = []
+        self._arguments = arguments
+        self._numbers: dict[int, int] = {}  # by id
+
+    def described(self, value: Any) -> wire.Layers:
+        """Leave here what an argument holds and cannot send. The reference may not need it."""
+        if id(value) in self._numbers:
+            return as_argument(Token(self._numbers[id(value)]))
+        try:
+            layers = with_gradients(value)
+        except TypeError:
+            if any(value is given for given in self._arguments):
+                raise
+            return as_argument(Token(self._number(value)))
+        if not is_own(value) or is_torch(value, "Module"):
+            return layers
+        name, attributes, *rest = layers.description
+        return wire.Layers((name, attributes | {NUMBER: self._number(value)}, *rest))
+
+    def _number(self, value: Any) -> int:
+        self.values.append(value)
+        return self._numbers.setdefault(id(value), len(self.values) - 1)
+
+
+def with_tokens(reply: Any, received: dict[int, Any]) -> Any:
+    """Replace, in the reference's reply, each object that it has `received` by its Token."""
+    numbers = {id(value): number for number, value in received.items()}
+
+    def replaced(value: Any) -> Any:
+        if id(value) in numbers:
+            return Token(numbers[id(value)])
+        if isinstance(value, tuple | list):
+            return (tuple if isinstance(value, tuple) else list)(map(replaced, value))
+        if isinstance(value, dict):
+            return {key: replaced(item) for key, item in value.items()}
+        if is_own(value) or is_torch(value, "Module"):
+            vars(value).update(replaced(vars(value)))
+        return value
+
+    return replaced(reply)

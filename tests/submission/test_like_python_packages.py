@@ -1,0 +1,67 @@
+"""The first reading of a package gives what importing it gives, even with circles of imports."""
+
+import importlib
+import random
+import sys
+
+import pytest
+
+from tests.submission.kit import call, load
+from tests.toy import write_files
+
+FILES = ("a", "b", "c")
+HEAD = "import dataclasses\nfrom typing import TYPE_CHECKING\nimport pkg\n"
+# Each defines `name`, whose `.get(n)` gives a number. `now` is needed at once, `later` by a call.
+GET = "    @classmethod\n    def get(cls, n):\n        return cls.k + (n and {later}.get(n - 1))\n"
+DEFINITIONS = [
+    "class {name}:\n    k = {i}\n" + GET,
+    "class {name}({now}):\n    k = {i}\n",
+    "class {name}({now}):\n" + GET,
+    "@dataclasses.dataclass\nclass {name}:\n    k: int = {i}\n" + GET,
+    "class {name}:\n    k = {now}.get(0) + {i}\n" + GET,
+    "{name} = type('Made', ({now},), dict(k={now}.get(1)))\n",
+    "{name} = {now}\n",
+]
+
+
+def generated(rng):
+    """Make a package whose `__init__` imports its files in order. Methods may look ahead."""
+    order = rng.sample(FILES, len(FILES))
+    names = [(file, f"{file.upper()}{at}") for file in order for at in range(3)]
+    files = dict.fromkeys(FILES, HEAD)
+    for at, (file, name) in enumerate(names):
+        (home, now), (ahead, later) = rng.choice(names[: max(at, 1)]), rng.choice(names)
+        if home != file:
+            files[file] += rng.choice([f"from .{home} import {now}\n", f"from .{home} import *\n"])
+        if ahead != file:
+            files[file] += f"if TYPE_CHECKING:\n    from .{ahead} import {later}\n"
+            later = rng.choice([f"pkg.{later}", f"pkg.{ahead}.{later}"])
+        template = rng.choice(DEFINITIONS[: at * 9 + 1])
+        files[file] += template.format(name=name, now=now, later=later, i=rng.randrange(99))
+    files[rng.choice(FILES)] += f"def double(x):\n    return pkg.{rng.choice(names)[1]}.get(x)\n"
+    files["__init__"] = "".join(f"from .{file} import *\n" for file in order)
+    return {f"pkg/{file}.py": text for file, text in files.items()}
+
+
+def by_python(files, folder):
+    sys.path.insert(0, str(write_files(folder, files)))
+    try:
+        return importlib.import_module("pkg").double(4)
+    except (AttributeError, NameError):  # a top-level call has looked ahead
+        return None
+    finally:
+        del sys.path[0]
+        for name in ("pkg", *(f"pkg.{file}" for file in FILES)):
+            sys.modules.pop(name, None)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_first_reading_gives_what_importing_gives(seed, assignment, tmp_path):
+    rng, compared = random.Random(seed), 0
+    for number in range(40):
+        files = generated(rng)
+        if (expected := by_python(files, tmp_path / str(number))) is not None:
+            readings = load(files, assignment).exercises["twice"].readings["double"]
+            assert call(readings[0].program, "double", 4)[0] == expected, files
+            compared += 1
+    assert compared > 10
