@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from autograder.course.errors import UserError
 from autograder.course.model import Exercise
 from autograder.course.source import owner
+from autograder.submission import limits
 from autograder.submission.assembly import program_of
 from autograder.submission.documents import script
 from autograder.submission.history import Extent, History, Wanted
@@ -53,7 +54,7 @@ class CourseCode:
         raise UserError(f"{files} does not define `{name}`. Add it at the top level.")
 
     def _needs(self, *names: str) -> Needs:
-        needs, self._project.meter.steps = Needs(self._history, {}, Extent.IMPORT), 0
+        needs, self._project.meter.left = Needs(self._history, {}, Extent.IMPORT), limits.STEPS
         for name in names:
             needs.add(self._holder(name), name, END)
         return needs

@@ -130,13 +130,19 @@ class History:
 
     def is_changeable(self, name: str) -> bool:
         """Say whether a call that is given a name's value could change it."""
-        for at in self.module.binders_of(name):
-            statement = self._statements[at]
-            plain_function = statement.kind == "def" and not statement.names.calls
-            constant = statement.value in ("blank", "constant", "lambda")
-            if not (plain_function or constant or self._is_library(at)):
-                return name not in self.wanted.functions
-        return False
+        binders = self.module.binders_of(name)
+        is_inert = (self.module.is_inert(at) or self._imports_inert(at, name) for at in binders)
+        return name not in self.wanted.functions and not all(is_inert)
+
+    def _imports_inert(self, at: int, name: str) -> bool:
+        """Say whether an import brings a library, or anything from a file that holds no state."""
+        link = self.module.link_at(at)
+        if link is None or link.name is None:
+            return False
+        other = link.module
+        places = other.binders.get(name if link.name == "*" else link.name, ())
+        is_library = [other.statements[p].kind == "import" and other.is_inert(p) for p in places]
+        return other.holds_no_state or all(is_library or [False])
 
     def _answer(self, name: str) -> Found | None:
         binders = self.module.binders_of(name)

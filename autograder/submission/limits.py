@@ -16,7 +16,8 @@ TOTAL_CELLS = 20_000  # no notebook is opened after so many
 CELL_CHARACTERS = 500_000  # one cell, or one .py file
 CODE_CHARACTERS = 1_000_000  # all code that is parsed
 SYNTAX_ERRORS = 200  # in one cell or file
-STEPS = 1_000_000  # names followed for one exercise
+STEPS = 1_000_000  # names followed for the first readings of one exercise
+LATER_STEPS = 100_000  # and for the later readings of each answer
 WRITTEN_CHARACTERS = 20_000
 PICTURES = 6  # in one written answer
 PICTURE_BYTES = 4 * MB
@@ -30,9 +31,9 @@ class Meter:
     """Counts work, not time, so that the same submission is refused on every machine or on none."""
 
     def __init__(self) -> None:
-        self.steps = 0
+        self.left = STEPS
 
     def spend(self, steps: int) -> None:
-        self.steps += steps
-        if self.steps > STEPS:
+        self.left -= steps
+        if self.left < 0:
             raise TooTangled

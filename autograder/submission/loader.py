@@ -108,7 +108,7 @@ class _Loader:
         return Work(exercises, (*problems, *self.notes, *notes), (*problems, *self.flags))
 
     def exercise(self, exercise: Exercise) -> ExerciseWork:
-        self.project.meter.steps = 0
+        self.project.meter.left = limits.STEPS
         try:
             return self.read(exercise)
         except limits.TooTangled:
@@ -148,11 +148,10 @@ class _Loader:
         # A name that the student's file lacks is taken from the starter, as if it were still there.
         text, provided = "" if exercise.is_package else exercise.starter, exercise.provided_code
         starter = _starter(f"exercises/{exercise.id}/starter.py", text, tuple(provided.items()))
-        starter.project.meter.steps = 0
+        starter.project.meter.left = limits.STEPS
         suppliers = dict.fromkeys(sorted(starter.binders.keys() - self.parts), starter)
         suppliers |= {part: answer.module for part, answer in chosen.items()}
         reader = Reader(history, suppliers, own_names, self.live)
-        # Every first reading comes before any other, since all share the limit on steps.
         first = {part: reader.first(part, answer) for part, answer in chosen.items()}
         readings = {part: reader.all(part, chosen[part], first[part]) for part in chosen}
         self.statements_run |= reader.statements_run

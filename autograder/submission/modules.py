@@ -136,6 +136,20 @@ class Module:
         starred = [at for at, link in links if link and name in link.module.exports]
         return sorted(self.binders.get(name, []) + starred)
 
+    def is_inert(self, at: int) -> bool:
+        """Say whether a statement binds a plain function, a constant or a library."""
+        statement = self.statements[at]
+        if statement.kind == "import":
+            return not self.link_at(at)
+        is_function = statement.kind == "def" and not statement.names.calls
+        return is_function or statement.value in ("blank", "constant", "lambda")
+
+    @cached_property
+    def holds_no_state(self) -> bool:
+        """Whether no call can change what this file's names hold, or what its functions do."""
+        binders = (at for places in self.binders.values() for at in places)
+        return not self.setters and all(map(self.is_inert, binders))
+
     def top(self, at: int) -> int:
         """Give the position of the outermost statement around this one."""
         while up := self.statements[at].up:

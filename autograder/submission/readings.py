@@ -59,6 +59,7 @@ class Reader:
     def all(self, part: str, answer: Found, first: Reading) -> tuple[Reading, ...]:
         """Add the other readings that differ from the first. Those that call less come first."""
         readings = {first.program.statements: first}
+        answer.module.project.meter.left = limits.LATER_STEPS
         with contextlib.suppress(limits.TooTangled):
             names = self._first[part].names if part in self._first else ()
             if all(self._history(module).is_fixed(name) for module, name in names):

@@ -5,9 +5,20 @@ import dataclasses
 import pytest
 
 from autograder.course.errors import UserError
+from autograder.submission import limits
 from autograder.submission.course_code import CourseCode
 from autograder.submission.loader import load_cells
-from tests.submission.forms import BY_K, CHECK, MODULES, RAN, SCRATCH, STYLES
+from tests.submission.forms import (
+    BY_HELPER,
+    BY_K,
+    BY_TABLE,
+    CHECK,
+    HELPER,
+    MODULES,
+    RAN,
+    SCRATCH,
+    STYLES,
+)
 from tests.submission.kit import (
     DOUBLE,
     EXPERIMENT,
@@ -148,3 +159,19 @@ def test_course_modules_import_each_other():
 def test_faults_in_course_modules(source, message):
     with pytest.raises(UserError, match=message):
         CourseCode({"reference.py": source}).program({"f": "f"})
+
+
+def test_test_cells_are_not_run_for_a_helper_from_a_file_without_state(assignment):
+    cells = "from tools import *", BY_HELPER, f"x = helper(np.ones(2)), {RAN}"
+    files = {"s.ipynb": notebook(*cells), "tools.py": f"import numpy as np\n{HELPER}"}
+    [reading] = load(files, assignment).exercises["twice"].readings["double"]
+    assert call(reading.program, "double", 21) == (42, False)
+
+
+def test_one_tangled_answer_takes_no_reading_from_another(assignment, monkeypatch):
+    monkeypatch.setattr(limits, "LATER_STEPS", 300)
+    tangle = ["T = {'k': 2}", BY_TABLE, *(f"v{n} = fill(T, v{n - 1})" for n in range(1, 40))]
+    corrected = "K = 1", "def quadruple(x):\n    return K * x", "K = 4"
+    readings = load(notebook(*tangle, *corrected), assignment).exercises["twice"].readings
+    assert len(readings["double"]) == 1
+    assert [call(r.program, "quadruple", 1)[0] for r in readings["quadruple"]] == [1, 4]
