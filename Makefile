@@ -39,7 +39,9 @@ mutate: compiled
 compiled: .venv/installed
 	@$(BIN)/python -m compileall -q autograder
 
+# pip would compile on one core, and the packages' own tests too. Some ship files that do not compile.
 .venv/installed: pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[all]"
+	$(BIN)/python -m pip install --quiet --no-compile -c constraints.txt -e ".[all]"
+	-$(BIN)/python -m compileall -qq -j 0 -x /tests/ .venv/lib
 	touch $@

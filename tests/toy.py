@@ -313,3 +313,8 @@ def autograder(*arguments, cwd=None, **options):
 
 
 REPOSITORY = Path(__file__).parents[1]
+
+
+def sample(cases, step=2):
+    """Every `step`th of some slow cases that take one route, or all of them with ALL_CASES=1."""
+    return list(cases)[:: 1 if os.environ.get("ALL_CASES") else step]

@@ -164,7 +164,7 @@ def test_no_hidden_check_or_seed_is_handed_out(term):
         assert not list(folder.rglob("result.json"))
 
 
-@pytest.mark.parametrize("name", [name for name in COURSE.spec.assignments if name != "core"])
+@pytest.mark.parametrize("name", toy.sample([n for n in COURSE.spec.assignments if n != "core"], 3))
 def test_the_references_earn_full_marks_in_every_other_assignment(term, name):
     hub, assignment = Hub(term.course, term.root, name), COURSE.assignment(name)
     hub("generate_assignment", name)

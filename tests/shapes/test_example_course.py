@@ -17,7 +17,7 @@ from tests.grading.classes import contents, record, wait_until
 from tests.grading.test_cluster import LOOPBACK, QUIET
 from tests.handout.filled import with_answers
 from tests.handout.kit import released, run_notebook, text_of
-from tests.toy import REPOSITORY, autograder, edit
+from tests.toy import REPOSITORY, autograder, edit, sample
 
 ROOT = REPOSITORY / "examples/course"
 COURSE, CLASS = Course(ROOT), ROOT / "class"
@@ -86,7 +86,7 @@ def test_from_release_to_grade(id_, tmp_path):
         assert "data:image/png" in (run / "students/s1/feedback.html").read_text()
 
 
-@pytest.mark.parametrize("id_", TOLD)
+@pytest.mark.parametrize("id_", sample(TOLD))
 def test_through_nbgrader(id_, tmp_path, monkeypatch):
     pytest.importorskip("nbgrader")
     from tests.nbgrader_route.kit import Hub, bytes_under, own_jupyter_folders
