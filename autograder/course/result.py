@@ -18,8 +18,8 @@ Confinement = Literal["landlock", "user", "unconfined"]
 
 # The kinds of exception that a worker tells apart: see worker/errors.py.
 ErrorCause = Literal[
-    "exception", "exit", "file", "input", "memory", "missing_module", "module_init", "no_gpu",
-    "parameters", "recursion", "refused", "syntax_error", "unfinished",
+    "exception", "exit", "file", "input", "memory", "missing_module", "missing_name",
+    "module_init", "no_gpu", "parameters", "recursion", "refused", "syntax_error", "unfinished",
 ]  # fmt: skip
 # Why a part did not pass. Code that acts on a failure reads this, and never a message.
 Cause = (
@@ -28,7 +28,7 @@ Cause = (
     | Literal["type", "shape", "value", "assertion", "changed_argument"]  # of a wrong one
     | Literal["forbidden", "loop", "must_call", "too_slow"]  # of a broken rule
     | Literal["low_score"]  # no check has failed, but one has given only a share
-    | Literal["no_torch", "missing_name", "timeout", "crashed"]
+    | Literal["no_torch", "timeout", "crashed"]
 )
 
 

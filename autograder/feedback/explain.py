@@ -15,7 +15,6 @@ from autograder.feedback.listings import MAX_LINE_LENGTH, helpers_of, listing, l
 from autograder.feedback.repair.slips import Repair
 from autograder.feedback.returns import lacks_return
 from autograder.sandbox.channel import WorkerLost
-from autograder.submission.near_miss import foreign_star_imports
 from autograder.worker.program import Program, Statement
 from autograder.worker.protocol import Error
 
@@ -218,26 +217,15 @@ def _explain_error(
         part.code = listings(program, part.function, [*own, places[-1]])
     if part.cause == "parameters":
         part.notes.append("Keep the starter's parameters, in the starter's order.")
-    if graded.type_name == "NameError" and (modules := _left_out(program)):
-        part.cause = "missing_name"
-        part.notes += (
-            f"`{name}` was not handed in, and the grader has no package of that name. If the "
-            "missing name comes from that file, hand it in too."
-            for name in modules
-        )
-    if part.cause == "missing_module" and graded.name == "torch":
+    if part.cause in ("missing_module", "missing_name") and graded.name == "torch":
         part.cause = "no_torch"
-    if part.cause == "missing_module":
+    if part.cause == "missing_name":
+        missing = _missing_module(program, graded.name)
+        part.notes.append(f"The name may be from an `import *` that failed. {missing}")
+    elif part.cause == "missing_module":
         part.message, part.detail = _missing_module(program, graded.name), part.message
     elif part.cause in _ADVICE:
         part.message, part.detail = _ADVICE[part.cause], part.message
-
-
-def _left_out(program: Program) -> list[str]:
-    """List the missing modules whose `import *` might have brought any name."""
-    own = {name for _, name, _ in program.imports}
-    names = (name for s in program.statements for name in foreign_star_imports(s.source))
-    return [name for name in dict.fromkeys(names) if name not in own]
 
 
 def _missing_module(program: Program, name: str) -> str:

@@ -19,8 +19,7 @@ from autograder.worker.arguments import as_argument
 from autograder.worker.program import Program
 
 _UNQUOTED = r"[\[({]? *[A-Za-z](?: *, *[A-Za-z])* *[\])}]?"  # as in `d` or `[a, d]`
-_PERCENT = re.compile(r"(?<![\d$] )(per ?cent|\bin %)", re.IGNORECASE)  # but not "20 per cent"
-_FRACTION = re.compile(r"as a (fraction|decimal(?! place))|or a (fraction|decimal)", re.IGNORECASE)
+_PERCENT = re.compile(r"per ?cent(age)?s?\b|\bin %", re.IGNORECASE)
 
 
 def read_key(exercise: Exercise) -> dict[str, QuizKey]:
@@ -54,8 +53,7 @@ def understood(question: QuizSpec, answer: Any) -> str | float | None:
             answer = answer[0]
         return _letter(question, answer) if isinstance(answer, str) else None
     if isinstance(answer, str):
-        sign = "" if _is_in_percent(question) else "/100"
-        top, _, bottom = answer[:100].replace("−", "-").replace("%", sign).partition("/")
+        top, _, bottom = answer[:100].replace("−", "-").replace("%", "/100").partition("/")
         try:
             return float(top) / float(bottom or 1)
         except (ValueError, ZeroDivisionError):
@@ -63,11 +61,6 @@ def understood(question: QuizSpec, answer: Any) -> str | float | None:
     numbers = numeric(answer)
     single = numbers is not None and numbers.size == 1 and numbers.dtype.kind != "b"
     return float(numbers.item()) if numbers is not None and single else None
-
-
-def _is_in_percent(question: QuizSpec) -> bool:
-    """Say whether a question asks for a percentage, so that "75%" means 75 and not 0.75."""
-    return bool(_PERCENT.search(question.prompt)) and not _FRACTION.search(question.prompt)
 
 
 def _letter(question: QuizSpec, answer: str) -> str | None:
@@ -138,14 +131,16 @@ def mark_question(
     if key is None:
         return result("passed", None, "Answered. Whether it is right is marked when you hand in.")
 
-    # The tolerance of a key such as "75%" is a fraction, as in any other question.
-    tolerance = key.tolerance * (100 if "%" in key.answer and _is_in_percent(question) else 1)
+    # Where a question speaks of per cent, 75 and "75%" may mean the same.
+    in_percent = bool(_PERCENT.search(question.prompt))
+    has_sign = isinstance(given, str) and "%" in given
 
     def is_answer(text: str) -> bool:
+        scale = 100.0 ** (has_sign - ("%" in text)) if in_percent else 1
         listed = understood(question, text)
         if isinstance(answer, float) and isinstance(listed, float):
-            allowed = tolerance + 1e-9 * abs(listed) if math.isfinite(listed) else 0
-            return answer == listed or abs(answer - listed) <= allowed
+            allowed = key.tolerance + 1e-9 * abs(listed) if math.isfinite(listed) else 0
+            return any(n == listed or abs(n - listed) <= allowed for n in (answer, answer * scale))
         return answer == listed
 
     if is_answer(key.answer):

@@ -52,8 +52,8 @@ class Answers:
     def _is_at_home(self, module: Module, part: str) -> bool:
         """Say whether a file is the one of the package in which the starter has this part."""
         paths = "/" + "/".join(module.key) + ".py", f"/{module.file}"
-        home = f"/{self._homes.get(part)}"
-        return any(path.endswith(home) for path in paths) and not is_set_aside(module.file)
+        is_home = part in self._homes and any(p.endswith(f"/{self._homes[part]}") for p in paths)
+        return is_home and not is_set_aside(module.file)
 
     def rank(self, module: Module) -> tuple[object, ...]:
         """Rank a file by the rule that docs/submissions.md states. The lowest wins."""

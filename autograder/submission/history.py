@@ -139,10 +139,8 @@ class History:
         link = self.module.link_at(at)
         if link is None or link.name is None:
             return False
-        other = link.module
-        places = other.binders.get(name if link.name == "*" else link.name, ())
-        is_library = [other.statements[p].kind == "import" and other.is_inert(p) for p in places]
-        return other.holds_no_state or all(is_library or [False])
+        theirs = name if link.name == "*" else link.name
+        return link.module.holds_no_state or link.module.is_library(theirs)
 
     def _answer(self, name: str) -> Found | None:
         binders = self.module.binders_of(name)

@@ -1,5 +1,6 @@
 """The files of a submission as Python modules, and what their imports of each other refer to."""
 
+import builtins
 import dataclasses
 import re
 import sys
@@ -135,6 +136,17 @@ class Module:
         links = ((at, self.link_at(at)) for at in stars)
         starred = [at for at, link in links if link and name in link.module.exports]
         return sorted(self.binders.get(name, []) + starred)
+
+    @cached_property
+    def hooks_subclasses(self) -> bool:
+        """Whether making a class may run a method of its base."""
+        return any("__init_subclass__" in cell.text for cell in self.code)
+
+    def is_library(self, name: str) -> bool:
+        """Say whether a name only ever means something installed, or a built-in."""
+        places = self.binders_of(name)
+        are_imports = all(self.statements[at].kind == "import" for at in places)
+        return are_imports and all(map(self.is_inert, places)) if places else name in vars(builtins)
 
     def is_inert(self, at: int) -> bool:
         """Say whether a statement binds a plain function, a constant or a library."""

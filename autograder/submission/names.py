@@ -80,7 +80,7 @@ def _names_in(node: ast.stmt, source: str) -> Names:
 
 def _called_by_class(node: ast.ClassDef) -> set[str]:
     """Find the names in a class's decorators and calls. Making a class runs no base's method."""
-    inside = list(_outside_functions(node.body))
+    inside = list(_outside_functions([*node.bases, *node.body]))
     calling: list[ast.AST] = [*node.keywords, *(n for n in inside if isinstance(n, ast.Call))]
     calling += (d for n in (node, *inside) for d in getattr(n, "decorator_list", ()))
     calling += (n for n in inside if isinstance(n, ast.ClassDef))

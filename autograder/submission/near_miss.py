@@ -11,7 +11,7 @@ from autograder.submission.modules import Module
 from autograder.worker.program import place
 
 _NAMES_COMPARED = 500
-_STAR_IMPORT = re.compile(r"^[ \t]*+from +(\w[\w.]{0,100}) +import +\*", re.M)
+_STAR_IMPORT = re.compile(r"^from +(\w{1,100}) +import +\*", re.M)
 
 
 def near_miss(
@@ -28,20 +28,13 @@ def near_miss(
 def left_out(modules: Sequence[Module]) -> str | None:
     """Name a file from which a student imports everything, if the grader does not have it."""
     for module in modules:
-        for name in (name for cell in module.code for name in foreign_star_imports(cell.text)):
-            if not module.project.find(name, module.folder):
+        for name in (name for cell in module.code for name in _STAR_IMPORT.findall(cell.text)):
+            is_known = name in sys.modules or module.project.find(name, module.folder)
+            if not (is_known or importlib.util.find_spec(name)):
                 return (
                     f"`{module.file}` imports `{name}`, which is neither handed in nor installed."
                 )
     return None
-
-
-def foreign_star_imports(code: str) -> Iterator[str]:
-    """Name the modules from which some code imports everything, and that are not installed."""
-    for name in _STAR_IMPORT.findall(code):
-        package = name.partition(".")[0]
-        if not (package in sys.modules or importlib.util.find_spec(package)):
-            yield name
 
 
 def _misplaced(part: str, is_quiz: bool, modules: Sequence[Module]) -> Iterator[str]:
@@ -105,8 +98,8 @@ def _renamed(
             continue
         matcher = difflib.SequenceMatcher(None, wanted, plain)
         score = matcher.ratio() if matcher.real_quick_ratio() > best[0] else 0
-        fits = parameters is None or header.match(statement.source)
-        if fits and (wanted in plain or (parameters and parameters[1:])):
+        has_header = parameters and parameters[1:] and header.match(statement.source)
+        if f"_{part}_" in f"_{name}_" or has_header:
             score = max(score, 0.8)
         if score > best[0]:
             best = score, f"There is a `{name}` ({module.place(at)}). If that is it, rename it."

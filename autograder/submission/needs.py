@@ -149,17 +149,18 @@ class Needs:
         statement = module.statements[at]
         alone = len(module.project.modules) == 1
         attributes = frozenset(() if alone else _ATTRIBUTE.findall(statement.source))
+        may_call, runs_itself = statement.names.may_call, statement.names.calls
+        if statement.kind == "class" and module.hooks_subclasses:
+            may_call = statement.names.reads
+        elif statement.kind == "class":  # `dataclass` and `property` run none of its methods
+            runs_itself = not all(map(module.is_library, may_call))
         for name in sorted(statement.names.reads | statement.names.updates):
             self._pending.append(_Need(module, name, at, time, node, caller, attributes))
-            if name in statement.names.may_call:
+            if name in may_call:
                 self._pending.append(_Need(module, name, at, at, node, node, attributes))
         for name in sorted(statement.names.reads_later):
             self._pending.append(_Need(module, name, time, time, caller, caller, attributes))
-        # Only the student's own decorator or metaclass can run a method while its class is made.
-        is_idle = statement.kind == "class" and module.binders.keys().isdisjoint(
-            statement.names.may_call
-        )
-        if statement.names.calls and not is_idle and caller != node and statement.names.reads_later:
+        if runs_itself and caller != node and statement.names.reads_later:
             self._include(at, need._replace(called_at=at, reader=None, caller=node))
         for imported in statement.imports:
             self._import(imported, _Need(module, "", time, time, caller, caller, attributes))

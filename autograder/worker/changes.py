@@ -41,11 +41,12 @@ def training_snapshot(values: Iterable[Any]) -> list[Any]:
     return [modes, *((p.requires_grad, snapshot(p.grad)) for p in weights)]
 
 
-def arrays_in(value: Any, objects: bool = True) -> Iterator[Any]:
+def arrays_in(value: Any, objects: bool = True, seen: set[int] | None = None) -> Iterator[Any]:
     """Yield the arrays and tensors in a value, in an order that is the same for a copy of it.
 
     Without `objects`, the copy has only handles for objects, so their arrays are left out.
     """
+    seen = set() if seen is None else seen
     if isinstance(value, np.ndarray) or is_torch(value, "Tensor"):
         yield value
     elif objects and is_torch(value, "Module"):
@@ -54,9 +55,10 @@ def arrays_in(value: Any, objects: bool = True) -> Iterator[Any]:
         )
     elif isinstance(value, (list, tuple, dict)):
         for item in value.values() if isinstance(value, dict) else value:
-            yield from arrays_in(item, objects)
-    elif objects and is_own(value):
-        yield from arrays_in(vars(value))
+            yield from arrays_in(item, objects, seen)
+    elif objects and is_own(value) and id(value) not in seen:  # a graph may share its nodes
+        seen.add(id(value))
+        yield from arrays_in(vars(value), seen=seen)
 
 
 def repeat_changes(original: Any, arrays: list[Any], after: Any) -> None:

@@ -54,9 +54,15 @@ def describe(error: BaseException, was_called: bool = True) -> Error:
     except BaseException:
         text = ""
     public = next(kind for kind in type(error).__mro__ if not kind.__name__.startswith("_"))
-    name = error.name if isinstance(error, NameError | ImportError) else None
+    named = error.__cause__ if _may_lack_module(error) else error
+    name = named.name if isinstance(named, NameError | ImportError) else None
     cause = _cause(error, text, at_the_call=was_called and not frames)
     return Error(public.__name__, text, frames[-_MAX_FRAMES:], cause, str(name or "")[:_MAX_TEXT])
+
+
+def _may_lack_module(error: BaseException) -> bool:
+    """Say whether a name is missing after a failed `import *`: see Namespace.root_cause."""
+    return isinstance(error, NameError) and isinstance(error.__cause__, ModuleNotFoundError)
 
 
 def _is_own_raise(error: BaseException) -> bool:
@@ -75,6 +81,8 @@ def _cause(error: BaseException, text: str, at_the_call: bool) -> str:
             return cause
     if isinstance(error, NotImplementedError) and _is_own_raise(error):
         return "unfinished"
+    if _may_lack_module(error):
+        return "missing_name"
     for kind, cause in _CAUSES.items():
         if isinstance(error, kind):
             return cause

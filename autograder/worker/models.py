@@ -72,6 +72,9 @@ def _is_trained(argument: Any) -> bool:
 
 def gradients(result: Any, inputs: list[torch.Tensor], upstream: Any) -> tuple[Any, ...]:
     """Give the gradients of sum(result * upstream)."""
+    if isinstance(result, (tuple, list)):  # a cache among the results counts only with weights
+        pairs = zip(result, [None] * len(result) if upstream is None else upstream, strict=True)
+        result = [None if up is None and isinstance(r, (tuple, list)) else r for r, up in pairs]
     terms = [
         (output if weight is None else output.flatten() * torch.as_tensor(weight).flatten()).sum()
         for output, weight in _pieces(result, upstream)

@@ -112,13 +112,14 @@ class Namespace:
     def root_cause(self, error: BaseException) -> BaseException:
         """Follow a name that is missing back to the failure of the statement that binds it."""
         if type(error) is NameError:
+            error.__cause__ = self._failures.get("*")  # which may or may not have had the name
             return self._failures.get(error.name or "") or error
         return error
 
     def _tries_an_answer(self, statement: Statement) -> bool:
         """Say whether a statement calls an answer, which then cannot rely on what it binds."""
         names = {name for _, name in self.setup.answers.values()}.difference(statement.defines)
-        called = re.findall(r"\b(\w++)\(", statement.source)
+        called = re.findall(r"(?<![\w.])(\w++)\(", statement.source)
         return statement.kind == "other" and not names.isdisjoint(called)
 
     def _replace(self, name: str, scope: dict[str, Any]) -> None:

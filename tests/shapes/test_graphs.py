@@ -117,6 +117,19 @@ def test_a_stand_in_gives_back_the_very_nodes_that_it_was_given(mark):
     assert parts["total"].helped_by == ["ordered"]
 
 
+def test_a_graph_with_very_many_paths_crosses_to_a_stand_in(mark):
+    tape = (
+        "tape = [node]\n    for _ in range(40):\n        tape += [type(node)(0.0, tape[-1:] * 2)]"
+    )
+    walk = changed(WALK, "return found", "return found[:1]")
+    walk = changed(
+        walk,
+        "for each in ordered(node):",
+        tape + "\n    node.tape = tape\n    for each in ordered(node):",
+    )
+    assert mark(FILES | {"pkg/walk.py": walk})["total"].score == 1
+
+
 @pytest.mark.parametrize("path", ["pkg/tensors.py", "last_year/pkg/graph/walk.py", "walk2.py"])
 def test_an_answer_is_taken_from_the_file_that_the_starter_has_it_in(mark, path):
     own = changed(WALK, "def joined", "def unfinished")

@@ -1,4 +1,4 @@
-"""A per cent sign has one meaning in each question."""
+"""A percentage passes with its sign and without."""
 
 import pytest
 
@@ -8,20 +8,23 @@ YAML = """
     quiz:
       small: {points: 1, prompt: What percentage of the units is kept}
       signed: {points: 1, prompt: 'Give the accuracy in %, to one decimal place'}
-      share: {points: 1, prompt: 20 per cent are dropped. How likely is a unit to stay}
+      share: {points: 1, prompt: How likely is a unit to lie below the 80th percentile}
+      plain: {points: 1, prompt: 'Give it as a percentage, not as a fraction'}
       either: {points: 1, prompt: 'Give the recall, as a percentage or a fraction'}
 """
 KEY = """
-    small: {answer: 1}
+    small: {answer: 1%}
     signed: {answer: 75%, tolerance: 0.005}
     share: {answer: 0.8}
     either: {answer: 0.6}
+    plain: {answer: 75}
 """
 ANSWERS = {
-    "small": (["1", "'1%'", "'1 %'"], ["'100%'", "0.01"]),
-    "signed": (["75", "'75%'", "'75.4%'"], ["0.75", "'75.6%'"]),
+    "small": (["1", "'1%'", "'1 %'"], ["'100%'", "100"]),
+    "signed": (["75", "'75%'", "'75.4%'"], ["75.6", "'0.75%'"]),
     "share": (["0.8", "'80%'"], ["80", "'0.8%'"]),
-    "either": (["0.6", "'60%'"], ["'0.6%'"]),
+    "plain": (["75", "'75%'"], ["0.75"]),
+    "either": (["0.6", "'60%'"], ["'6%'"]),
 }
 
 

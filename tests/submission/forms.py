@@ -200,6 +200,25 @@ SCRATCH = {
         "class Two(Base):\n    K = 2",
         "def double(x):\n    return Base().k() * x",
     ],
+    "a subclass above its dataclass": [
+        "from dataclasses import dataclass",
+        "class Two(Base):\n    K = 2",
+        "@dataclass\nclass Base:\n    def k(self): return Two.K",
+        "def double(x):\n    return Base().k() * x",
+    ],
+    **{
+        f"a class that reads a value {how}": [
+            "K = 2",
+            source,
+            "K = 5",
+            "double = lambda x: A.k * x",
+        ]
+        for how, source in {
+            "for its base": "def base(): return type('B', (), {'k': K})\nclass A(base()): pass",
+            "in its body": "class A:\n    def get(): return K\n    k = get()",
+            "in a hook": "class B:\n    def __init_subclass__(c): c.k = K\nclass A(B): pass",
+        }.items()
+    },
     "shell cell": [RIGHT, "%%bash\ndouble=3\necho $double"],
 }
 
@@ -321,6 +340,7 @@ NEAR = {
     "renamed": ("def doubel(x):\n    return 2 * x", "`doubel` (core.ipynb, cell 2, line 1)"),
     "case": ("def Double(x):\n    return 2 * x", "`Double`"),
     "prefixed": ("def my_own_double(x):\n    return 2 * x", "`my_own_double`"),
+    "other parameters": ("def stable_double(z, axis=0):\n    return 2 * z", "`stable_double`"),
     "markdown": (markdown(f"```python\n{DOUBLE}```"), "markdown cell (core.ipynb, cell 2, line 2)"),
     "raw": ({"cell_type": "raw", "source": DOUBLE}, "raw cell"),
     "method": ("class A:\n    def double(x):\n        return 2 * x", "inside `A`"),

@@ -40,6 +40,9 @@ _KINDS: dict[Kind, str] = {
 Way = list[tuple[Mend, Program]]  # one mend or two, each with the program after it
 
 _MAX_ALTERNATIVES = 3
+# Where one of these kinds repairs the code, only the listed ones may be the slip instead. Any other
+# edit passes because it happens to make a copy, or to switch that statement off.
+_BESIDE = {"copy": ("copy",), "statement": ("statement", "axis")}
 _Line = tuple[int, int]  # a statement's index, and that of a line in it
 _TOKEN_START, _TOKEN_END = re.compile(r"[\w.]*$"), re.compile(r"\w*")
 
@@ -81,14 +84,12 @@ class Repair:
 def adds_nothing(program: Program, way: Way, found: list[Way]) -> bool:
     """Say whether a way of one mend would not be shown beside those that have been found.
 
-    It has another number of edits, or changes the same lines as one that is as likely. Where a
-    copy or a statement's removal repairs the code, any other edit does so only because it happens
-    to make a copy, or to switch that statement off.
+    It has another number of edits, or changes the same lines as one that is as likely.
     """
     if not found:
         return False
     mend = way[0][0]
-    if (first := found[0][0][0][0].kind) in ("copy", "statement") and first != mend[0].kind:
+    if mend[0].kind not in _BESIDE.get(found[0][0][0][0].kind, _KINDS):
         return True
     return len(mend) != len(found[0][0][0]) or any(
         {(e.statement, e.line) for e in mend} == {(e.statement, e.line) for e in other[0][0]}
@@ -116,7 +117,7 @@ def _rank(old: Program, way: Way) -> tuple[int, int]:
         one, other = (program.statements[index].source.split("\n")[at] for program in (old, new))
         start, end = _common_ends(one, other)
         size += max(len(one), len(other)) - start - end
-    return max(turn_of(mend), 0), size
+    return max(turn_of(mend), mend[0].kind == "statement"), size
 
 
 def _slips_of(program: Program, way: Way, with_edits: bool) -> dict[_Line, Slip]:
