@@ -62,17 +62,15 @@ def _part_faults(exercise: Exercise) -> Iterator[str]:
             yield f"statement.md never mentions `{name}`."
     for name, node in exercise.definitions.items():
         has_points = {name, owner(name)} & spec.checked.keys()
-        is_left = isinstance(node, ast.FunctionDef) and "raise NotImplementedError" in ast.unparse(
-            node
-        )
+        text = ast.unparse(node) if isinstance(node, ast.FunctionDef) else ""
+        is_abstract = name in defined and ast.unparse(defined[name]) == text
+        is_left = "raise NotImplementedError" in text and not is_abstract
         # A method such as `__init__` may be marked through the others.
-        if (
-            is_left
-            and not has_points
-            and not (name.endswith("__") and owner(name) in exercise.owners)
-        ):
+        is_implied = name.endswith("__") and owner(name) in exercise.owners
+        if is_left and not (has_points or is_implied):
             yield (
-                f"The starter leaves `{name}` to the student, but exercise.yaml gives it no points."
+                f"The starter leaves `{name}` to the student, but exercise.yaml gives it no "
+                "points. If it is only a helper, give it `points: 0`."
             )
     ruled = (name for item in spec.checked.values() for name in (*item.forbid, *item.must_call))
     for name in dict.fromkeys([*spec.forbid, *ruled]):

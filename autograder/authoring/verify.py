@@ -137,6 +137,8 @@ def _suite_faults(judge: Judge, scheme: HiddenScheme) -> Iterator[str]:
     try:
         for kind, suite in (("hidden", scheme.suite), ("public", scheme.public)):
             for function, spec in parts.items():
+                if not spec.points and function not in scheme.suite.checks:
+                    continue
                 if function not in suite.checks and (exercise.spec.forbid or spec.has_rules):
                     yield f"No public check calls `{function}`, so `check` can enforce no rule."
                 elif (
@@ -152,7 +154,7 @@ def _suite_faults(judge: Judge, scheme: HiddenScheme) -> Iterator[str]:
                 for name, outcome in suite.run(function, runner, nothing):
                     if outcome.share:
                         yield f"The {kind} check `{name}` passes a function that does nothing."
-                if any(item.share for _, item in suite.run(function, runner, starter)):
+                if spec.points and any(o.share for _, o in suite.run(function, runner, starter)):
                     yield f"The starter earns points for `{function}` on the {kind} checks."
     finally:
         runner.close()

@@ -165,8 +165,9 @@ class Conversation:
         def other(value: Any) -> Handle | wire.Layers:
             if hasattr(type(value), "handle_in"):
                 return value.handle_in(self)  # type: ignore[no-any-return]
-            if protocol.CHANGES in call.wants and hasattr(value, "named_parameters"):
-                raise TypeError("to see what `in_place` does to a model, pass keep(side, model)")
+            is_opaque = isinstance(value, set) or hasattr(value, "named_parameters")
+            if protocol.CHANGES in call.wants and is_opaque:
+                raise TypeError("to see what `in_place` does to a model or a set, `keep` it first")
             return as_argument(value)
 
         try:

@@ -44,7 +44,15 @@ class Remote:
             raise Garbled
         return Remote(self._conversation, handle)
 
-    def gradient(
+    @property
+    def gradient(self) -> Any:
+        """The object's own method of this name if the starter has one, and otherwise ours."""
+        target, defined = self._target, self._conversation.exercise.definitions
+        is_object = isinstance(target, Handle) and not target.path
+        is_own = is_object and f"{target.type_name}.gradient" in defined  # type: ignore[union-attr]
+        return self._inner("gradient") if is_own else self._gradient
+
+    def _gradient(
         self, /, *args: Any, wrt: int | tuple[int, ...] = 0, upstream: Any = None, **kwargs: Any
     ) -> Any:
         """Give the gradient of sum(result * upstream) for the tensors at positions `wrt`."""

@@ -87,8 +87,9 @@ class Exercise:
                 parse_source(written / name, source)
         elif self.spec.checked:
             folder = self.secret_dir / ("reference" * self.is_package)
+            points = {name: self.points[name] for name in self.spec.checked}
             files = {
-                name: starter_from(folder / name, source, self.spec.checked)
+                name: starter_from(folder / name, source, points)
                 for name, source in self.reference_files.items()
                 if has_markers(source) or not (self.is_package and source.strip())
             }

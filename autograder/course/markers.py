@@ -8,7 +8,7 @@ def relu(x):                         def relu(x):
 
 import ast
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from autograder.course.errors import UserError
@@ -33,14 +33,18 @@ def marked_answer(source: str) -> int | None:
     return None
 
 
-def starter_from(path: Path, source: str, parts: Collection[str]) -> str:
-    """Leave the solutions out. A part with no marker is refused, since it would be handed out."""
+def starter_from(path: Path, source: str, parts: Mapping[str, float]) -> str:
+    """Leave the solutions out. `parts` gives each one's points.
+
+    A part with no marker is refused, since it would be handed out. A class of 0 points may be.
+    """
     lines, tree = source.split("\n"), parse_source(path, source)
     regions, definitions = _regions(path, lines), definitions_in(tree)
     filled = [(a, b) for a, b in regions if marked_answer("\n".join(lines[a - 1 : b]))]
     for name in filter(definitions.__contains__, parts):
         first, last = definitions[name].lineno, definitions[name].end_lineno or 0
-        if not any(start <= last and first <= end for start, end in filled):
+        is_given = isinstance(definitions[name], ast.ClassDef) and not parts[name]
+        if not (is_given or any(start <= last and first <= end for start, end in filled)):
             raise UserError(
                 f"{path}, line {first}: `{name}` would be handed out whole. Put its answer "
                 "between `### BEGIN SOLUTION` and `### END SOLUTION`, or write a starter."

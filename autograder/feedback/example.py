@@ -11,6 +11,7 @@ from autograder.course.model import Exercise
 from autograder.course.result import Example, Picture
 from autograder.feedback.failure import Failure, named_arguments, spec_of, subject
 from autograder.worker import protocol, wire
+from autograder.worker.arguments import SET
 
 _MAX_SHOWN = 900
 _PICTURED_SIZES = range(3, 401)
@@ -107,6 +108,8 @@ def show(value: Any, depth: int = 0) -> str:
     inner = functools.partial(show, depth=depth + 1)
     if isinstance(value, wire.Handle):
         text = f"<{value.type_name[:30]} object>"
+    elif isinstance(value, wire.Layers) and value.description[0] == SET:
+        text = f"{{{inner(value.description[1])[1:-1]}}}" if value.description[1] else "set()"
     elif isinstance(value, wire.Layers):
         name, setting, parameters, _, children = value.description
         weights = [f"{key}={inner(item[0])}" for key, item in parameters.items() if item]

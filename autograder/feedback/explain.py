@@ -73,7 +73,7 @@ def part_result(
         names = _names(attempt.helped_by)
         part.notes.append(f"Marked as if your {names} were right, so that one slip counts once.")
     part.notes += attempt.reading.notes
-    if not attempt.outcomes:
+    if not (attempt.outcomes or graded) and part.max_score:
         part.message = "It has no public check, so it is first run when you hand in."
     if attempt.is_sound:
         part.cause = None if attempt.passed else "low_score"

@@ -129,7 +129,7 @@ class Attempts:
         ]
         # A right function that needed help itself passes that help on, but only through its calls.
         marked = (self.best[name] for name in reached if name in self.best and name not in barred)
-        right = {attempt.function: attempt.helped_by for attempt in marked if attempt.passed}
+        right = {one.function: one.helped_by for one in marked if one.passed and one.outcomes}
         names += [name for name, helpers in right.items() if set(helpers) - set(names)]
         # Parts that a check uses together share a form, such as a cache's, so they go together.
         tied = scheme.suite.companions

@@ -91,8 +91,9 @@ class HiddenScheme(PublicScheme):
             for title, reason in {c.title: c.void_reason for c in self._voided}.items()
         ]
         self._suite = self._seeded([c for c in collected if c.void_reason is None], seed)
-        for function in functions.keys() - self._suite.checks.keys():
-            raise GraderFault(f"no hidden check of `{exercise.id}` calls `{function}`")
+        for function in (name for name, spec in functions.items() if spec.points):
+            if function not in self._suite.checks:
+                raise GraderFault(f"no hidden check of `{exercise.id}` calls `{function}`")
 
     @property
     def suite(self) -> Suite:

@@ -11,6 +11,7 @@ from autograder.worker import wire
 
 OWN = "own:"  # begins the name of a class that the program defines
 NUMBER = "#"  # among an object's attributes, the number that it crosses with: see identity.py
+SET = "set:"
 _TOKEN = "token:"
 _TYPES = {"float": float, "int": int, "bool": bool}
 
@@ -44,6 +45,8 @@ def as_argument(value: Any, gradients: bool = False) -> wire.Layers:
         return wire.Layers((own, vars(value), {}, {}, {}))
     if isinstance(value, Token):
         return wire.Layers((_TOKEN, value.number, {}, {}, {}))
+    if isinstance(value, set):  # sorted, so that equal sets give equal bytes
+        return wire.Layers((SET, sorted(value, key=repr), {}, {}, {}))
     if setting := _as_setting(value, torch):
         return wire.Layers((*setting, {}, {}, {}))
     raise TypeError(f"a `{name}` cannot be passed: it is not plain data or a model")
@@ -93,6 +96,8 @@ def revivers(
         name, attributes, *_ = layers.description
         if name == _TOKEN:
             return numbered.get(attributes, Token(attributes))
+        if name == SET:
+            return set(attributes)
         if name in _SETTINGS:
             return _SETTINGS[name](attributes)
         kind = own_class(name.removeprefix(OWN).split()) if name.startswith(OWN) else None

@@ -24,6 +24,8 @@ def snapshot(value: Any) -> Any:
         return repr(value) if value != value else value
     if isinstance(value, (list, tuple)):
         return [snapshot(item) for item in value]
+    if isinstance(value, set):
+        return frozenset(value)
     if isinstance(value, dict):
         return {key: snapshot(item) for key, item in value.items()}
     if is_torch(value, "Tensor"):
@@ -85,6 +87,9 @@ def updated(old: Any, new: Any) -> Any:
         return (
             old if all(item is before for item, before in zip(items, old, strict=True)) else items
         )
+    elif isinstance(old, set) and isinstance(new, set):
+        old.intersection_update(new)
+        old.update(new)
     elif isinstance(old, dict) and isinstance(new, dict):
         items_by_key = {key: updated(old.get(key), item) for key, item in new.items()}
         old.clear()

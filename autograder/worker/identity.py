@@ -48,6 +48,8 @@ def with_tokens(reply: Any, received: dict[int, Any]) -> Any:
             return Token(numbers[id(value)])
         if isinstance(value, tuple | list):
             return (tuple if isinstance(value, tuple) else list)(map(replaced, value))
+        if isinstance(value, set):
+            return set(map(replaced, value))
         if isinstance(value, dict):
             return {key: replaced(item) for key, item in value.items()}
         if is_own(value) or is_torch(value, "Module"):
