@@ -112,7 +112,8 @@ class Attempts:
 
         Those are the ones that its own reference or its checks call, and the ones that the student
         made a real attempt at. Otherwise, wrapping a stub would earn the reference's marks. So
-        would a stand-in that trains, or one that calls the reference's own `function`.
+        would a stand-in that trains, one that calls the reference's own `function`, or one for a
+        helper that is worth no points.
         """
         scheme = self._scheme
         if not isinstance(scheme, HiddenScheme):
@@ -120,7 +121,10 @@ class Attempts:
         companions, uses = scheme.suite.companions(function), scheme.reference_uses
         called = uses[function].union(companions, *(uses[name] for name in companions))
         barred = {name for name in companions if function in uses[name]}
-        barred |= {name for name, spec in scheme.exercise.spec.functions.items() if spec.once}
+        for name, spec in scheme.exercise.spec.functions.items():
+            is_free = not spec.points and name not in scheme.exercise.classes
+            if spec.once or is_free:
+                barred.add(name)
         names = [
             name
             for name in wrong

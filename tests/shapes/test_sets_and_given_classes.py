@@ -3,7 +3,7 @@
 import pytest
 
 from tests.shapes.kit import changed, course, marker, scores
-from tests.toy import autograder
+from tests.toy import autograder, edit
 
 RIGHT = """
     class Op:
@@ -90,3 +90,26 @@ def test_a_set_is_shown_as_one_and_must_not_be_changed(mark):
     assert part.example.arguments["words"].endswith(", 'z'}")
     part = mark(changed(RIGHT, "seen = set()", "seen = set()\n    words.remove('z')"))["known"]
     assert "changes `words` in place" in part.message
+
+
+def test_a_helper_of_no_points_is_marked_as_a_piece_of_its_caller(tmp_path):
+    right = """
+        def halved(x):
+            ### BEGIN SOLUTION
+            return x / 2
+            ### END SOLUTION
+
+        def quartered(x):
+            ### BEGIN SOLUTION
+            return halved(halved(x))
+            ### END SOLUTION
+    """
+    check = "def test(student, rng):\n    x = rng.normal(size=3)\n"
+    check += "    assert_matches(student.quartered(x), x / 4)"
+    yaml = "functions: {halved: {points: 0}, quartered: {points: 10}}"
+    root = course(tmp_path, yaml, right, check)
+    edit(root / "course.yaml", "title: T\n", "title: T\nslip_cost: 40\n")
+    with marker(root) as mark:
+        bodies = "return x / 2", "return x * 2", "raise NotImplementedError"
+        marks = [mark(changed(right, bodies[0], body))["quartered"].score for body in bodies]
+    assert marks == [10, 6, 0]

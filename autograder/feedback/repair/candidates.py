@@ -64,8 +64,8 @@ def with_library(exercise: Exercise, program: Program) -> Program:
 
 
 def _editable(exercise: Exercise, part: str, program: Program, trace: Trace) -> Iterator[Code]:
-    """Yield the student's own code that ran, and their constants, without the other parts."""
-    others = exercise.spec.checked.keys() - {part}
+    """Yield the student's own code that ran, and their constants, but no other part with points."""
+    others = {name for name, spec in exercise.spec.checked.items() if spec.points} - {part}
     methods = [method_at(program, name) for name in others if owner(name) in program.answers]
     taken = {(statement, node.lineno) for statement, node in filter(None, methods)}
     for index, statement in enumerate(program.statements):
@@ -91,7 +91,7 @@ def _is_as_given(exercise: Exercise, name: str, node: ast.stmt) -> bool:
     given = exercise.definitions.get(name)
     return (
         isinstance(node, ast.FunctionDef)
-        and name not in exercise.spec.checked
+        and not exercise.points.get(name)
         and ast.dump(node) == (given and ast.dump(given))
     )
 
