@@ -3,6 +3,7 @@
 import builtins
 import copy
 import hashlib
+from collections import Counter
 from collections.abc import Callable
 from typing import Any, NamedTuple, get_args
 
@@ -85,6 +86,7 @@ class Conversation:
         self.overflowed: bool | None = None  # whether an overflow led to the last NaN, if known
         self.score: Score | None = None
         self.origins: dict[int, bytes] = {}  # the request that made each kept object
+        self.uses: Counter[int] = Counter()  # how many calls each kept object has been in
         self.classes: dict[int, str] = {}  # of each object that the check has made
         self._send = send
         self._part = part
@@ -108,6 +110,8 @@ class Conversation:
             self.last_call = request
         if part and part not in self.parts:
             self.parts.append(part)
+        given = (getattr(value, "_target", value) for value in (call.target, *call.args))
+        self.uses.update({handle.number for handle in given if isinstance(handle, Handle)})
         reply = self._send(request)
         self.steps.append((request, reply))
         try:

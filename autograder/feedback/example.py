@@ -78,7 +78,8 @@ def _show_argument(value: Any, failure: Failure) -> str:
         maker, args = args[0], args[1:]
     if not isinstance(maker, str):
         return show(value)
-    return f"{maker}({', '.join([*map(show, args), *keywords])})"[:_MAX_SHOWN]
+    since = ", which the check has also used in other calls" * (value.number in failure.reused)
+    return f"{maker}({', '.join([*map(show, args), *keywords])})"[:_MAX_SHOWN] + since
 
 
 def _picture(
@@ -113,6 +114,8 @@ def show(value: Any, depth: int = 0) -> str:
     elif isinstance(value, wire.Layers):
         name, setting, parameters, _, children = value.description
         weights = [f"{key}={inner(item[0])}" for key, item in parameters.items() if item]
+        if isinstance(setting, dict) and not (weights or children):  # such as a dropout's rate
+            weights = [f"{key}={inner(item)}" for key, item in setting.items() if key != "training"]
         layers = [f"\n  {inner(child)}" for child in children.values()]
         text = f"{name}({', '.join(weights)}{','.join(layers)})"
         text = setting if isinstance(setting, str) else text  # a dtype or a device

@@ -31,6 +31,7 @@ class Failure:
     overflowed: bool | None = None  # see Conversation
     slept: bool = False
     origins: dict[int, bytes] = field(default_factory=dict)  # the request behind each handle
+    reused: frozenset[int] = frozenset()  # the handles that other calls may have changed
 
     @property
     def ended_worker(self) -> bool:

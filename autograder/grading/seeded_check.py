@@ -139,6 +139,7 @@ class SeededCheck:
             raise self._fault(f"raised {error!r} before it called anything")
         failure = Failure("wrong", "assertion", run.last_call, len(run.steps), origins=run.origins)
         failure.overflowed = run.overflowed
+        failure.reused = frozenset(number for number, count in run.uses.items() if count > 1)
         if isinstance(error, Garbled):
             failure.status = failure.cause = "crashed"
             failure.text = f"your code {GARBLED}"

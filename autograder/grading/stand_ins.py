@@ -8,7 +8,7 @@ import hashlib
 from collections.abc import Iterable, Iterator
 
 from autograder.course.model import Exercise
-from autograder.course.source import owner, takes_self
+from autograder.course.source import methods_used, owner, takes_self
 from autograder.grading.runner import Runner
 from autograder.sandbox.budget import Budget, unlimited
 from autograder.sandbox.channel import WorkerLost
@@ -64,7 +64,7 @@ class StandIns:
             case (str(name), _, _, False, _, _, _, wants, "") if wants in _WANTS:
                 seeded = protocol.seeded_call(self._seed_for(protocol.Call(*request)), call)
                 if self.parameters.get(name) is not None and (reply := self._ask(seeded)):
-                    self.answered |= self._parts(name)
+                    self.answered |= self._parts(name) or self._reached_by(name)
                     return reply
         return protocol.REFUSED
 
@@ -80,6 +80,11 @@ class StandIns:
 
     def _parts(self, name: str) -> set[str]:
         return {name, owner(name)} & self._exercise.spec.functions.keys()
+
+    def _reached_by(self, method: str) -> set[str]:
+        """List the parts that a method of the starter calls, when the reference runs it."""
+        used = methods_used(self._exercise.definitions, method)
+        return used & self._exercise.spec.functions.keys()
 
     def _ask(self, call: bytes) -> bytes | None:
         """Give the reference's result. Its exceptions are kept back, since they could quote it."""

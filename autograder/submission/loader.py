@@ -130,25 +130,27 @@ class _Loader:
         package = exercise.starter_files if exercise.is_package else {}
         homes = {name: path for path, text in package.items() for name in definitions(text)}
         answers = Answers(history, wanted, self.modules, own_names, homes)
-        has_begun = any(
-            f.state > State.UNWRITTEN for own in answers.candidates.values() for f in own
-        )
+        # A name that the student's file lacks is taken from the starter, as if it were still there.
+        text, provided = "" if exercise.is_package else exercise.starter, exercise.provided_code
+        starter = _starter(f"exercises/{exercise.id}/starter.py", text, tuple(provided.items()))
+        starter.project.meter.left = limits.STEPS
+        given = [name for name in exercise.classes if exercise.points.get(name) == 0]
+        found = (f for part, own in answers.candidates.items() if part not in given for f in own)
+        has_begun = any(each.state > State.UNWRITTEN for each in found)
+        self.attempted |= has_begun
         chosen, unusable, notes = {}, {}, {}
         for part, candidates in answers.candidates.items():
             best = candidates[0] if candidates else None
-            self.attempted |= best is not None and best.state != State.UNWRITTEN
+            if best is None and part in given:
+                best = history(self.starter_file(homes.get(part)) or starter).answer(part)
             if best is None or best.state == State.UNWRITTEN:
                 unusable[part] = self.missing(exercise, part, best, has_begun)
             elif best.state == State.BROKEN:
                 unusable[part] = _syntax_error(best)
             else:
-                chosen[part], notes[part] = best, answers.notes(part)
+                chosen[part], notes[part] = best, answers.notes(part) if candidates else []
         self.report_rivals(answers, notes)
 
-        # A name that the student's file lacks is taken from the starter, as if it were still there.
-        text, provided = "" if exercise.is_package else exercise.starter, exercise.provided_code
-        starter = _starter(f"exercises/{exercise.id}/starter.py", text, tuple(provided.items()))
-        starter.project.meter.left = limits.STEPS
         suppliers = dict.fromkeys(sorted(starter.binders.keys() - self.parts), starter)
         suppliers |= {part: answer.module for part, answer in chosen.items()}
         reader = Reader(history, suppliers, own_names, self.live)
@@ -160,6 +162,10 @@ class _Loader:
             readings = self.with_collected(exercise, readings)
         work = ExerciseWork(readings, unusable, told, self.written(exercise, answers.rank))
         return by_part(exercise, work)
+
+    def starter_file(self, path: str | None) -> Module | None:
+        """Find the starter's copy of a package's file, if the student has not handed one in."""
+        return next((module for module in self.project.given if module.file == path), None)
 
     def with_collected(
         self, exercise: Exercise, readings: dict[str, tuple[Reading, ...]]
@@ -204,7 +210,7 @@ class _Loader:
         parameters = None if is_quiz else exercise.signatures.get(part, ())
         texts = (*self.experiments, *(item.starter for item in self.assignment.exercises))
         taken = self.parts.union(self.written_names, *map(definitions, texts))
-        hint = near_miss(part, parameters, self.own_modules, taken)
+        hint = near_miss(part, parameters, self.own_modules, taken, part in exercise.classes)
         if hint := hint or (None if starter or has_begun else left_out(self.own_modules)):
             self.attempted = True
             return Unusable("missing", "misplaced", f"{message} {hint}")

@@ -19,10 +19,11 @@ def near_miss(
     parameters: tuple[str, ...] | None,
     modules: Sequence[Module],
     taken: Container[str],
+    is_class: bool,
 ) -> str | None:
     """Give a hint, if any. `parameters` is None for a quiz; `taken` names mean something else."""
     hints = _misplaced(part, parameters is None, modules)
-    return next(hints, None) or _renamed(part, parameters, modules, taken)
+    return next(hints, None) or _renamed(part, parameters, modules, taken, is_class)
 
 
 def left_out(modules: Sequence[Module]) -> str | None:
@@ -79,12 +80,16 @@ def _enclosed(module: Module, part: str, cell: int | None, line: int) -> str | N
 
 
 def _renamed(
-    part: str, parameters: tuple[str, ...] | None, modules: Sequence[Module], taken: Container[str]
+    part: str,
+    parameters: tuple[str, ...] | None,
+    modules: Sequence[Module],
+    taken: Container[str],
+    is_class: bool,
 ) -> str | None:
     best: tuple[float, str] = (0.75, "")
     wanted = part.lower().replace("_", "")
     header = re.compile(rf"def \w+\({', *'.join(parameters or ())}\)")
-    kinds = ("value",) if parameters is None else ("def", "class", "broken")
+    kinds = ("value",) if parameters is None else ("class" if is_class else "def", "broken")
     named = (
         (module, name, binders[-1])
         for module in modules

@@ -398,3 +398,51 @@ def test_verify_lets_zeros_or_text_be_the_right_answer(tmp_path, result, right):
     root = course(tmp_path, "functions: {start: {points: 1}}", reference, check)
     edit(root / "course.yaml", "title: T\n", "title: T\nslip_cost: 40\n")
     assert "No faults" in autograder("verify", "--seeds", 1, cwd=root).stdout
+
+
+SMOOTHING = """
+    class Mean:
+        EPS = 0.03
+
+        def add(self, x):
+            self.last = x
+
+        def smoothed(self, x):
+            ### BEGIN SOLUTION
+            return x / (self.last + self.EPS)
+            ### END SOLUTION
+"""
+
+
+def test_a_changed_constant_of_the_starter_is_named_and_the_example_is_not_said_to_be_new(tmp_path):
+    check = """
+        def test_smoothed(student, reference, rng):
+            x, means = rng.uniform(1, 2), (student.Mean(), reference.Mean())
+            for mean in means:
+                mean.add(x)
+            assert_matches(*(mean.smoothed(x) for mean in means))
+    """
+    with marker(
+        course(tmp_path, "functions: {Mean.smoothed: {points: 1}}", SMOOTHING, check)
+    ) as mark:
+        part = mark(changed(SMOOTHING, "0.03", "0.07"))["Mean.smoothed"]
+    assert [slip.edited.strip() for slip in part.slips] == ["EPS = 0.03"]
+    assert (
+        part.example.arguments["<Mean>"] == "Mean(), which the check has also used in other calls"
+    )
+
+
+def test_a_condition_that_the_starter_gives_is_never_blamed(tmp_path):
+    right = """
+        def scaled(x, by):
+            if by == 0:
+                return x
+            ### BEGIN SOLUTION
+            return x * (1 + by)
+            ### END SOLUTION
+    """
+    check = "def test(student, rng):\n    x = rng.normal(size=3)\n"
+    check += "    assert_matches(student.scaled(x, 1e-9), x)"
+    with marker(course(tmp_path, "functions: {scaled: {points: 1}}", right, check)) as mark:
+        part = mark(changed(right, "x * (1 + by)", "x.cumsum() ** 3 / 7.5"))["scaled"]
+    assert part.status == "wrong" and 3 not in [place.line for place in part.places]

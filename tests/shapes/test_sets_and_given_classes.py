@@ -79,6 +79,13 @@ def test_a_given_class_counts_as_written(mark):
     assert (parts["Box"].status, parts["Box"].message) == ("passed", "")
 
 
+def test_a_given_class_is_put_back_and_is_no_sign_of_work(mark):
+    start, end = RIGHT.index("    class Box"), RIGHT.index("    class Square")
+    assert scores(mark(RIGHT[:start] + RIGHT[end:])) == FULL
+    mark(RIGHT[start:end])
+    assert "No answer was found" in mark.result.flags[0]
+
+
 def test_a_stand_in_returns_a_set_and_changes_one(mark):
     parts = mark(changed(changed(RIGHT, "at + 1 :]", "at + 2 :]"), "seen.add(word)", "pass"))
     assert scores(parts) == FULL | {"shorter": 0}

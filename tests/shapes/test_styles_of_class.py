@@ -217,3 +217,32 @@ def test_no_edit_steers_round_a_gpu_by_chance(with_credit):
     body = "on_cpu = x.device.type == 'cpu'\n    return by * (x.cuda() if on_cpu else x)"
     part = with_credit(START + SCALE.replace("return by * x", body))["scale"]
     assert part.cause == "no_gpu" and all("cuda" not in slip.edited for slip in part.slips)
+
+
+def test_help_through_a_given_method_is_recorded_for_its_class(tmp_path):
+    right = """
+        class Inner:
+            def scale(self, x):
+                ### BEGIN SOLUTION
+                return 2 * x
+                ### END SOLUTION
+
+            def forward(self, x):
+                return self.scale(x) + 1
+
+        def outer(x):
+            ### BEGIN SOLUTION
+            return -Inner().forward(x)
+            ### END SOLUTION
+    """
+    hidden = """
+        def test_scale(student):
+            assert_matches(student.Inner().scale(3.0), 6.0)
+
+        def test_outer(student):
+            assert_matches(student.outer(3.0), -7.0)
+    """
+    yaml = "functions: {Inner.scale: {points: 1}, outer: {points: 1}}"
+    with marker(course(tmp_path, yaml, right, hidden)) as mark:
+        outer = mark(changed(right, "2 * x", "5 * x"))["outer"]
+    assert (outer.score, outer.helped_by) == (1, ["Inner.scale"])

@@ -1,8 +1,9 @@
 """Lists the repairs to try on a program, in rounds, with the likeliest first."""
 
 import ast
+import functools
 from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from autograder.course.model import Exercise
 from autograder.course.source import owner
@@ -41,10 +42,37 @@ def rounds(exercise: Exercise, part: str, program: Program, trace: Trace) -> Ite
     sites = [(code, node) for code in codes for node in code.sites()][:_MAX_SITES]
     library = _library(exercise, program)
     yield _mends(
-        e for code, node in sites for e in (*swaps(code, node), *idioms(code, node, library))
+        edit
+        for code, node in sites
+        for edit in (
+            *_restored(exercise, code, node),
+            *swaps(code, node),
+            *idioms(code, node, library),
+        )
     )
     yield _mends(edit for code, node in sites for edit in additions(code, node, library))
     yield _mends(edit for code, node in sites for edit in array_additions(code, node, library))
+
+
+def _restored(exercise: Exercise, code: Code, node: ast.stmt | ast.expr) -> Iterator[Edit]:
+    """Put back the starter's value of a constant that the student has changed."""
+    match node:
+        case ast.Assign([ast.Name(name)], ast.Constant() as value):
+            within = getattr(code.parent[node], "name", "")
+            given = _constants_in(exercise.starter).get((within, name))
+            if given not in (None, ast.unparse(value)):
+                yield code.replace(value, str(given), "constant", "given")
+
+
+@functools.lru_cache(maxsize=64)
+def _constants_in(source: str) -> dict[tuple[str, str], str]:
+    """Give each constant's text, by its own name and that of the class or function around it."""
+    return {
+        (getattr(block, "name", ""), ast.unparse(node.targets[0])): ast.unparse(node.value)
+        for block in ast.walk(ast.parse(source))
+        for node in ast.iter_child_nodes(block)
+        if _is_constant(node)
+    }
 
 
 def _library(exercise: Exercise, program: Program) -> str:
@@ -78,15 +106,30 @@ def _editable(exercise: Exercise, part: str, program: Program, trace: Trace) -> 
         lines = {line for at, line in trace.lines if at == index}
         for name, node in definitions_of(statement).items():
             own = set(range(node.lineno - 1, node.end_lineno or 0))
-            if (statement, node.lineno) in taken or _is_as_given(exercise, name, node):
+            if (statement, node.lineno) in taken or _is_untouched(exercise, name, node):
                 lines -= own
-            elif isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant):
-                lines |= own
+            elif isinstance(node, ast.FunctionDef):
+                given = _heads(exercise.definitions.get(name)).values()
+                lines -= {line for line, head in _heads(node).items() if head in given}
+            else:
+                inner = getattr(node, "body", [node])
+                lines |= {each.lineno - 1 for each in inner if _is_constant(each)}
         if lines:
             yield Code(program, index, lines, trace.kinds)
 
 
-def _is_as_given(exercise: Exercise, name: str, node: ast.stmt) -> bool:
+def _heads(function: ast.stmt | None) -> dict[int, str]:
+    """Give each condition and loop by its line. One that the starter has is no student's slip."""
+    nodes = ast.walk(function) if function else ()
+    blocks = (node for node in nodes if isinstance(node, ast.If | ast.While | ast.For))
+    return {n.lineno - 1: ast.dump(n.iter if isinstance(n, ast.For) else n.test) for n in blocks}
+
+
+def _is_constant(node: ast.AST) -> TypeGuard[ast.Assign]:
+    return isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant)
+
+
+def _is_untouched(exercise: Exercise, name: str, node: ast.stmt) -> bool:
     """Say whether a function is the starter's own, so that no slip of the student's is in it."""
     given = exercise.definitions.get(name)
     return (

@@ -73,7 +73,9 @@ class Repair:
         found = {
             line: slip for slips in reversed(by_lines.values()) for line, slip in slips.items()
         }
-        if len(found) - len(common) > _MAX_ALTERNATIVES:
+        # An alternative is one line: half of a swap would repair nothing.
+        is_split = any(len(lines - common) > 1 for lines in by_lines)
+        if is_split or len(found) - len(common) > _MAX_ALTERNATIVES:
             found = {line: found[line] for line in common}
         return [
             found[line].model_copy(update={"alternative": line not in common})
