@@ -47,5 +47,5 @@ def files_under(folder: Path) -> list[Path]:
     return sorted(
         path
         for path in folder.rglob("*")
-        if path.is_file() and not any(map(_LITTER.search, path.relative_to(folder).parts))
+        if not any(map(_LITTER.search, path.parts[len(folder.parts) :])) and path.is_file()
     )

@@ -60,10 +60,11 @@ def main() -> None:
     # Ending by an exception lets every command remove its temporary folders.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     # A short command spends much of its time on what it never needs: collecting garbage while it
-    # imports and again as it exits, and starting BLAS threads.
+    # imports and again as it exits, starting BLAS threads, and looking for pydantic's plugins.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     try:
         build_app(sys.argv[1:])(prog_name="autograder")
     except CannotConfine as cause:

@@ -12,13 +12,15 @@ import traceback
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO, NoReturn
+from typing import TYPE_CHECKING, Any, BinaryIO, NoReturn
 
 from autograder.course.errors import GraderFault, ProcessLost, UserError
 from autograder.course.result import Confinement
 from autograder.sandbox.launch import exit_with, launch, take_standard_streams
-from autograder.sandbox.sandbox import Sandbox
 from autograder.sandbox.server import ForkServer, control_pair
+
+if TYPE_CHECKING:  # it imports numpy, which the command's own process does not need
+    from autograder.sandbox.sandbox import Sandbox
 
 
 @dataclass(frozen=True)
@@ -147,7 +149,7 @@ def _serve(requests: BinaryIO, replies: BinaryIO, servers: dict[str, ForkServer]
     os._exit(0)  # tearing down torch takes longer than marking a student
 
 
-def _sandbox(settings: Settings, servers: dict[str, ForkServer], scratch: Path) -> Sandbox:
+def _sandbox(settings: Settings, servers: dict[str, ForkServer], scratch: Path) -> "Sandbox":
     if settings.confinement == "unconfined":
         from autograder.sandbox.plain import PlainSandbox
 

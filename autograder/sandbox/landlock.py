@@ -65,7 +65,7 @@ def _without(path: Path, secrets: list[Path]) -> Iterator[Path]:
     """Yield `path` or, where a secret lies inside it, the pieces of it that hold none."""
     if path in secrets or not path.exists():
         return
-    if not any(secret.is_relative_to(path) for secret in secrets):
+    if not any(_is_inside(secret, path) for secret in secrets):
         yield path
         return
     for child in path.iterdir():
@@ -77,7 +77,12 @@ def _without(path: Path, secrets: list[Path]) -> Iterator[Path]:
 
 
 def _overlap(first: Path, second: Path) -> bool:
-    return first.is_relative_to(second) or second.is_relative_to(first)
+    return _is_inside(first, second) or _is_inside(second, first)
+
+
+def _is_inside(path: Path, folder: Path) -> bool:
+    """Do what `is_relative_to` does, which is slow for the hundreds of installed packages."""
+    return path.parts[: len(folder.parts)] == folder.parts
 
 
 def ruleset(secrets: Iterable[Path], scratch: Path | None, readable: Iterable[Path] = ()) -> int:

@@ -24,14 +24,14 @@ class Notebook:
         content = {"code": source, "silent": False, "stop_on_error": False}
         request = self.client.session.msg("execute_request", content, metadata=metadata)
         self.client.shell_channel.send(request)
-        shown = ""
+        shown, count = "", None
         while True:
             message = self.client.get_iopub_msg(timeout=300)
             if message["parent_header"].get("msg_id") == request["msg_id"]:
                 shown += message["content"].get("data", {}).get("text/plain", "")
+                count = message["content"].get("execution_count", count)
                 if message["content"].get("execution_state") == "idle":
-                    reply = self.client.get_shell_msg(timeout=300)
-                    return shown, reply["content"]["execution_count"]
+                    return shown, count
 
     def passes(self, name):
         shown, _ = self.run("check", f"check({name!r})")

@@ -7,7 +7,7 @@ from enum import Enum
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from autograder.course.errors import GraderFault, UserError
+from autograder.course.errors import GraderFault, ProcessLost, UserError
 from autograder.course.model import Exercise
 from autograder.course.result import Confinement, ExerciseResult
 from autograder.grading.engine import Engine
@@ -76,6 +76,10 @@ class Marker:
         timer.start()
         try:
             return engine.run([library], function, *arguments)
+        except ProcessLost:
+            if time.monotonic() > self.deadline:
+                raise GraderFault(Shortage.TIME.value[0]) from None
+            raise
         finally:
             timer.cancel()
 
