@@ -138,6 +138,8 @@ def _suite_faults(judge: Judge, scheme: HiddenScheme) -> Iterator[str]:
         for kind, suite in (("hidden", scheme.suite), ("public", scheme.public)):
             for function, spec in parts.items():
                 if not spec.points and function not in scheme.suite.checks:
+                    if spec.has_rules and kind == "hidden":
+                        yield f"No check calls `{function}`, so give its rules to its callers."
                     continue
                 if function not in suite.checks and (exercise.spec.forbid or spec.has_rules):
                     yield f"No public check calls `{function}`, so `check` can enforce no rule."

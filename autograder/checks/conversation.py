@@ -110,7 +110,8 @@ class Conversation:
             self.last_call = request
         if part and part not in self.parts:
             self.parts.append(part)
-        given = (getattr(value, "_target", value) for value in (call.target, *call.args))
+        values = (call.target, *call.args, *(call.kwargs or {}).values())
+        given = (getattr(value, "_target", value) for value in values)
         self.uses.update({handle.number for handle in given if isinstance(handle, Handle)})
         reply = self._send(request)
         self.steps.append((request, reply))

@@ -110,7 +110,8 @@ def show(value: Any, depth: int = 0) -> str:
     if isinstance(value, wire.Handle):
         text = f"<{value.type_name[:30]} object>"
     elif isinstance(value, wire.Layers) and value.description[0] == SET:
-        text = f"{{{inner(value.description[1])[1:-1]}}}" if value.description[1] else "set()"
+        listed = inner(value.description[1])[1:].removesuffix("]")
+        text = f"{{{listed}}}" if listed else "set()"
     elif isinstance(value, wire.Layers):
         name, setting, parameters, _, children = value.description
         weights = [f"{key}={inner(item[0])}" for key, item in parameters.items() if item]

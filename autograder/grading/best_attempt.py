@@ -104,8 +104,10 @@ class Attempts:
         yield replace(self._run(function, reading, limit, [], []), suspects=called)
 
     def _is_wrong(self, name: str) -> bool:
+        """Say whether a function has lost marks. One with no points is a piece of its caller."""
         is_wrong = name in self._unusable or (name in self.best and not self.best[name].is_sound)
-        return is_wrong and name in self._scheme.exercise.spec.functions
+        spec = self._scheme.exercise.spec.functions.get(name)
+        return is_wrong and bool(spec and spec.points)
 
     def _may_stand_in(self, function: str, reached: list[str], wrong: list[str]) -> list[str]:
         """Choose the functions that `function` honestly depends on.
@@ -121,10 +123,8 @@ class Attempts:
         companions, uses = scheme.suite.companions(function), scheme.reference_uses
         called = uses[function].union(companions, *(uses[name] for name in companions))
         barred = {name for name in companions if function in uses[name]}
-        for name, spec in scheme.exercise.spec.functions.items():
-            is_free = not spec.points and name not in scheme.exercise.classes
-            if spec.once or is_free:
-                barred.add(name)
+        specs = scheme.exercise.spec.functions
+        barred |= {name for name, spec in specs.items() if spec.once or not spec.points}
         names = [
             name
             for name in wrong

@@ -19,7 +19,7 @@ from autograder.worker.arguments import as_argument
 from autograder.worker.program import Program
 
 _UNQUOTED = r"[\[({]? *[A-Za-z](?: *, *[A-Za-z])* *[\])}]?"  # as in `d` or `[a, d]`
-_PERCENT = re.compile(r"per ?cent(age)?s?\b|\bin %", re.IGNORECASE)
+_PERCENT = re.compile(r"per ?cent(age)?s?\b|(?<![\d\\])(?<!\d )\\?%(?! ?\d)", re.IGNORECASE)
 
 
 def read_key(exercise: Exercise) -> dict[str, QuizKey]:

@@ -24,9 +24,7 @@ def without_provided(files: Files, assignment: Assignment) -> Files:
 
 def meanings(exercise: Exercise, experiments: tuple[str, ...]) -> dict[str, set[str]]:
     """Give, by part, the `meaning` of the handout's statements that are not to count as answers."""
-    # A part without points may be given whole, so that the checks can use it.
-    to_write = tuple(name for name in exercise.owners if exercise.points.get(name) != 0)
-    functions = _of_functions(to_write, (exercise.starter, *experiments))
+    functions = _of_functions(exercise.owners, (exercise.starter, *experiments))
     return functions | _first_values(tuple(exercise.spec.variables), exercise.starter)
 
 

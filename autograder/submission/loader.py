@@ -1,5 +1,6 @@
 """Turns a submission's files into readings of each answer. No student code runs here."""
 
+import ast
 import functools
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -10,6 +11,7 @@ from autograder.course.source import owner
 from autograder.submission import limits
 from autograder.submission.answers import Answers
 from autograder.submission.documents import Cell, Document, clean_text, read_documents, script
+from autograder.submission.forms import Function, is_stub
 from autograder.submission.handed_out import definitions, meanings, without_provided
 from autograder.submission.history import Found, History, State, Wanted
 from autograder.submission.layout import lay_out
@@ -134,16 +136,17 @@ class _Loader:
         text, provided = "" if exercise.is_package else exercise.starter, exercise.provided_code
         starter = _starter(f"exercises/{exercise.id}/starter.py", text, tuple(provided.items()))
         starter.project.meter.left = limits.STEPS
-        given = [name for name in exercise.classes if exercise.points.get(name) == 0]
-        found = (f for part, own in answers.candidates.items() if part not in given for f in own)
-        has_begun = any(each.state > State.UNWRITTEN for each in found)
+        has_begun = any(
+            f.state > State.UNWRITTEN for own in answers.candidates.values() for f in own
+        )
         self.attempted |= has_begun
         chosen, unusable, notes = {}, {}, {}
         for part, candidates in answers.candidates.items():
             best = candidates[0] if candidates else None
-            if best is None and part in given:
+            is_given = _is_given(exercise, part)
+            if best is None and is_given:
                 best = history(self.starter_file(homes.get(part)) or starter).answer(part)
-            if best is None or best.state == State.UNWRITTEN:
+            if best is None or (best.state == State.UNWRITTEN and not is_given):
                 unusable[part] = self.missing(exercise, part, best, has_begun)
             elif best.state == State.BROKEN:
                 unusable[part] = _syntax_error(best)
@@ -244,6 +247,12 @@ class _Loader:
         )
         self.attempted |= bool(answer.text)
         return answer
+
+
+def _is_given(exercise: Exercise, part: str) -> bool:
+    """Say whether the starter's definition serves as it is, where the student has written none."""
+    node = exercise.definitions.get(part) if exercise.points.get(part) == 0 else None
+    return isinstance(node, ast.ClassDef) or (isinstance(node, Function) and not is_stub(node))
 
 
 def _syntax_error(found: Found) -> Unusable:

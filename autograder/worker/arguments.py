@@ -32,6 +32,13 @@ def is_own(value: Any) -> bool:
     return "/" in type(value).__module__ and hasattr(value, "__dict__")
 
 
+def is_plain(value: Any) -> bool:
+    """Say whether a set holds only texts and numbers, or tuples of them."""
+    if isinstance(value, set | tuple):
+        return all(map(is_plain, value))
+    return value is None or isinstance(value, str | int | float | np.generic)
+
+
 def as_argument(value: Any, gradients: bool = False) -> wire.Layers:
     """Describe an argument that is not plain data, so that it can be passed.
 
@@ -46,7 +53,8 @@ def as_argument(value: Any, gradients: bool = False) -> wire.Layers:
     if isinstance(value, Token):
         return wire.Layers((_TOKEN, value.number, {}, {}, {}))
     if isinstance(value, set):  # sorted, so that equal sets give equal bytes
-        return wire.Layers((SET, sorted(value, key=repr), {}, {}, {}))
+        items = sorted(value, key=repr) if is_plain(value) else list(value)
+        return wire.Layers((SET, items, {}, {}, {}))
     if setting := _as_setting(value, torch):
         return wire.Layers((*setting, {}, {}, {}))
     raise TypeError(f"a `{name}` cannot be passed: it is not plain data or a model")

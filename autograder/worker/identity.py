@@ -7,8 +7,10 @@ reply, only a Token with that number crosses. What the call did to each object c
 from typing import Any
 
 from autograder.worker import wire
-from autograder.worker.arguments import NUMBER, Token, as_argument, is_own, with_gradients
+from autograder.worker.arguments import NUMBER, Token, as_argument, is_own, is_plain, with_gradients
 from autograder.worker.changes import is_torch
+
+_HELD_ITEMS = 1_000
 
 
 class Sent:
@@ -23,10 +25,15 @@ class Sent:
         """Leave here what an argument holds and cannot send. The reference may not need it."""
         if id(value) in self._numbers:
             return as_argument(Token(self._numbers[id(value)]))
+        is_argument = any(value is given for given in self._arguments)
+        # A set of objects may lead to a whole graph, and a vocabulary would cross with every call.
+        is_heavy = isinstance(value, set) and (len(value) > _HELD_ITEMS or not is_plain(value))
+        if is_heavy and not is_argument:
+            return as_argument(Token(self._number(value)))
         try:
             layers = with_gradients(value)
         except TypeError:
-            if any(value is given for given in self._arguments):
+            if is_argument:
                 raise
             return as_argument(Token(self._number(value)))
         if not is_own(value) or is_torch(value, "Module"):

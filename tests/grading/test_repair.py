@@ -446,3 +446,35 @@ def test_a_condition_that_the_starter_gives_is_never_blamed(tmp_path):
     with marker(course(tmp_path, "functions: {scaled: {points: 1}}", right, check)) as mark:
         part = mark(changed(right, "x * (1 + by)", "x.cumsum() ** 3 / 7.5"))["scaled"]
     assert part.status == "wrong" and 3 not in [place.line for place in part.places]
+
+
+def test_a_students_own_condition_is_repaired_where_the_starter_has_one_like_it(tmp_path):
+    right = """
+        def scaled(x, mode):
+            if mode == "train":
+                print("training")
+            ### BEGIN SOLUTION
+            if mode != "train":
+                return x * 0.5
+            return x - x.mean()
+            ### END SOLUTION
+    """
+    check = """
+        @pytest.mark.parametrize("mode", ["train", "test"])
+        def test(student, reference, rng, mode):
+            x = rng.normal(size=4)
+            assert_matches(student.scaled(x, mode), reference.scaled(x, mode))
+    """
+    with marker(course(tmp_path, "functions: {scaled: {points: 1}}", right, check)) as mark:
+        part = mark(changed(right, "!=", "=="))["scaled"]
+    assert [slip.edited.strip() for slip in part.slips] == ['if mode != "train":']
+
+
+def test_a_very_long_formula_withholds_no_mark(tmp_path):
+    right = "def f(x):\n    ### BEGIN SOLUTION\n    return 2 * x\n    ### END SOLUTION"
+    check = "def test(student, rng):\n    x = rng.uniform(1, 2)\n"
+    check += "    assert_matches(student.f(x), 2 * x)"
+    long = "+".join("x" * 600)
+    work = f"def g(x):\n    return {long}\ndef f(x):\n    if {long}:\n        return g(x)"
+    with marker(course(tmp_path, "functions: {f: {points: 1}}", right, check)) as mark:
+        assert mark(work)["f"].status == "wrong"

@@ -10,6 +10,7 @@ YAML = """
       signed: {points: 1, prompt: 'Give the accuracy in %, to one decimal place'}
       share: {points: 1, prompt: How likely is a unit to lie below the 80th percentile}
       plain: {points: 1, prompt: 'Give it as a percentage, not as a fraction'}
+      what: {points: 1, prompt: 'What % of the units is dropped'}
       either: {points: 1, prompt: 'Give the recall, as a percentage or a fraction'}
 """
 KEY = """
@@ -18,12 +19,14 @@ KEY = """
     share: {answer: 0.8}
     either: {answer: 0.6}
     plain: {answer: 75}
+    what: {answer: 80}
 """
 ANSWERS = {
     "small": (["1", "'1%'", "'1 %'"], ["'100%'", "100"]),
     "signed": (["75", "'75%'", "'75.4%'"], ["75.6", "'0.75%'"]),
     "share": (["0.8", "'80%'"], ["80", "'0.8%'"]),
     "plain": (["75", "'75%'"], ["0.75"]),
+    "what": (["80", "'80%'"], ["0.8"]),
     "either": (["0.6", "'60%'"], ["'6%'"]),
 }
 

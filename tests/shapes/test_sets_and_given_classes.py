@@ -3,7 +3,7 @@
 import pytest
 
 from tests.shapes.kit import changed, course, marker, scores
-from tests.toy import autograder, edit
+from tests.toy import autograder
 
 RIGHT = """
     class Op:
@@ -99,24 +99,40 @@ def test_a_set_is_shown_as_one_and_must_not_be_changed(mark):
     assert "changes `words` in place" in part.message
 
 
-def test_a_helper_of_no_points_is_marked_as_a_piece_of_its_caller(tmp_path):
-    right = """
-        def halved(x):
-            ### BEGIN SOLUTION
-            return x / 2
-            ### END SOLUTION
+GRAPH = """
+    class Node:
+        def __init__(self, data, parents=()):
+            self.data, self.parents, self.words = data, set(parents), WORDS
 
-        def quartered(x):
-            ### BEGIN SOLUTION
-            return halved(halved(x))
-            ### END SOLUTION
+        def __repr__(self):
+            return self.mistyped
+
+    WORDS = set(map(str, range(60_000)))
+
+    def slope(node):
+        ### BEGIN SOLUTION
+        return 1 - node.data**2
+        ### END SOLUTION
+
+    def chain(x):
+        ### BEGIN SOLUTION
+        node, product = Node(x), 1.0
+        for _ in range(20):
+            node = Node(node.data * 0.9, [node])
+            product *= slope(node)
+        return product
+        ### END SOLUTION
+"""
+
+
+def test_an_object_that_holds_a_graph_or_a_vocabulary_reaches_a_stand_in(tmp_path):
+    checks = """
+        def test_slope(student):
+            assert_matches(student.slope(build(student, "types.SimpleNamespace", data=0.5)), 0.75)
+
+        def test_chain(student, reference):
+            assert_matches(student.chain(0.4), reference.chain(0.4))
     """
-    check = "def test(student, rng):\n    x = rng.normal(size=3)\n"
-    check += "    assert_matches(student.quartered(x), x / 4)"
-    yaml = "functions: {halved: {points: 0}, quartered: {points: 10}}"
-    root = course(tmp_path, yaml, right, check)
-    edit(root / "course.yaml", "title: T\n", "title: T\nslip_cost: 40\n")
-    with marker(root) as mark:
-        bodies = "return x / 2", "return x * 2", "raise NotImplementedError"
-        marks = [mark(changed(right, bodies[0], body))["quartered"].score for body in bodies]
-    assert marks == [10, 6, 0]
+    yaml = "functions: {slope: {points: 1}, chain: {points: 1}}"
+    with marker(course(tmp_path, yaml, GRAPH, checks)) as mark:
+        assert scores(mark(changed(GRAPH, "1 - node", "1 + node"))) == {"slope": 0, "chain": 1}

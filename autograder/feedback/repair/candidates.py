@@ -2,6 +2,7 @@
 
 import ast
 import functools
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple, TypeGuard
 
@@ -109,8 +110,10 @@ def _editable(exercise: Exercise, part: str, program: Program, trace: Trace) -> 
             if (statement, node.lineno) in taken or _is_untouched(exercise, name, node):
                 lines -= own
             elif isinstance(node, ast.FunctionDef):
-                given = _heads(exercise.definitions.get(name)).values()
-                lines -= {line for line, head in _heads(node).items() if head in given}
+                heads = _heads(node)
+                given = Counter(_heads(exercise.definitions.get(name)).values())
+                added = Counter(heads.values()) - given  # the student's own may look the same
+                lines -= {line for line, head in heads.items() if head not in added}
             else:
                 inner = getattr(node, "body", [node])
                 lines |= {each.lineno - 1 for each in inner if _is_constant(each)}
@@ -120,9 +123,22 @@ def _editable(exercise: Exercise, part: str, program: Program, trace: Trace) -> 
 
 def _heads(function: ast.stmt | None) -> dict[int, str]:
     """Give each condition and loop by its line. One that the starter has is no student's slip."""
-    nodes = ast.walk(function) if function else ()
-    blocks = (node for node in nodes if isinstance(node, ast.If | ast.While | ast.For))
-    return {n.lineno - 1: ast.dump(n.iter if isinstance(n, ast.For) else n.test) for n in blocks}
+    heads = {}
+    for node in ast.walk(function) if function else ():
+        if isinstance(node, ast.If | ast.While | ast.For) and node.body[0].lineno > node.lineno:
+            pieces = (node.target, node.iter) if isinstance(node, ast.For) else (node.test,)
+            heads[node.lineno - 1] = _outline(*pieces)
+    return heads
+
+
+def _outline(*trees: ast.AST) -> str:
+    """Give a text to compare code by. `ast.dump` recurses, and a student decides the depth."""
+    nodes = (node for tree in trees for node in ast.walk(tree))
+    return repr([(type(node), *(_flat(v) for _, v in ast.iter_fields(node))) for node in nodes])
+
+
+def _flat(field: object) -> object:
+    return len(field) if isinstance(field, list) else isinstance(field, ast.AST) or field
 
 
 def _is_constant(node: ast.AST) -> TypeGuard[ast.Assign]:
@@ -135,7 +151,7 @@ def _is_untouched(exercise: Exercise, name: str, node: ast.stmt) -> bool:
     return (
         isinstance(node, ast.FunctionDef)
         and not exercise.points.get(name)
-        and ast.dump(node) == (given and ast.dump(given))
+        and _outline(node) == (given and _outline(given))
     )
 
 

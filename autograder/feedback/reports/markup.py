@@ -83,6 +83,7 @@ environment.globals.update(
     place=wording.place,
     points=wording.points,
     status_label=wording.status_label,
+    status_sign=wording.status_sign,
     figure_text=wording.figure_text,
     condition_text=wording.condition_text,
     slip_texts=wording.slip_texts,

@@ -37,7 +37,7 @@ def part_panel(part: PartResult) -> RenderableType:
     passed = part.status == "passed"
     colour = "green" if passed else "yellow" if part.status == "missing" else "red"
     title = Text.assemble(
-        (f"{'✓' if passed else '✗'} {one_line(part.function)}", f"bold {colour}"),
+        (f"{wording.status_sign(part)} {one_line(part.function)}", f"bold {colour}"),
         f"  {wording.part_mark(part)}  {wording.status_label(part)}",
     )
     blocks = list(_part_blocks(part))

@@ -39,7 +39,18 @@ def signed(value: float) -> str:
     return f"{'+' if value > 0 else ''}{points(value, 6 if abs(value) < 0.01 else 2)}"
 
 
+def _is_unchecked(part: PartResult) -> bool:
+    """Say whether a part is a helper that is run only through the code that uses it."""
+    return part.status == "passed" and not (part.checks or part.max_score)
+
+
+def status_sign(part: PartResult) -> str:
+    return "·" if _is_unchecked(part) else "✓" if part.status == "passed" else "✗"
+
+
 def status_label(part: PartResult) -> str:
+    if _is_unchecked(part):
+        return "Not checked by itself"
     return _CAUSE_LABELS.get(part.cause or "") or STATUS_LABELS[part.status]
 
 

@@ -1,0 +1,102 @@
+"""A part of no points is a piece of the code that uses it, whether it is given or left to write."""
+
+import textwrap
+
+import pytest
+
+from tests.shapes.kit import changed, course, marker
+from tests.toy import autograder, edit
+
+GIVEN = """
+class Leaf:
+    pass
+
+def negated(x):
+    return -x
+"""
+HALVED = """
+def halved(x):
+    return x / 2
+"""
+SCALER = """
+class Scaler:
+    def applied(self, x):
+        return x * 3
+"""
+CALLER = """
+def mixed(x):
+    return Leaf() and negated(halved(Scaler().applied(x)))
+"""
+STARTERS = {
+    HALVED: HALVED.replace("return x / 2", "out = 0 * x\n    return out"),
+    SCALER: SCALER.replace("return x * 3", "raise NotImplementedError"),
+    CALLER: "\ndef mixed(x):\n    raise NotImplementedError\n",
+}
+RIGHT, STARTER = GIVEN + "".join(STARTERS), GIVEN + "".join(STARTERS.values())
+YAML = """
+    functions:
+      Leaf: {points: 0}
+      negated: {points: 0}
+      halved: {points: 0}
+      Scaler: {points: 0}
+      mixed: {points: 10}
+"""
+CHECKS = """
+    def test_halved(student, rng):
+        "Half."
+        x = rng.normal(size=3)
+        assert_matches(student.halved(x), x / 2)
+
+    def test_mixed(student, rng):
+        "All together."
+        x = rng.normal(size=3)
+        assert_matches(student.mixed(x), -1.5 * x)
+"""
+
+
+def helpers_course(root, yaml=YAML):
+    course(root, yaml, RIGHT, CHECKS, public={"starter.py": STARTER})
+    edit(root / "course.yaml", "title: T\n", "title: T\nslip_cost: 40\n")
+    return root
+
+
+@pytest.fixture(scope="module")
+def mark(tmp_path_factory):
+    with marker(helpers_course(tmp_path_factory.mktemp("helpers"))) as mark:
+        yield mark
+
+
+@pytest.mark.parametrize(
+    ("work", "score"),
+    [
+        (RIGHT, 10),
+        (HALVED + SCALER + CALLER, 10),
+        (RIGHT + STARTER, 10),
+        ({"mine.py": RIGHT, "ex.py": STARTER}, 10),
+        (changed(RIGHT, "x / 2", "x * 2"), 6),
+        (changed(RIGHT, "x * 3", "x / 3"), 6),
+        (RIGHT.replace(HALVED, STARTERS[HALVED]), 0),
+        (RIGHT.replace(SCALER, STARTERS[SCALER]), 0),
+        (RIGHT.replace(SCALER, ""), 0),
+    ],
+    ids=lambda value: "" if value in (0, 6, 10) else "work",
+)
+def test_the_caller_is_marked_with_the_helpers_as_they_are(mark, work, score):
+    assert mark(work)["mixed"].score == score
+    assert not any("different answers" in flag for flag in mark.result.flags)
+
+
+def test_what_the_starter_gives_is_no_sign_of_work(mark):
+    mark(STARTER)
+    assert "No answer was found" in mark.result.flags[0]
+
+
+def test_a_helper_without_a_check_is_not_said_to_have_passed(mark):
+    mark(changed(RIGHT, "x * 3", "x / 3"))
+    assert "✓</span> <code>halved" in mark.page and "✓</span> <code>Scaler" not in mark.page
+
+
+def test_verify_refuses_a_rule_that_no_check_would_enforce(tmp_path):
+    yaml = textwrap.dedent(YAML).replace("negated: {", "negated: {forbid: [numpy.negative], ")
+    said = autograder("verify", "--seeds", 1, cwd=helpers_course(tmp_path, yaml)).stdout
+    assert "No check calls `negated`" in said and "Faults: 1" in said
