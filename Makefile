@@ -21,8 +21,9 @@ test: compiled
 	$(MAKE) --no-print-directory -j2 lint suites
 
 # Many tests wait on a process or a time limit, so three at once keep two cores busy.
+# xdist would leave the files with fewest tests for last, and those are the slowest.
 suites: compiled
-	$(BIN)/pytest -q -n 3 --dist loadfile
+	$(BIN)/pytest -q -n 3 --dist loadfile --no-loadscope-reorder
 	$(BIN)/autograder verify
 	$(BIN)/autograder verify --course examples/course --seeds 1
 
