@@ -2,6 +2,7 @@
 
 from autograder.course.model import Exercise
 from autograder.course.result import Listing
+from autograder.course.source import owner
 from autograder.submission.definitions import method_at
 from autograder.worker.program import Program, Statement
 
@@ -46,11 +47,12 @@ def listings(
 def helpers_of(exercise: Exercise, program: Program, part: str) -> list[Place]:
     """List the student's own functions that a part calls, if they are few and carry no points."""
     own = program.definition(part)
+    marked = {owner(name) for name, points in exercise.points.items() if points}
     helpers = [
         (statement, statement.line)
         for statement in program.statements
         if statement != own and statement.source.lstrip().startswith(("def ", "@"))
-        if is_students(exercise, statement) and not {*exercise.owners} & {*statement.defines}
+        if is_students(exercise, statement) and marked.isdisjoint(statement.defines)
         if any(name in own.source for name in statement.defines)
     ]
     return helpers if len(helpers) <= _MAX_HELPERS else []

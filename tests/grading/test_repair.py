@@ -478,3 +478,23 @@ def test_a_very_long_formula_withholds_no_mark(tmp_path):
     work = f"def g(x):\n    return {long}\ndef f(x):\n    if {long}:\n        return g(x)"
     with marker(course(tmp_path, "functions: {f: {points: 1}}", right, check)) as mark:
         assert mark(work)["f"].status == "wrong"
+
+
+def test_an_edit_of_a_formula_on_two_lines_points_at_those_lines(tmp_path):
+    right = """
+        import numpy as np
+
+        def weights(x, bias):
+            ### BEGIN SOLUTION
+            raised = np.exp(x + bias - (x + bias).max())
+            return raised / raised.sum()
+            ### END SOLUTION
+    """
+    check = """
+        def test(student, reference, rng):
+            x, bias = rng.normal(900, 1, size=(2, 4))
+            assert_matches(student.weights(x, bias), reference.weights(x, bias))
+    """
+    with marker(course(tmp_path, "functions: {weights: {points: 1}}", right, check)) as mark:
+        part = mark(changed(right, "x + bias - (x + bias).max()", "x\n        + bias"))["weights"]
+    assert {place.line for place in part.places} in ({6}, {6, 7})

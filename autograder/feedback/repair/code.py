@@ -145,15 +145,17 @@ class Code:
         )
         text = f"({text})" if binds and not (whole or is_bracketed) else text
         lost = self.text(node).count("\n") - text.count("\n")
-        if lost > 0:
-            text = (
-                text + "\n" * lost if isinstance(node, ast.stmt) else f"({text}" + "\n" * lost + ")"
-            )
+        if lost > 0 and isinstance(node, ast.expr):
+            text = f"({text}" + "\n" * lost + ")"
         return self.splice(node, start, end, text, kind, how)
 
     def splice(
         self, node: ast.stmt | ast.expr, start: int, end: int, text: str, kind: Kind, how: str
     ) -> Edit:
+        """Put `text` in the place of these bytes, on as many lines as they take."""
+        breaks = self._data.count(b"\n", start, end)
+        text = re.sub(r"\\?\n\s*", " ", text) if text.count("\n") > breaks else text
+        text += "\n" * (breaks - text.count("\n"))
         line = self._data.count(b"\n", 0, start)
         context = "" if kind == "name" else _skeleton(self.parent[node])
         return Edit(self._index, start, end, text, kind, line, f"{how} {_skeleton(node)} {context}")
