@@ -89,19 +89,24 @@ class Attempts:
         reading, reached = self._with_companions(function, reading)
         wrong = [name for name in reached if self._is_wrong(name)]
         names = self._may_stand_in(function, reached, wrong)
-        called: tuple[str, ...] = ()
-        if wrong:
-            first = self._run(function, reading, limit, wrong, names)
-            hangs = any(name in self.best and self.best[name].timed_out for name in wrong)
-            is_own = not first.helped_by and (first.is_sound or first.timed_out)
-            is_final = first.passed or is_own or (hangs and names)
-            if first.helped_by or is_final:
-                yield first
-            if is_final:
-                return
-            called = tuple(name for name in wrong if name in (*first.helped_by, *first.suspects))
+        if not wrong:
+            yield self._run(function, reading, limit, [], [])
+            return
+        first = self._run(function, reading, limit, wrong, names)
+        hangs = any(name in self.best and self.best[name].timed_out for name in wrong)
+        is_own = not first.helped_by and (first.is_sound or first.timed_out)
+        is_final = first.passed or is_own or (hangs and names)
+        if first.helped_by or is_final:
+            yield first
+        if is_final:
+            return
         # A caller may make up for its helper's slip, or rely on the form of that helper's result.
-        yield replace(self._run(function, reading, limit, [], []), suspects=called)
+        own = self._run(function, reading, limit, [], [])
+        failed = (name for name, outcome in own.outcomes.items() if not outcome.is_clean)
+        is_changed = any(own.outcomes[name].steps != first.outcomes[name].steps for name in failed)
+        # A helper is not to blame where the checks fail just as they did with the reference.
+        called = (*first.suspects, *(first.helped_by if is_changed else ()))
+        yield replace(own, suspects=tuple(name for name in wrong if name in called))
 
     def _is_wrong(self, name: str) -> bool:
         """Say whether a function has lost marks. One with no points is a piece of its caller."""

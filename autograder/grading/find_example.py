@@ -5,7 +5,7 @@ the hidden ones on another seed, and is run in a worker that has seen no graded 
 has no stand-ins, since the code could print their results.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,7 @@ from autograder.grading.scheme import HiddenScheme, PublicScheme
 from autograder.grading.seeded_check import SeededCheck
 from autograder.grading.suite import Suite
 from autograder.sandbox.budget import Budget
-from autograder.worker import wire
+from autograder.worker import protocol, wire
 
 _COMMON_VALUES = 3  # so few, such as 0, 1 and -1, tell nothing about a graded input
 _SMALL_BYTES = 400  # a call of some thirty numbers, which is small enough to follow
@@ -76,17 +76,27 @@ def _is_graded(check: SeededCheck, failure: Failure, graded: list[SeededCheck]) 
     """Spot a check whose inputs are much the same on every seed, as when it shuffles a file."""
     if not graded:  # a public check
         return False
-    right = [reply for _, reply in check.baseline[failure.step - 1 : failure.step]]
-    steps = [step for other in graded for step in other.baseline]
-    if any(request[1:] == failure.request[1:] or reply in right for request, reply in steps):
+    own, steps = check.baseline[: failure.step], [s for other in graded for s in other.baseline]
+    requests, right = [failure.request], [reply for _, reply in own[failure.step - 1 :]]
+    call = protocol.Call(*wire.decode(failure.request, start=1))
+    # A call such as `optimiser.step()` is the same on every seed, and its inputs came earlier.
+    if isinstance(call.target, wire.Handle) and not _inputs(requests):
+        requests = [request for request, _ in own if _inputs([request])] or requests
+        right = [reply for reply in right if wire.decode(reply, start=1)[0] is not None]
+    calls = {request[1:] for request in requests}
+    if any(request[1:] in calls or reply in right for request, reply in steps):
         return True
-    secret = [array for request, _ in steps for array in _float_arrays(wire.decode(request[1:]))]
+    secret = _inputs(request for request, _ in steps)
     known = np.concatenate([np.zeros(0), *(array.ravel() for array in secret)])
-    for array in _float_arrays(wire.decode(failure.request[1:])):
+    for array in _inputs(requests):
         values = np.unique(array)
         if len(values) > _COMMON_VALUES and 2 * np.isin(values, known).sum() > len(values):
             return True
     return False
+
+
+def _inputs(requests: Iterable[bytes]) -> list[np.ndarray]:
+    return [array for request in requests for array in _float_arrays(wire.decode(request[1:]))]
 
 
 def _float_arrays(value: Any) -> Iterator[np.ndarray]:

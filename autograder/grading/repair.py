@@ -133,11 +133,14 @@ class Search:
                 if attempt.is_stub and mend[0].kind not in ("name", "return", "assignment"):
                     continue
                 if (
-                    self._work <= 0
+                    self._work <= -_WORK * bool(ways)
                     or len(ways) > _MAX_WAYS
                     or (ways and self._trials.is_out_of_time)
                 ):
                     return ways
+                # Past the limit, its like is still tried: one wrong sign can be undone at another.
+                if self._work <= 0 and mend[0].kind != ways[0][0][0][0].kind:
+                    continue
                 if "file" in self._causes and mend[0].kind != "statement":
                     continue  # a formula is not wrong because it uses a value from a missing file
                 line = mend[0].statement, mend[0].line

@@ -1,10 +1,12 @@
 """Tells what a student has left as the handout had it."""
 
+import ast
 import functools
 from collections.abc import Mapping
 from dataclasses import replace
 
 from autograder.course.model import Assignment, Exercise
+from autograder.submission.forms import Function, is_stub
 from autograder.submission.statements import statements_of
 from autograder.submission.syntax import meaning
 from autograder.submission.work import Files
@@ -20,6 +22,12 @@ def without_provided(files: Files, assignment: Assignment) -> Files:
         return {n: contents[n] for n, path in alike if not path or path.read_bytes() != contents[n]}
 
     return replace(files, contents=own(files.contents), collected=own(files.collected))
+
+
+def is_given(exercise: Exercise, part: str) -> bool:
+    """Say whether the starter's definition serves as it is, where the student has written none."""
+    node = exercise.definitions.get(part) if exercise.points.get(part) == 0 else None
+    return isinstance(node, ast.ClassDef) or (isinstance(node, Function) and not is_stub(node))
 
 
 def meanings(exercise: Exercise, experiments: tuple[str, ...]) -> dict[str, set[str]]:

@@ -1,6 +1,5 @@
 """Turns a submission's files into readings of each answer. No student code runs here."""
 
-import ast
 import functools
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -11,8 +10,7 @@ from autograder.course.source import owner
 from autograder.submission import limits
 from autograder.submission.answers import Answers
 from autograder.submission.documents import Cell, Document, clean_text, read_documents, script
-from autograder.submission.forms import Function, is_stub
-from autograder.submission.handed_out import definitions, meanings, without_provided
+from autograder.submission.handed_out import definitions, is_given, meanings, without_provided
 from autograder.submission.history import Found, History, State, Wanted
 from autograder.submission.layout import lay_out
 from autograder.submission.methods import by_part
@@ -143,10 +141,10 @@ class _Loader:
         chosen, unusable, notes = {}, {}, {}
         for part, candidates in answers.candidates.items():
             best = candidates[0] if candidates else None
-            is_given = _is_given(exercise, part)
-            if best is None and is_given:
+            may_stay = is_given(exercise, part)
+            if best is None and may_stay:
                 best = history(self.starter_file(homes.get(part)) or starter).answer(part)
-            if best is None or (best.state == State.UNWRITTEN and not is_given):
+            if best is None or (best.state == State.UNWRITTEN and not may_stay):
                 unusable[part] = self.missing(exercise, part, best, has_begun)
             elif best.state == State.BROKEN:
                 unusable[part] = _syntax_error(best)
@@ -247,12 +245,6 @@ class _Loader:
         )
         self.attempted |= bool(answer.text)
         return answer
-
-
-def _is_given(exercise: Exercise, part: str) -> bool:
-    """Say whether the starter's definition serves as it is, where the student has written none."""
-    node = exercise.definitions.get(part) if exercise.points.get(part) == 0 else None
-    return isinstance(node, ast.ClassDef) or (isinstance(node, Function) and not is_stub(node))
 
 
 def _syntax_error(found: Found) -> Unusable:

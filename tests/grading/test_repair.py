@@ -498,3 +498,23 @@ def test_an_edit_of_a_formula_on_two_lines_points_at_those_lines(tmp_path):
     with marker(course(tmp_path, "functions: {weights: {points: 1}}", right, check)) as mark:
         part = mark(changed(right, "x + bias - (x + bias).max()", "x\n        + bias"))["weights"]
     assert {place.line for place in part.places} in ({6}, {6, 7})
+
+
+def test_a_sign_that_can_be_undone_elsewhere_is_named_with_its_alternative(tmp_path):
+    right = """
+        def change(g):
+            ### BEGIN SOLUTION
+            m = g / 2
+            return -m
+            ### END SOLUTION
+    """
+    # So many calls that proving the first repair uses up the search's trials.
+    check = """
+        @pytest.mark.parametrize("size", range(2, 70))
+        def test(student, rng, size):
+            rows = rng.normal(size=(10, size))
+            assert_matches([student.change(g) for g in rows], [*(-rows / 2)])
+    """
+    with marker(course(tmp_path, "functions: {change: {points: 1}}", right, check)) as mark:
+        slips = mark(changed(right, "-m", "m"))["change"].slips
+    assert [(slip.line, slip.alternative) for slip in slips] == [(4, True), (5, True)]

@@ -100,3 +100,12 @@ def test_verify_refuses_a_rule_that_no_check_would_enforce(tmp_path):
     yaml = textwrap.dedent(YAML).replace("negated: {", "negated: {forbid: [numpy.negative], ")
     said = autograder("verify", "--seeds", 1, cwd=helpers_course(tmp_path, yaml)).stdout
     assert "No check calls `negated`" in said and "Faults: 1" in said
+
+
+def test_a_given_method_is_not_called_unwritten(tmp_path):
+    starter = "class Net:\n    def given(self):\n        return 2\n    def own(self):\n        pass"
+    right = starter.replace("pass", "return self.given() + 1")
+    yaml = "functions: {Net.given: {points: 0}, Net.own: {points: 1}}"
+    check = "def test(student):\n    assert_matches(student.Net().own(), 3)"
+    with marker(course(tmp_path, yaml, right, check, public={"starter.py": starter})) as mark:
+        assert {part.status for part in mark(right).values()} == {"passed"}

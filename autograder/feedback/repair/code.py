@@ -81,8 +81,11 @@ class Code:
 
     def _is_editable(self, statement: ast.stmt) -> bool:
         match statement:
-            case ast.FunctionDef() | ast.ClassDef() | ast.Import() | ast.ImportFrom() | ast.Raise():
+            case ast.FunctionDef() | ast.ClassDef() | ast.Import() | ast.ImportFrom():
                 return False
+            case ast.Raise(value):  # only `raise output`, in the place of the starter's `raise`
+                if not (isinstance(value, ast.Name) and value.id.islower()):
+                    return False
             case ast.Expr(ast.Constant() | ast.Call(ast.Name("print"))):
                 return False
         last = statement.lineno if hasattr(statement, "body") else statement.end_lineno or 0

@@ -246,6 +246,12 @@ def _statements(code: Code, node: ast.stmt) -> Iterator[Edit]:
             [ast.Name() | ast.Subscript() | ast.Attribute() as target], value
         ) | ast.AugAssign(target, _, value):
             yield from _operator(code, node, target, value, "assignment")
+        case ast.Expr(ast.Compare(target, [ast.Eq()], [value])):
+            for sign in ("=", "+="):
+                text = f"{code.text(target)} {sign} {code.text(value)}"
+                yield code.replace(node, text, "assignment", sign)
+        case ast.Raise(ast.expr() as value):
+            yield code.replace(node, f"return {code.text(value)}", "return", "raise")
     match node:
         case ast.Assert():
             yield code.replace(node, "pass", "assert", "drop")._replace(likeness="assert")
