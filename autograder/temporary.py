@@ -24,11 +24,7 @@ _PREFIX = "autograder-private-"
 def private_folder() -> Iterator[Path]:
     """Make a folder that only this user can open, and remove it afterwards."""
     place = Path(tempfile.gettempdir()).resolve()
-    for left in place.glob(_PREFIX + "*"):
-        with contextlib.suppress(OSError):  # it is in use
-            if _is_ours(left) and (left / "files").exists():
-                with FileLock(left / "lock", timeout=0):
-                    remove(left)
+    _remove_left(place)
     outer = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=place))
     outer.chmod(0o711)  # the folder inside may be handed to a worker's user
     try:
@@ -37,6 +33,15 @@ def private_folder() -> Iterator[Path]:
             yield outer / "files"
     finally:
         remove(outer)
+        _remove_left(place)  # a judge is ended by a signal, and cannot remove its own
+
+
+def _remove_left(place: Path) -> None:
+    for left in place.glob(_PREFIX + "*"):
+        with contextlib.suppress(OSError):  # it is in use
+            if _is_ours(left) and (left / "files").exists():
+                with FileLock(left / "lock", timeout=0):
+                    remove(left)
 
 
 def remove(path: Path) -> None:

@@ -1,16 +1,18 @@
 """Runs a course's own reference in this process. Student code never comes here."""
 
+import atexit
 import contextlib
+import functools
 import itertools
 import random
 import sys
-import tempfile
 from pathlib import Path
 
 import numpy as np
 
 from autograder.checks.conversation import Send
 from autograder.course.model import Exercise
+from autograder.temporary import private_folder
 from autograder.worker import protocol
 from autograder.worker.executor import Executor
 from autograder.worker.program import Program
@@ -21,18 +23,26 @@ def run_here(program: Program, exercise: Exercise) -> Send:
     """Answer requests as a worker would, so that both fixtures behave alike."""
     executor = Executor()
     tops = {Path(name).parts[0] for name in exercise.provided}
-    links = [exercise.public_dir / top for top in tops]
+    links = [exercise.public_dir / top for top in sorted(tops)]
     links += [exercise.secret_dir / name for name in exercise.spec.collects if name not in tops]
 
     def among_files(request: bytes) -> bytes:
-        with tempfile.TemporaryDirectory(prefix="autograder-") as folder, contextlib.chdir(folder):
-            for target in links:
-                Path(target.name).symlink_to(target)
+        with contextlib.chdir(_folder_of(*links)):
             return executor.answer(request)
 
     send = among_files if links and program.statements else executor.answer
     send(protocol.load_all(program))
     return send
+
+
+@functools.cache
+def _folder_of(*targets: Path) -> Path:
+    """Make a folder of links, which stays until the process ends."""
+    atexit.register((lifetime := contextlib.ExitStack()).close)
+    folder = lifetime.enter_context(private_folder())
+    for target in targets:
+        (folder / target.name).symlink_to(target)
+    return folder
 
 
 def apart(send: Send) -> Send:

@@ -4,7 +4,6 @@ import contextlib
 import os
 import queue
 import subprocess
-import tempfile
 import threading
 from pathlib import Path
 
@@ -26,9 +25,8 @@ class PlainWorker(Worker):
         super().__init__()
         self._library = library
         self._files = NO_FILES
-        self._scratch = tempfile.TemporaryDirectory(
-            prefix="autograder-", ignore_cleanup_errors=True
-        )
+        self._scratch = contextlib.ExitStack()
+        self.folder = self._own = self._scratch.enter_context(private_folder())
         self._process = launch(
             f"{__name__}:serve",
             library,
@@ -36,9 +34,9 @@ class PlainWorker(Worker):
             environment=dict(os.environ),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            cwd=Path(self._scratch.name),
+            cwd=self._own,
         )
-        self.pid, self.folder = self._process.pid, Path(self._scratch.name)
+        self.pid = self._process.pid
         self._chunks: queue.Queue[bytes] = queue.Queue()
         # Windows cannot wait on a pipe with a timeout, so a thread does the reading.
         threading.Thread(target=self._read_all, daemon=True).start()
@@ -57,9 +55,9 @@ class PlainWorker(Worker):
     def give(self, files: WorkerFiles) -> None:
         """Put copies of these files in the worker's folder, in place of the last ones."""
         if files != self._files or files.collected:  # the last program may have saved over those
-            for entry in Path(self._scratch.name).iterdir():
+            for entry in self._own.iterdir():
                 remove(entry)
-            files.copy_to(Path(self._scratch.name))
+            files.copy_to(self._own)
             self._files = files
 
     def _read_all(self) -> None:
@@ -88,7 +86,7 @@ class PlainWorker(Worker):
         with contextlib.suppress(OSError):
             self._process.stdin.close()
         code = self._process.wait()
-        self._scratch.cleanup()
+        self._scratch.close()
         return code
 
 

@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import functools
 from collections.abc import Iterator
 
 from autograder.course.source import definitions_in, owner
@@ -27,6 +28,7 @@ def names_of(statement: Statement) -> Names:
     return Names()
 
 
+@functools.lru_cache(maxsize=64)
 def _nodes(statement: Statement) -> list[ast.stmt]:
     tree = parse(under_header(statement.source))
     body = tree.body if isinstance(tree, ast.Module) else []
@@ -66,7 +68,7 @@ def methods_of(
         holder, _, method = name.rpartition(".")
         if holder in classes or (not holder and _is_added_to(top, node)):
             found.setdefault(f"{top}.{method}", []).append((statement, node))
-    for statement in program.statements:
+    for statement in (s for s in program.statements if any(c in s.source for c in classes)):
         for method, value in _assigned(statement, classes):
             names = (value, *(f"{holder}.{value}" for holder in classes))
             given = [(s, node) for s, name, node in defined if name in names]

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from tests.grading.classes import all_ended, contents, done, make_class, wait_until
-from tests.toy import autograder, command
+from tests.toy import autograder, command, edit
 
 SIZE = 12
 
@@ -122,4 +122,17 @@ def test_an_unpacked_class_is_removed_at_the_latest_by_the_next_run(root, tmp_pa
     wait_until(lambda: all_ended(family), seconds=30)
     if how == signal.SIGKILL:
         subprocess.run(grade, check=True, capture_output=True, **options)
+    assert list(temporary.iterdir()) == []
+
+
+@pytest.mark.parametrize("options", [[], ["--unconfined"]])
+def test_a_run_leaves_nothing_in_the_temporary_folder(tmp_path, options):
+    root = make_class(tmp_path / "course", 1, pause=0)
+    edit(root / "exercises/powers/exercise.yaml", "library:", "provides: [table.txt]\nlibrary:")
+    (root / "exercises/powers/table.txt").write_text("1 3 9")
+    (temporary := tmp_path / "tmp").mkdir()
+    environment = os.environ | {"TMPDIR": str(temporary)}
+    subprocess.run(
+        command("grade", "toy", "class", *options), cwd=root, env=environment, check=True
+    )
     assert list(temporary.iterdir()) == []
