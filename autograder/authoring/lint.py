@@ -42,9 +42,7 @@ def static_faults(exercise: Exercise) -> Iterator[str]:
 
 
 def _part_faults(exercise: Exercise) -> Iterator[str]:
-    spec, defined = exercise.spec, dict[str, ast.stmt]()
-    for name, text in exercise.reference_files.items():
-        defined |= definitions_in(parse_source(exercise.secret_dir / name, text))
+    spec, defined = exercise.spec, exercise.reference_definitions
     reference = signatures_in(defined)
     for name, function in spec.checked.items():
         parameters = exercise.signatures.get(name)

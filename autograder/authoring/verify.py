@@ -1,5 +1,6 @@
 """Verifies a course: right answers pass, wrong ones fail, and each mistake is named."""
 
+import ast
 import contextlib
 import hashlib
 from collections.abc import Iterator
@@ -119,11 +120,20 @@ def _answer_faults(judge: Judge, scheme: HiddenScheme, seed: str | None) -> Iter
 def _placeholder_faults(judge: Judge, scheme: HiddenScheme, seed: str) -> Iterator[str]:
     for what, files, names in placeholders(scheme.suite):
         for part in _marked(judge, scheme.exercise, files, seed):
-            if part.function in names and part.score > part.max_score / 10 + 1e-9:
+            is_right = part.status == "passed" and _returns_argument(scheme, part.function)
+            if part.function in names and not is_right and part.score > part.max_score / 10 + 1e-9:
                 yield (
                     f"`{part.function}` earns {part.score:g} of {part.max_score:g} for returning "
                     f"{what}. A placeholder may earn a tenth: add checks, or weight them."
                 )
+
+
+def _returns_argument(scheme: HiddenScheme, part: str) -> bool:
+    """Say whether the reference is no more than `return x`, as an identity function is."""
+    match getattr(scheme.exercise.reference_definitions.get(part), "body", ()):
+        case [ast.Return(ast.Name())] | [ast.Expr(ast.Constant()), ast.Return(ast.Name())]:
+            return True
+    return False
 
 
 def _suite_faults(judge: Judge, scheme: HiddenScheme) -> Iterator[str]:

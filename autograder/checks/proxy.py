@@ -118,6 +118,8 @@ class Remote:
             return self._kept(Call(self._target, keep=True, wants=(protocol.READ,)))._inner(step)
         if isinstance(self._target, str):
             raise AttributeError(f"`{self._target}` has `kept` and `gradient`, but no `{step}`")
+        if self._target.type_name == "NoneType" and not self._target.path:
+            raise AssertionError("the result is None")
         return Remote(self._conversation, self._target._replace(path=(*self._target.path, step)))
 
     def _key(self, key: Any) -> Any:

@@ -158,6 +158,12 @@ class Exercise:
         return definitions_in(ast.parse(self.starter))
 
     @cached_property
+    def reference_definitions(self) -> dict[str, ast.stmt]:
+        files = self.reference_files.items()
+        trees = (parse_source(self.secret_dir / name, text) for name, text in files)
+        return {name: node for tree in trees for name, node in definitions_in(tree).items()}
+
+    @cached_property
     def signatures(self) -> dict[str, tuple[str, ...]]:
         return signatures_in(self.definitions)
 

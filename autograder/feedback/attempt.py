@@ -99,12 +99,12 @@ class Attempt:
         return diagnose(self.behaviour, self.known_mistakes()) if self.is_comparable else None
 
     @property
-    def merit(self) -> tuple[float, bool, bool, bool, int]:
+    def merit(self) -> tuple[float, bool, bool, bool, float]:
         """What the best attempt is chosen by: its score, and then how much its failure tells."""
         returned = all(failure.status == "wrong" for failure in self.failures)
         # If a name is missing in every reading, the longest shows why.
         lacks_name = any(f.error and f.error.type_name == "NameError" for f in self.failures)
-        length = len(self.reading.program.statements) * lacks_name
+        length = len(self.reading.program.statements) if lacks_name else math.inf
         return self.share, returned, self.diagnosis is not None, self.reading.complete, length
 
     @cached_property

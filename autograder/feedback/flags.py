@@ -13,6 +13,7 @@ _FLAGS: dict[Cause, str] = {
         "A module is missing for {}. If it is a package that students may use, install it and "
         "grade again."
     ),
+    "no_gpu": "A GPU is asked for in {}, and the grader has none.",
     "missing_name": "{} may need a name from a module that is neither handed in nor installed.",
     "syntax_error": f"Python {_PYTHON} finds a syntax error in {{}}. A newer one may accept it.",
 }

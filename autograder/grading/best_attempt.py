@@ -17,6 +17,7 @@ from autograder.submission.work import Reading
 
 # All readings after the first share this many of the exercise's time limits.
 _LATER_READINGS = 2
+_CIRCLE_ROUNDS = 2
 _ROOM_FOR_FILES = 64_000_000
 
 
@@ -40,12 +41,29 @@ class Attempts:
         written = [name for name in parts if name in readings]
         # A function uses all that its helpers use, so this puts each after those that it calls.
         waiting = sorted(written, key=lambda name: max(len(r.uses) for r in readings[name]))
+        order, seen = [], {}
         while waiting:
             # A later reading may run a test cell, which names a helper's callers too.
             free = (n for k in (None, 1) for n in waiting if self._needs(n, k).isdisjoint(waiting))
             name = next(free, waiting[0])
             waiting.remove(name)
+            order.append(name)
+            seen[name] = self._wrong_for(name)
             self.best[name] = self._best(name, readings[name])
+        # Where parts use each other in a circle, some were marked before their helpers were known.
+        for name in order * _CIRCLE_ROUNDS:
+            old, wrong = self.best[name], self._wrong_for(name)
+            is_settled = old.passed and wrong.issuperset(old.helped_by)
+            trains = any(parts[n].once for n in (name, *self._scheme.suite.companions(name)))
+            if wrong != seen[name] and not (is_settled or trains) and self._limit.left > 0:
+                seen[name], new = wrong, self._best(name, readings[name])
+                self.best[name] = new if new.share >= old.share else old
+
+    def _wrong_for(self, function: str) -> set[str]:
+        """List the other parts that this one may run, and that are known by now to be wrong."""
+        together = filter(self._readings.__contains__, self._scheme.suite.companions(function))
+        reached = self._needs(function, None).union(*(self._needs(n, None) for n in together))
+        return {*filter(self._is_wrong, reached - {function})}
 
     def _needs(self, function: str, readings: int | None) -> set[str]:
         """List the parts that should be marked before this one, going by so many readings."""
@@ -109,10 +127,10 @@ class Attempts:
         yield replace(own, suspects=tuple(name for name in wrong if name in called))
 
     def _is_wrong(self, name: str) -> bool:
-        """Say whether a function has lost marks. One with no points is a piece of its caller."""
-        is_wrong = name in self._unusable or (name in self.best and not self.best[name].is_sound)
+        """Say whether a function is missing or fails. A helper of no points is its caller's own."""
         spec = self._scheme.exercise.spec.functions.get(name)
-        return is_wrong and bool(spec and spec.points)
+        fails = name in self.best and not self.best[name].is_sound
+        return spec is not None and (name in self._unusable or (fails and spec.points > 0))
 
     def _may_stand_in(self, function: str, reached: list[str], wrong: list[str]) -> list[str]:
         """Choose the functions that `function` honestly depends on.

@@ -80,7 +80,7 @@ def _is_graded(check: SeededCheck, failure: Failure, graded: list[SeededCheck]) 
     requests, right = [failure.request], [reply for _, reply in own[failure.step - 1 :]]
     call = protocol.Call(*wire.decode(failure.request, start=1))
     # A call such as `optimiser.step()` is the same on every seed, and its inputs came earlier.
-    if isinstance(call.target, wire.Handle) and not _inputs(requests):
+    if isinstance(call.target, wire.Handle) and not (call.args or call.kwargs):
         requests = [request for request, _ in own if _inputs([request])] or requests
         right = [reply for reply in right if wire.decode(reply, start=1)[0] is not None]
     calls = {request[1:] for request in requests}

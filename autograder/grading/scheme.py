@@ -1,6 +1,5 @@
 """An exercise's marking scheme: all that it is marked with."""
 
-import ast
 from functools import cached_property
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from autograder.checks.session import Check, Session
 from autograder.course.errors import GraderFault
 from autograder.course.model import Exercise
 from autograder.course.schema import QuizKey
-from autograder.course.source import definitions_in, methods_used, owner
+from autograder.course.source import methods_used, owner
 from autograder.feedback import diagnoses_file
 from autograder.feedback.diagnose import Behaviour, KnownMistake
 from autograder.feedback.diagnoses_file import Known
@@ -104,10 +103,9 @@ class HiddenScheme(PublicScheme):
         """The other parts that the reference of each part may call."""
         exercise, found = self.exercise, {}
         code = CourseCode(exercise.reference_files, exercise.provided_code)
-        definitions = definitions_in(ast.parse("\n".join(exercise.reference_files.values())))
         for part in exercise.spec.checked:
             tops = code.reached_from(owner(part)) - {owner(part)}
-            methods = methods_used(definitions, part)
+            methods = methods_used(exercise.reference_definitions, part)
             found[part] = {n for n in exercise.spec.checked if owner(n) in tops or n in methods}
         return found
 

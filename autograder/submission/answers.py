@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import PurePosixPath
 
-from autograder.submission.files import is_set_aside
+from autograder.submission.files import is_python, is_set_aside
 from autograder.submission.history import Found, History, State, Wanted
 from autograder.submission.modules import Module
 from autograder.submission.syntax import meaning
@@ -90,6 +91,9 @@ class Answers:
         """List the real answers in other files that differ from the chosen one."""
         best, *others = self.candidates[part]
         others = [found for found in others if found.state >= State.BROKEN]
+        if self._is_at_home(best.module, part):  # another file of a package may reuse the name
+            stem = PurePosixPath(self._homes[part]).stem
+            others = [f for f in others if stem in f.module.file or not is_python(f.module.file)]
         return [found for found in others if _meaning(found) != _meaning(best)]
 
     def notes(self, part: str) -> list[str]:

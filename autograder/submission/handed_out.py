@@ -25,14 +25,23 @@ def without_provided(files: Files, assignment: Assignment) -> Files:
 
 
 def is_given(exercise: Exercise, part: str) -> bool:
-    """Say whether the starter's definition serves as it is, where the student has written none."""
+    """Say whether a part of no points is whole in the starter, so that nobody has to write it.
+
+    A handout has no reference to compare with, and goes by whether the starter's is a stub.
+    """
     node = exercise.definitions.get(part) if exercise.points.get(part) == 0 else None
-    return isinstance(node, ast.ClassDef) or (isinstance(node, Function) and not is_stub(node))
+    if not isinstance(node, Function | ast.ClassDef):
+        return False
+    if not exercise.secret_dir.is_dir():
+        return not (is_stub(node) and any(isinstance(n, Function) for n in ast.walk(node)))
+    right = exercise.reference_definitions.get(part)
+    return right is not None and meaning(ast.unparse(right)) == meaning(ast.unparse(node))
 
 
 def meanings(exercise: Exercise, experiments: tuple[str, ...]) -> dict[str, set[str]]:
     """Give, by part, the `meaning` of the handout's statements that are not to count as answers."""
-    functions = _of_functions(exercise.owners, (exercise.starter, *experiments))
+    to_write = tuple(name for name in exercise.owners if not is_given(exercise, name))
+    functions = _of_functions(to_write, (exercise.starter, *experiments))
     return functions | _first_values(tuple(exercise.spec.variables), exercise.starter)
 
 

@@ -134,17 +134,16 @@ class _Loader:
         text, provided = "" if exercise.is_package else exercise.starter, exercise.provided_code
         starter = _starter(f"exercises/{exercise.id}/starter.py", text, tuple(provided.items()))
         starter.project.meter.left = limits.STEPS
-        has_begun = any(
-            f.state > State.UNWRITTEN for own in answers.candidates.values() for f in own
-        )
+        given = [part for part in functions if is_given(exercise, part)]
+        found = (f for part, own in answers.candidates.items() if part not in given for f in own)
+        has_begun = any(each.state > State.UNWRITTEN for each in found)
         self.attempted |= has_begun
         chosen, unusable, notes = {}, {}, {}
         for part, candidates in answers.candidates.items():
             best = candidates[0] if candidates else None
-            may_stay = is_given(exercise, part)
-            if best is None and may_stay:
+            if best is None and part in given:
                 best = history(self.starter_file(homes.get(part)) or starter).answer(part)
-            if best is None or (best.state == State.UNWRITTEN and not may_stay):
+            if best is None or (best.state == State.UNWRITTEN and part not in given):
                 unusable[part] = self.missing(exercise, part, best, has_begun)
             elif best.state == State.BROKEN:
                 unusable[part] = _syntax_error(best)

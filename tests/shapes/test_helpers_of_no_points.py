@@ -73,6 +73,8 @@ def mark(tmp_path_factory):
         (HALVED + SCALER + CALLER, 10),
         (RIGHT + STARTER, 10),
         ({"mine.py": RIGHT, "ex.py": STARTER}, 10),
+        ("def negated(x, by):\n    return by - x\n" + RIGHT, 10),
+        ({"ex.py": RIGHT, "scratch.py": "def negated(x, by):\n    return by - x"}, 10),
         (changed(RIGHT, "x / 2", "x * 2"), 6),
         (changed(RIGHT, "x * 3", "x / 3"), 6),
         (RIGHT.replace(HALVED, STARTERS[HALVED]), 0),
@@ -83,11 +85,12 @@ def mark(tmp_path_factory):
 )
 def test_the_caller_is_marked_with_the_helpers_as_they_are(mark, work, score):
     assert mark(work)["mixed"].score == score
-    assert not any("different answers" in flag for flag in mark.result.flags)
+    assert "scratch.py" in work or not mark.result.flags
 
 
 def test_what_the_starter_gives_is_no_sign_of_work(mark):
-    mark(STARTER)
+    parts = mark(STARTER)
+    assert [parts[name].status for name in ("Leaf", "Scaler")] == ["passed", "missing"]
     assert "No answer was found" in mark.result.flags[0]
 
 

@@ -70,3 +70,18 @@ def test_a_helper_is_not_blamed_for_a_check_that_never_calls_it(mark):
     work = changed(changed(RIGHT, "w - 1", "w + 1"), "pulled(self.w) if", "pulled(self.w) - 2 if")
     part = mark(changed(work, "else self.w", "else -self.w"))["Momentum.step"]
     assert part.score == 0.5 and part.notes == []
+
+
+def test_a_fixed_argument_of_a_method_is_no_example(tmp_path):
+    right = RIGHT.replace("def step(self)", "def step(self, labels)")
+    checks = CHECKS.replace("step()", "step([2, 0, 1, 1])")
+    with marker(course(tmp_path, YAML, right, checks)) as mark:
+        part = mark(changed(right, "+ slope", "- slope"))["Momentum.step"]
+    assert part.status == "wrong" and part.example is None
+
+
+def test_a_reading_that_lacks_a_name_does_not_hide_the_real_error(mark):
+    work = changed(RIGHT, "self.w, self.speed,", "Later(); self.w, self.speed,")
+    work = changed(work, "0.1 * self.speed", "0.1 * self.sped") + "\nclass Later:\n    pass\n"
+    work = "from __future__ import annotations" + changed(work, "tum:", "tum:\n    extra: Later")
+    assert "AttributeError" in mark(work)["Momentum.step"].message

@@ -246,3 +246,10 @@ def test_help_through_a_given_method_is_recorded_for_its_class(tmp_path):
     with marker(course(tmp_path, yaml, right, hidden)) as mark:
         outer = mark(changed(right, "2 * x", "5 * x"))["outer"]
     assert (outer.score, outer.helped_by) == (1, ["Inner.scale"])
+
+
+def test_a_gpu_type_at_the_top_of_the_file_is_a_slip_and_is_flagged(with_credit):
+    body = SCALE.replace("return by * x", "return by * x.type(kind)")
+    part = with_credit(f"{START}\nkind = torch.cuda.DoubleTensor\n{body}")["scale"]
+    assert [slip.edited for slip in part.slips] == ["kind = torch.DoubleTensor"]
+    assert "GPU" in with_credit.result.flags[0]

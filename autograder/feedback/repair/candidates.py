@@ -88,6 +88,14 @@ def with_library(exercise: Exercise, program: Program) -> Program:
     source = "import torch" if name == "torch" else "import numpy as np"
     lacking = {s.module for s in program.statements if is_students(exercise, s)}
     lacking -= {s.module for s in program.statements if name in s.defines}
+    # An edit that is shown must work in the student's file, which began as the starter.
+    starters = {path.removesuffix(".py"): text for path, text in exercise.starter_files.items()}
+    for module in [*lacking]:
+        text = (
+            starters.get(module.partition("/")[2], "") if exercise.is_package else exercise.starter
+        )
+        if source not in map(str.strip, text.split("\n")):
+            lacking.remove(module)
     more = (Statement(module, source, "", None, 1, (name,), "import") for module in sorted(lacking))
     return program._replace(statements=(*program.statements, *more))
 
@@ -117,6 +125,8 @@ def _editable(exercise: Exercise, part: str, program: Program, trace: Trace) -> 
             else:
                 inner = getattr(node, "body", [node])
                 lines |= {each.lineno - 1 for each in inner if _is_constant(each)}
+                if isinstance(node, ast.Assign) and "cuda" in statement.source:
+                    lines |= own
         if lines:
             yield Code(program, index, lines, trace.kinds)
 

@@ -53,6 +53,8 @@ def swaps(code: Code, node: ast.stmt | ast.expr) -> Iterator[Edit]:
             yield from _constants(code, node, value)
         case ast.Attribute(value, "T" | "mT"):
             yield code.replace(node, code.atom(value), "transpose", "drop")
+        case ast.Attribute(ast.Name("torch"), "cuda"):
+            yield code.replace(node, "torch", "surplus", "gpu")
         case ast.Attribute(value, "size") if not isinstance(code.parent[node], ast.Call):
             yield code.replace(node, f"{code.atom(value)}.shape[0]", "constant", "rows")
         case ast.Name() | ast.Attribute(ast.Name("self")):
@@ -248,7 +250,7 @@ def _statements(code: Code, node: ast.stmt) -> Iterator[Edit]:
             yield from _operator(code, node, target, value, "assignment")
         case ast.Expr(ast.Compare(target, [ast.Eq()], [value])):
             for sign in ("=", "+="):
-                text = f"{code.text(target)} {sign} {code.text(value)}"
+                text = f"{code.text(target)} {sign} {code.atom(value)}"
                 yield code.replace(node, text, "assignment", sign)
         case ast.Raise(ast.expr() as value):
             yield code.replace(node, f"return {code.text(value)}", "return", "raise")
