@@ -1,7 +1,11 @@
+import gc
 import os
 from unittest import mock
 
 import pytest
+
+# With torch and nbgrader in memory, a full collection is slow.
+gc.set_threshold(50_000)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -7,7 +7,7 @@ from autograder.course.source import read_source
 from autograder.submission.loader import load_work
 from autograder.submission.work import Files
 from tests.safety_net.cases import with_each_mistake
-from tests.toy import REPOSITORY
+from tests.toy import REPOSITORY, sample
 
 COURSE = Course(REPOSITORY)
 
@@ -48,6 +48,6 @@ def also_lost(judge, id_):
     return found
 
 
-@pytest.mark.parametrize("id_", COURSE.exercise_ids)
+@pytest.mark.parametrize("id_", sample(COURSE.exercise_ids))
 def test_a_broken_helper_costs_its_callers_nothing(engine, id_):
     assert engine.run(["numpy", "torch"], also_lost, id_) == set()

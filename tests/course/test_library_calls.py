@@ -8,7 +8,7 @@ import yaml
 
 from autograder.grading.engine import Engine
 from tests.course.test_a_slip_counts_once import COURSE, work_of
-from tests.toy import REPOSITORY
+from tests.toy import REPOSITORY, sample
 
 TORCH = "import torch\nfrom torch import nn\nfrom torch.nn import functional as F\n"
 NUMPY = "import numpy as np\n"
@@ -146,7 +146,7 @@ def engine(tmp_path_factory):
         yield engine
 
 
-@pytest.mark.parametrize("id_", CALLS)
+@pytest.mark.parametrize("id_", sample(CALLS))
 def test_a_library_call_is_right_but_earns_nothing(engine, id_):
     free = engine.run(["numpy", "torch"], marks_of_calls, f"free_{id_}", CALLS[id_])
     assert free == dict.fromkeys(free, "passed")

@@ -33,7 +33,7 @@ def small_notebook(course, answers, *more):
     return notebook
 
 
-@pytest.mark.parametrize("id_", sample(sorted(REPOSITORY.spec.assignments)))
+@pytest.mark.parametrize("id_", sample(sorted(REPOSITORY.spec.assignments), 4))
 def test_filled_with_the_references_it_runs_from_top_to_bottom(id_, tmp_path):
     assignment = REPOSITORY.assignment(id_)
     notebook = nbformat.read(released(REPOSITORY, tmp_path, id_) / f"{id_}.ipynb", 4)

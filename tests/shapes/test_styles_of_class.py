@@ -98,7 +98,7 @@ def mark(tmp_path_factory):
 def test_a_class(mark, style):
     source = START + SCALE + CLASSES[style]
     assert scores(mark(source)) == FULL
-    parts = mark(changed(source, "torch.tanh(x)", "x.abs().sum() + x.cos()"))
+    parts = mark(changed(source, "torch.tanh(x)", "-torch.tanh(x)"))
     assert scores(parts) == FULL | {"Net.act": 0}
     assert parts["Net.forward"].helped_by == ["Net.act"]
 
@@ -107,7 +107,7 @@ def test_a_class(mark, style):
 def test_a_function(mark, style):
     source = START + FUNCTIONS[style] + NET + ACT + FORWARD
     assert scores(mark(source)) == FULL
-    parts = mark(changed(source, "by * x", "x.cos()"))
+    parts = mark(changed(source, "by * x", "by + x"))
     assert scores(parts) == FULL | {"scale": 0}
     assert parts["Net.forward"].helped_by == ["scale"]
 
