@@ -306,6 +306,9 @@ def command(*arguments):
 
 
 def autograder(*arguments, cwd=None, **options):
+    """Runs a command, with one judge unless more are asked for: each takes time to start."""
+    if arguments[:1] in (("grade",), ("verify",)) and not {"--jobs", "-j"} & {*arguments}:
+        arguments += ("--jobs", 1)
     environment = os.environ | {"COLUMNS": "200"}
     return subprocess.run(
         command(*arguments), cwd=cwd, env=environment, capture_output=True, text=True, **options

@@ -48,6 +48,6 @@ def also_lost(judge, id_):
     return found
 
 
-@pytest.mark.parametrize("id_", sample(COURSE.exercise_ids))
+@pytest.mark.parametrize("id_", sample(COURSE.exercise_ids, 4))
 def test_a_broken_helper_costs_its_callers_nothing(engine, id_):
     assert engine.run(["numpy", "torch"], also_lost, id_) == set()

@@ -146,7 +146,7 @@ def engine(tmp_path_factory):
         yield engine
 
 
-@pytest.mark.parametrize("id_", sample(CALLS))
+@pytest.mark.parametrize("id_", sample(CALLS, 4))
 def test_a_library_call_is_right_but_earns_nothing(engine, id_):
     free = engine.run(["numpy", "torch"], marks_of_calls, f"free_{id_}", CALLS[id_])
     assert free == dict.fromkeys(free, "passed")

@@ -74,7 +74,8 @@ def test_a_run_writes_a_mark_for_every_function_of_every_student(root):
 
 def test_one_job_gives_what_several_do(root):
     assert autograder(*GRADE[:-1], "single", "--jobs", 1, cwd=root).returncode == 0
-    assert contents(root / "single") == contents(root / "out")
+    assert autograder(*GRADE[:-1], "several", "--jobs", 3, cwd=root).returncode == 0
+    assert contents(root / "single") == contents(root / "several")
 
 
 def test_nothing_changed_means_nothing_is_marked(root, regrade):

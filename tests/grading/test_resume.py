@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from tests.grading.classes import all_ended, contents, done, make_class, wait_until
-from tests.toy import autograder, command, edit
+from tests.toy import autograder, command, edit, sample
 
 SIZE = 12
 
@@ -45,7 +45,7 @@ def assert_resumes(root, out):
 
 @pytest.mark.parametrize(
     ("how", "after"),
-    [(signal.SIGKILL, 0), (signal.SIGKILL, 1), (signal.SIGKILL, 6), (signal.SIGINT, 3)],
+    sample([(signal.SIGKILL, 1), (signal.SIGKILL, 0), (signal.SIGINT, 3), (signal.SIGKILL, 6)]),
 )
 def test_a_killed_run_leaves_no_process_and_resumes(root, tmp_path, how, after):
     run = start(root, tmp_path)

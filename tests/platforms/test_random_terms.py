@@ -16,8 +16,9 @@ from autograder.submission.work import Files
 from tests.platforms.term import write_csv
 from tests.platforms.term_model import STUDENTS, VALUES, Mark, Model
 from tests.platforms.term_routes import Canvas, Folders, Moodle, Nbgrader, autograder, rows_of
+from tests.toy import sample
 
-CASES = [(Folders, 1), (Moodle, 3), (Moodle, 4), (Canvas, 5), (Nbgrader, 6)]
+CASES = [(Folders, 1), *sample([(Moodle, 3), (Moodle, 4)]), (Canvas, 5), (Nbgrader, 6)]
 
 
 @pytest.mark.usefixtures("one_judge")

@@ -1,6 +1,6 @@
 """The engine gives the marks that release 0.1.0 gave, but for the changes that are listed here.
 
-Of the known mistakes, which `verify` also grades, this takes every eighth. ALL_CASES=1 takes all.
+Of the known mistakes, which `verify` also grades, this takes every twelfth. ALL_CASES=1 takes all.
 """
 
 import json
@@ -23,7 +23,7 @@ CHANGED = {
 def test_scores_statuses_and_diagnoses_are_as_recorded(name, tmp_path):
     recorded = json.loads(RECORDED.read_text())[name]
     mistakes = [case for case in recorded if "-mistake-" in case or "-restyled-" in case]
-    left_out = {*mistakes} - {*sample(mistakes, 8)}
+    left_out = {*mistakes} - {*sample(mistakes, 12)}
     marks = marks_of(name, command(), tmp_path, left_out)  # with the cases that were added since
     expected = {c: m for c, m in (recorded | CHANGED.get(name, {})).items() if c not in left_out}
     if name != "forms":

@@ -64,7 +64,7 @@ def worked_through(folder, id_):
     return notebook
 
 
-@pytest.mark.parametrize("id_", TOLD)
+@pytest.mark.parametrize("id_", sample([*TOLD][::-1]))
 def test_from_release_to_grade(id_, tmp_path):
     work, handed_in = released(COURSE, tmp_path / "work", id_), tmp_path / "class"
     worked_through(work, id_)
