@@ -88,10 +88,14 @@ def _handle_name(exercise: Exercise, handle: wire.Handle) -> str:
     return f"<{name or 'object'}>{''.join(steps)}"
 
 
+def part_name(name: str) -> str:
+    """Spell what `named_arguments` has named as the exercise does."""
+    return (f"{name}.forward" if name.endswith(">") else name).replace("<", "").replace(">", "")
+
+
 def spec_of(exercise: Exercise, name: str) -> FunctionSpec | None:
     """Find the part that `named_arguments` has named."""
-    part = f"{name}.forward" if name.endswith(">") else name
-    return exercise.spec.checked.get(part.replace("<", "").replace(">", ""))
+    return exercise.spec.checked.get(part_name(name))
 
 
 def call_text(exercise: Exercise, request: bytes) -> str:

@@ -164,6 +164,15 @@ class Attempts:
             names += [n for n in right if n not in names and (n in tied(name) or name in tied(n))]
         return names
 
+    def _is_circle(self, function: str, names: list[str]) -> bool:
+        """Say whether, in the reference, a plain function and one of these call each other."""
+        scheme = self._scheme
+        is_plain = function == owner(function) and function not in scheme.exercise.classes
+        if not (is_plain and function in scheme.exercise.signatures):
+            return False
+        uses = scheme.reference_uses if isinstance(scheme, HiddenScheme) else {}
+        return any(name in uses[function] and function in uses[name] for name in names)
+
     def _run(
         self, function: str, reading: Reading, limit: Budget, wrong: list[str], names: list[str]
     ) -> Attempt:
@@ -173,7 +182,8 @@ class Attempts:
             if not wrong:
                 return None
             seconds = scheme.suite.seconds(function)
-            return StandIns(scheme.exercise, names, wrong, scheme.answering, seconds)
+            circular = function if self._is_circle(function, names) else None
+            return StandIns(scheme.exercise, names, wrong, scheme.answering, seconds, circular)
 
         stand_ins = new_stand_ins()
         outcomes = dict(scheme.suite.run(function, runner, reading.program, limit, stand_ins))

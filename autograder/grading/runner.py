@@ -1,6 +1,6 @@
 """Keeps a program loaded in a worker, and replaces the worker when the program ends it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, Protocol
 
 import psutil
@@ -22,8 +22,10 @@ class Answering(Protocol):
     """Answers the calls that a program makes of its stand-ins."""
 
     parameters: dict[str, tuple[str, ...] | None]  # of each function that has one
+    arrays: Mapping[str, Sequence[str]]  # see Setup
 
-    def answer(self, call: bytes) -> bytes: ...
+    def answer(self, call: bytes, request: bytes) -> bytes:
+        """Answer a call that the program makes while it works on `request`."""
 
 
 class Runner:
@@ -84,7 +86,8 @@ class Runner:
             while reply[:1] == protocol.STAND_IN:
                 if self._stand_ins is None:
                     raise WorkerLost("crashed", GARBLED)
-                reply = self._worker.exchange(self._stand_ins.answer(reply[1:]), budget, most)
+                answer = self._stand_ins.answer(reply[1:], request)
+                reply = self._worker.exchange(answer, budget, most)
         except WorkerLost:
             self.close()
             raise
@@ -121,8 +124,9 @@ class Runner:
         one training run often has many.
         """
         parameters = self._stand_ins.parameters if self._stand_ins else {}
+        arrays = self._stand_ins.arrays if self._stand_ins else {}
         setup: protocol.Setup | None = protocol.setup_for(
-            program, stand_ins=parameters, packages=self._packages, **self._settings
+            program, stand_ins=parameters, arrays=arrays, packages=self._packages, **self._settings
         )
         used, lost = self.used, sum(statement in self.lost for statement in program.statements)
         full = limit.share(seconds)

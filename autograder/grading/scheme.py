@@ -19,6 +19,7 @@ from autograder.grading.mistakes_cache import cached_mistakes, scheme_digest
 from autograder.grading.mistakes_run import behaviour_of, public_diagnoses
 from autograder.grading.runner import Runner
 from autograder.grading.seeded_check import SeededCheck
+from autograder.grading.stand_ins import Reference, array_parameters
 from autograder.grading.suite import Suite, hidden_suite, public_suite
 from autograder.sandbox.sandbox import Sandbox
 from autograder.submission.course_code import CourseCode, reference_program
@@ -32,7 +33,6 @@ class PublicScheme:
         self.exercise = exercise
         self.key: dict[str, QuizKey] | None = None
         self.notes: list[str] = []  # for every student
-        self.answering: tuple[Program, Runner] | None = None  # the reference, for stand-ins
         self._session = session
 
     @cached_property
@@ -51,6 +51,11 @@ class PublicScheme:
     @property
     def suite(self) -> Suite:
         return self.public
+
+    @cached_property
+    def answering(self) -> Reference | None:
+        """The reference, for stand-ins. A student has none."""
+        return None
 
     def known(self, function: str) -> list[KnownMistake]:
         return self._published.get(function, [])
@@ -74,7 +79,6 @@ class HiddenScheme(PublicScheme):
         self._runner = runner
         functions = exercise.spec.checked
         self._reference = reference_program(exercise) if functions else Program((), {})
-        self.answering = self._reference, runner
         self._reference_here = run_here(self._reference, exercise)
         self.key = quiz.read_key(exercise)
         self.mistakes = read_mistakes(exercise)
@@ -97,6 +101,12 @@ class HiddenScheme(PublicScheme):
     @property
     def suite(self) -> Suite:
         return self._suite
+
+    @cached_property
+    def answering(self) -> Reference:
+        checks = (check for own in self.suite.checks.values() for check in own)
+        requests = (request for check in checks for request, _ in check.baseline)
+        return Reference(self._reference, self._runner, array_parameters(self.exercise, requests))
 
     @cached_property
     def reference_uses(self) -> dict[str, set[str]]:

@@ -5,10 +5,14 @@ in a confined worker of its own, since the student chooses its inputs.
 """
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
 
 from autograder.course.model import Exercise
 from autograder.course.source import methods_used, owner, takes_self
+from autograder.feedback.failure import named_arguments, part_name
 from autograder.grading.runner import Runner
 from autograder.sandbox.budget import Budget, unlimited
 from autograder.sandbox.channel import WorkerLost
@@ -20,10 +24,60 @@ _NO_HANDLES: dict[str, wire.Reviver] = {"h": wire.reject}
 _WANTS = ((), (protocol.OBJECTS,), (protocol.OBJECTS, protocol.CHANGES))
 
 
+class Reference(NamedTuple):
+    """What answers for stand-ins."""
+
+    program: Program
+    runner: Runner
+    arrays: Mapping[str, Sequence[str]]  # see `array_parameters`
+
+
+def array_parameters(exercise: Exercise, requests: Iterable[bytes]) -> dict[str, list[str]]:
+    """Find, by function, the parameters for which these calls pass an array or a kept value."""
+    found: dict[str, set[str]] = {}
+    for request in requests:
+        name, arguments, _ = named_arguments(exercise, request)
+        keys = (k for k, value in arguments.items() if isinstance(value, np.ndarray | wire.Handle))
+        found.setdefault(part_name(name), set()).update(keys)
+    return {name: sorted(keys) for name, keys in found.items()}
+
+
+class _Circle:
+    """Notes the reference's calls of its own `function`, while it stands in for another."""
+
+    def __init__(self, exercise: Exercise, function: str) -> None:
+        self.parameters: dict[str, tuple[str, ...] | None] = {
+            function: exercise.signatures[function]
+        }
+        self.arrays: Mapping[str, Sequence[str]] = {}
+        self.calls: set[bytes | None] = set()  # as `_key` gives them
+        self._exercise = exercise
+
+    def answer(self, call: bytes, request: bytes) -> bytes:
+        self.calls.add(self._key(protocol.CALL + call))
+        return protocol.REFUSED  # so the reference's own function runs
+
+    def came_back_to(self, request: bytes) -> bool:
+        """Say whether one of the calls is `request`, which the student's code was to answer."""
+        return bool(self.calls) and self._key(request) in self.calls - {None}
+
+    def _key(self, request: bytes) -> bytes | None:
+        """Hash a call's name and arguments, however they are passed."""
+        try:
+            if isinstance(wire.decode(request, start=1), str):
+                return None
+            name, arguments, _ = named_arguments(self._exercise, request)
+            call = wire.encode((name, sorted(arguments.items())), wire.reject, wire.MAX_BYTES)
+        except (wire.Malformed, wire.TooLarge):
+            return None
+        return hashlib.sha256(call).digest()
+
+
 class StandIns:
     """The stand-ins for one attempt. They share one budget, so that they cannot stall the run.
 
     Those in `names` are answered. Of the `watched` ones, it is only noted whether they are called.
+    `circular` names the function that is being marked, if it and one of `names` call each other.
     """
 
     def __init__(
@@ -31,8 +85,9 @@ class StandIns:
         exercise: Exercise,
         names: Iterable[str],
         watched: Iterable[str],
-        reference: tuple[Program, Runner] | None,
+        reference: Reference | None,
         seconds: float,
+        circular: str | None = None,
     ) -> None:
         self.parameters: dict[str, tuple[str, ...] | None] = dict.fromkeys(
             _callables(exercise, watched)
@@ -40,11 +95,13 @@ class StandIns:
         for name in _callables(exercise, names):
             own = ("self",) * takes_self(exercise.definitions, name)
             self.parameters[name] = own + exercise.signatures.get(name, ())
+        self.arrays = reference.arrays if reference else {}
         self.answered: set[str] = set()
         self.refused: set[str] = set()  # for a call of these, the student's own code had to run
         self.kept: dict[bytes, bytes] | None = None  # if set, a repeated call gets the same reply
         self._exercise = exercise
         self._reference = reference
+        self._circle = _Circle(exercise, circular) if circular else None
         self._budget = Budget(seconds)
         self._calls = 0  # in this check
         self._seeds: dict[bytes, int] = {}  # of the calls whose gradients may be asked for
@@ -52,18 +109,18 @@ class StandIns:
     def begin_check(self) -> None:
         self._calls, self._seeds = 0, {}
 
-    def answer(self, call: bytes) -> bytes:
+    def answer(self, call: bytes, request: bytes) -> bytes:
         """Answer a Call. A name alone says that a call of that function could not be sent."""
         try:
-            request = wire.decode(call, _NO_HANDLES)
+            fields = wire.decode(call, _NO_HANDLES)
         except wire.Malformed:
             return protocol.REFUSED
-        match request:
+        match fields:
             case str(name) if name in self.parameters:
                 self.refused |= self._parts(name)
             case (str(name), _, _, False, _, _, _, wants, "") if wants in _WANTS:
-                seeded = protocol.seeded_call(self._seed_for(protocol.Call(*request)), call)
-                if self.parameters.get(name) is not None and (reply := self._ask(seeded)):
+                seeded = protocol.seeded_call(self._seed_for(protocol.Call(*fields)), call)
+                if self.parameters.get(name) is not None and (reply := self._ask(seeded, request)):
                     self.answered |= self._parts(name) or self._reached_by(name)
                     return reply
         return protocol.REFUSED
@@ -86,22 +143,28 @@ class StandIns:
         used = methods_used(self._exercise.definitions, method)
         return used & self._exercise.spec.functions.keys()
 
-    def _ask(self, call: bytes) -> bytes | None:
-        """Give the reference's result. Its exceptions are kept back, since they could quote it."""
+    def _ask(self, call: bytes, request: bytes) -> bytes | None:
+        """Give the reference's result. Its exceptions are kept back, since they could quote it.
+
+        So is a result for which it had to answer `request` itself: the student's function has then
+        only passed its job on, and would never end beside a right helper.
+        """
         if self._budget.spent or self._reference is None:
             return None
         if self.kept and call in self.kept:
             return self.kept[call]
-        program, runner = self._reference
+        (program, runner, _), circle = self._reference, self._circle
         try:
-            runner.load(self._exercise, program, unlimited())
+            runner.load(self._exercise, program, unlimited(), circle)
+            if circle:
+                circle.calls.clear()
             reply = runner.send(call, self._budget)
             wire.decode(reply[1:], _NO_HANDLES)
         except (wire.Malformed, WorkerLost):
             return None
-        if reply[:1] != protocol.VALUE:
+        if reply[:1] != protocol.VALUE or (circle and circle.came_back_to(request)):
             return None
-        is_small = len(call + reply) < _KEPT_BYTES
+        is_small = len(call + reply) < _KEPT_BYTES and not (circle and circle.calls)
         if self.kept is not None and len(self.kept) < _KEPT_CALLS and is_small:
             self.kept[call] = reply
         return reply

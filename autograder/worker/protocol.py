@@ -77,6 +77,7 @@ class Setup(NamedTuple):
     rules: Rules | None = None
     result_bytes: int = wire.RESULT_BYTES
     versions: Mapping[str, int] = {}  # see Program.versions
+    arrays: Mapping[str, Sequence[str]] = {}  # the parameters for which a stand-in needs an array
 
 
 class Call(NamedTuple):

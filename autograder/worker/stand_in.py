@@ -23,6 +23,7 @@ class Host(Protocol):
     """What a stand-in needs of the namespace that it is in."""
 
     loading: bool  # whether a top-level statement is running, and not a check's call
+    setup: protocol.Setup
     ask_judge: Callable[[bytes], bytes]
 
     def own_class(self, names: list[str]) -> type: ...
@@ -115,8 +116,7 @@ class StandIn:
 
     def _by_reference(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if "torch" not in sys.modules:
-            # The student's own function may take lists, where the reference expects arrays.
-            return self._ask(tuple(map(_as_array, args)), kwargs)[0]
+            return self._ask(self._with_arrays(args), kwargs)[0]
         from autograder.worker import training_state
 
         if not training_state.has_optimiser(args):
@@ -128,6 +128,12 @@ class StandIn:
         result, after = self._ask(training_state.without_optimisers(args), kwargs, state=before)[0]
         training_state.restore(args, after)
         return result
+
+    def _with_arrays(self, args: tuple[Any, ...]) -> tuple[Any, ...]:
+        """Give arrays where the reference expects them. The student's function may take lists."""
+        arrays = self._host.setup.arrays.get(self.__name__, ())
+        places = {at for at, name in enumerate(self._parameters or ()) if name in arrays}
+        return tuple(_as_array(value) if at in places else value for at, value in enumerate(args))
 
     def _ask(
         self,

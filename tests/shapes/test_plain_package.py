@@ -73,6 +73,25 @@ def test_a_slip_in_a_circle_costs_one_function(mark, name, right, wrong):
     assert scores(parts(mark(changed(RIGHT, right, wrong)))) == FULL | {name: 0}
 
 
+TOTAL = "return sum(weight(branch) for branch in tree)"
+WEIGHT = "return total(node) if isinstance(node, list) else math.exp(node / 2)"
+
+
+@pytest.mark.parametrize(
+    ("total", "weight", "earned"),
+    [
+        (TOTAL, "pass", {"total": 1, "weight": 0}),
+        ("return weight(tree)", "pass", {"total": 0, "weight": 0}),
+        ("return weight(node=[tree])", "return 0", {"total": 0, "weight": 0}),
+        ("pass", "return total([node])", {"total": 0, "weight": 0}),
+        ("return weight(tree)", "return total([node])", {"total": 0, "weight": 0}),
+    ],
+)
+def test_a_function_in_a_circle_earns_nothing_by_passing_its_job_on(mark, total, weight, earned):
+    work = changed(changed(RIGHT, TOTAL, total), WEIGHT, weight)
+    assert scores(parts(mark(work))) == FULL | earned
+
+
 def test_no_edit_needs_an_import_that_the_file_lacks(mark):
     part = parts(mark(changed(RIGHT, "math.exp(node / 2)", "node / 2")))["weight"]
     assert part.status == "wrong" and not any("np." in slip.edited for slip in part.slips)
