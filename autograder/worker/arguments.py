@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.worker import wire
+from autograder.worker import exact, wire
 
 OWN = "own:"  # begins the name of a class that the program defines
 NUMBER = "#"  # among an object's attributes, the number that it crosses with: see identity.py
@@ -104,6 +104,8 @@ def revivers(
         name, attributes, *_ = layers.description
         if name == _TOKEN:
             return numbered.get(attributes, Token(attributes))
+        if name == exact.EXACT:
+            return exact.revived(attributes, own_class)
         if name == SET:
             return set(attributes)
         if name in _SETTINGS:

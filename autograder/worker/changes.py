@@ -2,13 +2,15 @@
 
 import sys
 import zlib
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Collection, Iterable, Iterator
 from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 
 from autograder.worker.arguments import is_own
+from autograder.worker.exact import refilled
 
 _COPIED_BYTES = 1_000_000
 
@@ -20,7 +22,7 @@ def snapshot(value: Any) -> Any:
         return value.shape, value.tobytes() if small else zlib.crc32(
             np.ascontiguousarray(value).data
         )
-    if isinstance(value, (float, int, str)):
+    if isinstance(value, (float, int, str, np.number, np.bool_)):
         return repr(value) if value != value else value
     if isinstance(value, (list, tuple)):
         return [snapshot(item) for item in value]
@@ -35,12 +37,25 @@ def snapshot(value: Any) -> Any:
     return None
 
 
-def training_snapshot(values: Iterable[Any]) -> list[Any]:
-    """Copy what `snapshot` leaves out of models: their gradients, frozen layers and mode."""
+def state_snapshot(values: Collection[Any]) -> list[Any]:
+    """Copy what a call may change freely, and `snapshot` leaves out.
+
+    That is a model's gradients, frozen layers and mode, and where queues and generators stand.
+    """
     layers = [layer for v in values if is_torch(v, "Module") and vars(v) for layer in v.modules()]
     weights = (p for layer in layers for p in layer._parameters.values() if p is not None)
     modes = [layer.training for layer in layers]
-    return [modes, *((p.requires_grad, snapshot(p.grad)) for p in weights)]
+    return [modes, *((p.requires_grad, snapshot(p.grad)) for p in weights), *_positions(values)]
+
+
+def _positions(values: Iterable[Any]) -> Iterator[Any]:
+    for value in values:
+        if isinstance(value, np.random.Generator):
+            yield snapshot(value.bit_generator.state)
+        elif isinstance(value, deque):
+            yield snapshot(list(value))
+        elif isinstance(value, (list, tuple, dict)):
+            yield from _positions(value.values() if isinstance(value, dict) else value)
 
 
 def arrays_in(value: Any, objects: bool = True, seen: set[int] | None = None) -> Iterator[Any]:
@@ -83,10 +98,16 @@ def updated(old: Any, new: Any) -> Any:
     if isinstance(old, list) and isinstance(new, list):
         old[:] = [updated(*pair) for pair in zip_longest(old[: len(new)], new)]
     elif isinstance(old, tuple) and isinstance(new, tuple) and len(old) == len(new):
-        items = tuple(map(updated, old, new))
+        items = refilled(new, map(updated, old, new))
         return (
             old if all(item is before for item, before in zip(items, old, strict=True)) else items
         )
+    elif isinstance(old, deque) and isinstance(new, deque):
+        contents = updated(list(old), list(new))
+        old.clear()
+        old.extend(contents)
+    elif isinstance(old, np.random.Generator) and isinstance(new, np.random.Generator):
+        old.bit_generator.state = new.bit_generator.state
     elif isinstance(old, set) and isinstance(new, set):
         old.intersection_update(new)
         old.update(new)

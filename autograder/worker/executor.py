@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from autograder.worker import protocol, wire
+from autograder.worker import exact, protocol, wire
 from autograder.worker.arguments import is_own, models, revivers, with_gradients
-from autograder.worker.changes import arrays_in, snapshot, training_snapshot
+from autograder.worker.changes import arrays_in, snapshot, state_snapshot
 from autograder.worker.errors import describe
 from autograder.worker.identity import with_tokens
 from autograder.worker.namespace import Namespace
@@ -105,7 +105,7 @@ class Executor:
             if protocol.CHANGES in call.wants
             else None
         )
-        training = None if arrays is None else training_snapshot(copies.values())
+        state = None if arrays is None else state_snapshot(copies.values())
         inputs = models().inputs_at(call.args, call.wrt) if call.wrt else []
         if watcher:
             watcher.begin_call()
@@ -129,7 +129,7 @@ class Executor:
             changed
             or self._received
             or any(map(is_own, copies.values()))
-            or training != training_snapshot(copies.values())
+            or state != state_snapshot(copies.values())
         ):
             more["changes"] = arrays, copies
         if protocol.HOLD in call.wants:
@@ -174,9 +174,11 @@ class Executor:
 
     def _encoded(self, call: Call, result: Any, changed: Any, more: dict[str, Any]) -> bytes:
         def encode(value: Any) -> bytes:
-            other = with_gradients if protocol.OBJECTS in call.wants else self._keep
             reply = (value, changed, more) if more else (value, changed)
-            return wire.encode(reply, other, self._namespace.result_bytes)
+            most = self._namespace.result_bytes
+            if protocol.OBJECTS in call.wants:
+                return wire.encode(reply, with_gradients, most, exact.described)
+            return wire.encode(reply, self._keep, most)
 
         try:
             return encode(result)

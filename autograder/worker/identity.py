@@ -4,11 +4,14 @@ Each object crosses once, with a number. Wherever it stands again, in the argume
 reply, only a Token with that number crosses. What the call did to each object comes back apart.
 """
 
+import copy
+from collections import deque
 from typing import Any
 
 from autograder.worker import wire
 from autograder.worker.arguments import NUMBER, Token, as_argument, is_own, is_plain, with_gradients
 from autograder.worker.changes import is_torch
+from autograder.worker.exact import refilled
 
 _HELD_ITEMS = 1_000
 
@@ -54,11 +57,16 @@ def with_tokens(reply: Any, received: dict[int, Any]) -> Any:
         if id(value) in numbers:
             return Token(numbers[id(value)])
         if isinstance(value, tuple | list):
-            return (tuple if isinstance(value, tuple) else list)(map(replaced, value))
+            return refilled(value, map(replaced, value))
+        if isinstance(value, deque):
+            return deque(map(replaced, value), value.maxlen)
         if isinstance(value, set):
             return set(map(replaced, value))
         if isinstance(value, dict):
-            return {key: replaced(item) for key, item in value.items()}
+            like = copy.copy(value)
+            for key, item in value.items():
+                like[key] = replaced(item)
+            return like
         if is_own(value) or is_torch(value, "Module"):
             vars(value).update(replaced(vars(value)))
         return value

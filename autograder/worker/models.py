@@ -7,6 +7,7 @@ import torch
 from torch import nn
 
 from autograder.worker.changes import arrays_in
+from autograder.worker.exact import refilled
 from autograder.worker.protocol import NOT_DIFFERENTIABLE, OTHER_WEIGHTS, Refusal
 from autograder.worker.weights import partners
 from autograder.worker.wire import Layers
@@ -96,7 +97,7 @@ def _pieces(result: Any, alike: Any = None) -> list[tuple[Any, Any]]:
 def _shaped_like(result: Any, pieces: Iterator[Any]) -> Any:
     if not isinstance(result, (tuple, list)):
         return next(pieces)
-    return type(result)([_shaped_like(item, pieces) for item in result])
+    return refilled(result, [_shaped_like(item, pieces) for item in result])
 
 
 def traced(result: Any) -> list[bool]:

@@ -11,7 +11,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from autograder.worker import protocol, wire
+from autograder.worker import exact, protocol, wire
 from autograder.worker.arguments import as_argument, models, revivers
 from autograder.worker.changes import repeat_changes, updated
 from autograder.worker.identity import Sent
@@ -148,7 +148,7 @@ class StandIn:
         call = protocol.Call(self.__name__, args, kwargs, False, wrt, upstream, state, wants)
         sent = Sent([*args, *kwargs.values()])
         try:
-            question = wire.encode(call, sent.described)
+            question = wire.encode(call, sent.described, exact=exact.described)
         except (TypeError, wire.TooLarge):
             raise _CannotCross from None
         reply = self._host.ask_judge(protocol.STAND_IN + question)

@@ -56,9 +56,16 @@ class Layers(NamedTuple):
     description: Any
 
 
-def encode(value: Any, other: Callable[[Any], Handle | Layers], most: int = RESULT_BYTES) -> bytes:
-    """Turn a value into at most `most` bytes. `other` replaces what is not plain data."""
-    encoder = _Encoder(other, most)
+Other = Callable[[Any], Handle | Layers]
+Exact = Callable[[Any], Layers | None]
+
+
+def encode(value: Any, other: Other, most: int = RESULT_BYTES, exact: Exact | None = None) -> bytes:
+    """Turn a value into at most `most` bytes. `other` replaces what is not plain data.
+
+    `exact` may replace what would otherwise cross as a plainer type.
+    """
+    encoder = _Encoder(other, most, exact)
     outline = _to_json(encoder.outline(value, 0)).encode()
     if len(outline) + encoder.size > most - 100 or len(outline) > RESULT_BYTES:
         raise TooLarge
@@ -66,7 +73,8 @@ def encode(value: Any, other: Callable[[Any], Handle | Layers], most: int = RESU
 
 
 class _Encoder:
-    def __init__(self, other: Callable[[Any], Handle | Layers], most: int) -> None:
+    def __init__(self, other: Other, most: int, exact: Exact | None) -> None:
+        self._exact = exact
         self._most = most
         self.arrays: list[bytes] = []
         self.size = 0
@@ -77,6 +85,8 @@ class _Encoder:
         kind = type(value)
         if kind is float or kind is bool or value is None:
             return value
+        if self._exact and depth <= MAX_DEPTH and (layers := self._exact(value)):
+            value, kind = layers, Layers
         if kind is np.ndarray:
             return self._array("a", value, depth)
         if kind is int or kind is str:
