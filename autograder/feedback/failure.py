@@ -74,8 +74,10 @@ def named_arguments(exercise: Exercise, request: bytes) -> tuple[str, dict[str, 
     call = Call(*wire.decode(request, start=1))
     parameters: tuple[str, ...]
     if isinstance(call.target, wire.Handle):
-        method = ".".join(map(str, (call.target.type_name, *(call.target.path or ["forward"]))))
-        name, parameters = _handle_name(exercise, call.target), exercise.signatures.get(method, ())
+        paths = [call.target.path] if call.target.path else [("forward",), ("__call__",)]
+        methods = (".".join(map(str, (call.target.type_name, *path))) for path in paths)
+        name = _handle_name(exercise, call.target)
+        parameters = next(filter(None, map(exercise.signatures.get, methods)), ())
     else:
         name, parameters = call.target, exercise.signatures.get(call.target, ())
     keys = [*parameters, *(f"argument {at + 1}" for at in range(len(parameters), len(call.args)))]

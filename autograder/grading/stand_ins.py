@@ -5,6 +5,7 @@ in a confined worker of its own, since the student chooses its inputs.
 """
 
 import hashlib
+import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -17,11 +18,12 @@ from autograder.grading.runner import Runner
 from autograder.sandbox.budget import Budget, unlimited
 from autograder.sandbox.channel import WorkerLost
 from autograder.worker import protocol, wire
+from autograder.worker.circle import arguments_digest
 from autograder.worker.program import Program
 
 _KEPT_CALLS, _KEPT_BYTES = 10_000, 2_000
 _NO_HANDLES: dict[str, wire.Reviver] = {"h": wire.reject}
-_WANTS = ((), (protocol.OBJECTS,), (protocol.OBJECTS, protocol.CHANGES))
+_WANTS = (protocol.OBJECTS, protocol.CHANGES, protocol.EXACT)
 
 
 class Reference(NamedTuple):
@@ -38,39 +40,15 @@ def array_parameters(exercise: Exercise, requests: Iterable[bytes]) -> dict[str,
     for request in requests:
         name, arguments, _ = named_arguments(exercise, request)
         keys = (k for k, value in arguments.items() if isinstance(value, np.ndarray | wire.Handle))
-        found.setdefault(part_name(name), set()).update(keys)
+        found.setdefault(_callable(exercise, part_name(name)), set()).update(keys)
     return {name: sorted(keys) for name, keys in found.items()}
 
 
-class _Circle:
-    """Notes the reference's calls of its own `function`, while it stands in for another."""
-
-    def __init__(self, exercise: Exercise, function: str) -> None:
-        self.parameters: dict[str, tuple[str, ...] | None] = {
-            function: exercise.signatures[function]
-        }
-        self.arrays: Mapping[str, Sequence[str]] = {}
-        self.calls: set[bytes | None] = set()  # as `_key` gives them
-        self._exercise = exercise
-
-    def answer(self, call: bytes, request: bytes) -> bytes:
-        self.calls.add(self._key(protocol.CALL + call))
-        return protocol.REFUSED  # so the reference's own function runs
-
-    def came_back_to(self, request: bytes) -> bool:
-        """Say whether one of the calls is `request`, which the student's code was to answer."""
-        return bool(self.calls) and self._key(request) in self.calls - {None}
-
-    def _key(self, request: bytes) -> bytes | None:
-        """Hash a call's name and arguments, however they are passed."""
-        try:
-            if isinstance(wire.decode(request, start=1), str):
-                return None
-            name, arguments, _ = named_arguments(self._exercise, request)
-            call = wire.encode((name, sorted(arguments.items())), wire.reject, wire.MAX_BYTES)
-        except (wire.Malformed, wire.TooLarge):
-            return None
-        return hashlib.sha256(call).digest()
+def _callable(exercise: Exercise, name: str) -> str:
+    """Name the method that runs where a check calls a class or an object."""
+    others = (f"{name}.__init__", f"{name.removesuffix('.forward')}.__call__")
+    is_called = name in exercise.classes or name not in exercise.signatures
+    return next((other for other in others if is_called and other in exercise.signatures), name)
 
 
 class StandIns:
@@ -101,7 +79,9 @@ class StandIns:
         self.kept: dict[bytes, bytes] | None = None  # if set, a repeated call gets the same reply
         self._exercise = exercise
         self._reference = reference
-        self._circle = _Circle(exercise, circular) if circular else None
+        self._circular = circular
+        self._avoided = b"", b""  # the last request, and what `_avoid` made of it
+        self._passed_on: bytes | None = None  # a request that gets no more help
         self._budget = Budget(seconds)
         self._calls = 0  # in this check
         self._seeds: dict[bytes, int] = {}  # of the calls whose gradients may be asked for
@@ -118,7 +98,7 @@ class StandIns:
         match fields:
             case str(name) if name in self.parameters:
                 self.refused |= self._parts(name)
-            case (str(name), _, _, False, _, _, _, wants, "") if wants in _WANTS:
+            case (str(name), _, _, False, _, _, _, [*wants], "") if all(w in _WANTS for w in wants):
                 seeded = protocol.seeded_call(self._seed_for(protocol.Call(*fields)), call)
                 if self.parameters.get(name) is not None and (reply := self._ask(seeded, request)):
                     self.answered |= self._parts(name) or self._reached_by(name)
@@ -144,30 +124,40 @@ class StandIns:
         return used & self._exercise.spec.functions.keys()
 
     def _ask(self, call: bytes, request: bytes) -> bytes | None:
-        """Give the reference's result. Its exceptions are kept back, since they could quote it.
-
-        So is a result for which it had to answer `request` itself: the student's function has then
-        only passed its job on, and would never end beside a right helper.
-        """
-        if self._budget.spent or self._reference is None:
+        """Give the reference's result. Its exceptions are kept back, since they could quote it."""
+        if self._budget.spent or self._reference is None or request is self._passed_on:
             return None
-        if self.kept and call in self.kept:
-            return self.kept[call]
-        (program, runner, _), circle = self._reference, self._circle
+        avoid = self._avoid(request) if self._circular else b""
+        if self.kept and avoid + call in self.kept:
+            return self.kept[avoid + call]
+        program, runner, _ = self._reference
         try:
-            runner.load(self._exercise, program, unlimited(), circle)
-            if circle:
-                circle.calls.clear()
+            runner.load(self._exercise, program, unlimited())
+            if avoid:
+                runner.send(avoid, self._budget)
             reply = runner.send(call, self._budget)
-            wire.decode(reply[1:], _NO_HANDLES)
+            content = wire.decode(reply[1:], _NO_HANDLES)
         except (wire.Malformed, WorkerLost):
             return None
-        if reply[:1] != protocol.VALUE or (circle and circle.came_back_to(request)):
+        if reply[:1] == protocol.REFUSED and content == protocol.CAME_BACK:
+            self._passed_on = request
+        if reply[:1] != protocol.VALUE:
             return None
-        is_small = len(call + reply) < _KEPT_BYTES and not (circle and circle.calls)
+        is_small = len(call + reply) < _KEPT_BYTES
         if self.kept is not None and len(self.kept) < _KEPT_CALLS and is_small:
-            self.kept[call] = reply
+            self.kept[avoid + call] = reply
         return reply
+
+    def _avoid(self, request: bytes) -> bytes:
+        """Tell the reference not to answer `request` itself: see worker/circle.py."""
+        if request is not self._avoided[0]:
+            self._avoided = request, b""
+            if request[:1] in (protocol.CALL, protocol.FIRST_CALL):
+                name, arguments, _ = named_arguments(self._exercise, request)
+                if name == self._circular and (digest := arguments_digest(arguments.values())):
+                    fields = json.dumps([name, [*arguments], digest]).encode()
+                    self._avoided = request, protocol.AVOID + fields
+        return self._avoided[1]
 
 
 def _callables(exercise: Exercise, parts: Iterable[str]) -> Iterator[str]:

@@ -24,16 +24,22 @@ def without_provided(files: Files, assignment: Assignment) -> Files:
     return replace(files, contents=own(files.contents), collected=own(files.collected))
 
 
+def has_body(exercise: Exercise, part: str) -> bool:
+    """Say whether the starter has code for a part of no points, which can then run as it is."""
+    node = exercise.definitions.get(part) if exercise.points.get(part) == 0 else None
+    if not isinstance(node, Function | ast.ClassDef):
+        return False
+    return not (is_stub(node) and any(isinstance(n, Function) for n in ast.walk(node)))
+
+
 def is_given(exercise: Exercise, part: str) -> bool:
     """Say whether a part of no points is whole in the starter, so that nobody has to write it.
 
     A handout has no reference to compare with, and goes by whether the starter's is a stub.
     """
     node = exercise.definitions.get(part) if exercise.points.get(part) == 0 else None
-    if not isinstance(node, Function | ast.ClassDef):
-        return False
-    if not exercise.secret_dir.is_dir():
-        return not (is_stub(node) and any(isinstance(n, Function) for n in ast.walk(node)))
+    if not (isinstance(node, Function | ast.ClassDef) and exercise.secret_dir.is_dir()):
+        return has_body(exercise, part)
     right = exercise.reference_definitions.get(part)
     return right is not None and meaning(ast.unparse(right)) == meaning(ast.unparse(node))
 

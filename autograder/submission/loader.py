@@ -10,7 +10,13 @@ from autograder.course.source import owner
 from autograder.submission import limits
 from autograder.submission.answers import Answers
 from autograder.submission.documents import Cell, Document, clean_text, read_documents, script
-from autograder.submission.handed_out import definitions, is_given, meanings, without_provided
+from autograder.submission.handed_out import (
+    definitions,
+    has_body,
+    is_given,
+    meanings,
+    without_provided,
+)
 from autograder.submission.history import Found, History, State, Wanted
 from autograder.submission.layout import lay_out
 from autograder.submission.methods import by_part
@@ -141,9 +147,10 @@ class _Loader:
         chosen, unusable, notes = {}, {}, {}
         for part, candidates in answers.candidates.items():
             best = candidates[0] if candidates else None
-            if best is None and part in given:
+            may_stay = part in given or has_body(exercise, part)
+            if best is None and may_stay:
                 best = history(self.starter_file(homes.get(part)) or starter).answer(part)
-            if best is None or (best.state == State.UNWRITTEN and part not in given):
+            if best is None or (best.state == State.UNWRITTEN and not may_stay):
                 unusable[part] = self.missing(exercise, part, best, has_begun)
             elif best.state == State.BROKEN:
                 unusable[part] = _syntax_error(best)

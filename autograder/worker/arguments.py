@@ -12,6 +12,7 @@ from autograder.worker import exact, wire
 OWN = "own:"  # begins the name of a class that the program defines
 NUMBER = "#"  # among an object's attributes, the number that it crosses with: see identity.py
 SET = "set:"
+GENERATOR = "generator:"
 _TOKEN = "token:"
 _TYPES = {"float": float, "int": int, "bool": bool}
 
@@ -108,6 +109,10 @@ def revivers(
             return exact.revived(attributes, own_class)
         if name == SET:
             return set(attributes)
+        if name == GENERATOR:
+            generator = numbered[attributes[NUMBER]] = np.random.Generator(np.random.PCG64(0))
+            generator.bit_generator.state = attributes["state"]
+            return generator
         if name in _SETTINGS:
             return _SETTINGS[name](attributes)
         kind = own_class(name.removeprefix(OWN).split()) if name.startswith(OWN) else None

@@ -2,8 +2,7 @@
 
 import sys
 import zlib
-from collections import deque
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from typing import Any
 
@@ -22,7 +21,8 @@ def snapshot(value: Any) -> Any:
         return value.shape, value.tobytes() if small else zlib.crc32(
             np.ascontiguousarray(value).data
         )
-    if isinstance(value, (float, int, str, np.number, np.bool_)):
+    value = value.item() if isinstance(value, np.generic) else value
+    if isinstance(value, (float, int, str)):
         return repr(value) if value != value else value
     if isinstance(value, (list, tuple)):
         return [snapshot(item) for item in value]
@@ -37,25 +37,12 @@ def snapshot(value: Any) -> Any:
     return None
 
 
-def state_snapshot(values: Collection[Any]) -> list[Any]:
-    """Copy what a call may change freely, and `snapshot` leaves out.
-
-    That is a model's gradients, frozen layers and mode, and where queues and generators stand.
-    """
+def training_snapshot(values: Iterable[Any]) -> list[Any]:
+    """Copy what `snapshot` leaves out of models: their gradients, frozen layers and mode."""
     layers = [layer for v in values if is_torch(v, "Module") and vars(v) for layer in v.modules()]
     weights = (p for layer in layers for p in layer._parameters.values() if p is not None)
     modes = [layer.training for layer in layers]
-    return [modes, *((p.requires_grad, snapshot(p.grad)) for p in weights), *_positions(values)]
-
-
-def _positions(values: Iterable[Any]) -> Iterator[Any]:
-    for value in values:
-        if isinstance(value, np.random.Generator):
-            yield snapshot(value.bit_generator.state)
-        elif isinstance(value, deque):
-            yield snapshot(list(value))
-        elif isinstance(value, (list, tuple, dict)):
-            yield from _positions(value.values() if isinstance(value, dict) else value)
+    return [modes, *((p.requires_grad, snapshot(p.grad)) for p in weights)]
 
 
 def arrays_in(value: Any, objects: bool = True, seen: set[int] | None = None) -> Iterator[Any]:
@@ -102,12 +89,6 @@ def updated(old: Any, new: Any) -> Any:
         return (
             old if all(item is before for item, before in zip(items, old, strict=True)) else items
         )
-    elif isinstance(old, deque) and isinstance(new, deque):
-        contents = updated(list(old), list(new))
-        old.clear()
-        old.extend(contents)
-    elif isinstance(old, np.random.Generator) and isinstance(new, np.random.Generator):
-        old.bit_generator.state = new.bit_generator.state
     elif isinstance(old, set) and isinstance(new, set):
         old.intersection_update(new)
         old.update(new)

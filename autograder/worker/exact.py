@@ -5,7 +5,8 @@ Python's. A caller goes on working with its helper's result, and may rely on the
 """
 
 import contextlib
-from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
+import functools
+from collections import Counter, OrderedDict, defaultdict, namedtuple
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -33,14 +34,8 @@ def _content(value: Any) -> Any:
         return kind.__name__, dict(value)
     if kind is defaultdict and value.default_factory in _FACTORIES.values():
         return "defaultdict", value.default_factory.__name__, dict(value)
-    if kind is deque:
-        return "deque", list(value), value.maxlen
-    if kind is range:
-        return "range", value.start, value.stop, value.step
     if _is_named(value) and "/" in kind.__module__:  # the program's own, and not one of ours
         return "named", kind.__name__, value._fields, tuple(value)
-    if kind is np.random.Generator and type(value.bit_generator) is np.random.PCG64:
-        return "generator", value.bit_generator.state
     return None
 
 
@@ -55,19 +50,11 @@ def revived(content: Any, own_class: Callable[[list[str]], Any]) -> Any:
             return OrderedDict(items)
         case "defaultdict", factory, items:
             return defaultdict(_FACTORIES[factory], items)
-        case "deque", items, most:
-            return deque(items, most)
-        case "range", *ends:
-            return range(*ends)
         case "named", name, fields, items:
             with contextlib.suppress(LookupError):
                 if getattr(own := own_class([name]), "_fields", None) == fields:
                     return own._make(items)
-            return namedtuple(name, fields, rename=True, module="unknown/")(*items)
-        case "generator", state:
-            generator = np.random.Generator(np.random.PCG64(0))
-            generator.bit_generator.state = state
-            return generator
+            return _named(name, fields)(*items)
     dtype, number = content
     return np.dtype(dtype).type(number)
 
@@ -77,6 +64,12 @@ def refilled(sequence: Any, items: Iterable[Any]) -> Any:
     if _is_named(sequence):
         return sequence._make(items)
     return tuple(items) if isinstance(sequence, tuple) else list(items)
+
+
+@functools.lru_cache(maxsize=100)
+def _named(name: str, fields: tuple[str, ...]) -> type:
+    """Make a named tuple's class that only the other side has."""
+    return namedtuple(name, fields, rename=True, module="unknown/")
 
 
 def _is_named(value: Any) -> bool:

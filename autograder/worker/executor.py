@@ -13,9 +13,10 @@ import numpy as np
 
 from autograder.worker import exact, protocol, wire
 from autograder.worker.arguments import is_own, models, revivers, with_gradients
-from autograder.worker.changes import arrays_in, snapshot, state_snapshot
+from autograder.worker.changes import arrays_in, snapshot, training_snapshot
+from autograder.worker.circle import avoiding
 from autograder.worker.errors import describe
-from autograder.worker.identity import with_tokens
+from autograder.worker.identity import state_of, with_tokens
 from autograder.worker.namespace import Namespace
 from autograder.worker.program import Statement
 from autograder.worker.protocol import Call, Refusal, Setup
@@ -43,6 +44,7 @@ class Executor:
         self._kept: list[Any] = []
         self._was_called = False  # whether the last request reached something that can be called
         self._tracer: Tracer | None = None
+        self._avoided: list[Any] = []  # by the next call
         self._once: dict[tuple[object, ...], Any] = {}  # results and exceptions: see _once_key
         self._received: dict[int, Any] = {}  # the numbered objects of a stand-in's call
         self._revivers = revivers(lambda n: self._namespace.own_class(n, object), self._received)
@@ -56,6 +58,10 @@ class Executor:
         if kind == protocol.TRACE:
             tracer, self._tracer = self._tracer, None if self._tracer else Tracer()
             return protocol.VALUE + wire.encode(tracer and tracer.stop(), self._keep)
+        if kind == protocol.AVOID:
+            self._avoided = json.loads(request[1:])
+            return protocol.VALUE
+        avoided, self._avoided = self._avoided, []
         if kind == protocol.FIRST_CALL:
             self._kept.clear()
         self._was_called = False
@@ -64,7 +70,9 @@ class Executor:
             call = Call(*wire.decode(request, self._revivers, start=1))
             if isinstance(request, bytearray):
                 request.clear()
-            return protocol.VALUE + self._encoded(call, *self._call(call))
+            with avoiding(*avoided) if avoided else contextlib.nullcontext():
+                answer = self._call(call)
+            return protocol.VALUE + self._encoded(call, *answer)
         except wire.TooLarge:
             return protocol.REFUSED + wire.encode(protocol.TOO_LARGE, self._keep)
         except Refusal as refusal:
@@ -105,7 +113,7 @@ class Executor:
             if protocol.CHANGES in call.wants
             else None
         )
-        state = None if arrays is None else state_snapshot(copies.values())
+        training = None if arrays is None else training_snapshot(copies.values())
         inputs = models().inputs_at(call.args, call.wrt) if call.wrt else []
         if watcher:
             watcher.begin_call()
@@ -129,7 +137,7 @@ class Executor:
             changed
             or self._received
             or any(map(is_own, copies.values()))
-            or state != state_snapshot(copies.values())
+            or training != training_snapshot(copies.values())
         ):
             more["changes"] = arrays, copies
         if protocol.HOLD in call.wants:
@@ -141,7 +149,7 @@ class Executor:
         if call.keep and protocol.READ in call.wants:  # a class, for calls of its static methods
             return self._keep(result)._replace(type_name=call.target), changed, more
         if self._received and arrays is not None:
-            more["objects"] = {number: vars(item) for number, item in self._received.items()}
+            more["objects"] = {number: state_of(item) for number, item in self._received.items()}
             result, more = with_tokens((result, more), self._received)
         return self._keep(result) if call.keep else result, changed, more
 
@@ -175,10 +183,9 @@ class Executor:
     def _encoded(self, call: Call, result: Any, changed: Any, more: dict[str, Any]) -> bytes:
         def encode(value: Any) -> bytes:
             reply = (value, changed, more) if more else (value, changed)
-            most = self._namespace.result_bytes
-            if protocol.OBJECTS in call.wants:
-                return wire.encode(reply, with_gradients, most, exact.described)
-            return wire.encode(reply, self._keep, most)
+            other = with_gradients if protocol.OBJECTS in call.wants else self._keep
+            types = exact.described if protocol.EXACT in call.wants else None
+            return wire.encode(reply, other, self._namespace.result_bytes, types)
 
         try:
             return encode(result)

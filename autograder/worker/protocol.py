@@ -17,6 +17,7 @@ LOAD = b"L"  # JSON: a Setup, or null to go on with the last one; then statement
 CALL = b"C"  # a Call
 FIRST_CALL = b"F"  # a Call that begins a check
 SEEDED_CALL = b"D"  # four bytes of a seed, and a Call that begins a check with that seed
+AVOID = b"A"  # JSON: the arguments of circle.avoiding, for the next call
 PRINTED = b"P"  # asks what has been printed since the check began
 TRACE = b"T"  # starts to note which lines run; a second one stops, and asks for them
 
@@ -24,12 +25,13 @@ TRACE = b"T"  # starts to note which lines run; a second one stops, and asks for
 VALUE = b"V"  # the result, and the positions or keywords of the arguments that changed;
 # then, if there is more to tell, a dict: see Executor._call
 RAISED = b"E"  # an Error's fields and then, under rules, the same dict
-REFUSED = b"R"  # one of the three reasons below
+REFUSED = b"R"  # one of the reasons below
 STAND_IN = b"S"  # a Call for the reference: the judge answers it, and the reply is still to come
 
 TOO_LARGE = "too_large"
 NOT_DIFFERENTIABLE = "not_differentiable"
 OTHER_WEIGHTS = "other_weights"
+CAME_BACK = "came_back"  # see circle.py
 TOOL_PREFIX = "tool:"
 
 # What a Call may want
@@ -37,6 +39,7 @@ READ = "read"  # the target's own value: it is a variable, and is not called
 CHANGES = "changes"  # the arguments as the call left them: see changes.repeat_changes
 HOLD = "hold"  # a number for the result, so that pieces of it can be handed back as they are
 OBJECTS = "objects"  # objects as plain data, where the default is to keep them in the worker
+EXACT = "exact"  # values of their own types, where the default is the plainest: see exact.py
 
 # Each of these runs a Python function once for every item, so `loops: false` forbids it.
 HIDDEN_LOOPS = (

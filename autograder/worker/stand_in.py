@@ -13,7 +13,7 @@ import numpy as np
 
 from autograder.worker import exact, protocol, wire
 from autograder.worker.arguments import as_argument, models, revivers
-from autograder.worker.changes import repeat_changes, updated
+from autograder.worker.changes import repeat_changes
 from autograder.worker.identity import Sent
 
 _Arguments = tuple[tuple[Any, ...], dict[str, Any]]
@@ -146,9 +146,16 @@ class StandIn:
         """Give the reference's result, and which of its items have a gradient."""
         wants = (protocol.OBJECTS, *[protocol.CHANGES] * (upstream is None and state is None))
         call = protocol.Call(self.__name__, args, kwargs, False, wrt, upstream, state, wants)
-        sent = Sent([*args, *kwargs.values()])
+        with contextlib.suppress(_CannotCross):
+            return self._exchange(call._replace(wants=(*wants, protocol.EXACT)))
+        return self._exchange(call)  # plain values are smaller, and the reference may expect them
+
+    def _exchange(self, call: protocol.Call) -> tuple[Any, list[bool]]:
+        arguments = dict(enumerate(call.args)) | (call.kwargs or {})
+        sent = Sent([*arguments.values()], draws=not (call.wrt or call.training_state))
+        types = exact.described if protocol.EXACT in call.wants else None
         try:
-            question = wire.encode(call, sent.described, exact=exact.described)
+            question = wire.encode(call, sent.described, exact=types)
         except (TypeError, wire.TooLarge):
             raise _CannotCross from None
         reply = self._host.ask_judge(protocol.STAND_IN + question)
@@ -162,9 +169,8 @@ class StandIn:
             raise _CannotCross from None
         more = rest[0] if rest else {}
         if "changes" in more:
-            repeat_changes(dict(enumerate(args)) | kwargs, *more["changes"])
-        for number, attributes in more.get("objects", {}).items():
-            updated(vars(sent.values[number]), attributes)
+            repeat_changes(arguments, *more["changes"])
+        sent.restore(more.get("objects", {}))
         return result, more.get("traced", [])
 
 

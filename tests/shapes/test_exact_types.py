@@ -16,15 +16,18 @@ CASES = {
     "scalar_in": ("return x.clip(0, 1)", "f(np.ones(2).sum())"),
     "scalars_changed": ("x[0] += 1", "f(counts := list(np.arange(2))) or counts"),
     "truth": ("return x.all()", "bool(~f(np.ones(2)))"),
-    "queue": ("x.append(3)", "f(q := deque([1, 2], 2)) or list(q)"),
     "texts": ("return np.array([x, 'b'])", "(f('a') == 'a').sum()"),
-    "steps": ("return range(1, x, 2)", "f(6).step"),
+    "texts_for_list": ("return x.index('b')", "f(np.array(['a', 'b']) if OWN else ['a', 'b'])"),
+    "many": ("return sum(x)", "f(list(np.arange(30_000)))"),
+    "to_scalar": ("x['b'] = x['b'] - 1", "f(p := {'b': np.zeros((), 'f4')}) or p['b']"),
+    "same_draws": ("return x", "f({'r': (r := np.random.default_rng(0))})['r'] is r"),
     "draws": ("return x.normal()", "[f(r := np.random.default_rng(0)), f(r), r.normal()]"),
     "held_draws": ("return x['r'].normal()", "[f(d := {'r': np.random.default_rng(0)}), f(d)]"),
     "in_object": ("x.n += 1; return Counter('aa'), Pair(1, 2)", "f(Box())[0]['z'] + f(Box())[1].b"),
 }
 HEAD = """import numpy as np
-from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
+from collections import Counter, OrderedDict, defaultdict, namedtuple
+OWN = False
 Pair = namedtuple("Pair", "a b")
 class Box:
     def __init__(self):
@@ -67,7 +70,9 @@ def parts(tmp_path_factory):
     checks = "".join(CHECKS.format(name=name) for name in CASES)
     root = course(tmp_path_factory.mktemp("types"), f"functions: {{{points}}}", source(), checks)
     with marker(root) as mark:
-        return mark(source("return -5").replace("return 7", "return 8"))
+        return mark(
+            source("return -5").replace("return 7", "return 8").replace("= False", "= True")
+        )
 
 
 @pytest.mark.parametrize("name", CASES)

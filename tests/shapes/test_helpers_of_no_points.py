@@ -112,3 +112,13 @@ def test_a_given_method_is_not_called_unwritten(tmp_path):
     check = "def test(student):\n    assert_matches(student.Net().own(), 3)"
     with marker(course(tmp_path, yaml, right, check, public={"starter.py": starter})) as mark:
         assert {part.status for part in mark(right).values()} == {"passed"}
+
+
+def test_the_starter_may_spell_a_given_helper_in_another_way(tmp_path):
+    caller = "def f(x):\n    return half(x) + 1\n"
+    starter = "def half(x):\n    return 0.5 * x\n\ndef f(x):\n    raise NotImplementedError\n"
+    checks = 'def test_f(student):\n    "Two."\n    assert_matches(student.f(2.0), 2.0)\n'
+    yaml = "functions: {half: {points: 0}, f: {points: 1}}"
+    right = f"def half(x):\n    return x / 2\n\n{caller}"
+    with marker(course(tmp_path, yaml, right, checks, public={"starter.py": starter})) as mark:
+        assert mark(caller)["f"].score == 1

@@ -79,3 +79,42 @@ def test_a_wrong_function_of_lists_costs_its_caller_nothing(mark, name, right, w
 def test_the_students_own_function_may_take_a_list_for_an_array(mark):
     work = changed(changed(RIGHT, "2 * x", "3 * np.array(x)"), "np.array(values)", "values")
     assert scores(mark(work)) == FULL | {"doubled": 0}
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"), [("2 * w", "3 * np.array(w)"), ("x + 1", "np.add(x, 2)")]
+)
+def test_a_class_takes_arrays_where_its_checks_make_or_call_it(tmp_path, right, wrong):
+    reference = """
+        import numpy as np
+
+        class Scale:
+            def __init__(self, w):
+                ### BEGIN SOLUTION
+                self.w = 2 * w
+                ### END SOLUTION
+
+            def __call__(self, x):
+                ### BEGIN SOLUTION
+                return self.w * (x + 1)
+                ### END SOLUTION
+
+        def scaled(a):
+            ### BEGIN SOLUTION
+            return Scale(np.array([a, a]))(np.array([a, 1.0]))
+            ### END SOLUTION
+    """
+    checks = """
+        def test_scale(student):
+            "Ones."
+            assert_matches(student.Scale(np.ones(2))(np.ones(2)), [4.0, 4.0])
+
+        def test_scaled(student):
+            "Two."
+            assert_matches(student.scaled(2.0), [12.0, 8.0])
+    """
+    work = changed(changed(reference, right, wrong), "np.array([a, a])", "[a, a]")
+    yaml = "functions: {Scale: {points: 1}, scaled: {points: 1}}"
+    with marker(course(tmp_path, yaml, reference, checks)) as mark:
+        parts = mark(changed(work, "np.array([a, 1.0])", "[a, 1.0]"))
+    assert scores(parts) == {"Scale": 0, "scaled": 1}
