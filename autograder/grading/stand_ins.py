@@ -87,7 +87,7 @@ class StandIns:
         self._seeds: dict[bytes, int] = {}  # of the calls whose gradients may be asked for
 
     def begin_check(self) -> None:
-        self._calls, self._seeds = 0, {}
+        self._calls, self._seeds, self._passed_on = 0, {}, None
 
     def answer(self, call: bytes, request: bytes) -> bytes:
         """Answer a Call. A name alone says that a call of that function could not be sent."""
@@ -154,7 +154,8 @@ class StandIns:
             self._avoided = request, b""
             if request[:1] in (protocol.CALL, protocol.FIRST_CALL):
                 name, arguments, _ = named_arguments(self._exercise, request)
-                if name == self._circular and (digest := arguments_digest(arguments.values())):
+                digest = arguments_digest(arguments.values()) if arguments else None
+                if name == self._circular and digest:
                     fields = json.dumps([name, [*arguments], digest]).encode()
                     self._avoided = request, protocol.AVOID + fields
         return self._avoided[1]
