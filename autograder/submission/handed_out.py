@@ -24,8 +24,13 @@ def without_provided(files: Files, assignment: Assignment) -> Files:
     return replace(files, contents=own(files.contents), collected=own(files.collected))
 
 
-def has_body(exercise: Exercise, part: str) -> bool:
-    """Say whether the starter has code for a part of no points, which can then run as it is."""
+def may_stay(exercise: Exercise, part: str) -> bool:
+    """Say whether the starter's definition runs as it is, where the student has written none."""
+    return _has_body(exercise, part) or is_given(exercise, part)
+
+
+def _has_body(exercise: Exercise, part: str) -> bool:
+    """Say whether the starter has more than a stub for a part of no points."""
     node = exercise.definitions.get(part) if exercise.points.get(part) == 0 else None
     if not isinstance(node, Function | ast.ClassDef):
         return False
@@ -39,7 +44,7 @@ def is_given(exercise: Exercise, part: str) -> bool:
     """
     node = exercise.definitions.get(part) if exercise.points.get(part) == 0 else None
     if not (isinstance(node, Function | ast.ClassDef) and exercise.secret_dir.is_dir()):
-        return has_body(exercise, part)
+        return _has_body(exercise, part)
     right = exercise.reference_definitions.get(part)
     return right is not None and meaning(ast.unparse(right)) == meaning(ast.unparse(node))
 

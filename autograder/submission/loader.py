@@ -12,8 +12,8 @@ from autograder.submission.answers import Answers
 from autograder.submission.documents import Cell, Document, clean_text, read_documents, script
 from autograder.submission.handed_out import (
     definitions,
-    has_body,
     is_given,
+    may_stay,
     meanings,
     without_provided,
 )
@@ -147,10 +147,10 @@ class _Loader:
         chosen, unusable, notes = {}, {}, {}
         for part, candidates in answers.candidates.items():
             best = candidates[0] if candidates else None
-            may_stay = part in given or has_body(exercise, part)
-            if best is None and may_stay:
+            stays = may_stay(exercise, part)
+            if best is None and stays:
                 best = history(self.starter_file(homes.get(part)) or starter).answer(part)
-            if best is None or (best.state == State.UNWRITTEN and not may_stay):
+            if best is None or (best.state == State.UNWRITTEN and not stays):
                 unusable[part] = self.missing(exercise, part, best, has_begun)
             elif best.state == State.BROKEN:
                 unusable[part] = _syntax_error(best)

@@ -7,7 +7,7 @@ from autograder.course.model import Exercise
 from autograder.course.source import methods_used, owner
 from autograder.submission.definitions import method_at, methods_of
 from autograder.submission.forms import is_stub
-from autograder.submission.handed_out import is_given
+from autograder.submission.handed_out import may_stay
 from autograder.submission.syntax import meaning
 from autograder.submission.work import ExerciseWork, Reading, Unusable
 
@@ -24,7 +24,7 @@ def by_part(exercise: Exercise, work: ExerciseWork) -> ExerciseWork:
         own = work.readings[owner(part)]
         forms = [f for r in own for f in methods_of(r.program, part, inherited=False).get(part, ())]
         is_unwritten = forms and all(_is_unwritten(exercise, part, node) for _, node in forms)
-        if is_unwritten and not is_given(exercise, part):
+        if is_unwritten and not may_stay(exercise, part):
             statement, node = forms[-1]
             place = statement.place(statement.line + node.lineno - 2)
             unusable[part] = Unusable(

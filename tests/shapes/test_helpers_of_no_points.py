@@ -122,3 +122,18 @@ def test_the_starter_may_spell_a_given_helper_in_another_way(tmp_path):
     right = f"def half(x):\n    return x / 2\n\n{caller}"
     with marker(course(tmp_path, yaml, right, checks, public={"starter.py": starter})) as mark:
         assert mark(caller)["f"].score == 1
+
+
+def test_the_starter_may_spell_a_given_method_in_another_way(tmp_path):
+    text = (
+        "class C:\n    def half(self, x):\n        return {}\n\n    def f(self, x):\n        {}\n"
+    )
+    starter, body = text.format("0.5 * x", "pass"), "return self.half(x) + 1"
+    checks = 'def test_f(student):\n    "Two."\n    assert_matches(student.C().f(2.0), 2.0)\n'
+    yaml = "functions: {C.half: {points: 0}, C.f: {points: 1}}"
+    root = course(
+        tmp_path, yaml, text.format("x / 2", body), checks, public={"starter.py": starter}
+    )
+    with marker(root) as mark:
+        parts = mark(text.format("0.5 * x", body))
+    assert [parts[name].status for name in ("C.half", "C.f")] == ["passed", "passed"]
