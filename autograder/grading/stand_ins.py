@@ -40,11 +40,11 @@ def array_parameters(exercise: Exercise, requests: Iterable[bytes]) -> dict[str,
     for request in requests:
         name, arguments, _ = named_arguments(exercise, request)
         keys = (k for k, value in arguments.items() if isinstance(value, np.ndarray | wire.Handle))
-        found.setdefault(_callable(exercise, part_name(name)), set()).update(keys)
+        found.setdefault(_method_run(exercise, part_name(name)), set()).update(keys)
     return {name: sorted(keys) for name, keys in found.items()}
 
 
-def _callable(exercise: Exercise, name: str) -> str:
+def _method_run(exercise: Exercise, name: str) -> str:
     """Name the method that runs where a check calls a class or an object."""
     others = (f"{name}.__init__", f"{name.removesuffix('.forward')}.__call__")
     is_called = name in exercise.classes or name not in exercise.signatures
@@ -154,8 +154,8 @@ class StandIns:
             self._avoided = request, b""
             if request[:1] in (protocol.CALL, protocol.FIRST_CALL):
                 name, arguments, _ = named_arguments(self._exercise, request)
-                digest = arguments_digest(arguments.values()) if arguments else None
-                if name == self._circular and digest:
+                is_marked = name == self._circular and arguments
+                if is_marked and (digest := arguments_digest(arguments.values())):
                     fields = json.dumps([name, [*arguments], digest]).encode()
                     self._avoided = request, protocol.AVOID + fields
         return self._avoided[1]
