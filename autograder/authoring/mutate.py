@@ -62,10 +62,7 @@ def _is_excused(mutant: Mutant, scheme: HiddenScheme) -> bool:
     """Say whether a voided check may be the one that caught this mutant."""
     return bool(scheme.weakened) and (
         mutant.owner not in scheme.exercise.owners
-        or any(
-            mutant.owner in map(owner, {name, *scheme.reference_uses[name]})
-            for name in scheme.weakened
-        )
+        or any(mutant.owner in {owner(name), *scheme.may_reach(name)} for name in scheme.weakened)
     )
 
 

@@ -195,7 +195,7 @@ class Conversation:
         if "changes" in more and self.exercise.spec.checked[part].in_place:
             passed = dict(enumerate(call.args)) | (call.kwargs or {})
             arrays, after = more["changes"]
-            repeat_changes({key: passed[key] for key in after}, arrays, after)
+            repeat_changes({key: passed[key] for key, _ in after.items()}, arrays, after)
         # What another part does is that part's matter, and so is making an object for a method.
         is_setup = (
             not part and isinstance(call.target, str) and call.target in self.exercise.classes

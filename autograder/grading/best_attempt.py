@@ -66,13 +66,22 @@ class Attempts:
         return {*filter(self._is_wrong, reached - {function})}
 
     def _needs(self, function: str, readings: int | None) -> set[str]:
-        """List the parts that should be marked before this one, going by so many readings."""
+        """List the parts that should be marked before this one, going by so many readings.
+
+        With None, these are all that it may run. So they are for training, which has one try.
+        """
         used = (name for reading in self._readings[function][:readings] for name in reading.uses)
-        return {*used, *self._scheme.suite.companions(function)}
+        exercise = self._scheme.exercise
+        is_all = readings is None or exercise.spec.checked[function].once
+        siblings = exercise.siblings(function) if is_all else ()
+        return {*used, *siblings, *self._scheme.suite.companions(function)}
 
     def _with_companions(self, function: str, reading: Reading) -> tuple[Reading, list[str]]:
         """Add the code of the companions, and list all other parts that may then run."""
-        program, reached = reading.program, [*reading.uses]
+        program, reached = (
+            reading.program,
+            [*reading.uses, *self._scheme.exercise.siblings(function)],
+        )
         for name in self._scheme.suite.companions(function):
             other = (
                 self.best[name].reading
@@ -106,14 +115,14 @@ class Attempts:
         """
         reading, reached = self._with_companions(function, reading)
         wrong = [name for name in reached if self._is_wrong(name)]
-        names = self._may_stand_in(function, reached, wrong)
         if not wrong:
             yield self._run(function, reading, limit, [], [])
             return
+        names = self._may_stand_in(function, reached, wrong)
         first = self._run(function, reading, limit, wrong, names)
-        hangs = any(name in self.best and self.best[name].timed_out for name in wrong)
+        hangs = any(name in self.best and self.best[name].timed_out for name in first.helped_by)
         is_own = not first.helped_by and (first.is_sound or first.timed_out)
-        is_final = first.passed or is_own or (hangs and names)
+        is_final = first.passed or is_own or hangs
         if first.helped_by or is_final:
             yield first
         if is_final:
@@ -137,41 +146,34 @@ class Attempts:
 
         Those are the ones that its own reference or its checks call, and the ones that the student
         made a real attempt at. Otherwise, wrapping a stub would earn the reference's marks. So
-        would a stand-in that trains, one that calls the reference's own `function`, or one for a
-        helper that is worth no points.
+        would a stand-in that trains, one that reads the reference's value of a variable that is
+        being marked, or one for a helper that is worth no points.
         """
         scheme = self._scheme
         if not isinstance(scheme, HiddenScheme):
             return []
-        companions, uses = scheme.suite.companions(function), scheme.reference_uses
-        called = uses[function].union(companions, *(uses[name] for name in companions))
-        barred = {name for name in companions if function in uses[name]}
-        specs = scheme.exercise.spec.functions
-        barred |= {name for name, spec in specs.items() if spec.once or not spec.points}
+        companions, specs = scheme.suite.companions(function), scheme.exercise.spec.functions
+        barred = {name for name, spec in specs.items() if spec.once or not spec.points}
+        if function not in specs:
+            barred |= {name for name in companions if function in scheme.may_reach(name)}
         names = [
             name
             for name in wrong
             if name not in barred
-            if name in called or (name in self.best and self.best[name].is_real)
+            if (name in self.best and self.best[name].is_real)
+            or name in companions
+            or name in scheme.reference_calls(function)
         ]
         # A right function that needed help itself passes that help on, but only through its calls.
         marked = (self.best[name] for name in reached if name in self.best and name not in barred)
         right = {one.function: one.helped_by for one in marked if one.passed and one.outcomes}
+        right = {name: helpers for name, helpers in right.items() if function not in helpers}
         names += [name for name, helpers in right.items() if set(helpers) - set(names)]
         # Parts that a check uses together share a form, such as a cache's, so they go together.
         tied = scheme.suite.companions
         for name in names:
             names += [n for n in right if n not in names and (n in tied(name) or name in tied(n))]
         return names
-
-    def _is_circle(self, function: str, names: list[str]) -> bool:
-        """Say whether, in the reference, a plain function and one of these call each other."""
-        scheme = self._scheme
-        is_plain = function == owner(function) and function not in scheme.exercise.classes
-        if not (is_plain and function in scheme.exercise.signatures):
-            return False
-        uses = scheme.reference_uses if isinstance(scheme, HiddenScheme) else {}
-        return any(name in uses[function] and function in uses[name] for name in names)
 
     def _run(
         self, function: str, reading: Reading, limit: Budget, wrong: list[str], names: list[str]
@@ -182,8 +184,7 @@ class Attempts:
             if not wrong:
                 return None
             seconds = scheme.suite.seconds(function)
-            circular = function if self._is_circle(function, names) else None
-            return StandIns(scheme.exercise, names, wrong, scheme.answering, seconds, circular)
+            return StandIns(scheme.exercise, names, wrong, scheme.answering, seconds, function)
 
         stand_ins = new_stand_ins()
         outcomes = dict(scheme.suite.run(function, runner, reading.program, limit, stand_ins))

@@ -6,7 +6,6 @@ has no stand-ins, since the code could print their results.
 """
 
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 import numpy as np
 
@@ -20,6 +19,7 @@ from autograder.grading.seeded_check import SeededCheck
 from autograder.grading.suite import Suite
 from autograder.sandbox.budget import Budget
 from autograder.worker import protocol, wire
+from autograder.worker.changes import arrays_in
 
 _COMMON_VALUES = 3  # so few, such as 0, 1 and -1, tell nothing about a graded input
 _SMALL_BYTES = 400  # a call of some thirty numbers, which is small enough to follow
@@ -87,21 +87,22 @@ def _is_graded(check: SeededCheck, failure: Failure, graded: list[SeededCheck]) 
     if any(request[1:] in calls or reply in right for request, reply in steps):
         return True
     secret = _inputs(request for request, _ in steps)
-    known = np.concatenate([np.zeros(0), *(array.ravel() for array in secret)])
-    for array in _inputs(requests):
-        values = np.unique(array)
-        if len(values) > _COMMON_VALUES and 2 * np.isin(values, known).sum() > len(values):
-            return True
+    known = np.concatenate([np.zeros(0), *(a.ravel() for a in secret if a.dtype.kind == "f")])
+    # An example also shows the calls that made its objects.
+    for array in _inputs([*requests, *failure.origins.values()]):
+        if len(values := np.unique(array)) <= _COMMON_VALUES:
+            continue
+        if array.dtype.kind == "f":
+            if 2 * np.isin(values, known).sum() > len(values):
+                return True
+        # Labels and indices have the same few values on every seed, and tell nothing.
+        elif int(values[-1]) - int(values[0]) >= len(values):
+            own_order = np.sort(array, axis=None)
+            if any(np.array_equal(own_order, np.sort(other, axis=None)) for other in secret):
+                return True
     return False
 
 
 def _inputs(requests: Iterable[bytes]) -> list[np.ndarray]:
-    return [array for request in requests for array in _float_arrays(wire.decode(request[1:]))]
-
-
-def _float_arrays(value: Any) -> Iterator[np.ndarray]:
-    if isinstance(value, np.ndarray) and value.dtype.kind == "f":
-        yield value
-    elif isinstance(value, (list, tuple, dict)):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _float_arrays(item)
+    arrays = (array for request in requests for array in arrays_in(wire.decode(request[1:])))
+    return [array for array in arrays if array.dtype.kind in "fiu"]

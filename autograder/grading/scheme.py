@@ -8,7 +8,7 @@ from autograder.checks.session import Check, Session
 from autograder.course.errors import GraderFault
 from autograder.course.model import Exercise
 from autograder.course.schema import QuizKey
-from autograder.course.source import methods_used, owner
+from autograder.course.source import owner
 from autograder.feedback import diagnoses_file
 from autograder.feedback.diagnose import Behaviour, KnownMistake
 from autograder.feedback.diagnoses_file import Known
@@ -17,6 +17,7 @@ from autograder.grading.made_from import digest_of, has_hidden_data
 from autograder.grading.mistakes import Mistake, read_mistakes
 from autograder.grading.mistakes_cache import cached_mistakes, scheme_digest
 from autograder.grading.mistakes_run import behaviour_of, public_diagnoses
+from autograder.grading.reference_calls import parts_called
 from autograder.grading.runner import Runner
 from autograder.grading.seeded_check import SeededCheck
 from autograder.grading.stand_ins import Reference, array_parameters
@@ -84,6 +85,8 @@ class HiddenScheme(PublicScheme):
         self.mistakes = read_mistakes(exercise)
         self.credits = {mistake.id: mistake.credit for mistake in self.mistakes}
         self._known: dict[tuple[str, bool], list[KnownMistake]] = {}
+        self._reached: dict[str, set[str]] = {}
+        self._calls: dict[str, set[str]] = {}
         self._ungraded: dict[tuple[str, int], Suite] = {}
         collected = self._collect(exercise.secret_dir / "test_hidden.py") if functions else []
         self._voided = [check for check in collected if check.void_reason is not None]
@@ -106,18 +109,21 @@ class HiddenScheme(PublicScheme):
     def answering(self) -> Reference:
         checks = (check for own in self.suite.checks.values() for check in own)
         requests = (request for check in checks for request, _ in check.baseline)
-        return Reference(self._reference, self._runner, array_parameters(self.exercise, requests))
+        arrays = array_parameters(self.exercise, requests)
+        return Reference(self._reference, self._runner, arrays, self.may_reach)
 
-    @cached_property
-    def reference_uses(self) -> dict[str, set[str]]:
-        """The other parts that the reference of each part may call."""
-        exercise, found = self.exercise, {}
-        code = CourseCode(exercise.reference_files, exercise.provided_code)
-        for part in exercise.spec.checked:
-            tops = code.reached_from(owner(part)) - {owner(part)}
-            methods = methods_used(exercise.reference_definitions, part)
-            found[part] = {n for n in exercise.spec.checked if owner(n) in tops or n in methods}
-        return found
+    def reference_calls(self, part: str) -> set[str]:
+        """List the other parts that a part's reference or its checks call, at any depth."""
+        if part not in self._calls:
+            self._calls[part] = parts_called(part, self.suite, self.answering)
+        return self._calls[part]
+
+    def may_reach(self, part: str) -> set[str]:
+        """List the other globals that a part's reference, or its class, may use on any input."""
+        if (top := owner(part)) not in self._reached:
+            code = CourseCode(self.exercise.reference_files, self.exercise.provided_code)
+            self._reached[top] = code.reached_from(top) - {top}
+        return self._reached[top]
 
     @cached_property
     def weakened(self) -> set[str]:

@@ -1,7 +1,8 @@
 """Runs one check, on one seed, against any code, and says what that came to."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import pytest
@@ -179,19 +180,32 @@ class SeededCheck:
 
     def _malformed_result(self, run: Conversation, error: BaseException) -> Mismatch:
         """Find why the check itself raised. It is the student's doing only if a form was wrong."""
-        for (_, reply), (_, right) in zip(run.steps, self.baseline, strict=False):
+        for (request, reply), (_, right) in zip(run.steps, self.baseline, strict=False):
             if right[:1] == protocol.VALUE == reply[:1]:
-                got, expected = read_reply(reply)[0], read_reply(right)[0]
-                # With so wide a tolerance, only type, shape and finiteness can differ.
-                found = difference(got, expected, Tolerance(0, 1e300))
-                if found and (found.kind != "value" or _is_float(found.expected)):
-                    return Mismatch(found, got, None, Tolerance(), None)
+                for label, got, expected in self._left_by(request, reply, right):
+                    # With so wide a tolerance, only type, shape and finiteness can differ.
+                    found = difference(got, expected, Tolerance(0, 1e300))
+                    if found and (found.kind != "value" or _is_float(found.expected)):
+                        return Mismatch(found, got, None, Tolerance(), label)
         what = (
             "made the reference raise"
             if isinstance(error, Raised)
             else f"raised {type(error).__name__}"
         )
         raise self._fault(f"{what} on a result of the right form")
+
+    def _left_by(self, request: bytes, *replies: bytes) -> Iterator[tuple[Any, ...]]:
+        """Yield a label and each reply's value: the result, and then each changed argument."""
+        results, _, rests = zip(*map(read_reply, replies), strict=True)
+        yield None, *results
+        _, arguments, call = named_arguments(self._exercise, request)
+        afters = [
+            rest.get("changes", ((), {}))[1] for rest in rests if protocol.CHANGES in call.wants
+        ]
+        keys = [*range(len(call.args)), *(call.kwargs or {})]
+        for key, (name, before) in zip(keys, arguments.items(), strict=False):
+            if any(key in after for after in afters):
+                yield f"`{name}` after the call", *(after.get(key, before) for after in afters)
 
     def _fault(self, what: str) -> GraderFault:
         return GraderFault(f"the check `{self.check.name}` of `{self._exercise.id}` {what}")

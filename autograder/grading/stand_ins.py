@@ -4,10 +4,10 @@ So a slip in `first` does not cost `second`, which is right but calls `first`. T
 in a confined worker of its own, since the student chooses its inputs.
 """
 
-import hashlib
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,13 +17,13 @@ from autograder.feedback.failure import named_arguments, part_name
 from autograder.grading.runner import Runner
 from autograder.sandbox.budget import Budget, unlimited
 from autograder.sandbox.channel import WorkerLost
+from autograder.submission.handed_out import is_whole
 from autograder.worker import protocol, wire
-from autograder.worker.circle import arguments_digest
 from autograder.worker.program import Program
+from autograder.worker.stand_ins.bypass import arguments_digest
 
 _KEPT_CALLS, _KEPT_BYTES = 10_000, 2_000
-_NO_HANDLES: dict[str, wire.Reviver] = {"h": wire.reject}
-_WANTS = (protocol.OBJECTS, protocol.CHANGES, protocol.EXACT)
+_CAME_BACK = protocol.REFUSED + wire.encode(protocol.CAME_BACK, wire.reject)
 
 
 class Reference(NamedTuple):
@@ -32,6 +32,7 @@ class Reference(NamedTuple):
     program: Program
     runner: Runner
     arrays: Mapping[str, Sequence[str]]  # see `array_parameters`
+    may_reach: Callable[[str], set[str]]  # see HiddenScheme
 
 
 def array_parameters(exercise: Exercise, requests: Iterable[bytes]) -> dict[str, list[str]]:
@@ -55,17 +56,17 @@ class StandIns:
     """The stand-ins for one attempt. They share one budget, so that they cannot stall the run.
 
     Those in `names` are answered. Of the `watched` ones, it is only noted whether they are called.
-    `circular` names the function that is being marked, if it and one of `names` call each other.
+    `part` is the one that is being marked.
     """
 
     def __init__(
         self,
         exercise: Exercise,
-        names: Iterable[str],
+        names: Sequence[str],
         watched: Iterable[str],
         reference: Reference | None,
         seconds: float,
-        circular: str | None = None,
+        part: str,
     ) -> None:
         self.parameters: dict[str, tuple[str, ...] | None] = dict.fromkeys(
             _callables(exercise, watched)
@@ -79,41 +80,29 @@ class StandIns:
         self.kept: dict[bytes, bytes] | None = None  # if set, a repeated call gets the same reply
         self._exercise = exercise
         self._reference = reference
-        self._circular = circular
+        self._names, self._part = names, part
         self._avoided = b"", b""  # the last request, and what `_avoid` made of it
         self._passed_on: bytes | None = None  # a request that gets no more help
         self._budget = Budget(seconds)
-        self._calls = 0  # in this check
-        self._seeds: dict[bytes, int] = {}  # of the calls whose gradients may be asked for
 
     def begin_check(self) -> None:
-        self._calls, self._seeds, self._passed_on = 0, {}, None
+        self._passed_on = None
 
     def answer(self, call: bytes, request: bytes) -> bytes:
-        """Answer a Call. A name alone says that a call of that function could not be sent."""
+        """Answer a Question. A name alone says that a call of that function could not be sent."""
         try:
-            fields = wire.decode(call, _NO_HANDLES)
+            fields = wire.decode(call)
         except wire.Malformed:
             return protocol.REFUSED
         match fields:
             case str(name) if name in self.parameters:
                 self.refused |= self._parts(name)
-            case (str(name), _, _, False, _, _, _, [*wants], "") if all(w in _WANTS for w in wants):
-                seeded = protocol.seeded_call(self._seed_for(protocol.Call(*fields)), call)
-                if self.parameters.get(name) is not None and (reply := self._ask(seeded, request)):
+            case (str(name), *_) if self.parameters.get(name) is not None:
+                reply = self._ask(protocol.STAND_IN + call, request)
+                if reply[:1] == protocol.VALUE:
                     self.answered |= self._parts(name) or self._reached_by(name)
-                    return reply
+                return reply
         return protocol.REFUSED
-
-    def _seed_for(self, call: protocol.Call) -> int:
-        """Give each call other random numbers, and its gradients the same ones again."""
-        seed, self._calls = self._calls, self._calls + 1
-        if not call.wrt:
-            return seed
-        key = hashlib.sha256(wire.encode(call[:3], wire.reject, wire.MAX_BYTES)).digest()
-        if call.upstream is None:
-            self._seeds[key] = seed
-        return self._seeds.get(key, seed)
 
     def _parts(self, name: str) -> set[str]:
         return {name, owner(name)} & self._exercise.spec.functions.keys()
@@ -123,42 +112,64 @@ class StandIns:
         used = methods_used(self._exercise.definitions, method)
         return used & self._exercise.spec.functions.keys()
 
-    def _ask(self, call: bytes, request: bytes) -> bytes | None:
+    def _ask(self, call: bytes, request: bytes) -> bytes:
         """Give the reference's result. Its exceptions are kept back, since they could quote it."""
         if self._budget.spent or self._reference is None or request is self._passed_on:
-            return None
-        avoid = self._avoid(request) if self._circular else b""
+            return protocol.REFUSED
+        program, runner, _, may_reach = self._reference
+        if request is not self._avoided[0]:
+            avoided = self._avoid(request, may_reach)
+            self._avoided = (
+                request,
+                protocol.AVOID + json.dumps(avoided).encode() if avoided else b"",
+            )
+        avoid = self._avoided[1]
         if self.kept and avoid + call in self.kept:
             return self.kept[avoid + call]
-        program, runner, _ = self._reference
         try:
             runner.load(self._exercise, program, unlimited())
             if avoid:
                 runner.send(avoid, self._budget)
             reply = runner.send(call, self._budget)
-            content = wire.decode(reply[1:], _NO_HANDLES)
-        except (wire.Malformed, WorkerLost):
-            return None
-        if reply[:1] == protocol.REFUSED and content == protocol.CAME_BACK:
+        except WorkerLost:
+            return protocol.REFUSED
+        if reply == _CAME_BACK:
             self._passed_on = request
-        if reply[:1] != protocol.VALUE:
-            return None
+        if reply[:1] not in (protocol.VALUE, protocol.DRAWS):
+            return protocol.REFUSED
         is_small = len(call + reply) < _KEPT_BYTES
         if self.kept is not None and len(self.kept) < _KEPT_CALLS and is_small:
             self.kept[avoid + call] = reply
         return reply
 
-    def _avoid(self, request: bytes) -> bytes:
-        """Tell the reference not to answer `request` itself: see worker/circle.py."""
-        if request is not self._avoided[0]:
-            self._avoided = request, b""
-            if request[:1] in (protocol.CALL, protocol.FIRST_CALL):
-                name, arguments, _ = named_arguments(self._exercise, request)
-                is_marked = name == self._circular and arguments
-                if is_marked and (digest := arguments_digest(arguments.values())):
-                    fields = json.dumps([name, [*arguments], digest]).encode()
-                    self._avoided = request, protocol.AVOID + fields
-        return self._avoided[1]
+    def _avoid(self, request: bytes, may_reach: Callable[[str], set[str]]) -> dict[str, Any]:
+        """Say what the reference must not run while `request` is answered: see bypass.py."""
+        exercise, part = self._exercise, self._part
+        callers = [name for name in self._names if part in may_reach(name)]
+        if request[:1] == protocol.LOAD or not (callers or owner(part) in exercise.classes):
+            return {}
+        name, arguments, _ = named_arguments(exercise, request)
+        called = _method_run(exercise, part_name(name))
+        is_own = part in (called, owner(called))  # the student's version is running
+        if owner(part) in exercise.classes:
+            free = (called, f"{owner(part)}.__init__") if is_own else ()
+            methods = [name.partition(".")[2] for name in self._to_write if name not in free]
+            return {"class": owner(part), "methods": methods} if methods else {}
+        if not is_own:
+            return {"function": part, "parameters": [], "digest": None}
+        is_circle = arguments and any(owner(name) in may_reach(part) for name in callers)
+        digest = is_circle and arguments_digest(arguments.values())
+        return {"function": part, "parameters": [*arguments], "digest": digest} if digest else {}
+
+    @cached_property
+    def _to_write(self) -> list[str]:
+        """The methods that are being marked, and that the starter leaves to the student."""
+        return [
+            name
+            for name in self._exercise.definitions
+            if "." in name and self._part in (name, owner(name))
+            if not is_whole(self._exercise, name)
+        ]
 
 
 def _callables(exercise: Exercise, parts: Iterable[str]) -> Iterator[str]:

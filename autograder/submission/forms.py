@@ -34,8 +34,10 @@ def _is_filler(node: ast.stmt) -> bool:
             return True
         case ast.Expr(ast.Call(ast.Attribute(ast.Call(ast.Name("super")), "__init__"), [], [])):
             return True
-        case ast.Raise(ast.Call(ast.Name(name)) | ast.Name(name)):
-            return name == "NotImplementedError"
+        case ast.Raise(ast.Call(ast.Name(name)) | ast.Name(name)) | ast.Return(
+            ast.Call(ast.Name(name)) | ast.Name(name)
+        ):
+            return name in ("NotImplementedError", "NotImplemented")
     return False
 
 

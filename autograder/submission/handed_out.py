@@ -45,8 +45,13 @@ def is_given(exercise: Exercise, part: str) -> bool:
     node = exercise.definitions.get(part) if exercise.points.get(part) == 0 else None
     if not (isinstance(node, Function | ast.ClassDef) and exercise.secret_dir.is_dir()):
         return _has_body(exercise, part)
-    right = exercise.reference_definitions.get(part)
-    return right is not None and meaning(ast.unparse(right)) == meaning(ast.unparse(node))
+    return is_whole(exercise, part)
+
+
+def is_whole(exercise: Exercise, name: str) -> bool:
+    """Say whether the starter has a function, a class or a method just as the reference does."""
+    given, right = exercise.definitions.get(name), exercise.reference_definitions.get(name)
+    return bool(given and right and meaning(ast.unparse(right)) == meaning(ast.unparse(given)))
 
 
 def meanings(exercise: Exercise, experiments: tuple[str, ...]) -> dict[str, set[str]]:

@@ -11,15 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from autograder.worker import exact, protocol, wire
-from autograder.worker.arguments import is_own, models, revivers, with_gradients
-from autograder.worker.changes import arrays_in, snapshot, training_snapshot
-from autograder.worker.circle import avoiding
+from autograder.worker import protocol, wire
+from autograder.worker.arguments import REVIVERS, models
+from autograder.worker.changes import arrays_in, snapshot
 from autograder.worker.errors import describe
-from autograder.worker.identity import state_of, with_tokens
 from autograder.worker.namespace import Namespace
 from autograder.worker.program import Statement
 from autograder.worker.protocol import Call, Refusal, Setup
+from autograder.worker.stand_ins import answering, bypass
 from autograder.worker.tracing import Tracer
 
 _TOOLS: dict[str, Callable[..., Any]] = {
@@ -44,11 +43,9 @@ class Executor:
         self._kept: list[Any] = []
         self._was_called = False  # whether the last request reached something that can be called
         self._tracer: Tracer | None = None
-        self._avoided: list[Any] = []  # by the next call
+        self._avoided: Any = None  # by the next question of a stand-in's
         self._once: dict[tuple[object, ...], Any] = {}  # results and exceptions: see _once_key
-        self._received: dict[int, Any] = {}  # the numbered objects of a stand-in's call
-        self._revivers = revivers(lambda n: self._namespace.own_class(n, object), self._received)
-        self._revivers["h"] = self._resolve
+        self._revivers = REVIVERS | {"h": self._resolve}
 
     def answer(self, request: bytes | bytearray) -> bytes:
         """Answer a request. A bytearray is emptied once it is read, as it may hold a data set."""
@@ -61,18 +58,18 @@ class Executor:
         if kind == protocol.AVOID:
             self._avoided = json.loads(request[1:])
             return protocol.VALUE
-        avoided, self._avoided = self._avoided, []
         if kind == protocol.FIRST_CALL:
             self._kept.clear()
         self._was_called = False
-        self._received.clear()
         try:
+            if kind == protocol.STAND_IN:
+                avoided, self._avoided = self._avoided, None
+                guard = bypass.guard(avoided, self._namespace.part)
+                return answering.answer(request, self._namespace, guard)
             call = Call(*wire.decode(request, self._revivers, start=1))
             if isinstance(request, bytearray):
                 request.clear()
-            with avoiding(*avoided) if avoided else contextlib.nullcontext():
-                answer = self._call(call)
-            return protocol.VALUE + self._encoded(call, *answer)
+            return protocol.VALUE + self._encoded(call, *self._call(call))
         except wire.TooLarge:
             return protocol.REFUSED + wire.encode(protocol.TOO_LARGE, self._keep)
         except Refusal as refusal:
@@ -101,19 +98,12 @@ class Executor:
 
     def _call(self, call: Call) -> tuple[Any, list[int | str], dict[str, Any]]:
         """Give the result, the arguments that changed, and what else the judge asked for."""
-        if call.training_state:
-            return self._train(call), [], {}
         kwargs, watcher = call.kwargs or {}, self._namespace.watcher
         arguments = dict(enumerate(call.args)) | kwargs
         # Objects that the suite keeps in the worker are there to be changed.
         copies = {k: v for k, v in arguments.items() if not any(v is kept for kept in self._kept)}
         before = {key: snapshot(value) for key, value in copies.items()}
-        arrays = (
-            list(arrays_in(copies, protocol.OBJECTS in call.wants))
-            if protocol.CHANGES in call.wants
-            else None
-        )
-        training = None if arrays is None else training_snapshot(copies.values())
+        arrays = list(arrays_in(copies)) if protocol.CHANGES in call.wants else None
         inputs = models().inputs_at(call.args, call.wrt) if call.wrt else []
         if watcher:
             watcher.begin_call()
@@ -132,25 +122,14 @@ class Executor:
             more = dict(self._once.setdefault((*self._once_key(call), "rules"), more))
         if troubles and not _is_finite(result):
             more["overflowed"] = "overflow" in troubles
-        # A snapshot leaves out the attributes of the program's own objects.
-        if arrays is not None and (
-            changed
-            or self._received
-            or any(map(is_own, copies.values()))
-            or training != training_snapshot(copies.values())
-        ):
+        if arrays is not None and changed:
             more["changes"] = arrays, copies
         if protocol.HOLD in call.wants:
             more["held"] = self._keep(result).number
-        if inputs and protocol.OBJECTS in call.wants and call.upstream is None:
-            more["traced"] = models().traced(result)
-        elif inputs:
+        if inputs:
             result = models().gradients(result, inputs, call.upstream)
         if call.keep and protocol.READ in call.wants:  # a class, for calls of its static methods
             return self._keep(result)._replace(type_name=call.target), changed, more
-        if self._received and arrays is not None:
-            more["objects"] = {number: state_of(item) for number, item in self._received.items()}
-            result, more = with_tokens((result, more), self._received)
         return self._keep(result) if call.keep else result, changed, more
 
     def _result(self, call: Call, kwargs: dict[str, Any]) -> Any:
@@ -183,14 +162,12 @@ class Executor:
     def _encoded(self, call: Call, result: Any, changed: Any, more: dict[str, Any]) -> bytes:
         def encode(value: Any) -> bytes:
             reply = (value, changed, more) if more else (value, changed)
-            other = with_gradients if protocol.OBJECTS in call.wants else self._keep
-            types = exact.described if protocol.EXACT in call.wants else None
-            return wire.encode(reply, other, self._namespace.result_bytes, types)
+            return wire.encode(reply, self._keep, self._namespace.result_bytes)
 
         try:
             return encode(result)
         except Exception as error:
-            if isinstance(error, wire.TooLarge) and protocol.OBJECTS not in call.wants:
+            if isinstance(error, wire.TooLarge):
                 with contextlib.suppress(wire.TooLarge, ValueError):
                     return encode(_with_arrays(result, self._namespace.result_bytes))
             if protocol.HOLD not in call.wants or not isinstance(result, tuple | list):
@@ -203,13 +180,6 @@ class Executor:
             except Exception:
                 items[at] = self._keep(item)
         return encode(tuple(items))
-
-    def _train(self, call: Call) -> tuple[Any, Any]:
-        from autograder.worker import training_state
-
-        args = training_state.restore(call.args, call.training_state)
-        result = self._function(call.target)(*args, **(call.kwargs or {}))
-        return result, training_state.capture(args)
 
     def _function(self, target: Any) -> Any:
         if _is_part(target):

@@ -1,13 +1,11 @@
 """Torch in the worker: models as plain data, gradients, and tools for a suite to inspect with."""
 
-from collections.abc import Callable, Iterator
 from typing import Any
 
 import torch
 from torch import nn
 
 from autograder.worker.changes import arrays_in
-from autograder.worker.exact import refilled
 from autograder.worker.protocol import NOT_DIFFERENTIABLE, OTHER_WEIGHTS, Refusal
 from autograder.worker.weights import partners
 from autograder.worker.wire import Layers
@@ -15,35 +13,31 @@ from autograder.worker.wire import Layers
 _BOOKKEEPING = frozenset(vars(nn.Module())) - {"training"}
 
 
-def describe(model: nn.Module, own_name: str | None = None, gradients: bool = False) -> Layers:
+def describe(model: nn.Module) -> Layers:
     """Turn a model into plain data. Its class is named, so no code crosses."""
-    name = own_name or type(model).__name__
-    if not own_name and getattr(nn, name, None) is not type(model):
+    name = type(model).__name__
+    if getattr(nn, name, None) is not type(model):
         raise TypeError(
             f"a `{name}` cannot be passed: build the model from torch.nn's own layers, "
             "such as nn.Sequential"
         )
-    if not vars(model):  # its `__init__` has not run yet
-        return Layers((name, {}, {}, {}, {}))
     # The state that pickle would take leaves out what cannot cross, such as an LSTM's weakrefs.
     state = model.__getstate__()  # type: ignore[no-untyped-call]
     settings = {key: value for key, value in state.items() if key not in _BOOKKEEPING}
     parameters = {
-        key: None if tensor is None else (tensor, tensor.requires_grad, *[tensor.grad] * gradients)
+        key: None if tensor is None else (tensor, tensor.requires_grad)
         for key, tensor in model._parameters.items()
     }
     return Layers((name, settings, parameters, dict(model._buffers), dict(model._modules)))
 
 
-def rebuild(layers: Layers, kind: Any = None) -> nn.Module:
+def rebuild(layers: Layers) -> nn.Module:
     name, settings, parameters, buffers, children = layers.description
-    kind = kind or getattr(nn, name)
+    kind = getattr(nn, name)
     model: nn.Module = kind.__new__(kind)
     nn.Module.__init__(model)
     for key, stored in parameters.items():
-        parameter = model._parameters[key] = stored and nn.Parameter(*stored[:2])
-        if stored and stored[2:]:
-            parameter.grad = stored[2]
+        model._parameters[key] = stored and nn.Parameter(*stored)
     model._buffers.update(buffers)
     model._modules.update(children)
     model.__setstate__(settings)  # type: ignore[no-untyped-call]
@@ -59,16 +53,12 @@ def _inputs(argument: Any) -> list[torch.Tensor]:
     """List a tensor, the real tensors in a list or a dict, or a model's trained parameters."""
     if isinstance(argument, nn.Module):
         # A layer that a model holds twice is two layers in a copy of it.
-        named = argument.named_parameters(remove_duplicate=False) if vars(argument) else ()
+        named = argument.named_parameters(remove_duplicate=False)
         return [parameter for _, parameter in named if parameter.requires_grad]
     if not isinstance(argument, (list, tuple, dict)):
         return [argument]
-    inside = arrays_in(argument, objects=False)
+    inside = arrays_in(argument)
     return [item for item in inside if torch.is_tensor(item) and item.is_floating_point()]
-
-
-def _is_trained(argument: Any) -> bool:
-    return any(torch.is_tensor(item) and item.requires_grad for item in _inputs(argument))
 
 
 def gradients(result: Any, inputs: list[torch.Tensor], upstream: Any) -> tuple[Any, ...]:
@@ -92,45 +82,6 @@ def _pieces(result: Any, alike: Any = None) -> list[tuple[Any, Any]]:
         return [(result, alike)]
     pairs = zip(result, [None] * len(result) if alike is None else alike, strict=True)
     return [piece for pair in pairs for piece in _pieces(*pair)]
-
-
-def _shaped_like(result: Any, pieces: Iterator[Any]) -> Any:
-    if not isinstance(result, (tuple, list)):
-        return next(pieces)
-    return refilled(result, [_shaped_like(item, pieces) for item in result])
-
-
-def traced(result: Any) -> list[bool]:
-    """Say of each piece of a call's result whether it has a gradient."""
-    return [torch.is_tensor(piece) and piece.requires_grad for piece, _ in _pieces(result)]
-
-
-def differentiable(call: Callable[..., Any], args: tuple[Any, ...]) -> Any:
-    """Join a function that runs elsewhere to this graph.
-
-    `call(wrt, None)` gives its result and `traced`, and `call(wrt, upstream)` its gradients.
-    """
-    wrt = tuple(at for at, arg in enumerate(args) if _is_trained(arg) and torch.is_grad_enabled())
-    result, flags = call(wrt, None)
-    if not any(flags):
-        return result
-    pieces = tuple(piece for piece, _ in _pieces(result))
-
-    class Elsewhere(torch.autograd.Function):
-        @staticmethod
-        def forward(ctx: Any, *_: Any) -> Any:
-            pairs = zip(pieces, flags, strict=True)
-            ctx.mark_non_differentiable(
-                *(t for t, flag in pairs if torch.is_tensor(t) and not flag)
-            )
-            return pieces
-
-        @staticmethod
-        def backward(ctx: Any, *upstream: Any) -> Any:
-            return call(wrt, _shaped_like(result, iter(upstream)))[0]
-
-    inputs = (tensor for at in wrt for tensor in _inputs(args[at]))
-    return _shaped_like(result, iter(Elsewhere.apply(*inputs)))  # type: ignore[no-untyped-call]
 
 
 def parameters_of(model: nn.Module) -> tuple[list[Any], list[str]]:

@@ -19,7 +19,8 @@ from autograder.worker.errors import file_of
 from autograder.worker.program import Statement, under_header
 from autograder.worker.protocol import Rules, Setup
 from autograder.worker.rules import Watcher, watched
-from autograder.worker.stand_in import StandIn
+from autograder.worker.stand_ins.asking import StandIn
+from autograder.worker.stand_ins.values import UNKNOWN
 
 # Jupyter has these built in. An answer may show its workings, or ask whether it runs in Colab.
 _JUPYTERS = {
@@ -96,8 +97,8 @@ class Namespace:
             raise NameError(f"name {name!r} is not defined", name=name)
         return getattr(scope[name], method) if method else scope[name]
 
-    def own_class(self, names: list[str], otherwise: type | None = None) -> type:
-        """Find the first of these classes that the program has, or raise LookupError."""
+    def own_class(self, names: list[str]) -> type:
+        """Find the first of these classes that the program has, or make one with no methods."""
         for name in names:
             scopes = [*map(vars, self._modules.values()), self._unwritten]
             classes = [s[name] for s in scopes if isinstance(s.get(name), type)]
@@ -105,9 +106,7 @@ class Namespace:
             written = [kind for kind in classes if kind is not self._unwritten.get(name)]
             if classes:
                 return (written or classes)[0]  # type: ignore[no-any-return]
-        if otherwise is None:
-            raise LookupError(names)
-        return otherwise
+        return type(names[0], (), {"__module__": UNKNOWN})
 
     def root_cause(self, error: BaseException) -> BaseException:
         """Follow a name that is missing back to the failure of the statement that binds it."""
@@ -156,6 +155,8 @@ class Namespace:
             own = type(name, (torch.nn.Module,) if torch else (), {"__module__": "unwritten/"})
         for key in parameters if "/" in getattr(own, "__module__", "") else ():
             owner, _, method = key.partition(".")
+            if key == f"{name}.forward" and _has_only_call(own):
+                own.forward = own.__call__
             found = inspect.getattr_static(own, method, None) if owner == name else False
             if isinstance(getattr(found, "__func__", found), StandIn) or found is False:
                 continue
@@ -198,6 +199,12 @@ class Namespace:
         if level or (allowed is not None and package not in allowed):
             raise ModuleNotFoundError(f"No module named {package!r}", name=package.lstrip("."))
         return builtins.__import__(name, globals, locals, fromlist, level)
+
+
+def _has_only_call(kind: type) -> bool:
+    """Say whether a class has written `__call__` in place of `forward`."""
+    code = getattr(vars(kind).get("__call__"), "__code__", None)
+    return code is not None and "forward" not in (*vars(kind), *code.co_names)
 
 
 @functools.lru_cache(maxsize=256)

@@ -16,8 +16,7 @@ MAGIC = b"\x89dl\n"
 LOAD = b"L"  # JSON: a Setup, or null to go on with the last one; then statements to run
 CALL = b"C"  # a Call
 FIRST_CALL = b"F"  # a Call that begins a check
-SEEDED_CALL = b"D"  # four bytes of a seed, and a Call that begins a check with that seed
-AVOID = b"A"  # JSON: the arguments of circle.avoiding, for the next call
+AVOID = b"A"  # JSON: what the reference must not run for the next Question: see bypass.py
 PRINTED = b"P"  # asks what has been printed since the check began
 TRACE = b"T"  # starts to note which lines run; a second one stops, and asks for them
 
@@ -26,20 +25,22 @@ VALUE = b"V"  # the result, and the positions or keywords of the arguments that 
 # then, if there is more to tell, a dict: see Executor._call
 RAISED = b"E"  # an Error's fields and then, under rules, the same dict
 REFUSED = b"R"  # one of the reasons below
-STAND_IN = b"S"  # a Call for the reference: the judge answers it, and the reply is still to come
+
+# A stand-in's Question. The judge passes it on to the reference's worker as a request, and brings
+# back that worker's reply. The student's own reply is then still to come.
+STAND_IN = b"S"
+DRAWS = b"D"  # a byte for each global generator that must cross with that Question
 
 TOO_LARGE = "too_large"
 NOT_DIFFERENTIABLE = "not_differentiable"
 OTHER_WEIGHTS = "other_weights"
-CAME_BACK = "came_back"  # see circle.py
+CAME_BACK = "came_back"  # see bypass.py
 TOOL_PREFIX = "tool:"
 
 # What a Call may want
 READ = "read"  # the target's own value: it is a variable, and is not called
 CHANGES = "changes"  # the arguments as the call left them: see changes.repeat_changes
 HOLD = "hold"  # a number for the result, so that pieces of it can be handed back as they are
-OBJECTS = "objects"  # objects as plain data, where the default is to keep them in the worker
-EXACT = "exact"  # values of their own types, where the default is the plainest: see exact.py
 
 # Each of these runs a Python function once for every item, so `loops: false` forbids it.
 HIDDEN_LOOPS = (
@@ -90,7 +91,6 @@ class Call(NamedTuple):
     keep: bool = False  # leave the result in the worker, and return a handle
     wrt: tuple[int, ...] = ()  # return the gradients for these arguments instead
     upstream: Any = None
-    training_state: Any = None  # restore it first, and return the new one with the result
     wants: tuple[str, ...] = ()
     once: str = ""  # a hash of the arguments: a call with the same one gets the same result
 
@@ -115,10 +115,6 @@ def setup_for(program: Program, **settings: Any) -> Setup:
 def load_request(program: Program, setup: Setup | None, indices: Iterable[int]) -> bytes:
     """Ask a worker to run the statements at `indices`."""
     return LOAD + json.dumps((setup, [(at, program.statements[at]) for at in indices])).encode()
-
-
-def seeded_call(seed: int, call: bytes) -> bytes:
-    return SEEDED_CALL + seed.to_bytes(4) + call
 
 
 def begins_program(load: bytearray) -> bool:

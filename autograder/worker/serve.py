@@ -39,7 +39,7 @@ def import_library(library: str) -> None:
     """Import all that a worker needs. Once confined, it may be unable to read the engine."""
     importlib.import_module("numpy.random")
     if library == "torch":
-        for name in ("models", "training_state"):
+        for name in ("models", "stand_ins.graph", "stand_ins.torch_objects"):
             importlib.import_module(f"autograder.worker.{name}")
     elif library.startswith(NOTEBOOKS):
         from autograder.worker.notebooks.warm_shell import warm_shell
@@ -67,11 +67,8 @@ class Server:
                 continue
             if request[:1] == BEGIN_NOTEBOOK:
                 self._run_notebook(request)
-            if request[:1] == protocol.FIRST_CALL:
+            if request[:1] in (protocol.FIRST_CALL, protocol.STAND_IN):
                 self._begin_check()
-            elif request[:1] == protocol.SEEDED_CALL:
-                self._begin_check(int.from_bytes(request[1:5]))
-                request[:5] = protocol.FIRST_CALL
             is_load = request[:1] == protocol.LOAD
             self._send(self._load(request) if is_load else self._executor.answer(request))
 
@@ -93,12 +90,12 @@ class Server:
         while True:
             self._send(shell.answer(self._receive()))
 
-    def _begin_check(self, seed: int = 0) -> None:
+    def _begin_check(self) -> None:
         """Undo what the last check's code may have set, and seed the generators with no secret."""
         self._printed.text = ""
         sys.stdout = sys.stderr = self._printed
         self._settings.apply()
-        seed_generators(seed)
+        seed_generators(0)
 
     def _ask_judge(self, question: bytes) -> bytes:
         self._send(question)

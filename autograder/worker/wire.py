@@ -57,15 +57,11 @@ class Layers(NamedTuple):
 
 
 Other = Callable[[Any], Handle | Layers]
-Exact = Callable[[Any], Layers | None]
 
 
-def encode(value: Any, other: Other, most: int = RESULT_BYTES, exact: Exact | None = None) -> bytes:
-    """Turn a value into at most `most` bytes. `other` replaces what is not plain data.
-
-    `exact` may replace what would otherwise cross as a plainer type.
-    """
-    encoder = _Encoder(other, most, exact)
+def encode(value: Any, other: Other, most: int = RESULT_BYTES) -> bytes:
+    """Turn a value into at most `most` bytes. `other` replaces what is not plain data."""
+    encoder = _Encoder(other, most)
     outline = _to_json(encoder.outline(value, 0)).encode()
     if len(outline) + encoder.size > most - 100 or len(outline) > RESULT_BYTES:
         raise TooLarge
@@ -73,8 +69,7 @@ def encode(value: Any, other: Other, most: int = RESULT_BYTES, exact: Exact | No
 
 
 class _Encoder:
-    def __init__(self, other: Other, most: int, exact: Exact | None) -> None:
-        self._exact = exact
+    def __init__(self, other: Other, most: int) -> None:
         self._most = most
         self.arrays: list[bytes] = []
         self.size = 0
@@ -85,8 +80,6 @@ class _Encoder:
         kind = type(value)
         if kind is float or kind is bool or value is None:
             return value
-        if self._exact and depth <= MAX_DEPTH and (layers := self._exact(value)):
-            value, kind = layers, Layers
         if kind is np.ndarray:
             return self._array("a", value, depth)
         if kind is int or kind is str:
@@ -106,7 +99,7 @@ class _Encoder:
         torch = sys.modules.get("torch")
         if torch and isinstance(value, torch.Tensor):
             tensor = value.float() if value.dtype is torch.bfloat16 else value
-            return self._array("T", tensor.numpy(force=True), depth)
+            return self._array("T", tensor.to_dense().numpy(force=True), depth)
         return self.outline(self._simpler(value), depth + 1)
 
     def _simpler(self, value: Any) -> Any:

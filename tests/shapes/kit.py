@@ -32,7 +32,7 @@ def marker(root):
         if isinstance(work, dict):
             work = {name: textwrap.dedent(text).encode() for name, text in work.items()}
         graded = grader.graded(textwrap.dedent(work) if isinstance(work, str) else work, "hw")
-        assert not graded.faults
+        assert not graded.faults, graded.faults
         mark.result, mark.page = graded.result, graded.page
         return parts_of(graded.result)
 

@@ -1,20 +1,21 @@
 """Takes the place of a wrong function or method, and asks the judge for its result."""
 
 import contextlib
-import functools
 import inspect
 import itertools
 import sys
 from collections.abc import Callable, Sequence
-from types import MethodType
+from functools import partial
+from types import GeneratorType, MethodType
 from typing import Any, Protocol
 
 import numpy as np
 
-from autograder.worker import exact, protocol, wire
-from autograder.worker.arguments import as_argument, models, revivers
-from autograder.worker.changes import repeat_changes
-from autograder.worker.identity import Sent
+from autograder.worker import protocol, wire
+from autograder.worker.arguments import REVIVERS, with_torch
+from autograder.worker.stand_ins.heap import Heap
+from autograder.worker.stand_ins.question import Question, generators
+from autograder.worker.stand_ins.values import UNKNOWN
 
 _Arguments = tuple[tuple[Any, ...], dict[str, Any]]
 
@@ -30,14 +31,13 @@ class Host(Protocol):
 
 
 class _CannotCross(Exception):
-    """The reference cannot take this call, for instance because it holds a function."""
+    """The reference cannot take this call, for instance because it would need a function."""
 
 
 class StandIn:
     """Falls back on `own`, the student's function, for a call that the reference cannot take.
 
-    Without `parameters`, it only tells the judge that the function was called. A method's `self`
-    crosses as its attributes, and what the reference does to any argument is repeated here.
+    Without `parameters`, it only tells the judge that the function was called.
     `is_method` says whether the student's takes a `self`, which the reference's need not.
     """
 
@@ -55,6 +55,7 @@ class StandIn:
         self._host = host
         self._is_method = is_method
         self._told = False
+        self._draws: list[int] = []  # see Question
 
     def __getattr__(self, name: str) -> Any:
         """Give what the student keeps on their function, such as a count of its calls."""
@@ -66,6 +67,8 @@ class StandIn:
         return self if instance is None else MethodType(self, instance)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        if self._parameters is not None:
+            args, kwargs = (*map(_listed, args),), {key: _listed(v) for key, v in kwargs.items()}
         # The reference may refuse a default of the student's own, such as `device="cuda"`.
         tried = set()
         for own_defaults in (True, False):
@@ -74,10 +77,7 @@ class StandIn:
                 if (count := len(by_position) + len(by_name)) not in tried:
                     tried.add(count)
                     return self._by_reference(by_position, by_name)
-        # The judge is told, so that feedback claims no help that was not given.
-        if not (self._told or self._host.loading):
-            self._host.ask_judge(protocol.STAND_IN + wire.encode(self.__name__, as_argument))
-            self._told = True
+        self._tell()
         if self._own is None:
             raise NameError(f"name {self.__name__!r} is not defined", name=self.__name__)
         return self._own(*args, **kwargs)
@@ -115,19 +115,64 @@ class StandIn:
         return bound.args, bound.kwargs
 
     def _by_reference(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        if "torch" not in sys.modules:
-            return self._ask(self._with_arrays(args), kwargs)[0]
-        from autograder.worker import training_state
-
-        if not training_state.has_optimiser(args):
-            return models().differentiable(functools.partial(self._ask, args, kwargs), args)
+        args = args if "torch" in sys.modules else self._with_arrays(args)
+        heap, question, reply = self._exchange(args, kwargs, second_try=False)
+        # The student's function may turn gradients on for itself, and the reference may not.
+        if reply[:1] != protocol.VALUE and (heap.has_other_form or not _tracks_gradients()):
+            heap, question, reply = self._exchange(args, kwargs, second_try=True)
+        if reply[:1] != protocol.VALUE:
+            raise _CannotCross
+        packet, inputs, outputs = wire.decode(reply, start=1)
         try:
-            before = training_state.capture(args)
-        except KeyError:
+            result = heap.read(packet)
+        except Exception:  # the student's classes are not the reference's
             raise _CannotCross from None
-        result, after = self._ask(training_state.without_optimisers(args), kwargs, state=before)[0]
-        training_state.restore(args, after)
+        if any(type(item).__module__ == UNKNOWN for item in heap.objects):
+            self._tell()  # such an object has no methods here
+        if outputs and _tracks_gradients():
+            ask = partial(self._gradients, question)
+            with_torch("stand_ins.graph").join(heap.objects, inputs, outputs, ask)
         return result
+
+    def _exchange(
+        self, args: tuple[Any, ...], kwargs: dict[str, Any], second_try: bool
+    ) -> tuple[Heap, Question, bytes]:
+        shared = (generators()[at] for at in self._draws)
+        heap = Heap(self._host.own_class, self._host.setup.result_bytes, shared)
+        graph, torch = with_torch("stand_ins.graph"), sys.modules.get("torch")
+        modes = torch and (second_try or _tracks_gradients(), torch.get_default_dtype())
+        try:
+            call = heap.question((args, kwargs, modes), (*args, *kwargs.values()), second_try)
+        except Exception:  # it is too large, or an object does not tell its state
+            raise _CannotCross from None
+        computed = graph.computed(heap.objects) if graph else []
+        reply = self._ask(question := Question(self.__name__, self._draws, call, computed))
+        if reply[:1] != protocol.DRAWS:
+            return heap, question, reply
+        self._draws = sorted({*self._draws, *reply[1:]})
+        return self._exchange(args, kwargs, second_try)
+
+    def _gradients(self, question: Question, upstream: tuple[Any, ...]) -> Any:
+        reply = self._ask(question._replace(upstream=upstream))
+        # These gradients have no graph of their own, so a second derivative would lack a term.
+        if reply[:1] != protocol.VALUE or _tracks_gradients():
+            self._tell()
+        if reply[:1] != protocol.VALUE:
+            raise RuntimeError(f"`{self.__name__}` gave no gradient")
+        return wire.decode(reply, REVIVERS, start=1)
+
+    def _ask(self, question: Question) -> bytes:
+        try:
+            request = wire.encode(question, wire.reject, self._host.setup.result_bytes)
+        except wire.TooLarge:
+            return protocol.REFUSED
+        return self._host.ask_judge(protocol.STAND_IN + request)
+
+    def _tell(self) -> None:
+        """Tell the judge of a call that got no help or too little, so that feedback says so."""
+        if not (self._told or self._host.loading):
+            self._host.ask_judge(protocol.STAND_IN + wire.encode(self.__name__, wire.reject))
+            self._told = True
 
     def _with_arrays(self, args: tuple[Any, ...]) -> tuple[Any, ...]:
         """Give arrays where the reference expects them. The student's function may take lists."""
@@ -135,43 +180,17 @@ class StandIn:
         places = {at for at, name in enumerate(self._parameters or ()) if name in arrays}
         return tuple(_as_array(value) if at in places else value for at, value in enumerate(args))
 
-    def _ask(
-        self,
-        args: tuple[Any, ...],
-        kwargs: dict[str, Any],
-        wrt: tuple[int, ...] = (),
-        upstream: Any = None,
-        state: Any = None,
-    ) -> tuple[Any, list[bool]]:
-        """Give the reference's result, and which of its items have a gradient."""
-        wants = (protocol.OBJECTS, *[protocol.CHANGES] * (upstream is None and state is None))
-        call = protocol.Call(self.__name__, args, kwargs, False, wrt, upstream, state, wants)
-        with contextlib.suppress(_CannotCross):
-            return self._exchange(call._replace(wants=(*wants, protocol.EXACT)))
-        return self._exchange(call)  # plain values are smaller, and the reference may expect them
 
-    def _exchange(self, call: protocol.Call) -> tuple[Any, list[bool]]:
-        arguments = dict(enumerate(call.args)) | (call.kwargs or {})
-        sent = Sent([*arguments.values()], draws=not (call.wrt or call.training_state))
-        types = exact.described if protocol.EXACT in call.wants else None
-        try:
-            question = wire.encode(call, sent.described, exact=types)
-        except (TypeError, wire.TooLarge):
-            raise _CannotCross from None
-        reply = self._host.ask_judge(protocol.STAND_IN + question)
-        if reply[:1] != protocol.VALUE:
-            raise _CannotCross
-        try:
-            result, _, *rest = wire.decode(
-                reply, revivers(self._host.own_class, dict(enumerate(sent.values))), start=1
-            )
-        except LookupError:  # it holds an object of a class that only the reference has
-            raise _CannotCross from None
-        more = rest[0] if rest else {}
-        if "changes" in more:
-            repeat_changes(arguments, *more["changes"])
-        sent.restore(more.get("objects", {}))
-        return result, more.get("traced", [])
+def _tracks_gradients() -> bool:
+    torch = sys.modules.get("torch")
+    return torch is None or bool(torch.is_grad_enabled())
+
+
+def _listed(value: Any) -> Any:
+    """Turn the likes of `model.parameters()` into a list. Other generators may never end."""
+    frame = value.gi_frame if isinstance(value, GeneratorType) else None
+    is_models = frame and frame.f_globals.get("__name__") == "torch.nn.modules.module"
+    return list(value) if is_models else value
 
 
 def _as_array(value: Any) -> Any:

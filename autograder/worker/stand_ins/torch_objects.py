@@ -1,0 +1,99 @@
+"""Does for tensors, models, optimisers and torch's generators what objects.py does for the rest."""
+
+import sys
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+from torch.optim import Optimizer
+
+from autograder.worker.stand_ins.objects import TOKEN, State, flat, own_names, paired
+from autograder.worker.stand_ins.values import UNKNOWN, OwnClass, dtype_of
+
+_BASES: dict[str, Any] = {"torch.nn.modules.": nn.Module, "torch.optim.": Optimizer}
+_CONTENTS = {"training", "_parameters", "_buffers", "_modules", "_non_persistent_buffers_set"}
+_HOOKS = vars(nn.Module()).keys() - _CONTENTS
+
+
+def state_of(value: Any, most_bytes: int) -> State | None:
+    if isinstance(value, torch.Tensor):
+        try:
+            array = value.numpy(force=True)
+        except (TypeError, ValueError, RuntimeError):  # it is sparse, say, or has no shape yet
+            return TOKEN
+        if array.nbytes > most_bytes:
+            return TOKEN
+        form = ["tensor", array.dtype.str, array.shape, isinstance(value, nn.Parameter)]
+        items = [value.requires_grad, value.grad] if value.is_leaf else [False, None]
+        return State(form, items, array.tobytes())
+    if isinstance(value, torch.Generator):
+        return State(["Generator", "torch"], [], value.get_state().numpy().tobytes())
+    if not isinstance(value, nn.Module | Optimizer):
+        return None
+    # The state that pickle would take leaves out what cannot cross, such as an LSTM's weakrefs.
+    is_model = isinstance(value, nn.Module) and vars(value)
+    every = value.__getstate__() if is_model else vars(value)
+    attributes = {key: item for key, item in every.items() if not _stays(value, key)}
+    kind, base = type(value), "Module" if isinstance(value, nn.Module) else "Optimizer"
+    if not own_names(value) and not kind.__module__.startswith(tuple(_BASES)):
+        return TOKEN
+    form = ["object", own_names(value), base, kind.__module__, kind.__name__]
+    return State(form, flat(attributes))
+
+
+def _stays(value: Any, key: str) -> bool:
+    """Say whether an attribute is for hooks, which stay with the side that has added them."""
+    if isinstance(value, nn.Module):
+        return key in _HOOKS
+    return key.endswith("_hooks") or key == "step"  # a scheduler wraps an optimiser's `step`
+
+
+def made(state: State, own_class: OwnClass) -> Any:
+    match state.form:
+        case "tensor", dtype, shape, is_parameter:
+            tensor = torch.from_numpy(np.zeros(shape, dtype_of(dtype)))
+            return nn.Parameter(tensor, requires_grad=False) if is_parameter else tensor
+        case "Generator", _:
+            return torch.Generator()
+    _, names, base, module, name = state.form
+    if names:
+        kind = own_class(names)
+        if kind.__module__ == UNKNOWN:
+            bases = (nn.Module if base == "Module" else Optimizer,)
+            kind = type(names[0], bases, {"__module__": UNKNOWN})
+    else:
+        kind = getattr(sys.modules[module], name)
+        if not any(module.startswith(top) and issubclass(kind, _BASES[top]) for top in _BASES):
+            raise TypeError(name)
+    return kind.__new__(kind)
+
+
+def fill(value: Any, state: State) -> bool:
+    """Bring an object to a state, if it is one of torch's."""
+    if isinstance(value, torch.Tensor):
+        _, dtype, shape, _ = state.form
+        new = torch.from_numpy(np.frombuffer(state.data, dtype_of(dtype)).reshape(shape).copy())
+        if (new.dtype, new.shape) != (value.dtype, value.shape):
+            value.data = new
+        elif state.data != value.numpy(force=True).tobytes():
+            value.data.copy_(new)
+    elif isinstance(value, torch.Generator):
+        value.set_state(torch.frombuffer(bytearray(state.data), dtype=torch.uint8))
+    elif isinstance(value, nn.Module | Optimizer):
+        attributes = paired(state.items)
+        if isinstance(value, nn.Module) and "training" in attributes and not vars(value):
+            nn.Module.__init__(value)
+        attributes |= {key: item for key, item in vars(value).items() if _stays(value, key)}
+        vars(value).clear()
+        vars(value).update(attributes)
+    else:
+        return False
+    return True
+
+
+def finish(value: Any, state: State) -> None:
+    if isinstance(value, torch.Tensor) and value.is_leaf:
+        value.requires_grad, value.grad = state.items
+    elif isinstance(value, nn.Module | Optimizer) and vars(value).keys() & {"training", "state"}:
+        value.__setstate__(dict(vars(value)))
