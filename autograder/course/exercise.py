@@ -184,10 +184,6 @@ class Exercise:
         checked = {name: spec.points for name, spec in self.spec.checked.items()}
         return checked | {name: spec.points for name, spec in self.spec.quiz.items()}
 
-    def siblings(self, part: str) -> list[str]:
-        """List the other parts of a method's class. It may reach any of them without naming it."""
-        return [name for name in self.spec.functions if owner(name) == owner(part) and name != part]
-
     def cpu_seconds(self, part: str) -> float:
         spec = self.spec.checked.get(part)
         return (spec and spec.cpu_seconds) or self.limits.cpu_seconds

@@ -53,11 +53,21 @@ class Attempts:
         # Where parts use each other in a circle, some were marked before their helpers were known.
         for name in order * _CIRCLE_ROUNDS:
             old, wrong = self.best[name], self._wrong_for(name)
-            is_settled = old.passed and wrong.issuperset(old.helped_by)
-            trains = any(parts[n].once for n in (name, *self._scheme.suite.companions(name)))
-            if wrong != seen[name] and not (is_settled or trains) and self._limit.left > 0:
+            if wrong != seen[name] and self._limit.left > 0 and self._may_gain(old, seen[name]):
                 seen[name], new = wrong, self._best(name, readings[name])
                 self.best[name] = new if new.share >= old.share else old
+
+    def _may_gain(self, old: Attempt, seen: set[str]) -> bool:
+        """Say whether to mark a part again. When it was marked, `seen` were known to be wrong."""
+        scheme, part = self._scheme, old.function
+        wrong, specs = self._wrong_for(part), scheme.exercise.spec.checked
+        if any(specs[name].once for name in (part, *scheme.suite.companions(part))):
+            return False
+        if old.timed_out and isinstance(scheme, HiddenScheme):
+            # Another run may cost the whole time limit, so a sibling is not reason enough.
+            called = self._needs(part, len(self._readings[part])) | scheme.reference_calls(part)
+            return not called.isdisjoint(wrong ^ seen)
+        return not (old.passed and wrong.issuperset(old.helped_by))
 
     def _wrong_for(self, function: str) -> set[str]:
         """List the other parts that this one may run, and that are known by now to be wrong."""
@@ -71,17 +81,13 @@ class Attempts:
         With None, these are all that it may run. So they are for training, which has one try.
         """
         used = (name for reading in self._readings[function][:readings] for name in reading.uses)
-        exercise = self._scheme.exercise
-        is_all = readings is None or exercise.spec.checked[function].once
-        siblings = exercise.siblings(function) if is_all else ()
+        is_all = readings is None or self._scheme.exercise.spec.checked[function].once
+        siblings = self._scheme.siblings(function) if is_all else ()
         return {*used, *siblings, *self._scheme.suite.companions(function)}
 
     def _with_companions(self, function: str, reading: Reading) -> tuple[Reading, list[str]]:
         """Add the code of the companions, and list all other parts that may then run."""
-        program, reached = (
-            reading.program,
-            [*reading.uses, *self._scheme.exercise.siblings(function)],
-        )
+        program, reached = reading.program, [*reading.uses, *self._scheme.siblings(function)]
         for name in self._scheme.suite.companions(function):
             other = (
                 self.best[name].reading
@@ -161,7 +167,6 @@ class Attempts:
             for name in wrong
             if name not in barred
             if (name in self.best and self.best[name].is_real)
-            or name in companions
             or name in scheme.reference_calls(function)
         ]
         # A right function that needed help itself passes that help on, but only through its calls.

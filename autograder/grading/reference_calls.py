@@ -1,29 +1,50 @@
-"""Finds which other parts a part's reference or its checks call, by watching it run.
+"""Finds which parts the reference runs, by watching it in this process.
 
-The source would not say: a method reaches another through an operator or a helper, and does not
-call all that its class does.
+The source would not say for a method: it reaches another through an operator or a helper, and does
+not call all that its class does.
 """
 
-from autograder.course.errors import GraderFault
-from autograder.grading.stand_ins import Reference, StandIns
-from autograder.grading.suite import Suite
-from autograder.sandbox.budget import Budget, unlimited
-from autograder.sandbox.channel import WorkerLost
+import contextlib
+import sys
+from collections.abc import Iterable, Iterator
+from types import FrameType
 
-_SLACK = 5  # watched code may take so many times its time limit
+from autograder.checks.local import apart, run_here
+from autograder.course.model import Exercise
+from autograder.course.source import owner
+from autograder.grading.seeded_check import SeededCheck
+from autograder.worker.program import Program
 
 
-def parts_called(part: str, suite: Suite, reference: Reference) -> set[str]:
-    """Repeat the calls that a part's checks make, and list the other parts that run."""
-    exercise, runner = suite.exercise, reference.runner
-    others = [name for name in exercise.spec.functions if name != part]
-    watching = StandIns(exercise, (), others, None, 0, part)
-    budget = Budget(_SLACK * suite.seconds(part))
+def parts_run(
+    exercise: Exercise, reference: Program, checks: Iterable[SeededCheck]
+) -> tuple[set[str], set[str]]:
+    """List the parts that run while the reference loads, and those that run in these checks."""
+    loading, checking = set[str](), set[str]()
+    with _noting(exercise, loading):
+        send = run_here(reference, exercise)
+
+    def watched(request: bytes) -> bytes:
+        with _noting(exercise, checking):
+            return send(request)
+
+    for check in checks:
+        check.run_body(apart(watched))
+    return loading, checking
+
+
+@contextlib.contextmanager
+def _noting(exercise: Exercise, parts: set[str]) -> Iterator[None]:
+    names, before = set[str](), sys.gettrace()
+
+    def note(frame: FrameType, *_: object) -> None:
+        if "/" in str(frame.f_globals.get("__name__")):  # as in each module of a program
+            names.add(frame.f_code.co_qualname)
+
+    sys.settrace(note)
     try:
-        runner.load(exercise, reference.program, unlimited(), watching, part)
-        for check in suite.checks.get(part, ()):
-            for request, _ in check.baseline:
-                runner.send(request, budget)
-    except WorkerLost as lost:
-        raise GraderFault(f"the reference of `{part}` {lost.reason}") from None
-    return watching.refused
+        yield
+    finally:
+        sys.settrace(before)
+    called = names.difference(exercise.classes)  # a class's body runs when the class is defined
+    parts |= {*called, *map(owner, called)} & exercise.spec.functions.keys()

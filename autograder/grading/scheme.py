@@ -1,6 +1,7 @@
 """An exercise's marking scheme: all that it is marked with."""
 
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from autograder.checks.local import run_here
@@ -17,10 +18,10 @@ from autograder.grading.made_from import digest_of, has_hidden_data
 from autograder.grading.mistakes import Mistake, read_mistakes
 from autograder.grading.mistakes_cache import cached_mistakes, scheme_digest
 from autograder.grading.mistakes_run import behaviour_of, public_diagnoses
-from autograder.grading.reference_calls import parts_called
+from autograder.grading.reference_calls import parts_run
 from autograder.grading.runner import Runner
 from autograder.grading.seeded_check import SeededCheck
-from autograder.grading.stand_ins import Reference, array_parameters
+from autograder.grading.stand_ins import Reference, array_parameters, called_by
 from autograder.grading.suite import Suite, hidden_suite, public_suite
 from autograder.sandbox.sandbox import Sandbox
 from autograder.submission.course_code import CourseCode, reference_program
@@ -57,6 +58,10 @@ class PublicScheme:
     def answering(self) -> Reference | None:
         """The reference, for stand-ins. A student has none."""
         return None
+
+    def siblings(self, part: str) -> list[str]:
+        """List the parts that may need a stand-in though a part's code does not name them."""
+        return []
 
     def known(self, function: str) -> list[KnownMistake]:
         return self._published.get(function, [])
@@ -107,15 +112,29 @@ class HiddenScheme(PublicScheme):
 
     @cached_property
     def answering(self) -> Reference:
-        checks = (check for own in self.suite.checks.values() for check in own)
-        requests = (request for check in checks for request, _ in check.baseline)
-        arrays = array_parameters(self.exercise, requests)
-        return Reference(self._reference, self._runner, arrays, self.may_reach)
+        requests = {
+            part: [request for check in own for request, _ in check.baseline]
+            for part, own in self.suite.checks.items()
+        }
+        arrays = array_parameters(self.exercise, chain.from_iterable(requests.values()))
+        called = {part: called_by(self.exercise, own) for part, own in requests.items()}
+        return Reference(self._reference, self._runner, arrays, called, self.may_reach)
+
+    def siblings(self, part: str) -> list[str]:
+        parts = self.exercise.spec.functions
+        return [name for name in parts if owner(name) == owner(part) and name != part]
 
     def reference_calls(self, part: str) -> set[str]:
         """List the other parts that a part's reference or its checks call, at any depth."""
         if part not in self._calls:
-            self._calls[part] = parts_called(part, self.suite, self.answering)
+            companions = self.suite.companions(part)
+            named = {*chain.from_iterable(map(self.may_reach, (part, *companions)))}
+            found = {name for name in self.exercise.spec.functions if owner(name) in named}
+            if part != owner(part):
+                checks = self.suite.checks.get(part, ())
+                loading, checking = parts_run(self.exercise, self._reference, checks)
+                found = checking | (found & loading)
+            self._calls[part] = found.union(companions) - {part}
         return self._calls[part]
 
     def may_reach(self, part: str) -> set[str]:

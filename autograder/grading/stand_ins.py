@@ -32,6 +32,7 @@ class Reference(NamedTuple):
     program: Program
     runner: Runner
     arrays: Mapping[str, Sequence[str]]  # see `array_parameters`
+    called: Mapping[str, set[str]]  # by part, what its checks call themselves
     may_reach: Callable[[str], set[str]]  # see HiddenScheme
 
 
@@ -39,17 +40,24 @@ def array_parameters(exercise: Exercise, requests: Iterable[bytes]) -> dict[str,
     """Find, by function, the parameters for which these calls pass an array or a kept value."""
     found: dict[str, set[str]] = {}
     for request in requests:
-        name, arguments, _ = named_arguments(exercise, request)
+        name, arguments = _called(exercise, request)
         keys = (k for k, value in arguments.items() if isinstance(value, np.ndarray | wire.Handle))
-        found.setdefault(_method_run(exercise, part_name(name)), set()).update(keys)
+        found.setdefault(name, set()).update(keys)
     return {name: sorted(keys) for name, keys in found.items()}
 
 
-def _method_run(exercise: Exercise, name: str) -> str:
-    """Name the method that runs where a check calls a class or an object."""
+def called_by(exercise: Exercise, requests: Iterable[bytes]) -> set[str]:
+    return {_called(exercise, request)[0] for request in requests}
+
+
+def _called(exercise: Exercise, request: bytes) -> tuple[str, dict[str, Any]]:
+    """Name the function or the method that a request runs, and give its arguments."""
+    target, arguments, _ = named_arguments(exercise, request)
+    name = part_name(target)
     others = (f"{name}.__init__", f"{name.removesuffix('.forward')}.__call__")
     is_called = name in exercise.classes or name not in exercise.signatures
-    return next((other for other in others if is_called and other in exercise.signatures), name)
+    methods = (other for other in others if is_called and other in exercise.signatures)
+    return next(methods, name), arguments
 
 
 class StandIns:
@@ -116,9 +124,9 @@ class StandIns:
         """Give the reference's result. Its exceptions are kept back, since they could quote it."""
         if self._budget.spent or self._reference is None or request is self._passed_on:
             return protocol.REFUSED
-        program, runner, _, may_reach = self._reference
+        program, runner, *_ = self._reference
         if request is not self._avoided[0]:
-            avoided = self._avoid(request, may_reach)
+            avoided = self._avoid(request, self._reference)
             self._avoided = (
                 request,
                 protocol.AVOID + json.dumps(avoided).encode() if avoided else b"",
@@ -142,17 +150,17 @@ class StandIns:
             self.kept[avoid + call] = reply
         return reply
 
-    def _avoid(self, request: bytes, may_reach: Callable[[str], set[str]]) -> dict[str, Any]:
+    def _avoid(self, request: bytes, reference: Reference) -> dict[str, Any]:
         """Say what the reference must not run while `request` is answered: see bypass.py."""
-        exercise, part = self._exercise, self._part
+        exercise, part, may_reach = self._exercise, self._part, reference.may_reach
         callers = [name for name in self._names if part in may_reach(name)]
         if request[:1] == protocol.LOAD or not (callers or owner(part) in exercise.classes):
             return {}
-        name, arguments, _ = named_arguments(exercise, request)
-        called = _method_run(exercise, part_name(name))
+        called, arguments = _called(exercise, request)
         is_own = part in (called, owner(called))  # the student's version is running
         if owner(part) in exercise.classes:
-            free = (called, f"{owner(part)}.__init__") if is_own else ()
+            # A method that the checks also call themselves is put to the test there.
+            free = (called, *reference.called[part], f"{owner(part)}.__init__") if is_own else ()
             methods = [name.partition(".")[2] for name in self._to_write if name not in free]
             return {"class": owner(part), "methods": methods} if methods else {}
         if not is_own:

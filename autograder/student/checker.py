@@ -60,7 +60,7 @@ class Checker:
         for exercise in self._chosen(selection):
             parts = selection[exercise.id]
             companions = {part: self._companions(exercise, work, part) for part in parts}
-            own = self._runnable(exercise, work, {*parts}.union(*companions.values()))
+            own = self._runnable(work.exercises[exercise.id], {*parts}.union(*companions.values()))
             before, result = self._last.get(exercise.id, (None, None))
             if result is None or own != before or not result.cacheable:
                 result = self._mark(exercise, own)
@@ -81,7 +81,7 @@ class Checker:
         parts = {part, *self._companions(exercise, work, part)}
         self._judge.points_in_public = True
         try:
-            result = self._mark(exercise, self._runnable(exercise, work, parts))
+            result = self._mark(exercise, self._runnable(work.exercises[exercise.id], parts))
         finally:
             self._judge.points_in_public = False
         return [text for own in result.parts if own.function == part for text in slip_texts(own)]
@@ -102,12 +102,10 @@ class Checker:
             return ExerciseResult.withheld(exercise, advice)
         return self._judge.mark([exercise], Work({exercise.id: work}), seed=None)[0]
 
-    def _runnable(self, exercise: Exercise, whole: Work, parts: set[str]) -> ExerciseWork:
+    def _runnable(self, work: ExerciseWork, parts: set[str]) -> ExerciseWork:
         """Keep these parts, and the functions that they call, which may be a failure's cause."""
-        work = whole.exercises[exercise.id]
         asked = [reading for part in parts for reading in work.readings.get(part, ())]
         needed = {*parts, *(used for reading in asked for used in reading.uses)}
-        needed.update(*map(exercise.siblings, parts))
         readings, unusable = {}, dict(work.unusable)
         for name, own in work.readings.items():
             if name not in needed:

@@ -7,20 +7,19 @@ from typing import Any
 
 from autograder.worker import protocol, wire
 from autograder.worker.arguments import REVIVERS, with_torch
-from autograder.worker.namespace import Namespace
 from autograder.worker.settings import seed_generators
 from autograder.worker.stand_ins.heap import Heap
-from autograder.worker.stand_ins.question import Question, generators, next_draws
+from autograder.worker.stand_ins.question import Host, Question, generators, next_draws
 
 
 def answer(
-    request: bytes | bytearray, namespace: Namespace, guard: contextlib.AbstractContextManager[Any]
+    request: bytes | bytearray, host: Host, guard: contextlib.AbstractContextManager[Any]
 ) -> bytes:
     """Make the call within `guard`. The global generators must be seeded with 0."""
     untouched = _first_draws()
     question = Question(*wire.decode(request, REVIVERS, start=1))
     shared = (generators()[at] for at in question.draws)
-    heap = Heap(namespace.own_class, namespace.result_bytes, shared)
+    heap = Heap(host.own_class, host.setup.result_bytes, shared)
     args, kwargs, modes = heap.read(question.call)
     graph = None
     if graphs := with_torch("stand_ins.graph"):
@@ -28,7 +27,7 @@ def answer(
         torch.set_grad_enabled(modes[0])
         torch.set_default_dtype(modes[1])
     with guard:
-        result = namespace.part(question.name)(*args, **kwargs)
+        result = host.part(question.name)(*args, **kwargs)
     packet = heap.reply(result)
     # Few functions draw, so a generator crosses only once a call has shown that it is needed.
     drawn = {at for at, number in enumerate(next_draws()) if number != untouched[at]}
@@ -37,7 +36,7 @@ def answer(
     reply = packet, *(graph.ends() if graph else ([], []))
     if graph and question.upstream is not None:
         reply = graph.gradients(question.upstream)
-    return protocol.VALUE + wire.encode(reply, wire.reject, namespace.result_bytes)
+    return protocol.VALUE + wire.encode(reply, wire.reject, host.setup.result_bytes)
 
 
 @functools.cache

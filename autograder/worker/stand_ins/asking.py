@@ -4,30 +4,20 @@ import contextlib
 import inspect
 import itertools
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from types import GeneratorType, MethodType
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
 from autograder.worker import protocol, wire
 from autograder.worker.arguments import REVIVERS, with_torch
 from autograder.worker.stand_ins.heap import Heap
-from autograder.worker.stand_ins.question import Question, generators
+from autograder.worker.stand_ins.question import Host, Question, generators
 from autograder.worker.stand_ins.values import UNKNOWN
 
 _Arguments = tuple[tuple[Any, ...], dict[str, Any]]
-
-
-class Host(Protocol):
-    """What a stand-in needs of the namespace that it is in."""
-
-    loading: bool  # whether a top-level statement is running, and not a check's call
-    setup: protocol.Setup
-    ask_judge: Callable[[bytes], bytes]
-
-    def own_class(self, names: list[str]) -> type: ...
 
 
 class _CannotCross(Exception):

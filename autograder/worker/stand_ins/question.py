@@ -2,11 +2,25 @@
 
 import random
 import sys
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from autograder.worker import protocol
 from autograder.worker.stand_ins.heap import Packet
+
+
+class Host(Protocol):
+    """What each side needs of the namespace that it is in."""
+
+    loading: bool  # whether a top-level statement is running, and not a check's call
+    setup: protocol.Setup
+    ask_judge: Callable[[bytes], bytes]
+
+    def part(self, part: str) -> Any: ...
+
+    def own_class(self, names: list[str]) -> type: ...
 
 
 class Question(NamedTuple):

@@ -1,0 +1,144 @@
+"""A right answer keeps its mark beside an unwritten helper, however the task comes to need that."""
+
+import pytest
+
+from tests.shapes.kit import changed, course, marker, scores
+from tests.shapes.test_methods_together import solved
+
+SOURCE = """
+import copy
+
+def table(n):
+    return [k * k for k in range(n)]
+
+SQUARES = table(10)
+
+def lookup(k):
+    return SQUARES[k] + 1
+
+def slope(x):
+    return x / 4
+
+def train(x):
+    return slope(x) + 1
+
+def predict(w, x):
+    return w * x
+
+class Base:
+    @classmethod
+    def of(cls, v):  # given
+        return cls(v)
+
+class Cell(Base):
+    def __init__(self, v):  # given
+        self.v = v
+
+    def square(self):
+        return SQUARES[self.v]
+
+    def scaled(self):
+        return slope(self.v)
+
+    def twin(self):
+        return copy.deepcopy(self).scaled() + self.of(8).scaled()
+
+    def fit(self):
+        return self.scaled() + 2
+
+    def apply(self, w):
+        return w * self.v
+
+def error(model, x):
+    return abs(model.predict(x) - x)
+
+class Line:
+    def predict(self, x):
+        return 3 * x
+
+    def fit(self, x):
+        return error(self, x) + 1
+"""
+CHECKS = """
+def test_table(student):
+    "Of three."
+    assert_matches(student.table(3), [0, 1, 4])
+
+def test_lookup(student):
+    "Of three."
+    assert_matches(student.lookup(3), 10)
+
+def test_slope(student):
+    "Of two."
+    assert_matches(student.slope(2.0), 0.5)
+
+def test_train(student):
+    "Of two."
+    assert_matches(student.train(2.0), 1.5)
+
+@pytest.mark.marks("predict")
+def test_predict(student):
+    "After training."
+    assert_matches(student.predict(student.train(2.0), 2.0), 3.0)
+
+def test_square(student):
+    "Of three."
+    assert_matches(student.Cell(3).square(), 9)
+
+def test_scaled(student):
+    "Of two."
+    assert_matches(student.Cell(2).scaled(), 0.5)
+
+def test_twin(student):
+    "Of two."
+    assert_matches(student.Cell(2).twin(), 2.5)
+
+def test_fit(student):
+    "Of two."
+    assert_matches(student.Cell(2).fit(), 2.5)
+
+@pytest.mark.marks("Cell.apply")
+def test_apply(student):
+    "After training."
+    cell = student.Cell(2)
+    assert_matches(cell.apply(cell.fit()), 5.0)
+
+def test_error(student):
+    "Of anything that predicts."
+    model = formula(student, "type('Model', (), {'predict': lambda self, x: 7.0})()")
+    assert_matches(student.error(model, 2.0), 5.0)
+
+def test_line_predicts(student):
+    "At two."
+    assert_matches(student.Line().predict(2.0), 6.0)
+
+def test_line_fits(student):
+    "At two."
+    assert_matches(student.Line().fit(2.0), 5.0)
+"""
+METHODS = ("square", "scaled", "twin", "fit", "apply")
+PARTS = ("table", "lookup", "slope", "train", "predict", "error", "Line")
+RIGHT = dict.fromkeys((*PARTS, *(f"Cell.{name}" for name in METHODS)), 1)
+
+
+@pytest.fixture(scope="module")
+def mark(tmp_path_factory):
+    once = {"train": ", once: true", "Cell.fit": ", once: true"}
+    points = ", ".join(f"{name}: {{points: 1{once.get(name, '')}}}" for name in RIGHT)
+    root = course(tmp_path_factory.mktemp("c"), f"functions: {{{points}}}", solved(SOURCE), CHECKS)
+    with marker(root) as mark:
+        yield mark
+
+
+@pytest.mark.parametrize(
+    ("part", "body"),
+    [
+        ("table", "return [k * k for k in range(n)]"),  # it runs as the file loads
+        ("slope", "return x / 4"),  # it runs in training that several checks share
+        ("Cell.scaled", "return slope(self.v)"),  # it runs on a copy of the object
+        ("error", "return abs(model.predict(x) - x)"),  # it calls the class back
+    ],
+)
+def test_only_the_unwritten_part_loses_its_mark(mark, part, body):
+    parts = mark(changed(SOURCE, body, "raise NotImplementedError"))
+    assert scores(parts) == RIGHT | {part: 0}
