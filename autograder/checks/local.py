@@ -4,11 +4,7 @@ import atexit
 import contextlib
 import functools
 import itertools
-import random
-import sys
 from pathlib import Path
-
-import numpy as np
 
 from autograder.checks.conversation import Send
 from autograder.course.model import Exercise
@@ -16,7 +12,7 @@ from autograder.temporary import private_folder
 from autograder.worker import protocol
 from autograder.worker.executor import Executor
 from autograder.worker.program import Program
-from autograder.worker.settings import seed_generators
+from autograder.worker.settings import own_generators
 
 
 def run_here(program: Program, exercise: Exercise) -> Send:
@@ -49,14 +45,8 @@ def apart(send: Send) -> Send:
     """Give code its own random numbers, as in a worker, so that it draws none of a check's."""
 
     def answer(request: bytes) -> bytes:
-        torch, states = sys.modules.get("torch"), (random.getstate(), np.random.get_state())
-        try:
-            with torch.random.fork_rng(devices=[]) if torch else contextlib.nullcontext():
-                seed_generators(next(seeds))
-                return send(request)
-        finally:
-            random.setstate(states[0])
-            np.random.set_state(states[1])
+        with own_generators(next(seeds)):
+            return send(request)
 
     seeds = itertools.count()
     return answer

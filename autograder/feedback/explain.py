@@ -67,7 +67,7 @@ def part_result(
         figures=_figures(attempt),
     )
     if attempt.suspects and not attempt.is_sound:
-        who = "It calls" if set(attempt.suspects) <= set(attempt.reading.uses) else "Its checks use"
+        who = "It calls" if set(attempt.suspects) <= set(attempt.reading.uses) else "Its checks run"
         part.notes.append(f"{who} your {_names(attempt.suspects)}. Put that right first.")
     elif attempt.helped_by:
         names = _names(attempt.helped_by)

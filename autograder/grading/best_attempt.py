@@ -13,7 +13,7 @@ from autograder.grading.runner import Runner
 from autograder.grading.scheme import HiddenScheme, PublicScheme
 from autograder.grading.stand_ins import StandIns
 from autograder.sandbox.budget import Budget
-from autograder.submission.work import Reading
+from autograder.submission.work import ExerciseWork, Reading
 
 # All readings after the first share this many of the exercise's time limits.
 _LATER_READINGS = 2
@@ -34,9 +34,11 @@ class Attempts:
         self._limit = limit
         self._unusable: set[str] = set()
         self._readings: Mapping[str, tuple[Reading, ...]] = {}
+        self._not_begun: Mapping[str, Reading] = {}
 
-    def mark_all(self, readings: Mapping[str, tuple[Reading, ...]]) -> None:
-        parts = self._scheme.exercise.spec.checked
+    def mark_all(self, work: ExerciseWork) -> None:
+        parts, readings = self._scheme.exercise.spec.checked, work.readings
+        self._not_begun = work.not_begun
         self._unusable, self._readings = parts.keys() - readings.keys(), readings
         written = [name for name in parts if name in readings]
         # A function uses all that its helpers use, so this puts each after those that it calls.
@@ -92,7 +94,7 @@ class Attempts:
             other = (
                 self.best[name].reading
                 if name in self.best
-                else next(iter(self._readings.get(name, ())), None)
+                else next(iter(self._readings.get(name, ())), self._not_begun.get(name))
             )
             reached += [name, *(other.uses if other else ())]
             if other and owner(name) not in program.answers:

@@ -137,7 +137,7 @@ class Judge:
             marking.parts[name] = mark_question(exercise, name, key, runner, program, limit)
             _note_code(marking.parts[name], program)
         attempts = Attempts(scheme, runner, limit)
-        attempts.mark_all(readings)
+        attempts.mark_all(marking.work)
         marking.attempts = attempts.best
 
     @staticmethod

@@ -42,6 +42,7 @@ class Runner:
         self._settings: dict[str, Any] = {}  # for the Setup
         self._loaded: Program | None = None
         self._stand_ins: Answering | None = None
+        self._is_waiting = False  # for the answer to a call back, which may never come
         self.used = False  # whether this worker has run a call, and so may hold what that left
         self.lost: dict[Statement, WorkerLost] = {}  # the statements that have ended a worker
         self._ran: set[Statement] = set()
@@ -65,7 +66,7 @@ class Runner:
         """
         files = WorkerFiles(exercise.provided_files, program.collected)
         kind = (exercise.spec.library, exercise.limits.memory_mb, files)
-        if kind != self._kind or not self.is_ready:
+        if kind != self._kind or self._is_waiting or not self.is_ready:
             self.close()
         if (settings := _settings(exercise, part)) != self._settings:
             self._settings, self._loaded = settings, None
@@ -91,6 +92,7 @@ class Runner:
         except WorkerLost:
             self.close()
             raise
+        self._is_waiting = reply[:1] == protocol.CALL_BACK
         return reply
 
     def cpu_seconds(self) -> float:
@@ -114,6 +116,7 @@ class Runner:
 
     def close(self) -> None:
         worker, self._worker, self._loaded, self.used = self._worker, None, None, False
+        self._is_waiting = False
         if worker:
             worker.close()
 

@@ -21,7 +21,7 @@ from autograder.grading.mistakes_run import behaviour_of, public_diagnoses
 from autograder.grading.reference_calls import parts_run
 from autograder.grading.runner import Runner
 from autograder.grading.seeded_check import SeededCheck
-from autograder.grading.stand_ins import Reference, array_parameters, called_by
+from autograder.grading.stand_ins import Reference, array_parameters
 from autograder.grading.suite import Suite, hidden_suite, public_suite
 from autograder.sandbox.sandbox import Sandbox
 from autograder.submission.course_code import CourseCode, reference_program
@@ -112,28 +112,26 @@ class HiddenScheme(PublicScheme):
 
     @cached_property
     def answering(self) -> Reference:
-        requests = {
-            part: [request for check in own for request, _ in check.baseline]
-            for part, own in self.suite.checks.items()
-        }
-        arrays = array_parameters(self.exercise, chain.from_iterable(requests.values()))
-        called = {part: called_by(self.exercise, own) for part, own in requests.items()}
-        return Reference(self._reference, self._runner, arrays, called, self.may_reach)
+        checks = (check for own in self.suite.checks.values() for check in own)
+        requests = (request for check in checks for request, _ in check.baseline)
+        arrays = array_parameters(self.exercise, requests)
+        return Reference(self._reference, self._runner, arrays, self.may_reach)
 
     def siblings(self, part: str) -> list[str]:
         parts = self.exercise.spec.functions
         return [name for name in parts if owner(name) == owner(part) and name != part]
 
     def reference_calls(self, part: str) -> set[str]:
-        """List the other parts that a part's reference or its checks call, at any depth."""
+        """List the other parts that a part's reference or its checks may call, at any depth.
+
+        A method's reference must be seen to call a sibling.
+        """
         if part not in self._calls:
             companions = self.suite.companions(part)
-            named = {*chain.from_iterable(map(self.may_reach, (part, *companions)))}
+            named = {*chain.from_iterable(map(self.may_reach, (part, *companions)))} - {owner(part)}
             found = {name for name in self.exercise.spec.functions if owner(name) in named}
             if part != owner(part):
-                checks = self.suite.checks.get(part, ())
-                loading, checking = parts_run(self.exercise, self._reference, checks)
-                found = checking | (found & loading)
+                found |= parts_run(self.exercise, self._reference, self.suite.checks.get(part, ()))
             self._calls[part] = found.union(companions) - {part}
         return self._calls[part]
 

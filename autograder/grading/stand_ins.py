@@ -4,6 +4,7 @@ So a slip in `first` does not cost `second`, which is right but calls `first`. T
 in a confined worker of its own, since the student chooses its inputs.
 """
 
+import ast
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -23,6 +24,8 @@ from autograder.worker.program import Program
 from autograder.worker.stand_ins.bypass import arguments_digest
 
 _KEPT_CALLS, _KEPT_BYTES = 10_000, 2_000
+_MAX_OPEN = 40  # each takes a dozen of a worker's thousand frames
+_ANSWERS = (protocol.VALUE, protocol.DRAWS)
 _CAME_BACK = protocol.REFUSED + wire.encode(protocol.CAME_BACK, wire.reject)
 
 
@@ -32,7 +35,6 @@ class Reference(NamedTuple):
     program: Program
     runner: Runner
     arrays: Mapping[str, Sequence[str]]  # see `array_parameters`
-    called: Mapping[str, set[str]]  # by part, what its checks call themselves
     may_reach: Callable[[str], set[str]]  # see HiddenScheme
 
 
@@ -44,10 +46,6 @@ def array_parameters(exercise: Exercise, requests: Iterable[bytes]) -> dict[str,
         keys = (k for k, value in arguments.items() if isinstance(value, np.ndarray | wire.Handle))
         found.setdefault(name, set()).update(keys)
     return {name: sorted(keys) for name, keys in found.items()}
-
-
-def called_by(exercise: Exercise, requests: Iterable[bytes]) -> set[str]:
-    return {_called(exercise, request)[0] for request in requests}
 
 
 def _called(exercise: Exercise, request: bytes) -> tuple[str, dict[str, Any]]:
@@ -89,15 +87,24 @@ class StandIns:
         self._exercise = exercise
         self._reference = reference
         self._names, self._part = names, part
-        self._avoided = b"", b""  # the last request, and what `_avoid` made of it
-        self._passed_on: bytes | None = None  # a request that gets no more help
+        self._request = b""  # the check's, on which the student's code is working
+        self._guard: bytes | None = None  # what `_avoid` has made of that request
+        self._is_helped = True  # whether that request still gets help
+        self._open: list[tuple[str, int]] = []  # the name and the hash of each unanswered Question
         self._budget = Budget(seconds)
 
     def begin_check(self) -> None:
-        self._passed_on = None
+        self._open, self._is_helped = [], True
 
     def answer(self, call: bytes, request: bytes) -> bytes:
-        """Answer a Question. A name alone says that a call of that function could not be sent."""
+        """Answer a Question, or pass on the reply to a call back.
+
+        A name alone says that a call of that function could not be sent.
+        """
+        if request is not self._request:
+            self._request, self._guard, self._open, self._is_helped = request, None, [], True
+        if call[:1] == protocol.CALL_BACK:
+            return self._go_on(call[1:])
         try:
             fields = wire.decode(call)
         except wire.Malformed:
@@ -106,10 +113,7 @@ class StandIns:
             case str(name) if name in self.parameters:
                 self.refused |= self._parts(name)
             case (str(name), *_) if self.parameters.get(name) is not None:
-                reply = self._ask(protocol.STAND_IN + call, request)
-                if reply[:1] == protocol.VALUE:
-                    self.answered |= self._parts(name) or self._reached_by(name)
-                return reply
+                return self._ask(name, protocol.STAND_IN + call)
         return protocol.REFUSED
 
     def _parts(self, name: str) -> set[str]:
@@ -117,53 +121,80 @@ class StandIns:
 
     def _reached_by(self, method: str) -> set[str]:
         """List the parts that a method of the starter calls, when the reference runs it."""
-        used = methods_used(self._exercise.definitions, method)
-        return used & self._exercise.spec.functions.keys()
+        definitions = self._exercise.definitions
+        used = methods_used(definitions, method)
+        bodies = (definitions[name] for name in (method, *used) if name in definitions)
+        named = {n.id for body in bodies for n in ast.walk(body) if isinstance(n, ast.Name)}
+        return (used & self._exercise.spec.functions.keys()) | named.intersection(self._names)
 
-    def _ask(self, call: bytes, request: bytes) -> bytes:
-        """Give the reference's result. Its exceptions are kept back, since they could quote it."""
-        if self._budget.spent or self._reference is None or request is self._passed_on:
+    def _ask(self, name: str, call: bytes) -> bytes:
+        if self._budget.spent or self._reference is None or not self._is_helped:
             return protocol.REFUSED
-        program, runner, *_ = self._reference
-        if request is not self._avoided[0]:
-            avoided = self._avoid(request, self._reference)
-            self._avoided = (
-                request,
-                protocol.AVOID + json.dumps(avoided).encode() if avoided else b"",
-            )
-        avoid = self._avoided[1]
-        if self.kept and avoid + call in self.kept:
-            return self.kept[avoid + call]
-        try:
-            runner.load(self._exercise, program, unlimited())
-            if avoid:
-                runner.send(avoid, self._budget)
-            reply = runner.send(call, self._budget)
-        except WorkerLost:
-            return protocol.REFUSED
-        if reply == _CAME_BACK:
-            self._passed_on = request
-        if reply[:1] not in (protocol.VALUE, protocol.DRAWS):
-            return protocol.REFUSED
-        is_small = len(call + reply) < _KEPT_BYTES
-        if self.kept is not None and len(self.kept) < _KEPT_CALLS and is_small:
-            self.kept[avoid + call] = reply
+        if (name, hash(call)) in self._open or len(self._open) == _MAX_OPEN:
+            return self._give_up()  # the job is being passed round a circle
+        if self._guard is None:
+            avoided = self._avoid(self._reference.may_reach)
+            self._guard = protocol.AVOID + json.dumps(avoided).encode() if avoided else b""
+        if self.kept and (kept := self.kept.get(self._guard + call)):
+            return self._answered(name, kept)
+        if not self._open:
+            try:
+                self._reference.runner.load(self._exercise, self._reference.program, unlimited())
+                if self._guard:
+                    self._reference.runner.send(self._guard, self._budget)
+            except WorkerLost:
+                return protocol.REFUSED
+        self._open.append((name, hash(call)))
+        reply = self._exchange(call)
+        is_kept = reply[:1] in _ANSWERS and len(call + reply) < _KEPT_BYTES
+        if self.kept is not None and len(self.kept) < _KEPT_CALLS and is_kept:
+            self.kept[self._guard + call] = reply
         return reply
 
-    def _avoid(self, request: bytes, reference: Reference) -> dict[str, Any]:
-        """Say what the reference must not run while `request` is answered: see bypass.py."""
-        exercise, part, may_reach = self._exercise, self._part, reference.may_reach
-        callers = [name for name in self._names if part in may_reach(name)]
-        if request[:1] == protocol.LOAD or not (callers or owner(part) in exercise.classes):
+    def _go_on(self, reply: bytes) -> bytes:
+        """Give the reference what the student's method has returned to it."""
+        if not self._open:
+            return protocol.REFUSED
+        if reply[:1] in _ANSWERS:
+            return self._exchange(reply)
+        # Each side may try a refused call twice, which would multiply at every depth.
+        return self._give_up() if self._open[2:] else self._exchange(protocol.REFUSED)
+
+    def _exchange(self, message: bytes) -> bytes:
+        """Give the reference's result or call back, but no exception, which could quote it."""
+        assert self._reference
+        try:
+            reply = self._reference.runner.send(message, self._budget)
+        except WorkerLost:
+            return self._give_up()
+        if reply[:1] == protocol.CALL_BACK:
+            return reply
+        name, _ = self._open.pop()
+        if reply == _CAME_BACK:
+            return self._give_up()
+        return self._answered(name, reply) if reply[:1] in _ANSWERS else protocol.REFUSED
+
+    def _answered(self, name: str, reply: bytes) -> bytes:
+        if reply[:1] == protocol.VALUE:
+            self.answered |= self._parts(name) or self._reached_by(name)
+        return reply
+
+    def _give_up(self) -> bytes:
+        self._open, self._is_helped = [], False
+        return protocol.REFUSED
+
+    def _avoid(self, may_reach: Callable[[str], set[str]]) -> dict[str, Any]:
+        """Say what the reference must not run while the request is answered: see bypass.py."""
+        exercise, part = self._exercise, self._part
+        if self._request[:1] == protocol.LOAD:
             return {}
-        called, arguments = _called(exercise, request)
-        is_own = part in (called, owner(called))  # the student's version is running
         if owner(part) in exercise.classes:
-            # A method that the checks also call themselves is put to the test there.
-            free = (called, *reference.called[part], f"{owner(part)}.__init__") if is_own else ()
-            methods = [name.partition(".")[2] for name in self._to_write if name not in free]
+            methods = [name.partition(".")[2] for name in self._to_write]
             return {"class": owner(part), "methods": methods} if methods else {}
-        if not is_own:
+        if not (callers := [name for name in self._names if part in may_reach(name)]):
+            return {}
+        called, arguments = _called(exercise, self._request)
+        if called != part:  # the student's version is not running
             return {"function": part, "parameters": [], "digest": None}
         is_circle = arguments and any(owner(name) in may_reach(part) for name in callers)
         digest = is_circle and arguments_digest(arguments.values())

@@ -144,7 +144,7 @@ class _Loader:
         found = (f for part, own in answers.candidates.items() if part not in given for f in own)
         has_begun = any(each.state > State.UNWRITTEN for each in found)
         self.attempted |= has_begun
-        chosen, unusable, notes = {}, {}, {}
+        chosen, unusable, notes, classes = {}, {}, {}, {}
         for part, candidates in answers.candidates.items():
             best = candidates[0] if candidates else None
             stays = may_stay(exercise, part)
@@ -152,6 +152,8 @@ class _Loader:
                 best = history(self.starter_file(homes.get(part)) or starter).answer(part)
             if best is None or (best.state == State.UNWRITTEN and not stays):
                 unusable[part] = self.missing(exercise, part, best, has_begun)
+                if best and has_begun and part in exercise.classes:
+                    classes[part] = best
             elif best.state == State.BROKEN:
                 unusable[part] = _syntax_error(best)
             else:
@@ -162,13 +164,14 @@ class _Loader:
         suppliers |= {part: answer.module for part, answer in chosen.items()}
         reader = Reader(history, suppliers, own_names, self.live)
         first = {part: reader.first(part, answer) for part, answer in chosen.items()}
+        not_begun = {part: reader.first(part, answer) for part, answer in classes.items()}
         readings = {part: reader.all(part, chosen[part], first[part]) for part in chosen}
         self.statements_run |= reader.statements_run
         told = {part: tuple(lines) for part, lines in notes.items() if lines}
         if exercise.spec.collects:
             readings = self.with_collected(exercise, readings)
-        work = ExerciseWork(readings, unusable, told, self.written(exercise, answers.rank))
-        return by_part(exercise, work)
+        written = self.written(exercise, answers.rank)
+        return by_part(exercise, ExerciseWork(readings, unusable, told, written, not_begun))
 
     def starter_file(self, path: str | None) -> Module | None:
         """Find the starter's copy of a package's file, if the student has not handed one in."""

@@ -16,10 +16,12 @@ def by_part(exercise: Exercise, work: ExerciseWork) -> ExerciseWork:
     """Give each method its class's readings, unless it is still as the starter has it."""
     if all(owner(part) == part for part in exercise.spec.functions):
         return work
-    readings, unusable = {}, {}
+    readings, unusable, not_begun = {}, {}, {}
     for part in exercise.points:
         if owner(part) in work.unusable:
             unusable[part] = work.unusable[owner(part)]
+            if owner(part) in work.not_begun:
+                not_begun[part] = _with_methods(exercise, part, work.not_begun[owner(part)])
             continue
         own = work.readings[owner(part)]
         forms = [f for r in own for f in methods_of(r.program, part, inherited=False).get(part, ())]
@@ -30,10 +32,11 @@ def by_part(exercise: Exercise, work: ExerciseWork) -> ExerciseWork:
             unusable[part] = Unusable(
                 "missing", "not_begun", f"`{part}` is not written yet ({place})."
             )
+            not_begun[part] = _with_methods(exercise, part, own[0])
         else:
             readings[part] = tuple(_with_methods(exercise, part, reading) for reading in own)
     notes = {part: work.notes[owner(part)] for part in readings if owner(part) in work.notes}
-    return replace(work, readings=readings, unusable=unusable, notes=notes)
+    return replace(work, readings=readings, unusable=unusable, notes=notes, not_begun=not_begun)
 
 
 def _is_unwritten(exercise: Exercise, part: str, method: ast.stmt) -> bool:

@@ -62,6 +62,8 @@ class ExerciseWork:
     unusable: dict[str, Unusable] = field(default_factory=dict)
     notes: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by part
     written: dict[str, WrittenAnswer] = field(default_factory=dict)  # by item, blank ones too
+    # The class of each part that is not written. Another part's checks may need what it is given.
+    not_begun: dict[str, Reading] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -64,8 +64,8 @@ class Executor:
         try:
             if kind == protocol.STAND_IN:
                 avoided, self._avoided = self._avoided, None
-                guard = bypass.guard(avoided, self._namespace.part)
-                return answering.answer(request, self._namespace, guard)
+                with bypass.guard(avoided, self._namespace):
+                    return answering.answer(request, self._namespace)
             call = Call(*wire.decode(request, self._revivers, start=1))
             if isinstance(request, bytearray):
                 request.clear()

@@ -29,6 +29,9 @@ REFUSED = b"R"  # one of the reasons below
 # A stand-in's Question. The judge passes it on to the reference's worker as a request, and brings
 # back that worker's reply. The student's own reply is then still to come.
 STAND_IN = b"S"
+# Before it replies, the reference may ask a Question of the method that is being marked. The
+# student's worker then sends STAND_IN, CALL_BACK and its reply. Such questions may nest.
+CALL_BACK = b"B"
 DRAWS = b"D"  # a byte for each global generator that must cross with that Question
 
 TOO_LARGE = "too_large"

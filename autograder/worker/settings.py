@@ -1,9 +1,10 @@
 """The settings of Python, numpy and torch that decide what a function returns or raises."""
 
+import contextlib
 import random
 import sys
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -14,6 +15,19 @@ def seed_generators(entropy: int) -> None:
     np.random.seed(entropy % 2**32)
     if torch := sys.modules.get("torch"):  # layers draw their first weights from this generator
         torch.default_generator.manual_seed(entropy % 2**63)
+
+
+@contextlib.contextmanager
+def own_generators(entropy: int) -> Iterator[None]:
+    """Seed the global generators for a while, and then put them back as they were."""
+    torch, states = sys.modules.get("torch"), (random.getstate(), np.random.get_state())
+    try:
+        with torch.random.fork_rng(devices=[]) if torch else contextlib.nullcontext():
+            seed_generators(entropy)
+            yield
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])
 
 
 class Settings(NamedTuple):

@@ -187,7 +187,7 @@ def test_the_reference_never_trains_for_a_student_and_hidden_data_is_not_shown(t
     )
     assert scores(parts) == {"train": 0, "predict": 0}
     assert parts["train"].example is None and parts["predict"].example is None
-    assert parts["predict"].notes == ["Its checks use your `train`. Put that right first."]
+    assert parts["predict"].notes == ["Its checks run your `train`. Put that right first."]
 
 
 def test_a_data_set_of_200_mb_is_an_argument(tmp_path):

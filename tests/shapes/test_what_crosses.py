@@ -36,6 +36,9 @@ CASES = {
     "queue": ("return deque([x], 2)", "[(q := f(1)).maxlen, q.popleft()]"),
     "held_queue": ("x.held.append(3)", "f(b := Box(deque([[1]]))) or b.held[-1]"),
     "table": ("x['a'] += 1; return x", "f(defaultdict(lambda: 4, a=1))['b']"),
+    "new_table": ("return defaultdict(lambda: defaultdict(lambda: [1]))", "f(0)['a']['b']"),
+    "ragged": ("return np.array([[x], [x, x]], object)", "[*f(1).shape, *f(1)[1]]"),
+    "large": ("return x + 1", "f(np.ones((400, 784))).sum()"),
     "kept_function": ("return Box(x)", "f(abs).held(-2)"),
     "member": ("return Side.B if x is Side.A else x", "f(Side.A) is Side.B"),
     "settings": ("return x.rate * Fraction(1, 3)", "f(SimpleNamespace(rate=2)).denominator"),
@@ -64,9 +67,16 @@ TORCH = {
     "torch_draws": ("return torch.rand(2, generator=x)", "[f(g := torch.Generator()), f(g)]"),
     "no_graph": ("return x * 2", "torch.no_grad()(lambda: f(ones()).requires_grad)()"),
     "own_graph": ("return slope(lambda w: w * x)", "torch.set_grad_enabled(not OWN) and f(3)"),
+    "short": ("return x * 3", "f(ones().detach().bfloat16()).element_size()"),
+    "hooked_unused": ("return x.bias.shape[0]", "f(nn.utils.spectral_norm(nn.Linear(2, 2)))"),
     "largest": ("return x.max(0)", "f(torch.arange(3.0)).indices"),
 }
 BEYOND = {
+    "hooked": (
+        "return x(torch.ones(1))",
+        "((m := nn.Identity()).register_forward_hook(lambda *a: 2 * a[2]), f(m))[1]",
+    ),
+    "counting_table": ("return (d := defaultdict(lambda: len(d)))", "[(d := f(0))[5], d[7]]"),
     "function_in": ("return x(2)", "f(lambda n: 3 * n)"),
     "function_out": ("return lambda n: x * n", "f(2)(3)"),
     "unknown_class": ("return Box(x)", "f(2).twice()"),

@@ -142,3 +142,62 @@ def mark(tmp_path_factory):
 def test_only_the_unwritten_part_loses_its_mark(mark, part, body):
     parts = mark(changed(SOURCE, body, "raise NotImplementedError"))
     assert scores(parts) == RIGHT | {part: 0}
+
+
+def test_a_method_may_use_a_function_that_its_class_needs_elsewhere(mark):
+    source = changed(SOURCE, "return w * self.v", "return 4 * w * slope(self.v)")
+    parts = mark(changed(source, "return x / 4", "raise NotImplementedError"))
+    assert scores(parts) == RIGHT | {"slope": 0}
+
+
+GIVEN = """
+def gradient(t):
+    return 2 * t.a
+
+class Tensor:
+    def __init__(self, a):  # given
+        self.a = a
+
+    @property
+    def size(self):  # given
+        return len(self.a)
+
+    def backward(self):  # given
+        self.grad = gradient(self)
+
+    def detach(self):
+        return Tensor(self.a)
+
+def mean(t):
+    return t.a.sum() / t.size
+
+def descend(t):
+    return t.backward() or t.a - t.grad
+"""
+GIVEN_CHECK = """
+@pytest.mark.marks("{part}")
+def test_{number}(student, reference):
+    "Its result."
+    got, expected = (s.Tensor(np.ones(2)) for s in (student, reference))
+    assert_matches({got}, {expected})
+"""
+
+
+def test_a_class_that_is_not_begun_still_has_what_it_was_given(tmp_path):
+    calls = {name: f"SIDE.{name}(OBJECT)" for name in ("gradient", "mean", "descend")}
+    calls["Tensor.detach"] = "fetch(OBJECT.detach().a)"
+    checks = "".join(
+        GIVEN_CHECK.format(
+            part=part,
+            number=number,
+            got=call.replace("SIDE", "student").replace("OBJECT", "got"),
+            expected=call.replace("SIDE", "reference").replace("OBJECT", "expected"),
+        )
+        for number, (part, call) in enumerate(calls.items())
+    )
+    points = ", ".join(f"{name}: {{points: 1}}" for name in calls)
+    source = changed(GIVEN, "return Tensor(self.a)", "raise NotImplementedError")
+    with marker(course(tmp_path, f"functions: {{{points}}}", solved(GIVEN), checks)) as mark:
+        parts = mark(changed(source, "2 * t.a", "3 * t.a"))
+    assert scores(parts) == {"gradient": 0, "mean": 1, "descend": 1, "Tensor.detach": 0}
+    assert parts["descend"].helped_by == ["gradient"]

@@ -1,21 +1,18 @@
-"""Answers a stand-in's question, in the reference's worker."""
+"""Answers a Question: a stand-in's in the reference's worker, or a call back in the student's."""
 
 import contextlib
 import functools
 import sys
-from typing import Any
 
 from autograder.worker import protocol, wire
 from autograder.worker.arguments import REVIVERS, with_torch
-from autograder.worker.settings import seed_generators
+from autograder.worker.settings import own_generators, seed_generators
 from autograder.worker.stand_ins.heap import Heap
 from autograder.worker.stand_ins.question import Host, Question, generators, next_draws
 
 
-def answer(
-    request: bytes | bytearray, host: Host, guard: contextlib.AbstractContextManager[Any]
-) -> bytes:
-    """Make the call within `guard`. The global generators must be seeded with 0."""
+def answer(request: bytes | bytearray, host: Host) -> bytes:
+    """Make the call. The global generators must be seeded with 0."""
     untouched = _first_draws()
     question = Question(*wire.decode(request, REVIVERS, start=1))
     shared = (generators()[at] for at in question.draws)
@@ -26,9 +23,9 @@ def answer(
         graph, torch = graphs.Graph(heap.objects, question.computed), sys.modules["torch"]
         torch.set_grad_enabled(modes[0])
         torch.set_default_dtype(modes[1])
-    with guard:
-        result = host.part(question.name)(*args, **kwargs)
-    packet = heap.reply(result)
+    function = host.part(question.name)
+    function = function.__get__ if isinstance(function, property) else function
+    packet = heap.reply(function(*args, **kwargs))
     # Few functions draw, so a generator crosses only once a call has shown that it is needed.
     drawn = {at for at, number in enumerate(next_draws()) if number != untouched[at]}
     if drawn.difference(question.draws):
@@ -37,6 +34,20 @@ def answer(
     if graph and question.upstream is not None:
         reply = graph.gradients(question.upstream)
     return protocol.VALUE + wire.encode(reply, wire.reject, host.setup.result_bytes)
+
+
+def answer_meanwhile(request: bytes, host: Host) -> bytes:
+    """Answer while this side waits for an answer itself, and leave its global state as it is."""
+    with contextlib.ExitStack() as restore:
+        restore.enter_context(own_generators(0))
+        if torch := sys.modules.get("torch"):
+            restore.callback(torch.set_grad_enabled, torch.is_grad_enabled())
+            restore.callback(torch.set_default_dtype, torch.get_default_dtype())
+            torch.set_grad_enabled(True)
+        try:
+            return answer(request, host)
+        except (Exception, SystemExit):
+            return protocol.REFUSED
 
 
 @functools.cache

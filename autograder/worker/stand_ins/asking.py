@@ -13,6 +13,7 @@ import numpy as np
 
 from autograder.worker import protocol, wire
 from autograder.worker.arguments import REVIVERS, with_torch
+from autograder.worker.stand_ins.answering import answer_meanwhile
 from autograder.worker.stand_ins.heap import Heap
 from autograder.worker.stand_ins.question import Host, Question, generators
 from autograder.worker.stand_ins.values import UNKNOWN
@@ -30,6 +31,8 @@ class StandIn:
     Without `parameters`, it only tells the judge that the function was called.
     `is_method` says whether the student's takes a `self`, which the reference's need not.
     """
+
+    _ASKS, _ANSWERS = protocol.STAND_IN, protocol.STAND_IN + protocol.CALL_BACK
 
     def __init__(
         self,
@@ -156,7 +159,10 @@ class StandIn:
             request = wire.encode(question, wire.reject, self._host.setup.result_bytes)
         except wire.TooLarge:
             return protocol.REFUSED
-        return self._host.ask_judge(protocol.STAND_IN + request)
+        reply = self._host.ask_judge(self._ASKS + request)
+        while reply[:1] in (protocol.STAND_IN, protocol.CALL_BACK):  # the other side asks in turn
+            reply = self._host.ask_judge(self._ANSWERS + answer_meanwhile(reply, self._host))
+        return reply
 
     def _tell(self) -> None:
         """Tell the judge of a call that got no help or too little, so that feedback says so."""
@@ -169,6 +175,18 @@ class StandIn:
         arrays = self._host.setup.arrays.get(self.__name__, ())
         places = {at for at, name in enumerate(self._parameters or ()) if name in arrays}
         return tuple(_as_array(value) if at in places else value for at, value in enumerate(args))
+
+
+class CallBack(StandIn):
+    """Takes the place, in the reference, of the method that is being marked."""
+
+    _ASKS, _ANSWERS = protocol.CALL_BACK, b""
+
+    def __init__(self, name: str, host: Host) -> None:
+        super().__init__(name, (), None, False, host)
+
+    def _tell(self) -> None:
+        raise protocol.Refusal
 
 
 def _tracks_gradients() -> bool:

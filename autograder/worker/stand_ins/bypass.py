@@ -1,20 +1,22 @@
 """Stops the reference, as a stand-in, from doing the work of the part that is being marked.
 
-A check may reach that part through another one, whose reference calls the reference's version where
-a right function would call the student's. And where two functions call each other, a student's
-could pass its whole job to the other one, whose reference would pass it back.
+A check may reach that part through another one, and a student's version could pass its whole job to
+another whose reference passes it back. So the reference's calls of a marked method go to the
+student's. A function may sit in a table, where it cannot be replaced, so its call is refused.
 """
 
 import contextlib
 import hashlib
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from types import FrameType
-from typing import Any, NoReturn
+from typing import Any
 
 from autograder.worker import wire
 from autograder.worker.arguments import as_argument
 from autograder.worker.protocol import CAME_BACK, Refusal
+from autograder.worker.stand_ins.asking import CallBack
+from autograder.worker.stand_ins.question import Host
 
 _WATCHED_CALLS = 20  # a job that is passed on comes back at once
 
@@ -28,27 +30,28 @@ def arguments_digest(values: Iterable[Any]) -> str | None:
         return None
 
 
-def guard(avoided: Any, find: Callable[[str], Any]) -> contextlib.AbstractContextManager[None]:
-    """Make the guard that an AVOID request describes. `find` gives a class by its name."""
+def guard(avoided: Any, host: Host) -> contextlib.AbstractContextManager[None]:
+    """Make the guard that an AVOID request describes."""
     match avoided:
         case {"function": function, "parameters": parameters, "digest": digest}:
             return _without_call(function, parameters, digest)
         case {"class": name, "methods": methods}:
-            return _without_methods(find(name), methods)
+            return _calling_back(name, methods, host)
     return contextlib.nullcontext()
 
 
 @contextlib.contextmanager
-def _without_methods(kind: type, names: list[str]) -> Iterator[None]:
-    def refuse(*_: Any, **__: Any) -> NoReturn:
-        raise Refusal(CAME_BACK)
-
-    barred = [vars(kind)[name] for name in names if name in vars(kind)]
+def _calling_back(top: str, methods: list[str], host: Host) -> Iterator[None]:
+    kind = host.part(top)
+    marked = {id(vars(kind)[name]): name for name in methods if name in vars(kind)}
     # A method may have a second name, as after `__call__ = forward`.
-    own = {name: item for name, item in vars(kind).items() if any(item is one for one in barred)}
+    own = {name: item for name, item in vars(kind).items() if id(item) in marked}
     try:
         for name, item in own.items():
-            setattr(kind, name, property(refuse) if isinstance(item, property) else refuse)
+            back: Any = CallBack(f"{top}.{marked[id(item)]}", host)
+            if isinstance(item, staticmethod | classmethod):
+                back = staticmethod(back)
+            setattr(kind, name, property(back) if isinstance(item, property) else back)
         yield
     finally:
         for name, item in own.items():

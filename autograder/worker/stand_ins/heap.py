@@ -96,12 +96,14 @@ class Heap:
         (outline,), entries, data, size, count = self._outlines([value]), [], [], 0, 0
         for number, item in enumerate(self.objects):  # which grows as more of them are met
             form, items, content = state_of(item)
-            size, count = size + len(content), count + len(items) + 1
-            if size > self._most or count > _MAX_ITEMS:
+            if len(items) > _MAX_ITEMS:
                 raise wire.TooLarge
             if (items := self._outlines(items), content) != self._read.get(number):
                 entries.append((number, form, items, len(content)))
                 data.append(content)
+                size, count = size + len(content), count + len(items) + 1
+                if size > self._most or count > _MAX_ITEMS:
+                    raise wire.TooLarge
         text = json.dumps((outline, entries), separators=(",", ":"))
         return Packet(text, np.frombuffer(b"".join(data), np.uint8))
 

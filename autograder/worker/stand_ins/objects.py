@@ -1,10 +1,12 @@
 """Reads and sets the state of each kind of object that can cross, and that a call can change."""
 
+import copy
 import itertools
 import random
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Sequence
-from types import SimpleNamespace
+from dataclasses import dataclass
+from types import FunctionType, SimpleNamespace
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
@@ -13,6 +15,7 @@ from autograder.worker.arguments import with_torch
 from autograder.worker.stand_ins.values import OwnClass, dtype_of
 
 _DICTS = {kind.__name__: kind for kind in (dict, OrderedDict, Counter, defaultdict)}
+_PLAIN_NAMES = {*_DICTS, "collections", "int", "float", "list", "set", "np", "zeros", "ones"}
 _TORCH = "stand_ins.torch_objects"
 _HELD_ITEMS = 1_000
 _TWISTER_WORDS = 624
@@ -36,6 +39,16 @@ class Token:
     __bool__ = __call__
 
 
+@dataclass
+class _Copier:
+    """Stands for a defaultdict's function that always makes the same, such as `lambda: 1`."""
+
+    sample: Any = None
+
+    def __call__(self) -> Any:
+        return copy.deepcopy(self.sample)
+
+
 def is_heavy(value: Any) -> bool:
     """Say whether a collection may be a whole graph, a vocabulary or a memory of past steps."""
     return isinstance(value, set | deque) and (
@@ -47,6 +60,8 @@ def is_heavy(value: Any) -> bool:
 def state_of(value: Any, most_bytes: int) -> State:
     """Give an object's state, or TOKEN if it cannot cross."""
     if isinstance(value, np.ndarray):
+        if value.dtype == object and value.nbytes <= most_bytes:
+            return State(["ragged", value.shape], [*value.flat])
         if value.dtype.kind not in "biufcU" or value.nbytes > most_bytes:
             return TOKEN
         return State(["array", value.dtype.str, value.shape], [], value.tobytes())
@@ -56,7 +71,9 @@ def state_of(value: Any, most_bytes: int) -> State:
         return State(["deque", value.maxlen], [*value])
     if isinstance(value, dict):
         kind = next(k.__name__ for k in type(value).__mro__ if k in _DICTS.values())
-        return State([kind], [getattr(value, "default_factory", None), *flat(value)])
+        return State([kind], [_factory_of(value), *flat(value)])
+    if isinstance(value, _Copier):
+        return State(["copier"], [value.sample])
     if value is random or type(value) is random.Random:
         version, words, normal = value.getstate()
         return State(["Random"], [version, normal], np.array(words, np.uint32).tobytes())
@@ -73,6 +90,13 @@ def state_of(value: Any, most_bytes: int) -> State:
     return TOKEN
 
 
+def _factory_of(mapping: dict[Any, Any]) -> Any:
+    factory = getattr(mapping, "default_factory", None)
+    if not isinstance(factory, FunctionType) or factory.__closure__:
+        return factory
+    return _Copier(factory()) if _PLAIN_NAMES.issuperset(factory.__code__.co_names) else factory
+
+
 def made(state: State, own_class: OwnClass) -> Any:
     """Make an object of a state's kind, for `fill`."""
     match state.form:
@@ -80,6 +104,8 @@ def made(state: State, own_class: OwnClass) -> Any:
             return Token()
         case "array", dtype, shape:
             return np.empty(shape, dtype_of(dtype))
+        case "ragged", shape:
+            return np.empty(len(state.items), object).reshape(shape)
         case "deque", longest:
             return deque(maxlen=longest)
         case ["PCG64"]:
@@ -89,7 +115,7 @@ def made(state: State, own_class: OwnClass) -> Any:
             return kind.__new__(kind)
         case [kind]:
             others = {"Random": random.Random, "RandomState": np.random.RandomState}
-            return (_DICTS | others | {"list": list, "set": set})[kind]()
+            return (_DICTS | others | {"list": list, "set": set, "copier": _Copier})[kind]()
     return with_torch(_TORCH).made(state, own_class)
 
 
@@ -100,6 +126,11 @@ def fill(value: Any, state: State) -> None:
         return
     if kind == "array":
         value[...] = np.frombuffer(data, dtype_of(form[0])).reshape(form[1])
+    elif kind == "ragged":
+        for at, item in zip(np.ndindex(value.shape), items, strict=True):
+            value[at] = item
+    elif kind == "copier":
+        (value.sample,) = items
     elif kind in ("list", "deque", "set"):
         value.clear()
         (value.update if kind == "set" else value.extend)(items)

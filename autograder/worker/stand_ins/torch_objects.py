@@ -12,6 +12,7 @@ from autograder.worker.stand_ins.objects import TOKEN, State, flat, own_names, p
 from autograder.worker.stand_ins.values import UNKNOWN, OwnClass, dtype_of
 
 _BASES: dict[str, Any] = {"torch.nn.modules.": nn.Module, "torch.optim.": Optimizer}
+_SHORT = "bfloat16"  # numpy lacks it, so it crosses as float32
 _CONTENTS = {"training", "_parameters", "_buffers", "_modules", "_non_persistent_buffers_set"}
 _HOOKS = vars(nn.Module()).keys() - _CONTENTS
 
@@ -19,12 +20,13 @@ _HOOKS = vars(nn.Module()).keys() - _CONTENTS
 def state_of(value: Any, most_bytes: int) -> State | None:
     if isinstance(value, torch.Tensor):
         try:
-            array = value.numpy(force=True)
+            array = _array(value)
         except (TypeError, ValueError, RuntimeError):  # it is sparse, say, or has no shape yet
             return TOKEN
         if array.nbytes > most_bytes:
             return TOKEN
-        form = ["tensor", array.dtype.str, array.shape, isinstance(value, nn.Parameter)]
+        dtype = _SHORT if value.dtype is torch.bfloat16 else array.dtype.str
+        form = ["tensor", dtype, array.shape, isinstance(value, nn.Parameter)]
         items = [value.requires_grad, value.grad] if value.is_leaf else [False, None]
         return State(form, items, array.tobytes())
     if isinstance(value, torch.Generator):
@@ -34,12 +36,23 @@ def state_of(value: Any, most_bytes: int) -> State | None:
     # The state that pickle would take leaves out what cannot cross, such as an LSTM's weakrefs.
     is_model = isinstance(value, nn.Module) and vars(value)
     every = value.__getstate__() if is_model else vars(value)
-    attributes = {key: item for key, item in every.items() if not _stays(value, key)}
+    # A hook that is in use crosses as a Token, so that the model is not run without it.
+    attributes = {k: v for k, v in every.items() if not _stays(value, k) or (is_model and v)}
     kind, base = type(value), "Module" if isinstance(value, nn.Module) else "Optimizer"
     if not own_names(value) and not kind.__module__.startswith(tuple(_BASES)):
         return TOKEN
     form = ["object", own_names(value), base, kind.__module__, kind.__name__]
     return State(form, flat(attributes))
+
+
+def _array(tensor: torch.Tensor) -> np.ndarray:
+    return (tensor.float() if tensor.dtype is torch.bfloat16 else tensor).numpy(force=True)
+
+
+def _tensor(dtype: str, shape: list[int], data: bytes) -> torch.Tensor:
+    array = np.frombuffer(data, dtype_of("f4" if dtype == _SHORT else dtype))
+    tensor = torch.from_numpy(array.reshape(shape).copy())
+    return tensor.bfloat16() if dtype == _SHORT else tensor
 
 
 def _stays(value: Any, key: str) -> bool:
@@ -52,7 +65,7 @@ def _stays(value: Any, key: str) -> bool:
 def made(state: State, own_class: OwnClass) -> Any:
     match state.form:
         case "tensor", dtype, shape, is_parameter:
-            tensor = torch.from_numpy(np.zeros(shape, dtype_of(dtype)))
+            tensor = _tensor(dtype, shape, state.data)
             return nn.Parameter(tensor, requires_grad=False) if is_parameter else tensor
         case "Generator", _:
             return torch.Generator()
@@ -73,10 +86,10 @@ def fill(value: Any, state: State) -> bool:
     """Bring an object to a state, if it is one of torch's."""
     if isinstance(value, torch.Tensor):
         _, dtype, shape, _ = state.form
-        new = torch.from_numpy(np.frombuffer(state.data, dtype_of(dtype)).reshape(shape).copy())
+        new = _tensor(dtype, shape, state.data)
         if (new.dtype, new.shape) != (value.dtype, value.shape):
             value.data = new
-        elif state.data != value.numpy(force=True).tobytes():
+        elif state.data != _array(value).tobytes():
             value.data.copy_(new)
     elif isinstance(value, torch.Generator):
         value.set_state(torch.frombuffer(bytearray(state.data), dtype=torch.uint8))
@@ -84,9 +97,9 @@ def fill(value: Any, state: State) -> bool:
         attributes = paired(state.items)
         if isinstance(value, nn.Module) and "training" in attributes and not vars(value):
             nn.Module.__init__(value)
-        attributes |= {key: item for key, item in vars(value).items() if _stays(value, key)}
+        staying = {key: item for key, item in vars(value).items() if _stays(value, key)}
         vars(value).clear()
-        vars(value).update(attributes)
+        vars(value).update(staying | attributes)
     else:
         return False
     return True

@@ -1,0 +1,123 @@
+"""Where a helper's reference calls the class that is being marked, the student's code runs."""
+
+import pytest
+
+from tests.shapes.kit import changed, course, marker, scores
+from tests.shapes.test_methods_together import solved
+
+SOURCE = """
+import torch
+from torch import nn
+
+class Net(nn.Module):
+    def __init__(self):  # given
+        super().__init__()
+        self.w = nn.Parameter(torch.ones(3))
+
+    def forward(self, x):
+        return nn.functional.dropout(x * self.w**2, 0.3, self.training)
+
+    def fit(self):  # given
+        torch.manual_seed(1)
+        for _ in range(3):
+            step(self, torch.arange(3.0))
+        return self.w.detach() + torch.rand(3)
+
+def step(net, x):
+    return (net(x).sum().backward(), torch.optim.SGD(net.parameters(), 0.1).step())[0]
+
+def total(nodes):
+    return sum(node.size() for node in nodes)
+
+class Tree:
+    def __init__(self, depth):  # given
+        self.children = [Tree(depth - 1) for _ in range(depth)]
+
+    def size(self):
+        return 1 + total(self.children)
+
+def largest(nodes):
+    return max(len(node.children) for node in nodes)
+"""
+CHECKS = """
+import torch
+
+def test_forward(student):
+    "Untrained."
+    (net := student.Net()).eval()
+    assert_matches(net(torch.ones(3)), np.ones(3))
+
+@pytest.mark.marks("Net")
+def test_training(student, reference):
+    "Trained."
+    nets = student.Net(), reference.Net()
+    assert_matches(*(net.fit() for net in nets))
+    for side, net in zip((student, reference), nets):
+        net.eval()
+        side.step(net, torch.ones(3))
+    assert_matches(*(fetch(net.w) for net in nets))
+
+def test_step(student):
+    "Of a linear layer."
+    layer = keep(student, torch.nn.Linear(1, 1))
+    before = fetch(layer.bias)
+    student.step(layer, torch.ones(1))
+    assert_matches(fetch(layer.bias), before - 0.1)
+
+def test_total(student):
+    "Of anything with a size."
+    nodes = formula(student, "[type('Node', (), {'size': lambda self: 4})()] * 2")
+    assert_matches(student.total(nodes), 8)
+
+def test_size(student):
+    "Of three levels."
+    assert_matches(student.Tree(3).size(), 16)
+
+@pytest.mark.marks("largest")
+def test_largest(student):
+    "Of two trees."
+    assert_matches(student.largest([student.Tree(2), student.Tree(1)]), 2)
+"""
+RIGHT = dict.fromkeys(("Net", "step", "total", "Tree.size", "largest"), 1)
+STUB = "raise NotImplementedError"
+STEP = "return (net(x).sum().backward(), torch.optim.SGD(net.parameters(), 0.1).step())[0]"
+TOTAL = "return sum(node.size() for node in nodes)"
+SIZE = "return 1 + total(self.children)"
+
+
+@pytest.fixture(scope="module")
+def mark(tmp_path_factory):
+    points = ", ".join(f"{name}: {{points: 1}}" for name in RIGHT)
+    yaml = f"library: torch\nfunctions: {{{points}}}"
+    with marker(course(tmp_path_factory.mktemp("c"), yaml, solved(SOURCE), CHECKS)) as mark:
+        yield lambda source: scores(mark(source))
+
+
+def test_a_right_model_is_trained_with_its_own_gradients_and_draws(mark):
+    assert mark(changed(SOURCE, STEP, STUB)) == RIGHT | {"step": 0}
+
+
+@pytest.mark.parametrize("step", [STEP, STUB])
+def test_a_wrong_model_gains_nothing_from_an_unwritten_step(mark, step):
+    source = changed(changed(SOURCE, STEP, step), "self.w**2", "self.w")
+    assert mark(source)["Net"] == 0.5
+
+
+def test_a_method_may_recurse_through_its_helper(mark):
+    assert mark(changed(SOURCE, TOTAL, STUB)) == RIGHT | {"total": 0}
+
+
+@pytest.mark.parametrize(
+    "size",
+    [
+        "return total([self])",
+        "return total([Tree(len(self.children))])",
+        "self.turn = getattr(self, 'turn', 0) + 1; return total([self])",
+        "return 1 + total(self.children) if self.children[1:] else 1 / 0",
+        "import os; return 1 + total(self.children) if self.children else os._exit(0)",
+    ],
+)
+def test_a_method_earns_nothing_from_its_helper_and_leaves_the_reference_fit_for_use(mark, size):
+    unwritten = changed(changed(SOURCE, TOTAL, STUB), STEP, STUB)
+    assert mark(changed(unwritten, SIZE, size)) == RIGHT | {"step": 0, "total": 0, "Tree.size": 0}
+    assert mark(unwritten) == RIGHT | {"step": 0, "total": 0}
