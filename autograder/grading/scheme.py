@@ -21,7 +21,7 @@ from autograder.grading.mistakes_run import behaviour_of, public_diagnoses
 from autograder.grading.reference_calls import parts_run
 from autograder.grading.runner import Runner
 from autograder.grading.seeded_check import SeededCheck
-from autograder.grading.stand_ins import Reference, array_parameters
+from autograder.grading.stand_ins import Reference, array_parameters, called_by
 from autograder.grading.suite import Suite, hidden_suite, public_suite
 from autograder.sandbox.sandbox import Sandbox
 from autograder.submission.course_code import CourseCode, reference_program
@@ -112,10 +112,13 @@ class HiddenScheme(PublicScheme):
 
     @cached_property
     def answering(self) -> Reference:
-        checks = (check for own in self.suite.checks.values() for check in own)
-        requests = (request for check in checks for request, _ in check.baseline)
-        arrays = array_parameters(self.exercise, requests)
-        return Reference(self._reference, self._runner, arrays, self.may_reach)
+        requests = {
+            part: [request for check in own for request, _ in check.baseline]
+            for part, own in self.suite.checks.items()
+        }
+        arrays = array_parameters(self.exercise, chain.from_iterable(requests.values()))
+        called = {part: called_by(self.exercise, own) for part, own in requests.items()}
+        return Reference(self._reference, self._runner, arrays, called, self.may_reach)
 
     def siblings(self, part: str) -> list[str]:
         parts = self.exercise.spec.functions

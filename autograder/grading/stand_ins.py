@@ -35,6 +35,7 @@ class Reference(NamedTuple):
     program: Program
     runner: Runner
     arrays: Mapping[str, Sequence[str]]  # see `array_parameters`
+    called: Mapping[str, set[str]]  # by part, what its checks call themselves
     may_reach: Callable[[str], set[str]]  # see HiddenScheme
 
 
@@ -46,6 +47,10 @@ def array_parameters(exercise: Exercise, requests: Iterable[bytes]) -> dict[str,
         keys = (k for k, value in arguments.items() if isinstance(value, np.ndarray | wire.Handle))
         found.setdefault(name, set()).update(keys)
     return {name: sorted(keys) for name, keys in found.items()}
+
+
+def called_by(exercise: Exercise, requests: Iterable[bytes]) -> set[str]:
+    return {_called(exercise, request)[0] for request in requests}
 
 
 def _called(exercise: Exercise, request: bytes) -> tuple[str, dict[str, Any]]:
@@ -103,8 +108,9 @@ class StandIns:
         """
         if request is not self._request:
             self._request, self._guard, self._open, self._is_helped = request, None, [], True
-        if call[:1] == protocol.CALL_BACK:
-            return self._go_on(call[1:])
+        kind, call = call[:1], call[1:]
+        if kind == protocol.CALL_BACK:
+            return self._go_on(call)
         try:
             fields = wire.decode(call)
         except wire.Malformed:
@@ -133,7 +139,7 @@ class StandIns:
         if (name, hash(call)) in self._open or len(self._open) == _MAX_OPEN:
             return self._give_up()  # the job is being passed round a circle
         if self._guard is None:
-            avoided = self._avoid(self._reference.may_reach)
+            avoided = self._avoid(self._reference)
             self._guard = protocol.AVOID + json.dumps(avoided).encode() if avoided else b""
         if self.kept and (kept := self.kept.get(self._guard + call)):
             return self._answered(name, kept)
@@ -155,7 +161,7 @@ class StandIns:
         """Give the reference what the student's method has returned to it."""
         if not self._open:
             return protocol.REFUSED
-        if reply[:1] in _ANSWERS:
+        if reply[:1] in (*_ANSWERS, protocol.RAISED):
             return self._exchange(reply)
         # Each side may try a refused call twice, which would multiply at every depth.
         return self._give_up() if self._open[2:] else self._exchange(protocol.REFUSED)
@@ -172,10 +178,12 @@ class StandIns:
         name, _ = self._open.pop()
         if reply == _CAME_BACK:
             return self._give_up()
+        if reply[:1] == protocol.RAISED == message[:1]:  # it is the student's own exception
+            return self._answered(name, protocol.RAISED)
         return self._answered(name, reply) if reply[:1] in _ANSWERS else protocol.REFUSED
 
     def _answered(self, name: str, reply: bytes) -> bytes:
-        if reply[:1] == protocol.VALUE:
+        if reply[:1] != protocol.DRAWS:
             self.answered |= self._parts(name) or self._reached_by(name)
         return reply
 
@@ -183,14 +191,17 @@ class StandIns:
         self._open, self._is_helped = [], False
         return protocol.REFUSED
 
-    def _avoid(self, may_reach: Callable[[str], set[str]]) -> dict[str, Any]:
+    def _avoid(self, reference: Reference) -> dict[str, Any]:
         """Say what the reference must not run while the request is answered: see bypass.py."""
-        exercise, part = self._exercise, self._part
+        exercise, part, may_reach = self._exercise, self._part, reference.may_reach
         if self._request[:1] == protocol.LOAD:
             return {}
         if owner(part) in exercise.classes:
+            # A method that the checks also call themselves is put to the test there.
+            tested = reference.called[part] - {_called(exercise, self._request)[0]}
             methods = [name.partition(".")[2] for name in self._to_write]
-            return {"class": owner(part), "methods": methods} if methods else {}
+            may_run = [name for name in methods if f"{owner(part)}.{name}" in tested]
+            return {"class": owner(part), "methods": methods, "may_run": may_run} if methods else {}
         if not (callers := [name for name in self._names if part in may_reach(name)]):
             return {}
         called, arguments = _called(exercise, self._request)

@@ -156,7 +156,7 @@ class Progress:
             parts = (item.parts[name] for name in item.states)
             for part in (part for part in parts if part is not shown):
                 notes += [f"`{part.function}`: {figure_text(figure)}" for figure in part.figures]
-                notes += part.notes
+                notes += part.notes if part.status == "passed" else []
         return list(dict.fromkeys([*self.file_notes, *notes]))
 
     @property

@@ -29,6 +29,12 @@ def may_stay(exercise: Exercise, part: str) -> bool:
     return _has_body(exercise, part) or is_given(exercise, part)
 
 
+def has_given_method(exercise: Exercise, name: str) -> bool:
+    """Say whether the starter has a class with a method that is more than a stub."""
+    methods = (node for key, node in exercise.definitions.items() if key.startswith(f"{name}."))
+    return any(isinstance(node, Function) and not is_stub(node) for node in methods)
+
+
 def _has_body(exercise: Exercise, part: str) -> bool:
     """Say whether the starter has more than a stub for a part of no points."""
     node = exercise.definitions.get(part) if exercise.points.get(part) == 0 else None

@@ -12,6 +12,7 @@ from autograder.submission.answers import Answers
 from autograder.submission.documents import Cell, Document, clean_text, read_documents, script
 from autograder.submission.handed_out import (
     definitions,
+    has_given_method,
     is_given,
     may_stay,
     meanings,
@@ -152,7 +153,7 @@ class _Loader:
                 best = history(self.starter_file(homes.get(part)) or starter).answer(part)
             if best is None or (best.state == State.UNWRITTEN and not stays):
                 unusable[part] = self.missing(exercise, part, best, has_begun)
-                if best and has_begun and part in exercise.classes:
+                if best and has_begun and has_given_method(exercise, part):
                     classes[part] = best
             elif best.state == State.BROKEN:
                 unusable[part] = _syntax_error(best)

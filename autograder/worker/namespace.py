@@ -95,6 +95,8 @@ class Namespace:
         scope = vars(self._modules[module]) if module else self._unwritten
         if name not in scope:
             raise NameError(f"name {name!r} is not defined", name=name)
+        if method == "forward" and _has_only_call(scope[name]):
+            method = "__call__"
         return getattr(scope[name], method) if method else scope[name]
 
     def own_class(self, names: list[str]) -> type:

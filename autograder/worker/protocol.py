@@ -26,8 +26,8 @@ VALUE = b"V"  # the result, and the positions or keywords of the arguments that 
 RAISED = b"E"  # an Error's fields and then, under rules, the same dict
 REFUSED = b"R"  # one of the reasons below
 
-# A stand-in's Question. The judge passes it on to the reference's worker as a request, and brings
-# back that worker's reply. The student's own reply is then still to come.
+# With CALL, a stand-in's Question. The judge passes it on to the reference's worker as a request,
+# and brings back that worker's reply. The student's own reply is then still to come.
 STAND_IN = b"S"
 # Before it replies, the reference may ask a Question of the method that is being marked. The
 # student's worker then sends STAND_IN, CALL_BACK and its reply. Such questions may nest.

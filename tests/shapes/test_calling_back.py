@@ -1,5 +1,7 @@
 """Where a helper's reference calls the class that is being marked, the student's code runs."""
 
+import functools
+
 import pytest
 
 from tests.shapes.kit import changed, course, marker, scores
@@ -121,3 +123,93 @@ def test_a_method_earns_nothing_from_its_helper_and_leaves_the_reference_fit_for
     unwritten = changed(changed(SOURCE, TOTAL, STUB), STEP, STUB)
     assert mark(changed(unwritten, SIZE, size)) == RIGHT | {"step": 0, "total": 0, "Tree.size": 0}
     assert mark(unwritten) == RIGHT | {"step": 0, "total": 0}
+
+
+STYLES = """
+import functools
+import numpy as np
+
+def added(data):
+    return sum(data) + data.scaled(by=2) + data.size
+
+def letters(text):
+    return len(text)
+
+def lengths(n):
+    return sum(letters("a" * k) for k in range(n))
+
+class Data:
+    def __init__(self, n):  # given
+        self.n = n
+
+    def __getitem__(self, at):
+        return range(self.n)[at]
+
+    @property
+    def size(self):
+        return self.n
+
+    def scaled(self, by):
+        return abs(by * self.n)
+
+    def total(self):
+        return added(self)
+"""
+STYLE_CHECKS = """
+def test_added(student):
+    "Of an empty list."
+    kind = "type('D', (list,), {'scaled': lambda self, by: by, 'size': 1})"
+    assert_matches(student.added(formula(student, kind + "()")), 3)
+
+def test_letters(student):
+    "Of two."
+    assert_matches(student.letters("ab"), 2)
+
+def test_lengths(student):
+    "Of texts of every length."
+    assert_matches(student.lengths(300), 44850)
+
+def test_scaled(student):
+    "By zero."
+    assert_matches(student.Data(3).scaled(0), 0)
+
+def test_total(student):
+    "Of three."
+    assert_matches(student.Data(3).total(), 12)
+"""
+ADDED = "return sum(data) + data.scaled(by=2) + data.size"
+
+
+@pytest.fixture(scope="module")
+def mark_styles(tmp_path_factory):
+    points = ", ".join(f"{name}: {{points: 1}}" for name in ("added", "letters", "lengths", "Data"))
+    yaml = f"functions: {{{points}}}"
+    with marker(course(tmp_path_factory.mktemp("s"), yaml, solved(STYLES), STYLE_CHECKS)) as mark:
+        yield lambda *edits: mark(functools.reduce(lambda s, e: changed(s, *e), edits, STYLES))
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [
+        [],  # an IndexError ends the reference's loop
+        [("@property", "@functools.cached_property")],
+        [("self, by):\n        return abs(by", "self, k):\n        return abs(k")],
+        [("self.n = n", "self.n, self.abs = n, np.abs"), ("return abs(", "return self.abs(")],
+    ],
+)
+def test_a_right_class_passes_in_any_style(mark_styles, edits):
+    assert mark_styles((ADDED, STUB), *edits)["Data"].score == 1
+
+
+def test_a_slip_that_only_the_helper_reaches_still_costs(mark_styles):
+    assert mark_styles((ADDED, STUB), ("abs(by * self.n)", "by"))["Data"].score == 0.5
+
+
+def test_an_error_in_a_call_back_is_the_students_own(mark_styles):
+    data = mark_styles((ADDED, STUB), ("range(self.n)", "range(self.m)"))["Data"]
+    assert (data.score, data.helped_by) == (0.5, ["added"])
+    assert "AttributeError" in data.message and "range(self.m)" in data.message
+
+
+def test_a_question_of_any_length_is_answered(mark_styles):
+    assert mark_styles(("return len(text)", STUB))["lengths"].score == 1

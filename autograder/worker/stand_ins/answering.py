@@ -3,12 +3,18 @@
 import contextlib
 import functools
 import sys
+from operator import attrgetter
 
 from autograder.worker import protocol, wire
 from autograder.worker.arguments import REVIVERS, with_torch
 from autograder.worker.settings import own_generators, seed_generators
 from autograder.worker.stand_ins.heap import Heap
+from autograder.worker.stand_ins.objects import NotCrossed
 from autograder.worker.stand_ins.question import Host, Question, generators, next_draws
+
+
+class _Raised(Exception):
+    """The function that was asked for has raised this exception's cause."""
 
 
 def answer(request: bytes | bytearray, host: Host) -> bytes:
@@ -23,9 +29,15 @@ def answer(request: bytes | bytearray, host: Host) -> bytes:
         graph, torch = graphs.Graph(heap.objects, question.computed), sys.modules["torch"]
         torch.set_grad_enabled(modes[0])
         torch.set_default_dtype(modes[1])
-    function = host.part(question.name)
-    function = function.__get__ if isinstance(function, property) else function
-    packet = heap.reply(function(*args, **kwargs))
+    is_read = question.name.startswith(".")
+    function = attrgetter(question.name[1:]) if is_read else host.part(question.name)
+    try:
+        result = function(*args, **kwargs)
+    except (NotCrossed, protocol.Refusal):
+        raise
+    except (Exception, SystemExit) as error:
+        raise _Raised from error
+    packet = heap.reply(result)
     # Few functions draw, so a generator crosses only once a call has shown that it is needed.
     drawn = {at for at, number in enumerate(next_draws()) if number != untouched[at]}
     if drawn.difference(question.draws):
@@ -36,8 +48,11 @@ def answer(request: bytes | bytearray, host: Host) -> bytes:
     return protocol.VALUE + wire.encode(reply, wire.reject, host.setup.result_bytes)
 
 
-def answer_meanwhile(request: bytes, host: Host) -> bytes:
-    """Answer while this side waits for an answer itself, and leave its global state as it is."""
+def answer_meanwhile(request: bytes, host: Host) -> tuple[bytes, BaseException | None]:
+    """Answer while this side waits for an answer itself, and leave its global state as it is.
+
+    If the function raises, the answer names a built-in class of the exception, which is given too.
+    """
     with contextlib.ExitStack() as restore:
         restore.enter_context(own_generators(0))
         if torch := sys.modules.get("torch"):
@@ -45,9 +60,12 @@ def answer_meanwhile(request: bytes, host: Host) -> bytes:
             restore.callback(torch.set_default_dtype, torch.get_default_dtype())
             torch.set_grad_enabled(True)
         try:
-            return answer(request, host)
-        except (Exception, SystemExit):
-            return protocol.REFUSED
+            return answer(request, host), None
+        except _Raised as raised:
+            kind = next(k for k in type(raised.__cause__).__mro__ if k.__module__ == "builtins")
+            return protocol.RAISED + kind.__name__.encode(), raised.__cause__
+        except Exception:
+            return protocol.REFUSED, None
 
 
 @functools.cache

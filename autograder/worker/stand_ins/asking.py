@@ -1,5 +1,6 @@
 """Takes the place of a wrong function or method, and asks the judge for its result."""
 
+import builtins
 import contextlib
 import inspect
 import itertools
@@ -32,7 +33,7 @@ class StandIn:
     `is_method` says whether the student's takes a `self`, which the reference's need not.
     """
 
-    _ASKS, _ANSWERS = protocol.STAND_IN, protocol.STAND_IN + protocol.CALL_BACK
+    _ASKS, _ANSWERS = protocol.STAND_IN + protocol.CALL, protocol.STAND_IN + protocol.CALL_BACK
 
     def __init__(
         self,
@@ -160,14 +161,22 @@ class StandIn:
         except wire.TooLarge:
             return protocol.REFUSED
         reply = self._host.ask_judge(self._ASKS + request)
+        error = None
         while reply[:1] in (protocol.STAND_IN, protocol.CALL_BACK):  # the other side asks in turn
-            reply = self._host.ask_judge(self._ANSWERS + answer_meanwhile(reply, self._host))
+            answer, error = answer_meanwhile(reply, self._host)
+            reply = self._host.ask_judge(self._ANSWERS + answer)
+        if reply[:1] == protocol.RAISED:
+            raise self._raised(reply, error)
         return reply
+
+    def _raised(self, reply: bytes, own: BaseException | None) -> BaseException:
+        """Give the student's own exception, which the reference has let through."""
+        return own or _CannotCross()
 
     def _tell(self) -> None:
         """Tell the judge of a call that got no help or too little, so that feedback says so."""
         if not (self._told or self._host.loading):
-            self._host.ask_judge(protocol.STAND_IN + wire.encode(self.__name__, wire.reject))
+            self._host.ask_judge(self._ASKS + wire.encode(self.__name__, wire.reject))
             self._told = True
 
     def _with_arrays(self, args: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -178,12 +187,30 @@ class StandIn:
 
 
 class CallBack(StandIn):
-    """Takes the place, in the reference, of the method that is being marked."""
+    """Takes the place of `own`, the reference's version of a method that is being marked.
+
+    With `may_run`, that version answers a call that cannot cross.
+    """
 
     _ASKS, _ANSWERS = protocol.CALL_BACK, b""
 
-    def __init__(self, name: str, host: Host) -> None:
-        super().__init__(name, (), None, False, host)
+    def __init__(self, name: str, own: Any, may_run: bool, host: Host) -> None:
+        super().__init__(name, (), own, False, host)
+        self._may_run = may_run
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        bound = inspect.signature(self._own).bind(*args, **kwargs)  # the student's names may differ
+        try:
+            return self._by_reference(bound.args, bound.kwargs)
+        except _CannotCross:
+            if not self._may_run:
+                raise protocol.Refusal from None
+        return self._own(*args, **kwargs)
+
+    def _raised(self, reply: bytes, own: BaseException | None) -> BaseException:
+        kind = vars(builtins).get(reply[1:].decode("ascii", "replace"))
+        is_known = isinstance(kind, type) and issubclass(kind, Exception)
+        return kind.__new__(kind) if is_known else Exception()  # type: ignore
 
     def _tell(self) -> None:
         raise protocol.Refusal

@@ -9,6 +9,7 @@ import contextlib
 import hashlib
 import sys
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from types import FrameType
 from typing import Any
 
@@ -35,23 +36,28 @@ def guard(avoided: Any, host: Host) -> contextlib.AbstractContextManager[None]:
     match avoided:
         case {"function": function, "parameters": parameters, "digest": digest}:
             return _without_call(function, parameters, digest)
-        case {"class": name, "methods": methods}:
-            return _calling_back(name, methods, host)
+        case {"class": name, "methods": methods, "may_run": may_run}:
+            return _calling_back(name, methods, may_run, host)
     return contextlib.nullcontext()
 
 
 @contextlib.contextmanager
-def _calling_back(top: str, methods: list[str], host: Host) -> Iterator[None]:
+def _calling_back(top: str, methods: list[str], may_run: list[str], host: Host) -> Iterator[None]:
     kind = host.part(top)
     marked = {id(vars(kind)[name]): name for name in methods if name in vars(kind)}
     # A method may have a second name, as after `__call__ = forward`.
     own = {name: item for name, item in vars(kind).items() if id(item) in marked}
     try:
         for name, item in own.items():
-            back: Any = CallBack(f"{top}.{marked[id(item)]}", host)
-            if isinstance(item, staticmethod | classmethod):
-                back = staticmethod(back)
-            setattr(kind, name, property(back) if isinstance(item, property) else back)
+            method = marked[id(item)]
+            if isinstance(item, property | cached_property):
+                read = item.fget if isinstance(item, property) else item.func
+                back = CallBack(f".{method}", read, method in may_run, host)
+                setattr(kind, name, property(back, getattr(item, "fset", None)))
+            else:
+                back = CallBack(f"{top}.{method}", getattr(kind, name), method in may_run, host)
+                is_unbound = isinstance(item, staticmethod | classmethod)
+                setattr(kind, name, staticmethod(back) if is_unbound else back)
         yield
     finally:
         for name, item in own.items():

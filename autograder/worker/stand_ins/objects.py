@@ -30,13 +30,20 @@ class State(NamedTuple):
 TOKEN = State(["token"])
 
 
+class NotCrossed(Exception):
+    """Code has tried to use a Token."""
+
+
 class Token:
     """Stands for what has not crossed. The reference can keep it or hand it back, and no more."""
 
     def __call__(self, *_: Any, **__: Any) -> NoReturn:
-        raise TypeError("it has not crossed")
+        raise NotCrossed
 
-    __bool__ = __call__
+    def __getattr__(self, name: str) -> NoReturn:
+        raise (AttributeError if name.startswith("_") else NotCrossed)(name)
+
+    __bool__ = __iter__ = __len__ = __getitem__ = __call__
 
 
 @dataclass

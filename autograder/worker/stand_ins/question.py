@@ -24,7 +24,7 @@ class Host(Protocol):
 
 
 class Question(NamedTuple):
-    name: str  # of the function or the method
+    name: str  # of the function or the method; `.size` reads that attribute of the argument
     draws: list[int]  # the global generators that cross with the call, by their places
     call: Packet  # the arguments, the keywords, and torch's gradient mode and default dtype
     computed: list[int]  # see graph.py

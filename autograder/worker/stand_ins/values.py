@@ -40,6 +40,8 @@ def parts_of(value: Any) -> Sequence[Any]:
         return "numpy", value.dtype.str, value.item()
     if kind in _BY_ATTRIBUTES:
         return kind.__name__, *(getattr(value, name) for name in _BY_ATTRIBUTES[kind])
+    if value is NotImplemented:
+        return ("NotImplemented",)
     if kind is bytes:
         return "bytes", value.hex()
     if isinstance(value, Enum):
@@ -61,6 +63,8 @@ def made(parts: list[Any], own_class: OwnClass) -> Any:
             return _named(name, fields)(*items) if fields else tuple(items)
         case "numpy", dtype, number:
             return dtype_of(dtype).type(number)
+        case ["NotImplemented"]:
+            return NotImplemented
         case "bytes", digits:
             return bytes.fromhex(digits)
         case "enum", name, value:
