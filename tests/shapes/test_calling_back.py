@@ -130,7 +130,7 @@ import functools
 import numpy as np
 
 def added(data):
-    return sum(data) + data.scaled(by=2) + data.size
+    return sum(data) + data.scaled(by=2) + data.size * len({hash(data) for _ in range(9)})
 
 def letters(text):
     return len(text)
@@ -145,6 +145,9 @@ class Data:
     def __getitem__(self, at):
         return range(self.n)[at]
 
+    def __hash__(self):
+        return id(self)
+
     @property
     def size(self):
         return self.n
@@ -157,8 +160,8 @@ class Data:
 """
 STYLE_CHECKS = """
 def test_added(student):
-    "Of an empty list."
-    kind = "type('D', (list,), {'scaled': lambda self, by: by, 'size': 1})"
+    "Of an empty tuple."
+    kind = "type('D', (tuple,), {'scaled': lambda self, by: by, 'size': 1})"
     assert_matches(student.added(formula(student, kind + "()")), 3)
 
 def test_letters(student):
@@ -177,7 +180,7 @@ def test_total(student):
     "Of three."
     assert_matches(student.Data(3).total(), 12)
 """
-ADDED = "return sum(data) + data.scaled(by=2) + data.size"
+ADDED = "return sum(data) + data.scaled(by=2) + data.size * len({hash(data) for _ in range(9)})"
 
 
 @pytest.fixture(scope="module")
