@@ -55,15 +55,14 @@ class Attempts:
         # Where parts use each other in a circle, some were marked before their helpers were known.
         for name in order * _CIRCLE_ROUNDS:
             old, wrong = self.best[name], self._wrong_for(name)
-            if wrong != seen[name] and self._limit.left > 0 and self._may_gain(old, seen[name]):
+            if self._limit.left > 0 and self._may_gain(old, seen[name], wrong):
                 seen[name], new = wrong, self._best(name, readings[name])
                 self.best[name] = new if new.share >= old.share else old
 
-    def _may_gain(self, old: Attempt, seen: set[str]) -> bool:
-        """Say whether to mark a part again. When it was marked, `seen` were known to be wrong."""
+    def _may_gain(self, old: Attempt, seen: set[str], wrong: set[str]) -> bool:
+        """Say whether to mark a part again. `seen` were known to be wrong then, and `wrong` now."""
         scheme, part = self._scheme, old.function
-        wrong, specs = self._wrong_for(part), scheme.exercise.spec.checked
-        if any(specs[name].once for name in (part, *scheme.suite.companions(part))):
+        if wrong == seen or scheme.suite.trains(part):
             return False
         if old.timed_out and isinstance(scheme, HiddenScheme):
             # Another run may cost the whole time limit, so a sibling is not reason enough.

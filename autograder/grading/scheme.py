@@ -21,7 +21,7 @@ from autograder.grading.mistakes_run import behaviour_of, public_diagnoses
 from autograder.grading.reference_calls import parts_run
 from autograder.grading.runner import Runner
 from autograder.grading.seeded_check import SeededCheck
-from autograder.grading.stand_ins import Reference, array_parameters, called_by
+from autograder.grading.stand_ins import Reference, survey
 from autograder.grading.suite import Suite, hidden_suite, public_suite
 from autograder.sandbox.sandbox import Sandbox
 from autograder.submission.course_code import CourseCode, reference_program
@@ -112,12 +112,9 @@ class HiddenScheme(PublicScheme):
 
     @cached_property
     def answering(self) -> Reference:
-        requests = {
-            part: [request for check in own for request, _ in check.baseline]
-            for part, own in self.suite.checks.items()
-        }
-        arrays = array_parameters(self.exercise, chain.from_iterable(requests.values()))
-        called = {part: called_by(self.exercise, own) for part, own in requests.items()}
+        checks = chain.from_iterable(self.suite.checks.values())
+        requests = ((check.part, request) for check in checks for request, _ in check.baseline)
+        arrays, called = survey(self.exercise, requests)
         return Reference(self._reference, self._runner, arrays, called, self.may_reach)
 
     def siblings(self, part: str) -> list[str]:
@@ -141,9 +138,12 @@ class HiddenScheme(PublicScheme):
     def may_reach(self, part: str) -> set[str]:
         """List the other globals that a part's reference, or its class, may use on any input."""
         if (top := owner(part)) not in self._reached:
-            code = CourseCode(self.exercise.reference_files, self.exercise.provided_code)
-            self._reached[top] = code.reached_from(top) - {top}
+            self._reached[top] = self._code.reached_from(top) - {top}
         return self._reached[top]
+
+    @cached_property
+    def _code(self) -> CourseCode:
+        return CourseCode(self.exercise.reference_files, self.exercise.provided_code)
 
     @cached_property
     def weakened(self) -> set[str]:
@@ -190,9 +190,7 @@ class HiddenScheme(PublicScheme):
 
     def has_ungraded(self, function: str) -> bool:
         """Say whether other seeds are of use. They are not where data is hidden, or code trains."""
-        parts = (function, *self.suite.companions(function))
-        trains = any(self.exercise.spec.checked[name].once for name in parts)
-        return not (trains or self._has_hidden_data)
+        return not (self.suite.trains(function) or self._has_hidden_data)
 
     @cached_property
     def _has_hidden_data(self) -> bool:

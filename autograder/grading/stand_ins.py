@@ -34,23 +34,23 @@ class Reference(NamedTuple):
 
     program: Program
     runner: Runner
-    arrays: Mapping[str, Sequence[str]]  # see `array_parameters`
+    arrays: Mapping[str, Sequence[str]]  # by function, where checks pass an array or a kept value
     called: Mapping[str, set[str]]  # by part, what its checks call themselves
     may_reach: Callable[[str], set[str]]  # see HiddenScheme
 
 
-def array_parameters(exercise: Exercise, requests: Iterable[bytes]) -> dict[str, list[str]]:
-    """Find, by function, the parameters for which these calls pass an array or a kept value."""
-    found: dict[str, set[str]] = {}
-    for request in requests:
+def survey(
+    exercise: Exercise, requests: Iterable[tuple[str, bytes]]
+) -> tuple[dict[str, list[str]], dict[str, set[str]]]:
+    """Find a Reference's `arrays` and `called`. Each request comes with the part that it marks."""
+    arrays: dict[str, set[str]] = {}
+    called: dict[str, set[str]] = {}
+    for part, request in requests:
         name, arguments = _called(exercise, request)
         keys = (k for k, value in arguments.items() if isinstance(value, np.ndarray | wire.Handle))
-        found.setdefault(name, set()).update(keys)
-    return {name: sorted(keys) for name, keys in found.items()}
-
-
-def called_by(exercise: Exercise, requests: Iterable[bytes]) -> set[str]:
-    return {_called(exercise, request)[0] for request in requests}
+        arrays.setdefault(name, set()).update(keys)
+        called.setdefault(part, set()).add(name)
+    return {name: sorted(keys) for name, keys in arrays.items()}, called
 
 
 def _called(exercise: Exercise, request: bytes) -> tuple[str, dict[str, Any]]:

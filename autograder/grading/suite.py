@@ -33,6 +33,11 @@ class Suite:
         used = {name for check in self.checks.get(function, []) for name in check.companions}
         return [name for name in self.exercise.spec.checked if name in used]
 
+    def trains(self, function: str) -> bool:
+        """Say whether a part's checks run a function with `once`, which gets no second run."""
+        parts = (function, *self.companions(function))
+        return any(self.exercise.spec.checked[name].once for name in parts)
+
     def seconds(self, function: str) -> float:
         """Give the time for all of a part's checks. A companion with a limit of its own adds it."""
         specs = self.exercise.spec.checked
@@ -108,9 +113,9 @@ class Suite:
         stand_ins: Callable[[], StandIns | None] = lambda: None,
     ) -> int:
         """Run each failed check on code that is loaded anew. Count them until one still fails."""
-        passing, specs = 0, self.exercise.spec.checked
-        if any(specs[name].once for name in (function, *self.companions(function))):
+        if self.trains(function):
             return 0
+        passing = 0
         for at, check in enumerate(self.checks.get(function, [])):
             if failure := outcomes[check.check.name].failure:
                 if at == 0 or failure.ended_worker or failure.breaks_rule or limit.left <= 0:
