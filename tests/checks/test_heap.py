@@ -74,6 +74,46 @@ def test_changes_arrive_with_every_identity(seed):
 )
 def test_only_the_listed_kinds_are_made(form, items):
     size = 8 if form[0] == "array" else 4 * 624
-    packet = Packet(json.dumps([[0], [[0, form, items, size]]]), np.ones(size, np.uint8))
+    packet = Packet(json.dumps([[0], [[0, form, items, size]], []]), np.ones(size, np.uint8))
     with pytest.raises((TypeError, LookupError, ValueError)):
         heap().read(packet)
+
+
+def some_view(rng, array):
+    cuts = [slice(rng.choice([None, 1]), None, rng.choice([1, 2, -1])) for _ in array.shape]
+    return rng.choice([array.T, array.reshape(-1), array[None], array[*cuts], array[*cuts]])
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_views_share_their_memory_on_both_sides(seed):
+    def arrays(rng):
+        found = [np.arange(24.0).reshape(2, 3, 4).copy(), np.arange(6)]
+        for _ in range(6):
+            found.append(some_view(rng, rng.choice(found)))
+        return rng.sample(found, len(found))
+
+    def helper(rng, given):
+        for array in rng.sample(given, 4):
+            array += 1
+        return [some_view(rng, array) for array in given]
+
+    def through_heaps(rng, given):
+        here, there = heap(), heap()
+        copies = there.read(here.question(given, given, second_try=False))
+        return here.read(there.reply(helper(rng, copies)))
+
+    def caller(call):
+        given = arrays(rng := random.Random(seed))
+        for array in (results := call(rng, given)):
+            array *= 2
+        return [array.tolist() for array in given + results]
+
+    assert caller(through_heaps) == caller(helper)
+
+
+@pytest.mark.parametrize(("offset", "stride"), [(8, 8), (-8, 8), (0, -8), (0, 2**62)])
+def test_a_view_cannot_reach_outside_its_base(offset, stride):
+    entries = [[number, ["array", "f8", [5]], [], 40] for number in (0, 1)]
+    outline = json.dumps([[1], entries, [[1, 0, offset, [stride]]]])
+    with pytest.raises(ValueError, match="View"):
+        heap().read(Packet(outline, np.ones(80, np.uint8)))

@@ -216,3 +216,40 @@ def test_an_error_in_a_call_back_is_the_students_own(mark_styles):
 
 def test_a_question_of_any_length_is_answered(mark_styles):
     assert mark_styles(("return len(text)", STUB))["lengths"].score == 1
+
+
+VIEWS = """
+import {library} as lib
+
+def shrink(model):
+    return [piece.__isub__(1) for piece in model.pieces()][0]
+
+class Flat:
+    def __init__(self):  # given
+        self.all = lib.ones(4)
+
+    def pieces(self):
+        return [self.all[:1], self.all[2:].reshape(1, 2)]
+"""
+VIEW_CHECKS = """
+def test_shrink(student):
+    "Of one piece."
+    model = formula(student, "type('M', (), {'pieces': lambda self: [np.ones(1)]})()")
+    assert_matches(student.shrink(model), np.zeros(1))
+
+@pytest.mark.marks("Flat")
+def test_pieces(student):
+    "After a step."
+    student.shrink(model := student.Flat())
+    assert_matches(fetch(model.all), np.array([0.0, 1, 0, 0]))
+"""
+
+
+@pytest.mark.parametrize("library", ["numpy", "torch"])
+def test_a_method_may_hand_its_helper_views_to_change(tmp_path, library):
+    source = VIEWS.format(library=library)
+    yaml = f"library: {library}\nfunctions: {{shrink: {{points: 1}}, Flat: {{points: 1}}}}"
+    unwritten = changed(source, "[piece.__isub__(1) for piece in model.pieces()][0]", "None")
+    with marker(course(tmp_path, yaml, solved(source), VIEW_CHECKS)) as mark:
+        assert scores(mark(unwritten)) == {"shrink": 0, "Flat": 1}
+        assert mark(changed(unwritten, "self.all[:1]", "self.all[:1] * 1"))["Flat"].score == 0

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from autograder.worker import wire
-from autograder.worker.stand_ins import objects, values
+from autograder.worker.stand_ins import objects, values, views
 from autograder.worker.stand_ins.objects import TOKEN, State, Token
 from autograder.worker.stand_ins.values import OwnClass
 
@@ -24,7 +24,7 @@ _SIMPLE = {int, float, str, bool, type(None)}
 
 
 class Packet(NamedTuple):
-    """JSON for a value and for the states of objects, and the bytes that those states have."""
+    """JSON for a value, the states of objects and the new views, and the bytes of those states."""
 
     outline: str
     data: np.ndarray
@@ -75,7 +75,7 @@ class Heap:
 
     def read(self, packet: Packet) -> Any:
         """Give a packet's value, and bring the objects to its states."""
-        value, entries = json.loads(packet[0])
+        value, entries, places = json.loads(packet[0])
         data, start, states = packet[1].tobytes(), 0, {}
         for number, form, items, size in entries:
             self._read[number] = items, data[start : start + size]
@@ -83,6 +83,8 @@ class Heap:
             start += size
             if number == len(self.objects):
                 self.objects.append(objects.made(states[number], self._own_class))
+        for place in places:
+            views.join(self.objects, views.View(*place))
         # An object may be a key, whose hash needs its attributes.
         for number, state in sorted(states.items(), key=lambda pair: pair[1].form[0] != "object"):
             states[number] = state._replace(items=self._values(state.items))
@@ -93,9 +95,12 @@ class Heap:
 
     def _write(self, value: Any, state_of: Callable[[Any], State]) -> Packet:
         self._numbers = {id(item): number for number, item in enumerate(self.objects)}
+        first_new, arrays = len(self.objects), []
         (outline,), entries, data, size, count = self._outlines([value]), [], [], 0, 0
         for number, item in enumerate(self.objects):  # which grows as more of them are met
             form, items, content = state_of(item)
+            if form[0] in ("array", "tensor"):
+                arrays.append(number)
             if len(items) > _MAX_ITEMS:
                 raise wire.TooLarge
             if (items := self._outlines(items), content) != self._read.get(number):
@@ -104,7 +109,8 @@ class Heap:
                 size, count = size + len(content), count + len(items) + 1
                 if size > self._most or count > _MAX_ITEMS:
                     raise wire.TooLarge
-        text = json.dumps((outline, entries), separators=(",", ":"))
+        places = [*views.found(self.objects, arrays, first_new)]
+        text = json.dumps((outline, entries, places), separators=(",", ":"))
         return Packet(text, np.frombuffer(b"".join(data), np.uint8))
 
     def _outlines(self, items: Iterable[Any]) -> list[Any]:
