@@ -48,6 +48,10 @@ class Absent:
         return (type("Absent", (), {"__new__": self._fail}),)
 
 
+def has_absent_base(kind: Any) -> bool:
+    return isinstance(kind, type) and any(base.__module__ == __name__ for base in kind.__mro__)
+
+
 for _name in (*_USES.split(), *_OPERATORS.split(), *(f"r{name}" for name in _OPERATORS.split())):
     setattr(Absent, f"__{_name}__", Absent._use)
 for _name in _CONVERSIONS.split():

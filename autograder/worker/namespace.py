@@ -14,7 +14,7 @@ from collections.abc import Callable
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from autograder.worker.absent import Absent
+from autograder.worker.absent import Absent, has_absent_base
 from autograder.worker.errors import file_of
 from autograder.worker.program import Statement, under_header
 from autograder.worker.protocol import Rules, Setup
@@ -144,7 +144,10 @@ class Namespace:
                     table[key] = scope[name]
 
     def _stand_in(self, name: str, own: Any) -> Any:
-        """Give what stands for a function. A class stays, with stand-ins for its methods."""
+        """Give what stands for a function. A class stays, with stand-ins for its methods.
+
+        If its base could not be imported, and the reference builds its objects, it does without.
+        """
         parameters = self.setup.stand_ins
 
         def made(key: str, original: Any, is_method: bool = False) -> StandIn:
@@ -152,9 +155,10 @@ class Namespace:
 
         if name in parameters:
             return made(name, own)
-        if own is None:
+        if own is None or (has_absent_base(own) and parameters.get(f"{name}.__init__") is not None):
             torch = sys.modules.get("torch")
-            own = type(name, (torch.nn.Module,) if torch else (), {"__module__": "unwritten/"})
+            contents = {"__module__": "unwritten/"} if own is None else dict(vars(own))
+            own = type(name, (torch.nn.Module,) if torch else (), contents)
         for key in parameters if "/" in getattr(own, "__module__", "") else ():
             owner, _, method = key.partition(".")
             if key == f"{name}.forward" and _has_only_call(own):

@@ -49,6 +49,7 @@ def test_one_failure_is_shown_with_its_diagnosis(course, handout):
     assert "✗ double  ✗ quadruple" in done.stdout
     assert DIAGNOSIS in done.stdout
     assert "ZeroDivisionError" not in done.stdout and "Hint 1" not in done.stdout
+    assert "Put that right first" not in done.stdout  # which is a note on `quadruple`
 
 
 def test_a_finished_notebook_passes_and_no_quiz_answer_is_called_right(course, handout):
