@@ -66,9 +66,10 @@ def part_result(
         helped_by=list(attempt.helped_by),
         figures=_figures(attempt),
     )
-    if attempt.suspects and not attempt.is_sound:
-        who = "It calls" if set(attempt.suspects) <= set(attempt.reading.uses) else "Its checks run"
-        part.notes.append(f"{who} your {_names(attempt.suspects)}. Put that right first.")
+    slow_helpers = attempt.helped_by if attempt.slow_help and part.status == "timeout" else ()
+    if (suspects := attempt.suspects or slow_helpers) and not attempt.is_sound:
+        who = "It calls" if set(suspects) <= set(attempt.reading.uses) else "Its checks run"
+        part.notes.append(f"{who} your {_names(suspects)}. Put that right first.")
     elif attempt.helped_by:
         names = _names(attempt.helped_by)
         part.notes.append(f"Marked as if your {names} were right, so that one slip counts once.")
@@ -91,6 +92,11 @@ def part_result(
         return _explain_rule(part, exercise, program, main)
     if main:
         part.message = failure_text(exercise, main, graded)
+        if slow_helpers:
+            part.message = (
+                f"Its time ran out. The reference stood in for your {_names(slow_helpers)}, "
+                "which is slower than a direct call."
+            )
         if _returned_nothing(attempt, main):
             part.message += " Is a `return` missing?"
         if main.error:

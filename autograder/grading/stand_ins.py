@@ -16,7 +16,7 @@ from autograder.course.model import Exercise
 from autograder.course.source import methods_used, owner, takes_self
 from autograder.feedback.failure import named_arguments, part_name
 from autograder.grading.runner import Runner
-from autograder.sandbox.budget import Budget, unlimited
+from autograder.sandbox.budget import SMALL_SHARE, Budget, unlimited
 from autograder.sandbox.channel import WorkerLost
 from autograder.submission.handed_out import is_whole
 from autograder.worker import protocol, wire
@@ -97,6 +97,11 @@ class StandIns:
         self._is_helped = True  # whether that request still gets help
         self._open: list[tuple[str, int]] = []  # the name and the hash of each unanswered Question
         self._budget = Budget(seconds)
+
+    @property
+    def were_slow(self) -> bool:
+        """Whether so much was asked of them that the asking may have used up the caller's time."""
+        return self._budget.cpu > self._budget.seconds * SMALL_SHARE
 
     def begin_check(self) -> None:
         self._open, self._is_helped = [], True

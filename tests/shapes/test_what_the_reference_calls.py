@@ -183,7 +183,8 @@ def test_{number}(student, reference):
 """
 
 
-def test_a_class_that_is_not_begun_still_has_what_it_was_given(tmp_path):
+@pytest.mark.parametrize("head", ["class Tensor:", "from gone import Base\nclass Tensor(Base):"])
+def test_a_class_that_is_not_begun_still_has_what_it_was_given(tmp_path, head):
     calls = {name: f"SIDE.{name}(OBJECT)" for name in ("gradient", "mean", "descend")}
     calls["Tensor.detach"] = "fetch(OBJECT.detach().a)"
     checks = "".join(
@@ -198,6 +199,36 @@ def test_a_class_that_is_not_begun_still_has_what_it_was_given(tmp_path):
     points = ", ".join(f"{name}: {{points: 1}}" for name in calls)
     source = changed(GIVEN, "return Tensor(self.a)", "raise NotImplementedError")
     with marker(course(tmp_path, f"functions: {{{points}}}", solved(GIVEN), checks)) as mark:
-        parts = mark(changed(source, "2 * t.a", "3 * t.a"))
+        parts = mark(changed(changed(source, "class Tensor:", head), "2 * t.a", "3 * t.a"))
     assert scores(parts) == {"gradient": 0, "mean": 1, "descend": 1, "Tensor.detach": 0}
-    assert parts["descend"].helped_by == ["gradient"]
+    assert "gradient" in parts["descend"].helped_by
+
+
+MANY = """
+def twice(x):
+    return 2 * x
+
+def total(n):
+    return sum(twice(k) for k in range(n))
+"""
+MANY_CHECKS = """
+def test_twice(student):
+    "Of three."
+    assert_matches(student.twice(3), 6)
+
+def test_total(student):
+    "Of three."
+    assert_matches(student.total(3), 6)
+"""
+
+
+def test_a_caller_that_never_ends_is_told_of_its_stand_in_only_if_it_keeps_calling_it(tmp_path):
+    yaml = "limits: {cpu_seconds: 1}\nfunctions: {twice: {points: 1}, total: {points: 1}}"
+    wrong, body = changed(MANY, "2 * x", "3 * x"), "return sum(twice(k) for k in range(n))"
+    with marker(course(tmp_path, yaml, solved(MANY), MANY_CHECKS)) as mark:
+        often = mark(changed(wrong, body, "while twice(n): pass"))["total"]
+        once = mark(changed(wrong, body, "n = twice(n)\n    while n: pass"))["total"]
+    assert (often.status, once.status) == ("timeout", "timeout")
+    assert "The reference stood in for your `twice`" in often.message
+    assert often.notes == ["It calls your `twice`. Put that right first."]
+    assert "a loop that never ends" in once.message
