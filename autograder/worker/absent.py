@@ -1,7 +1,8 @@
 """What an import binds when the grader does not have the package."""
 
+import sys
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 _OPERATORS = "add sub mul truediv floordiv mod pow matmul and or xor"
 _USES = "call getitem setitem neg abs invert lt le gt ge eq ne enter"
@@ -44,12 +45,26 @@ class Absent:
         pass
 
     def __mro_entries__(self, bases: Any) -> tuple[type, ...]:
-        """Make a class that derives from an absent one fail only when it is used."""
-        return (type("Absent", (), {"__new__": self._fail}),)
+        """Make a class that derives from an absent one fail only when it is used.
+
+        With torch, the absent class may be a model, which matters to a stand-in.
+        """
+        models = (torch.nn.Module,) if (torch := sys.modules.get("torch")) else ()
+        is_mixin = any(isinstance(base, type) and issubclass(base, models) for base in bases)
+        parents = (AbsentBase,) if is_mixin else (*models, AbsentBase)
+        return (type("Absent", parents, {"import_error_": self._error}),)
 
 
-def has_absent_base(kind: Any) -> bool:
-    return isinstance(kind, type) and any(base.__module__ == __name__ for base in kind.__mro__)
+class AbsentBase:
+    """Refuses to make objects, unless a stand-in takes the place of their `__init__`."""
+
+    import_error_: BaseException
+    is_stood_in_ = False
+
+    def __new__(cls, *_: Any, **__: Any) -> Self:
+        if not cls.is_stood_in_:
+            raise cls.import_error_.with_traceback(None)
+        return super().__new__(cls)
 
 
 for _name in (*_USES.split(), *_OPERATORS.split(), *(f"r{name}" for name in _OPERATORS.split())):

@@ -14,7 +14,7 @@ from collections.abc import Callable
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from autograder.worker.absent import Absent, has_absent_base
+from autograder.worker.absent import Absent, AbsentBase
 from autograder.worker.errors import file_of
 from autograder.worker.program import Statement, under_header
 from autograder.worker.protocol import Rules, Setup
@@ -115,6 +115,8 @@ class Namespace:
         if type(error) is NameError:
             error.__cause__ = self._failures.get("*")  # which may or may not have had the name
             return self._failures.get(error.name or "") or error
+        if type(error) is AttributeError and isinstance(error.obj, AbsentBase):
+            return error.obj.import_error_
         return error
 
     def _tries_an_answer(self, statement: Statement) -> bool:
@@ -144,10 +146,7 @@ class Namespace:
                     table[key] = scope[name]
 
     def _stand_in(self, name: str, own: Any) -> Any:
-        """Give what stands for a function. A class stays, with stand-ins for its methods.
-
-        If its base could not be imported, and the reference builds its objects, it does without.
-        """
+        """Give what stands for a function. A class stays, with stand-ins for its methods."""
         parameters = self.setup.stand_ins
 
         def made(key: str, original: Any, is_method: bool = False) -> StandIn:
@@ -155,10 +154,11 @@ class Namespace:
 
         if name in parameters:
             return made(name, own)
-        if own is None or (has_absent_base(own) and parameters.get(f"{name}.__init__") is not None):
+        if own is None:
             torch = sys.modules.get("torch")
-            contents = {"__module__": "unwritten/"} if own is None else dict(vars(own))
-            own = type(name, (torch.nn.Module,) if torch else (), contents)
+            own = type(name, (torch.nn.Module,) if torch else (), {"__module__": "unwritten/"})
+        if isinstance(own, type) and issubclass(own, AbsentBase):
+            own.is_stood_in_ = parameters.get(f"{name}.__init__") is not None
         for key in parameters if "/" in getattr(own, "__module__", "") else ():
             owner, _, method = key.partition(".")
             if key == f"{name}.forward" and _has_only_call(own):
