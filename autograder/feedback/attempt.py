@@ -26,7 +26,7 @@ class Attempt:
     helped_by: tuple[str, ...] = ()  # the student's wrong functions that the reference answered for
     suspects: tuple[str, ...] = ()  # the other wrong ones that ran, which may be the real cause
     stand_ins: Callable[[], Any] = lambda: None  # makes those that it was run with
-    slow_help: bool = False  # see StandIns.were_slow
+    helped_calls: int = 0  # how many calls the reference answered
     pass_alone: int = 0  # how many of the checks that it failed it passes if they run first
 
     @cached_property

@@ -39,6 +39,7 @@ _ADVICE: dict[Cause, str] = {
         "mathematics yourself."
     ),
 }
+_MANY_CALLS = 1_000
 _KEEPS_STATE = (
     "A check that failed after other calls passed when it was run first. Does your code keep "
     "something from one call to the next, as a global or a default such as `memo={}` does?"
@@ -66,13 +67,17 @@ def part_result(
         helped_by=list(attempt.helped_by),
         figures=_figures(attempt),
     )
-    slow_helpers = attempt.helped_by if attempt.slow_help and part.status == "timeout" else ()
-    if (suspects := attempt.suspects or slow_helpers) and not attempt.is_sound:
-        who = "It calls" if set(suspects) <= set(attempt.reading.uses) else "Its checks run"
-        part.notes.append(f"{who} your {_names(suspects)}. Put that right first.")
+    if attempt.suspects and not attempt.is_sound:
+        who = "It calls" if set(attempt.suspects) <= set(attempt.reading.uses) else "Its checks run"
+        part.notes.append(f"{who} your {_names(attempt.suspects)}. Put that right first.")
     elif attempt.helped_by:
         names = _names(attempt.helped_by)
         part.notes.append(f"Marked as if your {names} were right, so that one slip counts once.")
+    if attempt.helped_by and part.status == "timeout" and attempt.helped_calls > _MANY_CALLS:
+        part.notes.append(
+            f"The reference answered over {_MANY_CALLS:,} calls in place of your code. That is "
+            f"slow, so the time may have gone there: put {_names(attempt.helped_by)} right first."
+        )
     part.notes += attempt.reading.notes
     if not (attempt.outcomes or graded) and part.max_score:
         part.message = "It has no public check, so it is first run when you hand in."
@@ -92,11 +97,6 @@ def part_result(
         return _explain_rule(part, exercise, program, main)
     if main:
         part.message = failure_text(exercise, main, graded)
-        if slow_helpers:
-            part.message = (
-                f"Its time ran out. The reference stood in for your {_names(slow_helpers)}, "
-                "which is slower than a direct call."
-            )
         if _returned_nothing(attempt, main):
             part.message += " Is a `return` missing?"
         if main.error:

@@ -16,7 +16,7 @@ from autograder.course.model import Exercise
 from autograder.course.source import methods_used, owner, takes_self
 from autograder.feedback.failure import named_arguments, part_name
 from autograder.grading.runner import Runner
-from autograder.sandbox.budget import SMALL_SHARE, Budget, unlimited
+from autograder.sandbox.budget import Budget, unlimited
 from autograder.sandbox.channel import WorkerLost
 from autograder.submission.handed_out import is_whole
 from autograder.worker import protocol, wire
@@ -87,6 +87,7 @@ class StandIns:
             self.parameters[name] = own + exercise.signatures.get(name, ())
         self.arrays = reference.arrays if reference else {}
         self.answered: set[str] = set()
+        self.calls = 0  # how many have been answered
         self.refused: set[str] = set()  # for a call of these, the student's own code had to run
         self.kept: dict[bytes, bytes] | None = None  # if set, a repeated call gets the same reply
         self._exercise = exercise
@@ -97,11 +98,6 @@ class StandIns:
         self._is_helped = True  # whether that request still gets help
         self._open: list[tuple[str, int]] = []  # the name and the hash of each unanswered Question
         self._budget = Budget(seconds)
-
-    @property
-    def were_slow(self) -> bool:
-        """Whether so much was asked of them that the asking may have used up the caller's time."""
-        return self._budget.cpu > self._budget.seconds * SMALL_SHARE
 
     def begin_check(self) -> None:
         self._open, self._is_helped = [], True
@@ -190,6 +186,7 @@ class StandIns:
     def _answered(self, name: str, reply: bytes) -> bytes:
         if reply[:1] != protocol.DRAWS:
             self.answered |= self._parts(name) or self._reached_by(name)
+            self.calls += 1
         return reply
 
     def _give_up(self) -> bytes:
@@ -224,7 +221,6 @@ class StandIns:
             for name in self._exercise.definitions
             if "." in name and self._part in (name, owner(name))
             if not is_whole(self._exercise, name)
-            if name != f"{self._part}.__hash__"  # each call back has a copy, with another `id`
         ]
 
 

@@ -57,7 +57,7 @@ def test_changes_arrive_with_every_identity(seed):
         same = random.Random(-seed)
         for _ in range(10):
             change(same, side)
-    assert here.read(there.reply(copies)) is things
+    assert here.read(there.reply(copies, views_of_arguments=False)) is things
     assert picture(things) == picture(expected)
     assert all(old is new for old, new in zip(before, things, strict=False))
 
@@ -100,7 +100,7 @@ def test_views_share_their_memory_on_both_sides(seed):
     def through_heaps(rng, given):
         here, there = heap(), heap()
         copies = there.read(here.question(given, given, second_try=False))
-        return here.read(there.reply(helper(rng, copies)))
+        return here.read(there.reply(helper(rng, copies), views_of_arguments=True))
 
     def caller(call):
         given = arrays(rng := random.Random(seed))
@@ -115,5 +115,4 @@ def test_views_share_their_memory_on_both_sides(seed):
 def test_a_view_cannot_reach_outside_its_base(offset, stride):
     entries = [[number, ["array", "f8", [5]], [], 40] for number in (0, 1)]
     outline = json.dumps([[1], entries, [[1, 0, offset, [stride]]]])
-    with pytest.raises(ValueError, match="View"):
-        heap().read(Packet(outline, np.ones(80, np.uint8)))
+    assert heap().read(Packet(outline, np.ones(80, np.uint8))).base is None

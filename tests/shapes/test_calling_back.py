@@ -253,3 +253,76 @@ def test_a_method_may_hand_its_helper_views_to_change(tmp_path, library):
     with marker(course(tmp_path, yaml, solved(source), VIEW_CHECKS)) as mark:
         assert scores(mark(unwritten)) == {"shrink": 0, "Flat": 1}
         assert mark(changed(unwritten, "self.all[:1]", "self.all[:1] * 1"))["Flat"].score == 0
+
+
+CATCHING = """
+import numpy as np
+
+class Empty(Exception):  # given
+    pass
+
+def twice_over(loader):
+    return [sum(loader), sum(loader), tried(loader.last), tried(loader.inverse)]
+
+def tried(method):  # given
+    try:
+        return method()
+    except (Empty, np.linalg.LinAlgError):
+        return -1
+
+def distinct(items):
+    return len(set(items))
+
+class Loader:
+    def __init__(self, n):  # given
+        self.n, self.at = n, 0
+
+    def __iter__(self):
+        return self
+
+    def __next__(self):
+        self.at = (self.at + 1) % (self.n + 1)
+        return self.at or next(iter(()))
+
+    def last(self):
+        raise Empty
+
+    def inverse(self):
+        return np.linalg.inv([[0]])
+
+    def __eq__(self, other):
+        return self.n == other.n
+
+    def __hash__(self):
+        return hash(self.n)
+"""
+CATCHING_CHECKS = """
+def test_twice_over(student):
+    "Of an empty tuple."
+    empty = formula(student, "type('L', (tuple,), {'last': int, 'inverse': int})()")
+    assert_matches(student.twice_over(empty), [0, 0, 0, 0])
+
+def test_distinct(student):
+    "Of numbers."
+    assert_matches(student.distinct([1, 1, 2]), 2)
+
+@pytest.mark.marks("Loader")
+def test_epochs(student):
+    "Two epochs."
+    assert_matches(student.twice_over(student.Loader(3)), [6, 6, -1, -1])
+
+@pytest.mark.marks("Loader")
+def test_in_a_set(student):
+    "Equal ones."
+    assert_matches(student.distinct([student.Loader(n) for n in (1, 1, 2)]), 2)
+"""
+
+
+@pytest.mark.parametrize(("digest", "score"), [("hash(self.n)", 1), ("self.m", 0.5)])
+def test_the_reference_gets_a_methods_own_exceptions_changes_and_hash(tmp_path, digest, score):
+    points = ", ".join(f"{name}: {{points: 1}}" for name in ("twice_over", "distinct", "Loader"))
+    source = changed(CATCHING, "len(set(items))", "None").replace("[sum(loader), ", "[")
+    root = course(tmp_path, f"functions: {{{points}}}", solved(CATCHING), CATCHING_CHECKS)
+    with marker(root) as mark:
+        parts = mark(changed(source, "hash(self.n)", digest))
+    assert scores(parts) == {"twice_over": 0, "distinct": 0, "Loader": score}

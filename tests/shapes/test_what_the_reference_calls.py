@@ -229,6 +229,42 @@ def test_a_caller_that_never_ends_is_told_of_its_stand_in_only_if_it_keeps_calli
         often = mark(changed(wrong, body, "while twice(n): pass"))["total"]
         once = mark(changed(wrong, body, "n = twice(n)\n    while n: pass"))["total"]
     assert (often.status, once.status) == ("timeout", "timeout")
-    assert "The reference stood in for your `twice`" in often.message
-    assert often.notes == ["It calls your `twice`. Put that right first."]
-    assert "a loop that never ends" in once.message
+    assert "the time may have gone there: put `twice` right first" in often.notes[-1]
+    assert "the time may have gone" not in " ".join(once.notes)
+    assert "a loop that never ends" in often.message and "a loop that never ends" in once.message
+
+
+MODEL = """
+import torch
+from torch import nn
+
+class Net(nn.Module):
+    def __init__(self):
+        return super().__init__()
+
+    def forward(self, x):
+        return 2 * x
+"""
+MODEL_CHECKS = """
+import torch
+
+@pytest.mark.marks("Net.__init__")
+def test_built(student):
+    "It starts in training mode."
+    assert fetch(student.Net().training)
+
+@pytest.mark.marks("Net.forward")
+def test_forward(student):
+    "Of ones."
+    assert_matches(student.Net()(torch.ones(2)), np.full(2, 2.0))
+"""
+
+
+def test_a_base_that_cannot_be_imported_costs_only_the_methods_that_need_it(tmp_path):
+    yaml = "library: torch\nfunctions: {Net.__init__: {points: 1}, Net.forward: {points: 1}}"
+    mixin = "import gone\nclass Twice:\n    k = 2\nclass Net(Twice, gone.Model):"
+    source = changed(changed(MODEL, "class Net(nn.Module):", mixin), "2 * x", "self.k * x")
+    with marker(course(tmp_path, yaml, solved(MODEL), MODEL_CHECKS)) as mark:
+        assert scores(mark(source)) == {"Net.__init__": 0, "Net.forward": 1}
+        forward = mark(changed(source, "self.k", "self.settings.k"))["Net.forward"]
+    assert (forward.score, forward.cause) == (0, "missing_module")

@@ -14,7 +14,7 @@ from autograder.worker.stand_ins.question import Host, Question, generators, nex
 
 
 class _Raised(Exception):
-    """The function that was asked for has raised this exception's cause."""
+    """The function that was asked for has raised this exception's cause. It holds the heap."""
 
 
 def answer(request: bytes | bytearray, host: Host) -> bytes:
@@ -36,8 +36,9 @@ def answer(request: bytes | bytearray, host: Host) -> bytes:
     except (NotCrossed, protocol.Refusal):
         raise
     except (Exception, SystemExit) as error:
-        raise _Raised from error
-    packet = heap.reply(result)
+        raise _Raised(heap) from error
+    # Where the reference gives a view, the student's caller may count on a copy that it can change.
+    packet = heap.reply(result, views_of_arguments=request[:1] == protocol.CALL_BACK)
     # Few functions draw, so a generator crosses only once a call has shown that it is needed.
     drawn = {at for at, number in enumerate(next_draws()) if number != untouched[at]}
     if drawn.difference(question.draws):
@@ -51,7 +52,7 @@ def answer(request: bytes | bytearray, host: Host) -> bytes:
 def answer_meanwhile(request: bytes, host: Host) -> tuple[bytes, BaseException | None]:
     """Answer while this side waits for an answer itself, and leave its global state as it is.
 
-    If the function raises, the answer names a built-in class of the exception, which is given too.
+    If the function raises, the exception is given beside the answer.
     """
     with contextlib.ExitStack() as restore:
         restore.enter_context(own_generators(0))
@@ -62,10 +63,19 @@ def answer_meanwhile(request: bytes, host: Host) -> tuple[bytes, BaseException |
         try:
             return answer(request, host), None
         except _Raised as raised:
-            kind = next(k for k in type(raised.__cause__).__mro__ if k.__module__ == "builtins")
-            return protocol.RAISED + kind.__name__.encode(), raised.__cause__
+            return _raised_reply(raised, host), raised.__cause__
         except Exception:
             return protocol.REFUSED, None
+
+
+def _raised_reply(raised: _Raised, host: Host) -> bytes:
+    """Name the exception's classes, and tell what the call had changed, if that can cross."""
+    kinds = [(kind.__module__, kind.__name__) for kind in type(raised.__cause__).__mro__]
+    try:
+        packet = raised.args[0].reply(None, views_of_arguments=True)
+        return protocol.RAISED + wire.encode((kinds, packet), wire.reject, host.setup.result_bytes)
+    except Exception:
+        return protocol.REFUSED
 
 
 @functools.cache

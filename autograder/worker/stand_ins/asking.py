@@ -1,6 +1,5 @@
 """Takes the place of a wrong function or method, and asks the judge for its result."""
 
-import builtins
 import contextlib
 import inspect
 import itertools
@@ -140,7 +139,7 @@ class StandIn:
         except Exception:  # it is too large, or an object does not tell its state
             raise _CannotCross from None
         computed = graph.computed(heap.objects) if graph else []
-        reply = self._ask(question := Question(self.__name__, self._draws, call, computed))
+        reply = self._ask(question := Question(self.__name__, self._draws, call, computed), heap)
         if reply[:1] != protocol.DRAWS:
             return heap, question, reply
         self._draws = sorted({*self._draws, *reply[1:]})
@@ -155,7 +154,7 @@ class StandIn:
             raise RuntimeError(f"`{self.__name__}` gave no gradient")
         return wire.decode(reply, REVIVERS, start=1)
 
-    def _ask(self, question: Question) -> bytes:
+    def _ask(self, question: Question, heap: Heap | None = None) -> bytes:
         try:
             request = wire.encode(question, wire.reject, self._host.setup.result_bytes)
         except wire.TooLarge:
@@ -166,10 +165,10 @@ class StandIn:
             answer, error = answer_meanwhile(reply, self._host)
             reply = self._host.ask_judge(self._ANSWERS + answer)
         if reply[:1] == protocol.RAISED:
-            raise self._raised(reply, error)
+            raise self._raised(reply, error, heap)
         return reply
 
-    def _raised(self, reply: bytes, own: BaseException | None) -> BaseException:
+    def _raised(self, reply: bytes, own: BaseException | None, heap: Heap | None) -> BaseException:
         """Give the student's own exception, which the reference has let through."""
         return own or _CannotCross()
 
@@ -207,10 +206,20 @@ class CallBack(StandIn):
                 raise protocol.Refusal from None
         return self._own(*args, **kwargs)
 
-    def _raised(self, reply: bytes, own: BaseException | None) -> BaseException:
-        kind = vars(builtins).get(reply[1:].decode("ascii", "replace"))
-        is_known = isinstance(kind, type) and issubclass(kind, Exception)
-        return kind.__new__(kind) if is_known else Exception()  # type: ignore
+    def _raised(self, reply: bytes, own: BaseException | None, heap: Heap | None) -> BaseException:
+        """Take over what the student's method has changed, and make an exception like its own."""
+        kinds, packet = wire.decode(reply, start=1)
+        try:
+            if heap:
+                heap.read(packet)
+        except Exception:
+            return _CannotCross()
+        for module, name in kinds:
+            scope = getattr(sys.modules.get(module), "__dict__", {})
+            kind = self._host.own_class([name]) if "/" in module else scope.get(name)
+            if isinstance(kind, type) and issubclass(kind, Exception):
+                return kind.__new__(kind)
+        return Exception()
 
     def _tell(self) -> None:
         raise protocol.Refusal

@@ -1,7 +1,6 @@
 """Lets an array that is a view of another in the same call be that on the other side too.
 
 A view crosses with its own bytes, like any array, and stays a copy where it cannot be joined.
-So does a tensor with a graph behind it, whose changes autograd would not see.
 """
 
 import sys
@@ -30,13 +29,13 @@ def found(objects: list[Any], arrays: list[int], first_new: int) -> Iterator[Vie
         if (array := _memory(objects[number])) is not None:
             start = array.__array_interface__["data"][0]
             low, high = _extent(start, array.strides, array)
-            may_join = number >= first_new and getattr(objects[number], "grad_fn", None) is None
+            may_join = number >= first_new and _may_join(objects[number])
             spans.append((low, -high, may_join, not array.flags.c_contiguous, number, start, array))
     base, base_low, base_high = 0, 0, 0
     for low, high, may_join, has_gaps, number, start, array in sorted(spans):
         if -high > base_high and not has_gaps:
             base, base_low, base_high = number, low, -high
-        elif -high <= base_high and may_join and not _repeats(array):
+        elif -high <= base_high and may_join:
             yield View(number, base, start - base_low, array.strides)
 
 
@@ -48,7 +47,7 @@ def join(objects: list[Any], view: View) -> None:
         return
     low, high = _extent(view.offset, view.strides, array)
     if low < 0 or high > base.nbytes:
-        raise ValueError(view)
+        return
     array = np.ndarray(array.shape, array.dtype, base, view.offset, view.strides)
     if isinstance(item, np.ndarray):
         objects[view.number] = array
@@ -56,13 +55,20 @@ def join(objects: list[Any], view: View) -> None:
         item.data = sys.modules["torch"].from_numpy(array)
 
 
+def _may_join(item: Any) -> bool:
+    """Leave out a tensor whose changes autograd would miss, or on which `.view` could fail."""
+    return isinstance(item, np.ndarray) or (item.grad_fn is None and item.is_contiguous())
+
+
 def _memory(item: Any) -> np.ndarray | None:
     """Give an array through which an object's numbers can be changed, if there is one."""
     torch = sys.modules.get("torch")
     if torch and isinstance(item, torch.Tensor) and item.dtype is not torch.bfloat16:
         item = item.numpy(force=True)
-    is_numbers = isinstance(item, np.ndarray) and item.size and item.dtype.kind in "biufc"
-    return item if is_numbers and not item.data.readonly else None  # `flags.writeable` may warn
+    if not (isinstance(item, np.ndarray) and item.size and item.dtype.kind in "biufc"):
+        return None
+    array = np.asarray(item)
+    return None if array.data.readonly else array  # `flags.writeable` may warn
 
 
 def _extent(start: int, strides: Sequence[int], array: np.ndarray) -> tuple[int, int]:
@@ -71,8 +77,3 @@ def _extent(start: int, strides: Sequence[int], array: np.ndarray) -> tuple[int,
     for length, stride in zip(array.shape, strides, strict=True):
         low, high = low + min(stride, 0) * (length - 1), high + max(stride, 0) * (length - 1)
     return low, high
-
-
-def _repeats(array: np.ndarray) -> bool:
-    """Say whether an array is broadcast. torch refuses to write to such a tensor."""
-    return any(n > 1 and not stride for n, stride in zip(array.shape, array.strides, strict=True))
