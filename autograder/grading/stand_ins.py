@@ -221,6 +221,7 @@ class StandIns:
             for name in self._exercise.definitions
             if "." in name and self._part in (name, owner(name))
             if not is_whole(self._exercise, name)
+            if name != f"{self._part}.__hash__"  # each call back has a copy, with another `id`
         ]
 
 

@@ -1,5 +1,6 @@
 """What an import binds when the grader does not have the package."""
 
+import contextlib
 import sys
 from collections.abc import Callable
 from typing import Any, Self
@@ -45,26 +46,28 @@ class Absent:
         pass
 
     def __mro_entries__(self, bases: Any) -> tuple[type, ...]:
-        """Make a class that derives from an absent one fail only when it is used.
-
-        With torch, the absent class may be a model, which matters to a stand-in.
-        """
-        models = (torch.nn.Module,) if (torch := sys.modules.get("torch")) else ()
-        is_mixin = any(isinstance(base, type) and issubclass(base, models) for base in bases)
-        parents = (AbsentBase,) if is_mixin else (*models, AbsentBase)
-        return (type("Absent", parents, {"import_error_": self._error}),)
+        """Make a class that derives from an absent one fail only when it is used."""
+        return (type("Absent", (AbsentBase,), {"import_error_": self._error}),)
 
 
 class AbsentBase:
     """Refuses to make objects, unless a stand-in takes the place of their `__init__`."""
 
     import_error_: BaseException
-    is_stood_in_ = False
+    _is_stood_in = False
 
     def __new__(cls, *_: Any, **__: Any) -> Self:
-        if not cls.is_stood_in_:
+        if not cls._is_stood_in:
             raise cls.import_error_.with_traceback(None)
         return super().__new__(cls)
+
+    @classmethod
+    def allow_objects_(cls) -> None:
+        """Let a stand-in build the objects. With torch, the absent class may have been a model."""
+        cls._is_stood_in = True
+        if (torch := sys.modules.get("torch")) and not issubclass(cls, torch.nn.Module):
+            with contextlib.suppress(TypeError):  # its other bases do not go with that
+                cls.__bases__ += (torch.nn.Module,)
 
 
 for _name in (*_USES.split(), *_OPERATORS.split(), *(f"r{name}" for name in _OPERATORS.split())):

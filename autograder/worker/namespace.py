@@ -157,8 +157,9 @@ class Namespace:
         if own is None:
             torch = sys.modules.get("torch")
             own = type(name, (torch.nn.Module,) if torch else (), {"__module__": "unwritten/"})
-        if isinstance(own, type) and issubclass(own, AbsentBase):
-            own.is_stood_in_ = parameters.get(f"{name}.__init__") is not None
+        is_built = parameters.get(f"{name}.__init__") is not None
+        if is_built and isinstance(own, type) and issubclass(own, AbsentBase):
+            own.allow_objects_()
         for key in parameters if "/" in getattr(own, "__module__", "") else ():
             owner, _, method = key.partition(".")
             if key == f"{name}.forward" and _has_only_call(own):

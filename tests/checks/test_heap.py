@@ -57,7 +57,7 @@ def test_changes_arrive_with_every_identity(seed):
         same = random.Random(-seed)
         for _ in range(10):
             change(same, side)
-    assert here.read(there.reply(copies, views_of_arguments=False)) is things
+    assert here.read(there.reply(copies, with_views=False)) is things
     assert picture(things) == picture(expected)
     assert all(old is new for old, new in zip(before, things, strict=False))
 
@@ -100,7 +100,7 @@ def test_views_share_their_memory_on_both_sides(seed):
     def through_heaps(rng, given):
         here, there = heap(), heap()
         copies = there.read(here.question(given, given, second_try=False))
-        return here.read(there.reply(helper(rng, copies), views_of_arguments=True))
+        return here.read(there.reply(helper(rng, copies), with_views=True))
 
     def caller(call):
         given = arrays(rng := random.Random(seed))

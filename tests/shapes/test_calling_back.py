@@ -259,7 +259,8 @@ CATCHING = """
 import numpy as np
 
 class Empty(Exception):  # given
-    pass
+    def __str__(self):  # given
+        return self.args[0]
 
 def twice_over(loader):
     return [sum(loader), sum(loader), tried(loader.last), tried(loader.inverse)]
@@ -267,11 +268,9 @@ def twice_over(loader):
 def tried(method):  # given
     try:
         return method()
-    except (Empty, np.linalg.LinAlgError):
+    except (Empty, np.linalg.LinAlgError) as error:
+        print(error)
         return -1
-
-def distinct(items):
-    return len(set(items))
 
 class Loader:
     def __init__(self, n):  # given
@@ -281,20 +280,18 @@ class Loader:
         return self
 
     def __next__(self):
+        ### BEGIN SOLUTION
         self.at = (self.at + 1) % (self.n + 1)
         return self.at or next(iter(()))
+        ### END SOLUTION
 
     def last(self):
-        raise Empty
+        ### BEGIN SOLUTION
+        raise Empty("none left")
+        ### END SOLUTION
 
     def inverse(self):
         return np.linalg.inv([[0]])
-
-    def __eq__(self, other):
-        return self.n == other.n
-
-    def __hash__(self):
-        return hash(self.n)
 """
 CATCHING_CHECKS = """
 def test_twice_over(student):
@@ -302,27 +299,27 @@ def test_twice_over(student):
     empty = formula(student, "type('L', (tuple,), {'last': int, 'inverse': int})()")
     assert_matches(student.twice_over(empty), [0, 0, 0, 0])
 
-def test_distinct(student):
-    "Of numbers."
-    assert_matches(student.distinct([1, 1, 2]), 2)
-
 @pytest.mark.marks("Loader")
 def test_epochs(student):
     "Two epochs."
     assert_matches(student.twice_over(student.Loader(3)), [6, 6, -1, -1])
 
-@pytest.mark.marks("Loader")
-def test_in_a_set(student):
-    "Equal ones."
-    assert_matches(student.distinct([student.Loader(n) for n in (1, 1, 2)]), 2)
+def test_size(student):
+    "It keeps its size."
+    assert_matches(fetch(student.Loader(3).n), 3)
 """
 
 
-@pytest.mark.parametrize(("digest", "score"), [("hash(self.n)", 1), ("self.m", 0.5)])
-def test_the_reference_gets_a_methods_own_exceptions_changes_and_hash(tmp_path, digest, score):
-    points = ", ".join(f"{name}: {{points: 1}}" for name in ("twice_over", "distinct", "Loader"))
-    source = changed(CATCHING, "len(set(items))", "None").replace("[sum(loader), ", "[")
-    root = course(tmp_path, f"functions: {{{points}}}", solved(CATCHING), CATCHING_CHECKS)
-    with marker(root) as mark:
-        parts = mark(changed(source, "hash(self.n)", digest))
-    assert scores(parts) == {"twice_over": 0, "distinct": 0, "Loader": score}
+@pytest.mark.parametrize(
+    ("ending", "score"),
+    [
+        ('raise Empty("none left")', 1),
+        ('self.rest = iter(()); raise Empty("none left")', 1),  # this change cannot cross
+        ("self.rest = iter(()); raise TypeError", 0.5),
+    ],
+)
+def test_the_reference_gets_a_methods_own_exception_and_changes(tmp_path, ending, score):
+    yaml = "functions: {twice_over: {points: 1}, Loader: {points: 1}}"
+    source = changed(changed(CATCHING, "[sum(loader), ", "["), 'raise Empty("none left")', ending)
+    with marker(course(tmp_path, yaml, solved(CATCHING), CATCHING_CHECKS)) as mark:
+        assert scores(mark(source)) == {"twice_over": 0, "Loader": score}

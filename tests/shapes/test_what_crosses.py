@@ -31,7 +31,7 @@ CASES = {
     "view_first": ("x[1][:] = 3; return x[0].sum()", "f([(w := np.ones((2, 2))).T[1], w])"),
     "copy_out": ("return x[1:]", "[w := np.ones(3), f(w if OWN else w.copy()).fill(4)][0]"),
     "masked": ("return x[0] + x[1]", "f([np.ma.array([1.0, 2.0]), np.ones(2)])[1]"),
-    "new_views": ("return [(w := np.ones(x))[1:], w]", "(p := f(3))[1].fill(2) or p[0]"),
+    "copies_out": ("return (w := np.ones(x)), w[1:]", "(p := f(3))[0].fill(1 + OWN) or p[1]"),
     "part_of_many": ("x += 1", "f((w := np.ones(10**6))[:2]) or w[:3]"),
     "repeated": ("x[0][:] = 2", "f([w := np.ones(2), v := np.broadcast_to(w, (3, 2))]) or v"),
     "kept_list": ("return Box(x)", "[f(w := [np.ones(2)]).held is w, f(w).held[0] is w[0]]"),

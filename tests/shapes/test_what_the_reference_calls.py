@@ -266,5 +266,7 @@ def test_a_base_that_cannot_be_imported_costs_only_the_methods_that_need_it(tmp_
     source = changed(changed(MODEL, "class Net(nn.Module):", mixin), "2 * x", "self.k * x")
     with marker(course(tmp_path, yaml, solved(MODEL), MODEL_CHECKS)) as mark:
         assert scores(mark(source)) == {"Net.__init__": 0, "Net.forward": 1}
+        saving = "import gone\nclass Saving(gone.Mixin): ...\nclass Net(nn.Module, Saving):"
+        assert mark(changed(MODEL, "class Net(nn.Module):", saving))["Net.forward"].score == 1
         forward = mark(changed(source, "self.k", "self.settings.k"))["Net.forward"]
     assert (forward.score, forward.cause) == (0, "missing_module")

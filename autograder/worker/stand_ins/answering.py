@@ -38,7 +38,7 @@ def answer(request: bytes | bytearray, host: Host) -> bytes:
     except (Exception, SystemExit) as error:
         raise _Raised(heap) from error
     # Where the reference gives a view, the student's caller may count on a copy that it can change.
-    packet = heap.reply(result, views_of_arguments=request[:1] == protocol.CALL_BACK)
+    packet = heap.reply(result, with_views=request[:1] == protocol.CALL_BACK)
     # Few functions draw, so a generator crosses only once a call has shown that it is needed.
     drawn = {at for at, number in enumerate(next_draws()) if number != untouched[at]}
     if drawn.difference(question.draws):
@@ -63,19 +63,19 @@ def answer_meanwhile(request: bytes, host: Host) -> tuple[bytes, BaseException |
         try:
             return answer(request, host), None
         except _Raised as raised:
-            return _raised_reply(raised, host), raised.__cause__
+            return protocol.RAISED + _described(raised, host), raised.__cause__
         except Exception:
             return protocol.REFUSED, None
 
 
-def _raised_reply(raised: _Raised, host: Host) -> bytes:
+def _described(raised: _Raised, host: Host) -> bytes:
     """Name the exception's classes, and tell what the call had changed, if that can cross."""
     kinds = [(kind.__module__, kind.__name__) for kind in type(raised.__cause__).__mro__]
     try:
-        packet = raised.args[0].reply(None, views_of_arguments=True)
-        return protocol.RAISED + wire.encode((kinds, packet), wire.reject, host.setup.result_bytes)
+        packet = raised.args[0].reply(None, with_views=True)
+        return wire.encode((kinds, packet), wire.reject, host.setup.result_bytes)
     except Exception:
-        return protocol.REFUSED
+        return wire.encode((kinds, None), wire.reject)
 
 
 @functools.cache

@@ -210,7 +210,7 @@ class CallBack(StandIn):
         """Take over what the student's method has changed, and make an exception like its own."""
         kinds, packet = wire.decode(reply, start=1)
         try:
-            if heap:
+            if heap and packet:
                 heap.read(packet)
         except Exception:
             return _CannotCross()
@@ -218,7 +218,8 @@ class CallBack(StandIn):
             scope = getattr(sys.modules.get(module), "__dict__", {})
             kind = self._host.own_class([name]) if "/" in module else scope.get(name)
             if isinstance(kind, type) and issubclass(kind, Exception):
-                return kind.__new__(kind)
+                blank: Any = type(name, (kind,), {"__str__": lambda _: ""})  # it has no attributes
+                return blank.__new__(blank)  # type: ignore[no-any-return]
         return Exception()
 
     def _tell(self) -> None:

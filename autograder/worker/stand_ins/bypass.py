@@ -44,7 +44,6 @@ def guard(avoided: Any, host: Host) -> contextlib.AbstractContextManager[None]:
 @contextlib.contextmanager
 def _calling_back(top: str, methods: list[str], may_run: list[str], host: Host) -> Iterator[None]:
     kind = host.part(top)
-    methods = [name for name in methods if name != "__hash__" or _hashes_by_value(kind)]
     marked = {id(vars(kind)[name]): name for name in methods if name in vars(kind)}
     # A method may have a second name, as after `__call__ = forward`.
     own = {name: item for name, item in vars(kind).items() if id(item) in marked}
@@ -63,12 +62,6 @@ def _calling_back(top: str, methods: list[str], may_run: list[str], host: Host) 
     finally:
         for name, item in own.items():
             setattr(kind, name, item)
-
-
-def _hashes_by_value(kind: type) -> bool:
-    """Say whether a copy must have the same hash. Each call back gets one, with another `id`."""
-    code = getattr(kind.__hash__, "__code__", None)
-    return "__eq__" in vars(kind) and code is not None and "id" not in code.co_names
 
 
 @contextlib.contextmanager

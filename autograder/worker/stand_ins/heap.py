@@ -59,13 +59,10 @@ class Heap:
                 return TOKEN
             return objects.state_of(item, self._most)
 
-        return self._write(value, state_of, 0)
+        return self._write(value, state_of, with_views=True)
 
-    def reply(self, value: Any, views_of_arguments: bool) -> Packet:
-        """Write a result. Raise TypeError if the caller would get something that cannot cross.
-
-        Without `views_of_arguments`, those become copies.
-        """
+    def reply(self, value: Any, with_views: bool) -> Packet:
+        """Write a result. Raise TypeError if the caller would get something that cannot cross."""
 
         def state_of(item: Any) -> State:
             state = objects.state_of(item, self._most)
@@ -74,7 +71,7 @@ class Heap:
                 raise TypeError(type(item).__name__)
             return state
 
-        return self._write(value, state_of, 0 if views_of_arguments else len(self.objects))
+        return self._write(value, state_of, with_views)
 
     def read(self, packet: Packet) -> Any:
         """Give a packet's value, and bring the objects to its states."""
@@ -96,13 +93,13 @@ class Heap:
             objects.finish(self.objects[number], state)
         return self._values([value])[0]
 
-    def _write(self, value: Any, state_of: Callable[[Any], State], first_base: int) -> Packet:
+    def _write(self, value: Any, state_of: Callable[[Any], State], with_views: bool) -> Packet:
         self._numbers = {id(item): number for number, item in enumerate(self.objects)}
         first_new, arrays = len(self.objects), []
         (outline,), entries, data, size, count = self._outlines([value]), [], [], 0, 0
         for number, item in enumerate(self.objects):  # which grows as more of them are met
             form, items, content = state_of(item)
-            if form[0] in ("array", "tensor") and number >= first_base:
+            if with_views and form[0] in ("array", "tensor"):
                 arrays.append(number)
             if len(items) > _MAX_ITEMS:
                 raise wire.TooLarge
