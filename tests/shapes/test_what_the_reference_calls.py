@@ -201,7 +201,7 @@ def test_a_class_that_is_not_begun_still_has_what_it_was_given(tmp_path, head):
     with marker(course(tmp_path, f"functions: {{{points}}}", solved(GIVEN), checks)) as mark:
         parts = mark(changed(changed(source, "class Tensor:", head), "2 * t.a", "3 * t.a"))
     assert scores(parts) == {"gradient": 0, "mean": 1, "descend": 1, "Tensor.detach": 0}
-    assert "gradient" in parts["descend"].helped_by
+    assert parts["descend"].helped_by == ["gradient"]
 
 
 MANY = """
