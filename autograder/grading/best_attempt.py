@@ -211,7 +211,7 @@ class Attempts:
             tuple(sorted(helped_by)),
             tuple(suspects),
             new_stand_ins,
-            helped_calls=stand_ins.calls if stand_ins else 0,
+            helped_calls=stand_ins.calls.total() if stand_ins else 0,
         )
         attempt.pass_alone = scheme.suite.passing_alone(
             function, runner, reading.program, outcomes, limit, new_stand_ins

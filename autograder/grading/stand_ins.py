@@ -6,6 +6,7 @@ in a confined worker of its own, since the student chooses its inputs.
 
 import ast
 import json
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -86,8 +87,7 @@ class StandIns:
             own = ("self",) * takes_self(exercise.definitions, name)
             self.parameters[name] = own + exercise.signatures.get(name, ())
         self.arrays = reference.arrays if reference else {}
-        self.answered: set[str] = set()
-        self.calls = 0  # how many have been answered
+        self.calls = Counter[str]()  # how often each function or method has been answered
         self.refused: set[str] = set()  # for a call of these, the student's own code had to run
         self.kept: dict[bytes, bytes] | None = None  # if set, a repeated call gets the same reply
         self._exercise = exercise
@@ -98,6 +98,11 @@ class StandIns:
         self._is_helped = True  # whether that request still gets help
         self._open: list[tuple[str, int]] = []  # the name and the hash of each unanswered Question
         self._budget = Budget(seconds)
+
+    @property
+    def answered(self) -> set[str]:
+        """The parts that the reference has answered for."""
+        return {part for name in self.calls for part in self._parts(name) or self._reached_by(name)}
 
     def begin_check(self) -> None:
         self._open, self._is_helped = [], True
@@ -185,8 +190,7 @@ class StandIns:
 
     def _answered(self, name: str, reply: bytes) -> bytes:
         if reply[:1] != protocol.DRAWS:
-            self.answered |= self._parts(name) or self._reached_by(name)
-            self.calls += 1
+            self.calls[name] += 1
         return reply
 
     def _give_up(self) -> bytes:

@@ -162,14 +162,14 @@ class Executor:
     def _encoded(self, call: Call, result: Any, changed: Any, more: dict[str, Any]) -> bytes:
         def encode(value: Any) -> bytes:
             reply = (value, changed, more) if more else (value, changed)
-            return wire.encode(reply, self._keep, self._namespace.result_bytes)
+            return wire.encode(reply, self._keep, self._namespace.setup.result_bytes)
 
         try:
             return encode(result)
         except Exception as error:
             if isinstance(error, wire.TooLarge):
                 with contextlib.suppress(wire.TooLarge, ValueError):
-                    return encode(_with_arrays(result, self._namespace.result_bytes))
+                    return encode(_with_arrays(result, self._namespace.setup.result_bytes))
             if protocol.HOLD not in call.wants or not isinstance(result, tuple | list):
                 raise
         # A cache may hold anything, since the check only hands it back.

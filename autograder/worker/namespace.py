@@ -37,7 +37,6 @@ class Namespace:
         self._imports = {(module, name): imported for module, name, imported in setup.imports}
         self._builtins = vars(builtins) | _JUPYTERS | {"__import__": self._import}
         self._modules: dict[str, ModuleType] = {}
-        self.result_bytes = setup.result_bytes
         self._rules = Rules(*setup.rules) if setup.rules else None
         self.watcher = self._rules and Watcher(self._rules, self._modules, lambda: self.loading)
         self._builtins |= self.watcher.hooks if self.watcher else {}
