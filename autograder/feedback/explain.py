@@ -254,5 +254,5 @@ def _as_code(text: str) -> str:
 
 
 def _quoted(statement: Statement, line: int) -> str:
-    text = statement.source.split("\n")[line - statement.line][:MAX_LINE_LENGTH]
+    text = statement.text.split("\n")[line - statement.line][:MAX_LINE_LENGTH]
     return f"{statement.place(line)}: {_as_code(text)}"

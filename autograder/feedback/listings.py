@@ -63,13 +63,14 @@ def _definition(program: Program, part: str) -> tuple[Statement, Statement]:
     if (method := method_at(program, part)) is None:
         return program.definition(part), program.definition(part)
     whole, node = method
-    lines = whole.source.split("\n")[node.lineno - 2 : (node.end_lineno or 0) - 1]
-    return whole, whole._replace(source="\n".join(lines), line=whole.line + node.lineno - 2)
+    lines = whole.text.split("\n")[node.lineno - 2 : (node.end_lineno or 0) - 1]
+    line = whole.line + node.lineno - 2
+    return whole, whole._replace(source="\n".join(lines), original="", line=line)
 
 
 def listing(statement: Statement, line: int | None, is_error: bool = True) -> Listing:
     """Show a statement or, of a long one, the lines up to `line` and a few more."""
-    lines = statement.source.rstrip().split("\n")
+    lines = statement.text.rstrip().split("\n")
     start = max(0, (line or 0) - statement.line - _MAX_LINES + 10)
     return Listing(
         file=statement.file,

@@ -78,13 +78,14 @@ def _statement(needs: Needs, top: Node, members: set[int]) -> Statement:
         return Statement(module.name, source, module.file, None, 1, (name,), "definition")
     parsed = module.statements[at]
     defines = tuple(sorted({name for p in members for name in module.statements[p].names.binds}))
-    source, line = _edited(parsed.source, _edits(module, at, members)), parsed.line
+    source = _edited(parsed.source, _edits(module, at, members))
     if parsed.fault:
-        source, line = _raising(parsed), parsed.fault.line
+        source = "\n" * (parsed.fault.line - parsed.line) + _raising(parsed)
     kind: Kind = "import" if parsed.kind == "import" else "other"
     if parsed.kind in ("def", "broken") and not parsed.names.calls:
         kind = "definition"
-    return Statement(module.name, source, module.file, module.cell_numbers[at], line, defines, kind)
+    cell, original = module.cell_numbers[at], "" if source == parsed.source else parsed.source
+    return Statement(module.name, source, module.file, cell, parsed.line, defines, kind, original)
 
 
 def _raising(parsed: Parsed) -> str:

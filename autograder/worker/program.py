@@ -16,6 +16,12 @@ class Statement(NamedTuple):
     line: int  # of its first line, in the file or the cell
     defines: tuple[str, ...]  # the names that it binds; "*" for a star import
     kind: Kind = "other"
+    original: str = ""  # its author's text, where `source` is not that. Their lines correspond
+
+    @property
+    def text(self) -> str:
+        """What feedback may quote."""
+        return self.original or self.source
 
     @property
     def path(self) -> str:

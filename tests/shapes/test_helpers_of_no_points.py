@@ -137,3 +137,17 @@ def test_the_starter_may_spell_a_given_method_in_another_way(tmp_path):
     with marker(root) as mark:
         parts = mark(text.format("0.5 * x", body))
     assert [parts[name].status for name in ("C.half", "C.f")] == ["passed", "passed"]
+
+
+@pytest.mark.parametrize(
+    ("helper", "line"),
+    [
+        ("def mine(x):\n    y = x\n    return y /\n", "return y /"),
+        ("if True:\n    print(1)\n    def mine(x):\n        return x[9]\n", "return x[9]"),
+    ],
+    ids=["syntax error", "block with a line left out"],
+)
+def test_feedback_quotes_a_helper_as_the_student_wrote_it(mark, helper, line):
+    part = mark(helper + "def mixed(x):\n    return mine(x)")["mixed"]
+    assert part.message.endswith(f"line {helper.count(chr(10))}: `{line}`")
+    assert part.code[-1].source == helper.rstrip()

@@ -55,7 +55,8 @@ def test_a_broken_helper_is_reported_at_its_line(assignment):
     program = work.exercises["twice"].readings["double"][0].program
     error, _ = call(program, "double", 1)
     statement = program.statements[error.frames[-1][0]]
-    assert (statement.defines, statement.line, error.cause) == (("helper",), 2, "syntax_error")
+    line = statement.line + error.frames[-1][1] - 1
+    assert (statement.defines, line, error.cause) == (("helper",), 2, "syntax_error")
     assert "s1.py, line 2" in work.notes[0]
 
 

@@ -37,7 +37,7 @@ def edited(program: Program, edits: Iterable[Edit]) -> Program:
         old = statements[edit.statement]
         data = under_header(old.source).encode()
         text = (data[: edit.start] + edit.text.encode() + data[edit.end :]).decode()
-        statements[edit.statement] = old._replace(source=text.partition("\n")[2])
+        statements[edit.statement] = old._replace(source=text.partition("\n")[2], original="")
     return program._replace(statements=tuple(statements))
 
 
