@@ -8,10 +8,10 @@ from autograder.course.model import Exercise
 from autograder.course.source import owner
 from autograder.submission import limits
 from autograder.submission.assembly import program_of
-from autograder.submission.documents import script
 from autograder.submission.history import Extent, History, Wanted
 from autograder.submission.modules import Module, Project
 from autograder.submission.needs import END, Needs
+from autograder.submission.writefile import scripts
 from autograder.worker.program import Program
 
 
@@ -19,8 +19,7 @@ class CourseCode:
     """Some files that may import each other, by path. Answers are looked for only in `sources`."""
 
     def __init__(self, sources: Mapping[str, str], importable: Mapping[str, str] = {}) -> None:
-        documents = [script(name, text) for name, text in {**importable, **sources}.items()]
-        self._project = Project(documents, "course")
+        self._project = Project(scripts({**importable, **sources}), "course")
         self._modules = [module for module in self._project.modules if module.file in sources]
         self._history = functools.cache(lambda module: History(module, Wanted(())))
         for module in self._project.modules:

@@ -29,7 +29,19 @@ class Cell(NamedTuple):
 class Document(NamedTuple):
     file: str
     cells: tuple[Cell, ...]
-    path: str = ""  # where imports find it, if that is not `file`
+    path: str = ""  # where it has been moved to, if anywhere: see layout.py
+    written_to: str = ""  # if these cells of `file` write a script, its path
+    appends: bool = False  # whether they only add to that script
+
+    @property
+    def name(self) -> str:
+        """Its path among the student's files."""
+        return self.written_to or self.file
+
+    @property
+    def location(self) -> str:
+        """Where imports find it."""
+        return self.path or self.name
 
 
 def clean_text(text: str) -> str:

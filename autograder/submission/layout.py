@@ -8,8 +8,9 @@ import re
 from typing import NamedTuple
 
 from autograder.course.model import Assignment
-from autograder.submission.documents import Document, script
+from autograder.submission.documents import Document
 from autograder.submission.files import is_python
+from autograder.submission.writefile import code_of, scripts, unpacked
 
 Parts = tuple[str, ...]
 
@@ -26,20 +27,23 @@ def lay_out(documents: list[Document], assignment: Assignment) -> Layout:
     starters = {
         n: t for item in exercises if item.is_package for n, t in item.starter_files.items()
     }
-    given = {name: script(name, text) for name, text in provided.items()}
+    given = {item.name: item for item in scripts(provided)}
+    documents = unpacked(documents)
     own, notes = [], []
     for document in _moved(documents, starters) if starters else documents:
-        path = document.path or document.file
-        theirs = next((given[name] for name in given if f"/{path}".endswith(f"/{name}")), None)
-        if theirs is None or theirs.cells[0].text.strip() != document.cells[0].text.strip():
+        path = f"/{document.location}"
+        theirs = next((given[name] for name in given if path.endswith(f"/{name}")), None)
+        if theirs is None or code_of(theirs) != code_of(document):
             own.append(document)
             if theirs:
                 notes.append(
-                    f"`{document.file}` differs from the course's `{theirs.file}`. Code that "
+                    f"`{document.name}` differs from the course's `{theirs.file}`. Code that "
                     "imports it gets the course's."
                 )
-    lacking = starters.keys() - {document.path for document in own}
-    return Layout(own, [*given.values(), *(script(n, starters[n]) for n in sorted(lacking))], notes)
+    lacking = starters.keys() - {document.path for document in own if not document.appends}
+    return Layout(
+        own, [*given.values(), *scripts({n: starters[n] for n in sorted(lacking)})], notes
+    )
 
 
 def _moved(documents: list[Document], starters: dict[str, str]) -> list[Document]:
@@ -47,10 +51,8 @@ def _moved(documents: list[Document], starters: dict[str, str]) -> list[Document
 
     That file defines some of the starter's names and ends like it, or else does one of the two.
     """
-    paths = {document.file: tuple(document.file.split("/")) for document in documents}
-    own = {
-        paths[d.file]: _defined(d.cells[0].text) for d in documents if is_python(d.file) and d.cells
-    }
+    paths = {document.name: tuple(document.name.split("/")) for document in documents}
+    own = {paths[d.name]: _defined(code_of(d)) for d in documents if is_python(d.file)}
     targets = {tuple(name.split("/")): _defined(text) for name, text in starters.items()}
     pairs = [
         (_shared_end(old, new), not names.isdisjoint(own.get(old, ())), old, new)
@@ -72,8 +74,8 @@ def _moved(documents: list[Document], starters: dict[str, str]) -> list[Document
         nearest = next((at for at in reversed(range(len(old))) if old[:at] in folders), 0)
         return "/".join(places.get(old) or folders.get(old[:nearest], ()) + old[nearest:])
 
-    in_order = sorted(documents, key=lambda document: paths[document.file] not in places)
-    return [document._replace(path=place(paths[document.file])) for document in in_order]
+    in_order = sorted(documents, key=lambda document: paths[document.name] not in places)
+    return [document._replace(path=place(paths[document.name])) for document in in_order]
 
 
 def _defined(source: str) -> set[str]:

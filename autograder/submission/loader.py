@@ -9,7 +9,7 @@ from autograder.course.result import Listing, WrittenAnswer
 from autograder.course.source import owner
 from autograder.submission import limits
 from autograder.submission.answers import Answers
-from autograder.submission.documents import Cell, Document, clean_text, read_documents, script
+from autograder.submission.documents import Cell, Document, clean_text, read_documents
 from autograder.submission.handed_out import (
     definitions,
     has_given_method,
@@ -19,13 +19,14 @@ from autograder.submission.handed_out import (
     without_provided,
 )
 from autograder.submission.history import Found, History, State, Wanted
-from autograder.submission.layout import lay_out
+from autograder.submission.layout import Layout, lay_out
 from autograder.submission.methods import by_part
 from autograder.submission.modules import Module, Project
 from autograder.submission.near_miss import left_out, near_miss
 from autograder.submission.readings import Reader
 from autograder.submission.skipped import skipped_notes
 from autograder.submission.work import ExerciseWork, Files, Reading, Unusable, Work
+from autograder.submission.writefile import scripts, versions
 from autograder.submission.written import with_code_answers, written_answer
 
 PACKAGE = "handin"
@@ -35,7 +36,7 @@ _PROBLEMS_SHOWN = 10
 
 def load_work(files: Files, assignment: Assignment) -> Work:
     files = without_provided(files, assignment)
-    work = _Loader(*_documents(files), files.collected, assignment, live=False).work()
+    work = _load(*_documents(files), files.collected, assignment, live=False)
     said = copies_notes(files)
     return replace(work, notes=(*work.notes, *said), flags=(*work.flags, *said))
 
@@ -61,9 +62,31 @@ def load_cells(
             size += len(text)
     imported, problems = _documents(helpers) if helpers else ([], [])
     documents = [Document(file, tuple(history[::-1])), *imported]
-    return _Loader(
-        documents, problems, helpers.collected if helpers else {}, assignment, live=True
-    ).work()
+    return _load(documents, problems, helpers.collected if helpers else {}, assignment, live=True)
+
+
+def _load(
+    documents: list[Document],
+    problems: list[str],
+    collected: dict[str, bytes],
+    assignment: Assignment,
+    live: bool,
+) -> Work:
+    """Load each version of the submission. The one with the most work in it speaks for all."""
+    layout = lay_out(documents, assignment)
+    variants, notes = versions(layout.own)
+    layouts = (Layout(own, layout.given, [*layout.notes, *notes]) for own in variants)
+    works = (_Loader(each, problems, collected, assignment, live).work() for each in layouts)
+    work, *others = sorted(works, key=_parts_not_begun)
+    for other in others:
+        for name, own in work.exercises.items():
+            work.exercises[name] = own.joined(other.exercises[name])
+    return work
+
+
+def _parts_not_begun(work: Work) -> int:
+    unusable = (why for exercise in work.exercises.values() for why in exercise.unusable.values())
+    return sum(why.cause == "not_begun" for why in unusable)
 
 
 def _documents(files: Files) -> tuple[list[Document], list[str]]:
@@ -73,20 +96,19 @@ def _documents(files: Files) -> tuple[list[Document], list[str]]:
 
 @functools.lru_cache(maxsize=64)
 def _starter(file: str, text: str, provided: tuple[tuple[str, str], ...]) -> Module:
-    given = [script(*item) for item in provided]
-    return Project([script(file, text)], f"{PACKAGE}_starter", given).modules[-1]
+    return Project(scripts({file: text}), f"{PACKAGE}_starter", scripts(dict(provided))).modules[-1]
 
 
 class _Loader:
     def __init__(
         self,
-        documents: list[Document],
+        layout: Layout,
         problems: list[str],
         collected: dict[str, bytes],
         assignment: Assignment,
         live: bool,
     ) -> None:
-        own, given, self.notes = lay_out(documents, assignment)
+        own, given, self.notes = layout
         own = [with_code_answers(document, assignment) for document in own]
         self.project = Project(own, PACKAGE, given)
         self.own_modules = [m for m in self.project.modules if m not in self.project.given]

@@ -9,11 +9,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from autograder.submission import limits
-from autograder.submission.documents import Cell, Document, clean_text
-from autograder.submission.exports import cells_of_script
+from autograder.submission.documents import Cell, Document
 from autograder.submission.files import is_python
 from autograder.submission.statements import Import, Parsed, statements_of
-from autograder.submission.syntax import importable_name, writefile_arguments
+from autograder.submission.syntax import importable_name
 from autograder.worker.program import place
 
 Key = tuple[str, ...]  # a module's folders, and its own name
@@ -184,15 +183,20 @@ class Module:
             self._links[imported] = self._resolve(imported)
         return self._links[imported]
 
+    def find(self, dotted: str) -> "Module | None":
+        """Find the module that this one imports by a name. A notebook gets what it has written."""
+        found = self.project.find(dotted, self.folder)
+        return found and self.project.written.get((self.file, found.key), found)
+
     def _resolve(self, imported: Import) -> Link | None:
-        target = self.project.find(imported.module, self.folder)
+        target = self.find(imported.module)
         if target is None or (target is self and not imported.module.startswith(".")):
             return None
         if imported.module in _USUALLY_INSTALLED and not self._relies_on(target, imported):
             return None
         if imported.name is None:
             climb = 0 if imported.alias else imported.module.count(".")
-            return Link(self.project.importable[target.key[: len(target.key) - climb]], None)
+            return Link(self.project.importable[target.key[:-climb]] if climb else target, None)
         child = target.child(imported.name)
         if child and (target is self or imported.name not in target.binders):
             return Link(child, None)
@@ -222,6 +226,7 @@ class Project:
     ) -> None:
         self.modules: list[Module] = []
         self.importable: dict[Key, Module] = {}
+        self.written: dict[tuple[str, Key], Module] = {}  # by the notebook that writes it
         self.problems: list[str] = []
         self.meter = limits.Meter()
         self._package = package
@@ -233,27 +238,19 @@ class Project:
             self._add_document(document)
         self.given, self._given_keys = set(self.modules), set(self.importable)
         # A .py file has the first claim on its name, ahead of a notebook.
-        for document in sorted(documents, key=lambda found: not is_python(found.file)):
+        for document in sorted(documents, key=lambda d: (not is_python(d.name), d.appends)):
             self._add_document(document)
 
     def _add_document(self, document: Document) -> None:
-        *folder, file = (document.path or document.file).split("/")
+        *folder, file = document.location.split("/")
         stem = re.sub(r"(?i)\.(py|ipynb)(\.\w+)?$", "", file)
-        cells, written = [], dict[Key, tuple[Cell, ...]]()
-        for cell in (part for whole in document.cells for part in _unhidden(whole)):
-            if cell.kind == "code" and (words := writefile_arguments(cell.text)):
-                key = (*folder, words[-1].rpartition("/")[2].removesuffix(".py"))
-                appends = not {"-a", "--append"}.isdisjoint(words)
-                written[key] = (*(written.get(key, ()) if appends else ()), cell)
-            else:
-                cells.append(cell)
-        for key, own in written.items():
-            self._add(key, Document(document.file, own))
         key = tuple(folder) if stem == "__init__" else (*folder, stem)
-        module = self._add(key, Document(document.file, tuple(cells)))
+        module = self._add(key, document)
         module.folder = tuple(folder)
-        if document.path not in (None, "", document.file):
-            *old, old_file = document.file.split("/")
+        if document.written_to and not document.appends and key not in self._given_keys:
+            self.written[document.file, key] = module
+        if document.location != document.name:
+            *old, old_file = document.name.split("/")
             for then, now in (((*old, old_file.partition(".")[0]), key), ((*old,), module.folder)):
                 self._moved.setdefault(then[-1:], {})[then] = now
         if stem != "__init__":  # `%run` also takes a name such as my-helpers.py
@@ -325,10 +322,3 @@ class Project:
             if module not in self.given
             if any(name in cell.text for cell in module.code for name in names)
         ]
-
-
-def _unhidden(cell: Cell) -> list[Cell]:
-    if cell.number or len(cell.text) > limits.CELL_CHARACTERS:
-        return [cell]
-    stretches = cells_of_script(cell.text)
-    return [cell._replace(text=clean_text(text), line=line) for line, text in stretches]

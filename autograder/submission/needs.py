@@ -168,7 +168,7 @@ class Needs:
     def _import(self, imported: Import, need: _Need) -> None:
         module = need.module
         if link := module.link(imported):
-            target = module.project.find(imported.module, module.folder)
+            target = module.find(imported.module)
             self.imports[module, imported.module] = target or link.module
             if by_star := link.name == "*":
                 self._run_by.setdefault(link.module, module)

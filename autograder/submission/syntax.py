@@ -58,6 +58,11 @@ def writefile_arguments(text: str) -> list[str]:
     return []
 
 
+def without_cell_magic(text: str) -> str:
+    magic = _CELL_MAGIC.match(text)
+    return text[magic.end() + 1 :] if magic else text
+
+
 def is_under_timeit(text: str) -> bool:
     """Say whether a cell runs under `%%timeit`, which keeps none of the names that it binds."""
     return bool("%%" in text and (magic := _CELL_MAGIC.match(text)) and magic[1] == "timeit")

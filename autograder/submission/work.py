@@ -1,6 +1,6 @@
 """What the loader is given, and what it hands to the judge."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
@@ -64,6 +64,21 @@ class ExerciseWork:
     written: dict[str, WrittenAnswer] = field(default_factory=dict)  # by item, blank ones too
     # The class of each part that is not written. Another part's checks may need what it is given.
     not_begun: dict[str, Reading] = field(default_factory=dict)
+
+    def joined(self, other: "ExerciseWork") -> "ExerciseWork":
+        """Add the readings of another version of the submission, and its other written answers."""
+        readings = dict(self.readings)
+        for part, theirs in other.readings.items():
+            own = readings.get(part, ())
+            known = [reading.program for reading in own]
+            readings[part] = (*own, *(item for item in theirs if item.program not in known))
+        return replace(
+            self,
+            readings=readings,
+            written=other.written | {item: own for item, own in self.written.items() if own.text},
+            unusable={part: why for part, why in self.unusable.items() if part not in readings},
+            not_begun={part: own for part, own in self.not_begun.items() if part not in readings},
+        )
 
 
 @dataclass(frozen=True)
