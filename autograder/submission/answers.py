@@ -26,6 +26,7 @@ class Answers:
         homes: Mapping[str, str],
     ) -> None:
         self._homes = homes
+        self._quiz = wanted.quiz
         self._history = history
         self._own_names = tuple(name.lower() for name in own_names)
         self._imported: set[tuple[Module, str]] = set()
@@ -87,10 +88,21 @@ class Answers:
             self._replaced.update((link.module, part) for link in above if link)
         return found
 
+    def counterpart(self, part: str) -> Found | None:
+        """Find the chosen file's other answer, if it has one of its own and one that it writes."""
+        if part in self._quiz or not self.candidates[part]:
+            return None
+        best, *others = self.candidates[part]
+        written = (found for found in others if found.state == State.WRITTEN)
+        same_file = (found for found in written if found.module.file == best.module.file)
+        is_own = not best.module.written_to
+        return next((f for f in same_file if bool(f.module.written_to) == is_own), None)
+
     def rivals(self, part: str) -> list[Found]:
         """List the real answers in other files that differ from the chosen one."""
         best, *others = self.candidates[part]
-        others = [found for found in others if found.state >= State.BROKEN]
+        tried = self.counterpart(part)
+        others = [found for found in others if found.state >= State.BROKEN and found != tried]
         if self._is_at_home(best.module, part):  # another file of a package may reuse the name
             stem = PurePosixPath(self._homes[part]).stem
             others = [f for f in others if stem in f.module.file or not is_python(f.module.file)]

@@ -189,6 +189,9 @@ class _Loader:
         first = {part: reader.first(part, answer) for part, answer in chosen.items()}
         not_begun = {part: reader.first(part, answer) for part, answer in classes.items()}
         readings = {part: reader.all(part, chosen[part], first[part]) for part in chosen}
+        for part in chosen:
+            if other := answers.counterpart(part):
+                readings[part] += reader.all(part, other, reader.first(part, other))
         self.statements_run |= reader.statements_run
         told = {part: tuple(lines) for part, lines in notes.items() if lines}
         if exercise.spec.collects:
@@ -218,7 +221,10 @@ class _Loader:
         disputes: dict[tuple[str, str], list[str]] = {}
         for part, candidates in answers.candidates.items():
             if candidates and (rivals := answers.rivals(part)):
-                files = candidates[0].module.file, rivals[0].module.file
+                used, other = candidates[0].module, rivals[0].module
+                files = used.file, other.file
+                if used.file == other.file:
+                    files = used.written_to or used.file, other.written_to or other.file
                 disputes.setdefault(files, []).append(f"`{part}`")
                 notes.setdefault(part, []).append(
                     f"`{part}` is answered differently in `{files[1]}`. "

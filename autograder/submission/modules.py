@@ -36,6 +36,7 @@ class Module:
         self.name = name
         self.key = key
         self.file, self.cells = document.file, document.cells
+        self.written_to = document.written_to
         self.folder = key[:-1]
         self.cell_numbers: list[int | None] = []
         self._links: dict[Import, Link | None] = {}
@@ -261,6 +262,7 @@ class Project:
         if module.file:
             module = Module(self, f"{module.name}:{len(self.modules)}", key, document)
         module.file, module.cells = document.file, document.cells
+        module.written_to = document.written_to
         self.modules.append(module)
         return module
 

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from autograder.submission import forms
 from autograder.submission.names import CACHED_CHARACTERS, Names, names_in, names_in_header
-from autograder.submission.syntax import Fault, Piece, is_under_timeit, pieces
+from autograder.submission.syntax import Fault, Piece, keeps_no_names, pieces
 
 Kind = Literal["import", "def", "class", "value", "header", "broken", "other"]
 Span = tuple[int, int]  # in bytes of UTF-8, from the start of the outermost statement
@@ -52,7 +52,8 @@ class Parsed:
     span: Span = (0, 0)
     up: int = 0  # how many statements back its header is; 0 outside any block
     size: int = 1  # of a header: itself and all statements in it
-    aside: bool = False  # under a main guard or `%%timeit`, in an experiment or a written answer
+    # Whether it is under a main guard or `%%timeit`, or in an experiment, data or a written answer.
+    aside: bool = False
     imports: tuple[Import, ...] = ()  # its own one, or those inside a function or a loop
     value: forms.Value = ""
     value_name: str = ""  # the name that the value is an alias of, or calls
@@ -75,7 +76,7 @@ def _cut(text: str, first_line: int) -> tuple[Parsed, ...]:
     found: list[Parsed] = []
     for piece in pieces(text):
         _Cutter(piece._replace(line=piece.line + first_line - 1), found).cut()
-    return tuple([replace(s, aside=True) for s in found] if is_under_timeit(text) else found)
+    return tuple([replace(s, aside=True) for s in found] if keeps_no_names(text) else found)
 
 
 def _imports(node: ast.AST) -> list[Import]:

@@ -26,6 +26,7 @@ class Piece(NamedTuple):
 
 _CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*+[ \t]*%%(\w+)(.*)")
 _RUNS_ITS_BODY = {"time", "timeit", "capture", "prun", "debug", "memit", "px", "writefile", "file"}
+_WORD = re.compile(r"""(?<!\S)(?:"([^"]+)"|'([^']+)'|(\S+))""")
 _RUN = re.compile(r"""^([ \t]*)%run +(?:-\w +)*(?:["']([^"'\n]+)|([\w/.-]+)).*""", re.M)
 _AIMPORT = re.compile(r"^%aimport (?=\w)", re.M)
 _PYLAB = re.compile(r"%pylab\b.*")
@@ -50,12 +51,15 @@ _WRITTEN = re.compile(
 )
 
 
-def writefile_arguments(text: str) -> list[str]:
-    """List the options and then the name, if this cell makes a .py file with `%%writefile`."""
+def file_written_by(text: str) -> tuple[str, bool]:
+    """Give a `%%writefile` cell's path and whether it appends. Another cell's path is empty."""
     magic = _CELL_MAGIC.match(text) if "%%" in text else None
-    if magic and magic[1] in ("writefile", "file") and magic[2].strip().endswith(".py"):
-        return magic[2].split()
-    return []
+    if not (magic and magic[1] in ("writefile", "file")):
+        return "", False
+    words = ["".join(found) for found in _WORD.findall(magic[2])]
+    paths = [word for word in words if not word.startswith("-")] or [""]
+    path = next((word for word in paths if word.endswith(".py")), paths[0])
+    return path, not {"-a", "--append"}.isdisjoint(words)
 
 
 def without_cell_magic(text: str) -> str:
@@ -63,9 +67,14 @@ def without_cell_magic(text: str) -> str:
     return text[magic.end() + 1 :] if magic else text
 
 
-def is_under_timeit(text: str) -> bool:
-    """Say whether a cell runs under `%%timeit`, which keeps none of the names that it binds."""
-    return bool("%%" in text and (magic := _CELL_MAGIC.match(text)) and magic[1] == "timeit")
+def keeps_no_names(text: str) -> bool:
+    """Say whether a cell runs under `%%timeit`, or only writes a file that is no script."""
+    is_timed = "%%" in text and (magic := _CELL_MAGIC.match(text)) and magic[1] == "timeit"
+    return bool(is_timed) or _writes_data(text)
+
+
+def _writes_data(text: str) -> bool:
+    return bool(re.search(r"\.(?!py$)\w+$", file_written_by(text)[0]))
 
 
 def importable_name(stem: str) -> str:
@@ -110,6 +119,7 @@ def pieces(text: str) -> Iterator[Piece]:
     if isinstance(whole, ast.Module):
         yield Piece(1, text, whole)
         return
+    is_data = _writes_data(text)  # such text has no syntax errors
     if magic := _CELL_MAGIC.match(text):
         if magic[1] not in _RUNS_ITS_BODY:
             return
@@ -119,7 +129,7 @@ def pieces(text: str) -> Iterator[Piece]:
         text = _PROMPT.sub("", text)
     if indent := re.match(r"(?:[ \t]*(?:#.*)?\n)*+([ \t]+)", text):  # as IPython does
         text = "\n".join(line.removeprefix(indent[1]) for line in text.split("\n"))
-    yield from _recover(text + "\n")
+    yield from (p for p in _recover(text + "\n") if not (is_data and isinstance(p.parsed, Fault)))
 
 
 def _with_other_quotes(written: re.Match[str]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from autograder.submission import limits
 from autograder.submission.documents import Cell, Document, clean_text, script
 from autograder.submission.exports import cells_of_script
-from autograder.submission.syntax import without_cell_magic, writefile_arguments
+from autograder.submission.syntax import file_written_by, without_cell_magic
 
 
 def unpacked(documents: Iterable[Document]) -> list[Document]:
@@ -50,9 +50,10 @@ def _unpacked(document: Document) -> Iterator[Document]:
     cells, written = [], dict[str, list[Cell]]()
     appended = set()  # the files that it only ever adds to
     for cell in (part for whole in document.cells for part in _unhidden(whole)):
-        if cell.kind == "code" and (words := writefile_arguments(cell.text)):
-            path = _path(document.file, words[-1])
-            if {"-a", "--append"}.isdisjoint(words):
+        target, appends = file_written_by(cell.text)
+        if cell.kind == "code" and target.endswith(".py"):
+            path = _path(document.file, target)
+            if not appends:
                 written[path] = []
                 appended.discard(path)
             elif path not in written:

@@ -59,8 +59,10 @@ def writing(files, *cells, name="work.ipynb"):
         ({"/content/drive/MyDrive/tools.py": "K = 2"}, "from tools import K"),
         ({"a/" * 5000 + "tools.py": "K = 2"}, "from tools import K"),
         ({"-a tools.py": "K = 2"}, "from tools import K"),
+        ({'"My Drive/tools.py"': "K = 2"}, "from tools import K"),
+        ({"tools.py": "J = 1", "'tools.py' --append": "K = 2 * J"}, "from tools import K"),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_a_written_file_is_imported_by_its_path(mark, files, code):
     assert scores(mark(writing(files, code, BY_K))) == FULL
@@ -84,6 +86,24 @@ def test_a_file_and_the_cell_that_writes_it_are_both_tried(mark, cells, files):
 def test_two_wrong_versions_earn_nothing(mark):
     other = WRONG | {"layers.py": LAYERS.format("return x / 4")}
     assert scores(mark(writing(other) | WRONG)) == {"half": 0, "net": 1}
+
+
+@pytest.mark.parametrize("path", ["attempt.py", "layers.py"])
+@pytest.mark.parametrize(("own", "written"), [(RIGHT, WRONG), (WRONG, RIGHT)])
+def test_a_notebook_and_a_file_that_it_writes_are_both_tried(mark, path, own, written):
+    assert mark(writing({path: written["layers.py"]}, own["layers.py"]))["half"].score == 1
+    assert not mark.result.flags
+
+
+def test_two_written_files_with_one_answer_are_named(mark):
+    mark(writing({"one.py": RIGHT["layers.py"], "two.py": WRONG["layers.py"]}))
+    assert "`one.py` and `two.py` have different answers" in mark.result.flags[0]
+
+
+def test_a_written_data_file_neither_replaces_an_answer_nor_has_syntax_errors(mark):
+    cells = f"K = 2\n{BY_K}", f"%%writefile notes.txt\nMy first try:\n{WRONG['layers.py']}"
+    assert scores(mark(writing({}, *cells))) == FULL
+    assert not mark.result.notes
 
 
 def test_nothing_is_said_of_files_that_equal_their_cells(mark):
