@@ -66,8 +66,9 @@ def test_growth_of_few_points(student):
 
 @pytest.mark.situation("the sum is too large for a float to hold exactly")
 def test_growth_is_exact(student):
-    """A sum of 22 digits."""
+    """Sums of 22 and 20 digits."""
     assert_matches(student.growth_bound(70, 69), 1180591620717411303423)
+    assert_matches(student.growth_bound(65, 64), 36893488147419103231)
 
 
 def assert_separated(student, points, labels):

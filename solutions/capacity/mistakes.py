@@ -297,6 +297,15 @@ def sum_of_floats(n, vc):
 
 
 @mistake(
+    "growth_bound",
+    "Small sums are right, but one that needs over 64 bits wraps round, as numpy's integers do. "
+    "Python's own have no limit.",
+)
+def sum_in_64_bits(n, vc):
+    return np.sum([math.comb(n, i) for i in range(vc + 1)])
+
+
+@mistake(
     "shattering_classifier",
     "You get the signs of a best fit through the origin. Some labellings need the bias, so solve "
     "for it along with `w`.",

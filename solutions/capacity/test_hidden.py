@@ -136,9 +136,11 @@ def test_growth_from_zero(student, reference, rng):
 
 @pytest.mark.situation("the sum is too large for a float to hold exactly")
 def test_growth_is_exact(student, reference, rng):
-    """A sum of more than 20 digits."""
+    """Sums of 20 digits and more."""
     # Here the sum is odd, so no float of its size can equal it by luck.
     compare_bounds(student, reference, (127, 2 * int(rng.integers(12, 20))))
+    # Here each term fits in 64 bits, and their sum does not.
+    compare_bounds(student, reference, (65, int(rng.integers(40, 50))))
 
 
 def assert_separated(student, points, labels):

@@ -218,6 +218,11 @@ def exact_count_for_hyperplanes(n, vc):
 
 
 @mistake("growth_bound")
+def sum_in_64_bits(n, vc):
+    return int(np.array([choose(n, i) for i in range(min(n, vc) + 1)]).sum())
+
+
+@mistake("growth_bound")
 def sum_of_floats(n, vc):
     term = total = 1
     for i in range(vc):
