@@ -18,7 +18,8 @@ def skipped_notes(
             cell, names = module.cell_numbers[at], statement.names
             if statement.fault and parts.isdisjoint(names.binds):
                 place = module.place(at, statement.fault.line)
-                errors.append(f"{place}: {statement.fault.message}.")
+                stop = "." * (not statement.fault.message.endswith("?"))
+                errors.append(f"{place}: {statement.fault.message}{stop}")
             callee = module.binders.get(statement.value_name) if statement.value == "call" else None
             calls_own = callee and module.statements[callee[0]].kind == "def"
             does_work = calls_own or (statement.kind == "other" and names.calls)

@@ -41,6 +41,7 @@ class _Passage(NamedTuple):
     text: str | None  # None for code that belongs to an exercise
     names: tuple[str, ...] = ()  # its cell's ids, or the variable that it is assigned to
     definition: str = ""  # the source of a function or class, which may answer a question for code
+    defines: frozenset[str] = frozenset()  # the names that it binds, in a notebook
 
 
 def question_heading(question: WrittenQuestion) -> str:
@@ -79,9 +80,12 @@ def _text(module: Module, asked: WrittenQuestion, assignment: Assignment) -> str
     texts: list[str] = []
     inside = False
     passages = _passages(module.cells)
-    for at, (text, names, definition) in enumerate(passages):
+    parts = {name for exercise in assignment.exercises for name in exercise.owners}
+    for at, (text, names, definition, defines) in enumerate(passages):
         if inside and definition and asked.answer == "code":
             text = definition
+        elif defines and parts.isdisjoint(defines):
+            continue  # the student's own function, as for an experiment in mid-answer
         if f"question-{asked.name}" in names and "Written quest" not in (text or ""):
             names = (name,)  # the answer was typed over the question
         if not (inside or name in names or "Written quest" in (text or "")):
@@ -114,7 +118,7 @@ def _text(module: Module, asked: WrittenQuestion, assignment: Assignment) -> str
 
 def _is_anothers(rest: str, following: list[_Passage], name: str) -> bool:
     """Say whether a prompt leads to another question's variable: two may begin alike."""
-    for text, names, _ in (_Passage(rest), *following):
+    for text, names, *_ in (_Passage(rest), *following):
         if own := [other for other in names if other.endswith("_written")]:
             return name not in own
         if text is None or "Written quest" in text:
@@ -190,7 +194,9 @@ def _passages_in_code(cell: Cell) -> list[_Passage]:
                 found += [passage._replace(names=names) for passage in _comments([beside])]
             elif statement.kind in _OF_AN_EXERCISE or statement.aside or statement.checks:
                 is_own = statement.kind in ("def", "class") and not statement.aside
-                found.append(_Passage(None, definition=source * is_own))
+                is_cells = cell.number and not statement.aside
+                defines = frozenset(statement.names.binds if is_cells else ())
+                found.append(_Passage(None, (), source * is_own, defines))
                 ends |= statement.kind != "import"
     found += _comments(lines[done:])
     if cell.number and any(passage.text is None for passage in found):

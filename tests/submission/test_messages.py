@@ -133,6 +133,7 @@ def test_skipped_work_is_named(assignment):
         ("core-1.ipynb", "core.ipynb"),
         ("mine.py", "old/twice.py"),
         ("z.py", "a - Copy.py"),
+        ("core.ipynb", "Copy of core.ipynb"),
         ("z.py", "deep/a.py"),
         ("a.py", "b.py"),
     ],
@@ -216,3 +217,8 @@ def test_limits_on_code_are_flagged(limit, cause, assignment, monkeypatch):
     work = load({"a.ipynb": notebook("", ""), "b.ipynb": notebook(RIGHT)}, assignment)
     assert cause in work.flags[0]
     assert cause in work.exercises["twice"].unusable["double"].message
+
+
+def test_colabs_copy_counts_where_it_has_more_answers(assignment):
+    files = {"core.ipynb": notebook(WRONG), "Copy of core.ipynb": notebook(RIGHT)}
+    assert_doubles(load(files, assignment))

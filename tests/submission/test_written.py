@@ -108,6 +108,20 @@ def test_an_answer_is_found_at_its_own_question_and_no_other(handout, write, sav
     assert set(texts.values()) == {""}
 
 
+@pytest.mark.parametrize("code", ["def tried(x):\n    return x", "class Tried:\n    x ="])
+@pytest.mark.parametrize("keeps_ids", [True, False])
+def test_an_own_definition_does_not_end_an_answer_in_a_notebook(handout, code, keeps_ids):
+    book, answered = nbformat.read(handout / "core.ipynb", 4), ASKING[0]
+    at = [cell.id for cell in book.cells].index(answered.item)
+    book.cells[at].source = "See below."
+    book.cells[at + 1 : at + 1] = [new_code_cell(code), new_markdown_cell(TEXT)]
+    for number, cell in enumerate([] if keeps_ids else book.cells):
+        cell.id, cell.metadata = f"cell{number}", {}
+    texts = answers(load(as_notebook(book), CORE))
+    assert texts.pop(answered.item) == f"See below.\n\n{TEXT}"
+    assert set(texts.values()) == {""}
+
+
 def test_answers_that_follow_each_other_stay_apart():
     source = "".join(f"{each.item} = 'On {each.name}.'\n# ==== next ====\n" for each in ASKING)
     work = load(source, CORE)
