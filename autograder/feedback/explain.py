@@ -95,7 +95,11 @@ def part_result(
     part.cause = main.cause if main else "changed_argument"
     if main and main.breaks_rule:
         return _explain_rule(part, exercise, program, main)
-    if main:
+    if main and main.cause == "lookup":
+        part.message = main.text
+        if shown and shown.failure.text == main.text and (error := shown.failure.error):
+            part.detail = f"Python says {_as_code(f'{error.type_name}: {error.text}')}."
+    elif main:
         part.message = failure_text(exercise, main, graded)
         if _returned_nothing(attempt, main):
             part.message += " Is a `return` missing?"

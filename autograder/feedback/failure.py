@@ -13,7 +13,7 @@ from autograder.course.model import Exercise
 from autograder.course.result import Cause, Status
 from autograder.course.schema import FunctionSpec
 from autograder.worker import wire
-from autograder.worker.protocol import READ, Broken, Call, Error
+from autograder.worker.protocol import READ, TOOL_PREFIX, Broken, Call, Error
 
 
 @dataclass
@@ -88,6 +88,17 @@ def _handle_name(exercise: Exercise, handle: wire.Handle) -> str:
     steps = (f".{step}" if isinstance(step, str) else f"[{step}]" for step in handle.path)
     name = handle.type_name if handle.type_name in exercise.classes else type_shown(handle)
     return f"<{name or 'object'}>{''.join(steps)}"
+
+
+def lookup_text(exercise: Exercise, request: bytes) -> str:
+    """Say what a request could not get from an object. A key may be graded, and is left out."""
+    call = Call(*wire.decode(request, start=1))
+    values = (call.target, *call.args, *(call.kwargs or {}).values())
+    paths = [value for value in values if isinstance(value, wire.Handle) and value.path]
+    if len(paths) != 1:
+        return "The check could not get an attribute or an item from your object."
+    item = "an item of " * (call.target == f"{TOOL_PREFIX}getitem")
+    return f"The check could not get {item}`{_handle_name(exercise, paths[0])}` from your object."
 
 
 def part_name(name: str) -> str:

@@ -14,7 +14,7 @@ from autograder.checks.session import Check
 from autograder.course.errors import GraderFault
 from autograder.course.model import Exercise
 from autograder.course.source import owner
-from autograder.feedback.failure import Failure, Outcome, named_arguments, spec_of
+from autograder.feedback.failure import Failure, Outcome, lookup_text, named_arguments, spec_of
 from autograder.grading.verdicts import Steps, Verdicts, is_repeatable
 from autograder.sandbox.channel import GARBLED, WorkerLost
 from autograder.worker import protocol
@@ -146,6 +146,8 @@ class SeededCheck:
             failure.text = f"your code {GARBLED}"
         elif isinstance(error, Raised) and error is run.raised:  # and not the reference's
             failure.status, failure.cause, failure.error = "raised", error.cause, error.error
+            if error.cause == "lookup":
+                failure.text = lookup_text(self._exercise, run.steps[-1][0])
         elif isinstance(error, Mismatch):
             failure.got, failure.mismatch = error.got, self._as_returned(run, error)
         elif isinstance(error, (AssertionError, pytest.fail.Exception, pytest.skip.Exception)):

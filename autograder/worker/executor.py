@@ -42,6 +42,7 @@ class Executor:
         self._namespace = Namespace(Setup([], (), {}), ask_judge)
         self._kept: list[Any] = []
         self._was_called = False  # whether the last request reached something that can be called
+        self._looks_up = False  # whether the check is reaching into an object
         self._tracer: Tracer | None = None
         self._avoided: Any = None  # by the next question of a stand-in's
         self._once: dict[tuple[object, ...], Any] = {}  # results and exceptions: see _once_key
@@ -60,7 +61,7 @@ class Executor:
             return protocol.VALUE
         if kind == protocol.FIRST_CALL:
             self._kept.clear()
-        self._was_called = False
+        self._was_called = self._looks_up = False
         try:
             if kind == protocol.STAND_IN:
                 avoided, self._avoided = self._avoided, None
@@ -76,6 +77,8 @@ class Executor:
             return protocol.REFUSED + wire.encode(str(refusal), self._keep)
         except BaseException as error:
             described = describe(self._namespace.root_cause(error), self._was_called)
+            if self._looks_up and described.cause == "exception" and not described.frames:
+                described = described._replace(cause="lookup")
             watcher = self._namespace.watcher
             reply = (*described, watcher.report()) if watcher else described
             return protocol.RAISED + wire.encode(reply, self._keep)
@@ -116,6 +119,7 @@ class Executor:
         noting = np.errstate(all="call", under="ignore", call=note)
         with noting if self.notes_overflow else contextlib.nullcontext():
             result = self._result(call, kwargs)
+        self._looks_up = False
         changed = [key for key, old in before.items() if snapshot(arguments[key]) != old]
         more = watcher.report() if watcher else {}
         if call.once:  # a check that shares the result also shares the rules that it broke
@@ -134,7 +138,7 @@ class Executor:
 
     def _result(self, call: Call, kwargs: dict[str, Any]) -> Any:
         function = self._function(call.target)
-        self._was_called = callable(function)
+        self._was_called, self._looks_up = callable(function), function is operator.getitem
         if protocol.READ in call.wants:
             return sorted(function, key=str) if isinstance(function, set) else function
         if (watcher := self._namespace.watcher) and _is_part(call.target):
@@ -194,9 +198,10 @@ class Executor:
         return wire.Handle(len(self._kept) - 1, type(value).__name__)
 
     def _resolve(self, handle: wire.Handle) -> Any:
-        value = self._kept[handle.number]
+        value, self._looks_up = self._kept[handle.number], True
         for step in handle.path:
             value = getattr(value, step) if isinstance(step, str) else value[step]
+        self._looks_up = False
         return value
 
 
