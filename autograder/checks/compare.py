@@ -220,7 +220,7 @@ def _count_difference(got: Any, expected: Any, path: Path) -> Difference | None:
     if type(got) in (tuple, list):
         if len(got) == len(expected):
             return None
-        text = f"has {len(got)} items, but should have {len(expected)}"
+        text = f"has {len(got)} item{'s' * (len(got) != 1)}, but should have {len(expected)}"
         return Difference("shape", path, text, got, expected)
     if isinstance(got, np.ndarray) and got.ndim:
         return None if len(got) == len(expected) else one_for_several(got, expected, path)
@@ -235,7 +235,9 @@ def one_for_several(got: np.ndarray, expected: Any, path: Path = ()) -> Differen
 def _form_difference(
     got: Any, numbers: np.ndarray | None, expected: np.ndarray, path: Path
 ) -> Difference | None:
-    if numbers is None:
+    # A stray comma, or `autograd.grad` without `[0]`, makes a tuple that no caller can use.
+    is_wrapped = type(got) is tuple and len(got) == 1
+    if numbers is None or (is_wrapped and numbers.ndim > expected.ndim):
         return _wrong_type(got, expected, path)
     if numbers.shape == expected.shape or numbers.squeeze().shape == expected.squeeze().shape:
         return None
@@ -327,7 +329,7 @@ def kind_of(value: Any) -> str:
     if isinstance(value, dict):
         return "a dict"
     if isinstance(value, (tuple, list)):
-        return f"a {type(value).__name__} of {len(value)} items"
+        return f"a {type(value).__name__} of {len(value)} item{'s' * (len(value) != 1)}"
     if np.iscomplexobj(value):
         return "complex"
     return f"an array of shape {np.shape(value)}" if np.ndim(value) else "a number"
