@@ -37,6 +37,8 @@ def idioms(code: Code, node: ast.stmt | ast.expr, library: str) -> Iterator[Edit
             if name.endswith(("_loss", "entropy", "_logits")) and "reduction" not in given:
                 end = code.end(node) - 1
                 yield code.splice(node, end, end, ', reduction="sum"', "step", "reduction")
+            if name in ("grad", "nonzero") or (name == "where" and len(args) == 1):
+                yield code.replace(node, f"{code.text(node)}[0]", "step", "first")
             if name == "exp" and args:
                 yield from _shifts(code, node, args[0], library)
         case ast.Call(ast.Name("range"), [stop]):
@@ -155,11 +157,10 @@ def additions(code: Code, node: ast.stmt | ast.expr, library: str) -> Iterator[E
     whole = _is_integer(code, node)
     if not _is_under(code, node, _PRODUCTS):
         function = code.function_of(node)
-        arrays = [
-            a.arg
-            for a in (function.args.args if function else ())
-            if code.kinds.get(a.arg) == "array"
-        ]
+        given = [a.arg for a in (function.args.args if function else ())]
+        # A method such as `backward()` may have its arrays only in attributes.
+        held = sorted((n for n in names if "." in n), key=lambda name: name not in text)
+        arrays = [name for name in (*given, *held) if code.kinds.get(name) == "array"]
         sizes = [size for name in arrays[:2] for size in (f"len({name})", f"{name}.shape[-1]")]
         for factor in ("2", *scalars, *([] if whole else sizes)):
             for sign in ("*", "//" if whole else "/"):

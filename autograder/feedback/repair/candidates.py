@@ -160,9 +160,15 @@ def _is_untouched(exercise: Exercise, name: str, node: ast.stmt) -> bool:
     given = exercise.definitions.get(name)
     return (
         isinstance(node, ast.FunctionDef)
+        and isinstance(given, ast.FunctionDef)
         and not exercise.points.get(name)
-        and _outline(node) == (given and _outline(given))
+        and _code_outline(node) == _code_outline(given)
     )
+
+
+def _code_outline(function: ast.FunctionDef) -> str:
+    body = function.body[ast.get_docstring(function) is not None :]
+    return _outline(function.args, *function.decorator_list, *body)
 
 
 def _mends(edits: Iterable[Edit]) -> list[Mend]:
@@ -180,4 +186,5 @@ def _mends(edits: Iterable[Edit]) -> list[Mend]:
 
 def turn_of(mend: Mend) -> int:
     """Rank a mend within its round. Ordinary ones have 0, and less likely ones more."""
-    return _TURNS.get(mend[0].kind, 0)
+    # Terms at several places can stand for one factor by chance: (4 - 1) * (3 - 1) is half of 12.
+    return _TURNS.get(mend[0].kind, 0) + (mend[0].kind == "term" and len(mend) > 1)

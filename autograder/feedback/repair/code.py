@@ -59,7 +59,7 @@ class Code:
         self._offsets = [0, 0, *accumulate(len(line) + 1 for line in self._data.split(b"\n"))]
         tree = parse(text)
         self._nodes = list(ast.walk(tree)) if isinstance(tree, ast.Module) else []
-        self._inside = functools.cache(lambda function: [*ast.walk(function or ast.Pass())])
+        self.inside = functools.cache(lambda function: [*ast.walk(function or ast.Pass())])
         self.parent = {child: node for node in self._nodes for child in ast.iter_child_nodes(node)}
 
     def sites(self) -> Iterator[ast.stmt | ast.expr]:
@@ -107,7 +107,7 @@ class Code:
                 else last
             )
             around = self.parent[around]
-        for other in self._inside(self.function_of(node)):
+        for other in self.inside(self.function_of(node)):
             if isinstance(other, ast.arg):
                 found.append((other.lineno, other.arg))
             elif isinstance(other, ast.Name) and isinstance(other.ctx, ast.Store):
