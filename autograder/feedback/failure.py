@@ -3,6 +3,7 @@
 import builtins
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -91,14 +92,16 @@ def _handle_name(exercise: Exercise, handle: wire.Handle) -> str:
 
 
 def lookup_text(exercise: Exercise, request: bytes) -> str:
-    """Say what a request could not get from an object. A key may be graded, and is left out."""
+    """Say what a request could not get from an object. A key or an index may be graded."""
     call = Call(*wire.decode(request, start=1))
     values = (call.target, *call.args, *(call.kwargs or {}).values())
     paths = [value for value in values if isinstance(value, wire.Handle) and value.path]
     if len(paths) != 1:
-        return "The check could not get an attribute or an item from your object."
-    item = "an item of " * (call.target == f"{TOOL_PREFIX}getitem")
-    return f"The check could not get {item}`{_handle_name(exercise, paths[0])}` from your object."
+        return "The check could not get an attribute or an item of your object."
+    names = tuple(takewhile(lambda step: isinstance(step, str), paths[0].path))
+    is_item = names != paths[0].path or call.target == f"{TOOL_PREFIX}getitem"
+    name = _handle_name(exercise, paths[0]._replace(path=names))
+    return f"The check could not get {'what it needs from ' * is_item}`{name}`."
 
 
 def part_name(name: str) -> str:

@@ -68,6 +68,7 @@ def _patterns(exercise: Exercise, failure: Failure, evidence: int) -> Iterator[s
         list(_array_patterns(*pair, arguments, same, evidence, failure.overflowed))
         for pair in pairs
     ]
+    # The numbers of a result of the wrong type, such as `(x,)`, may all be right.
     for text in each[0] if found.kind != "type" else ():
         if all(text in others for others in each):
             yield f"{what} {text}.{only}"

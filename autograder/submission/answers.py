@@ -24,7 +24,9 @@ class Answers:
         modules: Sequence[Module],
         own_names: tuple[str, str],
         homes: Mapping[str, str],
+        live: bool,
     ) -> None:
+        self._live = live  # in a running notebook, an earlier version is no longer in use
         self._homes = homes
         self._quiz = wanted.quiz
         self._history = history
@@ -66,8 +68,9 @@ class Answers:
             path = path.replace(name, "")
         number = re.search(r"(\d{1,6})\)?$", stem.removeprefix(named) if named in own else stem)
         return (
-            is_set_aside(path),
+            is_set_aside(path.replace("copy of ", "")),  # one works in such a copy, in Colab
             -self._written.get(module, 0),
+            is_set_aside(path),
             own.index(named) if named in own else 2,
             module.file.count("/"),
             -int(number[1]) if number else 0,
@@ -89,14 +92,21 @@ class Answers:
         return found
 
     def counterpart(self, part: str) -> Found | None:
-        """Find the chosen file's other answer, if it has one of its own and one that it writes."""
-        if part in self._quiz or not self.candidates[part]:
+        """Find the answer that is marked too, where a `%%writefile` cell holds one of the two.
+
+        The other is that notebook's own, or stands in the handed-in file that the cell writes.
+        """
+        if self._live or part in self._quiz or not self.candidates[part]:
             return None
         best, *others = self.candidates[part]
-        written = (found for found in others if found.state == State.WRITTEN)
-        same_file = (found for found in written if found.module.file == best.module.file)
-        is_own = not best.module.written_to
-        return next((f for f in same_file if bool(f.module.written_to) == is_own), None)
+        for found in others:
+            one, other = best.module, found.module
+            is_pair = bool(one.written_to) != bool(other.written_to) and (
+                one.file == other.file or (one.key == other.key and not is_set_aside(other.file))
+            )
+            if is_pair and found.state == State.WRITTEN and _meaning(found) != _meaning(best):
+                return found
+        return None
 
     def rivals(self, part: str) -> list[Found]:
         """List the real answers in other files that differ from the chosen one."""
@@ -120,8 +130,13 @@ class Answers:
                     f"A later definition of `{part}` has a syntax error "
                     f"({module.place(position, fault.line)}), so the earlier one counts ({place})."
                 )
-            else:
+            elif not module.statements[position].aside:
                 notes.append(f"The name `{part}` is reused later ({module.place(position)}).")
+        if other := self.counterpart(part):
+            second = other.module.place(other.at)
+            notes.insert(
+                0, f"`{part}` is defined twice ({place}; {second}). The better mark stands."
+            )
         return notes[:3]
 
 

@@ -27,8 +27,7 @@ _MAYBE_NOTEBOOK = re.compile(r"(\.json|\.txt|\.ipynb[^/]*|(^|/)[^./]+)$", re.IGN
 NOTEBOOK_START = re.compile(rb'[^{\w]*\{.*"(cells|nbformat|worksheets)"\s*:', re.DOTALL)
 _COPY_NUMBER = re.compile(r"( ?\(\d{1,9}\)|-\d{1,9})(?=\.\w+$)")  # as a browser or Canvas adds it
 _SET_ASIDE = re.compile(
-    r"(?<![a-z])(old|backup|bak|draft|scratch|tests?|te?mp|starter|checkpoint|untitled"
-    r"|copy(?![ _]of[ _]))(?![a-z])"  # "Copy of core" is the notebook that one works in, in Colab
+    r"(?<![a-z])(old|backup|bak|copy|draft|scratch|tests?|te?mp|starter|checkpoint|untitled)(?![a-z])"
 )
 _MAX_PROBLEMS = 10
 

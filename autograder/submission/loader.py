@@ -26,7 +26,7 @@ from autograder.submission.near_miss import left_out, near_miss
 from autograder.submission.readings import Reader
 from autograder.submission.skipped import skipped_notes
 from autograder.submission.work import ExerciseWork, Files, Reading, Unusable, Work
-from autograder.submission.writefile import scripts, versions
+from autograder.submission.writefile import overwritten, scripts
 from autograder.submission.written import with_code_answers, written_answer
 
 PACKAGE = "handin"
@@ -36,9 +36,22 @@ _PROBLEMS_SHOWN = 10
 
 def load_work(files: Files, assignment: Assignment) -> Work:
     files = without_provided(files, assignment)
-    work = _load(*_documents(files), files.collected, assignment, live=False)
+    documents, problems = _documents(files)
+    layout = lay_out(documents, assignment)
+    work = _Loader(layout, problems, files.collected, assignment, live=False).work()
+    # Nothing shows whether a script or the cell that writes it was edited last.
+    if changed := overwritten(layout.own):
+        rerun = layout._replace(own=[item for item in layout.own if item not in changed], notes=[])
+        other = _Loader(rerun, problems, files.collected, assignment, live=False).work()
+        for name, own in work.exercises.items():
+            own.add_readings(other.exercises[name])
+    both = [
+        f"`{old.file}` differs from what `{new.file}` writes under that name. Each function gets "
+        "the better of the two marks."
+        for old, new in changed.items()
+    ]
     said = copies_notes(files)
-    return replace(work, notes=(*work.notes, *said), flags=(*work.flags, *said))
+    return replace(work, notes=(*work.notes, *both, *said), flags=(*work.flags, *said))
 
 
 def copies_notes(files: Files) -> list[str]:
@@ -62,31 +75,8 @@ def load_cells(
             size += len(text)
     imported, problems = _documents(helpers) if helpers else ([], [])
     documents = [Document(file, tuple(history[::-1])), *imported]
-    return _load(documents, problems, helpers.collected if helpers else {}, assignment, live=True)
-
-
-def _load(
-    documents: list[Document],
-    problems: list[str],
-    collected: dict[str, bytes],
-    assignment: Assignment,
-    live: bool,
-) -> Work:
-    """Load each version of the submission. The one with the most work in it speaks for all."""
-    layout = lay_out(documents, assignment)
-    variants, notes = versions(layout.own)
-    layouts = (Layout(own, layout.given, [*layout.notes, *notes]) for own in variants)
-    works = (_Loader(each, problems, collected, assignment, live).work() for each in layouts)
-    work, *others = sorted(works, key=_parts_not_begun)
-    for other in others:
-        for name, own in work.exercises.items():
-            work.exercises[name] = own.joined(other.exercises[name])
-    return work
-
-
-def _parts_not_begun(work: Work) -> int:
-    unusable = (why for exercise in work.exercises.values() for why in exercise.unusable.values())
-    return sum(why.cause == "not_begun" for why in unusable)
+    layout, collected = lay_out(documents, assignment), helpers.collected if helpers else {}
+    return _Loader(layout, problems, collected, assignment, live=True).work()
 
 
 def _documents(files: Files) -> tuple[list[Document], list[str]]:
@@ -158,7 +148,7 @@ class _Loader:
         own_names = exercise.id, self.assignment.id
         package = exercise.starter_files if exercise.is_package else {}
         homes = {name: path for path, text in package.items() for name in definitions(text)}
-        answers = Answers(history, wanted, self.modules, own_names, homes)
+        answers = Answers(history, wanted, self.modules, own_names, homes, self.live)
         # A name that the student's file lacks is taken from the starter, as if it were still there.
         text, provided = "" if exercise.is_package else exercise.starter, exercise.provided_code
         starter = _starter(f"exercises/{exercise.id}/starter.py", text, tuple(provided.items()))
@@ -191,7 +181,7 @@ class _Loader:
         readings = {part: reader.all(part, chosen[part], first[part]) for part in chosen}
         for part in chosen:
             if other := answers.counterpart(part):
-                readings[part] += reader.all(part, other, reader.first(part, other))
+                readings[part] += reader.also(part, other)
         self.statements_run |= reader.statements_run
         told = {part: tuple(lines) for part, lines in notes.items() if lines}
         if exercise.spec.collects:
@@ -221,10 +211,7 @@ class _Loader:
         disputes: dict[tuple[str, str], list[str]] = {}
         for part, candidates in answers.candidates.items():
             if candidates and (rivals := answers.rivals(part)):
-                used, other = candidates[0].module, rivals[0].module
-                files = used.file, other.file
-                if used.file == other.file:
-                    files = used.written_to or used.file, other.written_to or other.file
+                files = _told_apart(candidates[0].module, rivals[0].module)
                 disputes.setdefault(files, []).append(f"`{part}`")
                 notes.setdefault(part, []).append(
                     f"`{part}` is answered differently in `{files[1]}`. "
@@ -270,7 +257,7 @@ class _Loader:
             if (answer := written_answer(module, question, self.assignment, {})).text:
                 found.setdefault(answer.text, (module, answer))
         if len(found) > 1:
-            shown, other, *_ = (module.file for module, _ in found.values())
+            shown, other = _told_apart(*[module for module, _ in found.values()][:2])
             self.flags.append(
                 f"`{shown}` and `{other}` have different written answers for `{question.name}`. "
                 f"That in `{shown}` is shown."
@@ -283,6 +270,13 @@ class _Loader:
         )
         self.attempted |= bool(answer.text)
         return answer
+
+
+def _told_apart(one: Module, other: Module) -> tuple[str, str]:
+    """Name two modules by their files or, within one notebook, by the paths that it writes."""
+    if one.file != other.file:
+        return one.file, other.file
+    return one.written_to or one.file, other.written_to or other.file
 
 
 def _syntax_error(found: Found) -> Unusable:

@@ -238,8 +238,7 @@ class Project:
         for document in given:
             self._add_document(document)
         self.given, self._given_keys = set(self.modules), set(self.importable)
-        # A .py file has the first claim on its name, ahead of a notebook.
-        for document in sorted(documents, key=lambda d: (not is_python(d.name), d.appends)):
+        for document in sorted(documents, key=_claim):
             self._add_document(document)
 
     def _add_document(self, document: Document) -> None:
@@ -248,7 +247,7 @@ class Project:
         key = tuple(folder) if stem == "__init__" else (*folder, stem)
         module = self._add(key, document)
         module.folder = tuple(folder)
-        if document.written_to and not document.appends and key not in self._given_keys:
+        if document.written_to and not document.appends and self.importable[key].written_to:
             self.written[document.file, key] = module
         if document.location != document.name:
             *old, old_file = document.name.split("/")
@@ -324,3 +323,8 @@ class Project:
             if module not in self.given
             if any(name in cell.text for cell in module.code for name in names)
         ]
+
+
+def _claim(document: Document) -> tuple[bool, ...]:
+    """Rank the documents of one name: a script, then cells that write it, then a notebook."""
+    return not is_python(document.name), document.name != document.file, document.appends

@@ -71,6 +71,14 @@ class Reader:
                 )
         return tuple(readings.values())
 
+    def also(self, part: str, answer: Found) -> tuple[Reading, ...]:
+        """Make the readings of a second answer, or none if that takes too many steps."""
+        answer.module.project.meter.left = limits.LATER_STEPS
+        try:
+            return self.all(part, answer, self.first(part, answer))
+        except limits.TooTangled:
+            return ()
+
     def _others(self, part: str, answer: Found) -> Iterator[Reading]:
         module = answer.module
         for extent in Extent:

@@ -70,10 +70,10 @@ def without_cell_magic(text: str) -> str:
 def keeps_no_names(text: str) -> bool:
     """Say whether a cell runs under `%%timeit`, or only writes a file that is no script."""
     is_timed = "%%" in text and (magic := _CELL_MAGIC.match(text)) and magic[1] == "timeit"
-    return bool(is_timed) or _writes_data(text)
+    return bool(is_timed) or writes_data(text)
 
 
-def _writes_data(text: str) -> bool:
+def writes_data(text: str) -> bool:
     return bool(re.search(r"\.(?!py$)\w+$", file_written_by(text)[0]))
 
 
@@ -119,7 +119,7 @@ def pieces(text: str) -> Iterator[Piece]:
     if isinstance(whole, ast.Module):
         yield Piece(1, text, whole)
         return
-    is_data = _writes_data(text)  # such text has no syntax errors
+    is_data = writes_data(text)  # such text has no syntax errors
     if magic := _CELL_MAGIC.match(text):
         if magic[1] not in _RUNS_ITS_BODY:
             return

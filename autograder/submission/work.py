@@ -1,6 +1,6 @@
 """What the loader is given, and what it hands to the judge."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
@@ -65,20 +65,12 @@ class ExerciseWork:
     # The class of each part that is not written. Another part's checks may need what it is given.
     not_begun: dict[str, Reading] = field(default_factory=dict)
 
-    def joined(self, other: "ExerciseWork") -> "ExerciseWork":
-        """Add the readings of another version of the submission, and its other written answers."""
-        readings = dict(self.readings)
-        for part, theirs in other.readings.items():
-            own = readings.get(part, ())
+    def add_readings(self, other: "ExerciseWork") -> None:
+        """Give each part that can be run the further readings that another version has of it."""
+        for part, own in self.readings.items():
             known = [reading.program for reading in own]
-            readings[part] = (*own, *(item for item in theirs if item.program not in known))
-        return replace(
-            self,
-            readings=readings,
-            written=other.written | {item: own for item, own in self.written.items() if own.text},
-            unusable={part: why for part, why in self.unusable.items() if part not in readings},
-            not_begun={part: own for part, own in self.not_begun.items() if part not in readings},
-        )
+            more = (item for item in other.readings.get(part, ()) if item.program not in known)
+            self.readings[part] = (*own, *more)
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,17 @@
 """Turns a notebook's `%%writefile` cells into the files that running it would write."""
 
 import posixpath
+import re
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import pairwise
 
 from autograder.submission import limits
 from autograder.submission.documents import Cell, Document, clean_text, script
 from autograder.submission.exports import cells_of_script
+from autograder.submission.files import is_set_aside
 from autograder.submission.syntax import file_written_by, without_cell_magic
+
+_IMPORT = re.compile(r"^[ \t]*+(?:from +([\w.]++) +)?import +(\([^()]*+\)|.*)", re.M)
 
 
 def unpacked(documents: Iterable[Document]) -> list[Document]:
@@ -19,57 +24,61 @@ def scripts(texts: Mapping[str, str]) -> list[Document]:
     return unpacked(script(name, text) for name, text in texts.items())
 
 
-def versions(documents: list[Document]) -> tuple[list[list[Document]], list[str]]:
-    """Give the submission with its scripts as handed in and, if that differs, as cells write them.
-
-    Nothing shows whether a script or its cell was edited last. The notes name such scripts.
-    """
+def overwritten(documents: list[Document]) -> dict[Document, Document]:
+    """Find each handed-in script that running a notebook would change, and what it would become."""
     saved = {item.location: item for item in documents if not item.written_to}
-
-    def overwrites(item: Document) -> bool:
-        return bool(item.written_to) and not item.appends and item.location in saved
-
-    handed_in = [item for item in documents if not overwrites(item)]
-    changed = [d for d in filter(overwrites, documents) if code_of(d) != code_of(saved[d.location])]
-    notes = {
-        item.location: f"`{saved[item.location].file}` differs from what `{item.file}` writes "
-        "under that name. Each function gets the better of the two marks."
-        for item in changed
-    }
-    rest = [item for item in handed_in if item.written_to or item.location not in notes]
-    return [handed_in, changed + rest] if changed else [handed_in], [*notes.values()]
+    whole = (d for d in documents if d.written_to and not d.appends and not is_set_aside(d.file))
+    pairs = ((saved[item.location], item) for item in whole if item.location in saved)
+    return {old: new for old, new in pairs if old.file != new.file and code_of(old) != code_of(new)}
 
 
 def code_of(document: Document) -> str:
-    """Give a script's text, or the text that a notebook writes."""
+    """Give a script's text, or the text that a notebook writes, without its empty lines."""
     texts = (cell.text for cell in document.cells)
-    return "".join(map(without_cell_magic, texts) if document.written_to else texts).strip()
+    whole = "\n".join(map(without_cell_magic, texts) if document.written_to else texts)
+    return "\n".join(filter(None, map(str.rstrip, whole.split("\n"))))
 
 
 def _unpacked(document: Document) -> Iterator[Document]:
-    cells, written = [], dict[str, list[Cell]]()
-    appended = set()  # the files that it only ever adds to
+    cells, writing = [], []
     for cell in (part for whole in document.cells for part in _unhidden(whole)):
         target, appends = file_written_by(cell.text)
         if cell.kind == "code" and target.endswith(".py"):
-            path = _path(document.file, target)
-            if not appends:
-                written[path] = []
-                appended.discard(path)
-            elif path not in written:
-                appended.add(path)
-            written.setdefault(path, []).append(cell)
+            writing.append((re.split(r"[/\\]+", target)[-limits.FOLDER_DEPTH :], appends, cell))
         else:
             cells.append(cell)
+    targets = [words for words, _, _ in writing]
+    packages = _packages([*cells, *(cell for _, _, cell in writing)], targets) if writing else set()
+    written, appended = dict[str, list[Cell]](), set[str]()
+    for words, appends, cell in writing:
+        # The notebook's working folder is not known, so only the folders that are packages count.
+        start = next((at for at, word in enumerate(words[:-1]) if word in packages), -1)
+        path = posixpath.join(posixpath.dirname(document.file), *words[start:])
+        if not appends:
+            written[path] = []
+            appended.discard(path)
+        elif path not in written:
+            appended.add(path)
+        written.setdefault(path, []).append(cell)
     for path, own in written.items():
         yield Document(document.file, tuple(own), written_to=path, appends=path in appended)
     yield document._replace(cells=tuple(cells))
 
 
-def _path(notebook: str, target: str) -> str:
-    """Place a target beside its notebook. An absolute one is then found by its last names."""
-    path = posixpath.normpath(f"/{posixpath.dirname(notebook)}/{target}".replace("\\", "/"))
-    return "/".join(path.lstrip("/").split("/")[-limits.FOLDER_DEPTH :])
+def _packages(cells: list[Cell], targets: list[list[str]]) -> set[str]:
+    """Name the folders that get an `__init__.py`, or through which an import reaches a target."""
+    steps = set[tuple[str, str]]()  # each a package, and a name that is imported from it
+    for home, names in (found for cell in cells for found in _IMPORT.findall(cell.text)):
+        steps.update(pairwise(outer := home.split(".")))
+        for dotted in re.findall(r"[\w.]+", names):
+            steps.update(pairwise([outer[-1], *dotted.split(".")]))
+    return {
+        folder
+        for words in targets
+        for folder, inner in pairwise(words)
+        if folder.isidentifier()
+        if inner == "__init__.py" or (folder, inner.removesuffix(".py")) in steps
+    }
 
 
 def _unhidden(cell: Cell) -> list[Cell]:

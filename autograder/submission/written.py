@@ -19,6 +19,7 @@ from autograder.submission.documents import Cell, Document, clean_text
 from autograder.submission.modules import Module
 from autograder.submission.pictures import shown
 from autograder.submission.statements import statements_of
+from autograder.submission.syntax import without_cell_magic, writes_data
 
 PLACEHOLDER = "YOUR ANSWER HERE"
 INSTRUCTIONS: dict[AnswerKind, str] = {
@@ -42,6 +43,7 @@ class _Passage(NamedTuple):
     names: tuple[str, ...] = ()  # its cell's ids, or the variable that it is assigned to
     definition: str = ""  # the source of a function or class, which may answer a question for code
     defines: frozenset[str] = frozenset()  # the names that it binds, in a notebook
+    is_prose: bool = False  # it is a whole cell of text, or an answer's own cell
 
 
 def question_heading(question: WrittenQuestion) -> str:
@@ -78,14 +80,15 @@ def _text(module: Module, asked: WrittenQuestion, assignment: Assignment) -> str
     question, given, reworded = _question(question_heading(asked), asked.prompt)
     following = _following(tuple(item.spec.title for item in assignment.exercises))
     texts: list[str] = []
-    inside = False
+    inside = has_code = False  # whether the student's own definition has come in mid-answer
     passages = _passages(module.cells)
     parts = {name for exercise in assignment.exercises for name in exercise.owners}
-    for at, (text, names, definition, defines) in enumerate(passages):
+    for at, (text, names, definition, defines, is_prose) in enumerate(passages):
         if inside and definition and asked.answer == "code":
             text = definition
         elif defines and parts.isdisjoint(defines):
-            continue  # the student's own function, as for an experiment in mid-answer
+            has_code = inside
+            continue
         if f"question-{asked.name}" in names and "Written quest" not in (text or ""):
             names = (name,)  # the answer was typed over the question
         if not (inside or name in names or "Written quest" in (text or "")):
@@ -103,11 +106,14 @@ def _text(module: Module, asked: WrittenQuestion, assignment: Assignment) -> str
             begins, inside = None, False
         if begins:
             text = text if name in names else text[begins.start() :]
-        inside = inside or name in names or bool(begins)
+        if name in names or begins:
+            inside, has_code = True, False
         if inside:
             text = given.sub("", reworded.sub("", text))
             if name not in names and (ends := following.search(text)):
                 text, inside = text[: ends.start()], False
+            if has_code and not is_prose:
+                continue  # such a comment is about that code
             if (text := _UNTOUCHED.sub("", text).strip()).strip("*_ \n") and text not in texts:
                 texts.append(text)
     answer = clean_text("\n\n".join(texts))
@@ -163,7 +169,9 @@ def _passages(cells: tuple[Cell, ...]) -> list[_Passage]:
     if any("_written" in " ".join((*c.ids, c.text)) or "Written quest" in c.text for c in cells):
         for cell in cells:
             if cell.kind != "code" or any(id_.endswith("_written") for id_ in cell.ids):
-                found.append(_Passage(cell.text, cell.ids))
+                found.append(_Passage(cell.text, cell.ids, is_prose=True))
+            elif writes_data(cell.text):
+                found.append(_Passage(without_cell_magic(cell.text)))
             elif len(cell.text) <= limits.CELL_CHARACTERS:
                 found += _passages_in_code(cell)
     return found

@@ -103,15 +103,19 @@ def test_a_wrapped_result_is_called_a_tuple(mark):
 @pytest.mark.parametrize(
     ("old", "new", "sought"),
     [
-        ("self.layers = [None, None]", "self.layers = [None]", "`<Loss>.layers[1]`"),
-        ("self.layers =", "self.steps =", "`<Loss>.layers[1]`"),
-        ('{"w":', '{"v":', "an item of `<Loss>.params`"),
+        (
+            "self.layers = [None, None]",
+            "self.layers = [None]",
+            "what it needs from `<Loss>.layers`",
+        ),
+        ("self.layers =", "self.steps =", "what it needs from `<Loss>.layers`"),
+        ('{"w":', '{"v":', "what it needs from `<Loss>.params`"),
         ("def see", "def look", "`<Loss>.see`"),
     ],
 )
 def test_what_the_check_cannot_get_is_named_and_no_call_is_blamed(mark, old, new, sought):
     part = mark(changed(RIGHT, old, new))["Loss.backward"]
-    assert part.message == f"The check could not get {sought} from your object."
+    assert part.message == f"The check could not get {sought}."
     assert (part.status, part.cause) == ("raised", "lookup")
     assert "code raised" not in mark.page
 

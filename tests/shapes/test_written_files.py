@@ -61,8 +61,13 @@ def writing(files, *cells, name="work.ipynb"):
         ({"-a tools.py": "K = 2"}, "from tools import K"),
         ({'"My Drive/tools.py"': "K = 2"}, "from tools import K"),
         ({"tools.py": "J = 1", "'tools.py' --append": "K = 2 * J"}, "from tools import K"),
+        ({"/content/work.py": "K = 2"}, "from work import K"),
+        ({"tools.py": "K = 3", "/content/tools.py": "K = 2"}, "from tools import K"),
+        ({"/content/tools.py": "J = 1", "-a tools.py": "K = 2 * J"}, "from tools import K"),
+        ({"{FOLDER}/tools.py": "K = 2"}, "from src.tools import K"),
+        ({"tools/tools.py": "K = 2"}, "%cd tools\nfrom tools import K"),
     ],
-    ids=range(11),
+    ids=range(16),
 )
 def test_a_written_file_is_imported_by_its_path(mark, files, code):
     assert scores(mark(writing(files, code, BY_K))) == FULL
@@ -81,6 +86,23 @@ def test_a_file_and_the_cell_that_writes_it_are_both_tried(mark, cells, files):
     assert scores(mark(writing(cells) | files)) == FULL
     (note,) = mark.result.notes
     assert note.startswith("`layers.py` differs from what `work.ipynb` writes")
+
+
+@pytest.mark.parametrize(("cell", "file"), [(2, 3), (3, 2)])
+def test_so_are_two_versions_of_a_helper(mark, cell, file):
+    work = writing({"tools.py": f"K = {cell}"}, "from tools import K", BY_K)
+    assert scores(mark(work | {"tools.py": f"K = {file}"})) == FULL
+
+
+def test_a_backup_does_not_overwrite_a_file(mark):
+    assert mark(writing(RIGHT, name="backup.ipynb") | WRONG)["half"].score == 0
+    assert "different answers for `half`" in mark.result.flags[0]
+
+
+def test_two_written_answers_are_flagged(mark):
+    cell, file = ({"layers.py": f'{RIGHT["layers.py"]}ex_written = "{t}"'} for t in ("New", "Old"))
+    mark(writing(cell) | file)
+    assert "different written answers" in mark.result.flags[0]
 
 
 def test_two_wrong_versions_earn_nothing(mark):
@@ -107,7 +129,9 @@ def test_a_written_data_file_neither_replaces_an_answer_nor_has_syntax_errors(ma
 
 
 def test_nothing_is_said_of_files_that_equal_their_cells(mark):
-    assert scores(mark(writing(RIGHT | {"given.py": "ONE = 1"}) | RIGHT)) == FULL
+    pieces = {"layers.py": "K = 2", "-a layers.py": RIGHT["layers.py"], "given.py": "ONE = 1"}
+    saved = RIGHT | {"layers.py": f"K = 2\n{RIGHT['layers.py']}"}
+    assert scores(mark(writing(RIGHT | pieces) | saved)) == FULL
     assert not mark.result.notes and not mark.result.flags
 
 

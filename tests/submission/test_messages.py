@@ -5,6 +5,8 @@ import textwrap
 import pytest
 
 from autograder.submission import limits
+from autograder.submission.loader import load_cells
+from autograder.submission.work import Files
 from autograder.submission.written import PLACEHOLDER, question_heading
 from tests.submission.forms import BROKEN, NEAR, SAME
 from tests.submission.kit import (
@@ -134,6 +136,7 @@ def test_skipped_work_is_named(assignment):
         ("mine.py", "old/twice.py"),
         ("z.py", "a - Copy.py"),
         ("core.ipynb", "Copy of core.ipynb"),
+        ("final.ipynb", "Copy of core.ipynb"),
         ("z.py", "deep/a.py"),
         ("a.py", "b.py"),
     ],
@@ -222,3 +225,16 @@ def test_limits_on_code_are_flagged(limit, cause, assignment, monkeypatch):
 def test_colabs_copy_counts_where_it_has_more_answers(assignment):
     files = {"core.ipynb": notebook(WRONG), "Copy of core.ipynb": notebook(RIGHT)}
     assert_doubles(load(files, assignment))
+
+
+def test_a_second_answer_past_its_steps_does_not_cost_the_first(assignment, monkeypatch):
+    monkeypatch.setattr(limits, "LATER_STEPS", 0)
+    written = "%%writefile tools.py\nK = 1\nK = 2\ndef double(x):\n    return K * x"
+    assert_doubles(load(notebook(written, WRONG), assignment))
+
+
+def test_a_running_notebook_is_checked_with_the_file_as_it_is_now(assignment):
+    cells = [f"%%writefile tools.py\n{DOUBLE}", "from tools import double"]
+    work = load_cells(cells, assignment, "live", Files({"tools.py": WRONG.encode()}, ""))
+    readings = work.exercises["twice"].readings["double"]
+    assert [call(reading.program, "double", 1)[0] for reading in readings] == [3]

@@ -114,12 +114,22 @@ def test_an_own_definition_does_not_end_an_answer_in_a_notebook(handout, code, k
     book, answered = nbformat.read(handout / "core.ipynb", 4), ASKING[0]
     at = [cell.id for cell in book.cells].index(answered.item)
     book.cells[at].source = "See below."
-    book.cells[at + 1 : at + 1] = [new_code_cell(code), new_markdown_cell(TEXT)]
+    book.cells[at + 1 : at + 1] = [
+        *map(new_code_cell, (code, "# tried(1)")),
+        new_markdown_cell(TEXT),
+    ]
     for number, cell in enumerate([] if keeps_ids else book.cells):
         cell.id, cell.metadata = f"cell{number}", {}
     texts = answers(load(as_notebook(book), CORE))
     assert texts.pop(answered.item) == f"See below.\n\n{TEXT}"
     assert set(texts.values()) == {""}
+
+
+def test_a_data_file_that_is_written_in_mid_answer_does_not_end_it(handout):
+    book, answered = nbformat.read(handout / "core.ipynb", 4), ASKING[0]
+    at = [cell.id for cell in book.cells].index(answered.item)
+    book.cells[at + 1 : at + 1] = [new_code_cell("%%writefile a.csv\n1,2"), new_markdown_cell(TEXT)]
+    assert answers(load(as_notebook(book), CORE))[answered.item] == f"1,2\n\n{TEXT}"
 
 
 def test_answers_that_follow_each_other_stay_apart():
