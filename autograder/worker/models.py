@@ -103,8 +103,8 @@ def set_parameters(model: nn.Module, values: dict[str, Any]) -> None:
         dict(model.named_parameters()),
         {name: torch.as_tensor(v) for name, v in values.items()},
     )
-    pairs = partners(*({name: tuple(t.shape) for name, t in side.items()} for side in (own, given)))
-    if pairs is None:
+    ours, theirs = ({name: tuple(t.shape) for name, t in side.items()} for side in (own, given))
+    if (pairs := partners(ours, theirs)) is None:
         raise Refusal(OTHER_WEIGHTS)
     with torch.no_grad():
         for name, partner in pairs.items():
