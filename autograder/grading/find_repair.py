@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from autograder.checks.conversation import read_reply
 from autograder.course.errors import CannotConfine, GraderFault, ProcessLost
 from autograder.feedback.attempt import Attempt
 from autograder.feedback.repair.candidates import with_library
@@ -13,10 +14,12 @@ from autograder.grading.scheme import HiddenScheme, PublicScheme
 from autograder.grading.suite import Suite
 from autograder.grading.trials import Exhausted, OutOfTime, Trials
 from autograder.sandbox.budget import Budget
+from autograder.worker import protocol
 
 # These are far more than the counts of trials need, unless each call is slow, as with a plot in it.
 SECONDS, SUBMISSION_SECONDS = 20, 100
 _SEEDS = 4
+_GUESSABLE = 100
 
 
 def find_repair(
@@ -31,7 +34,11 @@ def find_repair(
     suites: list[Callable[[], Suite]] = [lambda: scheme.public]
     known = partial(scheme.known, function)
     if isinstance(scheme, HiddenScheme):
-        if attempt.diagnosis or not scheme.has_ungraded(function):
+        if (
+            attempt.diagnosis
+            or not scheme.has_ungraded(function)
+            or _is_guessable(function, scheme)
+        ):
             return None
         suites = [partial(scheme.ungraded, function, number) for number in range(_SEEDS)]
         known = partial(scheme.known, function, graded=False)
@@ -47,3 +54,16 @@ def find_repair(
     finally:
         runner.close()
         runner.lost = lost  # what was too slow for a trial did run when it was marked
+
+
+def _is_guessable(function: str, scheme: HiddenScheme) -> bool:
+    """Say whether each check has fixed inputs and one small integer for an answer.
+
+    Among thousands of edits, some then pass by luck.
+    """
+    steps = [step for check in scheme.suite.checks[function] for step in check.baseline]
+    results = (read_reply(reply)[0] for _, reply in steps if reply[:1] == protocol.VALUE)
+    if not all(type(result) in (int, bool) and abs(result) < _GUESSABLE for result in results):
+        return False
+    others = scheme.ungraded(function).checks[function]
+    return steps == [step for check in others for step in check.baseline]

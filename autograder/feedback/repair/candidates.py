@@ -17,7 +17,8 @@ from autograder.worker.program import Program, Statement
 
 Mend = tuple[Edit, ...]  # what puts one slip right: an edit, or the same at parallel places
 
-_MAX_CHARACTERS = 12_000  # of a statement that is edited
+# Of a function or a class that is edited, since each trial compiles it. Comments have no nodes.
+_MAX_CHARACTERS, _MAX_NODES = 200_000, 10_000
 _MAX_SITES = 600
 _MAX_PARALLEL = 6
 # Slow code may never get to the later kinds, which are many and seldom right.
@@ -127,8 +128,8 @@ def _editable(exercise: Exercise, part: str, program: Program, trace: Trace) -> 
                 lines |= {each.lineno - 1 for each in inner if _is_constant(each)}
                 if isinstance(node, ast.Assign) and "cuda" in statement.source:
                     lines |= own
-        if lines:
-            yield Code(program, index, lines, trace.kinds)
+        if lines and (code := Code(program, index, lines, trace.kinds)).size <= _MAX_NODES:
+            yield code
 
 
 def _heads(function: ast.stmt | None) -> dict[int, str]:

@@ -59,6 +59,7 @@ class Code:
         self._offsets = [0, 0, *accumulate(len(line) + 1 for line in self._data.split(b"\n"))]
         tree = parse(text)
         self._nodes = list(ast.walk(tree)) if isinstance(tree, ast.Module) else []
+        self.size = len(self._nodes)
         self.inside = functools.cache(lambda function: [*ast.walk(function or ast.Pass())])
         self.parent = {child: node for node in self._nodes for child in ast.iter_child_nodes(node)}
 

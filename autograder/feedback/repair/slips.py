@@ -119,6 +119,8 @@ def _rank(old: Program, way: Way) -> tuple[int, int]:
         one, other = (program.statements[index].source.split("\n")[at] for program in (old, new))
         start, end = _common_ends(one, other)
         size += max(len(one), len(other)) - start - end
+    if mend[0].kind == "surplus":  # `sqrt` is to be taken out, and not turned into `abs`
+        return -1, size
     return max(turn_of(mend), mend[0].kind == "statement"), size
 
 

@@ -161,7 +161,7 @@ def slips_caption(part: PartResult) -> str:
         > 1
     )
     edits = "these edits" if several else "one of these edits" if part.slips[1:] else "this edit"
-    return f"With {edits}, the code passes the checks on several new sets of inputs."
+    return f"With {edits}, the code passes the checks."
 
 
 def entries_off(picture: Picture) -> str:
