@@ -70,7 +70,11 @@ class Remote:
 
     def handle_in(self, conversation: Conversation) -> Handle:
         """Give what stands for this object among the arguments of a call."""
-        if self._conversation is not conversation or not isinstance(self._target, Handle):
+        if not isinstance(self._target, Handle):
+            raise TypeError(
+                f"`{self._target}` cannot be an argument. Pass a `formula` in its place"
+            )
+        if self._conversation is not conversation:
             raise TypeError("an object can be passed only to the side that holds it")
         return self._target
 

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.shapes.kit import changed, course, marker, scores
-from tests.toy import edit
+from tests.toy import Grader, edit
 
 RIGHT = """
     import numpy as np
@@ -130,3 +130,35 @@ def test_a_given_method_with_a_new_docstring_is_not_blamed(mark):
     work = changed(RIGHT, "self.a, self.y = a, y", '"Mine."\n        self.a, self.y = a, y')
     part = mark(changed(work, "self.a - self.y", "self.y - self.a"))["Loss.backward"]
     assert ["return" in slip.edited for slip in part.slips] == [True]
+
+
+def test_comments_do_not_keep_a_class_from_being_searched(mark):
+    work = changed(RIGHT, " / len(self.a)", "\n" + f"        # {'word ' * 15}\n" * 400)
+    assert mark(work)["Loss.backward"].score == 6
+
+
+def test_a_function_too_many_is_taken_out_and_not_replaced(mark):
+    (slip,) = mark(changed(RIGHT, "(n * c)", "np.sqrt(n * c)"))["squares"].slips
+    assert slip.kind == "Something here does not belong." and "np." not in slip.edited
+
+
+def test_no_repair_is_guessed_from_a_few_fixed_small_answers(tmp_path):
+    right = "def best(rows):\n    ### BEGIN SOLUTION\n    {}\n    ### END SOLUTION"
+    body = "return max(range(len(rows)), key=lambda k: sum(rows[k]))"
+    check = "def test(student):\n    assert_matches(student.best([[10, 50], [40, 41]]), 1)"
+    root = course(tmp_path, "functions: {best: {points: 10}}", right.format(body), check)
+    edit(root / "course.yaml", "title: T\n", "title: T\nslip_cost: 40\n")
+    with marker(root) as mark:
+        part = mark(right.format("tops = [*map(max, rows)]; return tops.index(max(tops))"))["best"]
+    assert (part.score, part.slips) == (0, [])
+
+
+def test_points_for_what_the_starter_gives_withhold_the_mark(tmp_path):
+    text = "def given(x):\n    return x\n\ndef own(x):\n    {}\n"
+    yaml, right = "functions: {given: {points: 1}, own: {points: 1}}", text.format("return x")
+    check = "def test_{0}(student):\n    assert_matches(student.{0}(2), 2)\n"
+    checks, starter = check.format("given") + check.format("own"), text.format("pass")
+    with Grader(course(tmp_path, yaml, right, checks, public={"starter.py": starter})) as grader:
+        graded = grader.graded(right, "hw")
+    assert graded.result.exercises[0].score is None
+    assert "has all of `given`" in graded.faults["ex"]
