@@ -25,7 +25,6 @@ from autograder.grading.stand_ins import Reference, survey
 from autograder.grading.suite import Suite, hidden_suite, public_suite
 from autograder.sandbox.sandbox import Sandbox
 from autograder.submission.course_code import CourseCode, reference_program
-from autograder.submission.handed_out import is_whole
 from autograder.worker.program import Program
 
 
@@ -106,11 +105,6 @@ class HiddenScheme(PublicScheme):
         for function in (name for name, spec in functions.items() if spec.points):
             if function not in self._suite.checks:
                 raise GraderFault(f"no hidden check of `{exercise.id}` calls `{function}`")
-            if function in exercise.spec.functions and is_whole(exercise, function):
-                raise GraderFault(
-                    f"the starter of `{exercise.id}` has all of `{function}`, so nobody can earn "
-                    "its points. Leave something in it to write, or give it `points: 0`"
-                )
 
     @property
     def suite(self) -> Suite:

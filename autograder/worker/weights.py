@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from string import digits
 
 Shapes = Mapping[str, tuple[int, ...]]  # of each parameter by name, in the order of declaration
+_Layers = Mapping[str, Shapes]  # by the name of the layer that holds them
 
 
 def partners(wanted: Shapes, given: Shapes, depth: int = 0) -> dict[str, str] | None:
@@ -28,26 +29,39 @@ def partners(wanted: Shapes, given: Shapes, depth: int = 0) -> dict[str, str] | 
     return _by_place(wanted, given) if rest is None else pairs | rest
 
 
-def _layers(shapes: Shapes, depth: int) -> dict[str, Shapes]:
+def _layers(shapes: Shapes, depth: int) -> _Layers:
     layers: dict[str, dict[str, tuple[int, ...]]] = {}
     for name, shape in shapes.items():
         layers.setdefault(name.split(".")[depth], {})[name] = shape
-    return {**layers}
+    return layers
 
 
-def _like_layers(ours: dict[str, Shapes], theirs: dict[str, Shapes]) -> list[tuple[Shapes, Shapes]]:
-    """Pair the layers that have one name and, if the others are all alike, those in order."""
+def _like_layers(ours: _Layers, theirs: _Layers) -> list[tuple[Shapes, Shapes]]:
+    """Pair layers in order or, where that does not fit or crosses two names, by name first.
+
+    One shared name shows nothing: `fc` is the first of `fc, out` and the last of `hidden, fc`.
+    """
+    crosses = any(a != b and a in theirs and b in ours for a, b in zip(ours, theirs, strict=False))
+    if not crosses and (pairs := _if_alike([*ours.values()], [*theirs.values()])):
+        return pairs
     # `fc1` is not the same layer beside `fc0` as it is beside `fc2`.
     renumbered = {name.rstrip(digits) for name in ours.keys() ^ theirs.keys()}
     named = (name for name in ours if name.rstrip(digits) not in renumbered)
     shared = {name for name in named if _outline(ours[name]) == _outline(theirs[name])}
-    one, other = (
-        sorted((layer for name, layer in side.items() if name not in shared), key=_outline)
-        for side in (ours, theirs)
-    )
+    one, other = ([own for n, own in side.items() if n not in shared] for side in (ours, theirs))
+    pairs = _if_alike(one, other)
+    if not (pairs or _sizes(one) == _sizes(other)):  # else they are in order, but grouped otherwise
+        pairs = _if_alike(sorted(one, key=_outline), sorted(other, key=_outline))
+    return [*((ours[name], theirs[name]) for name in sorted(shared)), *pairs]
+
+
+def _if_alike(one: list[Shapes], other: list[Shapes]) -> list[tuple[Shapes, Shapes]]:
     are_alike = [*map(_outline, one)] == [*map(_outline, other)]
-    in_order = zip(one, other, strict=True) if are_alike else ()
-    return [*((ours[name], theirs[name]) for name in sorted(shared)), *in_order]
+    return [*zip(one, other, strict=True)] if are_alike else []
+
+
+def _sizes(layers: list[Shapes]) -> list[int]:
+    return [math.prod(shape) for layer in layers for shape in layer.values()]
 
 
 def _outline(layer: Shapes) -> list[list[int]]:

@@ -25,6 +25,9 @@ def model(text):
     ("own", "reference"),
     [
         ("k=2 q=1 proj=3", "q=1 k=2 out=3"),
+        ("hidden=1 fc=2", "fc=1 out=2"),
+        ("first=1 attn=2 norm=3", "norm=1 attn=2 last=3"),
+        ("stem=1 head.0=2 head.2=3", "hidden.0=1 hidden.1=2 out=3"),
         ("fc0=1 fc1=2", "fc1=1 fc2=2"),
         ("conv=1 conv1=2", "conv1=1 conv2=2"),
         ("net.0=1 net.2=2", "net.0=1 net.1=2"),
@@ -48,6 +51,5 @@ def test_any_order_passes_with_one_layer_renamed(seed):
     rng = random.Random(seed)
     names = [f"{block}.{layer}" for block in ("left", "right", "top") for layer in "qkv"]
     words = [f"{name}={role}" for role, name in enumerate(names)]
-    own = rng.sample(words, len(words))
-    own[0] = own[0].replace("=", "_mine=")
-    assert_matches(model(" ".join(own)), model(" ".join(words)))
+    own = [*rng.sample(words, len(words)), "mine=9"]
+    assert_matches(model(" ".join(own)), model(" ".join([*words, "out=9"])))
