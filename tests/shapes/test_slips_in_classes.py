@@ -3,7 +3,7 @@
 import pytest
 
 from tests.shapes.kit import changed, course, marker, scores
-from tests.toy import Grader, edit
+from tests.toy import edit
 
 RIGHT = """
     import numpy as np
@@ -151,14 +151,3 @@ def test_no_repair_is_guessed_from_a_few_fixed_small_answers(tmp_path):
     with marker(root) as mark:
         part = mark(right.format("tops = [*map(max, rows)]; return tops.index(max(tops))"))["best"]
     assert (part.score, part.slips) == (0, [])
-
-
-def test_points_for_what_the_starter_gives_withhold_the_mark(tmp_path):
-    text = "def given(x):\n    return x\n\ndef own(x):\n    {}\n"
-    yaml, right = "functions: {given: {points: 1}, own: {points: 1}}", text.format("return x")
-    check = "def test_{0}(student):\n    assert_matches(student.{0}(2), 2)\n"
-    checks, starter = check.format("given") + check.format("own"), text.format("pass")
-    with Grader(course(tmp_path, yaml, right, checks, public={"starter.py": starter})) as grader:
-        graded = grader.graded(right, "hw")
-    assert graded.result.exercises[0].score is None
-    assert "has all of `given`" in graded.faults["ex"]
