@@ -19,7 +19,7 @@ from autograder.worker import protocol
 # These are far more than the counts of trials need, unless each call is slow, as with a plot in it.
 SECONDS, SUBMISSION_SECONDS = 20, 100
 _SEEDS = 4
-_GUESSABLE = 100
+_FEW_CALLS, _SMALL_NUMBER = 8, 100
 
 
 def find_repair(
@@ -34,11 +34,7 @@ def find_repair(
     suites: list[Callable[[], Suite]] = [lambda: scheme.public]
     known = partial(scheme.known, function)
     if isinstance(scheme, HiddenScheme):
-        if (
-            attempt.diagnosis
-            or not scheme.has_ungraded(function)
-            or _is_guessable(function, scheme)
-        ):
+        if attempt.diagnosis or not scheme.has_ungraded(function):
             return None
         suites = [partial(scheme.ungraded, function, number) for number in range(_SEEDS)]
         known = partial(scheme.known, function, graded=False)
@@ -46,6 +42,8 @@ def find_repair(
     lost = dict(runner.lost)
     trials = Trials(runner, function, program, attempt.stand_ins, limit)
     try:
+        if isinstance(scheme, HiddenScheme) and _is_guessable(function, scheme):
+            return None
         return Search(attempt, trials, suites, known).run()
     except (ProcessLost, CannotConfine, OutOfTime):
         raise
@@ -57,13 +55,14 @@ def find_repair(
 
 
 def _is_guessable(function: str, scheme: HiddenScheme) -> bool:
-    """Say whether each check has fixed inputs and one small integer for an answer.
+    """Say whether the checks make a few calls, each with fixed inputs and a small integer result.
 
     Among thousands of edits, some then pass by luck.
     """
     steps = [step for check in scheme.suite.checks[function] for step in check.baseline]
     results = (read_reply(reply)[0] for _, reply in steps if reply[:1] == protocol.VALUE)
-    if not all(type(result) in (int, bool) and abs(result) < _GUESSABLE for result in results):
+    are_small = (type(result) in (int, bool) and abs(result) < _SMALL_NUMBER for result in results)
+    if len(steps) >= _FEW_CALLS or not all(are_small):
         return False
     others = scheme.ungraded(function).checks[function]
     return steps == [step for check in others for step in check.baseline]

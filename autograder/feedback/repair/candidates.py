@@ -18,7 +18,7 @@ from autograder.worker.program import Program, Statement
 Mend = tuple[Edit, ...]  # what puts one slip right: an edit, or the same at parallel places
 
 # Of a function or a class that is edited, since each trial compiles it. Comments have no nodes.
-_MAX_CHARACTERS, _MAX_NODES = 200_000, 10_000
+_MAX_CHARACTERS, _MAX_NODES = 200_000, 6_000
 _MAX_SITES = 600
 _MAX_PARALLEL = 6
 # Slow code may never get to the later kinds, which are many and seldom right.
