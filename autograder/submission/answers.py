@@ -132,7 +132,8 @@ class Answers:
                 )
             elif not module.statements[position].aside:
                 notes.append(f"The name `{part}` is reused later ({module.place(position)}).")
-        if other := self.counterpart(part):
+        other = self.counterpart(part)
+        if other and other.module.statements[other.at].kind != "import":
             second = other.module.place(other.at)
             notes.insert(
                 0, f"`{part}` is defined twice ({place}; {second}). The better mark stands."

@@ -1,9 +1,9 @@
 """Turns a notebook's `%%writefile` cells into the files that running it would write."""
 
-import posixpath
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
+from pathlib import PurePosixPath
 
 from autograder.submission import limits
 from autograder.submission.documents import Cell, Document, clean_text, script
@@ -14,14 +14,15 @@ from autograder.submission.syntax import file_written_by, without_cell_magic
 _IMPORT = re.compile(r"^[ \t]*+(?:from +([\w.]++) +)?import +(\([^()]*+\)|.*)", re.M)
 
 
-def unpacked(documents: Iterable[Document]) -> list[Document]:
+def unpacked(documents: list[Document]) -> list[Document]:
     """List for each document the scripts that it writes, and then the rest of it."""
-    return [item for document in documents for item in _unpacked(document)]
+    folders = {str(folder) for item in documents for folder in PurePosixPath(item.file).parents}
+    return [item for document in documents for item in _unpacked(document, folders)]
 
 
 def scripts(texts: Mapping[str, str]) -> list[Document]:
     """Read the course's own files, which may be exports of notebooks too."""
-    return unpacked(script(name, text) for name, text in texts.items())
+    return unpacked([script(name, text) for name, text in texts.items()])
 
 
 def overwritten(documents: list[Document]) -> dict[Document, Document]:
@@ -39,7 +40,7 @@ def code_of(document: Document) -> str:
     return "\n".join(filter(None, map(str.rstrip, whole.split("\n"))))
 
 
-def _unpacked(document: Document) -> Iterator[Document]:
+def _unpacked(document: Document, folders: set[str]) -> Iterator[Document]:
     cells, writing = [], []
     for cell in (part for whole in document.cells for part in _unhidden(whole)):
         target, appends = file_written_by(cell.text)
@@ -51,9 +52,12 @@ def _unpacked(document: Document) -> Iterator[Document]:
     packages = _packages([*cells, *(cell for _, _, cell in writing)], targets) if writing else set()
     written, appended = dict[str, list[Cell]](), set[str]()
     for words, appends, cell in writing:
-        # The notebook's working folder is not known, so only the folders that are packages count.
-        start = next((at for at, word in enumerate(words[:-1]) if word in packages), -1)
-        path = posixpath.join(posixpath.dirname(document.file), *words[start:])
+        # The notebook's working folder is not known, so only packages and backups count.
+        kept = (at for at, word in enumerate(words[:-1]) if word in packages or is_set_aside(word))
+        start = next(kept, -1)
+        homes = PurePosixPath(document.file).parents
+        home = next((above for above in homes if str(above / words[start]) in folders), homes[0])
+        path = str(home.joinpath(*words[start:]))
         if not appends:
             written[path] = []
             appended.discard(path)

@@ -19,7 +19,7 @@ from autograder.submission.documents import Cell, Document, clean_text
 from autograder.submission.modules import Module
 from autograder.submission.pictures import shown
 from autograder.submission.statements import statements_of
-from autograder.submission.syntax import without_cell_magic, writes_data
+from autograder.submission.syntax import file_written_by, without_cell_magic, writes_data
 
 PLACEHOLDER = "YOUR ANSWER HERE"
 INSTRUCTIONS: dict[AnswerKind, str] = {
@@ -171,7 +171,8 @@ def _passages(cells: tuple[Cell, ...]) -> list[_Passage]:
             if cell.kind != "code" or any(id_.endswith("_written") for id_ in cell.ids):
                 found.append(_Passage(cell.text, cell.ids, is_prose=True))
             elif writes_data(cell.text):
-                found.append(_Passage(without_cell_magic(cell.text)))
+                is_text = file_written_by(cell.text)[0].endswith((".txt", ".md"))
+                found += [_Passage(without_cell_magic(cell.text))] * is_text
             elif len(cell.text) <= limits.CELL_CHARACTERS:
                 found += _passages_in_code(cell)
     return found

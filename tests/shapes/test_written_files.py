@@ -94,6 +94,18 @@ def test_so_are_two_versions_of_a_helper(mark, cell, file):
     assert scores(mark(work | {"tools.py": f"K = {file}"})) == FULL
 
 
+@pytest.mark.parametrize(("cell", "file"), [(2, 3), (3, 2)])
+def test_a_package_may_lie_above_the_notebook(mark, cell, file):
+    cells = {"../src/tools.py": f"K = {cell}"}, "from src.tools import K", BY_K
+    work = writing(*cells, name="notebooks/work.ipynb") | {"src/tools.py": f"K = {file}"}
+    assert scores(mark(work)) == FULL
+
+
+def test_a_cell_that_writes_a_backup_does_not_overwrite_a_file(mark):
+    work = writing({"old/tools.py": "K = 2"}, "from tools import K", BY_K) | {"tools.py": "K = 3"}
+    assert mark(work)["half"].score == 0
+
+
 def test_a_backup_does_not_overwrite_a_file(mark):
     assert mark(writing(RIGHT, name="backup.ipynb") | WRONG)["half"].score == 0
     assert "different answers for `half`" in mark.result.flags[0]

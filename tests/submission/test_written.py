@@ -129,7 +129,7 @@ def test_a_data_file_that_is_written_in_mid_answer_does_not_end_it(handout):
     book, answered = nbformat.read(handout / "core.ipynb", 4), ASKING[0]
     at = [cell.id for cell in book.cells].index(answered.item)
     book.cells[at + 1 : at + 1] = [new_code_cell("%%writefile a.csv\n1,2"), new_markdown_cell(TEXT)]
-    assert answers(load(as_notebook(book), CORE))[answered.item] == f"1,2\n\n{TEXT}"
+    assert answers(load(as_notebook(book), CORE))[answered.item] == TEXT
 
 
 def test_answers_that_follow_each_other_stay_apart():
