@@ -98,7 +98,7 @@ def part_result(
     if main and main.cause == "lookup":
         part.message = main.text
         if shown and shown.failure.text == main.text and (error := shown.failure.error):
-            part.detail = f"Python says {_as_code(f'{error.type_name}: {error.text}')}."
+            part.detail = f"Python says {_error_text(error)}."
     elif main:
         part.message = failure_text(exercise, main, graded)
         if _returned_nothing(attempt, main):
@@ -217,9 +217,7 @@ def _explain_error(
             return
 
     shown = shown if shown and shown.type_name == graded.type_name else None
-    raised = error_name(graded)
-    if shown:
-        raised = _as_code(f"{shown.type_name}: {shown.text}".rstrip(": "))
+    raised = _error_text(shown) if shown else error_name(graded)
     part.message, part.detail = f"Your code raised {raised}.", part.message
     if places := places_of(exercise, program, (shown or graded).frames):
         part.message = f"Your code raised {raised} in {_quoted(*places[-1])}"
@@ -255,6 +253,10 @@ def _names(names: Iterable[str]) -> str:
 
 def _as_code(text: str) -> str:
     return "`" + " ".join(text.replace("`", "'").split()) + "`"
+
+
+def _error_text(error: Error) -> str:
+    return _as_code(f"{error.type_name}: {error.text}".rstrip(": "))
 
 
 def _quoted(statement: Statement, line: int) -> str:

@@ -11,6 +11,7 @@ from autograder.submission.exports import cells_of_script
 from autograder.submission.files import is_set_aside
 from autograder.submission.syntax import file_written_by, without_cell_magic
 
+# Imports are found by pattern here, since no cell is parsed before the limits on code are applied.
 _IMPORT = re.compile(r"^[ \t]*+(?:from +([\w.]++) +)?import +(\([^()]*+\)|.*)", re.M)
 
 
@@ -50,7 +51,7 @@ def _unpacked(document: Document, folders: set[str]) -> Iterator[Document]:
             cells.append(cell)
     targets = [words for words, _, _ in writing]
     packages = _packages([*cells, *(cell for _, _, cell in writing)], targets) if writing else set()
-    written, appended = dict[str, list[Cell]](), set[str]()
+    written: dict[str, list[Cell]] = {}
     for words, appends, cell in writing:
         # The notebook's working folder is not known, so only packages and backups count.
         kept = (at for at, word in enumerate(words[:-1]) if word in packages or is_set_aside(word))
@@ -60,12 +61,10 @@ def _unpacked(document: Document, folders: set[str]) -> Iterator[Document]:
         path = str(home.joinpath(*words[start:]))
         if not appends:
             written[path] = []
-            appended.discard(path)
-        elif path not in written:
-            appended.add(path)
         written.setdefault(path, []).append(cell)
     for path, own in written.items():
-        yield Document(document.file, tuple(own), written_to=path, appends=path in appended)
+        _, appends = file_written_by(own[0].text)
+        yield Document(document.file, tuple(own), written_to=path, appends=appends)
     yield document._replace(cells=tuple(cells))
 
 

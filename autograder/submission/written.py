@@ -80,7 +80,8 @@ def _text(module: Module, asked: WrittenQuestion, assignment: Assignment) -> str
     question, given, reworded = _question(question_heading(asked), asked.prompt)
     following = _following(tuple(item.spec.title for item in assignment.exercises))
     texts: list[str] = []
-    inside = has_code = False  # whether the student's own definition has come in mid-answer
+    inside = False
+    has_code = False  # whether the student's own definition has come in mid-answer
     passages = _passages(module.cells)
     parts = {name for exercise in assignment.exercises for name in exercise.owners}
     for at, (text, names, definition, defines, is_prose) in enumerate(passages):

@@ -204,7 +204,7 @@ def _is_value(code: Code, node: ast.AST) -> bool:
     parent = code.parent[node]
     if not isinstance(getattr(node, "ctx", ast.Load()), ast.Load) or isinstance(parent, ast.Expr):
         return False
-    if getattr(parent, "func", None) is node or getattr(parent, "attr", "") in _SHAPES:
+    if code.is_called(node) or getattr(parent, "attr", "") in _SHAPES:
         return False
     if getattr(parent, "iter", None) is node or isinstance(parent, ast.keyword):
         return False

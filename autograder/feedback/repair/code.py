@@ -98,6 +98,9 @@ class Code:
                 return node
         return None
 
+    def is_called(self, node: ast.AST) -> bool:
+        return getattr(self.parent[node], "func", None) is node
+
     def names_at(self, node: ast.stmt | ast.expr) -> list[str]:
         """List the variables that are set above a node, nearest first, and the parameters."""
         found, last, around = [], node.lineno - 1, self.parent[node]

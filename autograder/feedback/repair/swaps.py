@@ -59,7 +59,7 @@ def swaps(code: Code, node: ast.stmt | ast.expr) -> Iterator[Edit]:
             yield code.replace(node, f"{code.atom(value)}.shape[0]", "constant", "rows")
         case ast.Name() | ast.Attribute(ast.Name("self")):
             yield from _names(code, node)
-        case ast.Attribute(value, own) if not _is_called(code, node):
+        case ast.Attribute(value, own) if not code.is_called(node):
             for name in _attributes_of(code, node):
                 yield code.replace(node, f"{code.atom(value)}.{name}", "name", f"{own} {name}")
         case ast.Tuple([only]) if isinstance(code.parent[node], ast.Return | ast.Assign):
@@ -197,7 +197,7 @@ def _constants(code: Code, node: ast.expr, value: object) -> Iterator[Edit]:
 
 def _names(code: Code, node: ast.Name | ast.Attribute) -> Iterator[Edit]:
     own, parent = code.text(node), code.parent[node]
-    is_callee = _is_called(code, node)
+    is_callee = code.is_called(node)
     is_module = isinstance(parent, ast.Attribute) and own not in code.kinds
     if is_module or own == "self" or (is_callee and own not in code.kinds and "." not in own):
         return
@@ -216,12 +216,8 @@ def _attributes_of(code: Code, node: ast.Attribute) -> list[str]:
     if isinstance(node.value, ast.Name) and code.kinds.get(owner) != "other":
         return []  # a library, or an array
     others = (n for n in code.inside(code.function_of(node)) if isinstance(n, ast.Attribute))
-    same = (n for n in others if code.text(n.value) == owner and not _is_called(code, n))
+    same = (n for n in others if code.text(n.value) == owner and not code.is_called(n))
     return sorted({n.attr for n in same} - {node.attr})
-
-
-def _is_called(code: Code, node: ast.AST) -> bool:
-    return getattr(code.parent[node], "func", None) is node
 
 
 def _calls(code: Code, node: ast.Call) -> Iterator[Edit]:
