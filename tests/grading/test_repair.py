@@ -156,8 +156,7 @@ def test_a_slip_earns_nothing_that_a_sliding_score_withholds(tmp_path):
             score(float(student.size(0.5) == 0.5), "So near")
     '''
     course(tmp_path, "functions: {size: {points: 10}}", "def size(x):\n    return abs(x)", checks,
-           public={"starter.py": "def size(x):\n    pass"})  # fmt: skip
-    edit(tmp_path / "course.yaml", "title: T\n", "title: T\nslip_cost: 40\n")
+           public={"starter.py": "def size(x):\n    pass"}, slip_cost=40)  # fmt: skip
     poor = "def size(x):\n    return {}abs(x) if abs(x) > 1 else float(len(str(x)))"
     with marker(tmp_path) as mark:
         assert [mark(poor.format(sign))["size"].score for sign in ("", "-")] == [1, 0]
@@ -395,8 +394,7 @@ def test_verify_lets_zeros_or_text_be_the_right_answer(tmp_path, result, right):
             "The start."
             assert_matches(student.start(rng.normal(size=3)), {right})
     """
-    root = course(tmp_path, "functions: {start: {points: 1}}", reference, check)
-    edit(root / "course.yaml", "title: T\n", "title: T\nslip_cost: 40\n")
+    root = course(tmp_path, "functions: {start: {points: 1}}", reference, check, slip_cost=40)
     assert "No faults" in autograder("verify", "--seeds", 1, cwd=root).stdout
 
 

@@ -8,10 +8,11 @@ from tests.toy import Grader, parts_of, write_files
 HEAD = "import numpy as np\nimport pytest\nfrom autograder.checks import *\n"
 
 
-def course(root, yaml, reference, hidden, **more):
+def course(root, yaml, reference, hidden, slip_cost=None, **more):
     """`more` holds further files, by their names in the exercise's or the solution's folder."""
+    cost = f"slip_cost: {slip_cost}\n" if slip_cost else ""
     files = {
-        "course.yaml": "title: T\nassignments: {hw: {title: Work, exercises: [ex]}}",
+        "course.yaml": f"title: T\n{cost}" + "assignments: {hw: {title: Work, exercises: [ex]}}",
         "solutions/seed.txt": "a-seed-4711",
         "exercises/ex/exercise.yaml": "title: Ex\n" + textwrap.dedent(yaml),
         "exercises/ex/statement.md": textwrap.dedent(yaml),

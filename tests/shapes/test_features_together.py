@@ -6,7 +6,7 @@ import pytest
 from autograder.course.model import Course
 from autograder.grading.made_from import has_hidden_data, suite_digest
 from tests.shapes.kit import changed, course, marker, scores
-from tests.toy import Grader, edit, parts_of, write_files
+from tests.toy import Grader, parts_of, write_files
 
 RIGHT = """
     import numpy as np
@@ -97,9 +97,13 @@ MISTAKES = """
 @pytest.fixture(scope="module")
 def mark(tmp_path_factory):
     root = course(
-        tmp_path_factory.mktemp("both"), YAML, RIGHT, CHECKS, secret={"mistakes.yaml": MISTAKES}
+        tmp_path_factory.mktemp("both"),
+        YAML,
+        RIGHT,
+        CHECKS,
+        secret={"mistakes.yaml": MISTAKES},
+        slip_cost=40,
     )
-    edit(root / "course.yaml", "title: T\n", "title: T\nslip_cost: 40\n")
     with marker(root) as mark:
         yield mark
 

@@ -5,7 +5,7 @@ import textwrap
 import pytest
 
 from tests.shapes.kit import changed, course, marker
-from tests.toy import autograder, edit
+from tests.toy import autograder
 
 GIVEN = """
 class Leaf:
@@ -55,8 +55,7 @@ CHECKS = """
 
 
 def helpers_course(root, yaml=YAML):
-    course(root, yaml, RIGHT, CHECKS, public={"starter.py": STARTER})
-    edit(root / "course.yaml", "title: T\n", "title: T\nslip_cost: 40\n")
+    course(root, yaml, RIGHT, CHECKS, public={"starter.py": STARTER}, slip_cost=40)
     return root
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.shapes.kit import changed, course, marker, scores
-from tests.toy import autograder, edit
+from tests.toy import autograder
 
 RIGHT = """
     import math
@@ -109,6 +109,11 @@ def test_only_a_file_of_a_like_name_is_a_rival(mark):
 
 
 def test_an_identity_function_is_no_placeholder(tmp_path):
-    course(tmp_path, "functions: {same: {points: 1}}", RIGHT, CHECKS.split("    def test_total")[0])
-    edit(tmp_path / "course.yaml", "title: T\n", "title: T\nslip_cost: 40\n")
+    course(
+        tmp_path,
+        "functions: {same: {points: 1}}",
+        RIGHT,
+        CHECKS.split("    def test_total")[0],
+        slip_cost=40,
+    )
     assert "its argument" not in autograder("verify", "--seeds", 1, cwd=tmp_path).stdout

@@ -3,7 +3,6 @@
 import pytest
 
 from tests.shapes.kit import changed, course, marker, scores
-from tests.toy import edit
 
 RIGHT = """
     import numpy as np
@@ -74,8 +73,7 @@ FULL = dict.fromkeys(("Loss.backward", "squares", "largest", "stepped"), 10)
 
 @pytest.fixture(scope="module")
 def mark(tmp_path_factory):
-    root = course(tmp_path_factory.mktemp("classes"), YAML, RIGHT, CHECKS)
-    edit(root / "course.yaml", "title: T\n", "title: T\nslip_cost: 40\n")
+    root = course(tmp_path_factory.mktemp("classes"), YAML, RIGHT, CHECKS, slip_cost=40)
     with marker(root) as mark:
         yield mark
 
@@ -146,8 +144,9 @@ def test_no_repair_is_guessed_from_a_few_fixed_small_answers(tmp_path):
     right = "def best(rows):\n    ### BEGIN SOLUTION\n    {}\n    ### END SOLUTION"
     body = "return max(range(len(rows)), key=lambda k: sum(rows[k]))"
     check = "def test(student):\n    assert_matches(student.best([[10, 50], [40, 41]]), 1)"
-    root = course(tmp_path, "functions: {best: {points: 10}}", right.format(body), check)
-    edit(root / "course.yaml", "title: T\n", "title: T\nslip_cost: 40\n")
+    root = course(
+        tmp_path, "functions: {best: {points: 10}}", right.format(body), check, slip_cost=40
+    )
     with marker(root) as mark:
         part = mark(right.format("tops = [*map(max, rows)]; return tops.index(max(tops))"))["best"]
     assert (part.score, part.slips) == (0, [])

@@ -5,7 +5,7 @@ import textwrap
 import pytest
 
 from tests.shapes.kit import HEAD, changed, course, marker, scores
-from tests.toy import autograder, edit
+from tests.toy import autograder
 
 RIGHT = """
     import torch
@@ -124,8 +124,7 @@ def test_a_stub_that_nothing_replaces_is_missing(mark):
 
 @pytest.fixture(scope="module")
 def with_credit(tmp_path_factory):
-    root = course(tmp_path_factory.mktemp("credit"), YAML, RIGHT, HIDDEN)
-    edit(root / "course.yaml", "title: T\n", "title: T\nslip_cost: 40\n")
+    root = course(tmp_path_factory.mktemp("credit"), YAML, RIGHT, HIDDEN, slip_cost=40)
     with marker(root) as mark:
         yield mark
 
@@ -161,8 +160,8 @@ def test_verify_names_a_method_that_a_placeholder_passes(tmp_path):
         changed(
             HIDDEN, 'squashes."""\n    x = torch.randn(3)', 'squashes."""\n    x = torch.zeros(3)'
         ),
+        slip_cost=40,
     )
-    edit(root / "course.yaml", "title: T\n", "title: T\nslip_cost: 40\n")
     said = autograder("verify", "--seeds", 1, cwd=root).stdout
     assert "`Net.act` earns 2 of 2 for returning its argument 1" in said
     assert "`Net.forward` earns" not in said
