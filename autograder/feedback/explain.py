@@ -98,7 +98,7 @@ def part_result(
     if main and main.cause == "lookup":
         part.message = main.text
         if shown and shown.failure.text == main.text and (error := shown.failure.error):
-            part.detail = f"Python says {_error_text(error)}."
+            part.detail = f"Python says {_error_text(error, program)}."
     elif main:
         part.message = failure_text(exercise, main, graded)
         if _returned_nothing(attempt, main):
@@ -217,7 +217,7 @@ def _explain_error(
             return
 
     shown = shown if shown and shown.type_name == graded.type_name else None
-    raised = _error_text(shown) if shown else error_name(graded)
+    raised = _error_text(shown, program) if shown else error_name(graded)
     part.message, part.detail = f"Your code raised {raised}.", part.message
     if places := places_of(exercise, program, (shown or graded).frames):
         part.message = f"Your code raised {raised} in {_quoted(*places[-1])}"
@@ -255,8 +255,12 @@ def _as_code(text: str) -> str:
     return "`" + " ".join(text.replace("`", "'").split()) + "`"
 
 
-def _error_text(error: Error) -> str:
-    return _as_code(f"{error.type_name}: {error.text}".rstrip(": "))
+def _error_text(error: Error, program: Program) -> str:
+    """Quote an error, and name each module in it as the student's own imports do."""
+    text = error.text
+    for module in sorted(program.modules, reverse=True):  # a package comes after what it holds
+        text = text.replace(module, module.partition("/")[2].replace("/", ".") or module)
+    return _as_code(f"{error.type_name}: {text}".rstrip(": "))
 
 
 def _quoted(statement: Statement, line: int) -> str:

@@ -55,6 +55,10 @@ class Program(NamedTuple):
         statement = Statement("engine", source, "engine.py", None, 1, tuple(answers.values()))
         return cls((statement,), {part: Answer("engine", n, 0) for part, n in answers.items()})
 
+    @property
+    def modules(self) -> set[str]:
+        return {s.module for s in self.statements} | {imported for _, _, imported in self.imports}
+
     def definition(self, part: str) -> Statement:
         return self.statements[self.answers[part.partition(".")[0]].statement]
 

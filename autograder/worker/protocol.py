@@ -109,10 +109,9 @@ class Error(NamedTuple):
 
 
 def setup_for(program: Program, **settings: Any) -> Setup:
-    modules = {statement.module for statement in program.statements}
-    modules.update(imported for _, _, imported in program.imports)
+    modules = sorted(program.modules)
     answers = {part: (answer.module, answer.name) for part, answer in program.answers.items()}
-    return Setup(sorted(modules), program.imports, answers, versions=program.versions(), **settings)
+    return Setup(modules, program.imports, answers, versions=program.versions(), **settings)
 
 
 def load_request(program: Program, setup: Setup | None, indices: Iterable[int]) -> bytes:

@@ -150,3 +150,12 @@ def test_no_repair_is_guessed_from_a_few_fixed_small_answers(tmp_path):
     with marker(root) as mark:
         part = mark(right.format("tops = [*map(max, rows)]; return tops.index(max(tops))"))["best"]
     assert (part.score, part.slips) == (0, [])
+
+
+@pytest.mark.parametrize("module", ["tools", "lib.tools"])
+def test_an_error_names_a_module_as_the_student_does(mark, module):
+    work = changed(RIGHT, "n, c = a.shape", f"n, c = {module}.sizes(a)")
+    tools = module.replace(".", "/") + ".py"
+    part = mark({"ex.py": f"import {module}\n{work}", tools: "size = 1"})["squares"]
+    assert f"module '{module}' has no attribute 'sizes'" in part.message
+    assert "handin/" not in mark.page
