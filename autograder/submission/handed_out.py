@@ -5,6 +5,7 @@ import functools
 from collections.abc import Mapping
 from dataclasses import replace
 
+from autograder.course.errors import UserError
 from autograder.course.model import Assignment, Exercise
 from autograder.submission.forms import Function, is_stub
 from autograder.submission.statements import statements_of
@@ -44,19 +45,27 @@ def _has_body(exercise: Exercise, part: str) -> bool:
 
 
 def is_given(exercise: Exercise, part: str) -> bool:
-    """Say whether a part of no points is whole in the starter, so that nobody has to write it.
+    """Say whether a part is whole in the starter, so that nobody has to write it.
 
+    Points for such a part are the course's fault, which `verify` reports and no student pays for.
     A handout has no reference to compare with, and goes by whether the starter's is a stub.
     """
-    node = exercise.definitions.get(part) if exercise.points.get(part) == 0 else None
+    node = exercise.definitions.get(part)
     if not (isinstance(node, Function | ast.ClassDef) and exercise.secret_dir.is_dir()):
         return _has_body(exercise, part)
-    return is_whole(exercise, part)
+    try:
+        return is_whole(exercise, part)
+    except UserError:  # the reference cannot be read, so the judge will withhold this exercise
+        return False
 
 
 def is_whole(exercise: Exercise, name: str) -> bool:
     """Say whether the starter has a function, a class or a method just as the reference does."""
-    given, right = exercise.definitions.get(name), exercise.reference_definitions.get(name)
+    return _are_alike(exercise.definitions.get(name), exercise.reference_definitions.get(name))
+
+
+@functools.lru_cache(maxsize=1024)
+def _are_alike(given: ast.stmt | None, right: ast.stmt | None) -> bool:
     return bool(given and right and meaning(ast.unparse(right)) == meaning(ast.unparse(given)))
 
 

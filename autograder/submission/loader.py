@@ -153,7 +153,8 @@ class _Loader:
         text, provided = "" if exercise.is_package else exercise.starter, exercise.provided_code
         starter = _starter(f"exercises/{exercise.id}/starter.py", text, tuple(provided.items()))
         starter.project.meter.left = limits.STEPS
-        given = [part for part in functions if is_given(exercise, part)]
+        scored = {owner(part) for part, points in exercise.points.items() if points}
+        given = [part for part in functions if part not in scored and is_given(exercise, part)]
         found = (f for part, own in answers.candidates.items() if part not in given for f in own)
         has_begun = any(each.state > State.UNWRITTEN for each in found)
         self.attempted |= has_begun
@@ -161,7 +162,7 @@ class _Loader:
         for part, candidates in answers.candidates.items():
             best = candidates[0] if candidates else None
             stays = may_stay(exercise, part)
-            if best is None and stays:
+            if best is None and stays and part not in scored:
                 best = history(self.starter_file(homes.get(part)) or starter).answer(part)
             if best is None or (best.state == State.UNWRITTEN and not stays):
                 unusable[part] = self.missing(exercise, part, best, has_begun)

@@ -13,6 +13,7 @@ from autograder.course.errors import UserError
 from autograder.course.model import Course
 from autograder.student.own_files import read_own
 from tests import toy
+from tests.shapes.kit import course, marker, scores
 from tests.submission.kit import notebook
 from tests.toy import REPOSITORY, Grader, edit, write_files
 
@@ -160,3 +161,34 @@ def test_a_starter_of_one_file_imports_a_provided_module(root):
     assert "tools.py" in handout_files(Course(root), Course(root).assignment("arrays"))
     with Grader(root) as grade:
         assert grade(reference.read_text(), "arrays").score == 10
+
+
+@pytest.mark.parametrize("given", ["same", "Box.same"])
+def test_points_for_what_the_starter_has_whole_go_to_those_who_hand_it_in(tmp_path, given):
+    text = (
+        "def same(x):\n    return x\n\nclass Box:\n    def same(self, x):\n        return x\n\n"
+        "def own(x):\n    {}\n"
+    )
+    right, starter = text.format("return x"), text.format("pass")
+    checks = f"""
+        def test_given(student):
+            assert_matches(student.{given.replace(".", "().")}(2), 2)
+
+        def test_own(student):
+            assert_matches(student.own(2), 2)
+    """
+    yaml = f"functions: {{{given}: {{points: 1}}, own: {{points: 2}}}}"
+    with marker(course(tmp_path, yaml, right, checks, public={"starter.py": starter})) as mark:
+        assert scores(mark(right)) == {given: 1, "own": 2}
+        assert scores(mark("def own(x):\n    return x")) == {given: 0, "own": 2}
+        assert scores(mark("x = 1")) == {given: 0, "own": 0}
+
+
+def test_a_given_function_carries_the_points_of_the_helper_that_it_calls(tmp_path):
+    text = "def _twice(x):\n    {}\n\ndef outer(x):\n    return _twice(x) + 1\n"
+    right, starter = text.format("return 2 * x"), text.format("raise NotImplementedError")
+    check = "def test_outer(student):\n    assert_matches(student.outer(3), 7)\n"
+    yaml = "functions: {outer: {points: 2}}"
+    with marker(course(tmp_path, yaml, right, check, public={"starter.py": starter})) as mark:
+        assert scores(mark(right)) == {"outer": 2}
+        assert scores(mark(text.format("return x"))) == scores(mark(starter)) == {"outer": 0}
