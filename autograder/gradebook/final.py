@@ -48,7 +48,7 @@ class FinalMark:
     slip_days: int = 0  # spent on this work
     by_hand: set[str] = field(default_factory=set)  # the items whose hand marks were used
     lines: list[Line] = field(default_factory=list)
-    set_aside: list[str] = field(default_factory=list)  # the items of marks for earlier work
+    set_aside: list[str] = field(default_factory=list)  # the items of marks that are out of date
 
     def scaled(self, maximum: float) -> float:
         """Return the mark on an LMS's scale, and never above it."""
@@ -116,10 +116,10 @@ def final_mark(
     """Add up the automatic and written marks, apply the overrides, and take off the late penalty.
 
     `counted` gives the points of each written question that is part of the total. A mark that was
-    given for earlier work counts only if it does not lower the final mark, and never for a
-    written answer that has been removed.
+    given for earlier work, or that a regrade has overtaken, counts only if it does not lower the
+    final mark, and never for a written answer that has been removed.
     """
-    used = {item: mark for item, mark in marks.items() if not mark.for_earlier_work}
+    used = {i: mark for i, mark in marks.items() if not (mark.for_earlier_work or mark.overtaken)}
     earlier = marks.keys() - used.keys()
     for item in (item for item in earlier if marks[item].extra):  # extra credit stays in any case
         used[item] = marks[item]._replace(points=None, comment="", applied=())

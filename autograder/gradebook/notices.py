@@ -20,6 +20,10 @@ SET_ASIDE = (
     "this `version`, or enter it again in the formgrader"
 )
 FOR_EARLIER_WORK = "Marks for earlier work that still count, since they lower nothing"
+OVERTAKEN = (
+    "Part credit that is below what a regrade has since given: not used. To use it, enter it again"
+)
+REGRADED = "Overrides that still count, though a regrade has changed the automatic mark"
 REPEATED = "Ids that are repeated on the list"
 UNKNOWN_STUDENT = "Marks, times or extensions for someone who is not in this class: not used"
 UNKNOWN_ALIAS = "Rows of aliases.csv that name nobody in that run"

@@ -74,3 +74,7 @@ def review(
             add(notices.SET_ASIDE, f"{name} ({mark.place}), version {version_of(result.receipt)}")
         else:
             add(notices.FOR_EARLIER_WORK, f"{name} ({mark.place})")
+    for item, mark in marked.marks.items():
+        if mark.regraded:
+            heading = notices.OVERTAKEN if item in marked.final.set_aside else notices.REGRADED
+            add(heading, f"{who}: {item.strip('()')} {spelt(mark)} ({mark.place})")

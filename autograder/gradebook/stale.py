@@ -58,8 +58,8 @@ def require_current(
 class EarlierWork:
     """Tells which rows in `marks/` were given for work that a student has since replaced.
 
-    A run that meets a new submission keeps a copy of those files. A row that is in that copy was
-    there before the new work was graded.
+    A run that meets a new submission, or changes a mark, keeps a copy of those files. A row that
+    is in that copy was there before that run.
     """
 
     def __init__(self, course: Course, assignment: Assignment, folder: RunFolder) -> None:
@@ -68,6 +68,7 @@ class EarlierWork:
         self._folder = folder
         copies = {n: read_copies(course, assignment, f) for n, f in folder.copied_marks().items()}
         self._copied = {number: set(map(_key, each.marks)) for number, each in copies.items()}
+        self._entries = {n: {mark.entry for mark in each.marks} for n, each in copies.items()}
         self._times = {n: {(fold(t[0]), t[1]) for t in each.times} for n, each in copies.items()}
 
     def is_old_time(self, student: str, moment: datetime, result: Result) -> bool:
@@ -96,12 +97,35 @@ class EarlierWork:
                 return number  # it was given for handing in nothing
         return None
 
+    def after_regrades(self, mark: HandMark, result: Result) -> HandMark:
+        """Note in an override what regrades of the same work have done to the mark beneath it."""
+        now = _automatic(mark.item, result)
+        if now is None or mark.points is None or mark.for_earlier_work:
+            return mark
+        numbers = (number for number, entries in self._entries.items() if mark.entry in entries)
+        replaced = filter(None, (self._folder.before(n, result.student) for n in numbers))
+        # The formgrader does not say when a mark was given, so it may be older than any regrade.
+        earlier = replaced if mark.entry else self._folder.superseded(result.student)
+        scores = [_automatic(mark.item, then) for then in earlier if then.receipt == result.receipt]
+        first = scores[0] if scores and mark.entry and mark.item not in (TOTAL, FINAL) else None
+        return mark._replace(
+            regraded=any(score != now for score in scores),
+            overtaken=first is not None and first <= mark.points < now,
+        )
+
     def version(self, item: str, result: Result) -> str:
         """Name what a mark for this item is given for: a written answer, or else all the work."""
         if item in self._written:
             answers = (exercise.written_answers.get(item) for exercise in result.exercises)
             return version_of(*next((answer.marked_for for answer in answers if answer), ()))
         return version_of(result.receipt)
+
+
+def _automatic(item: str, result: Result) -> float | None:
+    """Give the automatic points that an override of this item replaces, if there are any."""
+    scores = {exercise.id: exercise.score for exercise in result.exercises}
+    scores |= {part.function: part.score for each in result.exercises for part in each.parts}
+    return result.score if item in (TOTAL, FINAL) else scores.get(item)
 
 
 def _key(mark: HandMark) -> object:

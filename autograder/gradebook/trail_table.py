@@ -20,9 +20,11 @@ def step_cells(run: GradedRun, step: Step, unused: Collection[str] = ()) -> dict
     mark, status = step.mark, str(step.status)
     if status == "counts" and not is_item(mark.item, run.assignment):
         status = "not used: there is no such item"
+    if status == "counts" and mark.item in unused:
+        status = "set aside"
     if status == "counts" and mark.for_earlier_work:
         until = "until it is replaced" if mark.item in run.assignment.written else _NOT_LOWER
-        status = "set aside" if mark.item in unused else f"counts {until}"
+        status = f"counts {until}"
     if mark.withdraws:
         status = f"withdraws {mark.withdraws}"
     when, (start, end) = mark.when, mark.given

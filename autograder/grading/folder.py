@@ -3,7 +3,7 @@
 grades.csv, report.html    the class
 students/<id>/             result.json, feedback.html
 history/<n>/               the results that regrade n replaced, and changes.csv
-history/<n>/.marks/        the course's hand marks at that time, if anyone had handed in again
+history/<n>/.marks/        the course's hand marks at that time
 groups/<id>.py             a student's code for each group of unrecognised wrong answers
 people.json, .roster.csv   the class, as the last exports had it
 marks-seen.json            when each typed row in marks/ arrived
@@ -52,6 +52,11 @@ class RunInfo(BaseModel):
         places = statistics.multimode(sources.values() or [self.submissions])
         self.submissions = before if before in places else places[0]
         self.elsewhere = {id_: path for id_, path in sources.items() if path != self.submissions}
+
+
+def differ(earlier: Result, result: Result) -> bool:
+    """Say whether a result is for other work than an earlier one, or has another mark."""
+    return _marks(earlier) != _marks(result)
 
 
 def _marks(result: Result) -> object:
@@ -138,7 +143,7 @@ class RunFolder:
         """Store a result. result.json goes last: once it is there, the student is done."""
         folder = self.student_dir(result.student)
         kept = self._replaced / result.student / "result.json"
-        if earlier and _marks(earlier) != _marks(result) and not kept.exists():
+        if earlier and differ(earlier, result) and not kept.exists():
             write_whole(kept, (folder / "result.json").read_bytes())
         write_whole(folder / "feedback.html", page)
         write_whole(folder / "result.json", result.to_json())

@@ -17,7 +17,7 @@ from autograder.feedback.reports.summary import ClassSummary
 from autograder.feedback.reports.tables import GradesTable, changes_csv
 from autograder.grading.cluster import Cluster
 from autograder.grading.engine import Engine, best_confinement, in_parallel
-from autograder.grading.folder import RunFolder, RunInfo
+from autograder.grading.folder import RunFolder, RunInfo, differ
 from autograder.grading.job import Conditions, Graded, Job, grade_job, withhold_job
 from autograder.grading.made_from import seed_digest
 from autograder.grading.notebooks.handed_in import read_hand_in
@@ -227,7 +227,7 @@ class _Run:
     def _store(self, graded: Graded, earlier: Result | None) -> None:
         copy = self._assignment.exercises[0].course_root
         with self._lock:
-            self._note_new_work(graded.result, earlier)
+            self._note_change(graded.result, earlier)
             for group, source in graded.samples.items():
                 self._folder.store_sample(group, source)
             for fault in dict.fromkeys(graded.faults.values()):
@@ -239,9 +239,9 @@ class _Run:
                 write_whole(executed / name, notebook)
         self._folder.store(graded.result, graded.page, earlier)
 
-    def _note_new_work(self, result: Result, earlier: Result | None) -> None:
-        """Keep the hand marks as they are when other work arrives, or work for a graded class."""
-        is_new = earlier.receipt != result.receipt if earlier else self._graded_before
+    def _note_change(self, result: Result, earlier: Result | None) -> None:
+        """Keep the hand marks as they are when work or a mark changes, or a graded class grows."""
+        is_new = differ(earlier, result) if earlier else self._graded_before
         if is_new and self._sheets:
             if not self._marks_copied:
                 self._folder.copy_marks(self._sheets)

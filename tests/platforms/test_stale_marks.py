@@ -92,6 +92,30 @@ def test_a_written_answer_that_is_removed_loses_its_mark(term):
     assert term.noted(notices.ANSWER_REMOVED) == ["s1: powers_written"]
 
 
+def test_part_credit_does_not_undo_a_regrade_and_a_deduction_stays(tmp_path):
+    small = FULL.replace("3**n", "3**n * (n < 30)")  # this earns 1.5 of 3, and so 3.5 of 5
+    given = {"s1": "count,2", "s2": "count,1.5", "s3": "powers,4", "s4": "count,1", "s5": "total,4"}
+    term = Term.graded(tmp_path, {f"{id_}.py": small for id_ in (*given, "s6")})
+    rows = HEADER + "".join(f"{id_},{mark},Why\n" for id_, mark in given.items())
+    term.marks(rows)
+    assert [*finals(term).values()] == ["4", "3.5", "4", "3", "4", "3.5"]
+    assert not term.noted(notices.REGRADED)
+
+    suite = term.course / "solutions/powers/test_hidden.py"
+    toy.edit(suite, "def test_huge", 'import pytest\n@pytest.mark.void("unfair")\ndef test_huge')
+    term.grade()
+    term.marks(rows + "s6,count,2,Given after the regrade")
+    assert [*finals(term).values()] == ["5", "5", "5", "3", "4", "4"]
+    assert [line[:2] for line in term.noted(notices.OVERTAKEN)] == ["s1", "s2", "s3"]
+    assert [line[:2] for line in term.noted(notices.REGRADED)] == ["s4", "s5"]
+    assert "Why" not in term.finals("make_up")["s1"]
+    assert (term.out / "hand-marks.csv").read_text().count("set aside") == 3
+
+    again = ["marks", "set", term.run, "s1", "count", 2, "--reason", "Why", "--marker", "m"]
+    assert toy.autograder(*again).returncode == 0
+    assert finals(term)["s1"] == "4"
+
+
 def test_grading_one_student_does_not_finish_a_class_that_was_cut_short(term):
     toy.edit(term.run / "run.json", '"finished": true', '"finished": false')
     grade(term, "--student", "s1")
