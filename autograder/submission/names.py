@@ -97,6 +97,26 @@ def names_in_header(pieces: list[ast.AST]) -> Names:
     return names
 
 
+def read_unbound(statements: list[ast.stmt]) -> set[str]:
+    """Find the names that these statements may read before they have surely bound them."""
+    found, blocks = set[str](), [(statements, set[str]())]
+    for block, bound in blocks:
+        for node in block:
+            inner = [getattr(node, "body", []), getattr(node, "orelse", [])]
+            is_nested = isinstance(node, ast.For | ast.While | ast.If | ast.With)
+            own: list[ast.AST] = [node]
+            if is_nested:
+                own = [n for n in ast.iter_child_nodes(node) if not isinstance(n, ast.stmt)]
+            names, inside = _running(own), (n for piece in own for n in ast.walk(piece))
+            loaded = {n.id for n in inside if isinstance(n, ast.Name) and type(n.ctx) is ast.Load}
+            found |= (loaded | names.updates) - bound
+            if is_nested:
+                blocks += [(inner[0], bound | names.binds), (inner[1], set(bound))]
+            elif isinstance(node, ast.Assign):
+                bound |= names.binds
+    return found
+
+
 def root_of(node: ast.AST) -> str:
     """Give `a` for `a.b[0].c`, and nothing for an expression that does not start with a name."""
     while isinstance(node, ast.Attribute | ast.Subscript):

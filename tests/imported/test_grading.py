@@ -231,6 +231,68 @@ def test_a_value_that_a_hidden_test_sets_is_not_shown_by_a_later_cell(tmp_path, 
     assert "7351" not in (tmp_path / "runs/ps1/students/s1/feedback.html").read_text()
 
 
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("for i in (1, 2):\n    x, y = i, 0\n    print(x)", True),
+        ("for i in (1, 2):\n    if i:\n        x = i\n        print(x)", True),
+        ("whos = 1\nprint(whos)", True),
+        ("for i in (1, 2):\n    print(x)\n    x = i", False),
+        ("for i in (0, 1):\n    if i:\n        x = i\n    print(x)", False),
+        ("for i in (1, 2):\n    x = x + i\n    print(x)", False),
+        ("for i in (1, 2):\n    x += 0\n    print(x)", False),
+        ("%whos", False),
+        ("whos", False),
+        ("print(globals()['x'])", False),
+    ],
+)
+def test_only_a_cell_that_may_read_a_hidden_value_loses_its_output(tmp_path, text, shown):
+    test = tested("t", 1, "### BEGIN HIDDEN TESTS\nx = 7351\n### END HIDDEN TESTS")
+    cells = [test, by_hand("own", 1, "y = 1", v4.new_code_cell)]
+    kit.make_course(tmp_path, {"w.ipynb": kit.notebook(cells)})
+    work = kit.filled(kit.released(tmp_path, "w"), {"own": text})
+    answers = kit.grade(tmp_path, {"s1": {"w.ipynb": work}})[1]["s1"].exercises[0].written_answers
+    assert answers["own"].output.startswith("1" if shown else "[This cell uses a value")
+
+
+@pytest.mark.parametrize("has_ids", [True, False])
+def test_no_answer_is_lost_for_the_cell_that_it_was_typed_in(tmp_path, has_ids):
+    cells = [prose("Why?"), by_hand("a", 1, "A"), prose("How?"), by_hand("b", 1, "B"), prose("End")]
+    kit.make_course(tmp_path, {"w.ipynb": kit.notebook(cells)})
+    why, a, how, b, end = kit.released(tmp_path, "w").cells
+    for cell in () if has_ids else (why, how, end):
+        cell.id = f"new-{cell.id}"
+
+    def typed(cell, text):
+        return copy.deepcopy(cell) | {"source": text}
+
+    first, second = typed(a, "One"), typed(b, "Two")
+    layouts = {
+        "reused": [why, first, how, typed(a, "Two"), end],
+        "revised": [why, first, how, second, end, typed(a, "Better")],
+        "above": [why, first, how, prose("Two"), b, end],
+        "blank": [why, first, prose("More"), how, b, end],
+    }
+    students = {name: {"w.ipynb": v4.new_notebook() | {"cells": c}} for name, c in layouts.items()}
+    assert {
+        name: [answer.text for answer in result.exercises[0].written_answers.values()]
+        for name, result in kit.grade(tmp_path, students)[1].items()
+    } == {
+        "reused": ["One", "Two"],
+        "revised": ["One\n\nBetter", "Two"],
+        "above": ["One", "Two"],
+        "blank": ["One\n\nMore", ""],
+    }
+
+
+def test_a_long_error_is_not_cut_within_a_number(tmp_path):
+    cells = [answer("x", "x = 1"), tested("t", 1, "assert x == 1, 'off by\\n5.1755e-06 ' * 40")]
+    kit.make_course(tmp_path, {"w.ipynb": kit.notebook(cells)})
+    work = kit.filled(kit.released(tmp_path, "w"), {"x": "x = 2"})
+    detail = kit.parts(kit.grade(tmp_path, {"s1": {"w.ipynb": work}})[1]["s1"])["t"].detail
+    assert set(detail.split()) == {"AssertionError:", "off", "by", "5.1755e-06", "…"}
+
+
 def test_feedback_points_to_the_line_and_quotes_only_a_visible_test(graded):
     root, results = graded
     wrong, raises = (kit.parts(results[name])["doubles"] for name in ("wrong", "raises"))

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,11 +15,15 @@ from autograder.grading.made_from import digest_of
 from autograder.grading.notebooks.repair import Placed
 from autograder.grading.notebooks.session import Outcome, Session
 from autograder.submission import limits
+from autograder.submission.names import read_unbound
 from autograder.submission.pictures import kind_of, pictures_in, shown
-from autograder.submission.statements import statements_of
+from autograder.submission.statements import Parsed, statements_of
+from autograder.submission.syntax import Fault, parse
 from autograder.worker.notebooks.messages import Output, RunCell
+from autograder.worker.program import under_header
 
 _TELLING_LENGTH = 12
+_LISTS_VARIABLES = re.compile(r"(?m)^ *%who|\A\s*whos?\s*\Z|\b(globals|locals|vars|dir)\(\)")
 _USES_HIDDEN_VALUE = (
     "[This cell uses a value that a hidden test has set, so only the markers' copy of the executed "
     "notebook has its output.]"
@@ -66,8 +71,10 @@ class Executed:
             cell, hidden = self.cells[number - 1], self.hidden_lines(number)
             if not (names or hidden) or len(cell.text) > limits.CELL_CHARACTERS:
                 continue
+            if names and cell.is_own and _LISTS_VARIABLES.search(cell.text):
+                found.add(number)
             for statement in statements_of(cell.text):
-                uses = not names.isdisjoint(statement.names.reads)
+                uses = _uses(statement, names)
                 if uses and cell.is_own:
                     found.add(number)
                 if statement.kind in ("value", "other") and (uses or statement.line in hidden):
@@ -154,16 +161,27 @@ class Executed:
     def _answering(self, number: int) -> list[int]:
         """Find the cells that answer a question, among those that the student has written in.
 
-        They are its own cell and those added below it. A task has all up to the next task or, if
-        there are none, all in the notebook.
+        They are its own cell, its copies and those added below it or, failing that, above it. A
+        task has all up to the next task or, if there are none, all in the notebook.
         """
-        is_task, found = self.cells[number - 1].role == "task", [number]
+        source = self.cells[number - 1].source
+        is_task = self.cells[number - 1].role == "task"
+        found = [number, *(at for at, cell in self.numbered("added") if cell.copy_of is source)]
         for at, cell in enumerate(self.cells[number:], number + 1):
             if cell.role == "task" or not (is_task or cell.role == "added"):
                 break
             found.append(at)
         changed = [at for at, cell in enumerate(self.cells, 1) if cell.is_changed]
-        return sorted({*found} & {*changed}) or changed * is_task
+        others = changed if is_task else self._added_above(number)
+        return sorted({*found} & {*changed}) or sorted({*others} & {*changed})
+
+    def _added_above(self, number: int) -> range:
+        """Find the cells that were added between a question's text and its answer's cell."""
+        first = number
+        while first > 1 and self.cells[first - 2].role == "added":
+            first -= 1
+        is_text = first > 1 and self.cells[first - 2].role in ("plain", "locked")
+        return range(first if is_text else number, number)
 
     def as_file(self) -> bytes:
         """Write it as a notebook for markers. Each cell also says what its student may see."""
@@ -208,6 +226,14 @@ def execute(
             request = RunCell(number=number, text=cell.text, own=cell.is_own, is_test=is_test)
             outcomes[number] = session.run(request)
     return Executed(exercise, file, cells, outcomes)
+
+
+def _uses(statement: Parsed, names: set[str]) -> bool:
+    """Say whether a statement may read the value that one of `names` had before it."""
+    if not (read := names & statement.names.reads):
+        return False
+    tree = parse(under_header(statement.source))
+    return isinstance(tree, Fault) or not read.isdisjoint(read_unbound(tree.body))
 
 
 def _without_pasted(cell: Placed) -> str:

@@ -6,7 +6,7 @@ A cell is known by its `grade_id`, or else by Jupyter's id, its text or its plac
 import difflib
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from autograder.course.notebooks.source import SourceCell
 from autograder.feedback.reports.wording import some_of
@@ -25,6 +25,7 @@ class Placed:
     source: SourceCell | None = None  # None for one that the student added
     number: int | None = None  # in the student's file. None for one that was put back
     pictures: tuple[bytes, ...] = ()
+    copy_of: SourceCell | None = None  # for an added cell that has another's label
 
     @property
     def role(self) -> str:
@@ -38,7 +39,8 @@ class Placed:
     @property
     def is_changed(self) -> bool:
         """Whether it holds anything that the student wrote."""
-        given = self.source.released.split() if self.source else []
+        source = self.source or self.copy_of
+        given = source.released.split() if source else []
         return self.is_own and self.text.split() not in ([], given)
 
 
@@ -69,7 +71,8 @@ _MISSING = "These cells were not found, and were put back as they were handed ou
 
 def repair(own: Sequence[Cell], source: Sequence[SourceCell]) -> Repaired:
     repaired = Repaired([])
-    places = _by_id(own, source, repaired)  # a source cell's index, and the student's
+    named = _named(own, source)
+    places = _by_id(own, source, named, repaired)  # a source cell's index, and the student's
     _by_text(own, source, places)
     _by_place(own, source, places, answers_only=False)
     _by_place(own, source, places, answers_only=True)
@@ -91,7 +94,10 @@ def repair(own: Sequence[Cell], source: Sequence[SourceCell]) -> Repaired:
             Placed(cell.kind, cell.unanswered, cell) for cell in put_back.get(at, ())
         )
         if at < len(own):
-            repaired.cells.append(_placed(own[at], matched.get(at), repaired))
+            placed = _placed(own[at], matched.get(at), repaired)
+            if at in named and at not in matched:
+                placed = replace(placed, copy_of=source[named[at]])
+            repaired.cells.append(placed)
     return repaired
 
 
@@ -109,20 +115,44 @@ def _placed(cell: Cell, source: SourceCell | None, repaired: Repaired) -> Placed
     return Placed(source.kind, source.graded, source, cell.number)
 
 
-def _by_id(own: Sequence[Cell], source: Sequence[SourceCell], repaired: Repaired) -> dict[int, int]:
+def _named(own: Sequence[Cell], source: Sequence[SourceCell]) -> dict[int, int]:
+    """Give, for each of the student's cells that has a source cell's id, that cell's index."""
     known = {cell.id: index for index, cell in enumerate(source) if cell.id}
     labelled = {cell.grade_id: index for index, cell in enumerate(source) if cell.grade_id}
-    copies: dict[int, list[int]] = defaultdict(list)
+    named = {}
     for at, cell in enumerate(own):
         *jupyters, label = cell.ids or ("",)
         if (index := labelled.get(label, known.get(jupyters[0] if jupyters else ""))) is not None:
-            copies[index].append(at)
-    places = {}
+            named[at] = index
+    return named
+
+
+def _strays(own: Sequence[Cell], source: Sequence[SourceCell], named: dict[int, int]) -> set[int]:
+    """Find the cells that stand under a later question's text than their label belongs to."""
+    texts = {cell.released.strip(): index for index, cell in reversed([*enumerate(source)])}
+    strays, above = set(), -1
+    for at, cell in enumerate(own):
+        index = named.get(at, texts.get(cell.text.strip()) if cell.text.strip() else None)
+        if index is not None and source[index].role not in ("answer", "written"):
+            above = index
+        elif index is not None and index < above:
+            strays.add(at)
+    return strays
+
+
+def _by_id(
+    own: Sequence[Cell], source: Sequence[SourceCell], named: dict[int, int], repaired: Repaired
+) -> dict[int, int]:
+    copies: dict[int, list[int]] = defaultdict(list)
+    for at, index in named.items():
+        copies[index].append(at)
+    places, strays = {}, _strays(own, source, named)
     for index, ats in copies.items():
-        # nbgrader takes the last copy. That must not be an unanswered one, nor an edited test.
+        # nbgrader takes the last copy. That must not be an unanswered one, an edited test, or one
+        # that was made to answer a later question in.
         given = source[index].released.split()
         sound = [at for at in ats if (own[at].text.split() == given) == source[index].is_fixed]
-        places[index] = (sound or ats)[-1]
+        places[index] = ([at for at in sound if at not in strays] or sound or ats)[-1]
         while source[index].role == "written" and places[index] - 1 in sound:
             places[index] -= 1  # the cell was split, and its later pieces follow as added cells
         if ats[1:] and source[index].grade_id:

@@ -114,7 +114,11 @@ def _cause(word: str) -> Cause:
 
 
 def _short(text: str) -> str:
-    return one_line(text.strip())[:_LINE_CHARACTERS]
+    """Put a text on one line. It is cut between words, since half a number is another number."""
+    line = one_line(" ".join(text.split()))
+    if len(line) <= _LINE_CHARACTERS:
+        return line
+    return f"{line[:_LINE_CHARACTERS].rpartition(' ')[0] or line[:_LINE_CHARACTERS]} …"
 
 
 def _listing(run: Executed, number: int, line: int) -> Listing:
