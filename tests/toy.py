@@ -276,12 +276,12 @@ class Grader:
         self.confinement = confinement
         self.engine = Engine(root, confinement, secrets, jobs=1)
 
-    def graded(self, files, assignment="toy"):
+    def graded(self, files, assignment="toy", **more):
         """`files` is the text of one file, or the bytes of each file by name."""
         chosen = self.course.assignment(assignment)
         conditions = Conditions.of(chosen, self.course.seed(), self.confinement)
         contents = {"work.py": files.encode()} if isinstance(files, str) else files
-        job = Job(conditions, Upload("s", ()), Files(contents, receipt="r"))
+        job = Job(conditions, Upload("s", ()), Files(contents, receipt="r", **more))
         return self.engine.run(job.libraries(chosen), grade_job, job)
 
     def in_judge(self, function, *arguments):

@@ -24,6 +24,7 @@ from autograder.submission.methods import by_part
 from autograder.submission.modules import Module, Project
 from autograder.submission.near_miss import left_out, near_miss
 from autograder.submission.readings import Reader
+from autograder.submission.saved import saved_classes
 from autograder.submission.skipped import skipped_notes
 from autograder.submission.work import ExerciseWork, Files, Reading, Unusable, Work
 from autograder.submission.writefile import overwritten, scripts
@@ -176,7 +177,9 @@ class _Loader:
 
         suppliers = dict.fromkeys(sorted(starter.binders.keys() - self.parts), starter)
         suppliers |= {part: answer.module for part, answer in chosen.items()}
-        reader = Reader(history, suppliers, own_names, self.live)
+        files = [data for name, data in self.collected.items() if name in exercise.spec.collects]
+        saved = [*saved_classes(self.own_modules, files)] if files else []
+        reader = Reader(history, suppliers, own_names, self.live, saved)
         first = {part: reader.first(part, answer) for part, answer in chosen.items()}
         not_begun = {part: reader.first(part, answer) for part, answer in classes.items()}
         readings = {part: reader.all(part, chosen[part], first[part]) for part in chosen}

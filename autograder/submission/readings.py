@@ -19,7 +19,9 @@ from autograder.submission.assembly import program_of
 from autograder.submission.history import Extent, Found, History
 from autograder.submission.modules import Module
 from autograder.submission.needs import END, Needs
+from autograder.submission.saved import Saved
 from autograder.submission.work import Reading
+from autograder.worker.program import ANY_IMPORTER
 
 _POINTS = 4
 
@@ -33,12 +35,14 @@ class Reader:
         suppliers: Mapping[str, Module],
         groups: Collection[str] = (),
         live: bool = False,
+        saved: Collection[Saved] = (),
     ) -> None:
         self.statements_run: set[tuple[Module, int]] = set()
         self._history = history
         self._suppliers = suppliers
         self._groups = groups
         self._live = live  # in a running notebook, every rerun defines an answer again
+        self._saved = saved
         self._first: dict[str, Needs] = {}
 
     def first(self, part: str, answer: Found) -> Reading:
@@ -116,16 +120,33 @@ class Reader:
         return needs
 
     def _reading(self, part: str, name: str, module: Module, needs: Needs) -> Reading:
-        wanted = self._history(module).wanted
+        wanted, saved = self._history(module).wanted, self._add_saved(needs, module)
         events = self._history(module).events(name, needs.extent)
         binders = set(module.binders_of(name))
         at = max(p for p in events if p <= needs.used[module, name] and p in binders)
         reached = {n for m, n in needs.names if not hasattr(builtins, n) or m.binders_of(n)}
         uses = tuple(other for other in wanted.functions if other != part and other in reached)
         program = program_of(needs, {part: (name, (module, at))})
+        if saved:
+            program = program._replace(imports=(*program.imports, *saved))
         self.statements_run.update(needs.statements)
         notes = (*self._redefined(module, part, at), *self._notes(module, at, needs))
         return Reading(program, uses, notes)
+
+    def _add_saved(self, needs: Needs, own: Module) -> list[tuple[str, str, str]]:
+        """Add the classes that collected files name, if the code may load one. Give their imports.
+
+        Where several modules fit one name, that of the answer counts.
+        """
+        sources = (module.statements[at].source for module, at in needs.statements if at >= 0)
+        if not (self._saved and any("load" in source for source in sources)):
+            return []
+        modules: dict[str, str] = {}
+        for saved in sorted(self._saved, key=lambda one: one.module is own):
+            if (saved.module, saved.name) not in needs.names:
+                needs.add(saved.module, saved.name, END)
+            modules.update(saved.imports())
+        return [(ANY_IMPORTER, *pair) for pair in modules.items()]
 
     def _redefined(self, module: Module, part: str, at: int) -> Iterator[str]:
         history = self._history(module)

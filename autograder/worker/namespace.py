@@ -16,7 +16,7 @@ from typing import Any
 
 from autograder.worker.absent import Absent, AbsentBase
 from autograder.worker.errors import file_of
-from autograder.worker.program import Statement, under_header
+from autograder.worker.program import ANY_IMPORTER, Statement, under_header
 from autograder.worker.protocol import Rules, Setup
 from autograder.worker.rules import Watcher, watched
 from autograder.worker.stand_ins.asking import StandIn
@@ -48,10 +48,18 @@ class Namespace:
         self._failures: dict[str, BaseException] = {}
         for name in setup.modules:
             self._module(name)
+        self._main = sys.modules["__main__"]
+        self._aliases = {
+            name: self._modules[module]
+            for importer, name, module in setup.imports
+            if importer == ANY_IMPORTER and (name == "__main__" or name not in sys.modules)
+        }
+        sys.modules.update(self._aliases)
 
     def close(self) -> None:
-        for name in self._modules:
+        for name in (*self._modules, *self._aliases):
             sys.modules.pop(name, None)
+        sys.modules.setdefault("__main__", self._main)
 
     def run(self, index: int, statement: Statement) -> None:
         """Run one statement. If it raises, that matters only once its names are needed."""
@@ -80,6 +88,8 @@ class Namespace:
                     scope.setdefault(name, Absent(error, lambda: self.loading))
         finally:
             self.loading = False
+        if self._aliases and not self.setup.stand_ins:  # those know a class by its module's name
+            self._name_as_saved(statement)
         for name in self._unwritten.keys() & statement.defines:
             if not isinstance(scope.get(name), StandIn):
                 self._replace(name, scope)
@@ -117,6 +127,14 @@ class Namespace:
         if type(error) is AttributeError and isinstance(error.obj, AbsentBase):
             return error.obj.import_error_
         return error
+
+    def _name_as_saved(self, statement: Statement) -> None:
+        """Give new classes their module's name in a pickle, which `safe_globals` compares."""
+        module = self._modules[statement.module]
+        for alias in (name for name, other in self._aliases.items() if other is module):
+            for made in map(vars(module).get, statement.defines):
+                if isinstance(made, type) and made.__module__ == statement.module:
+                    made.__module__ = alias
 
     def _tries_an_answer(self, statement: Statement) -> bool:
         """Say whether a statement calls an answer, which then cannot rely on what it binds."""

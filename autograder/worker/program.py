@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 # A "definition" takes no time. An "import" stands outside any `try`, and may fail harmlessly.
 Kind = Literal["definition", "import", "other"]
+ANY_IMPORTER = "*"  # in `Program.imports`, for a module that pickle must find by its name
 
 
 class Statement(NamedTuple):

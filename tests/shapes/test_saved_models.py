@@ -1,0 +1,84 @@
+"""A student hands in a whole model, as `torch.save(model)` writes it."""
+
+import subprocess
+import sys
+
+import pytest
+
+from tests.shapes.kit import course
+from tests.toy import Grader, parts_of, write_files
+
+NET = """
+import torch
+SCALE = 2
+
+class Inner(torch.nn.Module):
+    def forward(self, x):
+        return SCALE * x
+
+class Net(torch.nn.Module):
+    def __init__(self, shift):
+        super().__init__()
+        self.inner, self.shift = Inner(), shift
+
+    def forward(self, x):
+        return self.inner(x) + self.shift
+"""
+WHOLE = "import torch\ndef apply(x):\n    return torch.load('model.pt', weights_only=False)(x)\n"
+SAFE = """
+import torch
+from nets import Inner, Net
+def apply(x):
+    with torch.serialization.safe_globals([Inner, Net]):
+        return torch.load('model.pt')(x)
+"""
+PICKLED = "import pickle\ndef apply(x):\n    return pickle.load(open('model.pt', 'rb'))(x)\n"
+SAVE = f"""{NET}
+import pickle, nets, lib.nets
+torch.save(Net(1), "main.pt")
+torch.save(nets.Net(1), "nets.pt")
+torch.save(nets.Net(5), "wrong.pt")
+torch.save(lib.nets.Net(1), "lib.pt")
+open("main.pickle", "wb").write(pickle.dumps(Net(1)))
+"""
+
+
+@pytest.fixture(scope="module")
+def mark(tmp_path_factory):
+    folder = write_files(tmp_path_factory.mktemp("saved"), {"nets.py": NET, "lib/nets.py": NET})
+    subprocess.run([sys.executable, "-c", SAVE], cwd=folder, check=True)
+    yaml = "library: torch\ncollects: [model.pt]\nfunctions: {apply: {points: 1}}"
+    check = """
+        import torch
+        def test_apply(student):
+            assert_matches(student.apply(torch.ones(2)), [3.0, 3.0])
+    """
+    right, starter = "def apply(x):\n    return 2 * x + 1", "def apply(x):\n    ..."
+    root = course(folder / "course", yaml, right, check, public={"starter.py": starter})
+    with Grader(root) as grader:
+
+        def mark(saved, files):
+            files = {name: text.encode() for name, text in files.items()}
+            collected = {"model.pt": (folder / saved).read_bytes()}
+            return parts_of(grader.graded(files, "hw", collected=collected).result)["apply"]
+
+        yield mark
+
+
+@pytest.mark.parametrize(
+    ("saved", "files", "score"),
+    [
+        ("main.pt", {"ex.py": NET + WHOLE}, 1),
+        ("main.pt", {"ex.py": WHOLE, "train.py": NET}, 1),
+        ("main.pt", {"ex.py": NET + WHOLE, "z.py": NET.replace("= 2", "= 7")}, 1),
+        ("main.pickle", {"ex.py": NET + PICKLED}, 1),
+        ("nets.pt", {"ex.py": WHOLE, "nets.py": NET}, 1),
+        ("nets.pt", {"ex.py": SAFE, "nets.py": NET}, 1),
+        ("lib.pt", {"ex.py": WHOLE, "lib/nets.py": NET}, 1),
+        ("wrong.pt", {"ex.py": WHOLE, "nets.py": NET}, 0),
+        ("nets.pt", {"ex.py": WHOLE}, 0),
+    ],
+)
+def test_a_whole_model_finds_its_class(mark, saved, files, score):
+    part = mark(saved, files)
+    assert part.score == score, part.message
