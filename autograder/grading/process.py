@@ -75,11 +75,11 @@ class JudgeProcess:
 
     def _fork(self, servers: Mapping[str, ForkServer]) -> Path:
         """Fork the judge from the server with the most in memory, and a server for each library."""
-        from autograder.sandbox.landlock import library_folders
+        from autograder.sandbox.landlock import import_folders
         from autograder.temporary import private_folder
 
         scratch = self._endings.enter_context(private_folder())
-        import_path = [entry for entry in sys.path if Path(entry).resolve() in library_folders()]
+        import_path = [entry for entry in sys.path if Path(entry).resolve() in import_folders()]
         with contextlib.ExitStack() as inherited:
             ours, theirs = socket.socketpair()
             self._endings.enter_context(ours)

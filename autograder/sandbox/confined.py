@@ -98,7 +98,7 @@ class ConfinedSandbox:
     def _ruleset(self, library: str, scratch: Scratch | None) -> int:
         key = library, scratch is None
         if key not in self._rulesets:
-            torch = [folder / "torch" for folder in landlock.library_folders()]
+            torch = [folder / "torch" for folder in landlock.import_folders()]
             closed = [*self._secrets, *(torch if library == "numpy" else ())]
             try:
                 self._rulesets[key] = landlock.ruleset(

@@ -8,6 +8,7 @@ import struct
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
+from importlib.metadata import PathDistribution
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -61,6 +62,25 @@ def library_folders() -> list[Path]:
     return list(dict.fromkeys(Path(folder).resolve() for folder in folders))
 
 
+@functools.cache
+def packages_elsewhere() -> list[Path]:
+    """List what pip has put in other folders of sys.path, as with `--target` and PYTHONPATH.
+
+    The rest of such a folder stays closed.
+    """
+    found: set[Path] = set()
+    for folder in {Path(entry).resolve() for entry in sys.path}.difference(library_folders()):
+        for info in folder.glob("*.dist-info"):
+            tops = {file.parts[0] for file in PathDistribution(info).files or ()}
+            found.update(path for path in folder.iterdir() if path.name in tops)
+    return sorted(found)
+
+
+def import_folders() -> list[Path]:
+    """List the folders that a worker imports from."""
+    return [*library_folders(), *dict.fromkeys(path.parent for path in packages_elsewhere())]
+
+
 def _without(path: Path, secrets: list[Path]) -> Iterator[Path]:
     """Yield `path` or, where a secret lies inside it, the pieces of it that hold none."""
     if path in secrets or not path.exists():
@@ -104,10 +124,10 @@ def ruleset(secrets: Iterable[Path], scratch: Path | None, readable: Iterable[Pa
 
     closed = [secret.resolve() for secret in secrets if secret.exists()]
     system = [Path(name).resolve() for name in (*_SYSTEM, f"{sys.base_prefix}/lib")]
-    for root in dict.fromkeys([*library_folders(), *system]):
+    for root in dict.fromkeys([*library_folders(), *packages_elsewhere(), *system]):
         for piece in _without(root, closed):
             allow(piece, _READ)
-    for folder in library_folders():
+    for folder in import_folders():
         allow(folder, _READ_DIR)  # an import lists the folder
     for folder in readable:
         allow(folder, _READ)

@@ -11,7 +11,7 @@ from autograder.course.errors import CannotConfine
 from autograder.course.result import Confinement
 from autograder.sandbox.budget import Budget
 from autograder.sandbox.channel import Worker, WorkerLost
-from autograder.sandbox.landlock import library_folders
+from autograder.sandbox.landlock import import_folders
 from autograder.worker import protocol, wire
 from autograder.worker.arguments import as_argument
 from autograder.worker.program import Program
@@ -93,7 +93,7 @@ def prove_confinement(worker: Worker, secrets: Sequence[Path], confinement: Conf
 
 def _sample_files(secret: Path) -> list[str]:
     """Pick some real files from a secret place. Libraries may lie in one, and are no secret."""
-    readable = [*library_folders(), Path(sys.base_prefix, "lib").resolve()]
+    readable = [*import_folders(), Path(sys.base_prefix, "lib").resolve()]
     found = [str(secret)] if secret.is_file() else []
     for visited, (folder, subfolders, names) in enumerate(os.walk(secret.resolve())):
         if Path(folder) in readable:

@@ -183,3 +183,18 @@ def test_an_ordinary_user_is_confined_too():
         assert done.returncode == 0, done.stderr
         rows = (home / "out/grades.csv").read_text().splitlines()[1:]
         assert [float(row.split(",")[2]) for row in rows] == [15, 12]
+
+
+@pytest.mark.parametrize("folder", ["site", "course/site"])
+def test_a_package_on_pythonpath_can_be_imported_and_nothing_beside_it(tmp_path, folder):
+    home, site = make_course(tmp_path / "course"), tmp_path / folder
+    listed = "tripled/__init__.py,,\nalone.py,,\n../../bin/tool,,\n"
+    files = {"tripled/__init__.py": "N = 3", "alone.py": "N = 3", "beside.py": "N = 3"}
+    write_files(site, files | {"tripled-1.dist-info/RECORD": listed})
+    for name in ("tripled", "alone", "beside"):
+        own = f"def count(n):\n    import {name}\n    return {name}.N**n"
+        write_files(home, {f"class/{name}.py": answers(count=own)})
+    environment = os.environ | {"PYTHONPATH": str(site)}
+    subprocess.run(command("grade", "toy", "class", "-j", 1), cwd=home, env=environment, check=True)
+    marks = [record(home / "runs/toy", name)["score"] for name in ("tripled", "alone", "beside")]
+    assert marks == [15, 15, 12]
