@@ -1,5 +1,6 @@
 """Gives a function its best mark: over its readings, and with and without stand-ins."""
 
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -9,15 +10,18 @@ from functools import partial
 from autograder.course.errors import GraderFault
 from autograder.course.source import owner
 from autograder.feedback.attempt import Attempt
+from autograder.feedback.listings import places_of
 from autograder.grading.runner import Runner
 from autograder.grading.scheme import HiddenScheme, PublicScheme
 from autograder.grading.stand_ins import StandIns
 from autograder.sandbox.budget import Budget
+from autograder.submission.definitions import attributes_set, definitions_of
 from autograder.submission.work import ExerciseWork, Reading
 
 # All readings after the first share this many of the exercise's time limits.
 _LATER_READINGS = 2
 _CIRCLE_ROUNDS = 2
+_ATTRIBUTE = re.compile(r"\.(\w+)")
 _ROOM_FOR_FILES = 64_000_000
 
 
@@ -129,13 +133,13 @@ class Attempts:
         first = self._run(function, reading, limit, wrong, names)
         hangs = any(name in self.best and self.best[name].timed_out for name in first.helped_by)
         is_own = not first.helped_by and (first.is_sound or first.timed_out)
-        is_final = first.passed or is_own or hangs
-        if first.helped_by or is_final:
+        if first.passed or is_own or hangs:
             yield first
-        if is_final:
             return
         # A caller may make up for its helper's slip, or rely on the form of that helper's result.
         own = self._run(function, reading, limit, [], [])
+        if first.helped_by and (first.share > own.share or not _lacked_attribute(first)):
+            yield first
         failed = (name for name, outcome in own.outcomes.items() if not outcome.is_clean)
         is_changed = any(own.outcomes[name].steps != first.outcomes[name].steps for name in failed)
         # A helper is not to blame where the checks fail just as they did with the reference.
@@ -201,7 +205,9 @@ class Attempts:
             for name in answered
             for root in ([name] if name in wrong else self.best[name].helped_by)
         }
-        suspects = [name for name in wrong if name in refused]
+        # A right method that got no help has met an object that the reference has worked on.
+        is_mixed = any("." in name and name not in wrong for name in refused)
+        suspects = [name for name in wrong if name in refused or (is_mixed and name in helped_by)]
         attempt = Attempt(
             scheme.exercise,
             function,
@@ -228,6 +234,21 @@ class Attempts:
             runner.close()  # another function may have left this worker in a bad state
             return self._run(function, reading, limit, wrong, names)
         return attempt
+
+
+def _lacked_attribute(attempt: Attempt) -> bool:
+    """Say whether code raised on an attribute that its helper sets, and the stand-in does not."""
+    exercise, program = attempt.exercise, attempt.reading.program
+    frames = [frame for f in attempt.failures if f.error for frame in f.error.frames[-1:]]
+    places = places_of(exercise, program, frames)
+    lines = "\n".join(s.source.split("\n")[line - s.line] for s, line in places)
+    own = {n: d for s in program.statements if lines for n, d in definitions_of(s).items()}
+    right = exercise.reference_definitions
+    return any(
+        (attributes_set(own[name]) - attributes_set(right[name])) & {*_ATTRIBUTE.findall(lines)}
+        for name in attempt.helped_by
+        if name in own and name in right
+    )
 
 
 def _rule_out_a_full_disk(attempt: Attempt) -> None:

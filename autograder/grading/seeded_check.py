@@ -14,7 +14,14 @@ from autograder.checks.session import Check
 from autograder.course.errors import GraderFault
 from autograder.course.model import Exercise
 from autograder.course.source import owner
-from autograder.feedback.failure import Failure, Outcome, lookup_text, named_arguments, spec_of
+from autograder.feedback.failure import (
+    Failure,
+    Outcome,
+    lookup_text,
+    named_arguments,
+    spec_of,
+    subject,
+)
 from autograder.grading.verdicts import Steps, Verdicts, is_repeatable
 from autograder.sandbox.channel import GARBLED, WorkerLost
 from autograder.worker import protocol
@@ -172,12 +179,17 @@ class SeededCheck:
         return text
 
     def _as_returned(self, run: Conversation, mismatch: Mismatch) -> Mismatch:
-        """Blame the whole result where a check took one array apart as several results."""
+        """Name which of several results is meant, or blame one array that came in their place."""
         spec = spec_of(self._exercise, named_arguments(self._exercise, run.last_call)[0])
         count, got = len(spec.returns) if spec else 0, run.last_result
         is_piece = mismatch.got is not got and mismatch.found.kind != "value"
         if count > 1 and isinstance(got, np.ndarray) and is_piece:
             return Mismatch(one_for_several(got, (None,) * count), got, None, Tolerance(), None)
+        if isinstance(got, tuple) and not mismatch.label:
+            own = [at for at, piece in enumerate(got) if _is_copy(mismatch.got, piece)]
+            if len(own) == 1:
+                whole = Failure("wrong", "value", run.last_call)
+                mismatch.label = subject(self._exercise, whole, (own[0],))
         return mismatch
 
     def _malformed_result(self, run: Conversation, error: BaseException) -> Mismatch:
@@ -227,3 +239,10 @@ def _explanation(error: BaseException) -> str:
 def _is_float(value: object) -> bool:
     numbers = numeric(value)
     return numbers is not None and numbers.dtype.kind == "f"
+
+
+def _is_copy(compared: Any, piece: Any) -> bool:
+    """Say whether a comparison was given this piece. It makes lists anew, and nothing else."""
+    if type(compared) is type(piece) is list:
+        return len(compared) == len(piece) and all(map(_is_copy, compared, piece))
+    return compared is piece

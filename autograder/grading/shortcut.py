@@ -1,8 +1,10 @@
 """Fails a trial without running the check's body, which costs more than the trial itself."""
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
-from autograder.checks.compare import Mismatch, Tolerance, difference
+import numpy as np
+
+from autograder.checks.compare import Mismatch, Tolerance, difference, numeric
 from autograder.checks.conversation import Garbled, Raised, Send, read_reply
 from autograder.feedback.failure import Failure, Outcome
 from autograder.worker import protocol
@@ -54,8 +56,19 @@ class Shortcut(NamedTuple):
             return None
         if (found := difference(got, known.expected, known.tolerance)) is None:
             return None
+        if _is_rearranged(found.got, found.expected, known.tolerance):
+            return None  # the check may take either order or sign, and choose by the result
         mismatch = Mismatch(found, got, known.expected, known.tolerance, known.label)
         overflowed = more.get("overflowed")
         return Failure(
             "wrong", found.kind, request, step, got=got, mismatch=mismatch, overflowed=overflowed
         )
+
+
+def _is_rearranged(got: Any, expected: Any, tolerance: Tolerance) -> bool:
+    """Say whether a result has the expected numbers, but for their order and their signs."""
+    own, right = numeric(got), numeric(expected)
+    if own is None or right is None or own.size != right.size or own.size < 2:
+        return False
+    sizes = (np.sort(abs(array.astype(float)), axis=None) for array in (own, right))
+    return difference(next(sizes), next(sizes), tolerance) is None
