@@ -39,7 +39,7 @@ _TOOLS = {
 _SIZES = {
     "grade": (100, 1000),
     "nbgrader": (50, 300),
-    "stock": (2, 8),
+    "stock": (4, 34),
     "otter": (2, 6),
     "unique": (100, 400),
     "scale": (300, 3000),

@@ -17,6 +17,7 @@ import socket
 import sys
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NoReturn
 
 from autograder.worker import serve
@@ -122,7 +123,9 @@ def main(control: int, library: str) -> NoReturn:
         gc.disable()  # collecting while a library loads finds nothing, and costs a tenth more
         serve.import_library(library)
         if not library.startswith(NOTEBOOKS):
-            warm_up(library)
+            with ThreadPoolExecutor(1) as spare_core:  # its thread ends before any fork
+                spare_core.submit(make_forks_cheap)
+                warm_up(library)
         make_forks_cheap()
         gc.enable()
         return _become_named
