@@ -26,6 +26,7 @@ class Failure:
     text: str = ""  # for a failure that is neither a mismatch nor an error
     got: Any = None
     mismatch: Mismatch | None = None
+    piece: Path = ()  # which of several results that is about, where the check took them apart
     error: Error | None = None
     broken: Broken | None = None
     assertion: str = ""  # all that a failed `assert` says. Only a public check has it
@@ -131,6 +132,7 @@ def subject(exercise: Exercise, failure: Failure, path: Path) -> str:
     label = failure.mismatch.label if failure.mismatch else None
     names: list[str] = []
     if not label and failure.request:
+        path = (*failure.piece, *path)
         name, arguments, call = named_arguments(exercise, failure.request)
         if READ in call.wants:
             label = f"`{name}`"

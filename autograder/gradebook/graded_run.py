@@ -92,8 +92,7 @@ class GradedRun:
         for at, (person, own) in enumerate(zip(people, entries, strict=True)):
             result, viva = person.result_in(self.results), own.marks.pop(VIVA, None)
             if result:
-                for item, mark in own.marks.items():
-                    own.marks[item] = self._earlier_work.after_regrades(mark, result)
+                own.marks = self._earlier_work.after_regrades(own, result)
             left = slip_days[at] if slip_days else 0
             late = self._lateness(person, result, own, left) if result else Lateness()
             final = final_mark(self.assignment, result, own.marks, counted, late)

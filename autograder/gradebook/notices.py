@@ -21,7 +21,8 @@ SET_ASIDE = (
 )
 FOR_EARLIER_WORK = "Marks for earlier work that still count, since they lower nothing"
 OVERTAKEN = (
-    "Part credit that is below what a regrade has since given: not used. To use it, enter it again"
+    "Part credit that is below what a regrade has since given: not used. To use it, enter it "
+    "again with `autograder marks set`"
 )
 REGRADED = "Overrides that still count, though a regrade has changed the automatic mark"
 REPEATED = "Ids that are repeated on the list"

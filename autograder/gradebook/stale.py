@@ -9,6 +9,7 @@ from autograder.course.result import Result
 from autograder.feedback.reports.summary import is_outdated
 from autograder.feedback.reports.text import one_line
 from autograder.feedback.reports.wording import some_of
+from autograder.gradebook.by_person import OwnEntries
 from autograder.gradebook.entered import FINAL, TOTAL, VIVA, HandMark
 from autograder.gradebook.final import version_of
 from autograder.gradebook.marks_reader import read_copies
@@ -68,7 +69,7 @@ class EarlierWork:
         self._folder = folder
         copies = {n: read_copies(course, assignment, f) for n, f in folder.copied_marks().items()}
         self._copied = {number: set(map(_key, each.marks)) for number, each in copies.items()}
-        self._entries = {n: {mark.entry for mark in each.marks} for n, each in copies.items()}
+        self._dated = {n: {(_key(m), m.when) for m in each.marks} for n, each in copies.items()}
         self._times = {n: {(fold(t[0]), t[1]) for t in each.times} for n, each in copies.items()}
 
     def is_old_time(self, student: str, moment: datetime, result: Result) -> bool:
@@ -92,26 +93,48 @@ class EarlierWork:
             return next(fitting, 0)
         for number in (number for number, rows in self._copied.items() if _key(mark) in rows):
             if then := self._folder.before(number, result.student):
-                return number if self.version(mark.item, then) != now else None
-            if mark.item in (TOTAL, FINAL) and self._folder.was_newcomer(number, result.student):
+                old = self.version(mark.item, then)
+                if old != self.version(mark.item, self._next(number, result)):
+                    return number if old != now else None
+            elif mark.item in (TOTAL, FINAL) and self._folder.was_newcomer(number, result.student):
                 return number  # it was given for handing in nothing
         return None
 
-    def after_regrades(self, mark: HandMark, result: Result) -> HandMark:
-        """Note in an override what regrades of the same work have done to the mark beneath it."""
-        now = _automatic(mark.item, result)
-        if now is None or mark.points is None or mark.for_earlier_work:
-            return mark
-        numbers = (number for number, entries in self._entries.items() if mark.entry in entries)
+    def after_regrades(self, own: OwnEntries, result: Result) -> dict[str, HandMark]:
+        """Note in each override what regrades of the same work have done to the mark beneath it.
+
+        None is overtaken that may be a deduction from something else than the automatic mark.
+        """
+        given = {item for item, mark in own.marks.items() if mark.points is not None}
+        settled = {TOTAL, FINAL} | {step.mark.item for step in own.trail if not step.mark.entry}
+        for exercise in result.exercises:
+            if given.intersection(p.function for p in exercise.parts if p.function != exercise.id):
+                settled.add(exercise.id)
+        marks = dict(own.marks)
+        for item, mark in own.marks.items():
+            now = _automatic(item, result)
+            if now is None or mark.points is None or mark.for_earlier_work:
+                continue
+            scores = [_automatic(item, then) for then in self._regraded_since(mark, result)]
+            first = scores[0] if scores and item not in settled else None
+            marks[item] = mark._replace(
+                regraded=any(score != now for score in scores),
+                overtaken=first is not None and first <= mark.points < now,
+            )
+        return marks
+
+    def _regraded_since(self, mark: HandMark, result: Result) -> list[Result]:
+        """List the results for the same work that were replaced after a mark had been given."""
+        numbers = (n for n, rows in self._dated.items() if (_key(mark), mark.when) in rows)
         replaced = filter(None, (self._folder.before(n, result.student) for n in numbers))
         # The formgrader does not say when a mark was given, so it may be older than any regrade.
         earlier = replaced if mark.entry else self._folder.superseded(result.student)
-        scores = [_automatic(mark.item, then) for then in earlier if then.receipt == result.receipt]
-        first = scores[0] if scores and mark.entry and mark.item not in (TOTAL, FINAL) else None
-        return mark._replace(
-            regraded=any(score != now for score in scores),
-            overtaken=first is not None and first <= mark.points < now,
-        )
+        return [then for then in earlier if then.receipt == result.receipt]
+
+    def _next(self, regrade: int, result: Result) -> Result:
+        """Give the result that a regrade stored."""
+        later = (self._folder.before(n, result.student) for n in self._copied if n > regrade)
+        return next(filter(None, later), result)
 
     def version(self, item: str, result: Result) -> str:
         """Name what a mark for this item is given for: a written answer, or else all the work."""

@@ -16,6 +16,7 @@ from autograder.grading.scheme import HiddenScheme, PublicScheme
 from autograder.grading.stand_ins import StandIns
 from autograder.sandbox.budget import Budget
 from autograder.submission.definitions import attributes_set, definitions_of
+from autograder.submission.handed_out import is_wrapper
 from autograder.submission.work import ExerciseWork, Reading
 
 # All readings after the first share this many of the exercise's time limits.
@@ -158,10 +159,10 @@ class Attempts:
         Those are the ones that its own reference or its checks call, and the ones that the student
         made a real attempt at. Otherwise, wrapping a stub would earn the reference's marks. So
         would a stand-in that trains, one that reads the reference's value of a variable that is
-        being marked, or one for a helper that is worth no points.
+        being marked, one for a helper that is worth no points, or any for a wrapper that is given.
         """
         scheme = self._scheme
-        if not isinstance(scheme, HiddenScheme):
+        if not isinstance(scheme, HiddenScheme) or is_wrapper(scheme.exercise, function):
             return []
         companions, specs = scheme.suite.companions(function), scheme.exercise.spec.functions
         barred = {name for name, spec in specs.items() if spec.once or not spec.points}

@@ -7,21 +7,21 @@ from typing import Any
 import numpy as np
 import pytest
 
-from autograder.checks.compare import Mismatch, Tolerance, difference, numeric, one_for_several
+from autograder.checks.compare import (
+    Mismatch,
+    Path,
+    Tolerance,
+    difference,
+    numeric,
+    one_for_several,
+)
 from autograder.checks.conversation import Conversation, Garbled, Raised, Send, read_reply
 from autograder.checks.plugin import Sides
 from autograder.checks.session import Check
 from autograder.course.errors import GraderFault
 from autograder.course.model import Exercise
 from autograder.course.source import owner
-from autograder.feedback.failure import (
-    Failure,
-    Outcome,
-    lookup_text,
-    named_arguments,
-    spec_of,
-    subject,
-)
+from autograder.feedback.failure import Failure, Outcome, lookup_text, named_arguments, spec_of
 from autograder.grading.verdicts import Steps, Verdicts, is_repeatable
 from autograder.sandbox.channel import GARBLED, WorkerLost
 from autograder.worker import protocol
@@ -157,6 +157,7 @@ class SeededCheck:
                 failure.text = lookup_text(self._exercise, run.steps[-1][0])
         elif isinstance(error, Mismatch):
             failure.got, failure.mismatch = error.got, self._as_returned(run, error)
+            failure.piece = _piece(run.last_result, failure.mismatch.got)
         elif isinstance(error, (AssertionError, pytest.fail.Exception, pytest.skip.Exception)):
             failure.got, failure.text = run.last_result, self._message(error)
             failure.assertion = "" if self.baseline else _explanation(error)
@@ -179,17 +180,12 @@ class SeededCheck:
         return text
 
     def _as_returned(self, run: Conversation, mismatch: Mismatch) -> Mismatch:
-        """Name which of several results is meant, or blame one array that came in their place."""
+        """Blame the whole result where a check took one array apart as several results."""
         spec = spec_of(self._exercise, named_arguments(self._exercise, run.last_call)[0])
         count, got = len(spec.returns) if spec else 0, run.last_result
         is_piece = mismatch.got is not got and mismatch.found.kind != "value"
         if count > 1 and isinstance(got, np.ndarray) and is_piece:
             return Mismatch(one_for_several(got, (None,) * count), got, None, Tolerance(), None)
-        if isinstance(got, tuple) and not mismatch.label:
-            own = [at for at, piece in enumerate(got) if _is_copy(mismatch.got, piece)]
-            if len(own) == 1:
-                whole = Failure("wrong", "value", run.last_call)
-                mismatch.label = subject(self._exercise, whole, (own[0],))
         return mismatch
 
     def _malformed_result(self, run: Conversation, error: BaseException) -> Mismatch:
@@ -241,8 +237,15 @@ def _is_float(value: object) -> bool:
     return numbers is not None and numbers.dtype.kind == "f"
 
 
-def _is_copy(compared: Any, piece: Any) -> bool:
-    """Say whether a comparison was given this piece. It makes lists anew, and nothing else."""
+def _piece(result: Any, compared: Any) -> Path:
+    """Find which of several results a comparison was given, if that is certain."""
+    is_telling = isinstance(result, tuple) and isinstance(compared, np.ndarray | list | float)
+    places = [at for at, piece in enumerate(result if is_telling else ()) if _is(piece, compared)]
+    return (*places,) if len(places) == 1 else ()
+
+
+def _is(piece: Any, compared: Any) -> bool:
+    """Say whether two values are one. A comparison makes lists anew, and nothing else."""
     if type(compared) is type(piece) is list:
-        return len(compared) == len(piece) and all(map(_is_copy, compared, piece))
+        return len(compared) == len(piece) and all(map(_is, piece, compared))
     return compared is piece

@@ -1,5 +1,6 @@
 """Landlock: which files a worker may read and write. See the kernel's landlock(7)."""
 
+import csv
 import ctypes
 import functools
 import os
@@ -8,7 +9,6 @@ import struct
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
-from importlib.metadata import PathDistribution
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -70,8 +70,9 @@ def packages_elsewhere() -> list[Path]:
     """
     found: set[Path] = set()
     for folder in {Path(entry).resolve() for entry in sys.path}.difference(library_folders()):
-        for info in folder.glob("*.dist-info"):
-            tops = {file.parts[0] for file in PathDistribution(info).files or ()}
+        for record in folder.glob("*.dist-info/RECORD"):
+            rows = csv.reader(record.read_text(errors="replace").splitlines())
+            tops = {row[0].partition("/")[0] for row in rows if row} - {"__pycache__"}
             found.update(path for path in folder.iterdir() if path.name in tops)
     return sorted(found)
 
@@ -128,7 +129,9 @@ def ruleset(secrets: Iterable[Path], scratch: Path | None, readable: Iterable[Pa
         for piece in _without(root, closed):
             allow(piece, _READ)
     for folder in import_folders():
-        allow(folder, _READ_DIR)  # an import lists the folder
+        # An import lists the folder, and that right reaches into all that it holds.
+        if folder in library_folders() or not any(_is_inside(path, folder) for path in closed):
+            allow(folder, _READ_DIR)
     for folder in readable:
         allow(folder, _READ)
     allow(Path(os.devnull), _FILE_RIGHTS)

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from autograder.course.errors import UserError
 from autograder.course.model import Assignment, Exercise
+from autograder.course.source import owner
 from autograder.submission.forms import Function, is_stub
 from autograder.submission.statements import statements_of
 from autograder.submission.syntax import meaning
@@ -27,7 +28,17 @@ def without_provided(files: Files, assignment: Assignment) -> Files:
 
 def may_stay(exercise: Exercise, part: str) -> bool:
     """Say whether the starter's definition runs as it is, where the student has written none."""
-    return _has_body(exercise, part) or is_given(exercise, part)
+    return _has_body(exercise, part) or is_given(exercise, part) or is_wrapper(exercise, part)
+
+
+def is_wrapper(exercise: Exercise, name: str) -> bool:
+    """Say whether the starter has something whole that carries points, for what it calls."""
+    if not any(points and name in (part, owner(part)) for part, points in exercise.points.items()):
+        return False
+    try:
+        return exercise.secret_dir.is_dir() and is_whole(exercise, name)
+    except UserError:  # the reference cannot be read, so the judge will withhold this exercise
+        return False
 
 
 def has_given_method(exercise: Exercise, name: str) -> bool:
@@ -45,28 +56,24 @@ def _has_body(exercise: Exercise, part: str) -> bool:
 
 
 def is_given(exercise: Exercise, part: str) -> bool:
-    """Say whether a part is whole in the starter, so that nobody has to write it.
+    """Say whether a part of no points is whole in the starter, so that nobody has to write it.
 
-    Points for such a part are the course's fault, which `verify` reports and no student pays for.
     A handout has no reference to compare with, and goes by whether the starter's is a stub.
     """
-    node = exercise.definitions.get(part)
+    node = exercise.definitions.get(part) if exercise.points.get(part) == 0 else None
     if not (isinstance(node, Function | ast.ClassDef) and exercise.secret_dir.is_dir()):
         return _has_body(exercise, part)
-    try:
-        return is_whole(exercise, part)
-    except UserError:  # the reference cannot be read, so the judge will withhold this exercise
-        return False
+    return is_whole(exercise, part)
 
 
 def is_whole(exercise: Exercise, name: str) -> bool:
     """Say whether the starter has a function, a class or a method just as the reference does."""
-    return _are_alike(exercise.definitions.get(name), exercise.reference_definitions.get(name))
+    return are_alike(exercise.definitions.get(name), exercise.reference_definitions.get(name))
 
 
-@functools.lru_cache(maxsize=1024)
-def _are_alike(given: ast.stmt | None, right: ast.stmt | None) -> bool:
-    return bool(given and right and meaning(ast.unparse(right)) == meaning(ast.unparse(given)))
+@functools.lru_cache(maxsize=256)
+def are_alike(one: ast.stmt | None, other: ast.stmt | None) -> bool:
+    return bool(one and other and meaning(ast.unparse(one)) == meaning(ast.unparse(other)))
 
 
 def meanings(exercise: Exercise, experiments: tuple[str, ...]) -> dict[str, set[str]]:

@@ -14,6 +14,7 @@ from autograder.submission.handed_out import (
     definitions,
     has_given_method,
     is_given,
+    is_wrapper,
     may_stay,
     meanings,
     without_provided,
@@ -154,8 +155,7 @@ class _Loader:
         text, provided = "" if exercise.is_package else exercise.starter, exercise.provided_code
         starter = _starter(f"exercises/{exercise.id}/starter.py", text, tuple(provided.items()))
         starter.project.meter.left = limits.STEPS
-        scored = {owner(part) for part, points in exercise.points.items() if points}
-        given = [part for part in functions if part not in scored and is_given(exercise, part)]
+        given = [part for part in functions if is_given(exercise, part)]
         found = (f for part, own in answers.candidates.items() if part not in given for f in own)
         has_begun = any(each.state > State.UNWRITTEN for each in found)
         self.attempted |= has_begun
@@ -163,7 +163,7 @@ class _Loader:
         for part, candidates in answers.candidates.items():
             best = candidates[0] if candidates else None
             stays = may_stay(exercise, part)
-            if best is None and stays and part not in scored:
+            if best is None and stays and not is_wrapper(exercise, part):
                 best = history(self.starter_file(homes.get(part)) or starter).answer(part)
             if best is None or (best.state == State.UNWRITTEN and not stays):
                 unusable[part] = self.missing(exercise, part, best, has_begun)
@@ -178,9 +178,11 @@ class _Loader:
         suppliers = dict.fromkeys(sorted(starter.binders.keys() - self.parts), starter)
         suppliers |= {part: answer.module for part, answer in chosen.items()}
         files = [data for name, data in self.collected.items() if name in exercise.spec.collects]
-        saved = [*saved_classes(self.own_modules, files)] if files else []
+        saved = [*saved_classes(self.project, files)]
         reader = Reader(history, suppliers, own_names, self.live, saved)
         first = {part: reader.first(part, answer) for part, answer in chosen.items()}
+        wrapped = (first[part].program for part in first if is_wrapper(exercise, part))
+        self.attempted |= any(s.text not in exercise.starter for p in wrapped for s in p.statements)
         not_begun = {part: reader.first(part, answer) for part, answer in classes.items()}
         readings = {part: reader.all(part, chosen[part], first[part]) for part in chosen}
         for part in chosen:

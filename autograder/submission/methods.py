@@ -7,8 +7,7 @@ from autograder.course.model import Exercise
 from autograder.course.source import methods_used, owner
 from autograder.submission.definitions import method_at, methods_of
 from autograder.submission.forms import is_stub
-from autograder.submission.handed_out import may_stay
-from autograder.submission.syntax import meaning
+from autograder.submission.handed_out import are_alike, may_stay
 from autograder.submission.work import ExerciseWork, Reading, Unusable
 
 
@@ -40,13 +39,10 @@ def by_part(exercise: Exercise, work: ExerciseWork) -> ExerciseWork:
 
 
 def _is_unwritten(exercise: Exercise, part: str, method: ast.stmt) -> bool:
-    given = exercise.definitions.get(part)
     if not isinstance(method, ast.FunctionDef):
         return False
     try:
-        return is_stub(method) or bool(
-            given and meaning(ast.unparse(given)) == meaning(ast.unparse(method))
-        )
+        return is_stub(method) or are_alike(exercise.definitions.get(part), method)
     except RecursionError:
         return False
 

@@ -111,9 +111,10 @@ def read_unbound(statements: list[ast.stmt]) -> set[str]:
             loaded = {n.id for n in inside if isinstance(n, ast.Name) and type(n.ctx) is ast.Load}
             found |= (loaded | names.updates) - bound
             if is_nested:
-                blocks += [(inner[0], bound | names.binds), (inner[1], set(bound))]
+                targets = [node.target] if isinstance(node, ast.For) else []
+                blocks += [(inner[0], bound | _running(targets).binds), (inner[1], set(bound))]
             elif isinstance(node, ast.Assign):
-                bound |= names.binds
+                bound |= _running(node.targets).binds
     return found
 
 

@@ -19,7 +19,7 @@ from autograder.submission.assembly import program_of
 from autograder.submission.history import Extent, Found, History
 from autograder.submission.modules import Module
 from autograder.submission.needs import END, Needs
-from autograder.submission.saved import Saved
+from autograder.submission.saved import Saved, likeliest
 from autograder.submission.work import Reading
 from autograder.worker.program import ANY_IMPORTER
 
@@ -134,17 +134,15 @@ class Reader:
         return Reading(program, uses, notes)
 
     def _add_saved(self, needs: Needs, own: Module) -> list[tuple[str, str, str]]:
-        """Add the classes that collected files name, if the code may load one. Give their imports.
-
-        Where several modules fit one name, that of the answer counts.
-        """
+        """Add the classes that collected files name, if the code may load one. Give the imports."""
         sources = (module.statements[at].source for module, at in needs.statements if at >= 0)
         if not (self._saved and any("load" in source for source in sources)):
             return []
         modules: dict[str, str] = {}
-        for saved in sorted(self._saved, key=lambda one: one.module is own):
-            if (saved.module, saved.name) not in needs.names:
-                needs.add(saved.module, saved.name, END)
+        for saved in likeliest(self._saved, own, {*needs.imports.values()}):
+            for name in saved.classes:
+                if (saved.module, name) not in needs.names:
+                    needs.add(saved.module, name, END)
             modules.update(saved.imports())
         return [(ANY_IMPORTER, *pair) for pair in modules.items()]
 

@@ -1,44 +1,59 @@
-"""Finds the student's classes that a collected file names, as `torch.save(model)` does.
+"""Finds the classes that a collected file names, as `torch.save(model)` does.
 
 A pickle holds the names of a class and of its module, and no code. The file is only searched for
 those names here, and is never loaded.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from autograder.submission.modules import Module
+from autograder.submission.files import is_set_aside
+from autograder.submission.modules import Module, Project
 
-_CLASS = re.compile(r"\bclass\s+(\w{1,200})")
-_MAX_CLASSES = 200
+# Up to protocol 3, a pickle has GLOBAL and then both names. Later ones count each name's letters.
+_GLOBAL = re.compile(rb"c([\w.]{1,300}+)\n(\w{1,200}+)\n")
+_COUNTED = re.compile(rb"\x8c.([\w.]{1,255}+)\x94", re.DOTALL)
+_MAIN = "__main__"
 
 
 class Saved(NamedTuple):
-    """A class that must exist before a collected file can be loaded."""
+    """A module with classes that must exist before a collected file can be loaded."""
 
     module: Module
-    name: str
-    known_as: tuple[str, ...]  # what the file calls its module
+    known_as: str  # what the file calls it
+    classes: list[str]
 
     def imports(self) -> Iterator[tuple[str, str]]:
         """Yield each name that loading imports, a package's too, with the module behind it."""
-        for dotted in self.known_as:
-            for up in range(dotted.count(".") + 1):
-                yield dotted.rsplit(".", up)[0], self.module.name.rsplit("/", up)[0]
+        for up in range(self.known_as.count(".") + 1):
+            yield self.known_as.rsplit(".", up)[0], self.module.name.rsplit("/", up)[0]
 
 
-def saved_classes(modules: Iterable[Module], files: Sequence[bytes]) -> Iterator[Saved]:
-    defined = ((m, name) for m in modules for cell in m.code for name in _CLASS.findall(cell.text))
-    for module, name in list(dict.fromkeys(defined))[:_MAX_CLASSES]:
-        paths = [*(".".join(module.key[at:]) for at in range(len(module.key))), "__main__"]
-        known_as = [path for path in paths if any(_names(data, path, name) for data in files)]
-        if known_as and name in module.binders:
-            yield Saved(module, name, tuple(known_as))
+def saved_classes(project: Project, files: Sequence[bytes]) -> Iterator[Saved]:
+    """Yield each module that fits a name in these files. Several may fit one name."""
+    pairs = {(a.decode(), b.decode()) for data in files for a, b in _GLOBAL.findall(data)}
+    words = {word.decode() for data in files for word in _COUNTED.findall(data)}
+    for module in project.modules if pairs or words else ():
+        paths = [".".join(module.key[at:]) for at in range(len(module.key))]
+        for path in paths + [_MAIN] * (module not in project.given):
+            # The bytes before GLOBAL may be letters too.
+            names = {name for holder, name in pairs if f"c{holder}".endswith(f"c{path}")}
+            names |= words if path in words else set()
+            if classes := sorted(name for name in names if _is_class(module, name)):
+                yield Saved(module, path, classes)
 
 
-def _names(data: bytes, module: str, name: str) -> bool:
-    """Say whether a pickle names a class, by the opcode GLOBAL or by two SHORT_BINUNICODE."""
-    words = [word.encode(errors="replace")[:255] for word in (name, module)]
-    counted = (b"\x8c%c%b" % (len(word), word) in data for word in words)
-    return b"c%b\n%b\n" % (words[1], words[0]) in data or all(counted)
+def likeliest(saved: Collection[Saved], own: Module, in_use: Collection[Module]) -> list[Saved]:
+    """Choose one module for each name. `own` has the answer, which imports those `in_use`."""
+
+    def rank(one: Saved) -> tuple[bool, ...]:
+        module = one.module
+        is_given = module in module.project.given
+        return is_given, module is own, module in in_use, not is_set_aside(module.file)
+
+    return list({one.known_as: one for one in sorted(saved, key=rank)}.values())
+
+
+def _is_class(module: Module, name: str) -> bool:
+    return any(module.statements[at].kind == "class" for at in module.binders.get(name, ()))

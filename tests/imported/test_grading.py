@@ -236,6 +236,9 @@ def test_a_value_that_a_hidden_test_sets_is_not_shown_by_a_later_cell(tmp_path, 
     [
         ("for i in (1, 2):\n    x, y = i, 0\n    print(x)", True),
         ("for i in (1, 2):\n    if i:\n        x = i\n        print(x)", True),
+        ("if 'y' not in globals():\n    print(1)", True),
+        ("def f(x):\n    print(x)\nf(1)", True),
+        ("def f():\n    print(x)\nf()", False),
         ("whos = 1\nprint(whos)", True),
         ("for i in (1, 2):\n    print(x)\n    x = i", False),
         ("for i in (0, 1):\n    if i:\n        x = i\n    print(x)", False),
@@ -271,6 +274,9 @@ def test_no_answer_is_lost_for_the_cell_that_it_was_typed_in(tmp_path, has_ids):
         "reused": [why, first, how, typed(a, "Two"), end],
         "revised": [why, first, how, second, end, typed(a, "Better")],
         "above": [why, first, how, prose("Two"), b, end],
+        "above_in_a_copy": [why, first, how, typed(a, "Two"), b, end],
+        "continued": [why, first, typed(b, "More"), how, second, end],
+        "scratch": [why, first, how, code("import math"), b, end],
         "blank": [why, first, prose("More"), how, b, end],
     }
     students = {name: {"w.ipynb": v4.new_notebook() | {"cells": c}} for name, c in layouts.items()}
@@ -281,16 +287,20 @@ def test_no_answer_is_lost_for_the_cell_that_it_was_typed_in(tmp_path, has_ids):
         "reused": ["One", "Two"],
         "revised": ["One\n\nBetter", "Two"],
         "above": ["One", "Two"],
+        "above_in_a_copy": ["One", "Two"],
+        "continued": ["One\n\nMore", "Two"],
+        "scratch": ["One", ""],
         "blank": ["One\n\nMore", ""],
     }
 
 
 def test_a_long_error_is_not_cut_within_a_number(tmp_path):
-    cells = [answer("x", "x = 1"), tested("t", 1, "assert x == 1, 'off by\\n5.1755e-06 ' * 40")]
+    cells = [answer("x", "x = 1"), tested("t", 1, "assert x == 1, 'off  by\\n5.1755e-06 ' * 40")]
     kit.make_course(tmp_path, {"w.ipynb": kit.notebook(cells)})
     work = kit.filled(kit.released(tmp_path, "w"), {"x": "x = 2"})
     detail = kit.parts(kit.grade(tmp_path, {"s1": {"w.ipynb": work}})[1]["s1"])["t"].detail
     assert set(detail.split()) == {"AssertionError:", "off", "by", "5.1755e-06", "…"}
+    assert "off  by 5" in detail
 
 
 def test_feedback_points_to_the_line_and_quotes_only_a_visible_test(graded):

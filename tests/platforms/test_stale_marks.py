@@ -95,19 +95,20 @@ def test_a_written_answer_that_is_removed_loses_its_mark(term):
 def test_part_credit_does_not_undo_a_regrade_and_a_deduction_stays(tmp_path):
     small = FULL.replace("3**n", "3**n * (n < 30)")  # this earns 1.5 of 3, and so 3.5 of 5
     given = {"s1": "count,2", "s2": "count,1.5", "s3": "powers,4", "s4": "count,1", "s5": "total,4"}
-    term = Term.graded(tmp_path, {f"{id_}.py": small for id_ in (*given, "s6")})
+    term = Term.graded(tmp_path, {f"{id_}.py": small for id_ in (*given, "s6", "s7")})
     rows = HEADER + "".join(f"{id_},{mark},Why\n" for id_, mark in given.items())
+    rows += "s7,count,3,Right after all\ns7,powers,4,One off for copying\n"
     term.marks(rows)
-    assert [*finals(term).values()] == ["4", "3.5", "4", "3", "4", "3.5"]
+    assert [*finals(term).values()] == ["4", "3.5", "4", "3", "4", "3.5", "4"]
     assert not term.noted(notices.REGRADED)
 
     suite = term.course / "solutions/powers/test_hidden.py"
     toy.edit(suite, "def test_huge", 'import pytest\n@pytest.mark.void("unfair")\ndef test_huge')
     term.grade()
-    term.marks(rows + "s6,count,2,Given after the regrade")
-    assert [*finals(term).values()] == ["5", "5", "5", "3", "4", "4"]
+    term.marks(rows.replace("Why", "Why so") + "s6,count,2,Given after the regrade")
+    assert [*finals(term).values()] == ["5", "5", "5", "3", "4", "4", "4"]
     assert [line[:2] for line in term.noted(notices.OVERTAKEN)] == ["s1", "s2", "s3"]
-    assert [line[:2] for line in term.noted(notices.REGRADED)] == ["s4", "s5"]
+    assert [line[:2] for line in term.noted(notices.REGRADED)] == ["s4", "s5", "s7", "s7"]
     assert "Why" not in term.finals("make_up")["s1"]
     assert (term.out / "hand-marks.csv").read_text().count("set aside") == 3
 

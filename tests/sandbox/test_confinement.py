@@ -188,7 +188,7 @@ def test_an_ordinary_user_is_confined_too():
 @pytest.mark.parametrize("folder", ["site", "course/site"])
 def test_a_package_on_pythonpath_can_be_imported_and_nothing_beside_it(tmp_path, folder):
     home, site = make_course(tmp_path / "course"), tmp_path / folder
-    listed = "tripled/__init__.py,,\nalone.py,,\n../../bin/tool,,\n"
+    listed = "tripled/__init__.py,,\nalone.py,,\n../../bin/tool,,\n\n"
     files = {"tripled/__init__.py": "N = 3", "alone.py": "N = 3", "beside.py": "N = 3"}
     write_files(site, files | {"tripled-1.dist-info/RECORD": listed})
     for name in ("tripled", "alone", "beside"):

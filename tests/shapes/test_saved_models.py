@@ -34,9 +34,10 @@ def apply(x):
 """
 PICKLED = "import pickle\ndef apply(x):\n    return pickle.load(open('model.pt', 'rb'))(x)\n"
 SAVE = f"""{NET}
-import pickle, nets, lib.nets
+import pickle, given, nets, lib.nets
 torch.save(Net(1), "main.pt")
 torch.save(nets.Net(1), "nets.pt")
+torch.save(given.Net(1), "given.pt")
 torch.save(nets.Net(5), "wrong.pt")
 torch.save(lib.nets.Net(1), "lib.pt")
 open("main.pickle", "wb").write(pickle.dumps(Net(1)))
@@ -45,16 +46,20 @@ open("main.pickle", "wb").write(pickle.dumps(Net(1)))
 
 @pytest.fixture(scope="module")
 def mark(tmp_path_factory):
-    folder = write_files(tmp_path_factory.mktemp("saved"), {"nets.py": NET, "lib/nets.py": NET})
+    modules = dict.fromkeys(("nets.py", "lib/nets.py", "given.py"), NET)
+    folder = write_files(tmp_path_factory.mktemp("saved"), modules)
     subprocess.run([sys.executable, "-c", SAVE], cwd=folder, check=True)
-    yaml = "library: torch\ncollects: [model.pt]\nfunctions: {apply: {points: 1}}"
+    yaml = "library: torch\nprovides: [given.py]\ncollects: [model.pt]\n"
+    yaml += "functions: {apply: {points: 1}}"
     check = """
         import torch
         def test_apply(student):
             assert_matches(student.apply(torch.ones(2)), [3.0, 3.0])
     """
     right, starter = "def apply(x):\n    return 2 * x + 1", "def apply(x):\n    ..."
-    root = course(folder / "course", yaml, right, check, public={"starter.py": starter})
+    root = course(
+        folder / "course", yaml, right, check, public={"starter.py": starter, "given.py": NET}
+    )
     with Grader(root) as grader:
 
         def mark(saved, files):
@@ -74,6 +79,8 @@ def mark(tmp_path_factory):
         ("main.pickle", {"ex.py": NET + PICKLED}, 1),
         ("nets.pt", {"ex.py": WHOLE, "nets.py": NET}, 1),
         ("nets.pt", {"ex.py": SAFE, "nets.py": NET}, 1),
+        ("nets.pt", {"ex.py": WHOLE, "nets.py": NET, "old/nets.py": NET.replace("= 2", "= 7")}, 1),
+        ("given.pt", {"ex.py": WHOLE}, 1),
         ("lib.pt", {"ex.py": WHOLE, "lib/nets.py": NET}, 1),
         ("wrong.pt", {"ex.py": WHOLE, "nets.py": NET}, 0),
         ("nets.pt", {"ex.py": WHOLE}, 0),

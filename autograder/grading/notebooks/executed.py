@@ -23,7 +23,7 @@ from autograder.worker.notebooks.messages import Output, RunCell
 from autograder.worker.program import under_header
 
 _TELLING_LENGTH = 12
-_LISTS_VARIABLES = re.compile(r"(?m)^ *%who|\A\s*whos?\s*\Z|\b(globals|locals|vars|dir)\(\)")
+_LISTS_VARIABLES = re.compile(r"(?m)^ *%who|\A\s*whos?\s*\Z|^(print\()?(globals|locals|vars)\(\)")
 _USES_HIDDEN_VALUE = (
     "[This cell uses a value that a hidden test has set, so only the markers' copy of the executed "
     "notebook has its output.]"
@@ -67,20 +67,23 @@ class Executed:
     def _using_hidden_values(self) -> set[int]:
         """The student's cells that read a name to which a hidden test has given its value."""
         names, found = set[str](), set[int]()
-        for number in self.outcomes:
+        later: dict[str, set[str]] = {}  # what each function or class reads when it is called
+        for number in self.outcomes if any(map(self.hidden_lines, self.outcomes)) else ():
             cell, hidden = self.cells[number - 1], self.hidden_lines(number)
-            if not (names or hidden) or len(cell.text) > limits.CELL_CHARACTERS:
+            if len(cell.text) > limits.CELL_CHARACTERS:
                 continue
             if names and cell.is_own and _LISTS_VARIABLES.search(cell.text):
                 found.add(number)
             for statement in statements_of(cell.text):
-                uses = _uses(statement, names)
+                reached = (later.get(name, ()) for name in statement.names.may_call)
+                uses = _uses(statement, names) or any(map(names.intersection, reached))
+                later |= dict.fromkeys(statement.names.binds, statement.names.reads_later)
                 if uses and cell.is_own:
                     found.add(number)
                 if statement.kind in ("value", "other") and (uses or statement.line in hidden):
                     names |= statement.names.binds
                 else:
-                    names -= statement.names.binds
+                    names -= statement.names.binds - statement.names.reads  # a loop may not run
         return found
 
     def _quotes_hidden_code(self, text: str) -> bool:
@@ -159,29 +162,40 @@ class Executed:
         return answers
 
     def _answering(self, number: int) -> list[int]:
-        """Find the cells that answer a question, among those that the student has written in.
+        """Find the cells that answer a question: those in its place, and spare copies of its cell.
 
-        They are its own cell, its copies and those added below it or, failing that, above it. A
-        task has all up to the next task or, if there are none, all in the notebook.
+        A copy is not spare where it stands in an earlier question's place, or in a blank one's.
         """
-        source = self.cells[number - 1].source
-        is_task = self.cells[number - 1].role == "task"
-        found = [number, *(at for at, cell in self.numbered("added") if cell.copy_of is source)]
+        own = self.cells[number - 1]
+        others = (pair for pair in self.numbered("added") if pair[1].copy_of is own.source)
+        copies = {at for at, cell in others if cell.is_changed and cell.text != own.text}
+        for other, cell in self.numbered("written") if copies else ():
+            if other < number or not cell.is_changed:
+                copies -= self._in_place(other)
+        return sorted(copies | self._in_place(number))
+
+    def _in_place(self, number: int) -> set[int]:
+        """Find the cells in a question's place, among those that the student has written in.
+
+        They are its own cell and those added below it or, failing that, above it. A task has all
+        up to the next task or, if there are none, all in the notebook.
+        """
+        is_task, found = self.cells[number - 1].role == "task", {number}
         for at, cell in enumerate(self.cells[number:], number + 1):
             if cell.role == "task" or not (is_task or cell.role == "added"):
                 break
-            found.append(at)
-        changed = [at for at, cell in enumerate(self.cells, 1) if cell.is_changed]
-        others = changed if is_task else self._added_above(number)
-        return sorted({*found} & {*changed}) or sorted({*others} & {*changed})
+            found.add(at)
+        changed = {at for at, cell in enumerate(self.cells, 1) if cell.is_changed}
+        return found & changed or (changed if is_task else changed & self._added_above(number))
 
-    def _added_above(self, number: int) -> range:
-        """Find the cells that were added between a question's text and its answer's cell."""
+    def _added_above(self, number: int) -> set[int]:
+        """Find the cells of an answer's type that were added between it and its question."""
         first = number
         while first > 1 and self.cells[first - 2].role == "added":
             first -= 1
         is_text = first > 1 and self.cells[first - 2].role in ("plain", "locked")
-        return range(first if is_text else number, number)
+        kind = self.cells[number - 1].kind
+        return {at for at in range(first, number) if is_text and self.cells[at - 1].kind == kind}
 
     def as_file(self) -> bytes:
         """Write it as a notebook for markers. Each cell also says what its student may see."""

@@ -115,10 +115,11 @@ def _cause(word: str) -> Cause:
 
 def _short(text: str) -> str:
     """Put a text on one line. It is cut between words, since half a number is another number."""
-    line = one_line(" ".join(text.split()))
+    line = one_line(" ".join(filter(None, map(str.strip, text.split("\n")))))
     if len(line) <= _LINE_CHARACTERS:
         return line
-    return f"{line[:_LINE_CHARACTERS].rpartition(' ')[0] or line[:_LINE_CHARACTERS]} …"
+    end = max(line.rfind(mark, _LINE_CHARACTERS - 40, _LINE_CHARACTERS) for mark in " ,")
+    return f"{line[: end if end > 0 else _LINE_CHARACTERS]} …"
 
 
 def _listing(run: Executed, number: int, line: int) -> Listing:
