@@ -26,6 +26,7 @@ class Attempt:
     helped_by: tuple[str, ...] = ()  # the student's wrong functions that the reference answered for
     suspects: tuple[str, ...] = ()  # the other wrong ones that ran, which may be the real cause
     stand_ins: Callable[[], Any] = lambda: None  # makes those that it was run with
+    replaced: tuple[str, ...] = ()  # all that the reference answered for, right ones too
     helped_calls: int = 0  # how many calls the reference answered
     pass_alone: int = 0  # how many of the checks that it failed it passes if they run first
 

@@ -14,6 +14,7 @@ from autograder.feedback.failure import Failure, error_name, failure_text, named
 from autograder.feedback.listings import MAX_LINE_LENGTH, helpers_of, listing, listings, places_of
 from autograder.feedback.repair.slips import Repair
 from autograder.feedback.returns import lacks_return
+from autograder.feedback.shared_state import shared_attributes
 from autograder.sandbox.channel import WorkerLost
 from autograder.worker.program import Program, Statement
 from autograder.worker.protocol import Error
@@ -70,6 +71,12 @@ def part_result(
     if attempt.suspects and not attempt.is_sound:
         who = "It calls" if set(attempt.suspects) <= set(attempt.reading.uses) else "Its checks run"
         part.notes.append(f"{who} your {_names(attempt.suspects)}. Put that right first.")
+    elif attempt.helped_by and not attempt.is_sound and (shared := shared_attributes(attempt)):
+        part.notes.append(
+            f"Marked with the course's version in place of your {_names(attempt.helped_by)}, so "
+            f"that one slip counts once. That may keep something else than yours does in "
+            f"{_names(f'self.{name}' for name in shared)}, so put yours right first."
+        )
     elif attempt.helped_by:
         names = _names(attempt.helped_by)
         part.notes.append(f"Marked as if your {names} were right, so that one slip counts once.")

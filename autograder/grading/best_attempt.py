@@ -1,6 +1,5 @@
 """Gives a function its best mark: over its readings, and with and without stand-ins."""
 
-import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -10,19 +9,17 @@ from functools import partial
 from autograder.course.errors import GraderFault
 from autograder.course.source import owner
 from autograder.feedback.attempt import Attempt
-from autograder.feedback.listings import places_of
+from autograder.feedback.shared_state import lacked_attribute
 from autograder.grading.runner import Runner
 from autograder.grading.scheme import HiddenScheme, PublicScheme
 from autograder.grading.stand_ins import StandIns
 from autograder.sandbox.budget import Budget
-from autograder.submission.definitions import attributes_set, definitions_of
 from autograder.submission.handed_out import is_wrapper
 from autograder.submission.work import ExerciseWork, Reading
 
 # All readings after the first share this many of the exercise's time limits.
 _LATER_READINGS = 2
 _CIRCLE_ROUNDS = 2
-_ATTRIBUTE = re.compile(r"\.(\w+)")
 _ROOM_FOR_FILES = 64_000_000
 
 
@@ -130,17 +127,25 @@ class Attempts:
         if not wrong:
             yield self._run(function, reading, limit, [], [])
             return
-        names = self._may_stand_in(function, reached, wrong)
+        names, *fewer = self._may_stand_in(function, reached, wrong)
         first = self._run(function, reading, limit, wrong, names)
         hangs = any(name in self.best and self.best[name].timed_out for name in first.helped_by)
         is_own = not first.helped_by and (first.is_sound or first.timed_out)
         if first.passed or is_own or hangs:
             yield first
             return
+        helped = [first]
+        for names in fewer:
+            if first.helped_by and limit.left > 0 and not helped[-1].timed_out:
+                helped.append(self._run(function, reading, limit, wrong, names))
+                if helped[-1].passed:
+                    yield helped[-1]
+                    return
         # A caller may make up for its helper's slip, or rely on the form of that helper's result.
         own = self._run(function, reading, limit, [], [])
-        if first.helped_by and (first.share > own.share or not _lacked_attribute(first)):
-            yield first
+        for attempt in helped:
+            if attempt.helped_by and (attempt.share > own.share or not lacked_attribute(attempt)):
+                yield attempt
         failed = (name for name, outcome in own.outcomes.items() if not outcome.is_clean)
         is_changed = any(own.outcomes[name].steps != first.outcomes[name].steps for name in failed)
         # A helper is not to blame where the checks fail just as they did with the reference.
@@ -153,8 +158,8 @@ class Attempts:
         fails = name in self.best and not self.best[name].is_sound
         return spec is not None and (name in self._unusable or (fails and spec.points > 0))
 
-    def _may_stand_in(self, function: str, reached: list[str], wrong: list[str]) -> list[str]:
-        """Choose the functions that `function` honestly depends on.
+    def _may_stand_in(self, function: str, reached: list[str], wrong: list[str]) -> list[list[str]]:
+        """Choose the functions that `function` honestly depends on, in each way that is tried.
 
         Those are the ones that its own reference or its checks call, and the ones that the student
         made a real attempt at. Otherwise, wrapping a stub would earn the reference's marks. So
@@ -163,7 +168,7 @@ class Attempts:
         """
         scheme = self._scheme
         if not isinstance(scheme, HiddenScheme) or is_wrapper(scheme.exercise, function):
-            return []
+            return [[]]
         companions, specs = scheme.suite.companions(function), scheme.exercise.spec.functions
         barred = {name for name, spec in specs.items() if spec.once or not spec.points}
         if function not in specs:
@@ -181,10 +186,14 @@ class Attempts:
         right = {name: helpers for name, helpers in right.items() if function not in helpers}
         names += [name for name, helpers in right.items() if set(helpers) - set(names)]
         # Parts that a check uses together share a form, such as a cache's, so they go together.
-        tied = scheme.suite.companions
-        for name in names:
-            names += [n for n in right if n not in names and (n in tied(name) or name in tied(n))]
-        return names
+        tied, together = scheme.suite.companions, [*names]
+        for name in together:
+            others = (other for other in right if other not in together)
+            together += [other for other in others if other in tied(name) or name in tied(other)]
+        # A right one may also share a form with `function`, and then has to stay the student's.
+        own = {owner(function), *tied(function)} - {*map(owner, names)}
+        apart = [name for name in together if owner(name) not in own]
+        return [[*each] for each in dict.fromkeys(map(tuple, (together, apart, names)))]
 
     def _run(
         self, function: str, reading: Reading, limit: Budget, wrong: list[str], names: list[str]
@@ -218,6 +227,7 @@ class Attempts:
             tuple(sorted(helped_by)),
             tuple(suspects),
             new_stand_ins,
+            replaced=tuple(sorted(answered)),
             helped_calls=stand_ins.calls.total() if stand_ins else 0,
         )
         attempt.pass_alone = scheme.suite.passing_alone(
@@ -235,21 +245,6 @@ class Attempts:
             runner.close()  # another function may have left this worker in a bad state
             return self._run(function, reading, limit, wrong, names)
         return attempt
-
-
-def _lacked_attribute(attempt: Attempt) -> bool:
-    """Say whether code raised on an attribute that its helper sets, and the stand-in does not."""
-    exercise, program = attempt.exercise, attempt.reading.program
-    frames = [frame for f in attempt.failures if f.error for frame in f.error.frames[-1:]]
-    places = places_of(exercise, program, frames)
-    lines = "\n".join(s.source.split("\n")[line - s.line] for s, line in places)
-    own = {n: d for s in program.statements if lines for n, d in definitions_of(s).items()}
-    right = exercise.reference_definitions
-    return any(
-        (attributes_set(own[name]) - attributes_set(right[name])) & {*_ATTRIBUTE.findall(lines)}
-        for name in attempt.helped_by
-        if name in own and name in right
-    )
 
 
 def _rule_out_a_full_disk(attempt: Attempt) -> None:

@@ -25,7 +25,8 @@ class Shortcut(NamedTuple):
         if not (failure and failure.mismatch and failure.mismatch.expected is not None):
             return None
         result = read_reply(outcome.steps[-1][1])[0] if failure.status == "wrong" else None
-        if result is None or difference(
+        # An empty result also equals whatever a check may have made of it.
+        if _is_empty(result) or difference(
             result, failure.mismatch.got, Tolerance(0, 0), any_non_finite=True
         ):
             return None
@@ -72,3 +73,9 @@ def _is_rearranged(got: Any, expected: Any, tolerance: Tolerance) -> bool:
         return False
     sizes = (np.sort(abs(array.astype(float)), axis=None) for array in (own, right))
     return difference(next(sizes), next(sizes), tolerance) is None
+
+
+def _is_empty(value: Any) -> bool:
+    if isinstance(value, list | tuple | dict):
+        return all(map(_is_empty, value.values() if isinstance(value, dict) else value))
+    return value is None or getattr(value, "size", 1) == 0

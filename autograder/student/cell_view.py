@@ -65,6 +65,8 @@ def _overview(progress: Progress) -> list[_Block]:
     if not progress.passed:
         return []
     item, name = parts[0]
+    if item.states[name] == "answered" and not item.parts[name].max_score:
+        return [_sentence(f"`{name}` has no check and no points of its own.")]
     if item.states[name] == "answered":
         return [_sentence(f"`{name}` is answered. It is marked after you hand in.")]
     return [_sentence(f"{SIGNS['passed']} `{name}` passes the public checks.", _COLOURS["passed"])]

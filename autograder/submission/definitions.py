@@ -17,12 +17,6 @@ def definitions_of(statement: Statement) -> dict[str, ast.stmt]:
     return definitions_in(ast.Module(_nodes(statement), []))
 
 
-def attributes_set(definition: ast.stmt) -> set[str]:
-    """Find the attributes that a method or a class assigns to `self`."""
-    stored = (n for n in ast.walk(definition) if isinstance(n, ast.Attribute))
-    return {n.attr for n in stored if type(n.ctx) is ast.Store and _name(n.value) == "self"}
-
-
 def names_of(statement: Statement) -> Names:
     """Find the names that a statement reads. `from module import name` counts as reading one."""
     match _nodes(statement):

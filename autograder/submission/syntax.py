@@ -32,7 +32,8 @@ _AIMPORT = re.compile(r"^%aimport (?=\w)", re.M)
 _PYLAB = re.compile(r"%pylab\b.*")
 _TIMED = re.compile(r"^([ \t]*+(?:\w++ *= *)?)%time +", re.M)
 _LINE_MAGIC = re.compile(
-    r"^([ \t]*+)(?:(?:\w++[ \t]*+=[ \t]*+)?(?:%%?[A-Za-z]|![^=\n])(?:.*\\\n)*+.*|\?.*|[\w.]++\?+$)",
+    r"^([ \t]*+)(?:(?:\w++[ \t]*+=[ \t]*+)?(?:%%?[A-Za-z]|![^=\n])(?:.*\\\n)*+.*|\?.*|[\w.]++\?+$"
+    r"|(?:pip|conda) install .*)",
     re.M,
 )
 _PROMPT = re.compile(r"^(?:>>>|\.\.\.|In \[\d+\]:| +\.\.\.:)(?: |$)", re.M)

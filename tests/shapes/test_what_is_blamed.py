@@ -3,6 +3,7 @@
 import pytest
 
 from tests.shapes.kit import changed, course, marker, scores
+from tests.submission.kit import notebook
 
 RIGHT = """
     import numpy as np
@@ -80,6 +81,71 @@ def test_an_attribute_that_the_stand_in_lacks_is_not_the_students_error(mark):
     assert "Put that right first" in part.notes[0]
 
 
+def test_an_attribute_that_may_have_another_meaning_is_named(mark):
+    work = changed(RIGHT, "np.exp(x)\n        return self.y", "-x\n        return np.exp(-x)")
+    part = mark(changed(work, "g * self.y", "g * np.exp(self.y)"))["Exp.backward"]
+    assert "something else than yours does in `self.y`" in part.notes[0]
+    assert "as if" not in mark.page
+
+
+def test_a_right_method_keeps_its_own_cache_beside_a_wrong_layer(tmp_path):
+    text = """
+        class Twice:
+            def forward(self, x):
+                return {twice}
+
+        class Chain:
+            def forward(self, layer, x):
+                self.{kept} = layer.forward(x)
+                return self.{kept}
+
+            def backward(self, g):
+                return {backward}
+    """
+    checks = """
+        def test_twice(student):
+            assert_matches(student.Twice().forward(3), 6)
+
+        @pytest.mark.marks("Chain.forward")
+        def test_forward(student):
+            assert_matches(student.Chain().forward(student.Twice(), 3), 6)
+
+        @pytest.mark.marks("Chain.backward")
+        def test_backward(student):
+            chain = student.Chain()
+            chain.forward(student.Twice(), 3)
+            assert_matches(chain.backward(5), 30)
+    """
+    names = ("Twice.forward", "Chain.forward", "Chain.backward")
+    yaml = "functions:" + "".join(f"\n  {name}: {{points: 1}}" for name in names)
+    right = text.format(twice="2 * x", kept="y", backward="g * self.y")
+    starter = text.format(twice="None", kept="y", backward="None").replace("layer.forward(x)", "0")
+    with marker(course(tmp_path, yaml, right, checks, public={"starter.py": starter})) as mark:
+        for backward, score in (("g * self.ys", 1), ("g + self.ys", 0)):
+            parts = mark(text.format(twice="3 * x", kept="ys", backward=backward))
+            assert [*scores(parts).values()] == [0, 1, score]
+
+
+def test_an_edit_that_returns_nothing_does_not_hide_the_repair(tmp_path):
+    right = """
+        def windows(words, size):
+            ### BEGIN SOLUTION
+            count = len(words) - size
+            return [(words[at : at + size], words[at + size]) for at in range(count)]
+            ### END SOLUTION
+    """
+    check = """
+        def test_windows(student, reference, rng):
+            words = rng.integers(1000, size=9).tolist()
+            got, right = (side.windows(words, 3) for side in (student, reference))
+            rows = [[*a, b] for a, b in (as_results(pair, 2) for pair in got)]
+            assert_matches(np.array(sorted(rows)), np.array(sorted([*a, b] for a, b in right)))
+    """
+    root = course(tmp_path, "functions: {windows: {points: 5}}", right, check, slip_cost=40)
+    with marker(root) as mark:
+        assert scores(mark(changed(right, "- size\n", "- size - 2\n"))) == {"windows": 3}
+
+
 def test_a_misspelt_attribute_is_still_the_students_error(mark):
     work = changed(changed(RIGHT, "np.exp(x)", "np.exp(-x)"), "g * self.y", "g * self.yy")
     part = mark(work)["Exp.backward"]
@@ -93,3 +159,8 @@ def test_an_import_of_what_has_been_moved_away_is_no_answer(mark):
         "tools.py": "import numpy as np\ndef table(a, b):\n    return np.outer(a, b) + 1",
     }
     assert [*scores(mark(files)).values()] == [10, 10, 10, 0]
+
+
+def test_a_bare_pip_install_is_no_syntax_error(mark):
+    mark({"ex.ipynb": notebook("pip install torch", RIGHT).decode()})
+    assert mark.result.score == 40 and "syntax" not in mark.page
