@@ -13,6 +13,7 @@ from autograder.feedback.example import Shown, lay_out
 from autograder.feedback.failure import Failure, error_name, failure_text, named_arguments
 from autograder.feedback.listings import MAX_LINE_LENGTH, helpers_of, listing, listings, places_of
 from autograder.feedback.repair.slips import Repair
+from autograder.feedback.reports.wording import some_of
 from autograder.feedback.returns import lacks_return
 from autograder.feedback.shared_state import shared_attributes
 from autograder.sandbox.channel import WorkerLost
@@ -74,8 +75,8 @@ def part_result(
     elif attempt.helped_by and not attempt.is_sound and (shared := shared_attributes(attempt)):
         part.notes.append(
             f"Marked with the course's version in place of your {_names(attempt.helped_by)}, so "
-            f"that one slip counts once. That may keep something else than yours does in "
-            f"{_names(f'self.{name}' for name in shared)}, so put yours right first."
+            "that one slip counts once. It may store other values than yours in "
+            f"{some_of([f'`self.{name}`' for name in shared], 4)}."
         )
     elif attempt.helped_by:
         names = _names(attempt.helped_by)

@@ -164,21 +164,22 @@ class Attempts:
         Those are the ones that its own reference or its checks call, and the ones that the student
         made a real attempt at. Otherwise, wrapping a stub would earn the reference's marks. So
         would a stand-in that trains, one that reads the reference's value of a variable that is
-        being marked, one for a helper that is worth no points, or any for a wrapper that is given.
+        being marked, or one for a helper that is worth no points. A wrapper that the starter has
+        whole is no work of the student's, so it needs the real attempt.
         """
         scheme = self._scheme
-        if not isinstance(scheme, HiddenScheme) or is_wrapper(scheme.exercise, function):
+        if not isinstance(scheme, HiddenScheme):
             return [[]]
         companions, specs = scheme.suite.companions(function), scheme.exercise.spec.functions
         barred = {name for name, spec in specs.items() if spec.once or not spec.points}
         if function not in specs:
             barred |= {name for name in companions if function in scheme.may_reach(name)}
+        called = () if is_wrapper(scheme.exercise, function) else scheme.reference_calls(function)
         names = [
             name
             for name in wrong
             if name not in barred
-            if (name in self.best and self.best[name].is_real)
-            or name in scheme.reference_calls(function)
+            if (name in self.best and self.best[name].is_real) or name in called
         ]
         # A right function that needed help itself passes that help on, but only through its calls.
         marked = (self.best[name] for name in reached if name in self.best and name not in barred)

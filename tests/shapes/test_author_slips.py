@@ -197,12 +197,15 @@ def test_a_given_function_carries_the_points_of_the_helper_that_it_calls(tmp_pat
         assert scores(mark({"ex.py": starter, "own.py": "def outer(x): return 7"})) == {"outer": 2}
 
 
-def test_a_given_function_earns_nothing_through_a_stand_in(tmp_path):
+def test_a_given_function_gets_a_stand_in_only_for_a_real_attempt(tmp_path):
     text = "def twice(x):\n    {}\n\ndef outer(x):\n    return twice(x) + 1\n"
     right, starter = text.format("return 2 * x"), text.format("raise NotImplementedError")
     check = "def test_{0}(student):\n    assert_matches(student.{0}(3), {1})\n"
     checks = check.format("twice", 6) + check.format("outer", 7)
+    checks += "def test_two(student):\n    assert_matches(student.twice(2), 4)\n"
     yaml = "functions: {twice: {points: 1}, outer: {points: 2}}"
     with marker(course(tmp_path, yaml, right, checks, public={"starter.py": starter})) as mark:
         assert scores(mark(right)) == {"twice": 1, "outer": 2}
+        assert scores(mark(text.format("return x * x"))) == {"twice": 0.5, "outer": 2}
+        assert scores(mark(text.format("return 4")))["outer"] == 0
         assert scores(mark(starter)) == {"twice": 0, "outer": 0}

@@ -84,7 +84,7 @@ def test_an_attribute_that_the_stand_in_lacks_is_not_the_students_error(mark):
 def test_an_attribute_that_may_have_another_meaning_is_named(mark):
     work = changed(RIGHT, "np.exp(x)\n        return self.y", "-x\n        return np.exp(-x)")
     part = mark(changed(work, "g * self.y", "g * np.exp(self.y)"))["Exp.backward"]
-    assert "something else than yours does in `self.y`" in part.notes[0]
+    assert "other values than yours in `self.y`" in part.notes[0]
     assert "as if" not in mark.page
 
 
