@@ -15,6 +15,7 @@ from autograder.course.source import read_source
 from autograder.feedback import diagnoses_file
 from autograder.grading.engine import Engine, best_confinement
 from autograder.grading.mistakes import read_mistakes
+from autograder.submission.handed_out import WRAPPERS, is_wrapper
 
 if TYPE_CHECKING:
     from autograder.grading.judge import Judge
@@ -30,6 +31,9 @@ def generated_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
         for item in assignment.exercises
         for name, text in item.starter_files.items()
     }
+    for item in assignment.exercises:
+        if names := [name for name in item.definitions if is_wrapper(item, name)]:
+            files[f"exercises/{item.id}/{WRAPPERS}"] = "\n".join(names)
     if to_run := list(filter(_must_be_run, assignment.exercises)):
         # The course's own code needs no sandbox, so a handout can be made on any system.
         adopted = any(mistake.adopted for item in to_run for mistake in read_mistakes(item))

@@ -1,4 +1,5 @@
 import getpass
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -74,7 +75,7 @@ def withdraw(
                 "mark of their own with `autograder marks set`."
             )
         book.append(marker or getpass.getuser(), [NewMark.withdrawing(counting[0], reason)])
-        _print(run, book.history(student, item))
+        _print(run, book.history(student, item), book.overtaken(student))
 
 
 @app.command()
@@ -86,14 +87,15 @@ def show(
     from autograder.gradebook.mark_book import MarkBook
 
     with open_run(run_dir, course_dir, current=False) as run:
-        _print(run, MarkBook(run).history(student))
+        book = MarkBook(run)
+        _print(run, book.history(student), book.overtaken(student))
 
 
-def _print(run: "GradedRun", steps: list["Step"]) -> None:
+def _print(run: "GradedRun", steps: list["Step"], unused: Collection[str] = ()) -> None:
     from autograder.gradebook.trail_table import step_cells
 
     for step in steps:
-        cell = {name: one_line(text) for name, text in step_cells(run, step).items()}
+        cell = {name: one_line(text) for name, text in step_cells(run, step, unused).items()}
         head = " ".join(filter(None, (cell["item"], cell["mark"])))
         source = (cell[name] for name in ("marker", "when", "place", "entry"))
         lines = f"{head}: {cell['status']}", cell["reason"], ", ".join(filter(None, source))

@@ -49,7 +49,8 @@ def _patterns(exercise: Exercise, failure: Failure, evidence: int) -> Iterator[s
     def same(got: Any, expected: Any) -> bool:
         return difference(got, expected, mismatch.tolerance) is None
 
-    wrong = _wrong_results(mismatch, same)
+    # Where a check compares one piece of a result, nothing is known of the others.
+    wrong = [] if failure.piece else _wrong_results(mismatch, same)
     if len(wrong) == 2 and all(
         same(mismatch.got[one], mismatch.expected[other])
         for one, other in itertools.permutations(wrong)

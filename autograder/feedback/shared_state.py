@@ -28,11 +28,11 @@ def lacked_attribute(attempt: Attempt) -> bool:
 
 
 def shared_attributes(attempt: Attempt) -> list[str]:
-    """List the attributes that the marked method reads, and that a replaced one would have set."""
+    """List the attributes that the marked method reads, and that a wrong one would have set."""
     own, prefix = _definitions(attempt), f"{attempt.function.rpartition('.')[0]}."
     if attempt.function not in own:
         return []
-    siblings = (n for n in attempt.replaced if n.startswith(prefix) and n != f"{prefix}__init__")
+    siblings = (n for n in attempt.helped_by if n.startswith(prefix) and n != f"{prefix}__init__")
     kept = {attribute for name in siblings if name in own for attribute in _set_by(own[name])}
     return sorted(kept & _on_self(own[attempt.function], ast.Load))
 

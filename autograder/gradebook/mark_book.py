@@ -83,6 +83,13 @@ class MarkBook:
             steps += known[1]
         return steps
 
+    def overtaken(self, student: str) -> set[str]:
+        """List the items whose marks a regrade has set aside, unless the files hold a conflict."""
+        try:
+            return self._run.overtaken(self._people, self._find(student)[0])
+        except UserError:
+            return set()
+
     def is_team(self, student: str) -> bool:
         return self._directory.is_team(student)
 

@@ -135,7 +135,7 @@ class Attempts:
             yield first
             return
         helped = [first]
-        for names in fewer:
+        for names in () if self._scheme.suite.trains(function) else fewer:
             if first.helped_by and limit.left > 0 and not helped[-1].timed_out:
                 helped.append(self._run(function, reading, limit, wrong, names))
                 if helped[-1].passed:

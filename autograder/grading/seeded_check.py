@@ -157,7 +157,8 @@ class SeededCheck:
                 failure.text = lookup_text(self._exercise, run.steps[-1][0])
         elif isinstance(error, Mismatch):
             failure.got, failure.mismatch = error.got, self._as_returned(run, error)
-            failure.piece = _piece(run.last_result, failure.mismatch.got)
+            if run.steps[-1][0] == run.last_call:  # and no tool has given a result since
+                failure.piece = _piece(run.last_result, failure.mismatch.got)
         elif isinstance(error, (AssertionError, pytest.fail.Exception, pytest.skip.Exception)):
             failure.got, failure.text = run.last_result, self._message(error)
             failure.assertion = "" if self.baseline else _explanation(error)

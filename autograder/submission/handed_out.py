@@ -7,11 +7,13 @@ from dataclasses import replace
 
 from autograder.course.errors import UserError
 from autograder.course.model import Assignment, Exercise
-from autograder.course.source import owner
+from autograder.course.source import owner, read_source
 from autograder.submission.forms import Function, is_stub
 from autograder.submission.statements import statements_of
 from autograder.submission.syntax import meaning
 from autograder.submission.work import Files
+
+WRAPPERS = "wrappers.txt"
 
 
 def without_provided(files: Files, assignment: Assignment) -> Files:
@@ -36,7 +38,7 @@ def is_wrapper(exercise: Exercise, name: str) -> bool:
     if not any(points and name in (part, owner(part)) for part, points in exercise.points.items()):
         return False
     try:
-        return exercise.secret_dir.is_dir() and is_whole(exercise, name)
+        return is_whole(exercise, name)
     except UserError:  # the reference cannot be read, so the judge will withhold this exercise
         return False
 
@@ -67,7 +69,13 @@ def is_given(exercise: Exercise, part: str) -> bool:
 
 
 def is_whole(exercise: Exercise, name: str) -> bool:
-    """Say whether the starter has a function, a class or a method just as the reference does."""
+    """Say whether the starter has a function, a class or a method just as the reference does.
+
+    A handout has no reference, and knows this only of the wrappers that it lists.
+    """
+    if not exercise.secret_dir.is_dir():
+        path = exercise.public_dir / WRAPPERS
+        return path.exists() and name in read_source(path).split()
     return are_alike(exercise.definitions.get(name), exercise.reference_definitions.get(name))
 
 

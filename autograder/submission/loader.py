@@ -28,6 +28,7 @@ from autograder.submission.readings import Reader
 from autograder.submission.saved import saved_classes
 from autograder.submission.skipped import skipped_notes
 from autograder.submission.work import ExerciseWork, Files, Reading, Unusable, Work
+from autograder.submission.wrappers import has_begun_wrapper, without_untouched
 from autograder.submission.writefile import overwritten, scripts
 from autograder.submission.written import with_code_answers, written_answer
 
@@ -181,8 +182,6 @@ class _Loader:
         saved = [*saved_classes(self.project, files)]
         reader = Reader(history, suppliers, own_names, self.live, saved)
         first = {part: reader.first(part, answer) for part, answer in chosen.items()}
-        wrapped = (first[part].program for part in first if is_wrapper(exercise, part))
-        self.attempted |= any(s.text not in exercise.starter for p in wrapped for s in p.statements)
         not_begun = {part: reader.first(part, answer) for part, answer in classes.items()}
         readings = {part: reader.all(part, chosen[part], first[part]) for part in chosen}
         for part in chosen:
@@ -193,7 +192,9 @@ class _Loader:
         if exercise.spec.collects:
             readings = self.with_collected(exercise, readings)
         written = self.written(exercise, answers.rank)
-        return by_part(exercise, ExerciseWork(readings, unusable, told, written, not_begun))
+        work = by_part(exercise, ExerciseWork(readings, unusable, told, written, not_begun))
+        self.attempted |= has_begun_wrapper(exercise, work)
+        return without_untouched(exercise, work)
 
     def starter_file(self, path: str | None) -> Module | None:
         """Find the starter's copy of a package's file, if the student has not handed one in."""

@@ -139,7 +139,7 @@ class Reader:
         if not (self._saved and any("load" in source for source in sources)):
             return []
         modules: dict[str, str] = {}
-        for saved in likeliest(self._saved, own, {*needs.imports.values()}):
+        for saved in likeliest(self._saved, own, needs.imports.values()):
             for name in saved.classes:
                 if (saved.module, name) not in needs.names:
                     needs.add(saved.module, name, END)

@@ -12,7 +12,7 @@ from autograder.submission.files import is_set_aside
 from autograder.submission.modules import Module, Project
 
 # Up to protocol 3, a pickle has GLOBAL and then both names. Later ones count each name's letters.
-_GLOBAL = re.compile(rb"c([\w.]{1,300}+)\n(\w{1,200}+)\n")
+_GLOBAL = re.compile(rb"c(?<!cc)([\w.]{1,300}+)\n(\w{1,200}+)\n")
 _COUNTED = re.compile(rb"\x8c.([\w.]{1,255}+)\x94", re.DOTALL)
 _MAIN = "__main__"
 
@@ -45,12 +45,14 @@ def saved_classes(project: Project, files: Sequence[bytes]) -> Iterator[Saved]:
 
 
 def likeliest(saved: Collection[Saved], own: Module, in_use: Collection[Module]) -> list[Saved]:
-    """Choose one module for each name. `own` has the answer, which imports those `in_use`."""
+    """Choose one module for each name. `own` has the answer, which needs those `in_use`."""
+    imported = {link.module for at in range(len(own.statements)) if (link := own.link_at(at))}
 
     def rank(one: Saved) -> tuple[bool, ...]:
         module = one.module
         is_given = module in module.project.given
-        return is_given, module is own, module in in_use, not is_set_aside(module.file)
+        uses = module is own, module in in_use, module in imported
+        return is_given, *uses, not is_set_aside(module.file)
 
     return list({one.known_as: one for one in sorted(saved, key=rank)}.values())
 

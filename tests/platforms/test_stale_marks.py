@@ -112,6 +112,7 @@ def test_part_credit_does_not_undo_a_regrade_and_a_deduction_stays(tmp_path):
     assert "Why" not in term.finals("make_up")["s1"]
     assert (term.out / "hand-marks.csv").read_text().count("set aside") == 3
 
+    assert "count 2: set aside" in toy.autograder("marks", "show", term.run, "s1").stdout
     again = ["marks", "set", term.run, "s1", "count", 2, "--reason", "Why", "--marker", "m"]
     assert toy.autograder(*again).returncode == 0
     assert finals(term)["s1"] == "4"

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from autograder.authoring.generated import generated_files
 from autograder.authoring.handout import handout_files
 from autograder.authoring.handout_folder import release
 from autograder.authoring.handout_page import statements_page
@@ -13,7 +14,7 @@ from autograder.course.errors import UserError
 from autograder.course.model import Course
 from autograder.student.own_files import read_own
 from tests import toy
-from tests.shapes.kit import course, marker, scores
+from tests.shapes.kit import HEAD, course, marker, scores
 from tests.submission.kit import notebook
 from tests.toy import REPOSITORY, Grader, edit, write_files
 
@@ -195,6 +196,28 @@ def test_a_given_function_carries_the_points_of_the_helper_that_it_calls(tmp_pat
         assert scores(mark(text.format("return x"))) == scores(mark(starter)) == {"outer": 0}
         assert "No answer was found" in mark.result.flags[0]
         assert scores(mark({"ex.py": starter, "own.py": "def outer(x): return 7"})) == {"outer": 2}
+
+
+def test_a_placeholder_under_a_given_function_is_no_near_miss_and_check_agrees(tmp_path):
+    text = "def _act(x):\n    return {}\n\ndef layer(x):\n    return _act(x) + 1\n"
+    right, starter = text.format("x * x"), text.format("x  # TODO")
+    hidden = "def test_layer(student, rng):\n    x = rng.normal(size=3)\n"
+    hidden += "    assert_matches(student.layer(x), x * x + 1)\n"
+    public = {"starter.py": starter, "test_public.py": HEAD + hidden}
+    yaml = "functions: {layer: {points: 5}}"
+    root = course(tmp_path / "course", yaml, right, hidden, slip_cost=40, public=public)
+    with marker(root) as mark:
+        assert (mark(starter)["layer"].cause, mark.result.score) == ("not_begun", 0)
+        assert scores(mark(text.format("x + x"))) == {"layer": 3}
+
+    loaded = Course(root)
+    write_files(
+        root, {n: d.decode() for n, d in generated_files(loaded, loaded.assignment("hw")).items()}
+    )
+    shutil.rmtree(root / "solutions")
+    for work, status in ((right, 0), (starter, 1)):
+        write_files(root, {"ex.py": work})
+        assert toy.autograder("check", "ex.py", cwd=root).returncode == status
 
 
 def test_a_given_function_gets_a_stand_in_only_for_a_real_attempt(tmp_path):

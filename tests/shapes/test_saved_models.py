@@ -24,6 +24,7 @@ class Net(torch.nn.Module):
     def forward(self, x):
         return self.inner(x) + self.shift
 """
+STALE = NET.replace("= 2", "= 7")
 WHOLE = "import torch\ndef apply(x):\n    return torch.load('model.pt', weights_only=False)(x)\n"
 SAFE = """
 import torch
@@ -75,11 +76,12 @@ def mark(tmp_path_factory):
     [
         ("main.pt", {"ex.py": NET + WHOLE}, 1),
         ("main.pt", {"ex.py": WHOLE, "train.py": NET}, 1),
-        ("main.pt", {"ex.py": NET + WHOLE, "z.py": NET.replace("= 2", "= 7")}, 1),
+        ("main.pt", {"ex.py": NET + WHOLE, "z.py": STALE}, 1),
+        ("main.pt", {"ex.py": "from nets import Net\n" + WHOLE, "nets.py": NET, "z.py": STALE}, 1),
         ("main.pickle", {"ex.py": NET + PICKLED}, 1),
         ("nets.pt", {"ex.py": WHOLE, "nets.py": NET}, 1),
         ("nets.pt", {"ex.py": SAFE, "nets.py": NET}, 1),
-        ("nets.pt", {"ex.py": WHOLE, "nets.py": NET, "old/nets.py": NET.replace("= 2", "= 7")}, 1),
+        ("nets.pt", {"ex.py": WHOLE, "nets.py": NET, "old/nets.py": STALE}, 1),
         ("given.pt", {"ex.py": WHOLE}, 1),
         ("lib.pt", {"ex.py": WHOLE, "lib/nets.py": NET}, 1),
         ("wrong.pt", {"ex.py": WHOLE, "nets.py": NET}, 0),
