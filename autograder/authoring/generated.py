@@ -49,7 +49,7 @@ def generated_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
 def _must_be_run(exercise: Exercise) -> bool:
     """Say whether there may be results to store. Most exercises need no judge to be started."""
     suite = exercise.public_dir / "test_public.py"
-    if not (suite.exists() and exercise.secret_dir.is_dir()):
+    if not (suite.exists() and exercise.has_secrets):
         return False
     fixtures = (*exercise.public_dir.glob("conftest.py"), *suite.parents[1].glob("conftest.py"))
     return (

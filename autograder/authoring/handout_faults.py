@@ -85,7 +85,7 @@ def _texts_under(folder: Path) -> Iterator[tuple[str, str]]:
 
 def _used_but_kept_back(exercise: Exercise) -> list[str]:
     """List what the starter's given code needs, and only the reference defines."""
-    if not (exercise.spec.checked and exercise.secret_dir.is_dir()):
+    if not (exercise.spec.checked and exercise.has_secrets):
         return []
     starter = statements_of(exercise.starter)
     given = "\n".join((exercise.starter, *exercise.provided_code.values()))

@@ -50,6 +50,11 @@ class Exercise:
     def secret_dir(self) -> Path:
         return self.course_root / "solutions" / self.id
 
+    @cached_property
+    def has_secrets(self) -> bool:
+        """Whether its folder in `solutions/` is there. In a handout it is not."""
+        return self.secret_dir.is_dir()
+
     @property
     def server(self) -> str:
         """The name of the fork server that has this exercise's libraries in memory."""

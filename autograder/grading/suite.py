@@ -148,7 +148,7 @@ class Suite:
 
 def public_suite(exercise: Exercise, collected: list[Check]) -> Suite:
     known = recorded.read(exercise)
-    if known is None and exercise.secret_dir.is_dir() and recorded.is_needed(exercise, collected):
+    if known is None and exercise.has_secrets and recorded.is_needed(exercise, collected):
         known = recorded.record(exercise, collected)
     checks = []
     for check in collected:

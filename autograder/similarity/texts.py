@@ -54,7 +54,7 @@ def solutions(assignment: Assignment) -> Iterator[Author]:
         pieces = {Topic(imported.id): [c.source for c in cells if c.kind == "code"]}
         yield Author(f"The course's {imported.id}.ipynb", pieces | _guides(imported))
     for exercise in assignment.exercises:
-        if assignment.is_imported or not exercise.secret_dir.is_dir():
+        if assignment.is_imported or not exercise.has_secrets:
             continue
         for name, files in right_answers(exercise).items():
             work = load_work(files, Assignment.of_one(exercise)).exercises[exercise.id]

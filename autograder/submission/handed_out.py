@@ -63,7 +63,7 @@ def is_given(exercise: Exercise, part: str) -> bool:
     A handout has no reference to compare with, and goes by whether the starter's is a stub.
     """
     node = exercise.definitions.get(part) if exercise.points.get(part) == 0 else None
-    if not (isinstance(node, Function | ast.ClassDef) and exercise.secret_dir.is_dir()):
+    if not (isinstance(node, Function | ast.ClassDef) and exercise.has_secrets):
         return _has_body(exercise, part)
     return is_whole(exercise, part)
 
@@ -73,7 +73,7 @@ def is_whole(exercise: Exercise, name: str) -> bool:
 
     A handout has no reference, and knows this only of the wrappers that it lists.
     """
-    if not exercise.secret_dir.is_dir():
+    if not exercise.has_secrets:
         path = exercise.public_dir / WRAPPERS
         return path.exists() and name in read_source(path).split()
     return are_alike(exercise.definitions.get(name), exercise.reference_definitions.get(name))
