@@ -35,7 +35,8 @@ def may_stay(exercise: Exercise, part: str) -> bool:
 
 def is_wrapper(exercise: Exercise, name: str) -> bool:
     """Say whether the starter has something whole that carries points, for what it calls."""
-    if not any(points and name in (part, owner(part)) for part, points in exercise.points.items()):
+    parts = exercise.spec.functions.items()
+    if not any(spec.points and name in (part, owner(part)) for part, spec in parts):
         return False
     try:
         return is_whole(exercise, name)
@@ -81,7 +82,10 @@ def is_whole(exercise: Exercise, name: str) -> bool:
 
 @functools.lru_cache(maxsize=256)
 def are_alike(one: ast.stmt | None, other: ast.stmt | None) -> bool:
-    return bool(one and other and meaning(ast.unparse(one)) == meaning(ast.unparse(other)))
+    try:
+        return bool(one and other and meaning(ast.unparse(one)) == meaning(ast.unparse(other)))
+    except RecursionError:
+        return False
 
 
 def meanings(exercise: Exercise, experiments: tuple[str, ...]) -> dict[str, set[str]]:

@@ -41,10 +41,7 @@ def by_part(exercise: Exercise, work: ExerciseWork) -> ExerciseWork:
 def _is_unwritten(exercise: Exercise, part: str, method: ast.stmt) -> bool:
     if not isinstance(method, ast.FunctionDef):
         return False
-    try:
-        return is_stub(method) or are_alike(exercise.definitions.get(part), method)
-    except RecursionError:
-        return False
+    return is_stub(method) or are_alike(exercise.definitions.get(part), method)
 
 
 def _with_methods(exercise: Exercise, part: str, reading: Reading) -> Reading:
