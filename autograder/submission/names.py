@@ -102,8 +102,7 @@ def read_unbound(statements: list[ast.stmt]) -> set[str]:
     found, blocks = set[str](), [(statements, set[str]())]
     for block, bound in blocks:
         for node in block:
-            inner = [getattr(node, "body", []), getattr(node, "orelse", [])]
-            is_nested = isinstance(node, ast.For | ast.While | ast.If | ast.With)
+            is_nested = isinstance(node, ast.For | ast.While | ast.If | ast.With | ast.Try)
             own: list[ast.AST] = [node]
             if is_nested:
                 own = [n for n in ast.iter_child_nodes(node) if not isinstance(n, ast.stmt)]
@@ -112,9 +111,25 @@ def read_unbound(statements: list[ast.stmt]) -> set[str]:
             found |= (loaded | names.updates) - bound
             if is_nested:
                 targets = [node.target] if isinstance(node, ast.For) else []
-                blocks += [(inner[0], bound | _running(targets).binds), (inner[1], set(bound))]
-            elif isinstance(node, ast.Assign):
-                bound |= _running(node.targets).binds
+                blocks.append((getattr(node, "body", []), bound | _running(targets).binds))
+                blocks += (
+                    (getattr(node, field, []), {*bound}) for field in ("orelse", "finalbody")
+                )
+            bound |= surely_bound([node])
+    return found
+
+
+def surely_bound(statements: list[ast.stmt]) -> set[str]:
+    """Find the names that these statements bind, whichever branches and loops run."""
+    found: set[str] = set()
+    for node in statements:
+        match node:
+            case ast.With(body=body):
+                found |= surely_bound(body)
+            case ast.Assign(targets):
+                found |= _running(targets).binds
+            case ast.FunctionDef() | ast.ClassDef() | ast.Import() | ast.ImportFrom():
+                found |= _running([node]).binds
     return found
 
 

@@ -244,6 +244,12 @@ def test_a_value_that_a_hidden_test_sets_is_not_shown_by_a_later_cell(tmp_path, 
         ("for i in (0, 1):\n    if i:\n        x = i\n    print(x)", False),
         ("for i in (1, 2):\n    x = x + i\n    print(x)", False),
         ("for i in (1, 2):\n    x += 0\n    print(x)", False),
+        ("try:\n    x = 1\n    print(x)\nfinally:\n    pass", True),
+        ("import contextlib\nwith contextlib.nullcontext():\n    x = 1\nprint(x)", True),
+        ("if 0:\n    x = 1\nprint(x)", False),
+        ("if 0:\n    x = 1\nelse:\n    print(x)", False),
+        ("for i in ():\n    x = 1\nprint(x)", False),
+        ("try:\n    x = 1 / 0\nexcept ZeroDivisionError:\n    pass\nprint(x)", False),
         ("%whos", False),
         ("whos", False),
         ("print(globals()['x'])", False),
@@ -256,6 +262,17 @@ def test_only_a_cell_that_may_read_a_hidden_value_loses_its_output(tmp_path, tex
     work = kit.filled(kit.released(tmp_path, "w"), {"own": text})
     answers = kit.grade(tmp_path, {"s1": {"w.ipynb": work}})[1]["s1"].exercises[0].written_answers
     assert answers["own"].output.startswith("1" if shown else "[This cell uses a value")
+
+
+def test_a_cell_that_stops_has_not_replaced_a_hidden_value(tmp_path):
+    test = tested("t", 1, "### BEGIN HIDDEN TESTS\nx = 7351\n### END HIDDEN TESTS")
+    own = {"sets": "x = 1 / 0", "reads": "print(x)"}
+    cells = [test, *(by_hand(id_, 1, "y = 1", v4.new_code_cell) for id_ in own)]
+    kit.make_course(tmp_path, {"w.ipynb": kit.notebook(cells)})
+    work = kit.filled(kit.released(tmp_path, "w"), own)
+    answers = kit.grade(tmp_path, {"s1": {"w.ipynb": work}})[1]["s1"].exercises[0].written_answers
+    assert "ZeroDivisionError" in answers["sets"].output
+    assert "a hidden test has set" in answers["reads"].output
 
 
 @pytest.mark.parametrize("has_ids", [True, False])

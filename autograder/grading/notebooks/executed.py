@@ -2,7 +2,6 @@
 
 import base64
 import json
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,21 +11,17 @@ from autograder.course.notebooks.exercise import NotebookExercise
 from autograder.course.notebooks.source import SourceCell
 from autograder.course.result import WrittenAnswer
 from autograder.grading.made_from import digest_of
+from autograder.grading.notebooks.hidden_values import HiddenValues
 from autograder.grading.notebooks.repair import Placed
 from autograder.grading.notebooks.session import Outcome, Session
 from autograder.submission import limits
-from autograder.submission.names import read_unbound
 from autograder.submission.pictures import kind_of, pictures_in, shown
-from autograder.submission.statements import Parsed, statements_of
-from autograder.submission.syntax import Fault, parse
 from autograder.worker.notebooks.messages import Output, RunCell
-from autograder.worker.program import under_header
 
 _TELLING_LENGTH = 12
-_LISTS_VARIABLES = re.compile(r"(?m)^ *%who|\A\s*whos?\s*\Z|^(print\()?(globals|locals|vars)\(\)")
 _USES_HIDDEN_VALUE = (
-    "[This cell uses a value that a hidden test has set, so only the markers' copy of the executed "
-    "notebook has its output.]"
+    "[This cell uses a value that a hidden test has set, or may do so. So only the markers' copy "
+    "of the executed notebook has its output.]"
 )
 
 
@@ -65,25 +60,15 @@ class Executed:
 
     @cached_property
     def _using_hidden_values(self) -> set[int]:
-        """The student's cells that read a name to which a hidden test has given its value."""
-        names, found = set[str](), set[int]()
-        later: dict[str, set[str]] = {}  # what each function or class reads when it is called
+        """The student's cells that may read a name to which a hidden test has given its value."""
+        values, found = HiddenValues(), set[int]()
         for number in self.outcomes if any(map(self.hidden_lines, self.outcomes)) else ():
-            cell, hidden = self.cells[number - 1], self.hidden_lines(number)
+            cell, outcome = self.cells[number - 1], self.outcomes[number]
             if len(cell.text) > limits.CELL_CHARACTERS:
                 continue
-            if names and cell.is_own and _LISTS_VARIABLES.search(cell.text):
+            stopped = bool(outcome.lost or outcome.ran.raised)
+            if values.follow(cell.text, self.hidden_lines(number), stopped) and cell.is_own:
                 found.add(number)
-            for statement in statements_of(cell.text):
-                reached = (later.get(name, ()) for name in statement.names.may_call)
-                uses = _uses(statement, names) or any(map(names.intersection, reached))
-                later |= dict.fromkeys(statement.names.binds, statement.names.reads_later)
-                if uses and cell.is_own:
-                    found.add(number)
-                if statement.kind in ("value", "other") and (uses or statement.line in hidden):
-                    names |= statement.names.binds
-                else:
-                    names -= statement.names.binds - statement.names.reads  # a loop may not run
         return found
 
     def _quotes_hidden_code(self, text: str) -> bool:
@@ -240,14 +225,6 @@ def execute(
             request = RunCell(number=number, text=cell.text, own=cell.is_own, is_test=is_test)
             outcomes[number] = session.run(request)
     return Executed(exercise, file, cells, outcomes)
-
-
-def _uses(statement: Parsed, names: set[str]) -> bool:
-    """Say whether a statement may read the value that one of `names` had before it."""
-    if not (read := names & statement.names.reads):
-        return False
-    tree = parse(under_header(statement.source))
-    return isinstance(tree, Fault) or not read.isdisjoint(read_unbound(tree.body))
 
 
 def _without_pasted(cell: Placed) -> str:
