@@ -7,9 +7,10 @@ have kept can then fail through no fault of its own.
 import ast
 import re
 
+from autograder.course.source import owner
 from autograder.feedback.attempt import Attempt
 from autograder.feedback.listings import places_of
-from autograder.submission.definitions import definitions_of
+from autograder.submission.definitions import last_definitions
 
 _ATTRIBUTE = re.compile(r"\.(\w+)")
 
@@ -19,7 +20,7 @@ def lacked_attribute(attempt: Attempt) -> bool:
     frames = [frame for f in attempt.failures if f.error for frame in f.error.frames[-1:]]
     places = places_of(attempt.exercise, attempt.reading.program, frames)
     lines = "\n".join(s.source.split("\n")[line - s.line] for s, line in places)
-    own, right = _definitions(attempt), attempt.exercise.reference_definitions
+    own, right = last_definitions(attempt.reading.program), attempt.exercise.reference_definitions
     return any(
         (_set_by(own[name]) - _set_by(right[name])) & {*_ATTRIBUTE.findall(lines)}
         for name in attempt.replaced
@@ -29,17 +30,12 @@ def lacked_attribute(attempt: Attempt) -> bool:
 
 def shared_attributes(attempt: Attempt) -> list[str]:
     """List the attributes that the marked method reads, and that a wrong one would have set."""
-    own, prefix = _definitions(attempt), f"{attempt.function.rpartition('.')[0]}."
+    own, prefix = last_definitions(attempt.reading.program), f"{owner(attempt.function)}."
     if attempt.function not in own:
         return []
     siblings = (n for n in attempt.helped_by if n.startswith(prefix) and n != f"{prefix}__init__")
     kept = {attribute for name in siblings if name in own for attribute in _set_by(own[name])}
     return sorted(kept & _on_self(own[attempt.function], ast.Load))
-
-
-def _definitions(attempt: Attempt) -> dict[str, ast.stmt]:
-    statements = attempt.reading.program.statements
-    return {name: node for each in statements for name, node in definitions_of(each).items()}
 
 
 def _set_by(definition: ast.stmt) -> set[str]:

@@ -1,6 +1,6 @@
 """Finds the marks that were made from something other than what the course and the run hold now."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import datetime
 
 from autograder.course.errors import UserError
@@ -68,8 +68,7 @@ class EarlierWork:
         self._written = set(assignment.written)
         self._folder = folder
         copies = {n: read_copies(course, assignment, f) for n, f in folder.copied_marks().items()}
-        self._copied = {number: set(map(_key, each.marks)) for number, each in copies.items()}
-        self._dated = {n: {(_key(m), m.when) for m in each.marks} for n, each in copies.items()}
+        self._copied = {number: _whens(each.marks) for number, each in copies.items()}
         self._times = {n: {(fold(t[0]), t[1]) for t in each.times} for n, each in copies.items()}
 
     def is_old_time(self, student: str, moment: datetime, result: Result) -> bool:
@@ -110,12 +109,12 @@ class EarlierWork:
         for exercise in result.exercises:
             if given.intersection(p.function for p in exercise.parts if p.function != exercise.id):
                 settled.add(exercise.id)
-        marks = dict(own.marks)
+        marks, automatic = dict(own.marks), _automatic(result)
         for item, mark in own.marks.items():
-            now = _automatic(item, result)
+            now = automatic.get(item)
             if now is None or mark.points is None or mark.for_earlier_work:
                 continue
-            scores = [_automatic(item, then) for then in self._regraded_since(mark, result)]
+            scores = [_automatic(then).get(item) for then in self._regraded_since(mark, result)]
             first = scores[0] if scores and item not in settled else None
             marks[item] = mark._replace(
                 regraded=any(score != now for score in scores),
@@ -125,7 +124,7 @@ class EarlierWork:
 
     def _regraded_since(self, mark: HandMark, result: Result) -> list[Result]:
         """List the results for the same work that were replaced after a mark had been given."""
-        numbers = (n for n, rows in self._dated.items() if (_key(mark), mark.when) in rows)
+        numbers = (n for n, rows in self._copied.items() if mark.when in rows.get(_key(mark), ()))
         replaced = filter(None, (self._folder.before(n, result.student) for n in numbers))
         # The formgrader does not say when a mark was given, so it may be older than any regrade.
         earlier = replaced if mark.entry else self._folder.superseded(result.student)
@@ -144,11 +143,19 @@ class EarlierWork:
         return version_of(result.receipt)
 
 
-def _automatic(item: str, result: Result) -> float | None:
-    """Give the automatic points that an override of this item replaces, if there are any."""
+def _automatic(result: Result) -> dict[str, float | None]:
+    """Give the automatic points that an override of each item replaces."""
     scores = {exercise.id: exercise.score for exercise in result.exercises}
     scores |= {part.function: part.score for each in result.exercises for part in each.parts}
-    return result.score if item in (TOTAL, FINAL) else scores.get(item)
+    return scores | dict.fromkeys((TOTAL, FINAL), result.score)
+
+
+def _whens(marks: Iterable[HandMark]) -> dict[object, set[str]]:
+    """Give, by `_key`, each `when` that such a row has."""
+    found: dict[object, set[str]] = {}
+    for mark in marks:
+        found.setdefault(_key(mark), set()).add(mark.when)
+    return found
 
 
 def _key(mark: HandMark) -> object:

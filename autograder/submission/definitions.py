@@ -17,6 +17,11 @@ def definitions_of(statement: Statement) -> dict[str, ast.stmt]:
     return definitions_in(ast.Module(_nodes(statement), []))
 
 
+def last_definitions(program: Program) -> dict[str, ast.stmt]:
+    """Find the last definition of each name in a program."""
+    return {name: node for s in program.statements for name, node in definitions_of(s).items()}
+
+
 def names_of(statement: Statement) -> Names:
     """Find the names that a statement reads. `from module import name` counts as reading one."""
     match _nodes(statement):

@@ -6,7 +6,7 @@ Its points are for what it calls, as with a given `train` that calls the student
 from dataclasses import replace
 
 from autograder.course.model import Exercise
-from autograder.submission.definitions import definitions_of
+from autograder.submission.definitions import last_definitions
 from autograder.submission.handed_out import are_alike, is_whole, is_wrapper
 from autograder.submission.work import ExerciseWork, Reading, Unusable
 
@@ -29,6 +29,6 @@ def has_begun_wrapper(exercise: Exercise, work: ExerciseWork) -> bool:
 
 def _as_given(exercise: Exercise, reading: Reading) -> set[bool]:
     """Say of each definition that a student may have to write whether it is still the starter's."""
-    own = {n: node for s in reading.program.statements for n, node in definitions_of(s).items()}
+    own = last_definitions(reading.program)
     alike = {n: are_alike(own[n], given) for n, given in exercise.definitions.items() if n in own}
     return {same for name, same in alike.items() if not (same and is_whole(exercise, name))}
