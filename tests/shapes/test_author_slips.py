@@ -232,3 +232,15 @@ def test_a_given_function_gets_a_stand_in_only_for_a_real_attempt(tmp_path):
         assert scores(mark(text.format("return x * x"))) == {"twice": 0.5, "outer": 2}
         assert scores(mark(text.format("return 4")))["outer"] == 0
         assert scores(mark(starter)) == {"twice": 0, "outer": 0}
+
+
+def test_a_variable_that_starts_as_the_references_does_is_still_to_be_filled_in(tmp_path):
+    starter = "import numpy as np\nW = np.zeros(2)\n"
+    checks = """
+        @pytest.mark.parametrize(("at", "value"), [(0, 0), (1, 5)])
+        def test_w(student, at, value):
+            assert_matches(student.W[at], value)
+    """
+    right, yaml = starter + "W[1] = 5\n", "variables: {W: {points: 2}}"
+    with marker(course(tmp_path, yaml, right, checks, public={"starter.py": starter})) as mark:
+        assert (scores(mark(right)), scores(mark(starter))) == ({"W": 2}, {"W": 0})

@@ -164,3 +164,23 @@ def test_an_import_of_what_has_been_moved_away_is_no_answer(mark):
 def test_a_bare_pip_install_is_no_syntax_error(mark):
     mark({"ex.ipynb": notebook("pip install torch", RIGHT).decode()})
     assert mark.result.score == 40 and "syntax" not in mark.page
+
+
+def test_nothing_is_said_of_results_that_a_check_has_not_compared(tmp_path):
+    text = "def cell(x):\n    return {}\n\ndef step(x):\n    return {}\n"
+    right, starter = text.format(*["x, [2 * x, 3 * x]"] * 2), text.format(None, None)
+    checks = """
+        def test_cell(student, rng):
+            x = rng.normal(size=4)
+            assert_matches(fetch(student.cell.kept(x)[1])[0], 2 * x)
+
+        def test_step(student, rng):
+            x = rng.normal(size=4)
+            assert_matches(as_results(student.step(x), 2)[1], [2 * x, 3 * x])
+    """
+    part = "{points: 1, returns: [out, state]}"
+    yaml = f"functions: {{cell: {part}, step: {part}}}"
+    with marker(course(tmp_path, yaml, right, checks, public={"starter.py": starter})) as mark:
+        parts = mark(text.format("x, (4 * x, 3 * x)", "-x, [4 * x, 3 * x]"))
+    assert "twice" in parts["cell"].message and "`out`" not in parts["cell"].message
+    assert parts["step"].message == "The result `state[0]` is exactly twice what it should be."
