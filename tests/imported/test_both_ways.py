@@ -40,7 +40,7 @@ FIRST = [
         assert total([1, 2]) == 3
         ### START SECRET
         print("secret output")
-        assert total([-7351]) == -7351, "secret message"
+        assert total([-735190264]) == -735190264, "secret message"
         ### STOP SECRET
     """,
     ),
@@ -65,7 +65,7 @@ SECOND = [
     tested(
         "1st",
         1,
-        "### AUTOTEST twice(4)\n### START SECRET\n### AUTOTEST twice(-7351)\n### STOP SECRET",
+        "### AUTOTEST twice(4)\n### START SECRET\n### AUTOTEST twice(-735190264)\n### STOP SECRET",
     ),
     tested(
         "files",
@@ -195,7 +195,13 @@ def test_markers_see_the_hidden_tests_and_students_do_not(both):
     pages = [*root.glob("feedback/*/*/*.html"), *root.glob("autograder-runs/*/students/*/*")]
     assert len(pages) == 2 + 2 * 4
     for page in pages:
-        for secret in ("7351", "secret output", "secret message", "secret scheme", "Model answer"):
+        for secret in (
+            "735190264",
+            "secret output",
+            "secret message",
+            "secret scheme",
+            "Model answer",
+        ):
             assert secret not in page.read_text(), page
     assert "A hidden test failed" in (root / "feedback/partial" / NAME / "first.html").read_text()
 

@@ -32,7 +32,7 @@ CELLS = [
         ### BEGIN HIDDEN TESTS
         def secret_check(x):
             assert halve(x) == x / 2, f"secret {x}"
-        secret_check(7351)
+        secret_check(735190264)
         ### END HIDDEN TESTS
     """),
     tested("both", 4, "assert halve(double(3)) == 3\nassert open('data.txt').read() == 'given'"),
@@ -199,13 +199,13 @@ def test_a_second_copy_with_other_answers_is_flagged(graded):
 
 
 def test_a_deleted_answer_cell_with_an_autotest_never_becomes_the_solution(tmp_path, own_jupyter):
-    solution = "secret = 7351\n### AUTOTEST secret"
+    solution = "secret = 735190264\n### AUTOTEST secret"
     cells = [by_hand("made", 1, solution, v4.new_code_cell), tested("is_there", 1, "assert secret")]
     kit.make_course(tmp_path, {"work.ipynb": kit.notebook(cells)})
     kit.write(tmp_path, {"autotests.yml": AUTOTESTS})
     _, results = kit.grade(tmp_path, {"s1": {"work.ipynb": kit.notebook(cells[1:])}})
     assert results["s1"].score == 0
-    assert "7351" not in (tmp_path / "runs/ps1/students/s1/feedback.html").read_text()
+    assert "735190264" not in (tmp_path / "runs/ps1/students/s1/feedback.html").read_text()
 
 
 def test_a_cells_id_may_be_like_another_or_like_a_column(tmp_path, own_jupyter):
@@ -220,7 +220,7 @@ def test_a_cells_id_may_be_like_another_or_like_a_column(tmp_path, own_jupyter):
 
 
 def test_a_value_that_a_hidden_test_sets_is_not_shown_by_a_later_cell(tmp_path, own_jupyter):
-    test = tested("t", 1, "### BEGIN HIDDEN TESTS\nx = 7351\n### END HIDDEN TESTS")
+    test = tested("t", 1, "### BEGIN HIDDEN TESTS\nx = 735190264\n### END HIDDEN TESTS")
     ids = {"reads": "print(x)", "raises": "{}[x]", "sets": "x = 42\nprint(x)"}
     cells = [test, *(by_hand(id_, 1, "y = 1", v4.new_code_cell) for id_ in ids)]
     cells.insert(3, tested("after", 1, "assert y"))
@@ -228,7 +228,7 @@ def test_a_value_that_a_hidden_test_sets_is_not_shown_by_a_later_cell(tmp_path, 
     work = kit.filled(kit.released(tmp_path, "w"), ids)
     answers = kit.grade(tmp_path, {"s1": {"w.ipynb": work}})[1]["s1"].exercises[0].written_answers
     assert "a hidden test has set" in answers["reads"].output and answers["sets"].output == "42"
-    assert "7351" not in (tmp_path / "runs/ps1/students/s1/feedback.html").read_text()
+    assert "735190264" not in (tmp_path / "runs/ps1/students/s1/feedback.html").read_text()
 
 
 @pytest.mark.parametrize(
@@ -256,7 +256,7 @@ def test_a_value_that_a_hidden_test_sets_is_not_shown_by_a_later_cell(tmp_path, 
     ],
 )
 def test_only_a_cell_that_may_read_a_hidden_value_loses_its_output(tmp_path, text, shown):
-    test = tested("t", 1, "### BEGIN HIDDEN TESTS\nx = 7351\n### END HIDDEN TESTS")
+    test = tested("t", 1, "### BEGIN HIDDEN TESTS\nx = 735190264\n### END HIDDEN TESTS")
     cells = [test, by_hand("own", 1, "y = 1", v4.new_code_cell)]
     kit.make_course(tmp_path, {"w.ipynb": kit.notebook(cells)})
     work = kit.filled(kit.released(tmp_path, "w"), {"own": text})
@@ -265,7 +265,7 @@ def test_only_a_cell_that_may_read_a_hidden_value_loses_its_output(tmp_path, tex
 
 
 def test_a_cell_that_stops_has_not_replaced_a_hidden_value(tmp_path):
-    test = tested("t", 1, "### BEGIN HIDDEN TESTS\nx = 7351\n### END HIDDEN TESTS")
+    test = tested("t", 1, "### BEGIN HIDDEN TESTS\nx = 735190264\n### END HIDDEN TESTS")
     own = {"sets": "x = 1 / 0", "reads": "print(x)"}
     cells = [test, *(by_hand(id_, 1, "y = 1", v4.new_code_cell) for id_ in own)]
     kit.make_course(tmp_path, {"w.ipynb": kit.notebook(cells)})
@@ -329,9 +329,11 @@ def test_feedback_points_to_the_line_and_quotes_only_a_visible_test(graded):
         kit.parts(results["tells"])["halves"].message == "A hidden test failed with `ValueError`."
     )
     history = (root / "runs/ps1/executed-notebooks/history/work.ipynb").read_text()
-    assert history.count("secret_check(7351)") == 2  # the test, and what the student has printed
+    assert (
+        history.count("secret_check(735190264)") == 2
+    )  # the test, and what the student has printed
     for path in root.glob("runs/ps1/students/*/*"):
-        assert "secret" not in path.read_text() and " 7351" not in path.read_text(), path
+        assert "secret" not in path.read_text() and "735190264" not in path.read_text(), path
 
 
 def test_what_the_instructor_should_see_is_flagged(graded):
