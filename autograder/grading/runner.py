@@ -77,11 +77,16 @@ class Runner:
             self._loaded, self._stand_ins = program, stand_ins
             self._run_statements(program, limit, exercise.cpu_seconds(part))
 
-    def send(self, request: bytes, budget: Budget) -> bytes:
-        """Send a request, answer any calls of stand-ins, and return the reply."""
+    def send(self, request: bytes, budget: Budget, is_question: bool = False) -> bytes:
+        """Send a request, answer any calls of stand-ins, and return the reply.
+
+        `is_question` says that the request comes from a stand-in, and may get a longer reply.
+        """
         assert self._worker
         self.used |= request[:1] != protocol.LOAD
-        most = self._settings["result_bytes"]
+        most = own = self._settings["result_bytes"]
+        if self._stand_ins or is_question:
+            most = protocol.question_bytes(own)
         try:
             reply = self._worker.exchange(request, budget, most)
             while reply[:1] == protocol.STAND_IN:
@@ -89,6 +94,8 @@ class Runner:
                     raise WorkerLost("crashed", GARBLED)
                 answer = self._stand_ins.answer(reply[1:], request)
                 reply = self._worker.exchange(answer, budget, most)
+            if len(reply) > own and not is_question:
+                raise WorkerLost("crashed", GARBLED)
         except WorkerLost:
             self.close()
             raise

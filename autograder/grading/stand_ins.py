@@ -176,7 +176,7 @@ class StandIns:
         """Give the reference's result or call back, but no exception, which could quote it."""
         assert self._reference
         try:
-            reply = self._reference.runner.send(message, self._budget)
+            reply = self._reference.runner.send(message, self._budget, is_question=True)
         except WorkerLost:
             return self._give_up()
         if reply[:1] == protocol.CALL_BACK:

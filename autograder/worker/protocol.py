@@ -34,6 +34,8 @@ STAND_IN = b"S"
 CALL_BACK = b"B"
 DRAWS = b"D"  # a byte for each global generator that must cross with that Question
 
+_QUESTION_BYTES = 32_000_000
+
 TOO_LARGE = "too_large"
 NOT_DIFFERENTIABLE = "not_differentiable"
 OTHER_WEIGHTS = "other_weights"
@@ -86,6 +88,10 @@ class Setup(NamedTuple):
     versions: Mapping[str, int] = {}  # see Program.versions
     arrays: Mapping[str, Sequence[str]] = {}  # the parameters for which a stand-in needs an array
 
+    @property
+    def question_bytes(self) -> int:
+        return question_bytes(self.result_bytes)
+
 
 class Call(NamedTuple):
     target: Any  # a part's name, a tool's name, or a Handle
@@ -106,6 +112,11 @@ class Error(NamedTuple):
     frames: list[tuple[int, int]]  # a statement's index and a line in it, outermost first
     cause: str  # one of result.ErrorCause
     name: str  # of the variable or the module that is missing
+
+
+def question_bytes(result_bytes: int) -> int:
+    """Give the limit on a stand-in's call and on its reply, which may hold a model and a batch."""
+    return max(result_bytes, _QUESTION_BYTES)
 
 
 def setup_for(program: Program, **settings: Any) -> Setup:

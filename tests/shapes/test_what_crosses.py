@@ -46,6 +46,7 @@ CASES = {
     "new_table": ("return defaultdict(lambda: defaultdict(lambda: [1]))", "f(0)['a']['b']"),
     "ragged": ("return np.array([[x], [x, x]], object)", "[*f(1).shape, *f(1)[1]]"),
     "large": ("return x + 1", "f(np.ones((400, 784))).sum()"),
+    "batch": ("return Box(x + 1)", "f(np.ones((1000, 3072))).held.sum()"),
     "kept_function": ("return Box(x)", "f(abs).held(-2)"),
     "member": ("return Side.B if x is Side.A else x", "f(Side.A) is Side.B"),
     "settings": ("return x.rate * Fraction(1, 3)", "f(SimpleNamespace(rate=2)).denominator"),

@@ -22,7 +22,7 @@ def answer(request: bytes | bytearray, host: Host) -> bytes:
     untouched = _first_draws()
     question = Question(*wire.decode(request, REVIVERS, start=1))
     shared = (generators()[at] for at in question.draws)
-    heap = Heap(host.own_class, host.setup.result_bytes, shared)
+    heap = Heap(host.own_class, host.setup.question_bytes, shared)
     args, kwargs, modes = heap.read(question.call)
     graph = None
     if graphs := with_torch("stand_ins.graph"):
@@ -46,7 +46,7 @@ def answer(request: bytes | bytearray, host: Host) -> bytes:
     reply = packet, *(graph.ends() if graph else ([], []))
     if graph and question.upstream is not None:
         reply = graph.gradients(question.upstream)
-    return protocol.VALUE + wire.encode(reply, wire.reject, host.setup.result_bytes)
+    return protocol.VALUE + wire.encode(reply, wire.reject, host.setup.question_bytes)
 
 
 def answer_meanwhile(request: bytes, host: Host) -> tuple[bytes, BaseException | None]:
@@ -73,7 +73,7 @@ def _described(raised: _Raised, host: Host) -> bytes:
     kinds = [(kind.__module__, kind.__name__) for kind in type(raised.__cause__).__mro__]
     try:
         packet = raised.args[0].reply(None, with_views=True)
-        return wire.encode((kinds, packet), wire.reject, host.setup.result_bytes)
+        return wire.encode((kinds, packet), wire.reject, host.setup.question_bytes)
     except Exception:
         return wire.encode((kinds, None), wire.reject)
 

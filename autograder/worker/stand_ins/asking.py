@@ -131,7 +131,7 @@ class StandIn:
         self, args: tuple[Any, ...], kwargs: dict[str, Any], second_try: bool
     ) -> tuple[Heap, Question, bytes]:
         shared = (generators()[at] for at in self._draws)
-        heap = Heap(self._host.own_class, self._host.setup.result_bytes, shared)
+        heap = Heap(self._host.own_class, self._host.setup.question_bytes, shared)
         graph, torch = with_torch("stand_ins.graph"), sys.modules.get("torch")
         modes = torch and (second_try or _tracks_gradients(), torch.get_default_dtype())
         try:
@@ -156,7 +156,7 @@ class StandIn:
 
     def _ask(self, question: Question, heap: Heap | None = None) -> bytes:
         try:
-            request = wire.encode(question, wire.reject, self._host.setup.result_bytes)
+            request = wire.encode(question, wire.reject, self._host.setup.question_bytes)
         except wire.TooLarge:
             return protocol.REFUSED
         reply = self._host.ask_judge(self._ASKS + request)
