@@ -133,6 +133,12 @@ def surely_bound(statements: list[ast.stmt]) -> set[str]:
     return found
 
 
+def changed_inside(tree: ast.AST) -> set[str]:
+    """Find the names that the functions in this code visibly change, as in `log.append(x)`."""
+    functions = (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef))
+    return _running(statement for node in functions for statement in node.body).changes
+
+
 def root_of(node: ast.AST) -> str:
     """Give `a` for `a.b[0].c`, and nothing for an expression that does not start with a name."""
     while isinstance(node, ast.Attribute | ast.Subscript):

@@ -264,6 +264,49 @@ def test_only_a_cell_that_may_read_a_hidden_value_loses_its_output(tmp_path, tex
     assert answers["own"].output.startswith("1" if shown else "[This cell uses a value")
 
 
+@pytest.mark.parametrize(
+    ("hidden", "text", "shown"),
+    [
+        ("log.append(N)", "print(log)", False),
+        ("table['n'] = N", "print(table)", False),
+        ("note(N)", "print(log)", False),
+        ("assert outer(N) is None", "print(log)", False),
+        ("keep(N)", "print(last)", False),
+        ("Box().put(N)", "print(table)", False),
+        ("x = N", "print(Box().get())", False),
+        ("x = N", "print(box.get())", False),
+        ("x = N", "print(first)", True),
+        ("np.add(N, 1)", "print(np.ones(1)[0])", True),
+        ("own_list(N)", "print(len(log) + 1)", True),
+    ],
+)
+def test_a_hidden_value_is_followed_through_containers_and_calls(tmp_path, hidden, text, shown):
+    given = """
+        import numpy as np
+        log, table, last, x = [], {}, 0, 1
+        def note(n): log.append(n)
+        def outer(n): note(n)
+        def keep(n):
+            global last
+            last = n
+        def own_list(n):
+            log = []
+            log.append(n)
+        def read(): return x
+        class Box:
+            def put(self, n): table["n"] = n
+            def get(self): return read()
+        box = Box()
+        first = read()
+    """
+    test = tested("t", 1, f"### BEGIN HIDDEN TESTS\nN = 735190264\n{hidden}\n### END HIDDEN TESTS")
+    cells = [locked("given", given), test, by_hand("own", 1, "y = 1", v4.new_code_cell)]
+    kit.make_course(tmp_path, {"w.ipynb": kit.notebook(cells)})
+    work = kit.filled(kit.released(tmp_path, "w"), {"own": text})
+    answers = kit.grade(tmp_path, {"s1": {"w.ipynb": work}})[1]["s1"].exercises[0].written_answers
+    assert answers["own"].output.startswith("1" if shown else "[This cell uses a value")
+
+
 def test_a_cell_that_stops_has_not_replaced_a_hidden_value(tmp_path):
     test = tested("t", 1, "### BEGIN HIDDEN TESTS\nx = 735190264\n### END HIDDEN TESTS")
     own = {"sets": "x = 1 / 0", "reads": "print(x)"}
@@ -329,9 +372,8 @@ def test_feedback_points_to_the_line_and_quotes_only_a_visible_test(graded):
         kit.parts(results["tells"])["halves"].message == "A hidden test failed with `ValueError`."
     )
     history = (root / "runs/ps1/executed-notebooks/history/work.ipynb").read_text()
-    assert (
-        history.count("secret_check(735190264)") == 2
-    )  # the test, and what the student has printed
+    # One is the test's, and the student has printed the other.
+    assert history.count("secret_check(735190264)") == 2
     for path in root.glob("runs/ps1/students/*/*"):
         assert "secret" not in path.read_text() and "735190264" not in path.read_text(), path
 

@@ -1,13 +1,15 @@
 """Follows the values that hidden tests set through a notebook, so that no page shows one."""
 
+import functools
 import re
 from collections.abc import Container, Sequence
 
-from autograder.submission.names import read_unbound, surely_bound
+from autograder.submission.names import changed_inside, read_unbound, surely_bound
 from autograder.submission.statements import Parsed, statements_of
 from autograder.submission.syntax import Fault, parse
 from autograder.worker.program import under_header
 
+_MAX_CALLED = 200  # a statement that reaches so many definitions may read anything
 _LISTS_VARIABLES = re.compile(r"(?m)^ *%who|\A\s*whos?\s*\Z|^(print\()?(globals|locals|vars)\(\)")
 
 
@@ -16,7 +18,7 @@ class HiddenValues:
 
     def __init__(self) -> None:
         self._names: set[str] = set()  # these may hold such a value
-        self._later: dict[str, set[str]] = {}  # what each function or class reads when it is called
+        self._made_by: dict[str, Parsed] = {}  # the statement that has last bound each name
 
     def follow(self, text: str, hidden_lines: Container[int], stopped: bool) -> bool:
         """Take in one cell, and say whether it may read such a value.
@@ -35,9 +37,12 @@ class HiddenValues:
 
     def _follow_block(self, block: Sequence[Parsed], hidden_lines: Container[int]) -> bool:
         """Take in a top-level statement. Only a binding that is sure to run replaces a value."""
-        self._later |= {name: s.names.reads_later for s in block for name in s.names.binds}
-        called = (self._later.get(name, ()) for s in block for name in s.names.may_call)
-        uses = any(map(self._names.intersection, called))
+        called = {}
+        for statement in block:
+            called[statement] = self._called_by(statement)
+            self._made_by |= dict.fromkeys(statement.names.binds, statement)
+        uses = any(self._names & s.names.reads_later for own in called.values() for s in own)
+        uses |= bool(self._names) and any(len(own) == _MAX_CALLED for own in called.values())
         read = self._names.intersection(name for s in block for name in s.names.reads)
         if read or any(self._names & s.names.binds for s in block):
             tree = parse(under_header(block[0].source))
@@ -48,5 +53,29 @@ class HiddenValues:
                 self._names -= surely_bound(tree.body)
         for statement in block:
             if statement.kind in ("value", "other") and (uses or statement.line in hidden_lines):
-                self._names |= statement.names.binds
+                changed = statement.names.changes.union(*map(_changed_later, called[statement]))
+                modules = {
+                    n for n in changed if n in self._made_by and self._made_by[n].kind == "import"
+                }
+                self._names |= statement.names.binds | (changed - modules)  # as in `np.add(a, b)`
         return uses
+
+    def _called_by(self, statement: Parsed) -> set[Parsed]:
+        """Find the definitions that a statement may run, also through others or an object."""
+        names, found = [*statement.names.may_call], set[Parsed]()
+        for name in names:
+            if (made := self._made_by.get(name)) and made not in found and len(found) < _MAX_CALLED:
+                found.add(made)
+                makers = filter(self._made_by.__contains__, made.names.reads)
+                names += made.names.reads_later
+                names += (maker for maker in makers if self._made_by[maker].kind == "class")
+        return found
+
+
+@functools.lru_cache(maxsize=_MAX_CALLED)
+def _changed_later(definition: Parsed) -> set[str]:
+    """Find the globals that a function or a class's methods set, or visibly change."""
+    names = definition.names
+    tree = parse(under_header(definition.source)) if names.reads_later else None
+    inside = changed_inside(tree) if tree and not isinstance(tree, Fault) else set()
+    return names.sets_later | (names.reads_later & inside)
