@@ -124,6 +124,9 @@ class Marking:
         items = [item for item in self.rubric(question) if item.id in save.applied]
         if len(items) != len(set(save.applied)) or not save.seen.keys() <= self.results.keys():
             raise UserError("This page is out of date. Load it again.")
+        shown = [question.answers[handle] for handle in save.seen if handle in question.answers]
+        if self.by_mark(question, shown)[1:]:
+            raise UserError("Some of these answers have been marked since. Load the page again.")
         if not (question.written or (save.points and save.comment)):
             raise UserError("A mark for code needs its points and a reason.")
         if not save.seen or bool(items) == bool(save.points.strip("-")):
@@ -133,7 +136,6 @@ class Marking:
             self._keep_rubric(question, marker)
             points = wording.points(rubric.total(items, question.points), 6)
             columns[rubric.COLUMN] = rubric.applied_cell(items)
-            columns[rubric.OUT_OF] = wording.points(question.points, 6)
         reason, comment = ("", save.comment) if question.written else (save.comment, "")
         try:  # the book would refuse it too, but would name the student
             self.run.reader.sheets.points(question.item, points, reason)
@@ -157,7 +159,7 @@ class Marking:
         ]
         if not own:
             raise UserError("You have no mark for this question to undo.")
-        last = max((mark for _, mark in own), key=lambda mark: mark.line)
+        last = max((mark for _, mark in own), key=lambda mark: (mark.given, mark.line))
         undone = [pair for pair in own if pair[1].columns[SAVE] == last.columns[SAVE]]
         self.book.append(marker, [NewMark.withdrawing(mark, "Undone") for _, mark in undone])
         return [answer for answer, _ in undone], Draft.of(last)

@@ -12,6 +12,7 @@ from autograder.course.model import Assignment, Course
 # Items that are about the whole submission. The brackets keep them apart from a function's name.
 TOTAL, FINAL, EXTRA, LATE, VIVA = "(total)", "(final)", "(extra)", "(late)", "(viva)"
 VIVA_POINTS = 10
+OUT_OF = "out_of"  # the column of what an item was worth when its mark was given
 Period = tuple[float, float]  # the earliest and the latest time, in seconds since 1970
 ANY_TIME: Period = (0, math.inf)
 
@@ -43,6 +44,7 @@ class HandMark(NamedTuple):
     overtaken: bool = False  # it took nothing off that mark, which has since risen above it
     # Only a row of a file has the rest.
     entry: str = ""  # a hash that names the row, wherever it is moved or copied
+    gist: str = ""  # a hash that leaves out its reason and its time too
     file: str = ""
     line: int = 0
     marker: str = ""
@@ -55,6 +57,7 @@ class HandMark(NamedTuple):
     withdraws: str = ""  # an entry
     columns: Mapping[str, str] = {}  # the row's other cells, by header
     applied: tuple[RubricItem, ...] = ()  # as the rubric has them now. `points` is their sum
+    out_of: float | None = None  # what its item was worth when it was given, if the row says
     first_points: float | None = None  # what they came to when they were applied
 
 

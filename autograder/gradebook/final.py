@@ -13,6 +13,8 @@ from autograder.gradebook.entered import EXTRA, FINAL, LATE, TOTAL, HandMark
 from autograder.gradebook.people import Person
 from autograder.gradebook.trail import Step
 
+SLIP_DAYS = "Slip days"  # the line with one person's balance
+
 
 @dataclass(frozen=True)
 class Lateness:

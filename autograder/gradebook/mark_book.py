@@ -14,8 +14,10 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from autograder.course.errors import UserError
+from autograder.feedback.reports import wording
 from autograder.gradebook.by_person import ranked
-from autograder.gradebook.entered import FINAL, TOTAL, Entered, HandMark, marks_folder
+from autograder.gradebook.edited_rows import name_of
+from autograder.gradebook.entered import FINAL, OUT_OF, TOTAL, Entered, HandMark, marks_folder
 from autograder.gradebook.final import require_at_most
 from autograder.gradebook.graded_run import GradedRun
 from autograder.gradebook.marks_sheet import LABELS
@@ -136,7 +138,8 @@ class MarkBook:
         if points is not None and item in (TOTAL, FINAL):
             maximum = 100 if percent else self._run.maximum
             require_at_most(points, maximum, item, person.label)
-        if new.withdraws and new.withdraws not in {step.mark.entry for step in steps}:
+        names = {step.mark.entry: name_of(step.mark) for step in steps}
+        if new.withdraws and new.withdraws not in names:
             raise UserError(f"{person.label} has no mark `{new.withdraws[:60]}` to withdraw.")
         taken = {
             *(label for each in LABELS.values() for label in each),
@@ -144,7 +147,9 @@ class MarkBook:
         }
         if clash := {*map(label_key, taken), ""} & set(map(label_key, new.columns)):
             raise UserError(f"A further column cannot be called `{clash.pop()}`.")
-        standing = [s.mark.entry for s in steps if s.status in ("counts", "undecided", "replaced")]
+        standing = [s.mark for s in steps if s.status in ("counts", "undecided", "replaced")]
+        replaces = dict.fromkeys(map(name_of, standing)) if points is not None else ()
+        out_of = self._run.maximum if item in (TOTAL, FINAL) else self._run.written.get(item)
         now = datetime.now(ZoneInfo(self._run.course.spec.timezone))
         plain = item.strip("()")
         cells = {
@@ -157,8 +162,9 @@ class MarkBook:
             "marker": marker,
             "when": now.isoformat(timespec="microseconds"),
             "version": new.version or self._run.version_for(item, person),
-            "replaces": " ".join(dict.fromkeys(standing)) if points is not None else "",
-            "withdraws": new.withdraws,
+            "replaces": " ".join(replaces),
+            "withdraws": names.get(new.withdraws, ""),
+            OUT_OF: "" if out_of is None or points is None else wording.points(out_of, 6),
             **new.columns,
         }
         return safe_cells(cells) | {"mark": text}

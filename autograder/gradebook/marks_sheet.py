@@ -17,6 +17,7 @@ from autograder.gradebook.entered import (
     EXTRA,
     FINAL,
     LATE,
+    OUT_OF,
     TOTAL,
     VIVA,
     VIVA_POINTS,
@@ -48,7 +49,7 @@ LABELS = {
     "withdraws": ("withdraws",),
     "submitted": ("submitted", "submitted at", "timestamp"),
 }
-_BESIDE_ITEMS = ("answer", "out_of")  # `export written` writes these, for the marker to read
+_BESIDE_ITEMS = ("answer", OUT_OF)  # `export written` writes these, for the marker to read
 _EXPECTED = "It needs the columns `student`, `item` and `mark`, or `student` and `submitted`."
 _DAY = 24 * 3600
 
@@ -78,6 +79,7 @@ class SheetReader:
         if at["item"] is not None and at["mark"] is None:
             raise UserError(f"{path} has no column `mark`. {sheet.columns_text}")
         own_columns = self._question_columns(sheet, at)
+        out_of_column = sheet.column([OUT_OF]) if at["item"] is not None else None
         file, known = str(path), {*at.values(), *own_columns.values()}
         others = {name: column for column, name in enumerate(sheet.header) if column not in known}
         dated = [column for column in (at["submitted"], at["when"]) if column is not None]
@@ -113,6 +115,7 @@ class SheetReader:
                         comment=" ".join(filter(None, (cells["reason"], cells["comment"]))),
                         version=cells["version"].lower(),
                         entry=_entry(cells, (item, *typed, given), repeats),
+                        gist=_hashed(_said(cells, (item, *typed), "marker", "version"))[:6],
                         file=file,
                         line=row.line,
                         marker=cells["marker"],
@@ -124,6 +127,7 @@ class SheetReader:
                         replaces=tuple(cells["replaces"].lower().split()),
                         withdraws=cells["withdraws"].lower(),
                         columns=row.named(others),
+                        out_of=None if text.endswith("%") else _out_of(row, out_of_column),
                     )
                     entered.marks.append(mark)
         self._last[path] = _Reading(basis, sheet.rows, entered, repeats)
@@ -218,9 +222,22 @@ def _number(text: str) -> float:
     return read_number(text.removesuffix("%").partition("/")[0])
 
 
+def _out_of(row: Row, column: int | None) -> float | None:
+    with contextlib.suppress(ValueError):
+        return None if column is None else read_number(row.get(column))
+    return None
+
+
 def _entry(cells: dict[str, str], mark: object, repeats: Counter[str]) -> str:
     """Name a row by what it says. Neither a new comment nor a spreadsheet changes the name."""
-    said = (fold(cells[name]) for name in ("reason", "marker", "version", "withdraws"))
-    content = ascii((fold(cells["student"]).lstrip("0"), mark, *said))
+    content = _said(cells, mark, "reason", "marker", "version", "withdraws")
     repeats[content] += 1
-    return "m" + hashlib.sha256(f"{content}{repeats[content]}".encode()).hexdigest()[:10]
+    return "m" + _hashed(f"{content}{repeats[content]}")
+
+
+def _said(cells: dict[str, str], mark: object, *names: str) -> str:
+    return ascii((fold(cells["student"]).lstrip("0"), mark, *(fold(cells[n]) for n in names)))
+
+
+def _hashed(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:10]

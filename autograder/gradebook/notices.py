@@ -24,6 +24,11 @@ OVERTAKEN = (
     "Part credit that is below what a regrade has since given: not used. To use it, enter it "
     "again with `autograder marks set`"
 )
+OTHER_MAXIMUM = (
+    "Marks that were given out of other points than their item has now. They count as points, and "
+    "are not scaled: change the rubric's points, or give them again"
+)
+REMOVED_ITEM = "Marks with a rubric item that has been removed. It still counts: mark them again"
 REGRADED = "Overrides that still count, though a regrade has changed the automatic mark"
 REPEATED = "Ids that are repeated on the list"
 UNKNOWN_STUDENT = "Marks, times or extensions for someone who is not in this class: not used"

@@ -26,7 +26,7 @@ def review(
             then = "withdrawn" if status == "withdrawn" else f"replaced by {spelt(now)}"
             add(notices.CORRECTED, f"{who}: {mark.item.strip('()')} {spelt(mark)}, {then}")
     if result is None:
-        if person.doubt:
+        if person.doubt and marked.final.mark is None:
             add(notices.IN_DOUBT, f"{who}: {person.doubt}")
         elif marked.final.mark is None and not person.excused:
             add(notices.NOT_SUBMITTED, who)
@@ -75,6 +75,20 @@ def review(
         else:
             add(notices.FOR_EARLIER_WORK, f"{name} ({mark.place})")
     for item, mark in marked.marks.items():
+        if item in marked.final.by_hand:
+            maximum = (
+                marked.final.maximum if item in (TOTAL, FINAL) else assignment.maxima.get(item)
+            )
+            if mark.out_of is not None and maximum and abs(mark.out_of - maximum) > 1e-6:
+                then = (
+                    f"was out of {number(mark.out_of)}, and is {spelt(mark)} of {number(maximum)}"
+                )
+                add(
+                    notices.OTHER_MAXIMUM,
+                    *[f"{who}: {item.strip('()')} {then}"] * bool(mark.points),
+                )
+            if any(applied.removed for applied in mark.applied):
+                add(notices.REMOVED_ITEM, f"{who}: {item}")
         if mark.regraded:
             heading = notices.OVERTAKEN if item in marked.final.set_aside else notices.REGRADED
             add(heading, f"{who}: {item.strip('()')} {spelt(mark)} ({mark.place})")

@@ -5,7 +5,6 @@ field of one item, so edits that two desks make at once all count. A mark lists 
 column `rubric_items`, and is added up afresh whenever it is read.
 """
 
-import contextlib
 import dataclasses
 import re
 from collections.abc import Iterable, Sequence
@@ -22,7 +21,6 @@ from autograder.gradebook.own_file import append_rows, own_file, safe_cells
 from autograder.gradebook.sheets import fold, has_labels, read_sheet
 
 COLUMN = "rubric_items"
-OUT_OF = "out_of"  # the column of what the question was worth when the items were applied
 FIELDS = RubricItem._fields[1:]
 _APPLIED = re.compile(r"(\w+)=(-?\d+(?:\.\d+)?)(?: |$)")
 
@@ -108,7 +106,7 @@ class Rubric:
         known: dict[object, tuple[float | None, tuple[RubricItem, ...]]] = {}
         for mark in entered.marks:
             if (cell := mark.columns.get(COLUMN)) and mark.item in self._questions:
-                if (key := (mark.item, cell, mark.points, mark.columns.get(OUT_OF))) not in known:
+                if (key := (mark.item, cell, mark.points, mark.out_of)) not in known:
                     known[key] = self._now(mark, cell)
                     unknown += [f"{mark.item}: {i.id}" for i in known[key][1] if not i.words]
                 now, items = known[key]
@@ -121,9 +119,8 @@ class Rubric:
 
     def _now(self, mark: HandMark, cell: str) -> tuple[float | None, tuple[RubricItem, ...]]:
         then = [RubricItem(id_, float(text)) for id_, text in _APPLIED.findall(cell)]
-        maximum = maximum_then = self._questions[mark.item].points
-        with contextlib.suppress(ValueError):
-            maximum_then = read_number(mark.columns.get(OUT_OF, ""))
+        maximum = self._questions[mark.item].points
+        maximum_then = maximum if mark.out_of is None else mark.out_of
         # A mark that has been typed over in its file stands as typed.
         if mark.points is None or abs(total(then, maximum_then) - mark.points) > 1e-6:
             return mark.points, ()

@@ -103,6 +103,7 @@ class EarlierWork:
         """Note in each override what regrades of the same work have done to the mark beneath it.
 
         None is overtaken that may be a deduction from something else than the automatic mark.
+        A mark for another group's work is left out.
         """
         given = {item for item, mark in own.marks.items() if mark.points is not None}
         settled = {TOTAL, FINAL} | {step.mark.item for step in own.trail if not step.mark.entry}
@@ -111,6 +112,8 @@ class EarlierWork:
                 settled.add(exercise.id)
         marks, automatic = dict(own.marks), _automatic(result)
         for item, mark in own.marks.items():
+            if mark.for_earlier_work and self._is_for_others(mark, result):
+                del marks[item]
             now = automatic.get(item)
             if now is None or mark.points is None or mark.for_earlier_work:
                 continue
@@ -121,6 +124,12 @@ class EarlierWork:
                 overtaken=first is not None and first <= mark.points < now,
             )
         return marks
+
+    def _is_for_others(self, mark: HandMark, result: Result) -> bool:
+        """Say whether a mark's work had another name. In Canvas, that is another group's."""
+        then = self._folder.before(self.given_before(mark, result) or 0, result.student)
+        origins = (each.origin for each in (then, result) if each)
+        return len({o["name"] for o in origins if o.get("platform") == "canvas"}) > 1
 
     def _regraded_since(self, mark: HandMark, result: Result) -> list[Result]:
         """List the results for the same work that were replaced after a mark had been given."""

@@ -119,11 +119,12 @@ def _handed_in_again(
 ) -> dict[str, str]:
     """Give a flag for each student whose upload has been replaced by work from another place.
 
-    A regrade of the class from its old download must not undo work that came by mail or late.
+    A regrade of the class from its old download must not undo work that came by mail or late. If
+    most of the class would go back, it was the other download that was wrong.
     """
     flags = {}
     for upload in uploads:
-        place = run.elsewhere.get(upload.student, source)
+        place = run.source_of(upload.student) or source
         if place == source or (current := folder.result(upload.student)) is None:
             continue
         with contextlib.suppress(GraderFault):
@@ -137,7 +138,8 @@ def _handed_in_again(
                     f"This earlier result is for the later work in `{place}`. To regrade that, or "
                     f"to go back to this run's, give it with `--student {upload.student}`."
                 )
-    return flags
+    is_most = 2 * len(flags) >= len(uploads)
+    return {id_: flag for id_, flag in flags.items() if id_ in run.elsewhere or not is_most}
 
 
 class _Run:
@@ -258,6 +260,7 @@ class _Run:
             summary.add(result, self._folder.replaced(result))
             table.add(result)
         write_whole(self._folder.path / "grades.csv", table.csv())
-        page = render_class_report(summary, self.report.faults)
+        adoptable = {g.id for g in summary.groups if self._folder.sample_path(g.id).exists()}
+        page = render_class_report(summary, self.report.faults, adoptable)
         write_whole(self._folder.path / "report.html", page)
         self.report.history = self._folder.close_history(changes_csv(summary.changes))

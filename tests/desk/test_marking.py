@@ -317,3 +317,30 @@ def test_a_mark_keeps_its_items_when_the_question_gets_other_points(term, a, poi
     hand_in(term)
     assert exported(term)["pupil1"] == mark
     assert "Key point" in page_of(term, "pupil1")
+    told = f"pupil1: {WRITTEN} was out of 2, and is {mark} of {points}"
+    assert term.noted(notices.OTHER_MAXIMUM) == [told]
+
+
+def test_a_removed_item_that_an_undo_brings_back_is_listed(term, a, b):
+    a.open("pupil1").save("p1", "p2")
+    b.open("pupil1").save("p1")
+    b.edit(p2={"removed": "yes"})
+    b.post(f"/undo/{WRITTEN}", {})
+    assert exported(term)["pupil1"] == 2
+    assert term.noted(notices.REMOVED_ITEM) == [f"pupil1: {WRITTEN}"]
+
+
+def test_an_open_page_does_not_overwrite_an_appeal(term, a, b):
+    a.open("pupil2")
+    b.open("pupil3", alone=1).save(points="2", comment="On appeal")
+    a.save("p1", status=409)
+    assert exported(term)["pupil3"] == 2
+
+
+def test_undo_takes_the_latest_save_also_in_a_sorted_file(term, a):
+    for student in ("pupil4", "pupil1"):
+        a.open(student, alone=1).save("p1")
+    header, *rows = read_csv(path := term.course / "marks/a/by-marker-a.csv")
+    write_csv(path, [header, *sorted(rows)])
+    a.post(f"/undo/{WRITTEN}", {})
+    assert (exported(term)["pupil1"], exported(term)["pupil4"]) == (0, 1)

@@ -5,7 +5,9 @@ import pytest
 from autograder.course.errors import UserError
 from autograder.gradebook import notices
 from autograder.platforms.canvas import export
-from tests.platforms.term import FOUR, FULL, TWO, Term, read_csv, unzipped, write_csv
+from tests import toy
+from tests.platforms.term import FOUR, FULL, TWO, Term, make_zip, read_csv, unzipped, write_csv
+from tests.platforms.term_routes import autograder
 
 IDENTITY = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]
 
@@ -113,6 +115,50 @@ def test_no_member_of_a_group_gets_zero(tmp_path):
     roster = write_csv(term.root / "roster.csv", [["login"], ["s11"], ["s12"], ["s13"]])
     term.export("csv", "--zero-missing", "--roster", roster)
     assert term.finals() == {"s11": "5", "s12": "", "s13": "2"}
+
+
+MEMBERS = {"11": "Sample, One", "12": "Sample, Two", "13": "Sample, Three"}
+
+
+def test_a_members_own_mark_does_not_go_to_the_whole_group(tmp_path):
+    term = Term.graded(tmp_path, {"red_11_901_powers.py": FULL, "blue_13_902_powers.py": TWO})
+    toy.edit(term.course / "course.yaml", "late: {", "late: {slip_days: 2, ")
+    term.marks("student,item,mark,reason\n12,final,0,Took no part")
+    assert scores(fill(term, class_of(MEMBERS))) == {"11": "20.00", "13": "8.00"}
+    assert term.noted(export.MEMBER) == ["Sample, Two (12)"] and not term.noted(notices.IN_DOUBT)
+    assert "Slip days" in term.finals("make_up")["11"]
+    assert not any("Slip days" in page for page in unzipped(term.out / "feedback.zip").values())
+
+
+def test_a_change_of_group_passes_on_no_mark_and_no_comment(tmp_path):
+    term = Term.graded(tmp_path, {"red_11_901_powers.py": TWO, "blue_13_902_powers.py": FOUR})
+    term.marks("student,item,mark,reason\n11,extra,1,For Red alone")
+    make_zip(
+        tmp_path / "download.zip", {"red_12_901_powers.py": TWO, "blue_11_902_powers.py": FOUR}
+    )
+    term.grade()
+    with pytest.raises(UserError, match=r"`canvas-11` and `canvas-13` are both .* `blue`"):
+        fill(term, class_of(MEMBERS))
+    shutil.rmtree(term.run / "students/canvas-13")
+    assert scores(fill(term, class_of(MEMBERS))) == {"11": "16.00", "12": "8.00"}
+    assert not any("Red alone" in page for page in unzipped(term.out / "feedback.zip").values())
+
+
+def test_work_that_was_not_assigned_is_not_missing(term):
+    rows = gradebook()
+    rows[6][6] = "N/A"
+    assert "14" not in scores(fill(term, rows, "--zero-missing"))
+    assert term.finals("status")["14"] == "excused"
+
+
+@pytest.mark.parametrize(("again", "kept"), [(1, "20.00"), (3, "8.00")])
+def test_an_old_download_undoes_a_wrong_download_but_no_resubmission(tmp_path, again, kept):
+    names = [f"sample{name[8:].lower()}_{id_}_9{id_}_powers.py" for id_, name in MEMBERS.items()]
+    term = Term.graded(tmp_path, dict.fromkeys(names, TWO))
+    make_zip(tmp_path / "later.zip", dict.fromkeys(names, TWO) | dict.fromkeys(names[:again], FULL))
+    autograder("grade", "week1", tmp_path / "later.zip", "--out", term.run, "--course", term.course)
+    term.grade()
+    assert scores(fill(term, class_of(MEMBERS)))["11"] == kept
 
 
 def test_lateness_is_flagged_until_a_time_is_given(term):

@@ -59,6 +59,31 @@ def book_of(term):
     return MarkBook(GradedRun(RunFolder(term.run), None))
 
 
+@pytest.mark.parametrize(
+    ("row", "is_same"),
+    [
+        ("s2,final,0,Plagiarism,", True),
+        ("s2,final,0,Plagarism,2/20/2025 10:15", True),
+        ("s2,final,1,Plagarism,", False),
+    ],
+)
+@pytest.mark.parametrize(("command", "mark"), [(["withdraw"], 2), (["set", "4"], 4)])
+def test_a_row_stays_corrected_until_its_mark_is_changed(term, row, is_same, command, mark):
+    typed(term, a="s2,final,0,Plagarism," + "2025-02-20 10:15:42" * ("10:15" in row))
+    autograder("marks", command[0], term.run, "s2", "final", *command[1:], "--reason", "Cleared")
+    assert final(term) == mark
+    typed(term, a=row)
+    assert final(term) == (mark if is_same else 1)
+
+
+def test_a_total_is_listed_once_the_maximum_has_grown(term):
+    autograder("marks", "set", term.run, "s2", "total", "5", "--reason", "Our misprint")
+    assert final(term) == 5 and not term.noted(notices.OTHER_MAXIMUM)
+    typed(term, a=f"s1,{WRITTEN},2")
+    assert final(term) == 5
+    assert term.noted(notices.OTHER_MAXIMUM) == ["s2: total was out of 5, and is 5 of 7"]
+
+
 def test_a_correction_counts_and_only_the_instructor_sees_both(term):
     sheet = f"student,item,mark,comment\ns1,{WRITTEN},0.5,Too vague"
     toy.write_files(term.course, {"marks/a/written.csv": sheet})

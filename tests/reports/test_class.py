@@ -122,7 +122,9 @@ def test_mistakes_are_ranked_by_students_and_kept_apart_by_function():
 
 def test_a_group_shows_one_example_its_members_and_its_command():
     unknown = failure(diagnosis=None, group="0a1b2c3d")
-    page = render_class_report(summary_of(result("a", unknown), result("b #é", unknown)), {})
+    summary = summary_of(result("a", unknown), result("b #é", unknown))
+    assert "adopt DIR" not in render_class_report(summary, {})
+    page = render_class_report(summary, {}, {"0a1b2c3d"})
     group = re.search(r'<details class="group".*?</details>', page, re.DOTALL)[0]
     assert "2 students" in group and "autograder adopt DIR 0a1b2c3d NAME" in group
     assert group.count("source-line") == group.count("got-value") == 1
@@ -140,7 +142,7 @@ def test_a_large_class_keeps_whole_answers_only_where_they_are_shared():
     summary = summary_of(*records)
     assert summary.groups[0].id == groups[-1] and summary.groups[0].part.code
     assert sum(bool(group.sample) for group in summary.groups) < 50
-    page = render_class_report(summary, {})
+    page = render_class_report(summary, {}, groups)
     listed = re.findall(r"adopt DIR (\w+)", page)
     assert listed[0] == groups[-1] and sorted(listed) == sorted(set(groups))
 

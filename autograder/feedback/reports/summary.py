@@ -76,7 +76,6 @@ class Shared:
     exercise: str
     function: str
     message: str
-    returns: bool  # whether it gives wrong values, by which a known mistake can be recognised
     members: list[Row] = field(default_factory=list)
     sample: str = ""  # a member's PartResult, as JSON: a fraction of the objects' size
     repaired: bool = False  # whether that member has a repair
@@ -227,7 +226,6 @@ class ClassSummary:
                 sys.intern(exercise),
                 sys.intern(part.function),
                 part.message,
-                part.status == "wrong",
             )
         shared = book[key]
         shared.members.append(row)

@@ -29,7 +29,11 @@ from autograder.gradebook.slip_days import final_marks
 from autograder.gradebook.statement import feedback_page
 from autograder.platforms.canvas.names import feedback_path
 
-EXCUSED = "Excused in Canvas, so left as they are"
+EXCUSED = "Excused or not assigned in Canvas, so left as they are"
+MEMBER = (
+    "A `final` for someone who may be in a group: not exported, since Canvas would give it to the "
+    "whole group. It counts in `export term`"
+)
 ANONYMOUS = "Downloaded under anonymous grading, whose ids are in no gradebook"
 NO_ID = "Rows without a student's id, left out"
 # The columns that identify a student, in the order and spelling that Canvas's importer demands.
@@ -61,7 +65,9 @@ def export_canvas(
     anonymous = [result.student for result in ours if not result.origin["id"].isdecimal()]
     run.notices.add(ANONYMOUS, *anonymous)
     people = [_person(row, identity, column) for row in rows]
-    _match(run, people, ours)
+    members = _match(run, people, ours)
+    for row, person in zip(rows, people, strict=True):
+        person.excused |= fold(row.get(column)) == "n/a" and person.student is None
     if not any(person.student or person.doubt for person in people):
         hint = " Anonymous ids are in no gradebook." if anonymous else ""
         raise UserError(
@@ -81,6 +87,8 @@ def export_canvas(
     for row, marked in pairs:
         if marked.person.excused:
             run.notices.add(EXCUSED, marked.person.label)
+        elif marked.final.mark is not None and marked.person.id in members:
+            run.notices.add(MEMBER, marked.person.label)
         elif marked.final.mark is not None:
             grade = lms_grade(run, marked, maximum, _number(row.get(column)))
             lines.append([*(row.cells[at] for at in identity.values()), grade])
@@ -140,8 +148,11 @@ def _person(row: Row, identity: dict[str, int], column: int) -> Person:
     return Person(id=cell["ID"], name=name, keys=keys, in_lms=True, excused=excused)
 
 
-def _match(run: GradedRun, people: Sequence[Person], ours: Sequence[Result]) -> None:
-    """Give each person their submission. `ours` are those that came in Canvas's download."""
+def _match(run: GradedRun, people: Sequence[Person], ours: Sequence[Result]) -> set[str]:
+    """Give each person their submission, and list those whose work may be a group's.
+
+    `ours` are the submissions that came in Canvas's download.
+    """
     # A quiz's files have no mark between a name, which may end in digits, and the id.
     quiz_ids = {_ascii(person.name + person.id): person.id for person in people}
 
@@ -155,9 +166,23 @@ def _match(run: GradedRun, people: Sequence[Person], ours: Sequence[Result]) -> 
     others = [result for result in run.results.values() if "platform" not in result.origin]
     match_by_student_id(people, others, run.formgrader.addresses)
     groups = [r for person in people for r in by_id[person.id] if _is_groups(r, person)]
-    for person in people:
-        if groups and person.student is None and not person.doubt:
-            person.doubt = f"they may be in a group, as `{groups[0].name}` seems to be one"
+    _require_one_each(run, groups)
+    members = [person for person in people if groups and not (person.student or person.doubt)]
+    for person in members:
+        person.doubt = f"they may be in a group, as `{groups[0].name}` seems to be one"
+    return {person.id for person in members}
+
+
+def _require_one_each(run: GradedRun, groups: Sequence[Result]) -> None:
+    """Refuse two results of one group. Canvas files its work under another id as members change."""
+    for name, results in grouped((result.origin["name"], result) for result in groups).items():
+        if results[1:]:
+            ids = " and ".join(f"`{result.student}`" for result in results)
+            raise UserError(
+                f"{ids} are both the work of the group `{name}`, whose members have changed. "
+                "The class report flags the one that is not in the latest download. Delete its "
+                f"folder in {run.folder.path / 'students'}, and give its hand marks to the other."
+            )
 
 
 def _ascii(text: str) -> str:

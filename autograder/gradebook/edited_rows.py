@@ -1,0 +1,37 @@
+"""Keeps a withdrawal or a correction in force when the row that it names has been edited.
+
+A corrected spelling, or a time that a spreadsheet has saved without its seconds, gives a row
+another entry. So a row is named by its entry and by its gist, which only a new mark changes.
+"""
+
+from collections.abc import Sequence
+
+from autograder.gradebook.entered import HandMark
+from autograder.gradebook.people import grouped
+
+
+def name_of(mark: HandMark) -> str:
+    """Name a row for the columns `replaces` and `withdraws`."""
+    return f"{mark.entry}-{mark.gist}"
+
+
+def with_entries(marks: Sequence[HandMark]) -> list[HandMark]:
+    """Turn each name in `replaces` and `withdraws` into the entry that its row has now."""
+    entries, by_gist = {mark.entry for mark in marks}, grouped((m.gist, m) for m in marks)
+
+    def entry_of(name: str, naming: HandMark) -> str:
+        entry, _, gist = name.partition("-")
+        if entry in entries or not gist:
+            return entry
+        older = {m.entry for m in by_gist[gist] if m.given[0] < naming.given[0]}
+        return older.pop() if len(older) == 1 else entry
+
+    return [
+        mark._replace(
+            replaces=tuple(entry_of(name, mark) for name in mark.replaces),
+            withdraws=entry_of(mark.withdraws, mark),
+        )
+        if mark.replaces or mark.withdraws
+        else mark
+        for mark in marks
+    ]
