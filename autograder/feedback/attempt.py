@@ -14,6 +14,7 @@ from autograder.feedback.diagnose import Behaviour, KnownMistake, diagnose
 from autograder.feedback.failure import Failure, Outcome
 from autograder.submission.work import Reading
 from autograder.worker import protocol, wire
+from autograder.worker.program import Program
 
 
 @dataclass
@@ -29,6 +30,7 @@ class Attempt:
     replaced: tuple[str, ...] = ()  # all that the reference answered for, right ones too
     helped_calls: int = 0  # how many calls the reference answered
     pass_alone: int = 0  # how many of the checks that it failed it passes if they run first
+    with_repaired_helpers: Program | None = None  # what ran, if that is not the reading's program
 
     @cached_property
     def failures(self) -> list[Failure]:

@@ -92,13 +92,18 @@ class KnownMistake:
 
 
 def matching(behaviour: Behaviour, known: Iterable[KnownMistake]) -> list[KnownMistake]:
-    """List the mistakes that fit, but none that explains fewer changed arguments than another."""
+    """List the mistakes that fit, but none that explains less than another.
+
+    That goes by the changed arguments, and then by the wrong results.
+    """
     fitting = [mistake for mistake in known if mistake.behaviour.explains(behaviour)]
-    return [
-        mistake
-        for mistake in fitting
-        if not any(mistake.behaviour.changed < other.behaviour.changed for other in fitting)
-    ]
+
+    def is_less(one: Behaviour, other: Behaviour) -> bool:
+        if one.changed != other.changed:
+            return one.changed < other.changed
+        return one.outputs.keys() < other.outputs.keys()
+
+    return [m for m in fitting if not any(is_less(m.behaviour, o.behaviour) for o in fitting)]
 
 
 def diagnose(behaviour: Behaviour, known: Iterable[KnownMistake]) -> KnownMistake | None:

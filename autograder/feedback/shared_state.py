@@ -31,7 +31,7 @@ def lacked_attribute(attempt: Attempt) -> bool:
 def shared_attributes(attempt: Attempt) -> list[str]:
     """List the attributes that the marked method reads, and that a wrong one would have set."""
     own, prefix = last_definitions(attempt.reading.program), f"{owner(attempt.function)}."
-    if attempt.function not in own:
+    if attempt.function not in own or attempt.with_repaired_helpers:
         return []
     siblings = (n for n in attempt.helped_by if n.startswith(prefix) and n != f"{prefix}__init__")
     kept = {attribute for name in siblings if name in own for attribute in _set_by(own[name])}

@@ -9,6 +9,7 @@ from functools import partial
 from autograder.course.errors import GraderFault
 from autograder.course.source import owner
 from autograder.feedback.attempt import Attempt
+from autograder.feedback.repair.closeness import is_nearer
 from autograder.feedback.shared_state import lacked_attribute
 from autograder.grading.runner import Runner
 from autograder.grading.scheme import HiddenScheme, PublicScheme
@@ -143,6 +144,9 @@ class Attempts:
                     return
         # A caller may make up for its helper's slip, or rely on the form of that helper's result.
         own = self._run(function, reading, limit, [], [])
+        if self._relies_on_own_form(own, helped):
+            yield own if own.diagnosis else replace(own, suspects=first.helped_by)
+            return
         for attempt in helped:
             if attempt.helped_by and (attempt.share > own.share or not lacked_attribute(attempt)):
                 yield attempt
@@ -151,6 +155,18 @@ class Attempts:
         # A helper is not to blame where the checks fail just as they did with the reference.
         called = (*first.suspects, *(first.helped_by if is_changed else ()))
         yield replace(own, suspects=tuple(name for name in wrong if name in called))
+
+    def _relies_on_own_form(self, own: Attempt, helped: list[Attempt]) -> bool:
+        """Say whether a caller fits the wrong form of its helper's result, such as a pair.
+
+        It then comes nearer with that helper than with a stand-in, whose failures would mislead.
+        """
+        helpers = (self.best[name] for name in helped[0].helped_by if name in self.best)
+        causes = {failure.cause for helper in helpers for failure in helper.failures}
+        return bool(causes & {"type", "shape"}) and all(
+            not (each.suspects or each.diagnosis) and is_nearer(own.outcomes, each.outcomes)
+            for each in helped
+        )
 
     def _is_wrong(self, name: str) -> bool:
         """Say whether a function is missing or fails. A helper of no points is its caller's own."""

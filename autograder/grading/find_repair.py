@@ -34,11 +34,11 @@ def find_repair(
     suites: list[Callable[[], Suite]] = [lambda: scheme.public]
     known = partial(scheme.known, function)
     if isinstance(scheme, HiddenScheme):
-        if attempt.diagnosis or not scheme.has_ungraded(function):
+        if not scheme.has_ungraded(function):
             return None
         suites = [partial(scheme.ungraded, function, number) for number in range(_SEEDS)]
         known = partial(scheme.known, function, graded=False)
-    program = with_library(exercise, attempt.reading.program)
+    program = attempt.with_repaired_helpers or with_library(exercise, attempt.reading.program)
     lost = dict(runner.lost)
     trials = Trials(runner, function, program, attempt.stand_ins, limit)
     try:

@@ -17,6 +17,7 @@ from autograder.grading.best_attempt import Attempts
 from autograder.grading.find_example import find_example
 from autograder.grading.made_from import digest_of
 from autograder.grading.quiz import mark_question
+from autograder.grading.repaired_helpers import mark_again
 from autograder.grading.runner import Runner
 from autograder.grading.scheme import HiddenScheme, PublicScheme
 from autograder.grading.trials import OutOfTime
@@ -144,13 +145,28 @@ class Judge:
     def _search(
         marking: _Marking, scheme: PublicScheme, runner: Runner, limit: Budget, searching: Budget
     ) -> None:
-        for name, attempt in marking.attempts.items():
-            if limit.left > 0:
-                own = Budget(find_repair.SECONDS, within=searching)
+        found: dict[tuple[str, bool], Repair | None] = {}
+
+        def repair_of(name: str) -> Repair | None:
+            attempt, own = marking.attempts[name], Budget(find_repair.SECONDS, within=searching)
+            if (key := (name, attempt.with_repaired_helpers is None)) not in found:
+                found[key] = None
                 try:
-                    marking.repairs[name] = find_repair.find_repair(attempt, scheme, runner, own)
+                    found[key] = find_repair.find_repair(attempt, scheme, runner, own)
                 except OutOfTime:
                     marking.too_slow.add(name)
+            return found[key]
+
+        if limit.left <= 0:
+            return
+        is_hidden = isinstance(scheme, HiddenScheme)
+        if is_hidden:
+            # These runs take no time from the exercises that are still to be marked.
+            mark_again(marking.attempts, repair_of, scheme.suite, runner, Budget(limit.left))
+        for name, attempt in marking.attempts.items():
+            if not (attempt.is_sound or (is_hidden and attempt.diagnosis)):
+                marking.repairs[name] = repair_of(name)
+        marking.too_slow &= marking.repairs.keys()
         marking.by_the_clock |= searching.left <= 0
 
     @staticmethod

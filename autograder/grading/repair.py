@@ -18,7 +18,7 @@ from autograder.feedback.failure import Outcome
 from autograder.feedback.repair.candidates import Mend, rounds
 from autograder.feedback.repair.closeness import Closeness, closeness, spoils, wrong_piece
 from autograder.feedback.repair.code import edited, overlap
-from autograder.feedback.repair.slips import Repair, Way, adds_nothing
+from autograder.feedback.repair.slips import Repair, Way, adds_nothing, is_bypass
 from autograder.grading.seeded_check import SeededCheck
 from autograder.grading.suite import Suite
 from autograder.grading.trials import Trials
@@ -181,7 +181,8 @@ class Search:
         for deep, start in itertools.product(sorted({1, depth}), starts):
             if self._work > 0 and (screen := self._screen(start.program)):
                 ways = self._single(start.program, screen, [], deep)
-                if ways := [[(start.mend, start.program), *way] for way in ways]:
+                ways = [[(start.mend, start.program), *way] for way in ways]
+                if ways := [way for way in ways if not is_bypass(way)]:
                     return ways
         return []
 

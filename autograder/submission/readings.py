@@ -165,9 +165,17 @@ class Reader:
 
     def _notes(self, module: Module, answer: int, needs: Needs) -> Iterator[str]:
         history = self._history(module)
-        for name, supplier in sorted(set(needs.borrowed.values()), key=lambda item: item[0]):
+        borrowed = {(n, lacking, source) for (lacking, _), (n, source) in needs.borrowed.items()}
+        told = set()
+        for name, lacking, supplier in borrowed:
             if supplier.project is not module.project:
-                yield f"Your file does not define or import `{name}`, so the starter's was used."
+                who, which = "Your file", "the starter's"
+            elif lacking.project is module.project and lacking.file != supplier.file:
+                who, which = f"`{lacking.file}`", f"the one in `{supplier.file}`"
+            else:
+                continue
+            told.add(f"{who} does not define or import `{name}`, so {which} was used.")
+        yield from sorted(told)
         for name in sorted(name for other, name in needs.used if other is module):
             binders = [at for at in module.binders.get(name, ()) if not module.statements[at].aside]
             taken = [at for at in binders if (module, at) in needs.statements]

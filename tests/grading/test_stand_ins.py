@@ -106,11 +106,19 @@ def test_the_students_function_may_have_other_parameters(grade):
 
 
 def test_a_caller_that_could_not_be_helped_is_told_so_and_not_diagnosed(grade):
-    centre = "def centre(x, n=None):\n    return (x - x.mean(0)) * (n / (n - 1)) ** 0.5"
+    own = "(x - x.mean(0)) * (n / (n - 1)) ** 0.5"
+    centre = f"def centre(x, n=None):\n    return {own} if n else np.cumsum(np.cos(x.T)[::-1], 0)"
     spread = body("spread", "return (centre(x, n=len(x)) ** 2).mean(0)")
     marked = parts_of(grade(answers(centre=centre, spread=spread)))["spread"]
     assert marked.diagnosis is None
     assert marked.notes == ["It calls your `centre`. Put that right first."]
+
+
+def test_a_caller_that_no_stand_in_fits_is_marked_beside_its_repaired_helper(grade):
+    centre = "def centre(x, n=None):\n    return x + x.mean(0)"
+    spread = body("spread", "return (centre(x, n=len(x)) ** 2).mean(0)")
+    marked = parts_of(grade(answers(centre=centre, spread=spread)))["spread"]
+    assert (marked.status, marked.helped_by) == ("passed", ["centre"])
 
 
 def test_a_caller_that_makes_up_for_its_helpers_slip_passes(grade):

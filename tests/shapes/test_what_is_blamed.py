@@ -1,5 +1,7 @@
 """Feedback and near misses rest on what the student's own code does."""
 
+import textwrap
+
 import pytest
 
 from tests.shapes.kit import changed, course, marker, scores
@@ -56,6 +58,7 @@ CHECKS = """
     def test_both(student, rng):
         as_array(as_results(student.both(rng.normal(size=3)), 2)[1], (3,))
 """
+BEYOND_REPAIR = "np.cumsum(np.sin(x[::-1]))"
 
 
 @pytest.fixture(scope="module")
@@ -75,17 +78,61 @@ def test_a_piece_of_a_result_is_not_called_the_result(mark):
 
 
 def test_an_attribute_that_the_stand_in_lacks_is_not_the_students_error(mark):
-    work = changed(RIGHT, "np.exp(x)", "np.exp(-x)").replace("self.y", "self.out")
+    work = changed(RIGHT, "np.exp(x)", BEYOND_REPAIR).replace("self.y", "self.out")
     part = mark(work)["Exp.backward"]
     assert (part.status, part.helped_by, part.slips) == ("wrong", [], [])
     assert "Put that right first" in part.notes[0]
 
 
 def test_an_attribute_that_may_have_another_meaning_is_named(mark):
-    work = changed(RIGHT, "np.exp(x)\n        return self.y", "-x\n        return np.exp(-x)")
+    work = changed(RIGHT, "np.exp(x)\n        return self.y", f"-x\n        return {BEYOND_REPAIR}")
     part = mark(changed(work, "g * self.y", "g * np.exp(self.y)"))["Exp.backward"]
     assert "other values than yours in `self.y`" in part.notes[0]
     assert "as if" not in mark.page
+
+
+@pytest.mark.parametrize(
+    ("forward", "backward", "score"),
+    [
+        ("self.out = np.exp(-x)\nreturn self.out", "g * self.out", 10),
+        ("self.y = -x\nreturn np.exp(self.y)", "g * np.exp(self.y)", 10),
+        ("self.out = np.exp(-x)\nreturn self.out", "g + self.out", 6),
+        ("self.out = np.exp(-x)\nreturn self.out", "np.cumsum(np.cos(g[::-1])) + self.out", 0),
+    ],
+)
+def test_a_method_is_marked_beside_its_own_repaired_sibling(mark, forward, backward, score):
+    own = forward.replace("\n", "\n        ")
+    work = changed(RIGHT, "self.y = np.exp(x)\n        return self.y", own)
+    parts = mark(changed(work, "g * self.y", backward))
+    part = parts["Exp.backward"]
+    assert (parts["Exp.forward"].score, part.score, part.helped_by) == (6, score, ["Exp.forward"])
+    assert part.notes[0].startswith("Marked as if your `Exp.forward` were right")
+    assert [slip.edited.strip() for slip in part.slips] == ["return g * self.out"] * (score == 6)
+
+
+def test_a_known_mistake_in_a_helper_does_not_cost_its_caller(tmp_path):
+    mistakes = """
+        import reference
+        from autograder.checks import mistake
+
+        @mistake("Exp.forward", "The sign of the exponent is wrong.")
+        class negated(reference.Exp):
+            def forward(self, x):
+                return super().forward(-x)
+    """
+    secret = {"mistakes.py": textwrap.dedent(mistakes)}
+    with marker(course(tmp_path, YAML, RIGHT, CHECKS, secret=secret)) as mark:
+        parts = mark(changed(RIGHT, "np.exp(x)", "np.exp(-x)").replace("self.y", "self.out"))
+    assert (parts["Exp.forward"].diagnosis, parts["Exp.forward"].slips) == ("negated", [])
+    assert parts["Exp.backward"].score == 10
+
+
+def test_a_helper_is_not_cut_down_to_stop_its_error_and_then_passed_by(mark):
+    helper = "def wave(x):\n    s = np.cos(x)\n    return s / np.ones(size=x.shape)\n\nclass Exp:"
+    work = changed(RIGHT, "class Exp:", helper)
+    own = "s = wave(g)\n        return g * s"
+    slips = mark(changed(work, "return g * self.y", own))["Exp.backward"].slips
+    assert "    return s" not in [slip.edited for slip in slips]
 
 
 def test_a_right_method_keeps_its_own_cache_beside_a_wrong_layer(tmp_path):
@@ -184,3 +231,81 @@ def test_nothing_is_said_of_results_that_a_check_has_not_compared(tmp_path):
         parts = mark(text.format("x, (4 * x, 3 * x)", "-x, [4 * x, 3 * x]"))
     assert "twice" in parts["cell"].message and "`out`" not in parts["cell"].message
     assert parts["step"].message == "The result `state[0]` is exactly twice what it should be."
+
+
+DESCENT = """
+    def slope(w):
+        ### BEGIN SOLUTION
+        return 2 * w
+        ### END SOLUTION
+
+    def descend(w, steps):
+        ### BEGIN SOLUTION
+        for _ in range(steps):
+            w = w - 0.1 * slope(w)
+        return w, w @ w
+        ### END SOLUTION
+"""
+DESCENT_CHECKS = """
+    def test_slope(student, reference, rng):
+        w = rng.normal(size=2)
+        assert_matches(student.slope(w), reference.slope(w))
+
+    @pytest.mark.parametrize("steps", [0, 3])
+    def test_descend(student, reference, rng, steps):
+        w = rng.normal(size=2)
+        assert_matches(student.descend(w, steps), reference.descend(w, steps))
+"""
+STALE = """
+    import reference
+    from autograder.checks import mistake
+
+    @mistake("descend", "The loss is from before the last step.")
+    def stale(w, steps):
+        losses = [reference.descend(w, step)[1] for step in range(steps)]
+        return reference.descend(w, steps)[0], losses[-1]
+
+    @mistake("descend", "The loss is from before the last step, or else 0.")
+    def stale_or_zero(w, steps):
+        return stale(w, steps) if steps else (w, 0.0)
+"""
+WITH_PAIR = """
+    def slope(w):
+        return 2 * w, w @ w
+
+    def descend(w, steps):
+        {first}
+        for _ in range(steps):
+            grad, loss = slope(w)
+            w = w - 0.1 * grad
+        return w, {loss}
+"""
+
+
+@pytest.fixture(scope="module")
+def descent(tmp_path_factory):
+    yaml, root = (
+        "functions: {slope: {points: 5}, descend: {points: 5}}",
+        tmp_path_factory.mktemp("d"),
+    )
+    secret = {"mistakes.py": textwrap.dedent(STALE)}
+    with marker(course(root, yaml, DESCENT, DESCENT_CHECKS, 40, secret=secret)) as mark:
+        yield mark
+
+
+@pytest.mark.parametrize(("first", "mistake"), [("pass", "stale"), ("loss = 0.0", "stale_or_zero")])
+def test_a_caller_that_unpacks_its_own_helpers_pair_gets_its_diagnosis(descent, first, mistake):
+    part = descent(WITH_PAIR.format(first=first, loss="loss"))["descend"]
+    assert (part.diagnosis, part.score, part.helped_by) == (mistake, 3, [])
+
+
+def test_no_right_result_is_called_wrong_because_a_stand_in_has_another_form(descent):
+    part = descent(WITH_PAIR.format(first="pass", loss="max(abs(w)) ** 7 + steps"))["descend"]
+    assert "item 1" in part.message and "Put that right first" in part.notes[0]
+
+
+def test_a_student_is_told_of_a_name_that_was_taken_from_another_file(descent):
+    slope, descend = textwrap.dedent(DESCENT).split("\n\n")
+    part = descent({"one.py": slope, "two.py": descend})["descend"]
+    told = "`two.py` does not define or import `slope`, so the one in `one.py` was used."
+    assert (part.score, part.notes) == (5, [told])

@@ -1,7 +1,7 @@
 """Says how near a check's outcome is to a pass, to tell which edits help."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,6 +43,12 @@ def closeness(outcome: Outcome) -> Closeness:
         right - (len(scores) - len(formed)),
         nearness,
     )
+
+
+def is_nearer(one: Mapping[str, Outcome], other: Mapping[str, Outcome]) -> bool:
+    """Say whether one run of the same checks is surely nearer in some, and further in none."""
+    pairs = [(closeness(one[name])[:-1], closeness(other[name])[:-1]) for name in one]
+    return all(a >= b for a, b in pairs) and any(a > b for a, b in pairs)
 
 
 def wrong_piece(outcome: Outcome, like: Outcome) -> bytes | None:

@@ -1,14 +1,16 @@
 """A repair that has been found, and the slips that it shows in the student's files."""
 
+import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from autograder.course.result import Slip
 from autograder.feedback.diagnose import KnownMistake
 from autograder.feedback.repair.candidates import Mend, turn_of
 from autograder.feedback.repair.code import Kind, edited
-from autograder.worker.program import Program
+from autograder.submission.syntax import parse
+from autograder.worker.program import Program, Statement, under_header
 
 # Each says what is wrong at the marked place, and not how to put it right.
 _KINDS: dict[Kind, str] = {
@@ -83,6 +85,32 @@ class Repair:
         ]
 
 
+def with_repairs(program: Program, repairs: Iterable[Repair], choice: int) -> Program:
+    """Make the edits of other programs' repairs, wherever this one has the same lines.
+
+    `choice` picks among each repair's ways, from 0 for the likeliest.
+    """
+    edits: dict[tuple[object, ...], str] = {}
+    for repair in repairs:
+        ways = sorted(repair.ways, key=lambda way: _rank(repair.program, way))
+        _, after = ways[min(choice, len(ways) - 1)][-1]
+        for old, new in zip(repair.program.statements, after.statements, strict=True):
+            pairs = zip(_placed_lines(old), new.source.split("\n"), strict=False)
+            edits |= {line: text for line, text in pairs if text != line[-1]}
+
+    def repaired(statement: Statement) -> Statement:
+        source = "\n".join(edits.get(line, line[-1]) for line in _placed_lines(statement))
+        is_same = source == statement.source
+        return statement if is_same else statement._replace(source=source, original=statement.text)
+
+    return program._replace(statements=tuple(map(repaired, program.statements)))
+
+
+def _placed_lines(statement: Statement) -> list[tuple[str, int | None, int, str]]:
+    lines = enumerate(statement.source.split("\n"), statement.line)
+    return [(statement.module, statement.cell, number, text) for number, text in lines]
+
+
 def adds_nothing(program: Program, way: Way, found: list[Way]) -> bool:
     """Say whether a way of one mend would not be shown beside those that have been found.
 
@@ -99,6 +127,37 @@ def adds_nothing(program: Program, way: Way, found: list[Way]) -> bool:
         and _rank(program, other) <= _rank(program, way)
         for other in found
     )
+
+
+def is_bypass(way: Way) -> bool:
+    """Say whether the second mend leaves unused a variable whose value the first has changed.
+
+    The first then only stops an error on the way, and proves nothing about that place.
+    """
+    (first, middle), (second, last) = way
+    index = second[0].statement
+    edited_names = {name for edit in first for name in middle.statements[edit.statement].defines}
+    lines = {edit.line for edit in first if edit.statement == index}
+    unused = _unused(last.statements[index])
+    return any(
+        not edited_names.isdisjoint(getattr(inner, "id", "") for inner in ast.walk(node.value))
+        or not lines.isdisjoint(range(node.lineno - 1, node.end_lineno or 0))
+        for place, node in unused.items()
+        if place not in _unused(middle.statements[index])
+    )
+
+
+def _unused(statement: Statement) -> dict[int, ast.Assign]:
+    """Find, by line, the assignments to one local variable that its function never reads."""
+    tree, found = parse(under_header(statement.source)), {}
+    for function in ast.walk(tree) if isinstance(tree, ast.Module) else ():
+        nodes = [*ast.walk(function)] if isinstance(function, ast.FunctionDef) else []
+        read = {n.id for n in nodes if isinstance(n, ast.Name) and type(n.ctx) is ast.Load}
+        for node in nodes:
+            match node:
+                case ast.Assign([ast.Name(name)]) if name not in read:
+                    found[node.lineno] = node
+    return found
 
 
 def _without_double_negatives(ways: list[Way]) -> list[Way]:

@@ -1,0 +1,109 @@
+"""Marks a part again beside the student's own wrong helpers, once a search has repaired those.
+
+A stand-in stores and returns what the reference does. Right code may rely on what its own helper
+stores, such as a mask that is already scaled, and fails beside the stand-in.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from autograder.course.source import owner
+from autograder.feedback.attempt import Attempt
+from autograder.feedback.repair.candidates import with_library
+from autograder.feedback.repair.closeness import is_nearer
+from autograder.feedback.repair.slips import Repair, with_repairs
+from autograder.feedback.shared_state import shared_attributes
+from autograder.grading.runner import Runner
+from autograder.grading.suite import Suite
+from autograder.sandbox.budget import Budget
+
+_WAYS = 3  # a helper's checks may pass in several ways, of which only one stores the right value
+
+
+def mark_again(
+    attempts: dict[str, Attempt],
+    repair_of: Callable[[str], Repair | None],
+    suite: Suite,
+    runner: Runner,
+    limit: Budget,
+) -> None:
+    """Replace each attempt that does better, or tells more, beside its repaired helpers."""
+    for part in attempts:
+        old = attempts[part]
+        if old.passed or not _may_gain(old, suite) or limit.left <= 0:
+            continue
+        found = ((name, repair_of(name)) for name in _wrong_helpers(old, attempts))
+        repairs = {name: repair for name, repair in found if repair and not repair.mistake}
+        if not repairs:
+            continue
+        new = _beside(old, [*repairs.values()], suite, runner, limit)
+        others = (name for name in attempts if owner(name) in old.reading.program.answers)
+        wrong = {name for name in others if not attempts[name].is_sound} - {part}
+        is_own = repairs.keys() >= {*wrong, *new.helped_by}  # no other part can be the cause
+        is_unclear = old.suspects or shared_attributes(old)
+        is_as_near = new.share == old.share and not is_nearer(old.outcomes, new.outcomes)
+        is_better = new.share > old.share or (is_unclear and is_as_near)
+        # A near miss may keep more of its points than the checks would give.
+        may_replace = (new.is_sound or is_own) and not (
+            old.diagnosis or old.situations or old.pass_alone
+        )
+        if new.passed or (is_better and may_replace and not repair_of(part)):
+            attempts[part] = new
+            if new.is_sound:
+                _pass_on_blame(attempts, new)
+
+
+def _beside(
+    old: Attempt, repairs: list[Repair], suite: Suite, runner: Runner, limit: Budget
+) -> Attempt:
+    """Give the first attempt that fails no check or else that of the likeliest way."""
+    part, helpers, tried = old.function, tuple(sorted({*old.helped_by, *old.suspects})), []
+    ways = 1 if suite.trains(part) else min(max(len(repair.ways) for repair in repairs), _WAYS)
+    for way in range(ways):
+        program = with_repairs(with_library(old.exercise, old.reading.program), repairs, way)
+        try:
+            outcomes = suite.held_to_must_call(part, dict(suite.run(part, runner, program, limit)))
+        finally:
+            runner.close()  # the next search needs a worker that has seen no graded input
+        new = Attempt(old.exercise, part, old.reading, outcomes, old.known_mistakes, helpers)
+        new.with_repaired_helpers = program
+        if new.is_sound:
+            return new
+        tried.append(new)
+        if new.timed_out:
+            break
+    return tried[0]
+
+
+def _may_gain(attempt: Attempt, suite: Suite) -> bool:
+    """Say whether a failure may be a helper's doing.
+
+    A known mistake is the part's own, unless the helper has stored values for it.
+    """
+    part, helpers = attempt.function, {*attempt.helped_by, *attempt.suspects}
+    if not helpers or any(failure.breaks_rule for failure in attempt.failures):
+        return False
+    stores = (owner(name) == owner(part) or name in suite.companions(part) for name in helpers)
+    return not attempt.diagnosis or any(stores)
+
+
+def _wrong_helpers(attempt: Attempt, attempts: dict[str, Attempt]) -> list[str]:
+    """List the wrong parts that an attempt has run, and those that they run in turn."""
+    found = [attempt.function]
+    for name in found:
+        others = dict.fromkeys((*attempts[name].helped_by, *attempts[name].suspects))
+        found += [other for other in others if other in attempts and other not in found]
+    return found[1:]
+
+
+def _pass_on_blame(attempts: dict[str, Attempt], cleared: Attempt) -> None:
+    """Wherever the cleared part is named as a wrong helper, name its own wrong helpers."""
+
+    def roots(names: Iterable[str], part: str) -> tuple[str, ...]:
+        lists = (cleared.helped_by if name == cleared.function else [name] for name in names)
+        return tuple(sorted({name for each in lists for name in each} - {part}))
+
+    for part, other in attempts.items():
+        if cleared.function in (*other.helped_by, *other.suspects):
+            helped_by, suspects = roots(other.helped_by, part), roots(other.suspects, part)
+            attempts[part] = replace(other, helped_by=helped_by, suspects=suspects)
