@@ -29,6 +29,7 @@ class Attempt:
     stand_ins: Callable[[], Any] = lambda: None  # makes those that it was run with
     replaced: tuple[str, ...] = ()  # all that the reference answered for, right ones too
     helped_calls: int = 0  # how many calls the reference answered
+    has_large_calls: bool = False  # whether one of those was too large to be made in every trial
     pass_alone: int = 0  # how many of the checks that it failed it passes if they run first
     with_repaired_helpers: Program | None = None  # what ran, if that is not the reading's program
 

@@ -1,7 +1,7 @@
 """Keeps a withdrawal or a correction in force when the row that it names has been edited.
 
 A corrected spelling, or a time that a spreadsheet has saved without its seconds, gives a row
-another entry. So a row is named by its entry and by its gist, which only a new mark changes.
+another entry. So a row is named by its entry and by its gist: its student, item and mark.
 """
 
 from collections.abc import Sequence
@@ -15,16 +15,23 @@ def name_of(mark: HandMark) -> str:
     return f"{mark.entry}-{mark.gist}"
 
 
-def with_entries(marks: Sequence[HandMark]) -> list[HandMark]:
-    """Turn each name in `replaces` and `withdraws` into the entry that its row has now."""
+def with_entries(marks: Sequence[HandMark], beside: dict[str, set[str]]) -> list[HandMark]:
+    """Turn each name in `replaces` and `withdraws` into the entry that its row has now.
+
+    `beside` holds the like rows that each named row has been seen with, and is added to. None of
+    those can be an edit of it.
+    """
     entries, by_gist = {mark.entry for mark in marks}, grouped((m.gist, m) for m in marks)
 
     def entry_of(name: str, naming: HandMark) -> str:
         entry, _, gist = name.partition("-")
-        if entry in entries or not gist:
+        if entry in entries:
+            if others := {mark.entry for mark in by_gist[gist]} - {entry}:
+                beside.setdefault(entry, set()).update(others)
             return entry
-        older = {m.entry for m in by_gist[gist] if m.given[0] < naming.given[0]}
-        return older.pop() if len(older) == 1 else entry
+        older = {mark.entry for mark in by_gist[gist] if mark.given[0] < naming.given[0]}
+        edits = older - beside.get(entry, set())
+        return edits.pop() if len(edits) == 1 else entry
 
     return [
         mark._replace(

@@ -40,11 +40,12 @@ class HandMark(NamedTuple):
     comment: str = ""  # all that the student reads: the reason, then any comment
     version: str = ""  # of the written answer or the submission that was marked
     for_earlier_work: bool = False  # the student has handed in other work since
+    moved_to: str = ""  # the id that now has that work, which was another group's
     regraded: bool = False  # a regrade has changed the automatic mark that it replaces
     overtaken: bool = False  # it took nothing off that mark, which has since risen above it
     # Only a row of a file has the rest.
     entry: str = ""  # a hash that names the row, wherever it is moved or copied
-    gist: str = ""  # a hash that leaves out its reason and its time too
+    gist: str = ""  # a hash of its student, item and mark alone
     file: str = ""
     line: int = 0
     marker: str = ""

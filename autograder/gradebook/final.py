@@ -119,7 +119,7 @@ def final_mark(
 
     `counted` gives the points of each written question that is part of the total. A mark that was
     given for earlier work, or that a regrade has overtaken, counts only if it does not lower the
-    final mark, and never for a written answer that has been removed.
+    final mark, and never for a written answer that has been removed, or for another group's work.
     """
     used = {i: mark for i, mark in marks.items() if not (mark.for_earlier_work or mark.overtaken)}
     earlier = marks.keys() - used.keys()
@@ -133,7 +133,7 @@ def final_mark(
     for item in sorted(earlier, key=lambda item: (order.get(item, -1), item)):
         tried = _added_up(assignment, result, used | {item: marks[item]}, counted, lateness)
         lowers = final.mark is None or tried.mark is None or tried.mark < final.mark
-        if not lowers and item not in blank:
+        if not (lowers or item in blank or marks[item].moved_to):
             final, used[item] = tried, marks[item]
         else:
             set_aside.append(item)

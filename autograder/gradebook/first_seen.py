@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from autograder.course.errors import UserError
 from autograder.disk import write_whole
+from autograder.gradebook.edited_rows import with_entries
 from autograder.gradebook.entered import HandMark, Period
 
 _FILE_CLOCK_SECONDS = 2  # how coarse a file system's times may be
@@ -18,10 +19,11 @@ _FILE_CLOCK_SECONDS = 2  # how coarse a file system's times may be
 class _Seen(BaseModel):
     looked: float = 0  # when the files were last read
     rows: dict[str, Period] = {}  # by entry. A row that is removed stays, in case it comes back
+    beside: dict[str, set[str]] = {}  # see with_entries
 
 
 def with_periods(marks: Sequence[HandMark], run: Path) -> list[HandMark]:
-    """Say between which times each row was given.
+    """Say between which times each row was given, and which rows it replaces or withdraws.
 
     A new row came after the last reading, and before its file was last saved. A file's time
     tells no more than that: any edit of another row, and git, move it on.
@@ -30,7 +32,7 @@ def with_periods(marks: Sequence[HandMark], run: Path) -> list[HandMark]:
     saved = functools.cache(lambda file: Path(file).stat().st_mtime + _FILE_CLOCK_SECONDS)
     with FileLock(run / ".marks-seen.lock", mode=0o666):  # markers may have several logins
         seen, now = _read(path), time.time()
-        for mark in marks:
+        for mark in with_entries(marks, seen.beside):
             start, end = mark.given
             if start != end and (mark.points is not None or mark.comment):
                 if mark.entry not in seen.rows:

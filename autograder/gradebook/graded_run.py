@@ -70,12 +70,14 @@ class GradedRun:
             self.notices.add(notices.NOT_COMPARED, why)
         if self.assignment.spec.due and "timezone" not in self.course.spec.model_fields_set:
             self.notices.add(notices.NO_ZONE, "Set it, as in `timezone: Europe/Berlin`.")
+        self.absent = [student for student in info.absent if student in self.results]
+        self.notices.add(notices.ABSENT, *self.absent)
         self.deadlines = read_extensions(self.course, self.assignment)
         self.reader = MarksReader(self.course, self.assignment, folder.path)
         self.entered = self.reader.read()
         self.notices.add(notices.UNREAD, *map(str, self.entered.unread))
         self.notices.add(notices.NO_RUBRIC_ITEM, *self.entered.unknown_items)
-        self._earlier_work = EarlierWork(self.course, self.assignment, folder)
+        self._earlier_work = EarlierWork(self.course, self.assignment, folder, results)
         self.near = [folder.path, *map(Path, info.sources)]
         self.formgrader = formgrader or read_formgrader(self.course, self.assignment, self.near)
         self.lists = ClassLists(folder.path, self.results, self.formgrader.addresses)
@@ -113,12 +115,12 @@ class GradedRun:
         return self.assignment.max_score + sum(counted.values())
 
     def overtaken(self, people: Sequence[Person], at: int) -> set[str]:
-        """List one person's items whose marks a regrade has overtaken."""
+        """List one person's items whose marks a regrade has overtaken, or that are for others."""
         entered = self.deadlines, self.entered, self.formgrader
         own = entries_by_person(people, *entered, notices.Notices(), self.given_before)[at]
         result = own.person.result_in(self.results)
         marks = self._earlier_work.after_regrades(own, result) if result else {}
-        return {item for item, mark in marks.items() if mark.overtaken}
+        return {item for item, mark in marks.items() if mark.overtaken or mark.moved_to}
 
     def given_before(self, mark: HandMark, person: Person) -> int | None:
         result = self.results.get(person.student or "")

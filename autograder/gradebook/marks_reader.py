@@ -7,7 +7,6 @@ from pathlib import Path
 from autograder.course.errors import UserError
 from autograder.course.marks_files import SHEET_ENDINGS, marks_files
 from autograder.course.model import Assignment, Course
-from autograder.gradebook.edited_rows import with_entries
 from autograder.gradebook.entered import Entered
 from autograder.gradebook.first_seen import with_periods
 from autograder.gradebook.marks_sheet import SheetReader
@@ -53,7 +52,7 @@ class MarksReader:
             entered.marks += own.marks
             entered.times += own.times
             entered.unknown_items += own.unknown_items
-        entered.marks = with_periods(with_entries(entered.marks), self._run)
+        entered.marks = with_periods(entered.marks, self._run)
         self._last = state, entered
         return entered
 

@@ -115,7 +115,7 @@ class SheetReader:
                         comment=" ".join(filter(None, (cells["reason"], cells["comment"]))),
                         version=cells["version"].lower(),
                         entry=_entry(cells, (item, *typed, given), repeats),
-                        gist=_hashed(_said(cells, (item, *typed), "marker", "version"))[:6],
+                        gist=_hashed(_said(cells, (item, *typed)))[:6],
                         file=file,
                         line=row.line,
                         marker=cells["marker"],

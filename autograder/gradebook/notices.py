@@ -10,6 +10,12 @@ NO_ZEROS = (
     "delete its folder in the run's `students`"
 )
 IN_DOUBT = "Left as they are, because it is not certain which submission is theirs"
+FINAL_IN_DOUBT = "Given a `final`, though it is not certain which submission is theirs"
+ABSENT = (
+    "Not in the download that was graded last, so an earlier result counts. To drop one, delete "
+    "its folder in the run's `students`"
+)
+MOVED = "Marks for the work of a group that now has another id: not used. Give them to that id"
 UNREAD = "Files that were not read. Marks go in CSV files in marks/<assignment>/"
 NO_RUBRIC_ITEM = (
     "Rubric items that no file in marks/<assignment>/desk-rubric/ has, so they count as they did "

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from autograder.course.model import Assignment
 from autograder.feedback.reports import wording
 from autograder.gradebook import notices
-from autograder.gradebook.entered import FINAL, LATE, TOTAL
+from autograder.gradebook.entered import FINAL, LATE, TOTAL, HandMark
 from autograder.gradebook.final import MarkedPerson, answers_of, number, spelt, version_of
 
 
@@ -26,8 +26,9 @@ def review(
             then = "withdrawn" if status == "withdrawn" else f"replaced by {spelt(now)}"
             add(notices.CORRECTED, f"{who}: {mark.item.strip('()')} {spelt(mark)}, {then}")
     if result is None:
-        if person.doubt and marked.final.mark is None:
-            add(notices.IN_DOUBT, f"{who}: {person.doubt}")
+        if person.doubt:
+            heading = notices.IN_DOUBT if marked.final.mark is None else notices.FINAL_IN_DOUBT
+            add(heading, f"{who}: {person.doubt}")
         elif marked.final.mark is None and not person.excused:
             add(notices.NOT_SUBMITTED, who)
         if marked.final.mark is None and decided and not person.has_new_work:
@@ -68,7 +69,9 @@ def review(
     add(notices.NO_SUCH_PART, *(f"{who}: {item}" for item in sorted(unknown)))
     for item in sorted(item for item in decided - unknown if marked.marks[item].for_earlier_work):
         mark, name = marked.marks[item], f"{who}: {item.strip('()')}"
-        if item in written:
+        if mark.moved_to:
+            add(notices.MOVED, f"{name} ({mark.place}), for `{mark.moved_to}`")
+        elif item in written:
             add(notices.ANSWER_CHANGED if item in answers else notices.ANSWER_REMOVED, name)
         elif item in marked.final.set_aside:
             add(notices.SET_ASIDE, f"{name} ({mark.place}), version {version_of(result.receipt)}")
@@ -76,19 +79,22 @@ def review(
             add(notices.FOR_EARLIER_WORK, f"{name} ({mark.place})")
     for item, mark in marked.marks.items():
         if item in marked.final.by_hand:
-            maximum = (
-                marked.final.maximum if item in (TOTAL, FINAL) else assignment.maxima.get(item)
-            )
-            if mark.out_of is not None and maximum and abs(mark.out_of - maximum) > 1e-6:
-                then = (
-                    f"was out of {number(mark.out_of)}, and is {spelt(mark)} of {number(maximum)}"
-                )
-                add(
-                    notices.OTHER_MAXIMUM,
-                    *[f"{who}: {item.strip('()')} {then}"] * bool(mark.points),
-                )
+            is_whole = item in (TOTAL, FINAL)
+            maximum = marked.final.maximum if is_whole else assignment.maxima.get(item)
+            if maximum and _is_on_other_scale(mark, maximum):
+                then = f"{item.strip('()')} was out of {number(mark.out_of or 0)}"
+                share = f"{spelt(mark)} of {number(maximum)}"
+                add(notices.OTHER_MAXIMUM, f"{who}: {then}, and is {share}")
             if any(applied.removed for applied in mark.applied):
                 add(notices.REMOVED_ITEM, f"{who}: {item}")
         if mark.regraded:
             heading = notices.OVERTAKEN if item in marked.final.set_aside else notices.REGRADED
             add(heading, f"{who}: {item.strip('()')} {spelt(mark)} ({mark.place})")
+
+
+def _is_on_other_scale(mark: HandMark, maximum: float) -> bool:
+    """Say whether a mark was given out of other points, and its rubric has not been changed."""
+    if not mark.points or mark.out_of is None or abs(mark.out_of - maximum) < 1e-6:
+        return False
+    now = sum(item.points for item in mark.applied)
+    return mark.first_points is None or abs(now - mark.first_points) < 1e-6

@@ -63,7 +63,10 @@ class EarlierWork:
     is in that copy was there before that run.
     """
 
-    def __init__(self, course: Course, assignment: Assignment, folder: RunFolder) -> None:
+    def __init__(
+        self, course: Course, assignment: Assignment, folder: RunFolder, results: Iterable[Result]
+    ) -> None:
+        self._by_name = {result.origin.get("name"): result.student for result in results}
         self._assignment = assignment
         self._written = set(assignment.written)
         self._folder = folder
@@ -103,7 +106,6 @@ class EarlierWork:
         """Note in each override what regrades of the same work have done to the mark beneath it.
 
         None is overtaken that may be a deduction from something else than the automatic mark.
-        A mark for another group's work is left out.
         """
         given = {item for item, mark in own.marks.items() if mark.points is not None}
         settled = {TOTAL, FINAL} | {step.mark.item for step in own.trail if not step.mark.entry}
@@ -112,8 +114,8 @@ class EarlierWork:
                 settled.add(exercise.id)
         marks, automatic = dict(own.marks), _automatic(result)
         for item, mark in own.marks.items():
-            if mark.for_earlier_work and self._is_for_others(mark, result):
-                del marks[item]
+            if other := self._moved_to(mark, result):
+                marks[item] = mark._replace(moved_to=other)
             now = automatic.get(item)
             if now is None or mark.points is None or mark.for_earlier_work:
                 continue
@@ -125,11 +127,13 @@ class EarlierWork:
             )
         return marks
 
-    def _is_for_others(self, mark: HandMark, result: Result) -> bool:
-        """Say whether a mark's work had another name. In Canvas, that is another group's."""
+    def _moved_to(self, mark: HandMark, result: Result) -> str:
+        """Find the id that Canvas has since given to the group for whose work a mark was."""
+        if result.origin.get("platform") != "canvas" or not mark.for_earlier_work:
+            return ""
         then = self._folder.before(self.given_before(mark, result) or 0, result.student)
-        origins = (each.origin for each in (then, result) if each)
-        return len({o["name"] for o in origins if o.get("platform") == "canvas"}) > 1
+        name = then.origin.get("name", "") if then else ""
+        return self._by_name.get(name, "") if name and name != result.origin["name"] else ""
 
     def _regraded_since(self, mark: HandMark, result: Result) -> list[Result]:
         """List the results for the same work that were replaced after a mark had been given."""

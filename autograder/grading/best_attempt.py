@@ -157,13 +157,13 @@ class Attempts:
         yield replace(own, suspects=tuple(name for name in wrong if name in called))
 
     def _relies_on_own_form(self, own: Attempt, helped: list[Attempt]) -> bool:
-        """Say whether a caller fits the wrong form of its helper's result, such as a pair.
+        """Say whether a caller unpacks a tuple that its helper should not return.
 
         It then comes nearer with that helper than with a stand-in, whose failures would mislead.
         """
         helpers = (self.best[name] for name in helped[0].helped_by if name in self.best)
-        causes = {failure.cause for helper in helpers for failure in helper.failures}
-        return bool(causes & {"type", "shape"}) and all(
+        wrong = (f for helper in helpers for f in helper.failures if f.cause in ("type", "shape"))
+        return any(isinstance(failure.got, tuple) for failure in wrong) and all(
             not (each.suspects or each.diagnosis) and is_nearer(own.outcomes, each.outcomes)
             for each in helped
         )
@@ -245,6 +245,7 @@ class Attempts:
             tuple(suspects),
             new_stand_ins,
             replaced=tuple(sorted(answered)),
+            has_large_calls=bool(stand_ins and stand_ins.has_large_calls),
             helped_calls=stand_ins.calls.total() if stand_ins else 0,
         )
         attempt.pass_alone = scheme.suite.passing_alone(

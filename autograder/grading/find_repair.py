@@ -25,11 +25,13 @@ _FEW_CALLS, _SMALL_NUMBER = 8, 100
 def find_repair(
     attempt: Attempt, scheme: PublicScheme, runner: Runner, limit: Budget
 ) -> Repair | None:
-    """Search in `runner`'s worker, which must have seen no graded input."""
+    """Search in `runner`'s worker, which is replaced first: it must have seen no graded input."""
     function, exercise = attempt.function, attempt.exercise
     spec = exercise.spec.functions.get(function)
     is_beyond = any(failure.ended_worker or failure.breaks_rule for failure in attempt.failures)
     if attempt.is_sound or attempt.is_doubtful or is_beyond or spec is None or spec.once:
+        return None
+    if attempt.has_large_calls:
         return None
     suites: list[Callable[[], Suite]] = [lambda: scheme.public]
     known = partial(scheme.known, function)
@@ -39,6 +41,7 @@ def find_repair(
         suites = [partial(scheme.ungraded, function, number) for number in range(_SEEDS)]
         known = partial(scheme.known, function, graded=False)
     program = attempt.with_repaired_helpers or with_library(exercise, attempt.reading.program)
+    runner.close()
     lost = dict(runner.lost)
     trials = Trials(runner, function, program, attempt.stand_ins, limit)
     try:

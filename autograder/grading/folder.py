@@ -32,6 +32,8 @@ class RunInfo(BaseModel):
     course: str
     submissions: str = ""
     elsewhere: dict[str, str] = {}  # the path of each student whose work came from another place
+    earlier: list[str] = []  # every place that has been graded into this run
+    absent: list[str] = []  # the students with a result who were not in the class's latest download
     finished: bool = False
     partial: bool = False  # it grades a chosen few, and no run of the whole class is left undone
     size: int = 0  # how many students the last run of the whole class had

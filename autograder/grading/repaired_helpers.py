@@ -17,8 +17,6 @@ from autograder.grading.runner import Runner
 from autograder.grading.suite import Suite
 from autograder.sandbox.budget import Budget
 
-_WAYS = 3  # a helper's checks may pass in several ways, of which only one stores the right value
-
 
 def mark_again(
     attempts: dict[str, Attempt],
@@ -56,23 +54,16 @@ def mark_again(
 def _beside(
     old: Attempt, repairs: list[Repair], suite: Suite, runner: Runner, limit: Budget
 ) -> Attempt:
-    """Give the first attempt that fails no check or else that of the likeliest way."""
-    part, helpers, tried = old.function, tuple(sorted({*old.helped_by, *old.suspects})), []
-    ways = 1 if suite.trains(part) else min(max(len(repair.ways) for repair in repairs), _WAYS)
-    for way in range(ways):
-        program = with_repairs(with_library(old.exercise, old.reading.program), repairs, way)
-        try:
-            outcomes = suite.held_to_must_call(part, dict(suite.run(part, runner, program, limit)))
-        finally:
-            runner.close()  # the next search needs a worker that has seen no graded input
-        new = Attempt(old.exercise, part, old.reading, outcomes, old.known_mistakes, helpers)
-        new.with_repaired_helpers = program
-        if new.is_sound:
-            return new
-        tried.append(new)
-        if new.timed_out:
-            break
-    return tried[0]
+    """Run a part's checks with the repairs made. Parts that use one training run share it."""
+    part, own = old.function, old.reading.program
+    program = with_repairs(with_library(old.exercise, own), repairs)
+    program = program._replace(joined=tuple(own.versions().items()))
+    if not suite.trains(part):
+        runner.close()
+    outcomes = suite.held_to_must_call(part, dict(suite.run(part, runner, program, limit)))
+    helpers = tuple(sorted({*old.helped_by, *old.suspects}))
+    new = Attempt(old.exercise, part, old.reading, outcomes, old.known_mistakes, helpers)
+    return replace(new, with_repaired_helpers=program)
 
 
 def _may_gain(attempt: Attempt, suite: Suite) -> bool:

@@ -88,6 +88,12 @@ def grade_class(
         kept = {}
         if options.whole_class:
             kept = _handed_in_again(uploads, before, info.submissions, folder, assignment)
+        missing = {*folder.students()} - {upload.student for upload in uploads}
+        if options.whole_class and not (is_batch or kept):
+            info.absent = sorted(missing - (before.elsewhere.keys() - {*before.absent}))
+        else:
+            info.absent = sorted(missing.intersection(before.absent))
+        info.earlier = list(dict.fromkeys((*before.earlier, info.submissions)))
         uploads = [upload for upload in uploads if upload.student not in kept]
         sources = {student: before.source_of(student) for student in folder.students()}
         sources |= {upload.student: info.submissions for upload in uploads}
@@ -122,9 +128,9 @@ def _handed_in_again(
     A regrade of the class from its old download must not undo work that came by mail or late. If
     most of the class would go back, it was the other download that was wrong.
     """
-    flags = {}
+    flags, is_old = {}, source in run.earlier
     for upload in uploads:
-        place = run.source_of(upload.student) or source
+        place = run.elsewhere.get(upload.student, run.submissions if is_old else source)
         if place == source or (current := folder.result(upload.student)) is None:
             continue
         with contextlib.suppress(GraderFault):
@@ -138,7 +144,7 @@ def _handed_in_again(
                     f"This earlier result is for the later work in `{place}`. To regrade that, or "
                     f"to go back to this run's, give it with `--student {upload.student}`."
                 )
-    is_most = 2 * len(flags) >= len(uploads)
+    is_most = 2 * len(flags) >= max(len(uploads), run.size)
     return {id_: flag for id_, flag in flags.items() if id_ in run.elsewhere or not is_most}
 
 

@@ -88,6 +88,7 @@ class StandIns:
             self.parameters[name] = own + exercise.signatures.get(name, ())
         self.arrays = reference.arrays if reference else {}
         self.calls = Counter[str]()  # how often each function or method has been answered
+        self.has_large_calls = False
         self.refused: set[str] = set()  # for a call of these, the student's own code had to run
         self.kept: dict[bytes, bytes] | None = None  # if set, a repeated call gets the same reply
         self._exercise = exercise
@@ -158,6 +159,7 @@ class StandIns:
                 return protocol.REFUSED
         self._open.append((name, hash(call)))
         reply = self._exchange(call)
+        self.has_large_calls |= max(len(call), len(reply)) > self._exercise.result_bytes
         is_kept = reply[:1] in _ANSWERS and len(call + reply) < _KEPT_BYTES
         if self.kept is not None and len(self.kept) < _KEPT_CALLS and is_kept:
             self.kept[self._guard + call] = reply

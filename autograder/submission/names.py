@@ -135,8 +135,11 @@ def surely_bound(statements: list[ast.stmt]) -> set[str]:
 
 def changed_inside(tree: ast.AST) -> set[str]:
     """Find the names that the functions in this code visibly change, as in `log.append(x)`."""
-    functions = (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef))
-    return _running(statement for node in functions for statement in node.body).changes
+    bodies: list[ast.AST] = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef | ast.Lambda):
+            bodies += node.body if isinstance(node.body, list) else [node.body]
+    return _running(bodies).changes
 
 
 def root_of(node: ast.AST) -> str:

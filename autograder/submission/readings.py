@@ -170,7 +170,9 @@ class Reader:
         for name, lacking, supplier in borrowed:
             if supplier.project is not module.project:
                 who, which = "Your file", "the starter's"
-            elif lacking.project is module.project and lacking.file != supplier.file:
+            elif name in lacking.binders or lacking.file == supplier.file:
+                continue
+            elif lacking.project is module.project:
                 who, which = f"`{lacking.file}`", f"the one in `{supplier.file}`"
             else:
                 continue

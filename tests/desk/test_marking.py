@@ -317,8 +317,17 @@ def test_a_mark_keeps_its_items_when_the_question_gets_other_points(term, a, poi
     hand_in(term)
     assert exported(term)["pupil1"] == mark
     assert "Key point" in page_of(term, "pupil1")
-    told = f"pupil1: {WRITTEN} was out of 2, and is {mark} of {points}"
-    assert term.noted(notices.OTHER_MAXIMUM) == [told]
+
+
+def test_marks_are_listed_when_their_question_has_other_points_and_their_rubric_has_not(term, a):
+    a.open("pupil1").save("p1", "p2")
+    settings = term.course / "exercises/powers/exercise.yaml"
+    toy.edit(settings, "written: {points: 2", "written: {points: 4")
+    hand_in(term)
+    assert exported(term)["pupil1"] == 2
+    assert term.noted(notices.OTHER_MAXIMUM) == [f"pupil1: {WRITTEN} was out of 2, and is 2 of 4"]
+    Marker(app_of(term.run)).edit(p1={"points": "2"}, p2={"points": "2"})
+    assert exported(term)["pupil1"] == 4 and not term.noted(notices.OTHER_MAXIMUM)
 
 
 def test_a_removed_item_that_an_undo_brings_back_is_listed(term, a, b):

@@ -271,6 +271,8 @@ def test_only_a_cell_that_may_read_a_hidden_value_loses_its_output(tmp_path, tex
         ("table['n'] = N", "print(table)", False),
         ("note(N)", "print(log)", False),
         ("assert outer(N) is None", "print(log)", False),
+        ("if note(N):\n    raise AssertionError", "print(log)", False),
+        ("(lambda n: note(n))(N)", "print(log)", False),
         ("keep(N)", "print(last)", False),
         ("Box().put(N)", "print(table)", False),
         ("x = N", "print(Box().get())", False),

@@ -137,11 +137,38 @@ def test_a_change_of_group_passes_on_no_mark_and_no_comment(tmp_path):
         tmp_path / "download.zip", {"red_12_901_powers.py": TWO, "blue_11_902_powers.py": FOUR}
     )
     term.grade()
-    with pytest.raises(UserError, match=r"`canvas-11` and `canvas-13` are both .* `blue`"):
+    with pytest.raises(UserError, match="`blue` is now under `canvas-11`, and `canvas-13` is"):
         fill(term, class_of(MEMBERS))
     shutil.rmtree(term.run / "students/canvas-13")
     assert scores(fill(term, class_of(MEMBERS))) == {"11": "16.00", "12": "8.00"}
+    assert term.noted(notices.MOVED)[0].endswith("for `canvas-12`")
     assert not any("Red alone" in page for page in unzipped(term.out / "feedback.zip").values())
+
+
+def test_changed_names_do_not_make_a_class_into_groups(tmp_path):
+    ids = dict.fromkeys((11, 12), "twin") | dict.fromkeys((13, 14, 15), "same")
+    files = {f"{name}_{id_}_9{id_}_powers.py": TWO for id_, name in ids.items()}
+    term = Term.graded(tmp_path, files)
+    term.marks("student,item,mark,reason\n13,extra,1,Bonus\n16,final,4,On paper")
+    del files["same_13_913_powers.py"]
+    files = {name.replace("same", "other" + name[6]): text for name, text in files.items()}
+    make_zip(tmp_path / "download.zip", files | {"wed_13_990_powers.py": FOUR})
+    term.grade()
+    names = ("Twin, A", "Twin, B", "Wed", "Other4", "Other5", "Paper")
+    filled = scores(fill(term, class_of(dict(zip(map(str, range(11, 17)), names, strict=True)))))
+    assert (filled["11"], filled["13"], filled["16"]) == ("8.00", "20.00", "16.00")
+
+
+def test_a_student_may_go_back_to_their_first_file_and_an_absent_one_is_listed(tmp_path):
+    names = [f"sample{name[8:].lower()}_{id_}_9{id_}_powers.py" for id_, name in MEMBERS.items()]
+    names.append("sample_14_914_powers.py")
+    term = Term.graded(tmp_path, dict.fromkeys(names, FULL))
+    for at, text in enumerate((TWO, FULL)):
+        path = tmp_path / f"submissions-{at}.zip"
+        make_zip(path, dict.fromkeys(names[:3], FULL) | {names[0]: text})
+        autograder("grade", "week1", path, "--out", term.run, "--course", term.course)
+    assert scores(fill(term, class_of(MEMBERS)))["11"] == "20.00"
+    assert term.noted(notices.ABSENT) == ["canvas-14"]
 
 
 def test_work_that_was_not_assigned_is_not_missing(term):

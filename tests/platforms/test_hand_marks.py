@@ -76,6 +76,14 @@ def test_a_row_stays_corrected_until_its_mark_is_changed(term, row, is_same, com
     assert final(term) == (mark if is_same else 1)
 
 
+def test_deleting_a_withdrawn_row_withdraws_no_other(term):
+    typed(term, a="s2,final,0,Suspected")
+    autograder("marks", "withdraw", term.run, "s2", "final", "--reason", "For the panel")
+    for rows in ("s2,final,0,Suspected\ns2,final,0,Decided", "s2,final,0,Decided"):
+        typed(term, a=rows)
+        assert final(term) == 0
+
+
 def test_a_total_is_listed_once_the_maximum_has_grown(term):
     autograder("marks", "set", term.run, "s2", "total", "5", "--reason", "Our misprint")
     assert final(term) == 5 and not term.noted(notices.OTHER_MAXIMUM)

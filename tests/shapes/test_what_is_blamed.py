@@ -309,3 +309,13 @@ def test_a_student_is_told_of_a_name_that_was_taken_from_another_file(descent):
     part = descent({"one.py": slope, "two.py": descend})["descend"]
     told = "`two.py` does not define or import `slope`, so the one in `one.py` was used."
     assert (part.score, part.notes) == (5, [told])
+
+
+def test_a_callers_slip_is_still_found_beside_a_helper_of_another_shape(descent):
+    work = changed(changed(DESCENT, "2 * w", "sum(w)"), "w, w @ w", "w, w * w")
+    assert descent(work)["descend"].score == 3
+
+
+def test_the_repair_that_clears_a_caller_is_the_one_that_is_shown(mark):
+    work = changed(changed(RIGHT, "return self.y", "return -self.y"), "g * self.y", "-g * self.y")
+    assert (scores(parts := mark(work))["Exp.forward"], parts["Exp.backward"].score) == (6, 6)

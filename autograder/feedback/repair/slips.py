@@ -85,15 +85,12 @@ class Repair:
         ]
 
 
-def with_repairs(program: Program, repairs: Iterable[Repair], choice: int) -> Program:
-    """Make the edits of other programs' repairs, wherever this one has the same lines.
-
-    `choice` picks among each repair's ways, from 0 for the likeliest.
-    """
+def with_repairs(program: Program, repairs: Iterable[Repair]) -> Program:
+    """Make the likeliest edits of other programs' repairs, wherever this has the same lines."""
     edits: dict[tuple[object, ...], str] = {}
     for repair in repairs:
-        ways = sorted(repair.ways, key=lambda way: _rank(repair.program, way))
-        _, after = ways[min(choice, len(ways) - 1)][-1]
+        ways = _without_double_negatives(repair.ways)
+        _, after = min(ways, key=lambda way: _rank(repair.program, way))[-1]
         for old, new in zip(repair.program.statements, after.statements, strict=True):
             pairs = zip(_placed_lines(old), new.source.split("\n"), strict=False)
             edits |= {line: text for line, text in pairs if text != line[-1]}

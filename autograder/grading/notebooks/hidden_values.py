@@ -19,6 +19,7 @@ class HiddenValues:
     def __init__(self) -> None:
         self._names: set[str] = set()  # these may hold such a value
         self._made_by: dict[str, Parsed] = {}  # the statement that has last bound each name
+        self._imported: set[str] = set()
 
     def follow(self, text: str, hidden_lines: Container[int], stopped: bool) -> bool:
         """Take in one cell, and say whether it may read such a value.
@@ -37,12 +38,12 @@ class HiddenValues:
 
     def _follow_block(self, block: Sequence[Parsed], hidden_lines: Container[int]) -> bool:
         """Take in a top-level statement. Only a binding that is sure to run replaces a value."""
-        called = {}
-        for statement in block:
-            called[statement] = self._called_by(statement)
-            self._made_by |= dict.fromkeys(statement.names.binds, statement)
+        before = {statement: self._called_by(statement) for statement in block}
+        self._made_by |= {name: statement for statement in block for name in statement.names.binds}
+        self._imported.update(each.bound for s in block if s.kind == "import" for each in s.imports)
+        called = {statement: own | self._called_by(statement) for statement, own in before.items()}
         uses = any(self._names & s.names.reads_later for own in called.values() for s in own)
-        uses |= bool(self._names) and any(len(own) == _MAX_CALLED for own in called.values())
+        uses |= bool(self._names) and any(len(own) >= _MAX_CALLED for own in called.values())
         read = self._names.intersection(name for s in block for name in s.names.reads)
         if read or any(self._names & s.names.binds for s in block):
             tree = parse(under_header(block[0].source))
@@ -52,17 +53,20 @@ class HiddenValues:
                 uses |= not read.isdisjoint(read_unbound(tree.body))
                 self._names -= surely_bound(tree.body)
         for statement in block:
-            if statement.kind in ("value", "other") and (uses or statement.line in hidden_lines):
+            runs = statement.kind in ("value", "other", "header")
+            if runs and (uses or statement.line in hidden_lines):
                 changed = statement.names.changes.union(*map(_changed_later, called[statement]))
-                modules = {
-                    n for n in changed if n in self._made_by and self._made_by[n].kind == "import"
-                }
-                self._names |= statement.names.binds | (changed - modules)  # as in `np.add(a, b)`
+                # `np.append(a, b)` changes nothing.
+                variables = filter(self._made_by.__contains__, changed - self._imported)
+                self._names.update(statement.names.binds, variables)
         return uses
 
     def _called_by(self, statement: Parsed) -> set[Parsed]:
         """Find the definitions that a statement may run, also through others or an object."""
         names, found = [*statement.names.may_call], set[Parsed]()
+        if statement.names.calls and statement.kind not in ("def", "class"):  # it may run a lambda
+            found.add(statement)
+            names += statement.names.reads_later
         for name in names:
             if (made := self._made_by.get(name)) and made not in found and len(found) < _MAX_CALLED:
                 found.add(made)

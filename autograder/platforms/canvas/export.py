@@ -170,18 +170,19 @@ def _match(run: GradedRun, people: Sequence[Person], ours: Sequence[Result]) -> 
     members = [person for person in people if groups and not (person.student or person.doubt)]
     for person in members:
         person.doubt = f"they may be in a group, as `{groups[0].name}` seems to be one"
-    return {person.id for person in members}
+    # A few names may differ in any class, since people change theirs.
+    return {person.id for person in members if 2 * len(groups) >= len(ours)}
 
 
 def _require_one_each(run: GradedRun, groups: Sequence[Result]) -> None:
-    """Refuse two results of one group. Canvas files its work under another id as members change."""
-    for name, results in grouped((result.origin["name"], result) for result in groups).items():
-        if results[1:]:
-            ids = " and ".join(f"`{result.student}`" for result in results)
+    """Refuse a group's older result. Canvas files its work under another id as members change."""
+    latest = {each.origin["name"]: each for each in groups if each.student not in run.absent}
+    for old in (each for each in groups if each.student in run.absent):
+        if new := latest.get(old.origin["name"]):
             raise UserError(
-                f"{ids} are both the work of the group `{name}`, whose members have changed. "
-                "The class report flags the one that is not in the latest download. Delete its "
-                f"folder in {run.folder.path / 'students'}, and give its hand marks to the other."
+                f"The work of the group `{old.origin['name']}` is now under `{new.student}`, and "
+                f"`{old.student}` is not in the latest download. Delete "
+                f"{run.folder.student_dir(old.student)}, and give any hand marks to the new id."
             )
 
 
