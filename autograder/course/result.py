@@ -80,6 +80,7 @@ class Picture(Record):
     got: list[float | None]
     expected: list[float | None]
     off: list[bool]
+    axes: list[int] = []  # the result's own shape, if it has more
     x: list[float] | None = None  # where set, both are curves over this argument
     x_label: str | None = None
 

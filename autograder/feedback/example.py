@@ -97,6 +97,7 @@ def _picture(
         got=flat(got),
         expected=flat(expected),
         off=off.ravel().tolist(),
+        axes=[*off.shape] * (off.ndim > 2),
     )
     x = numeric(arguments.get(curve or ""))
     if x is not None and off.ndim == 1 and x.size == off.size and np.isfinite(x).all():

@@ -81,6 +81,11 @@ def part_result(
     elif attempt.helped_by:
         names = _names(attempt.helped_by)
         part.notes.append(f"Marked as if your {names} were right, so that one slip counts once.")
+    elif attempt.fits_reference:
+        part.notes.append(
+            f"It passes beside the course's {_names(attempt.partners)}, but not beside yours. Look "
+            "at what your methods store for each other."
+        )
     if attempt.helped_by and part.status == "timeout" and attempt.helped_calls > _MANY_CALLS:
         part.notes.append(
             f"The reference answered over {_MANY_CALLS:,} calls in place of your code. That is "

@@ -126,7 +126,7 @@ class Attempts:
         reading, reached = self._with_companions(function, reading)
         wrong = [name for name in reached if self._is_wrong(name)]
         if not wrong:
-            yield self._run(function, reading, limit, [], [])
+            yield self._with_partners(self._run(function, reading, limit, [], []), limit)
             return
         names, *fewer = self._may_stand_in(function, reached, wrong)
         first = self._run(function, reading, limit, wrong, names)
@@ -147,14 +147,28 @@ class Attempts:
         if self._relies_on_own_form(own, helped):
             yield own if own.diagnosis else replace(own, suspects=first.helped_by)
             return
-        for attempt in helped:
-            if attempt.helped_by and (attempt.share > own.share or not lacked_attribute(attempt)):
-                yield attempt
         failed = (name for name, outcome in own.outcomes.items() if not outcome.is_clean)
         is_changed = any(own.outcomes[name].steps != first.outcomes[name].steps for name in failed)
         # A helper is not to blame where the checks fail just as they did with the reference.
         called = (*first.suspects, *(first.helped_by if is_changed else ()))
-        yield replace(own, suspects=tuple(name for name in wrong if name in called))
+        own = replace(own, suspects=tuple(name for name in wrong if name in called))
+        for attempt in helped:
+            if attempt.helped_by and (attempt.share > own.share or not lacked_attribute(attempt)):
+                attempt.unhelped = own
+                yield attempt
+        yield own
+
+    def _with_partners(self, attempt: Attempt, limit: Budget) -> Attempt:
+        """Note whether a method may fail only because of what a right one stores for it."""
+        scheme, part = self._scheme, attempt.function
+        if attempt.is_sound or attempt.timed_out or scheme.suite.trains(part):
+            return attempt
+        siblings = (name for name in scheme.siblings(part) if name in scheme.suite.companions(part))
+        names = [n for n in siblings if n in self.best and scheme.exercise.points[n]]
+        if names and limit.left > 0 and not attempt.diagnosis:
+            attempt.partners = tuple(names)
+            attempt.fits_reference = self._run(part, attempt.reading, limit, names, names).passed
+        return attempt
 
     def _relies_on_own_form(self, own: Attempt, helped: list[Attempt]) -> bool:
         """Say whether a caller unpacks a tuple that its helper should not return.

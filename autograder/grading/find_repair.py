@@ -47,7 +47,15 @@ def find_repair(
     try:
         if isinstance(scheme, HiddenScheme) and _is_guessable(function, scheme):
             return None
-        return Search(attempt, trials, suites, known).run()
+        search = Search(attempt, trials, suites, known)
+        if (repair := search.run()) or not isinstance(scheme, HiddenScheme):
+            return repair
+        # A right method may store a wrong value, which only this one reads. It must stay right.
+        for other in filter(scheme.has_ungraded, () if attempt.is_stub else attempt.partners):
+            its, suite = Trials(runner, other, program, lambda: None, limit), scheme.ungraded(other)
+            if ways := [way for way in search.run_in(other) if its.passes(suite, way[-1][1])]:
+                return Repair(program, ways)
+        return None
     except (ProcessLost, CannotConfine, OutOfTime):
         raise
     except (Exhausted, GraderFault):  # the reference fails on another seed, so nothing is proved

@@ -17,7 +17,7 @@ from autograder.grading.best_attempt import Attempts
 from autograder.grading.find_example import find_example
 from autograder.grading.made_from import digest_of
 from autograder.grading.quiz import mark_question
-from autograder.grading.repaired_helpers import mark_again
+from autograder.grading.repaired_helpers import clearest, mark_again
 from autograder.grading.runner import Runner
 from autograder.grading.scheme import HiddenScheme, PublicScheme
 from autograder.grading.trials import OutOfTime
@@ -166,6 +166,7 @@ class Judge:
         for name, attempt in marking.attempts.items():
             if not (attempt.is_sound or (is_hidden and attempt.diagnosis)):
                 marking.repairs[name] = repair_of(name)
+                marking.attempts[name] = clearest(attempt, marking.repairs[name])
         marking.too_slow &= marking.repairs.keys()
         marking.by_the_clock |= searching.left <= 0
 

@@ -82,7 +82,7 @@ class Search:
         if screen is None:
             return None
         starts: list[_Start] = []
-        if ways := self._single(self._program, screen, starts):
+        if ways := self._single(self._program, screen, starts) or self._at_error(screen):
             return Repair(self._program, ways)
         if self._attempt.is_stub:
             return None
@@ -100,6 +100,19 @@ class Search:
         )
         return Repair(self._program, ways) if ways else self._with_mistake(screen, mistaken)
 
+    def run_in(self, other: str) -> list[Way]:
+        """Find the single mends in another part, which the checks run first."""
+        screen, self._work = self._screen(self._program), _WORK
+        return self._single(self._program, screen, [], part=other) if screen else []
+
+    def _at_error(self, screen: _Screen) -> list[Way]:
+        """Search the lines that raised, if slow code has left no work for all of their edits."""
+        failure = screen.outcome.failure
+        if self._work > 0 or not (failure and failure.error):
+            return []
+        self._work = _WORK
+        return self._single(self._program, screen, [], 1, lines={*failure.error.frames})
+
     def _screen(self, program: Program) -> _Screen | None:
         """Choose the smallest failing check, and an ordinary one before a situation."""
         outcomes = self._trials.outcomes(self._suite, program) or {}
@@ -116,17 +129,27 @@ class Search:
         return _Screen(check, outcome, outcomes)
 
     def _single(
-        self, program: Program, screen: _Screen, starts: list[_Start], depth: int = 3
+        self,
+        program: Program,
+        screen: _Screen,
+        starts: list[_Start],
+        depth: int = 3,
+        part: str = "",
+        lines: set[tuple[int, int]] | None = None,
     ) -> list[Way]:
-        """Find the mends that repair a program, in the first round that has any."""
+        """Find the mends that repair a program, in the first round that has any.
+
+        Where they are given, only `part` is edited, and only in `lines`.
+        """
         attempt, ways = self._attempt, list[Way]()
         if (trace := self._trials.trace(screen.check, self._suite, program)) is None:
             return []
+        trace = trace._replace(lines=trace.lines & lines) if lines else trace
         extra = trace.steps / _LINES_PER_TRIAL + _size(screen.outcome) / _BYTES_PER_TRIAL
         self._cost = min(len(screen.outcome.steps) + extra, _MAX_COST)
         wrong, idle = wrong_piece(screen.outcome, screen.outcome), Counter[tuple[int, int]]()
         for mends in itertools.islice(
-            rounds(attempt.exercise, attempt.function, program, trace), depth
+            rounds(attempt.exercise, part or attempt.function, program, trace), depth
         ):
             for mend in mends:
                 # A placeholder is no near miss, unless the work is there and is not returned.

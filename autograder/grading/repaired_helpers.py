@@ -41,14 +41,24 @@ def mark_again(
         is_unclear = old.suspects or shared_attributes(old)
         is_as_near = new.share == old.share and not is_nearer(old.outcomes, new.outcomes)
         is_better = new.share > old.share or (is_unclear and is_as_near)
-        # A near miss may keep more of its points than the checks would give.
-        may_replace = (new.is_sound or is_own) and not (
-            old.diagnosis or old.situations or old.pass_alone
-        )
+        may_replace = (new.is_sound or is_own) and not _is_near_miss(old)
         if new.passed or (is_better and may_replace and not repair_of(part)):
             attempts[part] = new
             if new.is_sound:
                 _pass_on_blame(attempts, new)
+
+
+def clearest(attempt: Attempt, repair: Repair | None) -> Attempt:
+    """Give the attempt without stand-ins, where one may have caused an error and gained nothing."""
+    own, raised = attempt.unhelped, any(failure.error for failure in attempt.failures)
+    if own and own.share >= attempt.share and raised and shared_attributes(attempt):
+        return attempt if repair or _is_near_miss(attempt) else own
+    return attempt
+
+
+def _is_near_miss(attempt: Attempt) -> bool:
+    """Say whether it may keep more points than its checks give, even with no repair."""
+    return bool(attempt.diagnosis or attempt.situations or attempt.pass_alone)
 
 
 def _beside(

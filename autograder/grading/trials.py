@@ -80,6 +80,10 @@ class Trials:
             return None
         return found
 
+    def passes(self, suite: Suite, program: Program) -> bool:
+        outcomes = self.outcomes(suite, program, until_failure=True)
+        return bool(outcomes and all(outcome.is_clean for outcome in outcomes.values()))
+
     def outcome(self, check: SeededCheck, suite: Suite, program: Program) -> Outcome | None:
         """Run one check. Only what differs from the last trial, and what holds it, runs again."""
         try:

@@ -53,6 +53,7 @@ def test_a_grid_says_which_entries_are_off_and_which_way():
     assert "too high" in svg and "NaN" in svg and "too low" not in svg
     assert "too low" in picture_svg(matrix({1}))
     assert entries_off(matrix({3})).endswith("1 of 6 entries is off: [1, 0].")
+    assert entries_off(matrix({4}).model_copy(update={"axes": [2, 1, 3]})).endswith("[1, 0, 1].")
 
 
 @pytest.mark.parametrize("picture", [matrix(range(6)), matrix(()), matrix({0}, shape=(2, 2))])

@@ -319,3 +319,35 @@ def test_a_callers_slip_is_still_found_beside_a_helper_of_another_shape(descent)
 def test_the_repair_that_clears_a_caller_is_the_one_that_is_shown(mark):
     work = changed(changed(RIGHT, "return self.y", "return -self.y"), "g * self.y", "-g * self.y")
     assert (scores(parts := mark(work))["Exp.forward"], parts["Exp.backward"].score) == (6, 6)
+
+
+def test_a_slip_in_what_a_right_method_stores_is_found_there(mark):
+    stores = "self.kept = np.sign(np.exp(x)) * x.max() + np.exp(x)\n        return np.exp(x)"
+    work = changed(RIGHT, "self.y = np.exp(x)\n        return self.y", stores)
+    parts = mark(changed(work, "g * self.y", "g * self.kept"))
+    assert (parts["Exp.forward"].score, parts["Exp.backward"].score) == (10, 6)
+    assert "self.kept =" in parts["Exp.backward"].slips[0].edited
+
+
+def test_a_second_slip_raises_no_mark(mark):
+    one = changed(RIGHT, "self.y = np.exp(x)\n        return self.y", "return np.exp(x)")
+    totals = [sum(scores(mark(work)).values()) for work in (changed(one, "exp(x)", "exp(-x)"), one)]
+    assert totals == [36, 36] and "not beside yours" in mark.page
+
+
+def test_an_error_on_a_stand_ins_cache_is_not_shown(mark):
+    stores = f"self.y = x, 1\n        return {BEYOND_REPAIR} + nothing"
+    work = changed(RIGHT, "self.y = np.exp(x)\n        return self.y", stores)
+    part = mark(
+        changed(work, "return g * self.y", "x, n = self.y\n        return g * np.exp(n * x)")
+    )
+    assert "NameError" in part["Exp.backward"].message
+    assert "Put that right first" in part["Exp.backward"].notes[0]
+
+
+def test_a_misspelt_name_is_found_in_long_and_slow_code(mark):
+    steps = "".join(f"c{n} = (a + {n}) * b - {n} * b + a * (b - b)\n    " for n in range(12))
+    slow = f"for _ in range(1500):\n        pass\n    {steps}whole = np.outer(a, b)"
+    slow += "\n    return whoel + 1"
+    part = mark(changed(RIGHT, "return np.outer(a, b) + 1", slow))["table"]
+    assert [slip.edited for slip in part.slips] == ["    return whole + 1"]

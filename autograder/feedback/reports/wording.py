@@ -1,5 +1,6 @@
 """The words that the pages, the terminal and plain text share, so that all say the same things."""
 
+import itertools
 import math
 import re
 from collections.abc import Iterator, Sequence
@@ -171,10 +172,8 @@ def entries_off(picture: Picture) -> str:
         return ""
     if len(off) == len(picture.off):
         return f"In this example, all {len(off)} entries are off."
-    columns = picture.shape[-1]
-    indices = [
-        f"[{at}]" if len(picture.shape) == 1 else f"[{at // columns}, {at % columns}]" for at in off
-    ]
+    every = [*itertools.product(*map(range, picture.axes or picture.shape))]
+    indices = [str([*every[at]]) for at in off]
     how_many = f"{len(off)} of {len(picture.off)} entries {'is' if len(off) == 1 else 'are'} off"
     return f"In this example, {how_many}: {some_of(indices, _LISTED_ENTRIES)}."
 
