@@ -26,8 +26,7 @@ def give_credit(
         return  # nothing shows that mending the slip would also bring a full sliding score
     mistake = attempt.diagnosis or (repair and repair.mistake)
     counts = [len(attempt.situations)] if attempt.situations else []
-    keeps_state = 0 < attempt.pass_alone == len(attempt.failures) and not attempt.changed
-    if keeps_state or attempt.fits_reference:
+    if 0 < attempt.pass_alone == len(attempt.failures) and not attempt.changed:
         counts.append(1)
     if repair:
         counts.append(repair.slips)

@@ -165,7 +165,8 @@ class Attempts:
             return attempt
         siblings = (name for name in scheme.siblings(part) if name in scheme.suite.companions(part))
         names = [n for n in siblings if n in self.best and scheme.exercise.points[n]]
-        if names and limit.left > 0 and not attempt.diagnosis:
+        breaks_rule = any(failure.breaks_rule for failure in attempt.failures)
+        if names and limit.left > 0 and not (attempt.diagnosis or breaks_rule):
             attempt.partners = tuple(names)
             attempt.fits_reference = self._run(part, attempt.reading, limit, names, names).passed
         return attempt

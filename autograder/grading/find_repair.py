@@ -50,10 +50,15 @@ def find_repair(
         search = Search(attempt, trials, suites, known)
         if (repair := search.run()) or not isinstance(scheme, HiddenScheme):
             return repair
-        # A right method may store a wrong value, which only this one reads. It must stay right.
+        # A right method may store a wrong value, which only this one reads.
         for other in filter(scheme.has_ungraded, () if attempt.is_stub else attempt.partners):
-            its, suite = Trials(runner, other, program, lambda: None, limit), scheme.ungraded(other)
-            if ways := [way for way in search.run_in(other) if its.passes(suite, way[-1][1])]:
+            ways = search.run_in(other)
+            for name in filter(scheme.has_ungraded, scheme.siblings(function) if ways else ()):
+                its = Trials(runner, name, program, lambda: None, limit)
+                suite = scheme.ungraded(name)
+                if name == other or its.passes(suite, program):  # what is right must stay so
+                    ways = [way for way in ways if its.passes(suite, way[-1][1])]
+            if ways:
                 return Repair(program, ways)
         return None
     except (ProcessLost, CannotConfine, OutOfTime):

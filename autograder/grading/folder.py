@@ -32,7 +32,7 @@ class RunInfo(BaseModel):
     course: str
     submissions: str = ""
     elsewhere: dict[str, str] = {}  # the path of each student whose work came from another place
-    earlier: list[str] = []  # every place that has been graded into this run
+    earlier: list[str] = []  # every download that has been graded whole into this run
     absent: list[str] = []  # the students with a result who were not in the class's latest download
     finished: bool = False
     partial: bool = False  # it grades a chosen few, and no run of the whole class is left undone
@@ -45,6 +45,16 @@ class RunInfo(BaseModel):
 
     def source_of(self, student: str) -> str:
         return self.elsewhere.get(student, self.submissions)
+
+    def note_download(
+        self, before: "RunInfo", present: set[str], graded: set[str], whole_class: bool
+    ) -> None:
+        """Note this run's place and, if it is the class's newest download, who is not in it."""
+        source = self.submissions
+        is_old = source in before.earlier and source != before.submissions
+        is_newest = whole_class and not is_old and 2 * len(present) >= len(graded)
+        self.absent = sorted((graded if is_newest else {*before.absent}) - present)
+        self.earlier = before.earlier + [source] * (whole_class and source not in before.earlier)
 
     def note_sources(self, sources: dict[str, str], before: str) -> None:
         """Note where each student's work is.

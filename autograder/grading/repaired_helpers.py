@@ -30,7 +30,7 @@ def mark_again(
         old = attempts[part]
         if old.passed or not _may_gain(old, suite) or limit.left <= 0:
             continue
-        found = ((name, repair_of(name)) for name in _wrong_helpers(old, attempts))
+        found = ((name, repair_of(name)) for name in _helpers(old, attempts, suite))
         repairs = {name: repair for name, repair in found if repair and not repair.mistake}
         if not repairs:
             continue
@@ -88,11 +88,12 @@ def _may_gain(attempt: Attempt, suite: Suite) -> bool:
     return not attempt.diagnosis or any(stores)
 
 
-def _wrong_helpers(attempt: Attempt, attempts: dict[str, Attempt]) -> list[str]:
-    """List the wrong parts that an attempt has run, and those that they run in turn."""
+def _helpers(attempt: Attempt, attempts: dict[str, Attempt], suite: Suite) -> list[str]:
+    """List the wrong parts that an attempt has run, those that its checks use, and theirs."""
     found = [attempt.function]
     for name in found:
-        others = dict.fromkeys((*attempts[name].helped_by, *attempts[name].suspects))
+        own = attempts[name]
+        others = dict.fromkeys((*own.helped_by, *own.suspects, *suite.companions(name)))
         found += [other for other in others if other in attempts and other not in found]
     return found[1:]
 
@@ -105,6 +106,8 @@ def _pass_on_blame(attempts: dict[str, Attempt], cleared: Attempt) -> None:
         return tuple(sorted({name for each in lists for name in each} - {part}))
 
     for part, other in attempts.items():
+        if other.unhelped:
+            other.unhelped.suspects = roots(other.unhelped.suspects, part)
         if cleared.function in (*other.helped_by, *other.suspects):
             helped_by, suspects = roots(other.helped_by, part), roots(other.suspects, part)
             attempts[part] = replace(other, helped_by=helped_by, suspects=suspects)

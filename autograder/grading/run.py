@@ -88,12 +88,8 @@ def grade_class(
         kept = {}
         if options.whole_class:
             kept = _handed_in_again(uploads, before, info.submissions, folder, assignment)
-        missing = {*folder.students()} - {upload.student for upload in uploads}
-        if options.whole_class and not (is_batch or kept):
-            info.absent = sorted(missing - (before.elsewhere.keys() - {*before.absent}))
-        else:
-            info.absent = sorted(missing.intersection(before.absent))
-        info.earlier = list(dict.fromkeys((*before.earlier, info.submissions)))
+        present = {upload.student for upload in uploads}
+        info.note_download(before, present, {*folder.students()}, options.whole_class)
         uploads = [upload for upload in uploads if upload.student not in kept]
         sources = {student: before.source_of(student) for student in folder.students()}
         sources |= {upload.student: info.submissions for upload in uploads}
@@ -144,7 +140,7 @@ def _handed_in_again(
                     f"This earlier result is for the later work in `{place}`. To regrade that, or "
                     f"to go back to this run's, give it with `--student {upload.student}`."
                 )
-    is_most = 2 * len(flags) >= max(len(uploads), run.size)
+    is_most = 2 * len(flags) >= max(len(uploads), len([*folder.students()]))
     return {id_: flag for id_, flag in flags.items() if id_ in run.elsewhere or not is_most}
 
 

@@ -166,6 +166,10 @@ def test_a_student_may_go_back_to_their_first_file_and_an_absent_one_is_listed(t
     for at, text in enumerate((TWO, FULL)):
         path = tmp_path / f"submissions-{at}.zip"
         make_zip(path, dict.fromkeys(names[:3], FULL) | {names[0]: text})
+        for chosen in (["--student", "canvas-12"], []):
+            autograder("grade", "week1", path, "--out", term.run, "--course", term.course, *chosen)
+    for id_ in (21, 22):  # a late batch says nothing of who is in the class's download
+        make_zip(path := tmp_path / f"submissions-{id_}.zip", {f"a_{id_}_9{id_}_powers.py": FULL})
         autograder("grade", "week1", path, "--out", term.run, "--course", term.course)
     assert scores(fill(term, class_of(MEMBERS)))["11"] == "20.00"
     assert term.noted(notices.ABSENT) == ["canvas-14"]

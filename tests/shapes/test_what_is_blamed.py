@@ -329,10 +329,10 @@ def test_a_slip_in_what_a_right_method_stores_is_found_there(mark):
     assert "self.kept =" in parts["Exp.backward"].slips[0].edited
 
 
-def test_a_second_slip_raises_no_mark(mark):
-    one = changed(RIGHT, "self.y = np.exp(x)\n        return self.y", "return np.exp(x)")
-    totals = [sum(scores(mark(work)).values()) for work in (changed(one, "exp(x)", "exp(-x)"), one)]
-    assert totals == [36, 36] and "not beside yours" in mark.page
+def test_a_value_that_is_never_stored_is_pointed_to_and_earns_nothing(mark):
+    work = changed(RIGHT, "self.y = np.exp(x)\n        return self.y", "return np.exp(x)")
+    part = mark(work)["Exp.backward"]
+    assert part.score == 0 and "`Exp.forward`, but not beside yours" in part.notes[0]
 
 
 def test_an_error_on_a_stand_ins_cache_is_not_shown(mark):
@@ -351,3 +351,39 @@ def test_a_misspelt_name_is_found_in_long_and_slow_code(mark):
     slow += "\n    return whoel + 1"
     part = mark(changed(RIGHT, "return np.outer(a, b) + 1", slow))["table"]
     assert [slip.edited for slip in part.slips] == ["    return whole + 1"]
+
+
+def test_no_edit_is_shown_that_breaks_another_right_method(tmp_path):
+    right = """
+        class Cube:
+            def forward(self, x):
+                ### BEGIN SOLUTION
+                y = x**3 + x.max()
+                self.x, self.y = x, y
+                return y
+                ### END SOLUTION
+
+            def first(self):
+                ### BEGIN SOLUTION
+                return 2 * self.x
+                ### END SOLUTION
+
+            def last(self):
+                ### BEGIN SOLUTION
+                return 2 * self.y
+                ### END SOLUTION
+    """
+    check = """
+        @pytest.mark.marks("Cube.{0}")
+        def test_{0}(student, reference, rng):
+            x, own, theirs = rng.normal(size=3), student.Cube(), reference.Cube()
+            assert_matches(own.forward(x), theirs.forward(x))
+            {1}assert_matches(own.{0}(), theirs.{0}())
+    """
+    names = ("forward", "first", "last")
+    checks = "".join(check.format(name, "# " * (name == "forward")) for name in names)
+    yaml = "functions:" + "".join(f"\n  Cube.{name}: {{points: 1}}" for name in names)
+    work = changed(changed(right, "self.x, self.y = x, y", "self.x = x"), "* self.y", "* self.x")
+    with marker(course(tmp_path, yaml, textwrap.dedent(right), checks, 40)) as mark:
+        parts = mark(work)
+    assert [*scores(parts).values()] == [1, 1, 0] and parts["Cube.last"].slips == []
