@@ -10,8 +10,9 @@ from dataclasses import replace
 from autograder.course.source import owner
 from autograder.feedback.attempt import Attempt
 from autograder.feedback.repair.candidates import with_library
+from autograder.feedback.repair.carry_over import edits_of, own_lines, with_repairs
 from autograder.feedback.repair.closeness import is_nearer
-from autograder.feedback.repair.slips import Repair, with_repairs
+from autograder.feedback.repair.slips import Repair
 from autograder.feedback.shared_state import shared_attributes
 from autograder.grading.runner import Runner
 from autograder.grading.suite import Suite
@@ -32,6 +33,9 @@ def mark_again(
             continue
         found = ((name, repair_of(name)) for name in _helpers(old, attempts, suite))
         repairs = {name: repair for name, repair in found if repair and not repair.mistake}
+        # A slip in a helper that both use is this part's own, too.
+        own = own_lines(old.exercise, old.reading.program, part) if repairs else set()
+        repairs = {name: each for name, each in repairs.items() if own.isdisjoint(edits_of(each))}
         if not repairs:
             continue
         new = _beside(old, [*repairs.values()], suite, runner, limit)

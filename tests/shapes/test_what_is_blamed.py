@@ -387,3 +387,12 @@ def test_no_edit_is_shown_that_breaks_another_right_method(tmp_path):
     with marker(course(tmp_path, yaml, textwrap.dedent(right), checks, 40)) as mark:
         parts = mark(work)
     assert [*scores(parts).values()] == [1, 1, 0] and parts["Cube.last"].slips == []
+
+
+@pytest.mark.parametrize(
+    ("helper", "use"),
+    [("def twice(w):\n    return w + w + 1\n", "twice(w)"), ("TWO = 3\n", "TWO * w")],
+)
+def test_a_repair_of_a_shared_helper_clears_no_part_that_uses_it_itself(descent, helper, use):
+    work = changed(changed(DESCENT, "2 * w", use), "return w, ", f"return {use} / 2, ")
+    assert scores(descent(helper + work))["descend"] == 3

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from autograder.course.result import Slip
@@ -63,6 +63,12 @@ class Repair:
         fewest = min(len({mend[0].likeness for mend, _ in way}) for way in self.ways)
         return fewest + (self.mistake is not None)
 
+    @property
+    def repaired(self) -> Program:
+        """The program after the likeliest way."""
+        ways = _without_double_negatives(self.ways)
+        return min(ways, key=lambda way: _rank(self.program, way))[-1][1]
+
     def shown(self, with_edits: bool) -> list[Slip]:
         """List the slips. Where the ways point at different lines, name them all or none."""
         by_lines: dict[frozenset[_Line], dict[_Line, Slip]] = {}
@@ -83,29 +89,6 @@ class Repair:
             found[line].model_copy(update={"alternative": line not in common})
             for line in sorted(found)
         ]
-
-
-def with_repairs(program: Program, repairs: Iterable[Repair]) -> Program:
-    """Make the likeliest edits of other programs' repairs, wherever this has the same lines."""
-    edits: dict[tuple[object, ...], str] = {}
-    for repair in repairs:
-        ways = _without_double_negatives(repair.ways)
-        _, after = min(ways, key=lambda way: _rank(repair.program, way))[-1]
-        for old, new in zip(repair.program.statements, after.statements, strict=True):
-            pairs = zip(_placed_lines(old), new.source.split("\n"), strict=False)
-            edits |= {line: text for line, text in pairs if text != line[-1]}
-
-    def repaired(statement: Statement) -> Statement:
-        source = "\n".join(edits.get(line, line[-1]) for line in _placed_lines(statement))
-        is_same = source == statement.source
-        return statement if is_same else statement._replace(source=source, original=statement.text)
-
-    return program._replace(statements=tuple(map(repaired, program.statements)))
-
-
-def _placed_lines(statement: Statement) -> list[tuple[str, int | None, int, str]]:
-    lines = enumerate(statement.source.split("\n"), statement.line)
-    return [(statement.module, statement.cell, number, text) for number, text in lines]
 
 
 def adds_nothing(program: Program, way: Way, found: list[Way]) -> bool:
