@@ -192,10 +192,9 @@ class Search:
 
     def _passes(self, candidate: Program) -> bool:
         for suite in self._suites:
-            outcomes = self._trials.outcomes(suite(), candidate, until_failure=True)
-            self._work -= 2 + len(outcomes or ()) * self._cost
-            outcomes = outcomes and suite().held_to_must_call(self._attempt.function, outcomes)
-            if not outcomes or not all(o.is_clean and o.share == 1 for o in outcomes.values()):
+            verdicts = self._trials.verdicts(suite(), candidate)
+            self._work -= 2 + len(verdicts) * self._cost
+            if not verdicts or not all(each.is_clean and each.share == 1 for each in verdicts):
                 return False
         return True
 

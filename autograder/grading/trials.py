@@ -80,9 +80,14 @@ class Trials:
             return None
         return found
 
-    def passes(self, suite: Suite, program: Program) -> bool:
+    def verdicts(self, suite: Suite, program: Program) -> list[Outcome]:
+        """Run the checks up to the first failure, under all rules. A lost worker gives none."""
         outcomes = self.outcomes(suite, program, until_failure=True)
-        return bool(outcomes and all(outcome.is_clean for outcome in outcomes.values()))
+        return [*suite.held_to_must_call(self._function, outcomes).values()] if outcomes else []
+
+    def passes(self, suite: Suite, program: Program) -> bool:
+        verdicts = self.verdicts(suite, program)
+        return bool(verdicts) and all(outcome.is_clean for outcome in verdicts)
 
     def outcome(self, check: SeededCheck, suite: Suite, program: Program) -> Outcome | None:
         """Run one check. Only what differs from the last trial, and what holds it, runs again."""

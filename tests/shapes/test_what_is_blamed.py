@@ -396,3 +396,16 @@ def test_no_edit_is_shown_that_breaks_another_right_method(tmp_path):
 def test_a_repair_of_a_shared_helper_clears_no_part_that_uses_it_itself(descent, helper, use):
     work = changed(changed(DESCENT, "2 * w", use), "return w, ", f"return {use} / 2, ")
     assert scores(descent(helper + work))["descend"] == 3
+
+
+def test_no_edit_is_shown_that_takes_a_demanded_call_from_a_right_method(tmp_path):
+    text = "import numpy as np\n\ndef waves(x):\n    return np.cos(x) * x.max()\n\nclass Exp:"
+    right = changed(RIGHT, "import numpy as np\n\nclass Exp:", text)
+    stores = "self.y = waves(np.exp(x))\n        return np.exp(x)"
+    work = changed(right, "self.y = np.exp(x)\n        return self.y", stores)
+    right = changed(right, "self.y = np.exp(x)", "self.y = np.exp(x) + 0 * waves(x)")
+    yaml = changed(YAML, "forward: {points: 10}", "forward: {points: 10, must_call: [waves]}")
+    with marker(course(tmp_path, yaml, right, CHECKS, slip_cost=40)) as mark:
+        parts = mark(work)
+    assert parts["Exp.forward"].score == 10
+    assert all("waves(" in slip.edited for slip in parts["Exp.backward"].slips)
