@@ -13,8 +13,6 @@ from autograder.gradebook.entered import EXTRA, FINAL, LATE, TOTAL, HandMark
 from autograder.gradebook.people import Person
 from autograder.gradebook.trail import Step
 
-SLIP_DAYS = "Slip days"  # the line with one person's balance
-
 
 @dataclass(frozen=True)
 class Lateness:
@@ -36,6 +34,7 @@ class Line:
     points: str = ""
     comment: str = ""
     personal: bool = False  # its comment may be about the person, and not about their work
+    private: bool = False  # all of it is about the person, so their group does not read it
 
 
 @dataclass

@@ -62,7 +62,6 @@ class GradedRun:
         self.course = course_of(folder, course_dir)
         self.assignment = self.course.assignment(info.assignment)
         self.results = {result.student: result for result in folder.results()}
-        self.written = {item: each.points for item, each in self.assignment.written.items()}
         self.notices = notices.Notices()
         results = self.results.values()
         if current and not require_current(self.course, self.assignment, folder, results):
@@ -147,7 +146,7 @@ class GradedRun:
 
         A mark for nobody in this class, as from a trial or from last year, makes none count.
         """
-        written = self.written
+        written = {item: question.points for item, question in self.assignment.written.items()}
         directory = Directory([person for person in people if person.student])
         known = set(filter(directory.find_any, {mark.student for mark in self.entered.marks}))
         marks = (*(m for m in self.entered.marks if m.student in known), *self.formgrader.marks)

@@ -11,6 +11,7 @@ from autograder.course.errors import UserError
 from autograder.course.result import Result
 from autograder.gradebook.sheets import fold
 
+_Key = TypeVar("_Key")
 _T = TypeVar("_T")
 
 
@@ -70,7 +71,7 @@ class Person(BaseModel):
         return cls(id=student, name=result.name or "", student=student, receipt=result.receipt)
 
 
-def grouped(pairs: Iterable[tuple[str, _T]]) -> defaultdict[str, list[_T]]:
+def grouped(pairs: Iterable[tuple[_Key, _T]]) -> defaultdict[_Key, list[_T]]:
     """Collect the values of each key. Any other key has none."""
     groups = defaultdict(list)
     for key, value in pairs:

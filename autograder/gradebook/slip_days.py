@@ -8,7 +8,7 @@ from autograder.course.errors import UserError
 from autograder.feedback.reports.wording import some_of
 from autograder.gradebook import notices
 from autograder.gradebook.entered import FINAL, LATE
-from autograder.gradebook.final import SLIP_DAYS, Line, MarkedPerson
+from autograder.gradebook.final import Line, MarkedPerson
 from autograder.gradebook.graded_run import GradedRun, open_run
 from autograder.gradebook.member import Member
 from autograder.gradebook.nbgrader_course import RUNS, find_gradebook
@@ -48,7 +48,7 @@ class Ledger:
             elif final.mark is not None:
                 left = budget - sum(member.slip_days.values())
                 used = f"{final.slip_days or 'none'} used here, {left} of {budget} left"
-                final.lines.append(Line(SLIP_DAYS, used))
+                final.lines.append(Line("Slip days", used, private=True))
             if final.slip_days and (untimed := ", ".join(member.untimed)):
                 run.notices.add(notices.SLIP_DAYS_UNTIMED, f"{who}: {untimed}")
         if unsure:

@@ -13,6 +13,7 @@ from autograder.gradebook.by_person import OwnEntries
 from autograder.gradebook.entered import FINAL, TOTAL, VIVA, HandMark
 from autograder.gradebook.final import version_of
 from autograder.gradebook.marks_reader import read_copies
+from autograder.gradebook.people import grouped
 from autograder.gradebook.sheets import fold
 from autograder.grading.folder import RunFolder
 from autograder.grading.made_from import seed_digest, suite_digest
@@ -71,7 +72,8 @@ class EarlierWork:
         self._written = set(assignment.written)
         self._folder = folder
         copies = {n: read_copies(course, assignment, f) for n, f in folder.copied_marks().items()}
-        self._copied = {number: _whens(each.marks) for number, each in copies.items()}
+        # By regrade and then by `_key`, each `when` that such a row had.
+        self._copied = {n: grouped((_key(m), m.when) for m in c.marks) for n, c in copies.items()}
         self._times = {n: {(fold(t[0]), t[1]) for t in each.times} for n, each in copies.items()}
 
     def is_old_time(self, student: str, moment: datetime, result: Result) -> bool:
@@ -161,14 +163,6 @@ def _automatic(result: Result) -> dict[str, float | None]:
     scores = {exercise.id: exercise.score for exercise in result.exercises}
     scores |= {part.function: part.score for each in result.exercises for part in each.parts}
     return scores | dict.fromkeys((TOTAL, FINAL), result.score)
-
-
-def _whens(marks: Iterable[HandMark]) -> dict[object, set[str]]:
-    """Give, by `_key`, each `when` that such a row has."""
-    found: dict[object, set[str]] = {}
-    for mark in marks:
-        found.setdefault(_key(mark), set()).add(mark.when)
-    return found
 
 
 def _key(mark: HandMark) -> object:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from autograder.feedback.reports.feedback import Final, render_feedback
 from autograder.feedback.reports.text import printable
-from autograder.gradebook.final import SLIP_DAYS, FinalMark, MarkedPerson, number
+from autograder.gradebook.final import FinalMark, MarkedPerson, number
 from autograder.gradebook.graded_run import GradedRun
 
 
@@ -44,6 +44,6 @@ def feedback_page(
     lines = [
         (line.what, line.points, "" if others_read and line.personal else line.comment)
         for line in final.lines
-        if not (others_read and line.what == SLIP_DAYS)
+        if not (others_read and line.private)
     ]
     return render_feedback(result, Final(headline(final, lms_maximum), total, lines))

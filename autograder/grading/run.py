@@ -85,13 +85,16 @@ def grade_class(
         is_class = options.whole_class and not (cut_short and is_batch)
         info.partial = not (is_class or cut_short)
         info.size = len(uploads) if is_class else before.size
-        kept = {}
+        kept, graded = {}, folder.students()
         if options.whole_class:
             kept = _handed_in_again(uploads, before, info.submissions, folder, assignment)
+            # If most of the class would go back, it was the other download that was wrong.
+            if 2 * len(kept) >= max(len(uploads), len(graded)):
+                kept = {id_: flag for id_, flag in kept.items() if id_ in before.elsewhere}
         present = {upload.student for upload in uploads}
-        info.note_download(before, present, {*folder.students()}, options.whole_class)
+        info.note_download(before, present, {*graded}, options.whole_class)
         uploads = [upload for upload in uploads if upload.student not in kept]
-        sources = {student: before.source_of(student) for student in folder.students()}
+        sources = {student: before.source_of(student) for student in graded}
         sources |= {upload.student: info.submissions for upload in uploads}
         info.note_sources(sources, before.submissions)
         for _ in kept:
@@ -121,8 +124,7 @@ def _handed_in_again(
 ) -> dict[str, str]:
     """Give a flag for each student whose upload has been replaced by work from another place.
 
-    A regrade of the class from its old download must not undo work that came by mail or late. If
-    most of the class would go back, it was the other download that was wrong.
+    A regrade of the class from its old download must not undo work that came by mail or late.
     """
     flags, is_old = {}, source in run.earlier
     for upload in uploads:
@@ -140,8 +142,7 @@ def _handed_in_again(
                     f"This earlier result is for the later work in `{place}`. To regrade that, or "
                     f"to go back to this run's, give it with `--student {upload.student}`."
                 )
-    is_most = 2 * len(flags) >= max(len(uploads), len([*folder.students()]))
-    return {id_: flag for id_, flag in flags.items() if id_ in run.elsewhere or not is_most}
+    return flags
 
 
 class _Run:

@@ -165,18 +165,13 @@ class Reader:
 
     def _notes(self, module: Module, answer: int, needs: Needs) -> Iterator[str]:
         history = self._history(module)
-        borrowed = {(n, lacking, source) for (lacking, _), (n, source) in needs.borrowed.items()}
         told = set()
-        for name, lacking, supplier in borrowed:
+        for (lacking, _), (name, supplier) in needs.borrowed.items():
+            lacks, is_own = f"does not define or import `{name}`", lacking.project is module.project
             if supplier.project is not module.project:
-                who, which = "Your file", "the starter's"
-            elif name in lacking.binders or lacking.file == supplier.file:
-                continue
-            elif lacking.project is module.project:
-                who, which = f"`{lacking.file}`", f"the one in `{supplier.file}`"
-            else:
-                continue
-            told.add(f"{who} does not define or import `{name}`, so {which} was used.")
+                told.add(f"Your file {lacks}, so the starter's was used.")
+            elif is_own and name not in lacking.binders and lacking.file != supplier.file:
+                told.add(f"`{lacking.file}` {lacks}, so the one in `{supplier.file}` was used.")
         yield from sorted(told)
         for name in sorted(name for other, name in needs.used if other is module):
             binders = [at for at in module.binders.get(name, ()) if not module.statements[at].aside]

@@ -231,6 +231,14 @@ def test_a_value_that_a_hidden_test_sets_is_not_shown_by_a_later_cell(tmp_path, 
     assert "735190264" not in (tmp_path / "runs/ps1/students/s1/feedback.html").read_text()
 
 
+def answers_below(root, above, own):
+    """Grade hand-marked code cells, by id, that stand below these cells of the source."""
+    cells = [*above, *(by_hand(id_, 1, "y = 1", v4.new_code_cell) for id_ in own)]
+    kit.make_course(root, {"w.ipynb": kit.notebook(cells)})
+    work = kit.filled(kit.released(root, "w"), own)
+    return kit.grade(root, {"s1": {"w.ipynb": work}})[1]["s1"].exercises[0].written_answers
+
+
 @pytest.mark.parametrize(
     ("text", "shown"),
     [
@@ -257,10 +265,7 @@ def test_a_value_that_a_hidden_test_sets_is_not_shown_by_a_later_cell(tmp_path, 
 )
 def test_only_a_cell_that_may_read_a_hidden_value_loses_its_output(tmp_path, text, shown):
     test = tested("t", 1, "### BEGIN HIDDEN TESTS\nx = 735190264\n### END HIDDEN TESTS")
-    cells = [test, by_hand("own", 1, "y = 1", v4.new_code_cell)]
-    kit.make_course(tmp_path, {"w.ipynb": kit.notebook(cells)})
-    work = kit.filled(kit.released(tmp_path, "w"), {"own": text})
-    answers = kit.grade(tmp_path, {"s1": {"w.ipynb": work}})[1]["s1"].exercises[0].written_answers
+    answers = answers_below(tmp_path, [test], {"own": text})
     assert answers["own"].output.startswith("1" if shown else "[This cell uses a value")
 
 
@@ -302,20 +307,13 @@ def test_a_hidden_value_is_followed_through_containers_and_calls(tmp_path, hidde
         first = read()
     """
     test = tested("t", 1, f"### BEGIN HIDDEN TESTS\nN = 735190264\n{hidden}\n### END HIDDEN TESTS")
-    cells = [locked("given", given), test, by_hand("own", 1, "y = 1", v4.new_code_cell)]
-    kit.make_course(tmp_path, {"w.ipynb": kit.notebook(cells)})
-    work = kit.filled(kit.released(tmp_path, "w"), {"own": text})
-    answers = kit.grade(tmp_path, {"s1": {"w.ipynb": work}})[1]["s1"].exercises[0].written_answers
+    answers = answers_below(tmp_path, [locked("given", given), test], {"own": text})
     assert answers["own"].output.startswith("1" if shown else "[This cell uses a value")
 
 
 def test_a_cell_that_stops_has_not_replaced_a_hidden_value(tmp_path):
     test = tested("t", 1, "### BEGIN HIDDEN TESTS\nx = 735190264\n### END HIDDEN TESTS")
-    own = {"sets": "x = 1 / 0", "reads": "print(x)"}
-    cells = [test, *(by_hand(id_, 1, "y = 1", v4.new_code_cell) for id_ in own)]
-    kit.make_course(tmp_path, {"w.ipynb": kit.notebook(cells)})
-    work = kit.filled(kit.released(tmp_path, "w"), own)
-    answers = kit.grade(tmp_path, {"s1": {"w.ipynb": work}})[1]["s1"].exercises[0].written_answers
+    answers = answers_below(tmp_path, [test], {"sets": "x = 1 / 0", "reads": "print(x)"})
     assert "ZeroDivisionError" in answers["sets"].output
     assert "a hidden test has set" in answers["reads"].output
 

@@ -118,12 +118,12 @@ def is_bypass(way: Way) -> bool:
     index = second[0].statement
     edited_names = {name for edit in first for name in middle.statements[edit.statement].defines}
     lines = {edit.line for edit in first if edit.statement == index}
-    unused = _unused(last.statements[index])
+    before, unused = (_unused(program.statements[index]) for program in (middle, last))
     return any(
         not edited_names.isdisjoint(getattr(inner, "id", "") for inner in ast.walk(node.value))
         or not lines.isdisjoint(range(node.lineno - 1, node.end_lineno or 0))
         for place, node in unused.items()
-        if place not in _unused(middle.statements[index])
+        if place not in before
     )
 
 
