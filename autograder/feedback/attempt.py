@@ -32,7 +32,7 @@ class Attempt:
     has_large_calls: bool = False  # whether one of those was too large to be made in every trial
     pass_alone: int = 0  # how many of the checks that it failed it passes if they run first
     partners: tuple[str, ...] = ()  # the right methods of its class that its checks also run
-    fits_reference: bool = False  # whether it passes where the reference stands in for those
+    passes_beside: tuple[str, ...] = ()  # right parts, with stand-ins for which it would pass
     misshapen: tuple[str, ...] = ()  # its right helpers whose shapes are not the reference's
     unhelped: "Attempt | None" = None  # the same reading without stand-ins, if that was run
     with_repaired_helpers: Program | None = None  # what ran, if that is not the reading's program

@@ -44,6 +44,8 @@ def lay_out(exercise: Exercise, shown: Shown) -> Example:
         if found.off is not None:  # the form is right, so show both in the same one
             expected = np.asarray(numeric(expected))
             got = np.asarray(numeric(got)).reshape(expected.shape)
+        elif isinstance(got, dict) and isinstance(expected, dict):  # long values would hide a key
+            example.label, got, expected = f"the keys of {example.label}", [*got], [*expected]
         example.got = show(got)
         if failure.mismatch.expected is not None:
             example.expected = show(expected)

@@ -81,10 +81,10 @@ def part_result(
     elif attempt.helped_by:
         names = _names(attempt.helped_by)
         part.notes.append(f"Marked as if your {names} were right, so that one slip counts once.")
-    elif attempt.fits_reference:
+    elif attempt.passes_beside:
         part.notes.append(
-            f"It passes beside the course's {_names(attempt.partners)}, but not beside yours. Look "
-            "at what your methods store for each other."
+            f"It passes beside the course's {_names(attempt.passes_beside)}, but not beside yours. "
+            "Look at what they store or return for each other."
         )
     if attempt.helped_by and part.status == "timeout" and attempt.helped_calls > _MANY_CALLS:
         part.notes.append(
@@ -137,7 +137,7 @@ def part_result(
     elif attempt.pass_alone:
         explanation = _KEEPS_STATE
     elif part.status == "wrong":
-        explanation = patterns.describe(exercise, attempt.failures)
+        explanation = patterns.describe(exercise, attempt.failures, attempt.share > 0)
     if explanation:
         part.message, part.detail = explanation, part.message
     if not attempt.diagnosis and (behaviour := _behaviour(attempt, part)):

@@ -28,6 +28,8 @@ def give_credit(
     counts = [len(attempt.situations)] if attempt.situations else []
     if 0 < attempt.pass_alone == len(attempt.failures) and not attempt.changed:
         counts.append(1)
+    if attempt.passes_beside:
+        counts.append(1)
     if repair:
         counts.append(repair.slips)
     if attempt.diagnosis:

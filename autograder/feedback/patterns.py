@@ -5,6 +5,7 @@ A pattern is reported only if every failed comparison shows it.
 
 import itertools
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,10 @@ _FACTORS = {
 _LARGE_INPUT = 15
 
 
-def describe(exercise: Exercise, failures: list[Failure]) -> str | None:
+def describe(exercise: Exercise, failures: list[Failure], passes_some: bool) -> str | None:
+    # NaN in every check need not come from an overflow: `torch.empty` holds it too.
+    if not passes_some:
+        failures = [replace(item, overflowed=bool(item.overflowed)) for item in failures]
     compared = [item for item in failures if item.status == "wrong" and not item.breaks_rule]
     if not compared or any(not f.mismatch or f.mismatch.expected is None for f in compared):
         return None

@@ -167,12 +167,16 @@ class Attempts:
         attempt.misshapen = tuple(
             n for n in helpers if scheme.suite.has_other_shapes(n, self.best[n].outcomes)
         )
-        siblings = (name for name in scheme.siblings(part) if name in scheme.suite.companions(part))
-        names = [n for n in siblings if n in self.best and scheme.exercise.points[n]]
-        breaks_rule = any(failure.breaks_rule for failure in attempt.failures)
-        if names and limit.left > 0 and not (attempt.diagnosis or breaks_rule):
-            attempt.partners = tuple(names)
-            attempt.fits_reference = self._run(part, attempt.reading, limit, names, names).passed
+        specs = scheme.exercise.spec.functions
+        used = (n for n in scheme.suite.companions(part) if n in self.best and n in specs)
+        names = sorted(n for n in used if specs[n].points and not specs[n].once)
+        is_own = attempt.diagnosis or any(failure.breaks_rule for failure in attempt.failures)
+        if is_own or part not in specs or not isinstance(scheme, HiddenScheme):
+            return attempt
+        attempt.partners = tuple(name for name in names if name in scheme.siblings(part))
+        if names and limit.left > 0:
+            beside = self._run(part, attempt.reading, limit, names, names)
+            attempt.passes_beside = beside.helped_by if beside.passed else ()
         return attempt
 
     def _relies_on_own_form(self, own: Attempt, helped: list[Attempt]) -> bool:

@@ -107,12 +107,19 @@ class Search:
         return self._single(self._program, screen, [], part=other) if screen else []
 
     def _at_error(self, screen: _Screen) -> list[Way]:
-        """Search the lines that raised, if slow code has left no work for all of their edits."""
-        failure = screen.outcome.failure
-        if self._work > 0 or not (failure and failure.error):
+        """Search the lines that raised, together with like lines that the error kept from running.
+
+        Their own edits come first, if slow code has left no work for all of those.
+        """
+        failure, was_cut = screen.outcome.failure, self._work <= 0
+        if not (failure and failure.error):
             return []
-        self._work = _WORK
-        return self._single(self._program, screen, [], 1, lines={*failure.error.frames})
+        raised, self._work = frozenset(failure.error.frames), _WORK
+        if was_cut and (ways := self._single(self._program, screen, [], 1, lines=raised)):
+            return ways
+        ends = {at: s.source.count("\n") + 2 for at, s in enumerate(self._program.statements)}
+        onward = frozenset((at, n) for at, line in raised for n in range(ends.get(at, 0))[line:])
+        return self._single(self._program, screen, [], 1, lines=onward, parallel_to=raised)
 
     def _screen(self, program: Program) -> _Screen | None:
         """Choose the smallest failing check, and an ordinary one before a situation."""
@@ -136,16 +143,18 @@ class Search:
         starts: list[_Start],
         depth: int = 3,
         part: str = "",
-        lines: set[tuple[int, int]] | None = None,
+        lines: frozenset[tuple[int, int]] = frozenset(),
+        parallel_to: frozenset[tuple[int, int]] = frozenset(),
     ) -> list[Way]:
         """Find the mends that repair a program, in the first round that has any.
 
-        Where they are given, only `part` is edited, and only in `lines`.
+        Where they are given, only `part` is edited, only in `lines`, and only by several like edits
+        that begin at a line of `parallel_to`.
         """
         attempt, ways = self._attempt, list[Way]()
         if (trace := self._trials.trace(screen.check, self._suite, program)) is None:
             return []
-        trace = trace._replace(lines=trace.lines & lines) if lines else trace
+        trace = trace._replace(lines=lines) if lines else trace
         extra = trace.steps / _LINES_PER_TRIAL + _size(screen.outcome) / _BYTES_PER_TRIAL
         self._cost = min(len(screen.outcome.steps) + extra, _MAX_COST)
         wrong, idle = wrong_piece(screen.outcome, screen.outcome), Counter[tuple[int, int]]()
@@ -169,6 +178,8 @@ class Search:
                     continue  # a formula is not wrong because it uses a value from a missing file
                 line = mend[0].statement, mend[0].line
                 if idle[line] >= _IDLE_TRIALS and not mend[1:]:
+                    continue
+                if parallel_to and not (mend[1:] and line in parallel_to):
                     continue
                 candidate = edited(program, mend)
                 if "no_gpu" in self._causes and _gpu_words(candidate) == _gpu_words(program):

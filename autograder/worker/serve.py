@@ -39,7 +39,7 @@ def import_library(library: str) -> None:
     """Import all that a worker needs. Once confined, it may be unable to read the engine."""
     importlib.import_module("numpy.random")
     if not library.startswith(NOTEBOOKS):  # those run as they do in nbgrader
-        fill_empty_arrays()
+        fill_empty_arrays(library)
     if library == "torch":
         for name in ("models", "stand_ins.graph", "stand_ins.torch_objects"):
             importlib.import_module(f"autograder.worker.{name}")

@@ -14,8 +14,12 @@ _UNSET = 77.0  # far from 0, and yet its exponential fits a float32
 _FILLED_BYTES = 32 * 2**20  # a larger array always gets new pages, which hold zeros
 
 
-def fill_empty_arrays() -> None:
-    """Make `np.empty` give the same floats each time, so that code cannot pass by luck."""
+def fill_empty_arrays(library: str) -> None:
+    """Make `empty` give the same floats each time, so that code cannot pass by luck."""
+    if library == "torch":
+        import torch
+
+        torch.set_deterministic_debug_mode("warn")  # in this mode, torch fills them with NaN
 
     def filling(make: Callable[..., np.ndarray]) -> Callable[..., np.ndarray]:
         @functools.wraps(make)

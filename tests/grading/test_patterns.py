@@ -21,7 +21,7 @@ def described(tmp_path):
                 assert_matches(np.array(got), np.array(expected))
             call = wire.encode(protocol.Call("centre", (np.array(x),)), as_argument)
             failures.append(Failure("wrong", "value", protocol.CALL + call, mismatch=failure.value))
-        return describe(exercise, failures)
+        return describe(exercise, failures, passes_some=True)
 
     return description
 
@@ -46,7 +46,7 @@ def test_the_wrong_ones_of_several_results_are_named(tmp_path):
     exercise = Course(make_course(tmp_path)).exercise("moments")
     with pytest.raises(AssertionError) as failure:
         assert_matches((5.0, 2.0, 9.0), (1.0, 2.0, 3.0))
-    said = describe(exercise, [Failure("wrong", "value", b"", mismatch=failure.value)])
+    said = describe(exercise, [Failure("wrong", "value", b"", mismatch=failure.value)], False)
     assert said.startswith("Only item 0 of the result and item 2 of the result are wrong.")
 
 

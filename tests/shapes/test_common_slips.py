@@ -110,6 +110,20 @@ def test_eight_sums_that_are_overwritten_are_one_slip(mark):
     assert (part.score, len(part.slips)) == (6, 8)
 
 
+def test_an_error_on_parallel_lines_is_one_slip_though_only_the_first_runs(mark):
+    part = mark(RIGHT.replace("+= step[", "+= 1 ^ step["))["totals"]
+    assert (part.score, len(part.slips)) == (6, 8)
+
+
+def test_an_example_shows_the_keys_where_those_differ(mark):
+    example = mark(changed(RIGHT, '{"b": np.sum(d', '{"bias": np.sum(d'))["bias_step"].example
+    assert (example.label, example.got, example.expected) == (
+        "the keys of the result",
+        "['bias']",
+        "['b']",
+    )
+
+
 def test_a_shape_that_a_helpers_own_checks_accept_is_found_in_that_helper(mark):
     parts = mark(changed(RIGHT, ", keepdims=True", ""))
     part = parts["through_time"]
@@ -139,3 +153,21 @@ def test_the_starters_own_formula_is_not_blamed(mark):
 def test_an_empty_array_is_not_zero_by_luck(mark, start, score):
     work = changed(RIGHT, "np.zeros_like(w)", start) + "class Buffer:\n    new = np.empty\n"
     assert mark(work)["moments"].score == score
+
+
+def test_an_empty_tensor_is_not_zero_by_luck(tmp_path):
+    right = """
+        import torch
+
+        def shifted(x):
+            ### BEGIN SOLUTION
+            return x + torch.zeros(10**7)[:3]
+            ### END SOLUTION
+    """
+    yaml = "library: torch\nfunctions: {shifted: {points: 10}}"
+    checks = CHECK.format("shifted", "torch.tensor(20 + rng.random(3))")
+    with marker(course(tmp_path, yaml, right, f"\n    import torch\n{checks}")) as mark:
+        for empty in ("torch.empty", "torch.FloatTensor", "x.new_empty"):
+            part = mark(changed(right, "torch.zeros", empty))["shifted"]
+            assert part.score == 0 and "overflow" not in part.message
+        assert mark(changed(right, "zeros(10**7)", "empty(5).zero_()"))["shifted"].score == 10

@@ -329,10 +329,48 @@ def test_a_slip_in_what_a_right_method_stores_is_found_there(mark):
     assert "self.kept =" in parts["Exp.backward"].slips[0].edited
 
 
-def test_a_value_that_is_never_stored_is_pointed_to_and_earns_nothing(mark):
+def test_a_value_that_is_never_stored_costs_one_slip_and_a_second_bug_gains_nothing(mark):
     work = changed(RIGHT, "self.y = np.exp(x)\n        return self.y", "return np.exp(x)")
-    part = mark(work)["Exp.backward"]
-    assert part.score == 0 and "`Exp.forward`, but not beside yours" in part.notes[0]
+    parts = mark(work)
+    assert "`Exp.forward`, but not beside yours" in parts["Exp.backward"].notes[0]
+    assert (parts["Exp.forward"].score, parts["Exp.backward"].score) == (10, 6)
+    worse = mark(changed(work, "return np.exp(x)", "return -np.exp(x)"))
+    assert sum(scores(worse).values()) <= sum(scores(parts).values())
+
+
+def test_a_wrong_method_gains_nothing_from_a_value_that_is_never_stored(mark):
+    work = changed(RIGHT, "self.y = np.exp(x)\n        return self.y", "return np.exp(x)")
+    part = mark(changed(work, "g * self.y", "np.cumsum(g) * self.y"))["Exp.backward"]
+    assert (part.score, part.notes) == (0, [])
+
+
+def test_a_cache_that_a_right_function_does_not_return_costs_one_slip(tmp_path):
+    right = """
+        def forward(x):
+            ### BEGIN SOLUTION
+            return x**3, x
+            ### END SOLUTION
+
+        def backward(g, cache):
+            ### BEGIN SOLUTION
+            return 3 * g * cache**2
+            ### END SOLUTION
+    """
+    checks = """
+        def test_forward(student, rng):
+            x = rng.normal(size=3)
+            assert_matches(as_results(student.forward(x), 2)[0], x**3)
+
+        @pytest.mark.marks("backward")
+        def test_backward(student, rng):
+            x, g = rng.normal(size=(2, 3))
+            assert_matches(student.backward(g, as_results(student.forward(x), 2)[1]), 3 * g * x**2)
+    """
+    yaml = "functions: {forward: {points: 10}, backward: {points: 10}}"
+    with marker(course(tmp_path, yaml, right, checks, 40)) as mark:
+        parts = mark(changed(right, "x**3, x", "x**3, None"))
+    assert scores(parts) == {"forward": 10, "backward": 6}
+    assert "`forward`, but not beside yours" in parts["backward"].notes[0]
 
 
 def test_an_error_on_a_stand_ins_cache_is_not_shown(mark):
