@@ -1,4 +1,5 @@
 import gc
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -50,6 +51,11 @@ def _show(run: "GradedRun", exported: "Exported") -> None:
         raise typer.Exit(1)
 
 
+class Teams(StrEnum):
+    old = "old"
+    new = "new"
+
+
 @app.command()
 def moodle(
     run_dir: RunArgument,
@@ -71,6 +77,10 @@ def moodle(
     trust_ids: Annotated[
         bool, typer.Option("--trust-ids", help="Match by participant id, whatever the names.")
     ] = False,
+    teams: Annotated[
+        Teams | None,
+        typer.Option(help="Which group counts for those who have moved since the last export."),
+    ] = None,
 ) -> None:
     """Fill in Moodle's grading worksheet, and pack the feedback."""
     from autograder.gradebook.graded_run import open_run
@@ -79,7 +89,8 @@ def moodle(
 
     choices = Choices(grade_column, comment_column, submitted_column, group_column, maximum)
     with open_run(run_dir, course_dir) as run:
-        _show(run, export_moodle(run, worksheet, out, choices, timezone, zero_missing, trust_ids))
+        options = timezone, zero_missing, trust_ids
+        _show(run, export_moodle(run, worksheet, out, choices, *options, teams))
     console.print(
         "Upload worksheet.csv first, ticking the box that allows updating records modified more "
         "recently in Moodle. Then upload feedback.zip."

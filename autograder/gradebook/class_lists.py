@@ -20,6 +20,7 @@ from autograder.gradebook.roster import read_roster
 from autograder.gradebook.sheets import fold, label_key
 
 _PEOPLE = TypeAdapter(list[Person])
+_PEOPLE_FILE = "people.json"
 _FROM_WORKSHEET = ("times", "time_problem", "due", "withdrawn")
 
 
@@ -34,7 +35,7 @@ class ClassLists:
     ) -> None:
         self._results = results
         self._addresses = addresses
-        self._people_file = run / "people.json"
+        self._people_file = run / _PEOPLE_FILE
         self._kept_roster = run / ".roster.csv"
         self.roster_file = self._kept_roster if self._kept_roster.exists() else None
 
@@ -45,21 +46,13 @@ class ClassLists:
     def remember(self, people: Sequence[Person]) -> None:
         """Keep an LMS's list. Each of its people takes the place of their earlier row."""
         earlier = self.remembered()
-        replaced = _same_people(earlier, people)
+        replaced = same_people(earlier, people)
         others = [person for at, person in enumerate(earlier) if at not in replaced]
         known = {person.lasting_id: person for person in (*others, *_joined(people, earlier))}
         write_whole(self._people_file, _PEOPLE.dump_json(list(known.values()), indent=1))
 
     def stored(self) -> list[Person]:
-        try:
-            people = _PEOPLE.validate_json(self._people_file.read_bytes())
-        except FileNotFoundError:
-            return []
-        except ValidationError:
-            raise UserError(
-                f"{self._people_file} is damaged. Delete it, and export again."
-            ) from None
-        return [person.model_copy(update={"in_lms": True}) for person in people]
+        return stored_people(self._people_file.parent)
 
     def remembered(self) -> list[Person]:
         """Return the people of an LMS's lists, without what a regrade has made untrue."""
@@ -71,12 +64,13 @@ class ClassLists:
             elif result.receipt != person.receipt and (person.times or person.time_problem):
                 problem = "" if result.submitted_at else "handed in again since the last worksheet"
                 person.times, person.time_problem = [], problem
+                person.has_new_work = bool(problem)
         return people
 
     def on_roster(self) -> list[Person]:
         people = read_roster(self.roster_file) if self.roster_file else []
         # An export to an LMS has tied addresses to submissions.
-        for at, row in _same_people(people, self._in_lms() if people else []).items():
+        for at, row in same_people(people, self._in_lms() if people else []).items():
             tied = row.model_dump(include={"student", "receipt", "team", "doubt", "has_new_work"})
             people[at] = people[at].model_copy(update=tied)
         match_by_student_id(people, self._not_given_to(people), self._addresses)
@@ -128,6 +122,17 @@ class ClassLists:
         return [result for id_, result in self._results.items() if id_ not in given]
 
 
+def stored_people(run: Path) -> list[Person]:
+    """Read the people of the LMS's lists that a run has been exported with."""
+    try:
+        people = _PEOPLE.validate_json((run / _PEOPLE_FILE).read_bytes())
+    except FileNotFoundError:
+        return []
+    except ValidationError:
+        raise UserError(f"{run / _PEOPLE_FILE} is damaged. Delete it, and export again.") from None
+    return [person.model_copy(update={"in_lms": True}) for person in people]
+
+
 def _is_other_groups(result: Result, person: Person) -> bool:
     """Whether Canvas now files another group's work under the id that this person's had."""
     is_in_group = bool(person.team) and result.origin.get("platform") == "canvas"
@@ -138,7 +143,7 @@ def _joined(people: Sequence[Person], rows: Sequence[Person]) -> list[Person]:
     """Give each person what their row in another list has: its names, and what only it knows."""
     joined = list(people)
     taken = {fold(key) for p in people for key in (p.id, p.student or "", *p.keys)}
-    for at, row in _same_people(people, rows).items():
+    for at, row in same_people(people, rows).items():
         person = people[at]
         names = [key for key in (row.id, *row.keys) if fold(key) not in taken]
         more = {"keys": [*person.keys, *names], "name": person.name or row.name}
@@ -150,7 +155,7 @@ def _joined(people: Sequence[Person], rows: Sequence[Person]) -> list[Person]:
     return joined
 
 
-def _same_people(people: Sequence[Person], rows: Sequence[Person]) -> dict[int, Person]:
+def same_people(people: Sequence[Person], rows: Sequence[Person]) -> dict[int, Person]:
     """Find each person's row in another list: by the LMS's id, their work, or an address."""
     found: dict[int, Person] = {}
     ways: tuple[Callable[[Person], Iterable[str]], ...] = (

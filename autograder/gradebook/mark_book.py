@@ -128,6 +128,14 @@ class MarkBook:
         except ValueError as error:
             raise UserError(f"{error}.") from None
 
+    def _lasting_name(self, typed: str, person: Person) -> str:
+        """Name those whom `typed` means. In Moodle, a team's name may pass to another team."""
+        if not person.team:
+            return person.student or person.address
+        if person.number and person.student and self.is_team(typed):
+            return person.student if self._find(person.student) == self._find(typed) else typed
+        return typed  # the team's submission would name all of its members
+
     def _cells(self, marker: str, new: NewMark) -> dict[str, str]:
         """Make a row, and refuse one that would stop an export."""
         person, item = self._people[self._find(new.student)[0]], self._item(new.item)
@@ -156,8 +164,7 @@ class MarkBook:
         now = datetime.now(ZoneInfo(self._run.course.spec.timezone))
         plain = item.strip("()")
         cells = {
-            # A team's submission would name all of its members.
-            "student": new.student if person.team else person.student or person.address,
+            "student": self._lasting_name(new.student, person),
             "item": plain if self._item(plain) == item else item,
             "mark": text,
             "reason": new.reason,

@@ -3,7 +3,10 @@
 from autograder.feedback.reports.text import printable
 
 WITHHELD = "Withheld after a fault in the grader, so no grade is exported. Grade them again"
-NOT_TOLD_APART = "No total, since they may be one person. Say who is who in aliases.csv"
+NOT_TOLD_APART = (
+    "No total, since they may be one person, or a team and its member. Export each run with the "
+    "LMS's list, or say who is who in aliases.csv"
+)
 UNMATCHED = "Submissions that match nobody on the list, so no grade is exported"
 NO_ZEROS = (
     "Not given 0, since an unmatched submission may be theirs. Rename it and grade again, or "
@@ -12,8 +15,8 @@ NO_ZEROS = (
 IN_DOUBT = "Left as they are, because it is not certain which submission is theirs"
 FINAL_IN_DOUBT = "Given a `final`, though it is not certain which submission is theirs"
 ABSENT = (
-    "Not in the download that was graded last, so an earlier result counts. To drop one, delete "
-    "its folder in the run's `students`"
+    "Not in the download that was graded last, so an earlier result counts unless the LMS shows it "
+    "as withdrawn. To drop one, delete its folder in the run's `students`"
 )
 MOVED = "Marks for the work of a group that now has another id: not used. Give them to that id"
 UNREAD = "Files that were not read. Marks go in CSV files in marks/<assignment>/"

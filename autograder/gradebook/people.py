@@ -26,6 +26,7 @@ class Person(BaseModel):
     group: str = ""  # in Canvas's group set. It is their `team` unless they have work of their own
     student: str | None = None  # their result's id in the run
     receipt: str = ""  # of that result, to tell when what follows is out of date
+    downloaded: float = 0  # see RunInfo: it tells whether a newer zip has been graded since
     times: list[datetime] = []  # of submission, by the LMS; two if the clocks went back over it
     time_problem: str = ""  # why the LMS's row cannot settle whether they were late
     due: datetime | None = None  # their own deadline in the LMS

@@ -9,6 +9,7 @@ from pathlib import Path
 from autograder.course.errors import UserError
 from autograder.course.model import Assignment, Course
 from autograder.gradebook import notices
+from autograder.gradebook.entered import FINAL, LATE
 from autograder.gradebook.final import MarkedPerson
 from autograder.gradebook.graded_run import GradedRun, course_of, open_run
 from autograder.gradebook.member import Member
@@ -40,6 +41,9 @@ class Cell:
     def of(cls, marked: MarkedPerson) -> "Cell":
         if marked.person.excused:
             return cls(None, False, marked.viva, excused=True)
+        is_untimed = marked.final.lateness.unknown and not marked.final.by_hand & {LATE, FINAL}
+        if marked.person.has_new_work and is_untimed:
+            return cls(None, False, marked.viva)
         if marked.final.mark is None and not (marked.result or marked.person.doubt):
             return cls(viva=marked.viva)
         return cls(marked.final.mark, False, marked.viva)

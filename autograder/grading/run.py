@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import threading
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -85,8 +86,10 @@ def grade_class(
         is_class = options.whole_class and not (cut_short and is_batch)
         info.partial = not (is_class or cut_short)
         info.size = len(uploads) if is_class else before.size
-        kept, graded = {}, folder.students()
+        kept, graded, info.downloaded = {}, folder.students(), before.downloaded
         if options.whole_class:
+            download = Path(info.submissions)
+            info.downloaded = download.stat().st_mtime if download.is_file() else time.time()
             kept = _handed_in_again(uploads, before, info.submissions, folder, assignment)
             # If most of the class would go back, it was the other download that was wrong.
             if 2 * len(kept) >= max(len(uploads), len(graded)):

@@ -147,8 +147,9 @@ class Report:
         text = f"{verdict} (due {late.due:{_CLOCK}}, handed in {handed_in:{_CLOCK}})."
         if late.slip_days:
             text += (
-                f" This uses {counted(late.slip_days, 'slip day')}. Your other assignments cannot "
-                "be seen from here: if you have fewer left, staff will take off the difference."
+                f" This uses {counted(late.slip_days, 'slip day')}, if it earns any points. Your "
+                "other assignments cannot be seen from here: if you have fewer left, staff will "
+                "take off the difference."
             )
         return text
 

@@ -24,6 +24,11 @@ from autograder.gradebook.people import grouped
 from autograder.gradebook.sheets import Row, fold
 from autograder.gradebook.slip_days import final_marks
 from autograder.gradebook.statement import feedback_page, headline, make_up
+from autograder.platforms.moodle.earlier_sheets import (
+    hold_back_replaced_work,
+    require_own_sheet,
+    settle_teams,
+)
 from autograder.platforms.moodle.matching import add_times, names_agree, people_of
 from autograder.platforms.moodle.names import feedback_path, group_key
 from autograder.platforms.moodle.worksheet import OUR_COMMENT, Choices, Worksheet, number_in
@@ -37,6 +42,7 @@ RENAMED = "Matched by id, although the zip has another name"
 NO_COMMENTS = "No comments were written, because their column cannot be told"
 NO_ID = "Rows without a participant's id, left as they are"
 NO_PAGE = "No page in feedback.zip, because Moodle gives the default group no id"
+NEW_MEMBER = "No page in feedback.zip, because Moodle would give it to the group's new members"
 SAME_NUMBER = "Pages that Moodle 4.1 would give to the participant who has the group's number"
 BACKSLASH = "Cells with a backslash before a quote, which may make Moodle refuse the sheet"
 
@@ -49,6 +55,7 @@ def export_moodle(
     timezone: str | None = None,
     zero_missing: bool = False,
     trust_ids: bool = False,
+    teams: str | None = None,
 ) -> Exported:
     try:
         zone = zone_named(timezone or run.course.spec.timezone)
@@ -62,7 +69,11 @@ def export_moodle(
             "assignment has its own ids: give the worksheet of the one whose zip was graded. "
             "For teams, --group-column names the column of the groups."
         )
+    if not trust_ids:
+        require_own_sheet(run, people, worksheet)
     add_times(run, sheet, people, zone)
+    joined = settle_teams(run, people, teams)
+    hold_back_replaced_work(run, people)
     everyone = final_marks(run, people)
     pairs = list(zip(sheet.rows, everyone, strict=False))
     if zero_missing:  # but not where Moodle knows of a grade, or of work that the zip lacked
@@ -74,9 +85,11 @@ def export_moodle(
         run.notices.add(NO_COMMENTS, "Turn on Feedback comments, or give --comment-column.")
     run.notices.add(NO_ID, *map(sheet.sheet.place, sheet.other_rows))
     rows = [sheet.sheet.header, *(row.cells for row, _ in filled)]
+    paged = [marked for _, marked in filled if marked.person.team not in joined]
+    run.notices.add(NEW_MEMBER, *sorted(joined - {""}))
     files = {
         "worksheet.csv": csv_bytes(rows, quote_all=True),
-        "feedback.zip": pages_zip(_pages(run, [m for _, m in filled], everyone, sheet.maximum)),
+        "feedback.zip": pages_zip(_pages(run, paged, everyone, sheet.maximum)),
     }
     exported = write_export(run, everyone, out, files, worksheet, len(filled))
     run.lists.remember(people)
@@ -88,7 +101,7 @@ def _fill(run: GradedRun, sheet: Worksheet, row: Row, marked: MarkedPerson) -> b
     person, result, final = marked.person, marked.result, marked.final
     who = person.label
     if final.mark is None:
-        if person.withdrawn is not None:
+        if person.withdrawn is not None and sheet.lacks_work(row):
             run.notices.add(WITHDRAWN, who)
         return False
     if fold(row.get(sheet.at["changeable"])) in ("no", "nein"):
@@ -138,6 +151,9 @@ def _pages(
             if number and teams.get(number, name) != name:
                 run.notices.add(SAME_NUMBER, name)
         if number:
-            yield feedback_path(name, number), feedback_page(run, sharing[result.student], maximum)
+            # A filtered worksheet may lack the teammates, who still get the page.
+            readers = sharing[result.student]
+            page = feedback_page(run, readers, maximum, bool(person.team) and not readers[1:])
+            yield feedback_path(name, number), page
         else:
             run.notices.add(NO_PAGE, name)

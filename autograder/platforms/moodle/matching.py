@@ -27,12 +27,11 @@ def people_of(run: GradedRun, sheet: Worksheet, trust_ids: bool) -> list[Person]
     ours = [result for result in results if result.origin.get("platform") == "moodle"]
     group = _group_column(sheet, ours)
     name = _name_column(sheet)
-    # Identity fields are told from a status or a department by being different for everyone.
     identity = [
         column
         for column in sheet.about_person
         if column not in (name, group, sheet.at["status"])
-        and _all_differ({(row.get(sheet.id), row.get(column)) for row in sheet.rows})
+        and _is_identity({(row.get(sheet.id), row.get(column)) for row in sheet.rows})
     ]
     people = [
         Person(
@@ -106,9 +105,15 @@ def names_agree(person: Person, result: Result) -> bool:
     return anonymous or ours <= theirs or theirs <= ours or len(ours & theirs) > 1
 
 
-def _all_differ(pairs: set[tuple[str, str]]) -> bool:
+def _is_identity(pairs: set[tuple[str, str]]) -> bool:
+    """Whether a column's values, each with its row's id, are addresses, logins or numbers.
+
+    Those differ for everyone. So does a department that few rows give, but it is a plain word.
+    """
     values = [value for _, value in pairs if value]
-    return len(set(values)) == len(values)
+    is_filled = 2 * len(values) > len(pairs)
+    are_ids = is_filled or any(re.search(r"[@\d]", value) for value in values)
+    return are_ids and len(set(values)) == len(values)
 
 
 def _group_column(sheet: Worksheet, results: Sequence[Result]) -> int | None:
@@ -150,6 +155,8 @@ def add_times(run: GradedRun, sheet: Worksheet, people: Sequence[Person], zone: 
             continue
         if run.results[person.student].origin.get("platform") == "moodle" and sheet.lacks_work(row):
             person.withdrawn = person.receipt
+            if sheet.is_reopened(row):
+                person.doubt = "reopened for a new attempt: grade that, or give a `final`"
             continue
         try:
             # A row does not say whether its date is an override, and its student saw it either way.

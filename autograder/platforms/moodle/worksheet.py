@@ -27,7 +27,8 @@ _LABELS = {
     "submitted": ("Last modified (submission)", "Zuletzt geändert (Abgabe)"),
     "comment": ("Feedback comments", "Feedback als Kommentar"),
 }
-_NO_WORK = ("no submission", "keine abgabe", "reopened", "erneut geöffnet")
+_REOPENED = ("reopened", "erneut geöffnet")
+_NO_WORK = ("no submission", "keine abgabe", *_REOPENED)
 _SUBMITTED = ("submitted", "zur bewertung abgegeben")
 IDENTIFIER = re.compile(r"(\D{0,60}?)\s*(\d{1,18})")
 OUR_COMMENT = re.compile(r"\[autograder\].*?\[/autograder\]", re.DOTALL)
@@ -167,6 +168,9 @@ class Worksheet:
         status = fold(row.get(self.at["status"]))
         no_time = row.get(self.at["submitted"]) == "-"
         return status.startswith(_NO_WORK) or (no_time and not status.startswith(_SUBMITTED))
+
+    def is_reopened(self, row: Row) -> bool:
+        return fold(row.get(self.at["status"])).startswith(_REOPENED)
 
     def extension(self, row: Row, zone: tzinfo) -> list[datetime]:
         """Read the date at the end of a row's status, which is there only for an extension."""

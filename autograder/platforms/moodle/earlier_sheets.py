@@ -1,0 +1,98 @@
+"""Holds a worksheet against those of earlier exports.
+
+A worksheet shows the groups and the times of today, which need not be those of the graded zip.
+"""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from autograder.course.errors import UserError
+from autograder.feedback.reports.text import one_line
+from autograder.feedback.reports.wording import some_of
+from autograder.gradebook.class_lists import same_people, stored_people
+from autograder.gradebook.graded_run import GradedRun
+from autograder.gradebook.people import Person
+from autograder.grading.folder import RunFolder
+from autograder.platforms.moodle.names import group_key
+
+KEPT_TEAM = "In another group now, and marked with the one that they had before"
+LATER_TIME = "The same work as at the last export, but every time is later: see --timezone"
+_OF_A_TEAM = ("team", "student", "receipt", "times", "time_problem", "withdrawn", "doubt")
+
+
+def require_own_sheet(run: GradedRun, people: Sequence[Person], worksheet: Path) -> None:
+    """Refuse another assignment's sheet of teams. Its groups may well have the same names."""
+    own, numbers = run.lists.stored(), {person.number for person in people}
+    if not any(p.team and p.student for p in people) or numbers & {p.number for p in own}:
+        return
+    whose = [f"`{id_}`" for id_, others in _other_lists(run) if numbers & others]
+    if whose or any(row.number for row in same_people(people, own).values()):
+        other = whose[0] if whose else "another assignment"
+        raise UserError(
+            f"Going by earlier exports, {worksheet} has the participants' ids of {other}. Give the "
+            f"worksheet of `{run.assignment.id}` or, if this is the right one, --trust-ids."
+        )
+
+
+def _other_lists(run: GradedRun) -> Iterator[tuple[str, set[str]]]:
+    """Yield each other assignment whose run lies beside this one, with Moodle's numbers in it."""
+    for path in sorted(run.folder.path.resolve().parent.glob("*/")):
+        with contextlib.suppress(UserError, OSError):
+            if (id_ := RunFolder(path).info().assignment) != run.assignment.id:
+                yield id_, {person.number for person in stored_people(path)}
+
+
+def settle_teams(run: GradedRun, people: Sequence[Person], teams: str | None) -> set[str]:
+    """Settle whose work counts for those who have changed groups since the last export.
+
+    `teams` is "old" or "new". Return the groups that now hold someone who is marked with another.
+    """
+    before = {person.number: person for person in run.lists.remembered() if person.team}
+    moved = [
+        (person, old)
+        for person in people
+        if (old := before.get(person.number)) and old.student != person.student
+        if group_key(old.team) != group_key(person.team)
+    ]
+    if moved and teams is None:
+        who = [one_line(f"{p.label} from {old.team} to {p.team or 'none'}") for p, old in moved]
+        raise UserError(
+            f"Some have changed groups since the last export: {some_of(who, 10)}. Give `--teams "
+            "old` if they did this work in their old groups, or `--teams new` if those were wrong. "
+            "If the groups were only renamed, download the zip and grade again."
+        )
+    if teams != "old":
+        return set()
+    joined, gone = {person.team for person, _ in moved}, {person.number for person, _ in moved}
+    mates = {group_key(person.team): person for person in people if person.number not in gone}
+    for person, old in moved:
+        run.notices.add(KEPT_TEAM, f"{person.label}: {old.team}")
+        mate = mates.get(group_key(old.team), old)  # a teammate's row has the team's latest time
+        source = mate if old.student in (None, mate.student) else old
+        for name in _OF_A_TEAM:
+            setattr(person, name, getattr(source, name))
+        person.due = person.due or old.due
+    return joined
+
+
+def hold_back_replaced_work(run: GradedRun, people: Sequence[Person]) -> None:
+    """Give no mark for work that Moodle has had again since the zip was downloaded.
+
+    The row's time is that of the new work, and would cost the old work a penalty.
+    """
+    before = {person.number: person for person in run.lists.stored()}
+    downloaded, same = run.folder.info().downloaded, []
+    for person in people:
+        person.downloaded, old = downloaded, before.get(person.number)
+        result = run.results.get(person.student or "")
+        if old and old.times and person.times and result and result.origin:
+            is_same = (old.receipt, old.downloaded) == (person.receipt, downloaded)
+            same += [(person, old)] * is_same
+    later = [(new, old) for new, old in same if min(new.times) > max(old.times)]
+    if len(later) == len(same) and len({person.student for person, _ in later}) > 1:
+        run.notices.add(LATER_TIME, *(person.label for person, _ in later))
+        return
+    for person, old in later:
+        person.times, person.withdrawn = old.times, person.receipt
+        person.doubt = "handed in again since the zip was downloaded: grade a fresh one"
