@@ -23,6 +23,7 @@ _FACTORS = {
 }
 # Past this, exp() overflows in float32, or a sigmoid rounds to 1.
 _LARGE_INPUT = 15
+_LUCK = 0.01
 
 
 def describe(exercise: Exercise, failures: list[Failure], passes_some: bool) -> str | None:
@@ -80,13 +81,15 @@ def _patterns(exercise: Exercise, failure: Failure, evidence: int) -> Iterator[s
         if all(text in others for others in each):
             yield f"{what} {text}.{only}"
     if found.off is not None and len(pairs) == 1:
-        for text in _where_wrong(found.off, arguments):
+        for text in _where_wrong(found.off, arguments, evidence):
             yield f"{what} {text}.{only}"
     if only:
         yield f"only {what} is wrong.{only}"
     elif right and len(wrong) > 1:
-        names = " and ".join(subject(exercise, failure, (at,)) for at in wrong)
-        yield f"only {names} are wrong.{rest}"
+        *names, last = (subject(exercise, failure, (at,)) for at in wrong)
+        if last.startswith("item "):
+            names, last = [f"items {wrong[0]}", *map(str, wrong[1:-1])], last.removeprefix("item ")
+        yield f"only {', '.join(names)} and {last} are wrong.{rest}"
 
 
 def _wrong_results(mismatch: Mismatch, same: Callable[[Any, Any], bool]) -> list[int]:
@@ -172,13 +175,16 @@ def _has_large_input(arguments: dict[str, Any]) -> bool:
     )
 
 
-def _where_wrong(off: np.ndarray, arguments: dict[str, Any]) -> Iterator[str]:
+def _where_wrong(off: np.ndarray, arguments: dict[str, Any], evidence: int) -> Iterator[str]:
     for name, value in arguments.items():
         # Integers are mostly indices, whose shape and zeros would fit by chance.
         is_real = isinstance(value, np.ndarray) and value.dtype.kind == "f"
         if is_real and value.squeeze().shape == off.shape and off.ndim:
             signs = np.sign(value.squeeze().astype(np.float64))
             for sign, word in ((-1, "negative"), (1, "positive"), (0, "zero")):
-                others = signs != sign
-                if others.sum() >= 2 and not off[others].any() and (off.sum() >= 2 or not sign):
+                others, wrong = signs != sign, np.arange(off.sum())
+                # This is the chance that so many wrong entries all have that sign by luck.
+                chance = np.prod((np.sum(~others) - wrong) / (off.size - wrong))
+                is_telling = not sign or (wrong.size >= 2 and chance**evidence < _LUCK)
+                if others.sum() >= 2 and not off[others].any() and is_telling:
                     yield f"is wrong only where `{name}` is {word}"

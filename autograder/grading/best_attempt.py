@@ -151,6 +151,9 @@ class Attempts:
         is_changed = any(own.outcomes[name].steps != first.outcomes[name].steps for name in failed)
         # A helper is not to blame where the checks fail just as they did with the reference.
         called = (*first.suspects, *(first.helped_by if is_changed else ()))
+        if is_changed and any(f.error for f in first.failures) and {*wrong} - {*called}:
+            # An error may have ended the helped run before it got to the other wrong helpers.
+            called += self._run(function, reading, limit, wrong, []).suspects
         own = replace(own, suspects=tuple(name for name in wrong if name in called))
         for attempt in helped:
             if attempt.helped_by and (attempt.share > own.share or not lacked_attribute(attempt)):

@@ -31,6 +31,8 @@ _BYTES_PER_TRIAL = 20_000
 _STARTS = 10  # so many first mends get a search for a second
 _MAX_WAYS = 8
 _IDLE_TRIALS = 8  # a line is left once so many of its edits, and no other, have changed nothing
+# A placeholder is no near miss, unless the work is there and does not reach the result.
+_UNUSED_WORK = ("name", "return", "assignment", "training")
 _TOKENS = {
     "operator", "sign", "comparison", "constant", "function", "axis", "assignment", "transpose",
 }  # fmt: skip
@@ -162,8 +164,7 @@ class Search:
             rounds(attempt.exercise, part or attempt.function, program, trace), depth
         ):
             for mend in mends:
-                # A placeholder is no near miss, unless the work is there and is not returned.
-                if attempt.is_stub and mend[0].kind not in ("name", "return", "assignment"):
+                if attempt.is_stub and mend[0].kind not in _UNUSED_WORK:
                     continue
                 if (
                     self._work <= -_WORK * bool(ways)

@@ -39,6 +39,11 @@ def mark_again(
         if not repairs:
             continue
         new = _beside(old, [*repairs.values()], suite, runner, limit)
+        # The part may rely on the form of a helper's result, which that one's repair changes.
+        same_form = [each for name, each in repairs.items() if _has_right_form(attempts[name])]
+        if not new.passed and 0 < len(same_form) < len(repairs):
+            fewer = _beside(old, same_form, suite, runner, limit)
+            new = fewer if fewer.passed else new
         others = (name for name in attempts if owner(name) in old.reading.program.answers)
         wrong = {name for name in others if not attempts[name].is_sound} - {part}
         is_own = repairs.keys() >= {*wrong, *new.helped_by}  # no other part can be the cause
@@ -58,6 +63,10 @@ def clearest(attempt: Attempt, repair: Repair | None) -> Attempt:
     if own and own.share >= attempt.share and raised and shared_attributes(attempt):
         return attempt if repair or _is_near_miss(attempt) else own
     return attempt
+
+
+def _has_right_form(attempt: Attempt) -> bool:
+    return not any(failure.cause in ("type", "shape") for failure in attempt.failures)
 
 
 def _is_near_miss(attempt: Attempt) -> bool:

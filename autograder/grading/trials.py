@@ -125,10 +125,11 @@ class Trials:
             if self.outcome(check, suite, program) is None:
                 self._lose()
                 return None
-            lines, steps, kinds = wire.decode(
+            lines, steps, kinds, shapes = wire.decode(
                 self._runner.send(protocol.TRACE, self._budget), start=1
             )
-            return Trace(frozenset(lines), max(int(steps), 0), dict(kinds))
+            shapes = {name: tuple(shape) for name, shape in dict(shapes).items()}
+            return Trace(frozenset(lines), max(int(steps), 0), dict(kinds), shapes)
         except (WorkerLost, wire.Malformed, TypeError, ValueError, OverflowError):
             self._lose()
             return None

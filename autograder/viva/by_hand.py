@@ -118,7 +118,7 @@ def _run(
     trace = wire.decode(runner.send(protocol.TRACE, budget), start=1)
     if reply[:1] == protocol.VALUE and reply == runner.send(protocol.CALL + request[1:], budget):
         match trace:
-            case (list(lines), int(steps), _) if lines and steps <= _MAX_LINES_RUN:
+            case (list(lines), int(steps), *_) if lines and steps <= _MAX_LINES_RUN:
                 arguments = named_arguments(own.exercise, request)[1]
                 answer = results(own.exercise, request, reply)
                 return answer, work_of(own.program, lines, steps, [*arguments.values(), answer])

@@ -15,12 +15,13 @@ class Tracer:
         self._lines: set[tuple[int, int]] = set()
         self._steps = 0
         self._kinds: dict[str, str] = {}
+        self._shapes: dict[str, list[int]] = {}
         sys.settrace(lambda frame, *_: self._event if is_in_program(frame) else None)
 
-    def stop(self) -> tuple[list[tuple[int, int]], int, dict[str, str]]:
-        """Give each line's statement and number, how many lines ran in all, and the kinds."""
+    def stop(self) -> tuple[list[tuple[int, int]], int, dict[str, str], dict[str, list[int]]]:
+        """Give each line's statement and number, how many lines ran, the kinds and the shapes."""
         sys.settrace(None)
-        return sorted(self._lines), self._steps, self._kinds
+        return sorted(self._lines), self._steps, self._kinds, self._shapes
 
     def _event(self, frame: FrameType, event: str, _: Any) -> Any:
         if event == "line":
@@ -29,6 +30,8 @@ class Tracer:
         elif event == "return":
             for name, value in frame.f_locals.items():
                 self._kinds[name] = _kind(value)
+                if self._kinds[name] == "array" and isinstance(value.shape, tuple):
+                    self._shapes[name] = [size for size in value.shape if type(size) is int]
                 for key, item in getattr(value, "__dict__", {}).items() if name == "self" else ():
                     self._kinds[f"self.{key}"] = _kind(item)
         return self._event

@@ -175,4 +175,5 @@ def test_a_department_does_not_join_two_people(alone):
         row.insert(STATUS, "Exchange" if row[0][-3:] in ("103", "105") else "")
     fill(alone, [header, *rows[2:4]])
     fill(alone, [header, *rows[3:]])
-    assert {NAMES[103], NAMES[105]} <= term_rows(alone).keys()
+    ids = [term_rows(alone)[NAMES[number]]["id"] for number in (103, 105)]
+    assert ids == ["s103@example.org", "s105@example.org"]

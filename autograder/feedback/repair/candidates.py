@@ -11,6 +11,7 @@ from autograder.course.source import owner
 from autograder.feedback.listings import is_students
 from autograder.feedback.repair.additions import additions, array_additions, idioms
 from autograder.feedback.repair.code import Code, Edit, overlap
+from autograder.feedback.repair.habits import shape_changes, training_steps
 from autograder.feedback.repair.swaps import library_swaps, swaps
 from autograder.submission.definitions import definitions_of, method_at
 from autograder.worker.program import Program, Statement
@@ -37,6 +38,7 @@ class Trace(NamedTuple):
     lines: frozenset[tuple[int, int]]  # each a statement's index, and a line in it
     steps: int
     kinds: Mapping[str, str]
+    shapes: Mapping[str, tuple[int, ...]] = {}
 
 
 def rounds(exercise: Exercise, part: str, program: Program, trace: Trace) -> Iterator[list[Mend]]:
@@ -56,7 +58,7 @@ def rounds(exercise: Exercise, part: str, program: Program, trace: Trace) -> Ite
     def changes(code: Code, node: ast.stmt | ast.expr, _: str) -> Iterable[Edit]:
         return (*_restored(exercise, code, node), *swaps(code, node))
 
-    yield mends_by(changes, library_swaps, idioms)
+    yield mends_by(changes, library_swaps, idioms, shape_changes, training_steps)
     yield mends_by(additions)
     yield mends_by(array_additions)
 
@@ -131,7 +133,8 @@ def _editable(exercise: Exercise, part: str, program: Program, trace: Trace) -> 
                 lines |= {each.lineno - 1 for each in inner if _is_constant(each)}
                 if isinstance(node, ast.Assign) and "cuda" in statement.source:
                     lines |= own
-        if lines and (code := Code(program, index, lines, trace.kinds, given)).size <= _MAX_NODES:
+        code = Code(program, index, lines, trace.kinds, given, trace.shapes) if lines else None
+        if code and code.size <= _MAX_NODES:
             yield code
 
 
@@ -146,10 +149,10 @@ def _heads(function: ast.stmt | None) -> dict[int, str]:
 
 
 def _steps(function: ast.stmt | None) -> dict[int, str]:
-    """Give each call and assignment by its line."""
+    """Give each call, assignment and `assert` by its line."""
     nodes = ast.walk(function) if function else ()
-    steps = (node for node in nodes if isinstance(node, ast.Assign | ast.AugAssign | ast.Expr))
-    return {node.lineno - 1: _outline(node) for node in steps}
+    kinds = ast.Assign, ast.AugAssign, ast.Expr, ast.Assert
+    return {node.lineno - 1: _outline(node) for node in nodes if isinstance(node, kinds)}
 
 
 def _may_edit_given(edit: Edit, node: ast.AST) -> bool:

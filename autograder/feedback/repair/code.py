@@ -14,7 +14,7 @@ Kind = Literal[
     "operator", "comparison", "assignment", "constant", "name", "function", "sign", "order",
     "brackets", "axis", "transpose", "surplus", "statement", "indent", "return", "factor", "term",
     "step", "call", "copy", "assert", "overflow", "empty_slice", "squeeze", "unset",
-    "direction",
+    "direction", "training",
 ]  # fmt: skip
 
 _ATOMS = (ast.Name, ast.Attribute, ast.Call, ast.Subscript, ast.Constant, ast.List)
@@ -49,7 +49,7 @@ def overlap(one: Edit, other: Edit) -> bool:
 class Code:
     """`lines` are those that may be edited, of which the course has `given` some.
 
-    `kinds` says what each variable held.
+    `kinds` says what each variable held, and `shapes` gives those of the arrays.
     """
 
     def __init__(
@@ -59,10 +59,12 @@ class Code:
         lines: Collection[int],
         kinds: Mapping[str, str],
         given: Collection[int] = (),
+        shapes: Mapping[str, tuple[int, ...]] | None = None,
     ) -> None:
         text = under_header(program.statements[index].source)
         self.given = given
         self.kinds = kinds
+        self.shapes = shapes or {}
         self._index = index
         self._lines = lines
         self._data = text.encode()

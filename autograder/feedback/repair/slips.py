@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from autograder.course.result import Slip
@@ -32,6 +32,7 @@ _KINDS: dict[Kind, str] = {
     "factor": "A factor is missing.",
     "term": "A term is missing.",
     "step": "A step is missing.",
+    "training": "One of the calls that make a training step is missing.",
     "call": "This is named, but never called.",
     "assert": "This `assert` refuses inputs that are allowed.",
     "copy": "An array is changed in place, and it must stay as it was.",
@@ -45,8 +46,14 @@ Way = list[tuple[Mend, Program]]  # one mend or two, each with the program after
 
 _MAX_ALTERNATIVES = 3
 # Where one of these kinds repairs the code, only the listed ones may be the slip instead. Any other
-# edit passes because it happens to make a copy, switch that statement off, or meet other memory.
-_BESIDE = {"copy": ("copy",), "statement": ("statement", "axis"), "unset": ("unset",)}
+# edit passes because it happens to make a copy, switch that statement off, meet other memory, or
+# turn a column into a row.
+_BESIDE: dict[Kind, Collection[str]] = {
+    "copy": ("copy",),
+    "statement": ("statement", "axis"),
+    "unset": ("unset",),
+    "squeeze": _KINDS.keys() - {"transpose"},
+}
 _Line = tuple[int, int]  # a statement's index, and that of a line in it
 _TOKEN_START, _TOKEN_END = re.compile(r"[\w.]*$"), re.compile(r"\w*")
 

@@ -1,0 +1,96 @@
+"""Slips that are common with batches and in a training step."""
+
+import pytest
+
+from tests.shapes.kit import changed, course, marker, scores
+
+RIGHT = """
+    import torch
+
+    def mix(weights, values):
+        ### BEGIN SOLUTION
+        return torch.bmm(weights.transpose(1, 2), values)
+        ### END SOLUTION
+
+    def errors(x, w, y):
+        ### BEGIN SOLUTION
+        guess = torch.tanh(x @ w).flatten()
+        ### END SOLUTION
+        assert guess.shape == y.shape
+        return y - guess
+
+    def fit(w, x):
+        ### BEGIN SOLUTION
+        w = w.clone().requires_grad_()
+        optimiser = torch.optim.SGD([w], lr=0.1)
+        for _ in range(3):
+            loss = (x @ w).tanh().sum()
+            optimiser.zero_grad()
+            loss.backward()
+            optimiser.step()
+        return w.detach()
+        ### END SOLUTION
+
+    def pieces(x):
+        ### BEGIN SOLUTION
+        return [row.cumsum(0) for row in x]
+        ### END SOLUTION
+
+    def shrink(x):
+        ### BEGIN SOLUTION
+        return x - x.abs().sqrt()
+        ### END SOLUTION
+
+    def total(x):
+        ### BEGIN SOLUTION
+        return shrink(torch.cat(pieces(x)).exp())
+        ### END SOLUTION
+"""
+SHAPES = {
+    "mix": [(2, 3, 4), (2, 3, 5)],
+    "errors": [(4, 3), (3, 1), (4,)],
+    "fit": [(3,), (4, 3)],
+    "pieces": [(2, 3)],
+    "shrink": [(6,)],
+    "total": [(2, 3)],
+}
+CHECK = """
+    def test_{0}(student, reference, rng):
+        arguments = [torch.tensor(rng.normal(size=shape)) for shape in {1}]
+        assert_matches(student.{0}(*arguments), reference.{0}(*arguments))
+"""
+
+
+@pytest.fixture(scope="module")
+def mark(tmp_path_factory):
+    yaml = "library: torch\nfunctions:" + "".join(f"\n  {name}: {{points: 10}}" for name in SHAPES)
+    checks = "\n    import torch\n" + "".join(CHECK.format(*pair) for pair in SHAPES.items())
+    with marker(course(tmp_path_factory.mktemp("c"), yaml, RIGHT, checks, slip_cost=40)) as mark:
+        yield mark
+
+
+@pytest.mark.parametrize(
+    ("name", "lost", "shown"),
+    [
+        ("mix", ".transpose(1, 2)", "weights.transpose(-2, -1)"),
+        ("errors", ".flatten()", ".squeeze(-1)"),
+        ("fit", "optimiser.zero_grad()", "optimiser.zero_grad()"),
+        ("fit", "loss.backward()", "loss.backward()"),
+        ("fit", "optimiser.step()", "optimiser.step()"),
+    ],
+)
+def test_what_is_left_out_is_found(mark, name, lost, shown):
+    part = mark(changed(RIGHT, lost, ""))[name]
+    assert part.score == 6 and [shown in slip.edited for slip in part.slips] == [True]
+
+
+def test_the_starters_assert_is_never_the_slip(mark):
+    work = changed(RIGHT, "torch.tanh(x @ w).flatten()", "torch.tanh(x @ w).reshape(1, 1, 1, -1)")
+    assert not any("assert" in slip.kind for slip in mark(work)["errors"].slips)
+
+
+def test_a_caller_that_relies_on_one_helpers_form_does_not_pay_for_anothers_slip(mark):
+    work = changed(RIGHT, "[row.cumsum(0) for row in x]", "torch.cat([row.cumsum(0) for row in x])")
+    work = changed(changed(work, "torch.cat(pieces(x))", "pieces(x)"), "x - x.abs", "x + x.abs")
+    marks = scores(mark(work))
+    assert (marks["pieces"], marks["shrink"], marks["total"]) == (6, 6, 10)
