@@ -1,12 +1,14 @@
 """Decides whether a wrong answer is searched for a repair, and on which checks."""
 
-from collections.abc import Callable, Sequence
+import contextlib
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from autograder.checks.conversation import read_reply
 from autograder.course.errors import CannotConfine, GraderFault, ProcessLost
 from autograder.feedback.attempt import Attempt
 from autograder.feedback.repair.candidates import with_library
+from autograder.feedback.repair.carry_over import with_repairs
 from autograder.feedback.repair.slips import Repair
 from autograder.grading.repair import Search
 from autograder.grading.runner import Runner
@@ -23,9 +25,12 @@ _FEW_CALLS, _SMALL_NUMBER = 8, 100
 
 
 def find_repair(
-    attempt: Attempt, scheme: PublicScheme, runner: Runner, limit: Budget
+    attempt: Attempt, scheme: PublicScheme, runner: Runner, limit: Budget, marked: Iterable[Attempt]
 ) -> Repair | None:
-    """Search in `runner`'s worker, which is replaced first: it must have seen no graded input."""
+    """Search in `runner`'s worker, which is replaced first: it must have seen no graded input.
+
+    `marked` holds the attempts at all of the exercise's parts.
+    """
     function, exercise = attempt.function, attempt.exercise
     spec = exercise.spec.functions.get(function)
     is_beyond = any(failure.ended_worker or failure.breaks_rule for failure in attempt.failures)
@@ -51,7 +56,17 @@ def find_repair(
         if not isinstance(scheme, HiddenScheme):
             return search.run()
         in_others = partial(_in_right_parts, attempt, search, trials, scheme)
-        return in_others(attempt.misshapen) or search.run() or in_others(attempt.partners)
+        if not (in_helper := in_others(attempt.misshapen)):
+            return search.run() or in_others(attempt.partners)
+        # The helper's other callers may rely on its shape. An edit of this part is then better.
+        callers = (one for one in marked if {*attempt.misshapen} & {*one.reading.uses})
+        with contextlib.suppress(Exhausted):
+            if any(
+                _spoils(in_helper, one, trials, scheme) for one in callers if one is not attempt
+            ):
+                own = search.run()
+                return own if own and own.slips == 1 else in_helper
+        return in_helper
     except (ProcessLost, CannotConfine, OutOfTime):
         raise
     except (Exhausted, GraderFault):  # the reference fails on another seed, so nothing is proved
@@ -77,6 +92,17 @@ def _in_right_parts(
         if ways:
             return Repair(program, ways)
     return None
+
+
+def _spoils(repair: Repair, caller: Attempt, trials: Trials, scheme: HiddenScheme) -> bool:
+    """Say whether a repair makes another part fail a check that it passes now."""
+    if not (caller.share and scheme.has_ungraded(caller.function)):
+        return False
+    its, suite = trials.of_other(caller.function), scheme.ungraded(caller.function)
+    program = with_library(caller.exercise, caller.reading.program)
+    runs = (its.outcomes(suite, each) or {} for each in (program, with_repairs(program, [repair])))
+    before, after = ({name for name, outcome in run.items() if outcome.is_clean} for run in runs)
+    return not before <= after
 
 
 def _is_guessable(function: str, scheme: HiddenScheme) -> bool:

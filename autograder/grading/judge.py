@@ -152,7 +152,8 @@ class Judge:
             if (key := (name, attempt.with_repaired_helpers is None)) not in found:
                 found[key] = None
                 try:
-                    found[key] = find_repair.find_repair(attempt, scheme, runner, own)
+                    marked = marking.attempts.values()
+                    found[key] = find_repair.find_repair(attempt, scheme, runner, own, marked)
                 except OutOfTime:
                     marking.too_slow.add(name)
             return found[key]

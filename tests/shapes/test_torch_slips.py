@@ -94,3 +94,33 @@ def test_a_caller_that_relies_on_one_helpers_form_does_not_pay_for_anothers_slip
     work = changed(changed(work, "torch.cat(pieces(x))", "pieces(x)"), "x - x.abs", "x + x.abs")
     marks = scores(mark(work))
     assert (marks["pieces"], marks["shrink"], marks["total"]) == (6, 6, 10)
+
+
+def test_a_helper_is_not_edited_where_that_would_break_its_other_caller(tmp_path):
+    right = """
+        import torch
+
+        def value(x):
+            ### BEGIN SOLUTION
+            out = x.tanh() @ torch.ones(3, dtype=x.dtype)
+            return out
+            ### END SOLUTION
+
+        def loss(x):
+            ### BEGIN SOLUTION
+            return ((value(x) - x[:, 0]) ** 2).mean()
+            ### END SOLUTION
+
+        def gain(x):
+            ### BEGIN SOLUTION
+            return x[:, 1] - value(x)
+            ### END SOLUTION
+    """
+    names = "value", "loss", "gain"
+    yaml = "library: torch\nfunctions:" + "".join(f"\n  {name}: {{points: 10}}" for name in names)
+    checks = "\n    import torch\n" + "".join(CHECK.format(name, [(5, 3)]) for name in names)
+    work = changed(changed(right, "ones(3,", "ones(3, 1,"), "- value(x)", "- value(x)[:, 0]")
+    with marker(course(tmp_path, yaml, right, checks, slip_cost=40)) as mark:
+        parts = mark(work)
+    assert scores(parts) == {"value": 10, "loss": 6, "gain": 10}
+    assert ["value(x).squeeze()" in slip.edited for slip in parts["loss"].slips] == [True]
