@@ -28,7 +28,8 @@ def give_credit(
     counts = [len(attempt.situations)] if attempt.situations else []
     if 0 < attempt.pass_alone == len(attempt.failures) and not attempt.changed:
         counts.append(1)
-    if attempt.passes_beside:
+    # A value that is missing is one slip. A wrong one may stand for work that was never written.
+    if attempt.passes_beside and all(f.error for f in attempt.failures) and not attempt.changed:
         counts.append(1)
     if repair:
         counts.append(repair.slips)

@@ -46,7 +46,7 @@ class ClassLists:
     def remember(self, people: Sequence[Person]) -> None:
         """Keep an LMS's list. Each of its people takes the place of their earlier row."""
         earlier = self.remembered()
-        replaced = same_people(earlier, people)
+        replaced = _same_people(earlier, people)
         others = [person for at, person in enumerate(earlier) if at not in replaced]
         known = {person.lasting_id: person for person in (*others, *_joined(people, earlier))}
         write_whole(self._people_file, _PEOPLE.dump_json(list(known.values()), indent=1))
@@ -70,7 +70,7 @@ class ClassLists:
     def on_roster(self) -> list[Person]:
         people = read_roster(self.roster_file) if self.roster_file else []
         # An export to an LMS has tied addresses to submissions.
-        for at, row in same_people(people, self._in_lms() if people else []).items():
+        for at, row in _same_people(people, self._in_lms() if people else []).items():
             tied = row.model_dump(include={"student", "receipt", "team", "doubt", "has_new_work"})
             people[at] = people[at].model_copy(update=tied)
         match_by_student_id(people, self._not_given_to(people), self._addresses)
@@ -143,7 +143,7 @@ def _joined(people: Sequence[Person], rows: Sequence[Person]) -> list[Person]:
     """Give each person what their row in another list has: its names, and what only it knows."""
     joined = list(people)
     taken = {fold(key) for p in people for key in (p.id, p.student or "", *p.keys)}
-    for at, row in same_people(people, rows).items():
+    for at, row in _same_people(people, rows).items():
         person = people[at]
         names = [key for key in (row.id, *row.keys) if fold(key) not in taken]
         more = {"keys": [*person.keys, *names], "name": person.name or row.name}
@@ -155,7 +155,7 @@ def _joined(people: Sequence[Person], rows: Sequence[Person]) -> list[Person]:
     return joined
 
 
-def same_people(people: Sequence[Person], rows: Sequence[Person]) -> dict[int, Person]:
+def _same_people(people: Sequence[Person], rows: Sequence[Person]) -> dict[int, Person]:
     """Find each person's row in another list: by the LMS's id, their work, or an address."""
     found: dict[int, Person] = {}
     ways: tuple[Callable[[Person], Iterable[str]], ...] = (

@@ -23,7 +23,7 @@ from autograder.gradebook.graded_run import GradedRun
 from autograder.gradebook.marks_sheet import LABELS
 from autograder.gradebook.own_file import append_rows, own_file, safe_cells
 from autograder.gradebook.people import Person
-from autograder.gradebook.sheets import label_key
+from autograder.gradebook.sheets import fold, label_key
 from autograder.gradebook.trail import Step, trail_of
 
 
@@ -132,7 +132,7 @@ class MarkBook:
         """Name those whom `typed` means. In Moodle, a team's name may pass to another team."""
         if not person.team:
             return person.student or person.address
-        if person.number and person.student and self.is_team(typed):
+        if person.number and person.student and fold(typed) == fold(person.team):
             return person.student if self._find(person.student) == self._find(typed) else typed
         return typed  # the team's submission would name all of its members
 

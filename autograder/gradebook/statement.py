@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from autograder.course.result import Result
 from autograder.feedback.reports.feedback import Final, render_feedback
 from autograder.feedback.reports.text import printable
 from autograder.gradebook.final import FinalMark, MarkedPerson, number
@@ -40,9 +41,13 @@ def feedback_page(
     # One member's override or extension is no business of the others.
     lines = _shown(final, others_read)
     if any((m.final.mark, _shown(m.final, others_read)) != (final.mark, lines) for m in sharing):
-        return render_feedback(result, Final("Your final mark is in the LMS, with its explanation"))
+        return page_without_mark(result)
     total = number(final.mark or 0), number(final.maximum)
     return render_feedback(result, Final(headline(final, lms_maximum), total, lines))
+
+
+def page_without_mark(result: Result) -> str:
+    return render_feedback(result, Final("Your final mark is in the LMS, with its explanation"))
 
 
 def _shown(final: FinalMark, others_read: bool) -> list[tuple[str, str, str]]:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from autograder.course.errors import UserError
@@ -41,9 +41,6 @@ class Cell:
     def of(cls, marked: MarkedPerson) -> "Cell":
         if marked.person.excused:
             return cls(None, False, marked.viva, excused=True)
-        is_untimed = marked.final.lateness.unknown and not marked.final.by_hand & {LATE, FINAL}
-        if marked.person.has_new_work and is_untimed:
-            return cls(None, False, marked.viva)
         if marked.final.mark is None and not (marked.result or marked.person.doubt):
             return cls(viva=marked.viva)
         return cls(marked.final.mark, False, marked.viva)
@@ -94,7 +91,10 @@ def read_term(paths: Sequence[Path], course_dir: Path | None) -> Term:
             pairs = ledger.mark(run, run.lists.latest())
             for member, marked in pairs:
                 if not marked.person.is_test_student:
-                    cells.setdefault(member, {})[id_] = Cell.of(marked)
+                    cells.setdefault(member, {})[id_] = cell = Cell.of(marked)
+                    if cell.mark and _may_be_late(marked, course):
+                        cells[member][id_] = replace(cell, mark=None)
+                        run.notices.add(notices.NEW_WORK_UNTIMED, marked.person.label)
             term.assignments.append(run.assignment)
             term.maxima[id_] = run.maximum
             trials = {m.person.student for _, m in pairs if m.person.is_test_student}
@@ -123,6 +123,14 @@ def read_term(paths: Sequence[Path], course_dir: Path | None) -> Term:
         term.students.append(student)
     term.students.sort(key=lambda s: re.sub(r"\d+", lambda n: n[0].zfill(20), s.id.casefold()))
     return term
+
+
+def _may_be_late(marked: MarkedPerson, course: Course) -> bool:
+    """Whether work has come since the last worksheet, and its time could cost it something."""
+    policy, final = course.spec.late, marked.final
+    costs = policy is not None and (policy.percent_per_day > 0 or policy.cutoff_days is not None)
+    is_untimed = final.lateness.unknown and not final.by_hand & {LATE, FINAL}
+    return costs and is_untimed and marked.person.has_new_work
 
 
 def best_total(

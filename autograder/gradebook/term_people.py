@@ -25,8 +25,10 @@ class TermPeople:
         same |= self._by_name(new, same)
         strangers, present = [one for one in new if one not in same], set(same.values())
         _doubt_the_unlike(strangers, [member for member in self.members if member not in present])
-        if not same:
-            _doubt_the_only_named(strangers, self.members)
+        if not same and run.assignment.spec.weight:
+            specs = run.course.spec.assignments
+            counting = [m for m in self.members if any(specs[id_].weight for id_ in m.ids)]
+            _doubt_the_only_named(strangers, counting)
         for one, member in same.items():
             member.name, member.listed = one.name or member.name, member.listed or one.listed
             member.keys = one.keys | member.keys if one.alias else member.keys | one.keys
@@ -85,7 +87,7 @@ def _doubt_the_unlike(strangers: list[Member], absent: list[Member]) -> None:
 def _doubt_the_only_named(new: list[Member], known: list[Member]) -> None:
     """Note that a run which has only names, and shares none with the others, may hold teams."""
     if any(side and all(one.kinds == {"name"} for one in side) for side in (new, known)):
-        _doubt(new, [*known])
+        _doubt(new, known)
 
 
 def _by_kinds(members: list[Member]) -> Iterator[tuple[frozenset[str], list[Member]]]:

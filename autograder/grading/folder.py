@@ -34,7 +34,7 @@ class RunInfo(BaseModel):
     elsewhere: dict[str, str] = {}  # the path of each student whose work came from another place
     earlier: list[str] = []  # every download that has been graded whole into this run
     absent: list[str] = []  # the students with a result who were not in the class's latest download
-    downloaded: float = 0  # when the class's zip was saved, or its folder was last graded
+    downloaded: float = 0  # when the class's download that was graded last had been saved
     finished: bool = False
     partial: bool = False  # it grades a chosen few, and no run of the whole class is left undone
     size: int = 0  # how many students the last run of the whole class had

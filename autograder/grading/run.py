@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 import threading
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -88,8 +87,8 @@ def grade_class(
         info.size = len(uploads) if is_class else before.size
         kept, graded, info.downloaded = {}, folder.students(), before.downloaded
         if options.whole_class:
-            download = Path(info.submissions)
-            info.downloaded = download.stat().st_mtime if download.is_file() else time.time()
+            if submissions and 2 * len(uploads) >= len(graded):  # a small batch is no such download
+                info.downloaded = _saved_at(submissions)
             kept = _handed_in_again(uploads, before, info.submissions, folder, assignment)
             # If most of the class would go back, it was the other download that was wrong.
             if 2 * len(kept) >= max(len(uploads), len(graded)):
@@ -120,6 +119,13 @@ def grade_class(
         info.finished = run.report.finished = is_class or info.partial
         folder.save_info(info)
     return run.report
+
+
+def _saved_at(download: Path) -> float:
+    """Say when a zip was saved, or an entry of a folder last written."""
+    if download.is_file():
+        return download.stat().st_mtime
+    return max((entry.lstat().st_ctime for entry in download.glob("*")), default=0)
 
 
 def _handed_in_again(

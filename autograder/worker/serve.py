@@ -10,7 +10,12 @@ from autograder.worker import protocol, wire
 from autograder.worker.arguments import as_argument
 from autograder.worker.executor import Executor
 from autograder.worker.servers import BEGIN_NOTEBOOK, NOTEBOOKS
-from autograder.worker.settings import Settings, fill_empty_arrays, seed_generators
+from autograder.worker.settings import (
+    Settings,
+    fill_empty_arrays,
+    fill_empty_tensors,
+    seed_generators,
+)
 
 MAX_PRINTED = 2_000
 
@@ -39,7 +44,7 @@ def import_library(library: str) -> None:
     """Import all that a worker needs. Once confined, it may be unable to read the engine."""
     importlib.import_module("numpy.random")
     if not library.startswith(NOTEBOOKS):  # those run as they do in nbgrader
-        fill_empty_arrays(library)
+        fill_empty_arrays()
     if library == "torch":
         for name in ("models", "stand_ins.graph", "stand_ins.torch_objects"):
             importlib.import_module(f"autograder.worker.{name}")
@@ -77,6 +82,7 @@ class Server:
     def _load(self, request: bytearray) -> bytes:
         """Run statements, and keep the settings that they leave for this program's checks."""
         (Settings() if protocol.begins_program(request) else self._settings).apply()
+        fill_empty_tensors()
         reply = self._executor.answer(request)
         self._settings = Settings.current()
         self._executor.notes_overflow = not self._settings.may_raise

@@ -14,12 +14,18 @@ _UNSET = 77.0  # far from 0, and yet its exponential fits a float32
 _FILLED_BYTES = 32 * 2**20  # a larger array always gets new pages, which hold zeros
 
 
-def fill_empty_arrays(library: str) -> None:
-    """Make `empty` give the same floats each time, so that code cannot pass by luck."""
-    if library == "torch":
-        import torch
+def fill_empty_tensors() -> None:
+    """Make `torch.empty` and its like give NaN, as they do in torch's deterministic mode.
 
-        torch.set_deterministic_debug_mode("warn")  # in this mode, torch fills them with NaN
+    Only workers do this. In the judge, a reference that reads such entries would give NaN too,
+    and every answer that reads them would match it.
+    """
+    if torch := sys.modules.get("torch"):
+        torch.set_deterministic_debug_mode("warn")
+
+
+def fill_empty_arrays() -> None:
+    """Make `np.empty` give the same floats each time, so that code cannot pass by luck."""
 
     def filling(make: Callable[..., np.ndarray]) -> Callable[..., np.ndarray]:
         @functools.wraps(make)

@@ -123,6 +123,7 @@ def test_a_teammate_who_is_not_on_the_sheet_reads_no_private_reason(teams):
     assert "Private matter" in fill(teams, team_sheet()[:4])[3][-1]
     pages = unzipped(teams.out / "feedback.zip")
     assert len(pages) == 2 and not any("Private matter" in page for page in pages.values())
+    assert not any("set by a marker" in page for page in pages.values())
 
 
 def test_a_resubmissions_penalty_does_not_fall_on_the_earlier_work(alone):
@@ -131,11 +132,51 @@ def test_a_resubmissions_penalty_does_not_fall_on_the_earlier_work(alone):
         if regrade:
             alone.grade()  # the old zip still lacks the new work
         assert [row[0][-3:] for row in fill(alone, own_sheet(LATE, ON_TIME))[1:]] == ["104"]
-        assert "grade a fresh one" in alone.noted(notices.IN_DOUBT)[0]
+        assert "grade a fresh zip" in alone.noted(notices.IN_DOUBT)[0]
     assert term_rows(alone, code=1)[NAMES[103]]["total"] == ""
     make_zip(alone.root / "download.zip", ALONE)
     alone.grade()
     assert grades(fill(alone, own_sheet(LATE, ON_TIME)))[103] == "90.00"
+
+
+def test_two_resubmissions_are_not_taken_for_another_zone(alone):
+    fill(alone, own_sheet(ON_TIME, ON_TIME))
+    assert len(fill(alone, own_sheet(LATE, spelt("en", 29, 9, 0)))) == 1
+
+
+def test_a_fresh_sheet_settles_work_that_was_first_exported_with_an_old_one(alone):
+    fill(alone, own_sheet(ON_TIME, ON_TIME))
+    make_zip(alone.root / "download.zip", ALONE | {next(iter(ALONE)): FULL + "# again"})
+    alone.grade()
+    for _ in range(2):
+        fill(alone, own_sheet(ON_TIME, ON_TIME))
+    assert grades(fill(alone, own_sheet(LATE, ON_TIME)))[103] == "90.00"
+
+
+def test_old_teams_are_kept_when_every_group_has_a_new_name(teams):
+    first, rows = team_grades(teams, team_sheet()), team_sheet("12123")
+    for row in rows[1:]:
+        row[GRADE] = row[GRADE].replace("Team", "Project")
+    assert team_grades(teams, rows, "--teams", "old") == first
+
+
+def test_a_members_own_copy_of_another_teams_work_does_not_count(tmp_path):
+    def files(*teams):
+        named = zip(teams, (101, 103), strict=True)
+        names = (f"Team {t}-{NAMES[n]}_{n}_assignsubmission_file_/powers.py" for t, n in named)
+        return {name: FULL if name[5] == "1" else TWO for name in names}
+
+    term = Term.graded(tmp_path, files(1, 2))
+    fill(term, team_sheet("13233"))
+    make_zip(term.root / "download.zip", files(2, 1))
+    term.grade()
+    with pytest.raises(UserError, match="--teams old"):
+        fill(term, team_sheet("23133"))
+    assert len(fill(term, team_sheet("23133"), "--teams", "old")) == 1
+    make_zip(term.root / "download.zip", files(1, 2))
+    term.grade()
+    kept = team_grades(term, team_sheet("23133"), "--teams", "old")
+    assert kept == ["100.00", "", "36.00", "", ""]
 
 
 def test_a_sheet_in_another_zone_is_not_taken_for_resubmissions(alone):

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.shapes.kit import changed, course, marker
+from tests.toy import Grader
 
 GATES = "abcdefgh"
 SUMS = "\n            ".join(f"{gate} += step['{gate}']" for gate in GATES)
@@ -171,3 +172,18 @@ def test_an_empty_tensor_is_not_zero_by_luck(tmp_path):
             part = mark(changed(right, "torch.zeros", empty))["shifted"]
             assert part.score == 0 and "overflow" not in part.message
         assert mark(changed(right, "zeros(10**7)", "empty(5).zero_()"))["shifted"].score == 10
+
+
+def test_a_reference_that_reads_an_empty_tensor_is_a_fault(tmp_path):
+    right = """
+        import torch
+
+        def scaled(x):
+            ### BEGIN SOLUTION
+            return x * torch.empty(10**7)[:3]
+            ### END SOLUTION
+    """
+    checks = "\n    import torch\n" + CHECK.format("scaled", "torch.tensor(rng.random(3))")
+    course(tmp_path, "library: torch\nfunctions: {scaled: {points: 10}}", right, checks)
+    with Grader(tmp_path) as grader:
+        assert grader(changed(right, "x *", "x.cos() *"), "hw").score is None

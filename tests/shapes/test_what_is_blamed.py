@@ -346,6 +346,8 @@ def test_a_wrong_method_gains_nothing_from_a_value_that_is_never_stored(mark):
 
 def test_a_cache_that_a_right_function_does_not_return_costs_one_slip(tmp_path):
     right = """
+        import numpy as np
+
         def forward(x):
             ### BEGIN SOLUTION
             return x**3, x
@@ -369,6 +371,7 @@ def test_a_cache_that_a_right_function_does_not_return_costs_one_slip(tmp_path):
     yaml = "functions: {forward: {points: 10}, backward: {points: 10}}"
     with marker(course(tmp_path, yaml, right, checks, 40)) as mark:
         parts = mark(changed(right, "x**3, x", "x**3, None"))
+        assert mark(changed(right, "x**3, x", "x**3, np.cumsum(x[::-1])"))["backward"].score == 0
     assert scores(parts) == {"forward": 10, "backward": 6}
     assert "`forward`, but not beside yours" in parts["backward"].notes[0]
 

@@ -5,12 +5,13 @@ A worksheet shows the groups and the times of today, which need not be those of 
 
 import contextlib
 from collections.abc import Iterator, Sequence
+from datetime import UTC, timedelta
 from pathlib import Path
 
 from autograder.course.errors import UserError
 from autograder.feedback.reports.text import one_line
 from autograder.feedback.reports.wording import some_of
-from autograder.gradebook.class_lists import same_people, stored_people
+from autograder.gradebook.class_lists import stored_people
 from autograder.gradebook.graded_run import GradedRun
 from autograder.gradebook.people import Person
 from autograder.grading.folder import RunFolder
@@ -18,6 +19,8 @@ from autograder.platforms.moodle.names import group_key
 
 KEPT_TEAM = "In another group now, and marked with the one that they had before"
 LATER_TIME = "The same work as at the last export, but every time is later: see --timezone"
+_ZONES_APART, _SUMMER_TIME = timedelta(hours=26), timedelta(hours=1)
+_UNSURE = -1.0  # in place of `downloaded`, where the time may be that of earlier work
 _OF_A_TEAM = ("team", "student", "receipt", "times", "time_problem", "withdrawn", "doubt")
 
 
@@ -27,7 +30,8 @@ def require_own_sheet(run: GradedRun, people: Sequence[Person], worksheet: Path)
     if not any(p.team and p.student for p in people) or numbers & {p.number for p in own}:
         return
     whose = [f"`{id_}`" for id_, others in _other_lists(run) if numbers & others]
-    if whose or any(row.number for row in same_people(people, own).values()):
+    addresses = {person.address for person in own if person.number and "@" in person.address}
+    if whose or any(person.address in addresses for person in people):
         other = whose[0] if whose else "another assignment"
         raise UserError(
             f"Going by earlier exports, {worksheet} has the participants' ids of {other}. Give the "
@@ -52,8 +56,8 @@ def settle_teams(run: GradedRun, people: Sequence[Person], teams: str | None) ->
     moved = [
         (person, old)
         for person in people
-        if (old := before.get(person.number)) and old.student != person.student
-        if group_key(old.team) != group_key(person.team)
+        if (old := before.get(person.number)) and group_key(old.team) != group_key(person.team)
+        if old.student != person.student or _has_other_copy(run, person, old)
     ]
     if moved and teams is None:
         who = [one_line(f"{p.label} from {old.team} to {p.team or 'none'}") for p, old in moved]
@@ -66,14 +70,26 @@ def settle_teams(run: GradedRun, people: Sequence[Person], teams: str | None) ->
         return set()
     joined, gone = {person.team for person, _ in moved}, {person.number for person, _ in moved}
     mates = {group_key(person.team): person for person in people if person.number not in gone}
+    stored = {person.number: person for person in run.lists.stored()}
     for person, old in moved:
         run.notices.add(KEPT_TEAM, f"{person.label}: {old.team}")
+        replaced = person.receipt if _has_other_copy(run, person, old) else None
         mate = mates.get(group_key(old.team), old)  # a teammate's row has the team's latest time
         source = mate if old.student in (None, mate.student) else old
+        source = stored[person.number] if replaced else source  # with the time of the old work
         for name in _OF_A_TEAM:
             setattr(person, name, getattr(source, name))
         person.due = person.due or old.due
+        if replaced:
+            person.withdrawn, person.doubt = replaced, "grade the zip from before they moved"
     return joined
+
+
+def _has_other_copy(run: GradedRun, person: Person, old: Person) -> bool:
+    """Whether a member's own copy, as older sites make them, now holds other work."""
+    result = run.results.get(person.student or "")
+    is_own = result and group_key(result.origin.get("name", "")) != group_key(person.team)
+    return bool(is_own) and old.student == person.student and old.receipt != person.receipt
 
 
 def hold_back_replaced_work(run: GradedRun, people: Sequence[Person]) -> None:
@@ -87,12 +103,21 @@ def hold_back_replaced_work(run: GradedRun, people: Sequence[Person]) -> None:
         person.downloaded, old = downloaded, before.get(person.number)
         result = run.results.get(person.student or "")
         if old and old.times and person.times and result and result.origin:
-            is_same = (old.receipt, old.downloaded) == (person.receipt, downloaded)
-            same += [(person, old)] * is_same
+            is_other = old.receipt != person.receipt or old.downloaded == _UNSURE
+            if is_other and old.times == person.times:
+                person.downloaded = _UNSURE
+            elif not is_other and old.downloaded == downloaded:
+                same.append((person, old))
     later = [(new, old) for new, old in same if min(new.times) > max(old.times)]
-    if len(later) == len(same) and len({person.student for person, _ in later}) > 1:
+    if len({person.student for person, _ in later}) > 1 and _is_other_zone(same):
         run.notices.add(LATER_TIME, *(person.label for person, _ in later))
         return
     for person, old in later:
         person.times, person.withdrawn = old.times, person.receipt
-        person.doubt = "handed in again since the zip was downloaded: grade a fresh one"
+        person.doubt = "their time is later than at the last export: grade a fresh zip"
+
+
+def _is_other_zone(pairs: Sequence[tuple[Person, Person]]) -> bool:
+    """Whether everyone's time has moved as it would in a sheet from another time zone."""
+    shifts = [new.times[0].astimezone(UTC) - old.times[0].astimezone(UTC) for new, old in pairs]
+    return all(shifts) and max(shifts) <= min(_ZONES_APART, min(shifts) + _SUMMER_TIME)

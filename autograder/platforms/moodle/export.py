@@ -23,7 +23,7 @@ from autograder.gradebook.output import (
 from autograder.gradebook.people import grouped
 from autograder.gradebook.sheets import Row, fold
 from autograder.gradebook.slip_days import final_marks
-from autograder.gradebook.statement import feedback_page, headline, make_up
+from autograder.gradebook.statement import feedback_page, headline, make_up, page_without_mark
 from autograder.platforms.moodle.earlier_sheets import (
     hold_back_replaced_work,
     require_own_sheet,
@@ -63,16 +63,17 @@ def export_moodle(
         raise UserError(f"--timezone: {error}.") from None
     sheet = Worksheet(worksheet, choices)
     people = people_of(run, sheet, trust_ids)
-    if not any(person.student or person.doubt for person in people):
+    is_matched = any(person.student or person.doubt for person in people)
+    if not trust_ids:
+        require_own_sheet(run, people, worksheet)
+    add_times(run, sheet, people, zone)
+    joined = settle_teams(run, people, teams)
+    if not (is_matched or any(person.student for person in people)):
         raise UserError(
             f"No row of {worksheet} matches a submission in {run.folder.path}. Each Moodle "
             "assignment has its own ids: give the worksheet of the one whose zip was graded. "
             "For teams, --group-column names the column of the groups."
         )
-    if not trust_ids:
-        require_own_sheet(run, people, worksheet)
-    add_times(run, sheet, people, zone)
-    joined = settle_teams(run, people, teams)
     hold_back_replaced_work(run, people)
     everyone = final_marks(run, people)
     pairs = list(zip(sheet.rows, everyone, strict=False))
@@ -145,15 +146,20 @@ def _pages(
         person, result = marked.person, marked.result
         if result is None:
             continue
-        name, number = person.name, person.number
+        name, number, readers = person.name, person.number, sharing[result.student]
+        page = None
         if person.team and group_key(person.team) == group_key(result.origin.get("name", "")):
             name, number = person.team, result.origin["id"]
             if number and teams.get(number, name) != name:
                 run.notices.add(SAME_NUMBER, name)
+            if not readers[1:]:  # a filtered worksheet may lack teammates, who still get the page
+                for_team = {fold(person.team), fold(result.student)}
+                is_shared = all(fold(mark.student) in for_team for mark in marked.marks.values())
+                if is_shared:
+                    page = feedback_page(run, readers, maximum, others_read=True)
+                else:
+                    page = page_without_mark(result)
         if number:
-            # A filtered worksheet may lack the teammates, who still get the page.
-            readers = sharing[result.student]
-            page = feedback_page(run, readers, maximum, bool(person.team) and not readers[1:])
-            yield feedback_path(name, number), page
+            yield feedback_path(name, number), page or feedback_page(run, readers, maximum)
         else:
             run.notices.add(NO_PAGE, name)

@@ -27,10 +27,12 @@ def people_of(run: GradedRun, sheet: Worksheet, trust_ids: bool) -> list[Person]
     ours = [result for result in results if result.origin.get("platform") == "moodle"]
     group = _group_column(sheet, ours)
     name = _name_column(sheet)
+    shared = (sheet.at[label] for label in ("status", "department", "institution"))
+    no_identity = {name, group, *shared}
     identity = [
         column
         for column in sheet.about_person
-        if column not in (name, group, sheet.at["status"])
+        if column not in no_identity
         and _is_identity({(row.get(sheet.id), row.get(column)) for row in sheet.rows})
     ]
     people = [

@@ -19,6 +19,8 @@ _LABELS = {
     "name": ("Full name", "Vollständiger Name"),
     "status": ("Status",),
     "due": ("Due date", "Fälligkeitsdatum"),
+    "department": ("Department", "Abteilung"),
+    "institution": ("Institution",),
     "group": ("Group", "Gruppe"),
     "grade": ("Grade", "Bewertung"),
     "maximum": ("Maximum grade", "Bestwertung"),
