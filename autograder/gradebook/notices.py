@@ -7,7 +7,10 @@ NOT_TOLD_APART = (
     "No total, since they may be one person, or a team and its member. Export each run with the "
     "LMS's list, or say who is who in aliases.csv"
 )
-NEW_WORK_UNTIMED = "No total, since their new work may be late. Export it with a fresh worksheet"
+NEW_WORK_UNTIMED = (
+    "No total, since their new work may be late. Export it with a fresh worksheet, or give its "
+    "time in marks/"
+)
 UNMATCHED = "Submissions that match nobody on the list, so no grade is exported"
 NO_ZEROS = (
     "Not given 0, since an unmatched submission may be theirs. Rename it and grade again, or "

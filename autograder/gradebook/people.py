@@ -32,6 +32,7 @@ class Person(BaseModel):
     due: datetime | None = None  # their own deadline in the LMS
     doubt: str = ""  # why a submission that may be theirs was not given to them
     withdrawn: str | None = None  # the receipt of work that was graded, and that the LMS now lacks
+    reopened: bool = False  # whether that is because Moodle waits for a new attempt
     in_lms: bool = False  # whether this is a row of an LMS's list, and `id` is that LMS's own
     excused: bool = False  # from this assignment, in Canvas
     has_new_work: bool = False  # work that may be theirs has been graded since that list was read

@@ -79,8 +79,8 @@ class Ledger:
                     )
                 elif origin.get("platform") != "canvas" or origin.get("late"):
                     member.untimed.append(id_)
-            elif marked.person.doubt and marked.person.withdrawn and not marked.person.times:
-                member.untimed.append(id_)  # its attempt is reopened, and may stay so
+            elif marked.person.reopened and final.mark is None:
+                member.untimed.append(id_)  # the new attempt may never come
             elif marked.person.doubt and final.mark is None:
                 member.unsettled[id_] = (
                     f"In `{id_}`, {marked.person.label}: {marked.person.doubt}. Settle that, or "

@@ -87,7 +87,8 @@ def grade_class(
         info.size = len(uploads) if is_class else before.size
         kept, graded, info.downloaded = {}, folder.students(), before.downloaded
         if options.whole_class:
-            if submissions and 2 * len(uploads) >= len(graded):  # a small batch is no such download
+            from_lms = sum(bool(upload.origin) for upload in uploads)
+            if submissions and 2 * from_lms >= max(len(graded), 1):  # more than a small batch
                 info.downloaded = _saved_at(submissions)
             kept = _handed_in_again(uploads, before, info.submissions, folder, assignment)
             # If most of the class would go back, it was the other download that was wrong.
@@ -122,10 +123,11 @@ def grade_class(
 
 
 def _saved_at(download: Path) -> float:
-    """Say when a zip was saved, or an entry of a folder last written."""
+    """Say when a zip was saved, or a student's file in a folder last written."""
     if download.is_file():
         return download.stat().st_mtime
-    return max((entry.lstat().st_ctime for entry in download.glob("*")), default=0)
+    entries = (*download.glob("*"), *download.glob("*/*"))
+    return max((entry.lstat().st_ctime for entry in entries), default=0)
 
 
 def _handed_in_again(

@@ -1,6 +1,8 @@
 """Moodle's worksheet shows today's groups and times, which may not be those of the graded zip."""
 
 import csv
+import os
+from datetime import UTC, datetime
 
 import pytest
 
@@ -84,6 +86,54 @@ def test_new_groups_do_not_take_over_each_others_marks(teams, groups):
     assert not any("_7_" in name for name in unzipped(teams.out / "feedback.zip"))
 
 
+def test_a_member_who_moves_keeps_their_own_deadline(teams):
+    def with_dates(groups, later_group):
+        header, *rows = team_sheet(groups)
+        for row, group in zip(rows, groups, strict=True):
+            row.insert(GRADE, spelt("en", 30 if group == later_group else 28, 23, 59))
+        return [[*header[:GRADE], "Due date", *header[GRADE:]], *rows]
+
+    fill(teams, with_dates("11223", "2"))
+    kept = fill(teams, with_dates("12123", "2"), "--teams", "old")
+    assert [row[GRADE + 2] for row in kept[1:]] == ["100.00", "100.00", "40.00", "40.00"]
+
+
+def test_an_extension_counts_for_a_member_whose_new_group_has_no_work(teams):
+    fill(teams, team_sheet())
+    rows = team_sheet("11323")
+    rows[3][STATUS] += f" - Extension granted until: {spelt('en', 30, 12, 0)}"
+    assert team_grades(teams, rows, "--teams", "old")[2:4] == ["40.00", "36.00"]
+
+
+def test_a_team_that_resubmits_and_then_moves_keeps_its_time(teams):
+    first = team_grades(teams, team_sheet())
+    make_zip(teams.root / "download.zip", {name: f"{TEAMS[name]}# again" for name in TEAMS})
+    teams.grade()
+    assert team_grades(teams, team_sheet("22113"), "--teams", "old") == first
+
+
+def test_a_new_attempt_does_not_bring_back_the_old_one(alone):
+    rows = own_sheet(ON_TIME, ON_TIME)
+    fill(alone, rows)
+    rows[1][STATUS] = "Reopened"
+    fill(alone, rows)
+    for _ in range(2):
+        assert grades(fill(alone, own_sheet(LATE, ON_TIME)))[103] == ""
+
+
+def test_a_folder_that_is_overwritten_in_place_is_a_fresh_download(alone):
+    def grade_folder():
+        folder = toy.write_files(alone.root / "unpacked", ALONE)
+        arguments = folder, "--out", alone.run, "--course", alone.course, "--jobs", 1
+        assert toy.autograder("grade", "week1", *arguments).returncode == 0
+
+    grade_folder()
+    fill(alone, own_sheet(ON_TIME, ON_TIME))
+    assert grades(fill(alone, own_sheet(LATE, ON_TIME)))[103] == ""
+    grade_folder()
+    assert grades(fill(alone, own_sheet(LATE, ON_TIME)))[103] == "90.00"
+
+
 def test_a_wrong_group_can_be_corrected_for_good(teams):
     fill(teams, team_sheet())
     corrected = ["100.00", "36.00", "36.00", "36.00", ""]
@@ -137,6 +187,14 @@ def test_a_resubmissions_penalty_does_not_fall_on_the_earlier_work(alone):
     make_zip(alone.root / "download.zip", ALONE)
     alone.grade()
     assert grades(fill(alone, own_sheet(LATE, ON_TIME)))[103] == "90.00"
+
+
+def test_a_newer_zip_from_before_the_resubmission_does_not_release_the_mark(alone):
+    fill(alone, own_sheet(ON_TIME, ON_TIME))
+    saved = datetime(2026, 3, 29, 1, tzinfo=UTC).timestamp()
+    os.utime(alone.root / "download.zip", (saved, saved))
+    alone.grade()
+    assert grades(fill(alone, own_sheet(LATE, ON_TIME)))[103] == ""
 
 
 def test_two_resubmissions_are_not_taken_for_another_zone(alone):

@@ -4,8 +4,9 @@ A worksheet shows the groups and the times of today, which need not be those of 
 """
 
 import contextlib
-from collections.abc import Iterator, Sequence
-from datetime import UTC, timedelta
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from autograder.course.errors import UserError
@@ -21,7 +22,16 @@ KEPT_TEAM = "In another group now, and marked with the one that they had before"
 LATER_TIME = "The same work as at the last export, but every time is later: see --timezone"
 _ZONES_APART, _SUMMER_TIME = timedelta(hours=26), timedelta(hours=1)
 _UNSURE = -1.0  # in place of `downloaded`, where the time may be that of earlier work
-_OF_A_TEAM = ("team", "student", "receipt", "times", "time_problem", "withdrawn", "doubt")
+_OF_A_TEAM = (
+    "team",
+    "student",
+    "receipt",
+    "times",
+    "time_problem",
+    "withdrawn",
+    "reopened",
+    "doubt",
+)
 
 
 def require_own_sheet(run: GradedRun, people: Sequence[Person], worksheet: Path) -> None:
@@ -47,11 +57,19 @@ def _other_lists(run: GradedRun) -> Iterator[tuple[str, set[str]]]:
                 yield id_, {person.number for person in stored_people(path)}
 
 
-def settle_teams(run: GradedRun, people: Sequence[Person], teams: str | None) -> set[str]:
+def settle_teams(
+    run: GradedRun,
+    people: Sequence[Person],
+    teams: str | None,
+    extensions: Mapping[str, list[datetime]],
+) -> set[str]:
     """Settle whose work counts for those who have changed groups since the last export.
 
-    `teams` is "old" or "new". Return the groups that now hold someone who is marked with another.
+    `teams` is "old" or "new", and `extensions` holds each participant's own. Return the groups
+    that now hold someone who is marked with another.
     """
+    if not any(person.team for person in people):  # the column of the groups was not found
+        return set()
     before = {person.number: person for person in run.lists.remembered() if person.team}
     moved = [
         (person, old)
@@ -68,18 +86,20 @@ def settle_teams(run: GradedRun, people: Sequence[Person], teams: str | None) ->
         )
     if teams != "old":
         return set()
-    joined, gone = {person.team for person, _ in moved}, {person.number for person, _ in moved}
-    mates = {group_key(person.team): person for person in people if person.number not in gone}
+    joined = {person.team for person, _ in moved}
+    rows = {group_key(person.team): person.model_copy() for person in people}
     stored = {person.number: person for person in run.lists.stored()}
     for person, old in moved:
         run.notices.add(KEPT_TEAM, f"{person.label}: {old.team}")
         replaced = person.receipt if _has_other_copy(run, person, old) else None
-        mate = mates.get(group_key(old.team), old)  # a teammate's row has the team's latest time
-        source = mate if old.student in (None, mate.student) else old
+        row = rows.get(group_key(old.team), old)  # any row of a group has its latest time
+        source = row if old.student in (None, row.student) else old
         source = stored[person.number] if replaced else source  # with the time of the old work
         for name in _OF_A_TEAM:
             setattr(person, name, getattr(source, name))
-        person.due = person.due or old.due
+        # Their row's due date is that of the new group.
+        dates = filter(None, (old.due, *extensions.get(person.number, ())))
+        person.due = max(dates, key=datetime.timestamp, default=None)
         if replaced:
             person.withdrawn, person.doubt = replaced, "grade the zip from before they moved"
     return joined
@@ -102,11 +122,14 @@ def hold_back_replaced_work(run: GradedRun, people: Sequence[Person]) -> None:
     for person in people:
         person.downloaded, old = downloaded, before.get(person.number)
         result = run.results.get(person.student or "")
-        if old and old.times and person.times and result and result.origin:
+        if old and person.withdrawn == old.receipt:
+            person.times = old.times  # to hold their next attempt against
+        elif old and old.times and person.times and result and result.origin:
             is_other = old.receipt != person.receipt or old.downloaded == _UNSURE
+            is_since = 0 < downloaded < person.times[0].timestamp() <= time.time()
             if is_other and old.times == person.times:
                 person.downloaded = _UNSURE
-            elif not is_other and old.downloaded == downloaded:
+            elif not is_other and (is_since or old.downloaded == downloaded):
                 same.append((person, old))
     later = [(new, old) for new, old in same if min(new.times) > max(old.times)]
     if len({person.student for person, _ in later}) > 1 and _is_other_zone(same):
@@ -114,7 +137,7 @@ def hold_back_replaced_work(run: GradedRun, people: Sequence[Person]) -> None:
         return
     for person, old in later:
         person.times, person.withdrawn = old.times, person.receipt
-        person.doubt = "their time is later than at the last export: grade a fresh zip"
+        person.doubt = "Moodle has later work than at the last export: grade a fresh zip"
 
 
 def _is_other_zone(pairs: Sequence[tuple[Person, Person]]) -> bool:

@@ -29,7 +29,7 @@ from autograder.platforms.moodle.earlier_sheets import (
     require_own_sheet,
     settle_teams,
 )
-from autograder.platforms.moodle.matching import add_times, names_agree, people_of
+from autograder.platforms.moodle.matching import add_times, extensions_of, names_agree, people_of
 from autograder.platforms.moodle.names import feedback_path, group_key
 from autograder.platforms.moodle.worksheet import OUR_COMMENT, Choices, Worksheet, number_in
 
@@ -67,7 +67,7 @@ def export_moodle(
     if not trust_ids:
         require_own_sheet(run, people, worksheet)
     add_times(run, sheet, people, zone)
-    joined = settle_teams(run, people, teams)
+    joined = settle_teams(run, people, teams, extensions_of(sheet, people, zone))
     if not (is_matched or any(person.student for person in people)):
         raise UserError(
             f"No row of {worksheet} matches a submission in {run.folder.path}. Each Moodle "

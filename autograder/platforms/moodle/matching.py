@@ -1,5 +1,6 @@
 """Ties each row of a worksheet to its submission, and to its times."""
 
+import contextlib
 import re
 import unicodedata
 from collections import Counter
@@ -141,6 +142,17 @@ def _name_column(sheet: Worksheet) -> int | None:
     return second if 2 * len(set(values)) > len(values) else None
 
 
+def extensions_of(
+    sheet: Worksheet, people: Sequence[Person], zone: tzinfo
+) -> dict[str, list[datetime]]:
+    """Give each participant's extension by their number, where it can be read."""
+    found = {}
+    for row, person in zip(sheet.rows, people, strict=True):
+        with contextlib.suppress(ValueError):
+            found[person.number] = sheet.extension(row, zone)
+    return found
+
+
 def add_times(run: GradedRun, sheet: Worksheet, people: Sequence[Person], zone: tzinfo) -> None:
     """Give each person the time of submission and the deadline that their row shows.
 
@@ -158,6 +170,7 @@ def add_times(run: GradedRun, sheet: Worksheet, people: Sequence[Person], zone: 
         if run.results[person.student].origin.get("platform") == "moodle" and sheet.lacks_work(row):
             person.withdrawn = person.receipt
             if sheet.is_reopened(row):
+                person.reopened = True
                 person.doubt = "reopened for a new attempt: grade that, or give a `final`"
             continue
         try:
