@@ -40,6 +40,10 @@ class Failure:
         return self.status in ("timeout", "crashed")
 
     @property
+    def has_other_form(self) -> bool:
+        return self.cause in ("type", "shape")
+
+    @property
     def breaks_rule(self) -> bool:
         return self.cause in ("forbidden", "loop", "must_call", "too_slow")
 

@@ -182,9 +182,14 @@ def _where_wrong(off: np.ndarray, arguments: dict[str, Any], evidence: int) -> I
         if is_real and value.squeeze().shape == off.shape and off.ndim:
             signs = np.sign(value.squeeze().astype(np.float64))
             for sign, word in ((-1, "negative"), (1, "positive"), (0, "zero")):
-                others, wrong = signs != sign, np.arange(off.sum())
-                # This is the chance that so many wrong entries all have that sign by luck.
-                chance = np.prod((np.sum(~others) - wrong) / (off.size - wrong))
-                is_telling = not sign or (wrong.size >= 2 and chance**evidence < _LUCK)
-                if others.sum() >= 2 and not off[others].any() and is_telling:
+                others = signs != sign
+                fits = others.sum() >= 2 and not off[others].any()
+                if fits and (not sign or _is_beyond_luck(off, ~others, evidence)):
                     yield f"is wrong only where `{name}` is {word}"
+
+
+def _is_beyond_luck(off: np.ndarray, chosen: np.ndarray, evidence: int) -> bool:
+    """Say whether so many wrong entries would seldom all be `chosen` ones, in so many checks."""
+    wrong = np.arange(off.sum())
+    chance = np.prod((chosen.sum() - wrong) / (off.size - wrong))
+    return wrong.size >= 2 and bool(chance**evidence < _LUCK)

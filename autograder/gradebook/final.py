@@ -51,6 +51,11 @@ class FinalMark:
     lines: list[Line] = field(default_factory=list)
     set_aside: list[str] = field(default_factory=list)  # the items of marks that are out of date
 
+    @property
+    def is_untimed(self) -> bool:
+        """Whether it is unknown how late the work is, and no hand mark settles that."""
+        return self.lateness.unknown and not self.by_hand & {LATE, FINAL}
+
     def scaled(self, maximum: float) -> float:
         """Return the mark on an LMS's scale, and never above it."""
         assert self.mark is not None

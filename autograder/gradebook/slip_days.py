@@ -7,7 +7,6 @@ from pathlib import Path
 from autograder.course.errors import UserError
 from autograder.feedback.reports.wording import some_of
 from autograder.gradebook import notices
-from autograder.gradebook.entered import FINAL, LATE
 from autograder.gradebook.final import Line, MarkedPerson
 from autograder.gradebook.graded_run import GradedRun, open_run
 from autograder.gradebook.member import Member
@@ -70,7 +69,7 @@ class Ledger:
             final = marked.final
             if final.slip_days:
                 member.slip_days[id_] = final.slip_days
-            if marked.result and final.lateness.unknown and not final.by_hand & {LATE, FINAL}:
+            if marked.result and final.is_untimed:
                 origin = marked.result.origin
                 if origin.get("platform") == "moodle":
                     member.unsettled[id_] = (

@@ -9,7 +9,6 @@ from pathlib import Path
 from autograder.course.errors import UserError
 from autograder.course.model import Assignment, Course
 from autograder.gradebook import notices
-from autograder.gradebook.entered import FINAL, LATE
 from autograder.gradebook.final import MarkedPerson
 from autograder.gradebook.graded_run import GradedRun, course_of, open_run
 from autograder.gradebook.member import Member
@@ -127,10 +126,9 @@ def read_term(paths: Sequence[Path], course_dir: Path | None) -> Term:
 
 def _may_be_late(marked: MarkedPerson, course: Course) -> bool:
     """Whether work has come since the last worksheet, and its time could cost it something."""
-    policy, final = course.spec.late, marked.final
+    policy = course.spec.late
     costs = policy is not None and (policy.percent_per_day > 0 or policy.cutoff_days is not None)
-    is_untimed = final.lateness.unknown and not final.by_hand & {LATE, FINAL}
-    return costs and is_untimed and marked.person.has_new_work
+    return costs and marked.final.is_untimed and marked.person.has_new_work
 
 
 def best_total(

@@ -188,7 +188,7 @@ class Attempts:
         It then comes nearer with that helper than with a stand-in, whose failures would mislead.
         """
         helpers = (self.best[name] for name in helped[0].helped_by if name in self.best)
-        wrong = (f for helper in helpers for f in helper.failures if f.cause in ("type", "shape"))
+        wrong = (f for helper in helpers for f in helper.failures if f.has_other_form)
         return any(isinstance(failure.got, tuple) for failure in wrong) and all(
             not (each.suspects or each.diagnosis) and is_nearer(own.outcomes, each.outcomes)
             for each in helped

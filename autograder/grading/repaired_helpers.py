@@ -66,7 +66,7 @@ def clearest(attempt: Attempt, repair: Repair | None) -> Attempt:
 
 
 def _has_right_form(attempt: Attempt) -> bool:
-    return not any(failure.cause in ("type", "shape") for failure in attempt.failures)
+    return not any(failure.has_other_form for failure in attempt.failures)
 
 
 def _is_near_miss(attempt: Attempt) -> bool:

@@ -232,10 +232,12 @@ def library_swaps(code: Code, node: ast.stmt | ast.expr, library: str) -> Iterat
     """Swap a function of the course's, such as `sigmoid`, with a like one of the library's."""
     if not isinstance(node, ast.Call):
         return
+    owner, _, name = code.text(node.func).rpartition(".")
+    if name not in _PARTNERS:
+        return
     calls = (n.func for n in code.inside(code.function_of(node)) if isinstance(n, ast.Call))
     plain = {callee.id for callee in calls if isinstance(callee, ast.Name)} - {*vars(builtins)}
-    owner, _, name = code.text(node.func).rpartition(".")
-    for other in _PARTNERS.get(name, ()):
+    for other in _PARTNERS[name]:
         if not owner and name in plain:
             yield code.replace(node.func, f"{library}.{other}", "function", f"{library}.{other}")
         elif owner == library and other in plain:

@@ -5,8 +5,8 @@ A worksheet shows the groups and the times of today, which need not be those of 
 
 import contextlib
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from datetime import UTC, datetime, timedelta
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime, timedelta, tzinfo
 from pathlib import Path
 
 from autograder.course.errors import UserError
@@ -17,6 +17,7 @@ from autograder.gradebook.graded_run import GradedRun
 from autograder.gradebook.people import Person
 from autograder.grading.folder import RunFolder
 from autograder.platforms.moodle.names import group_key
+from autograder.platforms.moodle.worksheet import Worksheet
 
 KEPT_TEAM = "In another group now, and marked with the one that they had before"
 LATER_TIME = "The same work as at the last export, but every time is later: see --timezone"
@@ -58,27 +59,23 @@ def _other_lists(run: GradedRun) -> Iterator[tuple[str, set[str]]]:
 
 
 def settle_teams(
-    run: GradedRun,
-    people: Sequence[Person],
-    teams: str | None,
-    extensions: Mapping[str, list[datetime]],
+    run: GradedRun, sheet: Worksheet, people: Sequence[Person], zone: tzinfo, teams: str | None
 ) -> set[str]:
     """Settle whose work counts for those who have changed groups since the last export.
 
-    `teams` is "old" or "new", and `extensions` holds each participant's own. Return the groups
-    that now hold someone who is marked with another.
+    `teams` is "old" or "new". Return the groups that now hold someone who is marked with another.
     """
     if not any(person.team for person in people):  # the column of the groups was not found
         return set()
     before = {person.number: person for person in run.lists.remembered() if person.team}
     moved = [
-        (person, old)
-        for person in people
+        (row, person, old)
+        for row, person in zip(sheet.rows, people, strict=True)
         if (old := before.get(person.number)) and group_key(old.team) != group_key(person.team)
         if old.student != person.student or _has_other_copy(run, person, old)
     ]
     if moved and teams is None:
-        who = [one_line(f"{p.label} from {old.team} to {p.team or 'none'}") for p, old in moved]
+        who = [one_line(f"{p.label} from {old.team} to {p.team or 'none'}") for _, p, old in moved]
         raise UserError(
             f"Some have changed groups since the last export: {some_of(who, 10)}. Give `--teams "
             "old` if they did this work in their old groups, or `--teams new` if those were wrong. "
@@ -86,19 +83,20 @@ def settle_teams(
         )
     if teams != "old":
         return set()
-    joined = {person.team for person, _ in moved}
-    rows = {group_key(person.team): person.model_copy() for person in people}
+    joined = {person.team for _, person, _ in moved}
+    members = {group_key(person.team): person.model_copy() for person in people}
     stored = {person.number: person for person in run.lists.stored()}
-    for person, old in moved:
+    for row, person, old in moved:
         run.notices.add(KEPT_TEAM, f"{person.label}: {old.team}")
         replaced = person.receipt if _has_other_copy(run, person, old) else None
-        row = rows.get(group_key(old.team), old)  # any row of a group has its latest time
-        source = row if old.student in (None, row.student) else old
+        member = members.get(group_key(old.team), old)  # each has the group's latest time
+        source = member if old.student in (None, member.student) else old
         source = stored[person.number] if replaced else source  # with the time of the old work
         for name in _OF_A_TEAM:
             setattr(person, name, getattr(source, name))
-        # Their row's due date is that of the new group.
-        dates = filter(None, (old.due, *extensions.get(person.number, ())))
+        dates = [old.due] if old.due else []  # their row's due date is that of the new group
+        with contextlib.suppress(ValueError):
+            dates += sheet.extension(row, zone)
         person.due = max(dates, key=datetime.timestamp, default=None)
         if replaced:
             person.withdrawn, person.doubt = replaced, "grade the zip from before they moved"

@@ -29,7 +29,7 @@ from autograder.platforms.moodle.earlier_sheets import (
     require_own_sheet,
     settle_teams,
 )
-from autograder.platforms.moodle.matching import add_times, extensions_of, names_agree, people_of
+from autograder.platforms.moodle.matching import add_times, names_agree, people_of
 from autograder.platforms.moodle.names import feedback_path, group_key
 from autograder.platforms.moodle.worksheet import OUR_COMMENT, Choices, Worksheet, number_in
 
@@ -67,7 +67,7 @@ def export_moodle(
     if not trust_ids:
         require_own_sheet(run, people, worksheet)
     add_times(run, sheet, people, zone)
-    joined = settle_teams(run, people, teams, extensions_of(sheet, people, zone))
+    joined = settle_teams(run, sheet, people, zone, teams)
     if not (is_matched or any(person.student for person in people)):
         raise UserError(
             f"No row of {worksheet} matches a submission in {run.folder.path}. Each Moodle "
@@ -147,19 +147,18 @@ def _pages(
         if result is None:
             continue
         name, number, readers = person.name, person.number, sharing[result.student]
-        page = None
-        if person.team and group_key(person.team) == group_key(result.origin.get("name", "")):
+        owner = group_key(result.origin.get("name", ""))
+        is_teams = bool(person.team) and group_key(person.team) == owner
+        if is_teams:
             name, number = person.team, result.origin["id"]
             if number and teams.get(number, name) != name:
                 run.notices.add(SAME_NUMBER, name)
-            if not readers[1:]:  # a filtered worksheet may lack teammates, who still get the page
-                for_team = {fold(person.team), fold(result.student)}
-                is_shared = all(fold(mark.student) in for_team for mark in marked.marks.values())
-                if is_shared:
-                    page = feedback_page(run, readers, maximum, others_read=True)
-                else:
-                    page = page_without_mark(result)
-        if number:
-            yield feedback_path(name, number), page or feedback_page(run, readers, maximum)
-        else:
+        # A filtered worksheet may lack teammates, who still get the page.
+        others_read = is_teams and not readers[1:]
+        for_team = {fold(person.team), fold(result.student)}
+        if not number:
             run.notices.add(NO_PAGE, name)
+        elif others_read and any(fold(m.student) not in for_team for m in marked.marks.values()):
+            yield feedback_path(name, number), page_without_mark(result)
+        else:
+            yield feedback_path(name, number), feedback_page(run, readers, maximum, others_read)

@@ -1,6 +1,5 @@
 """Ties each row of a worksheet to its submission, and to its times."""
 
-import contextlib
 import re
 import unicodedata
 from collections import Counter
@@ -140,17 +139,6 @@ def _name_column(sheet: Worksheet) -> int | None:
     if second == sheet.grade - 1 or any(" - " in value or value.endswith(" -") for value in values):
         return None
     return second if 2 * len(set(values)) > len(values) else None
-
-
-def extensions_of(
-    sheet: Worksheet, people: Sequence[Person], zone: tzinfo
-) -> dict[str, list[datetime]]:
-    """Give each participant's extension by their number, where it can be read."""
-    found = {}
-    for row, person in zip(sheet.rows, people, strict=True):
-        with contextlib.suppress(ValueError):
-            found[person.number] = sheet.extension(row, zone)
-    return found
 
 
 def add_times(run: GradedRun, sheet: Worksheet, people: Sequence[Person], zone: tzinfo) -> None:
