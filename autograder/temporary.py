@@ -24,6 +24,7 @@ _PREFIX = "autograder-private-"
 def private_folder() -> Iterator[Path]:
     """Make a folder that only this user can open, and remove it afterwards."""
     place = Path(tempfile.gettempdir()).resolve()
+    place.mkdir(parents=True, exist_ok=True)  # systems clear it under a notebook left open for days
     _remove_left(place)
     outer = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=place))
     outer.chmod(0o711)  # the folder inside may be handed to a worker's user
@@ -33,7 +34,6 @@ def private_folder() -> Iterator[Path]:
             yield outer / "files"
     finally:
         remove(outer)
-        _remove_left(place)  # a judge is ended by a signal, and cannot remove its own
 
 
 def _remove_left(place: Path) -> None:

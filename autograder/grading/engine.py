@@ -17,6 +17,7 @@ from autograder.course.errors import CannotConfine, ProcessLost
 from autograder.course.result import Confinement
 from autograder.grading.process import JudgeProcess, Settings
 from autograder.sandbox.server import ForkServer
+from autograder.temporary import private_folder
 
 T = TypeVar("T")
 Item = TypeVar("Item")
@@ -47,6 +48,7 @@ class Engine:
     """Starts up to `capacity` judges, each when it is first needed, and replaces any that dies.
 
     Each library is imported once, and all judges and workers are forked from that process.
+    They can be killed at any moment, so their temporary files go in a folder that `close` removes.
     """
 
     def __init__(
@@ -63,6 +65,8 @@ class Engine:
         self._idle: queue.LifoQueue[JudgeProcess | None] = queue.LifoQueue()
         self._lock = threading.Lock()
         self._closed = False
+        self._endings = contextlib.ExitStack()
+        self._temporary = self._endings.enter_context(private_folder())
         for _ in range(self.capacity):
             self._idle.put(None)
 
@@ -102,6 +106,7 @@ class Engine:
             server.close()
         for judge in judges:
             self._end(judge)
+        self._endings.close()
 
     def _able(self, judge: JudgeProcess | None, libraries: Collection[str]) -> JudgeProcess:
         confined = self._settings.confinement != "unconfined"
@@ -114,9 +119,9 @@ class Engine:
                 raise ProcessLost("the run was stopped")
             for library in wanted | self._servers.keys():
                 if library not in self._servers or self._servers[library].has_died:
-                    self._servers[library] = ForkServer.launched(library)
+                    self._servers[library] = ForkServer.launched(library, self._temporary)
             servers = dict(sorted(self._servers.items()))
-        judge = JudgeProcess(self._settings, servers)
+        judge = JudgeProcess(self._settings, servers, self._temporary)
         with self._lock:
             self._judges.add(judge)
             closed = self._closed

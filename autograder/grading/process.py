@@ -18,6 +18,7 @@ from autograder.course.errors import GraderFault, ProcessLost, UserError
 from autograder.course.result import Confinement
 from autograder.sandbox.launch import exit_with, launch, take_standard_streams
 from autograder.sandbox.server import ForkServer, control_pair
+from autograder.temporary import private_folder
 
 if TYPE_CHECKING:  # it imports numpy, which the command's own process does not need
     from autograder.sandbox.sandbox import Sandbox
@@ -33,20 +34,23 @@ class Settings:
 class JudgeProcess:
     """A running judge. With `servers`, it is confined and can mark in their libraries."""
 
-    def __init__(self, settings: Settings, servers: Mapping[str, ForkServer]) -> None:
+    def __init__(
+        self, settings: Settings, servers: Mapping[str, ForkServer], temporary: Path
+    ) -> None:
         self.libraries = set(servers)
         self._endings = contextlib.ExitStack()
         self._forked: list[int] = []  # the ids of the judge and of its servers
+        environment = os.environ | {"TMPDIR": str(temporary)}
         scratch = None
         try:
             if servers:
                 scratch = self._fork(servers)
             else:
-                self._launch()
+                self._launch(environment)
         except BaseException:
             self.close()
             raise
-        self._unsent: list[Any] = [(settings, scratch, dict(os.environ), Path.cwd())]
+        self._unsent: list[Any] = [(settings, scratch, environment, Path.cwd())]
 
     def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """Run `function(judge, *arguments)` there. It must stand at the top of a module."""
@@ -72,9 +76,9 @@ class JudgeProcess:
         with contextlib.suppress(ProcessLost, OSError):
             self._endings.close()
 
-    def _launch(self) -> None:
+    def _launch(self, environment: dict[str, str]) -> None:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        process = launch(f"{__name__}:launched", os.getpid(), environment=dict(os.environ), **pipes)
+        process = launch(f"{__name__}:launched", os.getpid(), environment=environment, **pipes)
         assert process.stdin and process.stdout
         self.pid, self._requests, self._replies = process.pid, process.stdin, process.stdout
         self._endings.enter_context(process)
@@ -83,7 +87,6 @@ class JudgeProcess:
     def _fork(self, servers: Mapping[str, ForkServer]) -> Path:
         """Fork the judge from the server with the most in memory, and a server for each library."""
         from autograder.sandbox.landlock import import_folders
-        from autograder.temporary import private_folder
 
         scratch = self._endings.enter_context(private_folder())
         import_path = [entry for entry in sys.path if Path(entry).resolve() in import_folders()]

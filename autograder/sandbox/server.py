@@ -6,6 +6,7 @@ import socket
 import subprocess
 import threading
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, Self
 
 from autograder.course.errors import CannotConfine, ProcessLost
@@ -15,7 +16,7 @@ from autograder.worker.servers import NOTEBOOKS
 
 WAIT_SECONDS = 300
 # A library needs these to load, and to pick the same routines as it does anywhere else.
-_INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "TMPDIR")
+_INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 
 
 class ForkServer:
@@ -28,11 +29,12 @@ class ForkServer:
         control.settimeout(WAIT_SECONDS)
 
     @classmethod
-    def launched(cls, library: str) -> Self:
+    def launched(cls, library: str, temporary: Path) -> Self:
         """Start a first server. It imports the library while the caller goes on."""
         ours, theirs = control_pair()
         server = cls(library, ours)
         environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        environment["TMPDIR"] = str(temporary)
         # A server that imports matplotlib would otherwise list the system's fonts at each start.
         if library.startswith(NOTEBOOKS):
             environment["MPLCONFIGDIR"] = str(cache_folder() / "matplotlib")

@@ -1,6 +1,7 @@
 """A fault of the course or of the machinery withholds a grade. It never lowers one."""
 
 import shutil
+import tempfile
 from types import SimpleNamespace
 
 import psutil
@@ -89,6 +90,16 @@ def test_no_room_for_temporary_files_withholds(tmp_path):
         assert grade(no_room).score == 12
         grade.in_judge(fill_the_disk)
         assert "is full" in grade.graded(no_room).faults["powers"]
+
+
+def test_an_unconfined_judge_outlives_a_clearing_of_the_temporary_folder(tmp_path, monkeypatch):
+    (temporary := tmp_path / "tmp").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(temporary))
+    with Grader(make_course(tmp_path / "course"), "unconfined") as grade:
+        assert grade(answers()).score == 15
+        for left in temporary.iterdir():
+            shutil.rmtree(left)
+        assert grade(answers(spread=body("spread", "return x.var(0, ddof=1)"))).score == 11
 
 
 def test_a_dead_fork_server_is_replaced(tmp_path):

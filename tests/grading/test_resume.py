@@ -130,6 +130,9 @@ def test_a_run_leaves_nothing_in_the_temporary_folder(tmp_path, options):
     root = make_class(tmp_path / "course", 1, pause=0)
     edit(root / "exercises/powers/exercise.yaml", "library:", "provides: [table.txt]\nlibrary:")
     (root / "exercises/powers/table.txt").write_text("1 3 9")
+    # A judge that is stopped leaves what it had open, as this suite does.
+    with (root / "solutions/powers/test_hidden.py").open("a") as suite:
+        suite.write("\n__import__('tempfile').mkdtemp()\n")
     (temporary := tmp_path / "tmp").mkdir()
     environment = os.environ | {"TMPDIR": str(temporary)}
     subprocess.run(
