@@ -56,6 +56,12 @@ class Teams(StrEnum):
     new = "new"
 
 
+TeamsOption = Annotated[
+    Teams | None,
+    typer.Option(help="Which group counts for those who have moved since the last export."),
+]
+
+
 @app.command()
 def moodle(
     run_dir: RunArgument,
@@ -77,10 +83,7 @@ def moodle(
     trust_ids: Annotated[
         bool, typer.Option("--trust-ids", help="Match by participant id, whatever the names.")
     ] = False,
-    teams: Annotated[
-        Teams | None,
-        typer.Option(help="Which group counts for those who have moved since the last export."),
-    ] = None,
+    teams: TeamsOption = None,
 ) -> None:
     """Fill in Moodle's grading worksheet, and pack the feedback."""
     from autograder.gradebook.graded_run import open_run
@@ -113,13 +116,15 @@ def canvas(
     groups: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The group set's CSV file, for group work.")
     ] = None,
+    teams: TeamsOption = None,
 ) -> None:
     """Write a gradebook for Canvas to import, and pack the feedback."""
     from autograder.gradebook.graded_run import open_run
     from autograder.platforms.canvas.export import export_canvas
 
     with open_run(run_dir, course_dir) as run:
-        _show(run, export_canvas(run, gradebook, out, column, maximum, zero_missing, groups))
+        options = column, maximum, zero_missing, groups, teams
+        _show(run, export_canvas(run, gradebook, out, *options))
 
 
 @app.command()

@@ -197,6 +197,62 @@ def test_a_groups_work_under_a_members_own_name_gives_no_other_member_0(tmp_path
         assert "may be for their group `Blue`" in term.noted(notices.IN_DOUBT)[0]
 
 
+@pytest.mark.parametrize(
+    ("today", "old", "pages", "new"),
+    [
+        ({"Team_Red": [11], "Blue": [12, 13], "Green": [14]}, {"11", "14"}, ["11"], "8.00"),
+        ({"Team_Red": [11], "Blue": [13], "Green": [12, 14]}, {"11", "13"}, ["11", "13"], "0.00"),
+        (
+            {"Team_Red": [11], "Blue": [13], "Green": [14]},
+            {"11", "12", "13", "14"},
+            ["11", "13"],
+            "0.00",
+        ),
+    ],
+)
+def test_a_newer_group_set_moves_no_mark_unasked(teams, today, old, pages, new):
+    rows = class_of(MEMBERS | {"14": "Sample, Absent"})
+    first = groups(teams, Team_Red=[11, 12], Blue=[13], Green=[14])
+    earned = scores(fill(teams, rows, "--zero-missing", *first))
+    given = "--zero-missing", *groups(teams, **today)
+    with pytest.raises(UserError, match=r"changed groups .* \(12\) from Team Red to"):
+        fill(teams, rows, *given)
+    for _ in range(2):
+        assert scores(fill(teams, rows, *given, "--teams", "old")) == {i: earned[i] for i in old}
+        assert [name.split("_")[1] for name in unzipped(teams.out / "feedback.zip")] == pages
+        assert column(totals(teams), "week1")["12"] == "4"
+    for options in (("--teams", "new"), ()):
+        assert scores(fill(teams, rows, *given, *options)) == earned | {"12": new}
+
+
+def test_someone_who_joins_a_group_later_gets_its_mark_only_if_asked(teams):
+    rows = class_of(MEMBERS)
+    fill(teams, rows, *groups(teams, Team_Red=[11], Blue=[13]))
+    given = groups(teams, Team_Red=[11, 12], Blue=[13])
+    with pytest.raises(UserError, match="from none to Team Red"):
+        fill(teams, rows, *given)
+    assert scores(fill(teams, rows, *given, "--teams", "old")) == {"13": "8.00"}
+    assert scores(fill(teams, rows, *given, "--teams", "new"))["12"] == "16.00"
+
+
+def test_old_groups_hold_where_those_whose_ids_the_work_has_are_swapped(teams):
+    rows = class_of(MEMBERS | {"14": "Sample, Four", "15": "Sample, Five"})
+    fill(teams, rows, *groups(teams, Team_Red=[11, 12], Blue=[13, 14], Green=[15]))
+    given = groups(teams, Team_Red=[12], Blue=[14], Green=[11, 13, 15])
+    assert scores(fill(teams, rows, *given, "--teams", "old")) == {"12": "16.00", "14": "8.00"}
+    assert not unzipped(teams.out / "feedback.zip")
+    assert teams.noted(export.JOINED) == ["Sample, One (11) 16.00", "Sample, Three (13) 8.00"]
+
+
+def test_a_renamed_group_is_the_same_group_in_a_fresh_download(teams):
+    rows = class_of(MEMBERS)
+    earned = scores(fill(teams, rows, *groups(teams, Team_Red=[11, 12], Blue=[13])))
+    files = {"crimson_LATE_11_901_powers.py": FOUR, "blue_13_902_powers.py": TWO}
+    make_zip(teams.root / "download.zip", files)
+    teams.grade()
+    assert scores(fill(teams, rows, *groups(teams, Crimson=[11, 12], Blue=[13]))) == earned
+
+
 def test_groups_that_do_not_fit_the_work_give_it_to_nobody(teams):
     rows = class_of(MEMBERS)
     with pytest.raises(UserError, match=r"No work .* has the name of its owner's group"):

@@ -86,6 +86,17 @@ def test_new_groups_do_not_take_over_each_others_marks(teams, groups):
     assert not any("_7_" in name for name in unzipped(teams.out / "feedback.zip"))
 
 
+def test_someone_who_joins_a_group_later_gets_its_mark_only_if_asked(teams):
+    rows = team_sheet()
+    rows[5][GRADE] = ""
+    first = team_grades(teams, rows)
+    with pytest.raises(UserError, match="from none to Team 1"):
+        fill(teams, team_sheet("11221"))
+    for _ in range(2):
+        assert team_grades(teams, team_sheet("11221"), "--teams", "old") == first
+    assert team_grades(teams, team_sheet("11221"), "--teams", "new")[4] == "100.00"
+
+
 def test_a_member_who_moves_keeps_their_own_deadline(teams):
     def with_dates(groups, later_group):
         header, *rows = team_sheet(groups)

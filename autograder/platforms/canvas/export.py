@@ -39,6 +39,10 @@ UNEQUAL = (
     "Groups whose members' scores differ: not exported, since Canvas gives a group one score. Let "
     "the assignment grade each student individually, and enter these"
 )
+JOINED = (
+    "In a group that has a new member: no score or page is exported, since Canvas would give them "
+    "to today's group. Let the assignment grade each student individually, and enter the scores"
+)
 ANONYMOUS = "Downloaded under anonymous grading, whose ids are in no gradebook"
 NO_ID = "Rows without a student's id, left out"
 # The columns that identify a student, in the order and spelling that Canvas's importer demands.
@@ -57,6 +61,7 @@ def export_canvas(
     maximum: float | None = None,
     zero_missing: bool = False,
     group_set: Path | None = None,
+    teams: str | None = None,
 ) -> Exported:
     expected = "Give the file from Canvas's Grades page, under Export."
     is_header = has_labels(("Student", "LastName"), ("ID",), ("Section",))
@@ -72,7 +77,8 @@ def export_canvas(
     run.notices.add(ANONYMOUS, *anonymous)
     people = [_person(row, identity, column) for row in rows]
     other_named = _match(run, people, ours)
-    doubted = _doubt(people, groups.share(run, people, other_named, group_set))
+    joined = groups.settle(run, people, other_named, group_set, teams)
+    doubted = _doubt(people, groups.share(people, other_named))
     # A few names may differ in any class, since people change theirs.
     members = doubted if 2 * len(other_named) >= len(ours) else set()
     for row, person in zip(rows, people, strict=True):
@@ -99,8 +105,11 @@ def export_canvas(
             run.notices.add(EXCUSED, marked.person.label)
         elif marked.final.mark is not None and marked.person.id in members:
             run.notices.add(MEMBER, marked.person.label)
+        elif marked.final.mark is not None and marked.person.id in joined:
+            run.notices.add(JOINED, f"{marked.person.label} {marked.final.scaled(maximum):.2f}")
         elif marked.final.mark is not None:
-            paged.append(marked)
+            if not marked.result or marked.result.origin.get("id") not in joined:
+                paged.append(marked)
             if marked.person.team not in unequal:
                 grade = lms_grade(run, marked, maximum, _number(row.get(column)))
                 lines.append([*(row.cells[at] for at in identity.values()), grade])

@@ -11,33 +11,58 @@ from autograder.course.result import Result
 from autograder.gradebook.graded_run import GradedRun
 from autograder.gradebook.people import Person, is_named_after
 from autograder.gradebook.sheets import has_labels, label_key, read_sheet
+from autograder.platforms.teams import KEPT_TEAM, require_choice
 
 Owned = tuple[Person, Result]  # a submission, with the person whose id it has
 _LABELS = {"id": ("canvas_user_id",), "group": ("group_name",)}
 
 
-def share(
-    run: GradedRun, people: Sequence[Person], other_named: Sequence[Owned], group_set: Path | None
-) -> list[Result]:
-    """Give work that has the name of its owner's group to all members, and return the rest.
+def settle(
+    run: GradedRun,
+    people: Sequence[Person],
+    other_named: Sequence[Owned],
+    group_set: Path | None,
+    teams: str | None,
+) -> set[str]:
+    """Give each person their group: that in `group_set`, or else that of the last export.
 
-    Without a `group_set`, the groups are those of the last export.
+    Return the ids of those whose group in Canvas now holds someone who is marked with another.
     """
     _require_one_each(run, [result for _, result in other_named])
-    teams = _read(group_set) if group_set else {p.id: p.group for p in run.lists.stored()}
-    shared, unknown = dict[str, Result](), []
-    for owner, result in other_named:
-        if is_named_after(result, team := teams.get(owner.id, "")):
-            shared[team] = result
-        else:
-            unknown.append(result)
-    if group_set and not shared:
+    before = {person.id: person for person in run.lists.stored()}
+    today = _read(group_set) if group_set else {id_: old.group for id_, old in before.items()}
+    for person in people:
+        person.group = today.get(person.id, "")
+    work = {group: result.student for group, result in _work_by_group(other_named).items()}
+    had_groups = any(old.team for old in before.values())
+    moved = [
+        (person, old.group, person.group)
+        for person in people
+        if had_groups and (old := before.get(person.id)) and old.group != person.group
+        if (old.team or not old.student) and old.student != work.get(person.group)
+    ]
+    kept = moved if teams == "old" else []
+    for person, team, _ in kept:
+        run.notices.add(KEPT_TEAM, f"{person.label}: {team or 'none'}")
+        person.group = team
+    require_choice(moved, teams)
+    if group_set and not _work_by_group(other_named):
         raise UserError(
             f"No work in {run.folder.path} has the name of its owner's group in {group_set}. Give "
             "the group set of this assignment, as it was when the submissions were downloaded."
         )
+    joined = {group for _, _, group in kept if group}
+    return {id_ for id_, group in today.items() if group in joined}
+
+
+def _work_by_group(other_named: Sequence[Owned]) -> dict[str, Result]:
+    return {p.group: result for p, result in other_named if is_named_after(result, p.group)}
+
+
+def share(people: Sequence[Person], other_named: Sequence[Owned]) -> list[Result]:
+    """Give work that has the name of its owner's group to all members, and return the rest."""
+    shared = _work_by_group(other_named)
     for person in people:
-        person.group = teams.get(person.id, "")
         if work := shared.get(person.group):
             person.offer([work])
         if person.student == (work.student if work else None):  # else they have work of their own
@@ -46,7 +71,7 @@ def share(
     for person in (each for each in people if each.team and not (each.student or each.doubt)):
         if other := alone.get(person.team):
             person.doubt = f"the work of {other.label} may be for their group `{person.team}`"
-    return unknown
+    return [result for owner, result in other_named if not is_named_after(result, owner.group)]
 
 
 def _read(path: Path) -> dict[str, str]:

@@ -10,16 +10,14 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from pathlib import Path
 
 from autograder.course.errors import UserError
-from autograder.feedback.reports.text import one_line
-from autograder.feedback.reports.wording import some_of
 from autograder.gradebook.class_lists import stored_people
 from autograder.gradebook.graded_run import GradedRun
 from autograder.gradebook.people import Person
 from autograder.grading.folder import RunFolder
 from autograder.platforms.moodle.names import group_key
 from autograder.platforms.moodle.worksheet import Worksheet
+from autograder.platforms.teams import KEPT_TEAM, require_choice
 
-KEPT_TEAM = "In another group now, and marked with the one that they had before"
 LATER_TIME = "The same work as at the last export, but every time is later: see --timezone"
 _ZONES_APART, _SUMMER_TIME = timedelta(hours=26), timedelta(hours=1)
 _UNSURE = -1.0  # in place of `downloaded`, where the time may be that of earlier work
@@ -65,29 +63,23 @@ def settle_teams(
 
     `teams` is "old" or "new". Return the groups that now hold someone who is marked with another.
     """
-    if not any(person.team for person in people):  # the column of the groups was not found
-        return set()
-    before = {person.number: person for person in run.lists.remembered() if person.team}
+    before = {person.number: person for person in run.lists.remembered()}
+    if not all(any(person.team for person in each) for each in (people, before.values())):
+        return set()  # one of the sheets had no column of groups
     moved = [
         (row, person, old)
         for row, person in zip(sheet.rows, people, strict=True)
         if (old := before.get(person.number)) and group_key(old.team) != group_key(person.team)
         if old.student != person.student or _has_other_copy(run, person, old)
     ]
-    if moved and teams is None:
-        who = [one_line(f"{p.label} from {old.team} to {p.team or 'none'}") for _, p, old in moved]
-        raise UserError(
-            f"Some have changed groups since the last export: {some_of(who, 10)}. Give `--teams "
-            "old` if they did this work in their old groups, or `--teams new` if those were wrong. "
-            "If the groups were only renamed, download the zip and grade again."
-        )
+    require_choice([(person, old.team, person.team) for _, person, old in moved], teams)
     if teams != "old":
         return set()
     joined = {person.team for _, person, _ in moved}
-    members = {group_key(person.team): person.model_copy() for person in people}
+    members = {group_key(person.team): person.model_copy() for person in people if person.team}
     stored = {person.number: person for person in run.lists.stored()}
     for row, person, old in moved:
-        run.notices.add(KEPT_TEAM, f"{person.label}: {old.team}")
+        run.notices.add(KEPT_TEAM, f"{person.label}: {old.team or 'none'}")
         replaced = person.receipt if _has_other_copy(run, person, old) else None
         member = members.get(group_key(old.team), old)  # each has the group's latest time
         source = member if old.student in (None, member.student) else old
