@@ -53,9 +53,9 @@ def entries_by_person(
             if own.submitted not in (None, moment):
                 raise UserError(f"{place}: a second time for `{student}`. Remove one.")
             own.submitted, own.submitted_row = moment, (student, place)
-    handed_in = grouped((own.person.student, own.submitted) for own in entries if own.submitted)
+    handed_in = grouped((_work_of(own.person), own.submitted) for own in entries if own.submitted)
     for own in entries:
-        times = {*handed_in[own.person.student]}
+        times = {*handed_in[_work_of(own.person)]}
         own.collected = times.pop() if len(times) == 1 else None
     for student, moment, place in formgrader.times:
         for at in directory.find(student, place):
@@ -82,6 +82,11 @@ def entries_by_person(
             "`autograder marks set`."
         )
     return entries
+
+
+def _work_of(person: Person) -> str | None:
+    """Return what is the same for all who have handed in one piece of work."""
+    return person.ilias_team or person.student
 
 
 def ranked(

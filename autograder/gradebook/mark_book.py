@@ -130,7 +130,7 @@ class MarkBook:
 
     def _lasting_name(self, typed: str, person: Person) -> str:
         """Name those whom `typed` means. In Moodle, a team's name may pass to another team."""
-        if not person.team:
+        if not (person.team or self.is_team(typed)):
             return person.student or person.address
         if person.number and person.student and fold(typed) == fold(person.team):
             return person.student if self._find(person.student) == self._find(typed) else typed

@@ -59,7 +59,7 @@ def members_of(run: GradedRun, people: Sequence[Person], listed: int) -> list[Me
         own = [result.student] if result and result.student not in passing else []
         kinds = {result.origin.get("platform", "folder")} if result and own else set()
         kinds |= platforms if not result and person.id not in passing else set()
-        own += [result.origin.get("id", "")] if result and own else []
+        own += [_platform_id(result.origin)] if result and own and result.origin else []
         # A worksheet's other columns may hold a date or a status that happens to be unique.
         keys = [k for k in person.keys if " " not in k and ids.get(fold(k), person.id) == person.id]
         keys = [key for key in (person.id, *keys, *own) if key and key not in passing]
@@ -91,6 +91,12 @@ def _aliases(run: GradedRun, people: Sequence[Person]) -> dict[int, str]:
             if owners.setdefault(fold(id_), people[at].id) != people[at].id:
                 raise UserError(f"{place}: `{id_}` is two people in `{run.assignment.id}`.")
     return aliases
+
+
+def _platform_id(origin: dict[str, str]) -> str:
+    """Return an LMS's id for a student. Only Canvas's is also on a list of the class."""
+    platform, id_ = origin.get("platform"), origin.get("id", "")
+    return id_ if platform == "canvas" else f"{platform}-{id_}"
 
 
 def _has_passing_id(origin: dict[str, str]) -> bool:

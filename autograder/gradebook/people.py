@@ -24,6 +24,7 @@ class Person(BaseModel):
     keys: list[str] = []  # other things that are theirs alone: an address, a login
     team: str = ""
     group: str = ""  # in Canvas's group set. It is their `team` unless they have work of their own
+    ilias_team: str = ""  # unlike in a `team`, each member has a result of their own for its work
     student: str | None = None  # their result's id in the run
     receipt: str = ""  # of that result, to tell when what follows is out of date
     downloaded: float = 0  # see RunInfo: it tells whether a newer zip has been graded since
@@ -59,6 +60,7 @@ class Person(BaseModel):
 
     def give(self, result: Result) -> None:
         self.student, self.receipt = result.student, result.receipt
+        self.ilias_team = result.origin.get("team", "")
 
     def offer(self, results: Sequence[Result]) -> None:
         """Give them the one result that fits, unless their case is settled. Two give none."""
@@ -76,13 +78,19 @@ class Person(BaseModel):
 
     @classmethod
     def of(cls, result: Result) -> "Person":
-        student = result.student
-        return cls(id=student, name=result.name or "", student=student, receipt=result.receipt)
+        person = cls(id=result.student, name=result.name or "")
+        person.give(result)
+        return person
 
 
 def is_named_after(result: Result, team: str) -> bool:
     """Whether a submission has this team's name, of which Canvas keeps the letters and digits."""
     return label_key(result.origin.get("name", "")) == label_key(team)
+
+
+def brightspace_ids(keys: Iterable[str]) -> set[str]:
+    """Pick out the ids of Brightspace's submissions. One person has one, in every assignment."""
+    return {fold(key) for key in keys if fold(key).startswith("brightspace-")}
 
 
 def grouped(pairs: Iterable[tuple[_Key, _T]]) -> defaultdict[_Key, list[_T]]:
@@ -109,7 +117,8 @@ class Directory:
         for at, person in enumerate(people):
             logins = [key.partition("@")[0] for key in person.keys if "@" in key]
             _index(self._own, map(fold, (person.id, *person.keys)), at)
-            _index(self._shared, map(fold, (person.student or "", person.team)), at)
+            shared = person.student or "", person.team, person.ilias_team
+            _index(self._shared, map(fold, shared), at)
             # A spreadsheet drops the zeros at the start of a number.
             numbers = [key.lstrip("0") for key in (person.id, *person.keys) if key.isdecimal()]
             _index(self._loose, map(name_key, (person.name, *logins, *numbers)), at)
@@ -155,10 +164,12 @@ def match_by_student_id(
     """
     directory, claims = Directory(people), defaultdict(list)
     for result in results:
-        # Brightspace's own list of the class has no number that its download has.
-        by_name = [result.name or ""] * (result.origin.get("platform") == "brightspace")
-        names = (*addresses.get(result.student, ()), result.student, *by_name)
+        names = (*addresses.get(result.student, ()), result.student)
         found = next(filter(None, map(directory.candidates, names)), list[int]())
+        # Brightspace's own list of the class has no number that its download has.
+        if not found and result.origin.get("platform") == "brightspace":
+            named = directory.candidates(result.name or "")
+            found = [at for at in named if not brightspace_ids([people[at].id, *people[at].keys])]
         several = len({(people[at].id, people[at].name) for at in found}) > 1
         for at in found:
             claims[at].append(result)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from autograder.gradebook.graded_run import GradedRun
 from autograder.gradebook.member import Member, members_of
-from autograder.gradebook.people import Person, grouped
+from autograder.gradebook.people import Person, brightspace_ids, grouped
 
 
 class TermPeople:
@@ -23,6 +23,8 @@ class TermPeople:
         same = _sole({one: set(known[one.alias]) for one in new})
         same |= _sole(_fitting(new, same, known, lambda one: one.keys))
         same |= self._by_name(new, same)
+        for one in [one for one, member in same.items() if _are_two_accounts(one, member)]:
+            _doubt([one], [same.pop(one)])
         strangers, present = [one for one in new if one not in same], set(same.values())
         _doubt_the_unlike(strangers, [member for member in self.members if member not in present])
         if not same and run.assignment.spec.weight:
@@ -68,6 +70,12 @@ def _sole(fitting: dict[Member, set[Member]]) -> dict[Member, Member]:
     """Pair those who fit each other and nobody else."""
     claims = Counter(member for found in fitting.values() for member in found)
     return {one: m for one, found in fitting.items() for m in found if len(found) == claims[m] == 1}
+
+
+def _are_two_accounts(one: Member, other: Member) -> bool:
+    """Whether a roster's row has been given the work of two namesakes in Brightspace."""
+    own, others = brightspace_ids(one.keys), brightspace_ids(other.keys)
+    return bool(own and others) and own.isdisjoint(others) and not (one.alias or other.alias)
 
 
 def _doubt(some: list[Member], others: list[Member]) -> None:

@@ -1,6 +1,5 @@
 """Grades a class into a folder. Run again, it does only what has changed or is left."""
 
-import contextlib
 import dataclasses
 import threading
 from collections.abc import Callable, Sequence
@@ -19,6 +18,7 @@ from autograder.grading.cluster import Cluster
 from autograder.grading.engine import Engine, best_confinement, in_parallel
 from autograder.grading.folder import RunFolder, RunInfo, differ
 from autograder.grading.job import Conditions, Graded, Job, grade_job, withhold_job
+from autograder.grading.later_work import kept_results
 from autograder.grading.made_from import seed_digest
 from autograder.grading.notebooks.handed_in import read_hand_in
 from autograder.grading.snapshot import snapshot
@@ -90,10 +90,7 @@ def grade_class(
             from_lms = sum(bool(upload.origin) for upload in uploads)
             if submissions and 2 * from_lms >= max(len(graded), 1):  # more than a small batch
                 info.downloaded = _saved_at(submissions)
-            kept = _handed_in_again(uploads, before, info.submissions, folder, assignment)
-            # If most of the class would go back, it was the other download that was wrong.
-            if 2 * len(kept) >= max(len(uploads), len(graded)):
-                kept = {id_: flag for id_, flag in kept.items() if id_ in before.elsewhere}
+            kept = kept_results(uploads, before, info.submissions, folder, assignment)
         present = {upload.student for upload in uploads}
         info.note_download(before, present, {*graded}, options.whole_class)
         uploads = [upload for upload in uploads if upload.student not in kept]
@@ -128,32 +125,6 @@ def _saved_at(download: Path) -> float:
         return download.stat().st_mtime
     entries = (*download.glob("*"), *download.glob("*/*"))
     return max((entry.lstat().st_ctime for entry in entries), default=0)
-
-
-def _handed_in_again(
-    uploads: Sequence[Upload], run: RunInfo, source: str, folder: RunFolder, assignment: Assignment
-) -> dict[str, str]:
-    """Give a flag for each student whose upload has been replaced by work from another place.
-
-    A regrade of the class from its old download must not undo work that came by mail or late.
-    """
-    flags, is_old = {}, source in run.earlier
-    for upload in uploads:
-        place = run.elsewhere.get(upload.student, run.submissions if is_old else source)
-        if place == source or (current := folder.result(upload.student)) is None:
-            continue
-        with contextlib.suppress(GraderFault):
-            files = read_hand_in(upload.paths, assignment)
-            is_current, *was_replaced = (
-                result.receipt == files.receipt or result.work.is_same(files.hashes)
-                for result in (current, *folder.superseded(upload.student))
-            )
-            if any(was_replaced) and not is_current:
-                flags[upload.student] = (
-                    f"This earlier result is for the later work in `{place}`. To regrade that, or "
-                    f"to go back to this run's, give it with `--student {upload.student}`."
-                )
-    return flags
 
 
 class _Run:

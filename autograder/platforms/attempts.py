@@ -3,7 +3,7 @@
 import contextlib
 import dataclasses
 from collections.abc import Mapping
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 
 from autograder.course.errors import GraderFault, UserError
 from autograder.course.typed import read_moment, readings
@@ -12,6 +12,9 @@ from autograder.platforms.owner import Attempt
 from autograder.submission.files import read_files
 from autograder.submission.folder import flagged
 from autograder.submission.work import Upload
+
+# Blackboard calls Arabia's and Bangladesh's zones as others call the Atlantic's and Britain's.
+_ALSO_MEANS = {"AST": timedelta(hours=3), "BST": timedelta(hours=6)}
 
 
 def last_attempt(uploads: Mapping[Attempt, Upload], zone: tzinfo) -> Upload:
@@ -67,7 +70,7 @@ def _with_time(attempt: Attempt, upload: Upload, zone: tzinfo) -> Upload:
 
 def _is_in(time: datetime, abbreviation: str) -> bool:
     """Whether an abbreviation, such as CET or MEZ, can mean the zone that a time is in."""
-    if abbreviation == time.tzname():
+    if abbreviation == time.tzname() or (abbreviation, time.utcoffset()) in _ALSO_MEANS.items():
         return True
     with contextlib.suppress(ValueError):
         return read_moment(f"2026-01-01 12:00 {abbreviation}").utcoffset() == time.utcoffset()

@@ -5,9 +5,10 @@ the words in the instructor's language. There are no attempts and no times.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from autograder.gradebook.people import grouped
 from autograder.platforms.owner import Owner
@@ -53,7 +54,7 @@ def owners(entries: Sequence[Path]) -> list[tuple[Path, Owner]]:
         team = entry.name if _TEAM.fullmatch(entry.name) else ""
         folders = _inside(entry) if team else [entry]
         members = {folder: match for folder in folders if (match := PERSON.fullmatch(folder.name))}
-        files = [file for folder in members for file in _files(folder)]
+        files = list(_files(members))
         for match in members.values():
             owner = _owner(match, team)
             owned += [
@@ -69,28 +70,44 @@ def _inside(folder: Path) -> list[Path]:
     return sorted(entry for entry in folder.iterdir() if not is_litter(entry.name))
 
 
-def _files(folder: Path) -> list[tuple[Path, str, list[str]]]:
-    """List the last upload of each file, with the name that the student gave it, and its flags.
+class _Version(NamedTuple):
+    """The last upload of a file in one person's folder."""
 
-    ILIAS calls a second work.py `work (2).py`, and puts words before the name of a late file.
-    Where a site does not allow the ending, it has become `workpy.sec`.
+    is_late: bool
+    uploads: int  # how often that person handed the file in
+    path: Path
+
+
+def _files(folders: Iterable[Path]) -> Iterator[tuple[Path, str, list[str]]]:
+    """Yield the last upload of each file, with the name that the student gave it, and its flags.
+
+    Of two members' uploads, only a late one is known to be the later. Else both are read.
+    Where a site does not allow the ending, `work.py` has become `workpy.sec`.
     """
+    for name, versions in grouped(pair for one in folders for pair in _versions(one)).items():
+        is_late, count = any(v.is_late for v in versions), sum(v.uploads for v in versions)
+        last = [v.path for v in sorted(versions, key=lambda v: -v.uploads) if v.is_late == is_late]
+        flags = [f"ILIAS marks `{name}` as late, but gives no time."] * is_late
+        if count > len(last):
+            shown = (f"{path.parent.name}/" * (len(versions) > 1) + path.name for path in last)
+            flags.append(f"`{name}` was handed in {count} times. Read: `{'`, `'.join(shown)}`.")
+        for at, path in enumerate(last):
+            yield path, f"{path.parent.name}/" * (at > 0) + _NOT_ALLOWED.sub(r".\1", name), flags
+
+
+def _versions(folder: Path) -> Iterator[tuple[str, _Version]]:
+    """Name a person's files. ILIAS calls a second work.py `work (2).py`, and marks a late one."""
     names = {path: _LATE.sub("", path.name) for path in _inside(folder)}
     plain = set(names.values())
-    versions = grouped(
+    numbered = grouped(
         (first, (int(again[1]), path))
         if (again := _AGAIN.search(name)) and (first := _AGAIN.sub("", name)) in plain
         else (name, (0, path))
         for path, name in names.items()
     )
-    files = []
-    for name, uploads in versions.items():
+    for name, uploads in numbered.items():
         _, path = max(uploads)
-        flags = [f"ILIAS marks `{name}` as late, but gives no time."] * (names[path] != path.name)
-        if len(uploads) > 1:
-            flags.append(f"`{name}` was handed in {len(uploads)} times. `{path.name}` was graded.")
-        files.append((path, _NOT_ALLOWED.sub(r".\1", name), flags))
-    return files
+        yield name, _Version(names[path] != path.name, len(uploads), path)
 
 
 def _owner(match: re.Match[str], team: str) -> Owner:

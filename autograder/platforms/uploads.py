@@ -172,6 +172,7 @@ class _Finder:
                 names = [owner.file] * bool(owner.file.strip("."))
                 names += [path.name, f"{at}-{path.name}"]
                 target = next((own / n for n in names if not (own / n).exists()), own / names[-1])
+                target.parent.mkdir(exist_ok=True)
                 place = shutil.move if self.unpacked and "team" not in details else shutil.copyfile
                 place(path, target)
         upload = Upload(

@@ -11,10 +11,12 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from autograder.course.errors import GraderFault, UserError
+from autograder.gradebook import notices
 from autograder.platforms import unpack
 from autograder.platforms.uploads import NOBODY, open_uploads
 from autograder.submission.files import read_files
-from tests.platforms.term import FULL, TWO, Term, make_zip, write_csv
+from tests.platforms.term import FULL, TWO, Term, make_zip, read_csv, unzipped, write_csv
+from tests.platforms.term_routes import autograder
 
 BERLIN = ZoneInfo("Europe/Berlin")
 PACKINGS = ["zip", "folder", "zip of a folder", "folder in a folder"]
@@ -220,6 +222,12 @@ def test_the_zone_in_blackboards_record(zipped, clock, zone, utc, flag):
     assert flag in upload.flags[0] if flag else not upload.flags
 
 
+@pytest.mark.parametrize(("zone", "hour"), [("Asia/Riyadh", 9), ("America/Halifax", 16)])
+def test_an_abbreviation_with_two_meanings_is_the_courses_zone(zipped, zone, hour):
+    upload, _ = zipped(blackboard("s1", "S", NOON, {"w.py": ""}, zone="AST"), zone)["s1"]
+    assert upload.submitted_at == datetime(2026, 3, 2, hour, tzinfo=UTC)
+
+
 def test_blackboard_with_a_group_a_missing_record_and_a_stray_file(download):
     start = "Week_1_{}_attempt_2026-03-02-12-00-00"
     class_ = download(
@@ -310,6 +318,31 @@ def test_each_member_of_an_ilias_team_has_all_its_files(download):
     assert texts == {"s1": "123", "s2": "123", "s3": "123", "s4": "4"}
 
 
+@pytest.mark.parametrize(("first", "last"), [("One", "Two"), ("Two", "One")])
+def test_an_ilias_teams_late_upload_counts_whoever_made_it(zipped, first, last):
+    team = "Week 1/Submissions/Team 7"
+    class_ = zipped(
+        ilias(1, "s1", f"Student {first}", {"work.py": "1", "work (2).py": "2"}, team)
+        | ilias(2, "s2", f"Student {last}", {"Late Submission - work.py": "3"}, team)
+    )
+    assert work(class_) == {"s1": {"work.py": "3"}, "s2": {"work.py": "3"}}
+
+
+def test_an_ilias_team_shares_a_time_and_a_hand_mark(tmp_path):
+    team = "Week 1/Submissions/Team 7"
+    files = ilias(1, "s1", "Student One", {"work.py": FULL}, team)
+    files |= ilias(2, "s2", "Student Two", {"report.pdf": ""}, team)
+    files |= ilias(3, "s3", "Student Three", {"work.py": FULL}, "Week 1/Submissions/Team 8")
+    term = Term.graded(tmp_path, files)
+    term.marks("student,submitted\ns1,2026-03-29 12:00", "times.csv")
+    term.export("csv")
+    assert term.finals() == {"s1": "4.5", "s2": "4.5", "s3": "5"}
+    for whom, mark in (("s2", 2), ("Team 7", 3)):
+        autograder("marks", "set", term.run, whom, "final", mark, "--reason", "Agreed")
+    term.export("csv")
+    assert term.finals() == {"s1": "3", "s2": "2", "s3": "5"}
+
+
 @pytest.mark.parametrize(
     "files",
     [
@@ -371,3 +404,50 @@ def test_brightspaces_own_export_is_a_roster_but_tells_no_namesakes_apart(tmp_pa
     rows = [["Username", "Last Name", "First Name"], *([f"s{n}", n, "Student"] for n in "12")]
     term.export("csv", "--roster", write_csv(tmp_path / "roster.csv", rows))
     assert (term.finals()["s1"], term.finals()["s2"]) == ("5", "")
+
+
+def test_brightspaces_export_with_an_identifier_keeps_its_own_ids(tmp_path):
+    late = datetime(2026, 3, 29, 12)
+    files = brightspace(11, "Student 1", late, {"work.py": FULL})
+    term = Term.graded(tmp_path, files | brightspace(12, "Student 1", late, {"work.py": TWO}))
+    (term.course / "extensions.csv").write_text("student,days\ns1,1\n0124,1")
+    rows = [["OrgDefinedId", "Username", "Name", "identifier"]]
+    rows += [[f"#012{n + 2}", f"#s{n}", "Student 1", f"brightspace-1{n}"] for n in (1, 2)]
+    term.export("csv", "--roster", write_csv(tmp_path / "roster.csv", rows))
+    assert term.finals() == {"#s1": "5", "#s2": "2"}
+
+
+def test_a_row_with_a_brightspace_id_gets_no_namesakes_work(tmp_path):
+    term = Term.graded(tmp_path, brightspace(12, "Student 1", NOON, {"work.py": TWO}))
+    rows = [["id", "name", "identifier"], ["s1", "Student 1", "brightspace-11"]]
+    term.export("csv", "--roster", write_csv(tmp_path / "roster.csv", rows))
+    assert term.finals()["s1"] == "" and "s1.html" not in unzipped(term.out / "feedback.zip")
+
+
+def second_week(term, files):
+    source, run = make_zip(term.root / "second.zip", files), term.root / "second"
+    autograder("grade", "week2", source, "--out", run, "--course", term.course, "--jobs", 1)
+    return run
+
+
+def test_the_term_does_not_add_up_two_brightspace_accounts(tmp_path):
+    term = Term.graded(tmp_path, brightspace(12, "Student 1", NOON, {"work.py": TWO}))
+    second = second_week(term, brightspace(11, "Student 1", NOON, {"work.py": ""}))
+    roster = write_csv(tmp_path / "roster.csv", [["id", "name"], ["s1", "Student 1"]])
+    for run in (term.run, second):
+        autograder("export", "csv", run, "--out", tmp_path / f"{run.name}-out", "--roster", roster)
+    term.export("term", second, code=1)
+    assert term.noted(notices.NOT_TOLD_APART)
+    (term.course / "aliases.csv").write_text("assignment,student,id\nweek1,s1,s1\nweek2,s1,s1")
+    assert "1 of 1 have a total" in term.export("term", second)
+
+
+def test_one_number_in_two_platforms_is_not_one_person(tmp_path):
+    files = ilias(11, "s1", "Student One", {"work.py": FULL})
+    term = Term.graded(tmp_path, files | ilias(12, "s2", "Student Two", {"work.py": TWO}))
+    files = brightspace(12, "Student One", NOON, {"work.py": ""})
+    second = second_week(term, files | brightspace(13, "Student Two", NOON, {"work.py": ""}))
+    term.export("term", second)
+    header, *rows = read_csv(term.out / "term.csv")
+    first = {row[header.index("name")]: row[header.index("week1")] for row in rows}
+    assert first == {"Student One": "5", "Student Two": "2"}

@@ -1,5 +1,9 @@
 """Work that arrives by mail or in a late batch joins the class, and stays."""
 
+import itertools
+import shutil
+from datetime import UTC, datetime
+
 import pytest
 
 from autograder.course.errors import UserError
@@ -10,6 +14,7 @@ from autograder.grading.folder import RunFolder
 from autograder.platforms.uploads import open_uploads
 from tests import toy
 from tests.platforms.term import FOUR, FULL, TWO, make_course, make_zip
+from tests.platforms.test_downloads import blackboard
 
 
 def grade(root, source, *only, on_student=lambda: None):
@@ -41,6 +46,27 @@ def test_the_old_download_does_not_undo_later_work(root):
     with pytest.raises(UserError, match=r"moodle-101 \(graded from .*mail.py\)"):
         GradedRun(RunFolder(root / "run"), root / "course")
     assert grade(root, "class.zip", "101")["moodle-101"].score == 2
+
+
+@pytest.mark.parametrize(
+    ("later", "score", "day"),
+    [({"w.py": FULL}, 5, 9), ({"w.py": TWO, "report.pdf": ""}, 2, 9), ({"report.pdf": ""}, 2, 2)],
+)
+def test_the_last_attempt_with_code_counts_in_any_order_of_downloads(root, later, score, day):
+    def attempt(login, day, files):
+        return blackboard(login, login, datetime(2026, 3, day, tzinfo=UTC), files)
+
+    first = attempt("s1", 2, {"w.py": TWO})
+    first |= attempt("s2", 2, {"w.py": TWO}) | attempt("s3", 2, {"w.py": TWO})
+    batch = attempt("s1", 9, later)
+    for name, files in {"first": first, "batch": batch, "all": first | batch}.items():
+        make_zip(root / f"{name}.zip", files)
+    for order in toy.sample(itertools.permutations(["first", "batch", "all"])):
+        shutil.rmtree(root / "run", ignore_errors=True)
+        for at, name in enumerate(order):
+            grade(root, f"{name}.zip")
+            result = RunFolder(root / "run").result("s1")
+            assert not at or (result.score, result.submitted_at.day) == (score, day), order
 
 
 def test_a_late_batch_does_not_finish_a_run_that_was_cut_short(root):
