@@ -24,6 +24,8 @@ _WEEKDAY = re.compile(r"[^\W\d]+[.,]* (?=\d+[./-]\d+[./-]\d)")
 
 
 def _tidy(text: str) -> str:
+    """Give text one spelling, without the unseen marks of direction that dates often carry."""
+    text = re.sub("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]", "", text)
     return " ".join(unicodedata.normalize("NFKC", text).replace("−", "-").split())
 
 

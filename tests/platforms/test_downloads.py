@@ -184,6 +184,7 @@ def test_attempts_are_not_mixed_and_the_last_with_code_counts(download):
         ("2026-03-02 1305", "13:05"),
         ("2026年3月2日 下午 105", "13:05"),
         ("02-03-2026 1305", None),
+        ("02\u200f-03\u200f-2026 1305", None),
         ("2 Zzz 2026 1305", None),
         ("Mar 2, 2026 2575", None),
     ],
