@@ -4,6 +4,7 @@ import ast
 import base64
 import mimetypes
 import re
+from keyword import iskeyword
 from typing import NamedTuple
 from urllib.parse import unquote
 from zoneinfo import ZoneInfo
@@ -66,7 +67,10 @@ def _imports(exercise: Exercise, wanted: tuple[str, ...]) -> str:
     for path, text in exercise.starter_files.items():
         module = path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
         if names := [name for name in definitions_in(ast.parse(text)) if name in wanted]:
-            lines.append(f"from {module} import {', '.join(names)}")
+            if all(word.isidentifier() and not iskeyword(word) for word in module.split(".")):
+                lines.append(f"from {module} import {', '.join(names)}")
+            else:
+                lines.append(f"# In {path}, which `import` cannot name: {', '.join(names)}")
     return "\n".join(lines)
 
 

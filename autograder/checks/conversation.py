@@ -162,7 +162,8 @@ class Conversation:
                     f"`{part}` has `once`, so it cannot take an object that stays in the worker. "
                     "Pass plain data or a model, and let it return what it has trained"
                 )
-            arguments = wire.encode((call.args, call.kwargs), as_argument, wire.MAX_BYTES)
+            given = call.args, call.kwargs
+            arguments = wire.encode(given, as_argument, wire.MAX_BYTES, typed=True)
             call = call._replace(once=hashlib.sha256(arguments).hexdigest())
         return call
 
@@ -176,7 +177,7 @@ class Conversation:
             return as_argument(value)
 
         try:
-            return wire.encode(call, other, wire.MAX_BYTES)
+            return wire.encode(call, other, wire.MAX_BYTES, typed=True)
         except wire.TooLarge:
             raise GraderFault(
                 f"the arguments of a call may hold {wire.MAX_BYTES // 10**6} MB of arrays, and "

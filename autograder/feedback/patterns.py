@@ -129,7 +129,7 @@ def _array_patterns(
             )
         return
     # One number is some multiple of any other, so a factor needs more than one to show it.
-    if np.unique(abs(expected[expected != 0])).size * evidence < 2:
+    if (numbers := np.unique(abs(expected[expected != 0])).size) * evidence < 2:
         return
 
     def scaled(factor: float) -> bool:
@@ -150,12 +150,13 @@ def _array_patterns(
     with np.errstate(all="ignore"):
         factor = float((got * expected).sum() / (expected * expected).sum())
     if np.isfinite(factor) and factor and not exact and scaled(factor):
-        about = "" if scaled(float(f"{factor:.3g}")) else "about "
-        if abs(factor - 1) < 0.01:
-            yield f"is about {100 * abs(factor - 1):.2g}% too {'large' if factor > 1 else 'small'}"
+        digits = 3 if numbers > 1 else 4  # the factors of two single numbers may agree by chance
+        about = "" if scaled(float(f"{factor:.{digits}g}")) else "about "
+        if (gap := abs(factor - 1)) < 0.01:
+            yield f"is about {100 * gap:.{digits - 1}g}% too {'large' if factor > 1 else 'small'}"
         else:
-            yield f"is {about}{factor:.3g} times what it should be"
-        if np.unique(abs(expected[expected != 0])).size > 2:
+            yield f"is {about}{factor:.{digits}g} times what it should be"
+        if numbers > 2:
             yield "is off by one factor throughout, which depends on the inputs"
 
 

@@ -77,12 +77,12 @@ def _is_graded(check: SeededCheck, failure: Failure, graded: list[SeededCheck]) 
     if not graded:  # a public check
         return False
     own, steps = check.baseline[: failure.step], [s for other in graded for s in other.baseline]
-    requests, right = [failure.request], [reply for _, reply in own[failure.step - 1 :]]
+    requests = [failure.request]
+    right = [reply for _, reply in own[failure.step - 1 :] if not _is_empty(reply)]
     call = protocol.Call(*wire.decode(failure.request, start=1))
     # A call such as `optimiser.step()` is the same on every seed, and its inputs came earlier.
     if isinstance(call.target, wire.Handle) and not (call.args or call.kwargs):
         requests = [request for request, _ in own if _inputs([request])] or requests
-        right = [reply for reply in right if wire.decode(reply, start=1)[0] is not None]
     calls = {request[1:] for request in requests}
     if any(request[1:] in calls or reply in right for request, reply in steps):
         return True
@@ -101,6 +101,12 @@ def _is_graded(check: SeededCheck, failure: Failure, graded: list[SeededCheck]) 
             if any(np.array_equal(own_order, np.sort(other, axis=None)) for other in secret):
                 return True
     return False
+
+
+def _is_empty(reply: bytes) -> bool:
+    """Say whether a call returned None and changed no argument, as it does on every seed."""
+    result, changed, *_ = wire.decode(reply, start=1)
+    return result is None and not changed
 
 
 def _inputs(requests: Iterable[bytes]) -> list[np.ndarray]:

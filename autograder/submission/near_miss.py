@@ -101,6 +101,8 @@ def _renamed(
         statement, plain = module.statements[at], name[:100].lower().replace("_", "")
         if statement.stub or statement.value == "blank" or part in statement.names.reads_later:
             continue
+        if re.search(rf"\.{part}\b", statement.source):  # it tests or wraps another module's
+            continue
         matcher = difflib.SequenceMatcher(None, wanted, plain)
         score = matcher.ratio() if matcher.real_quick_ratio() > best[0] else 0
         has_header = parameters and parameters[1:] and header.match(statement.source)

@@ -5,6 +5,7 @@ import re
 import warnings
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from autograder.submission import limits
@@ -39,6 +40,7 @@ _LINE_MAGIC = re.compile(
 _PROMPT = re.compile(r"^(?:>>>|\.\.\.|In \[\d+\]:| +\.\.\.:)(?: |$)", re.M)
 _START = re.compile(r"^(?![\s#)\]}]|(?:else|elif|except|finally)\b).", re.M)
 _DEFINITION = re.compile(r"^(?:async +def|def|class) ", re.M)
+_METHOD = re.compile(r"\s*def \w+\(\s*(?:self|cls)\b")
 _TOKEN = re.compile(
     r"""\#.*|\\\n|[(\[{]|[)\]}]|\n"""
     r"""|(\"\"\"|''')(?:[^\\"']++|\\[\s\S]|(?!\1)["'])*+(?:\1)?"""
@@ -172,13 +174,26 @@ def _narrow(
     lines = text[at:nearest].split("\n")
     if 1 < fault.line <= len(lines) and _DEFINITION.match(lines[fault.line - 1].lstrip()):
         before = "\n".join(lines[: fault.line - 1]) + "\n"
-        if "Indent" in fault.message and isinstance(parsed := parse(before), ast.Module):
+        parsed = parse(before) if "Indent" in fault.message else fault
+        if isinstance(parsed, ast.Module) and not _is_nested(lines[fault.line - 1 :], parsed):
             return at + len(before), before, parsed  # the next definition is indented wrongly
     if nearest == end or fault.line < len(lines):
         return nearest, text[at:nearest], fault
     if not _DEFINITION.search(text, nearest, end):
         return nearest, text[at:end], fault
     return nearest, *_parse_leniently(text[at:nearest])
+
+
+def _is_nested(lines: list[str], before: ast.Module) -> bool:
+    """Say whether a wrongly indented definition is a method, or has more of a body after it."""
+    outer = before.body[-1] if before.body else None
+    if not isinstance(outer, ast.FunctionDef | ast.ClassDef):
+        return False
+    in_body = re.compile(rf"[ \t]{{{outer.body[0].col_offset}}}[^\s#]")
+    own = takewhile(lambda line: not in_body.match(line), lines[1:])
+    inner = ["if 1:", lines[0], *own]
+    goes_on = len(inner) <= len(lines) and isinstance(parse("\n".join(inner)), ast.Module)
+    return goes_on or (isinstance(outer, ast.ClassDef) and bool(_METHOD.match(lines[0])))
 
 
 def _statement_end(text: str, at: int, is_start: set[int]) -> int:

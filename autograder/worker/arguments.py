@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import operator
 import sys
 from collections import Counter
 from collections.abc import Callable
@@ -75,6 +76,21 @@ def _revived(layers: wire.Layers) -> Any:
     if name == SET:
         return set(content)
     return SETTINGS[name](content) if name in SETTINGS else models().rebuild(layers)
+
+
+def with_type(noted: tuple[Any, ...]) -> Any:
+    """Give plain data the type that a judge has noted. No student's message may ask for this."""
+    plain, kind, *shape = noted
+    if kind in wire.KEPT_TYPES:
+        return wire.KEPT_TYPES[kind](plain)
+    return filled(np.empty(shape, kind), plain)
+
+
+def filled(array: np.ndarray, nested: Any) -> np.ndarray:
+    """Fill an array from nested lists. Its entries may be lists or arrays themselves."""
+    for at in np.ndindex(array.shape):
+        array[at] = functools.reduce(operator.getitem, at, nested)
+    return array
 
 
 REVIVERS: dict[str, wire.Reviver] = {

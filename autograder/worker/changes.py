@@ -8,12 +8,17 @@ from typing import Any
 
 import numpy as np
 
+from autograder.worker.arguments import filled
+from autograder.worker.wire import is_listed
+
 _COPIED_BYTES = 1_000_000
 
 
 def snapshot(value: Any) -> Any:
     """Copy enough of an argument to tell afterwards whether the call changed it."""
     if isinstance(value, np.ndarray):
+        if is_listed(value):
+            return snapshot(value.tolist())
         small = value.nbytes < _COPIED_BYTES
         return value.shape, value.tobytes() if small else zlib.crc32(
             np.ascontiguousarray(value).data
@@ -36,7 +41,9 @@ def snapshot(value: Any) -> Any:
 
 def arrays_in(value: Any) -> Iterator[Any]:
     """Yield the arrays and tensors in plain data, in an order that is the same for a copy of it."""
-    if isinstance(value, np.ndarray) or _is_torch(value, "Tensor"):
+    if is_listed(value):
+        yield from arrays_in(value.tolist())
+    elif isinstance(value, np.ndarray) or _is_torch(value, "Tensor"):
         yield value
     elif isinstance(value, (list, tuple, dict)):
         for item in value.values() if isinstance(value, dict) else value:
@@ -67,6 +74,8 @@ def _updated(old: Any, new: Any) -> Any:
         return (
             old if all(item is before for item, before in zip(items, old, strict=True)) else items
         )
+    elif is_listed(old) and isinstance(new, list) and len(old) == len(new):
+        filled(old, _updated(old.tolist(), new))
     elif isinstance(old, dict) and isinstance(new, dict):
         items_by_key = {key: _updated(old.get(key), item) for key, item in new.items()}
         old.clear()

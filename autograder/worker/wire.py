@@ -9,6 +9,7 @@ import math
 import numbers
 import struct
 import sys
+from collections import Counter, OrderedDict
 from collections.abc import Callable
 from decimal import Decimal
 from typing import Any, NamedTuple, NoReturn
@@ -29,6 +30,7 @@ _DTYPES = {
 _NAMES = {dtype: name for name, dtype in _DTYPES.items()}
 _WIDEST = {"b": "b1", "i": "i8", "u": "u8", "f": "f8", "c": "c16"}
 _LEAVES = {float, str, bool, type(None)}  # these need no checking
+KEPT_TYPES: dict[str, Any] = {kind.__name__: kind for kind in (np.matrix, Counter, OrderedDict)}
 _LENGTH = struct.Struct("<I")
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _from_json = json.JSONDecoder().raw_decode
@@ -59,17 +61,26 @@ class Layers(NamedTuple):
 Other = Callable[[Any], Handle | Layers]
 
 
-def encode(value: Any, other: Other, most: int = RESULT_BYTES) -> bytes:
-    """Turn a value into at most `most` bytes. `other` replaces what is not plain data."""
-    encoder = _Encoder(other, most)
+def encode(value: Any, other: Other, most: int = RESULT_BYTES, typed: bool = False) -> bytes:
+    """Turn a value into at most `most` bytes. `other` replaces what is not plain data.
+
+    With `typed`, the tag "x" notes the type of an array of text or objects, and of `KEPT_TYPES`.
+    """
+    encoder = _Encoder(other, most, typed)
     outline = _to_json(encoder.outline(value, 0)).encode()
     if len(outline) + encoder.size > most - 100 or len(outline) > RESULT_BYTES:
         raise TooLarge
     return b"".join((_LENGTH.pack(len(outline)), outline, *encoder.arrays))
 
 
+def is_listed(value: Any) -> bool:
+    """Say whether a value is an array of text or objects, which is written as nested lists."""
+    return isinstance(value, np.ndarray) and value.dtype.kind in "UO"
+
+
 class _Encoder:
-    def __init__(self, other: Other, most: int) -> None:
+    def __init__(self, other: Other, most: int, typed: bool) -> None:
+        self._typed = typed
         self._most = most
         self.arrays: list[bytes] = []
         self.size = 0
@@ -81,6 +92,8 @@ class _Encoder:
         if kind is float or kind is bool or value is None:
             return value
         if kind is np.ndarray:
+            if self._typed and is_listed(value):
+                return ["x", self._array("a", value, depth + 1), value.dtype.str, *value.shape]
             return self._array("a", value, depth)
         if kind is int or kind is str:
             if value.bit_length() > MAX_INT_BITS if kind is int else len(value) > RESULT_BYTES:
@@ -92,6 +105,9 @@ class _Encoder:
             return ["h", value.number, value.type_name, *value.path]
         if kind is Layers:
             return ["m", self.outline(value.description, depth + 1)]
+        if self._typed and KEPT_TYPES.get(kind.__name__) is kind:
+            plain = dict(value) if isinstance(value, dict) else np.asarray(value)
+            return ["x", self.outline(plain, depth + 1), kind.__name__]
         if isinstance(value, (tuple, list, range)):
             return self._container("t" if isinstance(value, tuple) else "l", value, depth)
         if isinstance(value, dict):
@@ -149,7 +165,7 @@ def decode(
 ) -> Any:
     """Turn the bytes from `start` on into a value. Tensors come back as arrays.
 
-    `revivers` may have a function that makes something else of the tags "T", "h" and "m".
+    `revivers` may have a function that makes something else of the tags "T", "h", "m" and "x".
     """
     try:
         (length,) = _LENGTH.unpack_from(data, start)
@@ -182,6 +198,9 @@ class _Decoder:
         if tag in ("t", "l", "d"):
             items = [x if type(x) in _LEAVES else self.value(x, depth + 1) for x in node[1:]]
             return tuple(items) if tag == "t" else items if tag == "l" else _pairs(items)
+        if tag == "x" and len(node) > 2:
+            plain = self.value(node[1], depth + 1)
+            return self._revivers[tag]((plain, *node[2:])) if tag in self._revivers else plain
         revived: Any
         if tag == "T":
             revived = self._array(node)

@@ -65,7 +65,7 @@ def test_changes_arrive_with_every_identity(seed):
 @pytest.mark.parametrize(
     ("form", "items"),
     [
-        (["array", "O", [1]], []),
+        (["array", "O", [1], False], []),
         (["eval"], []),
         (["list"], [["numpy", "O", 1]]),
         (["list"], [["type:", "open"]]),
@@ -113,6 +113,6 @@ def test_views_share_their_memory_on_both_sides(seed):
 
 @pytest.mark.parametrize(("offset", "stride"), [(8, 8), (-8, 8), (0, -8), (0, 2**62)])
 def test_a_view_cannot_reach_outside_its_base(offset, stride):
-    entries = [[number, ["array", "f8", [5]], [], 40] for number in (0, 1)]
+    entries = [[number, ["array", "f8", [5], False], [], 40] for number in (0, 1)]
     outline = json.dumps([[1], entries, [[1, 0, offset, [stride]]]])
     assert heap().read(Packet(outline, np.ones(80, np.uint8))).base is None

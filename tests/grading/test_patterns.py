@@ -40,6 +40,8 @@ def test_one_number_is_no_evidence_of_a_factor(described):
     assert described(([1.0], 6.0, 3.0)) is None
     assert "twice" in described(([1.0], 6.0, 3.0), ([2.0], 10.0, 5.0))
     assert described(([1.0], 6.0, 3.0), ([2.0], 11.0, 5.0)) is None
+    assert described(([1.0], 1.5467, 1.0), ([2.0], 2 * 1.5503, 2.0)) is None
+    assert "1.547 times" in described(([1.0], 1.5467, 1.0), ([2.0], 2 * 1.5467, 2.0))
 
 
 def test_the_wrong_ones_of_several_results_are_named(tmp_path):

@@ -106,6 +106,11 @@ def test_the_slip_is_found(mark, name, right, wrong):
     assert part.score == 6 and right in part.slips[0].edited
 
 
+def test_an_end_of_a_slice_that_does_not_belong_is_one_slip(mark):
+    part = mark(changed(RIGHT, "np.sum(d, axis", "np.sum(d[:, :-1], axis"))["bias_step"]
+    assert part.score == 6 and "d[:, :]" in part.slips[0].edited
+
+
 def test_eight_sums_that_are_overwritten_are_one_slip(mark):
     part = mark(RIGHT.replace("+= step", "= step"))["totals"]
     assert (part.score, len(part.slips)) == (6, 8)

@@ -1,7 +1,11 @@
 """A package in plain Python, whose functions use each other in a circle."""
 
+import ast
+
 import pytest
 
+from autograder.course.model import Course
+from tests.handout.kit import released
 from tests.shapes.kit import changed, course, marker, scores
 from tests.toy import autograder
 
@@ -106,6 +110,13 @@ def test_only_a_file_of_a_like_name_is_a_rival(mark):
     other = "def total(tensor):\n    return tensor.sum()"
     assert not mark(RIGHT, **{"tensors.py": other}).flags
     assert "different answers" in mark(RIGHT, **{"trees_2.py": other}).flags[0]
+
+
+@pytest.mark.parametrize("folder", ["part2-nn", "2_trees", "lambda"])
+def test_a_folder_that_no_import_can_name_gives_a_handout_that_parses(tmp_path, folder):
+    root = course(tmp_path / "c", YAML, None, CHECKS, secret={f"reference/{folder}/t.py": RIGHT})
+    handout = released(Course(root), tmp_path / "handout", "hw")
+    assert ast.parse(script := (handout / "ex.py").read_text()) and f"{folder}/t.py" in script
 
 
 def test_an_identity_function_is_no_placeholder(tmp_path):

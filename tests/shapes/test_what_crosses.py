@@ -30,6 +30,8 @@ CASES = {
     "views_in": ("x[1][:] = 3; return x[0].sum()", "f([w := np.ones(4), w[::-2]])"),
     "view_first": ("x[1][:] = 3; return x[0].sum()", "f([(w := np.ones((2, 2))).T[1], w])"),
     "copy_out": ("return x[1:]", "[w := np.ones(3), f(w if OWN else w.copy()).fill(4)][0]"),
+    "matrix": ("return x * x", "(f(m := np.matrix([[1, 2], [3, 4]])) * m).A1"),
+    "matrix_view": ("return x[0]", "(f(m := np.matrix([[1, 2], [3, 4]])) * m).A1"),
     "masked": ("return x[0] + x[1]", "f([np.ma.array([1.0, 2.0]), np.ones(2)])[1]"),
     "copies_out": ("return (w := np.ones(x)), w[1:]", "(p := f(3))[0].fill(1 + OWN) or p[1]"),
     "part_of_many": ("x += 1", "f((w := np.ones(10**6))[:2]) or w[:3]"),

@@ -52,6 +52,18 @@ def test_the_caller_of_a_lost_function_is_known_to_use_it(double, assignment):
     assert "double" not in readings
 
 
+def test_a_wrongly_indented_method_is_a_syntax_error_of_its_class(assignment):
+    work = load(NET_STARTER.replace("    def forward", "     def forward"), assignment)
+    [broken] = work.exercises["net"].unusable.values()
+    assert broken.status == "raised" and "line 8" in broken.message
+
+
+def test_a_test_of_an_answer_is_not_taken_for_it(assignment):
+    test = "import twice\ndef check_double():\n    assert twice.double(1) == 2"
+    missing = load(notebook(STARTER, test), assignment).exercises["twice"].unusable["double"]
+    assert missing.status == "missing" and "check_double" not in missing.message
+
+
 def test_a_broken_helper_is_reported_at_its_line(assignment):
     work = load("def helper(x):\n    return x +\ndouble = lambda x: helper(x)", assignment)
     program = work.exercises["twice"].readings["double"][0].program

@@ -60,6 +60,8 @@ def idioms(code: Code, node: ast.stmt | ast.expr, library: str) -> Iterator[Edit
             yield code.replace(value, f"{code.text(value)}()", "call", "call")
         case ast.Slice(_, ast.UnaryOp(ast.USub()) as upper):
             yield code.replace(upper, f"{code.text(upper)} or None", "empty_slice", "none")
+            if isinstance(upper.operand, ast.Constant):
+                yield code.replace(upper, "", "surplus", "end")
         case ast.Slice(ast.Constant(1), ast.BinOp(stop, ast.Add(), ast.Constant(1)), None):
             yield code.splice(
                 node, code.start(node), code.end(node), f":{code.text(stop)}", "constant", "shift"

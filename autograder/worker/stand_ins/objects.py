@@ -71,7 +71,8 @@ def state_of(value: Any, most_bytes: int) -> State:
             return State(["ragged", value.shape], [*value.flat])
         if value.dtype.kind not in "biufcU" or value.nbytes > most_bytes:
             return TOKEN
-        return State(["array", value.dtype.str, value.shape], [], value.tobytes())
+        form = ["array", value.dtype.str, value.shape, isinstance(value, np.matrix)]
+        return State(form, [], value.tobytes())
     if isinstance(value, list | set):
         return State(["list" if isinstance(value, list) else "set"], [*value])
     if isinstance(value, deque):
@@ -109,8 +110,9 @@ def made(state: State, own_class: OwnClass) -> Any:
     match state.form:
         case ["token"]:
             return Token()
-        case "array", dtype, shape:
-            return np.empty(shape, dtype_of(dtype))
+        case "array", dtype, shape, is_matrix:
+            array = np.empty(shape, dtype_of(dtype))
+            return array.view(np.matrix) if is_matrix else array
         case "ragged", shape:
             return np.empty(len(state.items), object).reshape(shape)
         case "deque", longest:

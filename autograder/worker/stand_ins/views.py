@@ -50,7 +50,7 @@ def join(objects: list[Any], view: View) -> None:
         return
     array = np.ndarray(array.shape, array.dtype, base, view.offset, view.strides)
     if isinstance(item, np.ndarray):
-        objects[view.number] = array
+        objects[view.number] = array.view(type(item))
     else:
         item.data = sys.modules["torch"].from_numpy(array)
 

@@ -1,0 +1,120 @@
+"""An argument reaches the student's code with the type that the check gave it."""
+
+import re
+
+import pytest
+
+from tests.shapes.kit import changed, course, marker, scores
+
+RIGHT = """
+    import numpy as np
+
+    def layer(w, x):
+        return np.asarray(w) @ np.asarray(x)
+
+    def twice(w, x):
+        return w * np.asmatrix(layer(w, x))
+
+    def count(words, word):
+        return sum(each == word for each in words)
+
+    def lengths(rows):
+        return [len(row) for row in rows]
+
+    def rarest(counts):
+        return min(counts.values())
+
+    def turn(words, rows):
+        words[:] = words[::-1]
+        rows[0] *= 2
+
+    class Net:
+        def train(self, x):
+            self.w = self.w - x
+"""
+YAML = """
+    functions:
+      layer: {points: 1}
+      twice: {points: 1}
+      count: {points: 1}
+      lengths: {points: 1}
+      rarest: {points: 1}
+      turn: {points: 1, in_place: true}
+      Net.train: {points: 1}
+"""
+CHECKS = """
+    from collections import Counter
+
+    def ragged(rng):
+        return np.array([rng.normal(size=2), rng.normal(size=3)], object)
+
+    def test_layer(student, rng):
+        w, x = np.matrix(rng.normal(size=(3, 3))), np.matrix(rng.normal(size=(3, 1)))
+        assert_matches(student.layer(w, x), w.A @ x.A)
+
+    def test_twice(student, rng):
+        w, x = np.matrix(rng.normal(size=(3, 3))), np.matrix(rng.normal(size=(3, 1)))
+        assert_matches(student.twice(w, x), w.A @ w.A @ x.A)
+
+    def test_count(student, rng):
+        words = rng.choice(["a", "bb"], 40)
+        assert_matches(student.count(words, "a"), (words == "a").sum())
+
+    def test_lengths(student, rng):
+        assert_matches(student.lengths(ragged(rng)), [2, 3])
+
+    def test_rarest(student):
+        assert_matches(student.rarest(Counter("aaabb")), 2)
+
+    def test_turn(student, rng):
+        words, rows = np.array(["a", "bb"]), ragged(rng)
+        first, expected = rows[0], 2 * rows[0]
+        student.turn(words, rows)
+        assert words.tolist() == ["bb", "a"]
+        assert_matches(first, expected)
+
+    def test_train(student, rng):
+        net, (w, x) = student.Net(), rng.normal(size=(2, 2, 2))
+        net.w = np.matrix(w)
+        net.train(x)
+        assert_matches(fetch(net.w), w - x)
+"""
+LAYER = "np.asarray(w) @ np.asarray(x)"
+
+
+@pytest.fixture(scope="module")
+def mark(tmp_path_factory):
+    starter = re.sub(r"(?m)(^ {8}(?!def ).+\n)+", " " * 12 + "raise NotImplementedError\n", RIGHT)
+    root = course(tmp_path_factory.mktemp("c"), YAML, RIGHT, CHECKS, public={"starter.py": starter})
+    with marker(root) as mark:
+        yield mark
+
+
+@pytest.mark.parametrize(
+    ("plain", "other"),
+    [
+        (LAYER, "w * x"),
+        (LAYER, "w.A @ x.A"),
+        ("sum(each == word for each in words)", "np.sum(words == word)"),
+        ("[len(row) for row in rows]", "[row.size for row in rows.flat]"),
+        ("min(counts.values())", "counts.most_common()[-1][1] + counts['z']"),
+        ("self.w - x", "self.w.A - x"),
+    ],
+)
+def test_an_answer_may_rely_on_the_type(mark, plain, other):
+    assert set(scores(mark(changed(RIGHT, plain, other))).values()) == {1}
+
+
+def test_what_is_right_only_for_an_array_fails_on_a_matrix_and_spares_its_caller(mark):
+    parts = mark(changed(RIGHT, LAYER, "(w * x.T).sum(axis=1)"))
+    assert (parts["layer"].score, parts["twice"].score) == (0, 1)
+
+
+def test_a_change_inside_an_array_of_objects_is_seen(mark):
+    changing = "[row.fill(0) or len(row) for row in rows]"
+    assert mark(changed(RIGHT, "[len(row) for row in rows]", changing))["lengths"].score < 1
+
+
+def test_a_method_that_returns_nothing_gets_an_example(mark):
+    part = mark(changed(RIGHT, "self.w - x", "self.w - np.asscalar(x)"))["Net.train"]
+    assert "x" in part.example.arguments and "asscalar" in part.message
