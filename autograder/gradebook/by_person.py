@@ -84,9 +84,9 @@ def entries_by_person(
     return entries
 
 
-def _work_of(person: Person) -> str | None:
+def _work_of(person: Person) -> tuple[str | None, str]:
     """Return what is the same for all who have handed in one piece of work."""
-    return person.ilias_team or person.student
+    return (person.ilias_team, person.receipt) if person.ilias_team else (person.student, "")
 
 
 def ranked(

@@ -23,7 +23,7 @@ class Person(BaseModel):
     name: str = ""
     keys: list[str] = []  # other things that are theirs alone: an address, a login
     team: str = ""
-    group: str = ""  # in Canvas's group set. It is their `team` unless they have work of their own
+    group: str = ""  # in Canvas's group set. It is their `team` unless their work is other work
     ilias_team: str = ""  # unlike in a `team`, each member has a result of their own for its work
     student: str | None = None  # their result's id in the run
     receipt: str = ""  # of that result, to tell when what follows is out of date

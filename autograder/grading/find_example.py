@@ -77,12 +77,14 @@ def _is_graded(check: SeededCheck, failure: Failure, graded: list[SeededCheck]) 
     if not graded:  # a public check
         return False
     own, steps = check.baseline[: failure.step], [s for other in graded for s in other.baseline]
-    requests = [failure.request]
-    right = [reply for _, reply in own[failure.step - 1 :] if not _is_empty(reply)]
+    requests, right = [failure.request], [reply for _, reply in own[failure.step - 1 :]]
     call = protocol.Call(*wire.decode(failure.request, start=1))
     # A call such as `optimiser.step()` is the same on every seed, and its inputs came earlier.
-    if isinstance(call.target, wire.Handle) and not (call.args or call.kwargs):
+    is_bare = isinstance(call.target, wire.Handle) and not (call.args or call.kwargs)
+    if is_bare:
         requests = [request for request, _ in own if _inputs([request])] or requests
+    if is_bare or all(map(_has_only_numbers, (failure.request, *failure.origins.values()))):
+        right = [reply for reply in right if not _is_empty(reply)]
     calls = {request[1:] for request in requests}
     if any(request[1:] in calls or reply in right for request, reply in steps):
         return True
@@ -101,6 +103,13 @@ def _is_graded(check: SeededCheck, failure: Failure, graded: list[SeededCheck]) 
             if any(np.array_equal(own_order, np.sort(other, axis=None)) for other in secret):
                 return True
     return False
+
+
+def _has_only_numbers(request: bytes) -> bool:
+    """Say whether a call's inputs can be held against the graded ones. Lists and text cannot."""
+    call = protocol.Call(*wire.decode(request, start=1))
+    given = (*call.args, *(call.kwargs or {}).values())
+    return all(isinstance(value, np.ndarray | float | int | wire.Handle | None) for value in given)
 
 
 def _is_empty(reply: bytes) -> bool:

@@ -53,7 +53,8 @@ def _are_attempts(upload: Upload, current: Result) -> bool:
 
 
 def _is_earlier(upload: Upload, current: Result) -> bool:
-    own, graded = upload.submitted_at, current.submitted_at
+    """Compare the LMS's own clocks, which a change of the course's `timezone` does not move."""
+    own, graded = upload.origin.get("clock"), current.origin.get("clock")
     return own is not None and graded is not None and own < graded
 
 

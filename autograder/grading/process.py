@@ -40,17 +40,16 @@ class JudgeProcess:
         self.libraries = set(servers)
         self._endings = contextlib.ExitStack()
         self._forked: list[int] = []  # the ids of the judge and of its servers
-        environment = os.environ | {"TMPDIR": str(temporary)}
         scratch = None
         try:
             if servers:
                 scratch = self._fork(servers)
             else:
-                self._launch(environment)
+                self._launch()
         except BaseException:
             self.close()
             raise
-        self._unsent: list[Any] = [(settings, scratch, environment, Path.cwd())]
+        self._unsent: list[Any] = [(settings, scratch, temporary, dict(os.environ), Path.cwd())]
 
     def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """Run `function(judge, *arguments)` there. It must stand at the top of a module."""
@@ -76,9 +75,9 @@ class JudgeProcess:
         with contextlib.suppress(ProcessLost, OSError):
             self._endings.close()
 
-    def _launch(self, environment: dict[str, str]) -> None:
+    def _launch(self) -> None:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        process = launch(f"{__name__}:launched", os.getpid(), environment=environment, **pipes)
+        process = launch(f"{__name__}:launched", os.getpid(), environment=dict(os.environ), **pipes)
         assert process.stdin and process.stdout
         self.pid, self._requests, self._replies = process.pid, process.stdin, process.stdout
         self._endings.enter_context(process)
@@ -133,10 +132,11 @@ def _serve(requests: BinaryIO, replies: BinaryIO, servers: dict[str, ForkServer]
     from autograder.course.model import Course
     from autograder.grading.judge import Judge
 
-    settings, scratch, environment, folder = pickle.load(requests)
+    settings, scratch, temporary, environment, folder = pickle.load(requests)
     os.environ.update(environment)
     os.chdir(folder)
-    tempfile.tempdir = None
+    # An unconfined worker keeps the user's TMPDIR, since a socket's path in it must be short.
+    tempfile.tempdir = str(temporary)
 
     def work(session: Session) -> None:
         judge = Judge(Course(settings.course_root), session, _sandbox(settings, servers, scratch))

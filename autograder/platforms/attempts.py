@@ -56,7 +56,8 @@ def _with_time(attempt: Attempt, upload: Upload, zone: tzinfo) -> Upload:
     unknown = f"The time is unknown: `{attempt.text}`"
     if attempt.clock is None:
         return flagged(upload, f"{unknown} is not one certain time.")
-    named = upload.origin.get("zone")
+    origin = upload.origin | {"clock": attempt.clock.isoformat()}
+    upload, named = dataclasses.replace(upload, origin=origin), origin.get("zone")
     if named in ("UTC", "GMT"):
         return dataclasses.replace(upload, submitted_at=attempt.clock.replace(tzinfo=UTC))
     times = [time for time in readings(attempt.clock, zone) if not named or _is_in(time, named)]

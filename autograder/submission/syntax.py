@@ -185,15 +185,15 @@ def _narrow(
 
 
 def _is_nested(lines: list[str], before: ast.Module) -> bool:
-    """Say whether a wrongly indented definition is a method, or has more of a body after it."""
+    """Say whether a wrongly indented definition is a method, or the function above it uses it."""
     outer = before.body[-1] if before.body else None
-    if not isinstance(outer, ast.FunctionDef | ast.ClassDef):
-        return False
+    if not isinstance(outer, ast.FunctionDef):
+        return isinstance(outer, ast.ClassDef) and bool(_METHOD.match(lines[0]))
     in_body = re.compile(rf"[ \t]{{{outer.body[0].col_offset}}}[^\s#]")
-    own = takewhile(lambda line: not in_body.match(line), lines[1:])
-    inner = ["if 1:", lines[0], *own]
-    goes_on = len(inner) <= len(lines) and isinstance(parse("\n".join(inner)), ast.Module)
-    return goes_on or (isinstance(outer, ast.ClassDef) and bool(_METHOD.match(lines[0])))
+    own = [lines[0], *takewhile(lambda line: not in_body.match(line), lines[1:])]
+    name, after = re.findall(r"(?:def|class) +(\w*)", lines[0])[0], "\n".join(lines[len(own) :])
+    is_whole = isinstance(parse("\n".join(["if 1:", *own])), ast.Module)
+    return is_whole and name in re.findall(r"\w+", after)
 
 
 def _statement_end(text: str, at: int, is_start: set[int]) -> int:

@@ -106,7 +106,7 @@ def _has_negative(value: Any) -> bool:
 
 
 def _request(call: protocol.Call) -> bytes:
-    return protocol.FIRST_CALL + wire.encode(call, as_argument)
+    return protocol.FIRST_CALL + wire.encode(call, as_argument, typed=True)
 
 
 def _run(

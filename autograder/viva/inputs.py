@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from autograder.worker import wire
+from autograder.worker.arguments import with_type
 from autograder.worker.protocol import Call
 
 _FRACTIONS, _WHOLES = (0.1, 0.2, 0.25, 0.5), (1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0)
@@ -37,7 +38,7 @@ def is_finite(value: Any) -> bool:
 
 def plain_call(request: bytes) -> Call | None:
     """Read a call with its tensors as tensors. None is for one that has a model or an object."""
-    revivers: dict[str, wire.Reviver] = {"m": wire.reject, "h": wire.reject}
+    revivers: dict[str, wire.Reviver] = {"m": wire.reject, "h": wire.reject, "x": with_type}
     if torch := sys.modules.get("torch"):
         revivers["T"] = torch.from_numpy
     try:
@@ -107,8 +108,8 @@ class _Draw:
             return self._rng.randint(2, min(abs(value) + 3, 9)) * (1 if value > 0 else -1)
         if type(value) is float:
             return self._number(value, _FRACTIONS if abs(value) < 1 else _WHOLES)
-        if isinstance(value, np.ndarray):
-            return self._array(value)
+        if isinstance(value, np.ndarray) and not wire.is_listed(value):
+            return self._array(np.asarray(value)).view(type(value))
         if hasattr(value, "numpy"):
             return sys.modules["torch"].from_numpy(self._array(value.numpy()))
         return value

@@ -2,6 +2,7 @@
 
 import sys
 import zlib
+from collections import OrderedDict
 from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any
@@ -30,6 +31,8 @@ def snapshot(value: Any) -> Any:
         return [snapshot(item) for item in value]
     if isinstance(value, set):
         return frozenset(value)
+    if isinstance(value, OrderedDict):
+        return [(key, snapshot(item)) for key, item in value.items()]
     if isinstance(value, dict):
         return {key: snapshot(item) for key, item in value.items()}
     if _is_torch(value, "Tensor"):

@@ -217,17 +217,24 @@ def test_a_newer_group_set_moves_no_mark_unasked(teams, today, old, pages, new):
     given = "--zero-missing", *groups(teams, **today)
     with pytest.raises(UserError, match=r"changed groups .* \(12\) from Team Red to"):
         fill(teams, rows, *given)
-    for _ in range(2):
-        assert scores(fill(teams, rows, *given, "--teams", "old")) == {i: earned[i] for i in old}
+    for options in (given, given[:1]):  # the run keeps the new groups too
+        assert scores(fill(teams, rows, *options, "--teams", "old")) == {i: earned[i] for i in old}
         assert [name.split("_")[1] for name in unzipped(teams.out / "feedback.zip")] == pages
         assert column(totals(teams), "week1")["12"] == "4"
+    with pytest.raises(UserError, match="changed groups"):
+        fill(teams, rows)
     for options in (("--teams", "new"), ()):
         assert scores(fill(teams, rows, *given, *options)) == earned | {"12": new}
 
 
-def test_someone_who_joins_a_group_later_gets_its_mark_only_if_asked(teams):
+@pytest.mark.parametrize("enrolled", [("11", "12", "13"), ("11", "13")])
+def test_someone_who_joins_a_group_later_gets_its_mark_only_if_asked(teams, enrolled):
     rows = class_of(MEMBERS)
-    fill(teams, rows, *groups(teams, Team_Red=[11], Blue=[13]))
+    fill(
+        teams,
+        class_of({id_: MEMBERS[id_] for id_ in enrolled}),
+        *groups(teams, Team_Red=[11], Blue=[13]),
+    )
     given = groups(teams, Team_Red=[11, 12], Blue=[13])
     with pytest.raises(UserError, match="from none to Team Red"):
         fill(teams, rows, *given)
@@ -242,6 +249,13 @@ def test_old_groups_hold_where_those_whose_ids_the_work_has_are_swapped(teams):
     assert scores(fill(teams, rows, *given, "--teams", "old")) == {"12": "16.00", "14": "8.00"}
     assert not unzipped(teams.out / "feedback.zip")
     assert teams.noted(export.JOINED) == ["Sample, One (11) 16.00", "Sample, Three (13) 8.00"]
+
+
+def test_old_groups_give_no_mark_to_someone_who_takes_the_owners_place(teams):
+    rows = class_of(MEMBERS | {"14": "Sample, Four"})
+    fill(teams, rows, *groups(teams, Team_Red=[11, 12], Blue=[13], Green=[14]))
+    fill(teams, rows, *groups(teams, Team_Red=[12, 14], Blue=[13], Green=[11]), "--teams", "old")
+    assert teams.finals() == {"11": "4", "12": "4", "13": "2", "14": ""}
 
 
 def test_a_renamed_group_is_the_same_group_in_a_fresh_download(teams):

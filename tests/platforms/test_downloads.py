@@ -15,6 +15,7 @@ from autograder.gradebook import notices
 from autograder.platforms import unpack
 from autograder.platforms.uploads import NOBODY, open_uploads
 from autograder.submission.files import read_files
+from tests import toy
 from tests.platforms.term import FULL, TWO, Term, make_zip, read_csv, unzipped, write_csv
 from tests.platforms.term_routes import autograder
 
@@ -344,6 +345,18 @@ def test_an_ilias_team_shares_a_time_and_a_hand_mark(tmp_path):
     assert term.finals() == {"s1": "3", "s2": "2", "s3": "5"}
 
 
+def test_a_mailed_version_of_one_ilias_member_makes_no_other_late(tmp_path):
+    team = "Week 1/Submissions/Team 7"
+    files = ilias(1, "s1", "Student One", {"work.py": TWO}, team)
+    term = Term.graded(tmp_path, files | ilias(2, "s2", "Student Two", {"a.pdf": ""}, team))
+    (mail := tmp_path / "mail.py").write_text(FULL)
+    places = "--out", term.run, "--course", term.course
+    autograder("grade", "week1", mail, "--student", "s1", *places)
+    term.marks("student,submitted\ns1,2026-03-29 12:00", "times.csv")
+    term.export("csv")
+    assert term.finals() == {"s1": "4.5", "s2": "2"}
+
+
 @pytest.mark.parametrize(
     "files",
     [
@@ -423,6 +436,18 @@ def test_a_row_with_a_brightspace_id_gets_no_namesakes_work(tmp_path):
     rows = [["id", "name", "identifier"], ["s1", "Student 1", "brightspace-11"]]
     term.export("csv", "--roster", write_csv(tmp_path / "roster.csv", rows))
     assert term.finals()["s1"] == "" and "s1.html" not in unzipped(term.out / "feedback.zip")
+
+
+def test_a_corrected_timezone_does_not_make_an_attempt_an_earlier_one(tmp_path):
+    files = [brightspace(n, f"Student {n}", NOON, {"work.py": TWO}) for n in (1, 2, 3)]
+    term = Term.graded(tmp_path, files[0] | files[1])
+    places = "--out", term.run, "--course", term.course, "--jobs", 1
+    autograder("grade", "week1", make_zip(tmp_path / "batch.zip", files[2]), *places)
+    toy.edit(term.course / "course.yaml", "Europe/Berlin", "Asia/Tokyo")
+    whole = make_zip(tmp_path / "all.zip", files[0] | files[1] | files[2])
+    autograder("grade", "week1", whole, *places)
+    term.export("csv")
+    assert set(term.finals("submitted").values()) == {"2026-03-02 12:00+09:00"}
 
 
 def second_week(term, files):

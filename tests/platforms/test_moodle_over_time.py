@@ -97,7 +97,7 @@ def test_someone_who_joins_a_group_later_gets_its_mark_only_if_asked(teams):
     assert team_grades(teams, team_sheet("11221"), "--teams", "new")[4] == "100.00"
 
 
-def test_a_member_who_moves_keeps_their_own_deadline(teams):
+def test_a_member_who_moves_keeps_the_deadline_of_their_old_group(teams):
     def with_dates(groups, later_group):
         header, *rows = team_sheet(groups)
         for row, group in zip(rows, groups, strict=True):
@@ -107,6 +107,9 @@ def test_a_member_who_moves_keeps_their_own_deadline(teams):
     fill(teams, with_dates("11223", "2"))
     kept = fill(teams, with_dates("12123", "2"), "--teams", "old")
     assert [row[GRADE + 2] for row in kept[1:]] == ["100.00", "100.00", "40.00", "40.00"]
+    fill(teams, with_dates("11223", "none"), "--teams", "new")
+    extended = fill(teams, with_dates("11123", "2"), "--teams", "old")
+    assert [row[GRADE + 2] for row in extended[3:]] == ["40.00", "40.00"]
 
 
 def test_an_extension_counts_for_a_member_whose_new_group_has_no_work(teams):

@@ -28,9 +28,15 @@ RIGHT = """
         words[:] = words[::-1]
         rows[0] *= 2
 
+    def touch(cache, key):
+        cache[key] = cache.pop(key)
+
     class Net:
         def train(self, x):
             self.w = self.w - x
+
+        def fit(self, words):
+            self.first = words[0]
 """
 YAML = """
     functions:
@@ -40,10 +46,12 @@ YAML = """
       lengths: {points: 1}
       rarest: {points: 1}
       turn: {points: 1, in_place: true}
+      touch: {points: 1, in_place: true}
       Net.train: {points: 1}
+      Net.fit: {points: 1}
 """
 CHECKS = """
-    from collections import Counter
+    from collections import Counter, OrderedDict
 
     def ragged(rng):
         return np.array([rng.normal(size=2), rng.normal(size=3)], object)
@@ -72,6 +80,15 @@ CHECKS = """
         student.turn(words, rows)
         assert words.tolist() == ["bb", "a"]
         assert_matches(first, expected)
+
+    def test_touch(student):
+        student.touch(cache := OrderedDict(a=1, b=2), "a")
+        assert [*cache] == ["b", "a"]
+
+    def test_fit(student, rng):
+        words = rng.permutation([f"secret{n}" for n in range(9)]).tolist()
+        (net := student.Net()).fit(words)
+        assert fetch(net.first) == words[0]
 
     def test_train(student, rng):
         net, (w, x) = student.Net(), rng.normal(size=(2, 2, 2))
@@ -118,3 +135,8 @@ def test_a_change_inside_an_array_of_objects_is_seen(mark):
 def test_a_method_that_returns_nothing_gets_an_example(mark):
     part = mark(changed(RIGHT, "self.w - x", "self.w - np.asscalar(x)"))["Net.train"]
     assert "x" in part.example.arguments and "asscalar" in part.message
+
+
+def test_graded_words_in_another_order_are_no_example(mark):
+    assert mark(changed(RIGHT, "words[0]", "words.first"))["Net.fit"].score == 0
+    assert "secret" not in mark.page

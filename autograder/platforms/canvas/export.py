@@ -77,8 +77,9 @@ def export_canvas(
     run.notices.add(ANONYMOUS, *anonymous)
     people = [_person(row, identity, column) for row in rows]
     other_named = _match(run, people, ours)
-    joined = groups.settle(run, people, other_named, group_set, teams)
-    doubted = _doubt(people, groups.share(people, other_named))
+    kept = groups.settle(run, people, other_named, group_set, teams)
+    doubted = _doubt(people, groups.share(people, other_named, kept))
+    joined = groups.with_new_members(people, kept)
     # A few names may differ in any class, since people change theirs.
     members = doubted if 2 * len(other_named) >= len(ours) else set()
     for row, person in zip(rows, people, strict=True):

@@ -23,55 +23,63 @@ def settle(
     other_named: Sequence[Owned],
     group_set: Path | None,
     teams: str | None,
-) -> set[str]:
+) -> dict[str, str]:
     """Give each person their group: that in `group_set`, or else that of the last export.
 
-    Return the ids of those whose group in Canvas now holds someone who is marked with another.
+    Return the earlier group, by id, of those who have moved and are still marked with it.
     """
     _require_one_each(run, [result for _, result in other_named])
     before = {person.id: person for person in run.lists.stored()}
     today = _read(group_set) if group_set else {id_: old.group for id_, old in before.items()}
     for person in people:
         person.group = today.get(person.id, "")
-    work = {group: result.student for group, result in _work_by_group(other_named).items()}
-    had_groups = any(old.team for old in before.values())
-    moved = [
-        (person, old.group, person.group)
-        for person in people
-        if had_groups and (old := before.get(person.id)) and old.group != person.group
-        if (old.team or not old.student) and old.student != work.get(person.group)
-    ]
-    kept = moved if teams == "old" else []
-    for person, team, _ in kept:
-        run.notices.add(KEPT_TEAM, f"{person.label}: {team or 'none'}")
-        person.group = team
+    work = {group: result.student for group, result in _work_by_group(other_named, {}).items()}
+    moved = []
+    for person in people if any(old.team for old in before.values()) else ():
+        old = before.get(person.id) or Person(id=person.id, student=person.student)
+        # With work of their own, or in a group that was only renamed, their mark stays theirs.
+        keeps_work = old.student and (not old.team or old.student == work.get(person.group))
+        if old.team != person.group and not keeps_work:
+            moved.append((person, old.team, person.group))
     require_choice(moved, teams)
-    if group_set and not _work_by_group(other_named):
+    kept = {}
+    for person, team, _ in moved if teams == "old" else ():
+        run.notices.add(KEPT_TEAM, f"{person.label}: {team or 'none'}")
+        kept[person.id] = team
+    if group_set and not _work_by_group(other_named, kept):
         raise UserError(
             f"No work in {run.folder.path} has the name of its owner's group in {group_set}. Give "
             "the group set of this assignment, as it was when the submissions were downloaded."
         )
-    joined = {group for _, _, group in kept if group}
-    return {id_ for id_, group in today.items() if group in joined}
+    return kept
 
 
-def _work_by_group(other_named: Sequence[Owned]) -> dict[str, Result]:
-    return {p.group: result for p, result in other_named if is_named_after(result, p.group)}
+def _work_by_group(other_named: Sequence[Owned], kept: dict[str, str]) -> dict[str, Result]:
+    named = ((kept.get(owner.id, owner.group), result) for owner, result in other_named)
+    return {group: result for group, result in named if is_named_after(result, group)}
 
 
-def share(people: Sequence[Person], other_named: Sequence[Owned]) -> list[Result]:
+def with_new_members(people: Sequence[Person], kept: dict[str, str]) -> set[str]:
+    """Give the ids of those whose group in Canvas holds someone who is marked with another."""
+    joined = {person.group for person in people if person.id in kept} - {""}
+    return {person.id for person in people if person.group in joined}
+
+
+def share(
+    people: Sequence[Person], other_named: Sequence[Owned], kept: dict[str, str]
+) -> list[Result]:
     """Give work that has the name of its owner's group to all members, and return the rest."""
-    shared = _work_by_group(other_named)
+    shared, group_of = _work_by_group(other_named, kept), {p.id: p.group for p in people} | kept
     for person in people:
-        if work := shared.get(person.group):
+        if work := shared.get(group_of[person.id]):
             person.offer([work])
         if person.student == (work.student if work else None):  # else they have work of their own
-            person.team = person.group
-    alone = {person.group: person for person in people if person.student}
+            person.team = group_of[person.id]
+    alone = {group_of[person.id]: person for person in people if person.student}
     for person in (each for each in people if each.team and not (each.student or each.doubt)):
         if other := alone.get(person.team):
             person.doubt = f"the work of {other.label} may be for their group `{person.team}`"
-    return [result for owner, result in other_named if not is_named_after(result, owner.group)]
+    return [work for owner, work in other_named if not is_named_after(work, group_of[owner.id])]
 
 
 def _read(path: Path) -> dict[str, str]:
