@@ -59,8 +59,11 @@ class ClassLists:
         people = self.stored()
         for person in people:
             result = self._results.get(person.student or "")
-            if result is None or _is_other_groups(result, person):
+            if result is None:
                 person.student = None
+            elif _is_other_groups(result, person):
+                person.student, person.has_new_work = None, True
+                person.doubt = f"`{result.student}` has a new name: export with the groups again"
             elif result.receipt != person.receipt and (person.times or person.time_problem):
                 problem = "" if result.submitted_at else "handed in again since the last worksheet"
                 person.times, person.time_problem = [], problem

@@ -189,6 +189,8 @@ def _is_nested(lines: list[str], before: ast.Module) -> bool:
     outer = before.body[-1] if before.body else None
     if not isinstance(outer, ast.FunctionDef):
         return isinstance(outer, ast.ClassDef) and bool(_METHOD.match(lines[0]))
+    if isinstance(outer.body[-1], ast.Return | ast.Raise):
+        return False
     in_body = re.compile(rf"[ \t]{{{outer.body[0].col_offset}}}[^\s#]")
     own = [lines[0], *takewhile(lambda line: not in_body.match(line), lines[1:])]
     name, after = re.findall(r"(?:def|class) +(\w*)", lines[0])[0], "\n".join(lines[len(own) :])

@@ -25,7 +25,7 @@ def leaves(value: Any) -> Iterator[Any]:
     """Yield the single numbers, texts and objects that a value is made of."""
     if isinstance(value, np.ndarray):
         yield from value.ravel().tolist()
-    elif type(value) in (list, tuple, dict):
+    elif type(value) in (list, tuple) or isinstance(value, dict):
         for item in value.values() if isinstance(value, dict) else value:
             yield from leaves(item)
     elif value is not None:
@@ -82,7 +82,7 @@ class _Unsafe(Exception):
 
 
 def _has_array(value: Any) -> bool:
-    if type(value) in (list, tuple, dict):
+    if type(value) in (list, tuple) or isinstance(value, dict):
         return any(map(_has_array, value.values() if isinstance(value, dict) else value))
     return hasattr(value, "shape")
 
@@ -96,8 +96,8 @@ class _Draw:
         self._longest = rng.choice((2, 3, 4))  # every axis is cut to this, so that shapes agree
 
     def like(self, value: Any) -> Any:
-        if type(value) is dict:
-            return {key: self.like(item) for key, item in value.items()}
+        if isinstance(value, dict):
+            return type(value)({key: self.like(item) for key, item in value.items()})
         if type(value) is list and {*map(type, value)} in ({int}, {float}):
             if type(value[0]) is float or self._keeps_integers:
                 return self._array(np.array(value)).tolist()

@@ -227,12 +227,11 @@ def test_a_newer_group_set_moves_no_mark_unasked(teams, today, old, pages, new):
         assert scores(fill(teams, rows, *given, *options)) == earned | {"12": new}
 
 
-@pytest.mark.parametrize("enrolled", [("11", "12", "13"), ("11", "13")])
-def test_someone_who_joins_a_group_later_gets_its_mark_only_if_asked(teams, enrolled):
+def test_someone_who_joins_a_group_later_gets_its_mark_only_if_asked(teams):
     rows = class_of(MEMBERS)
     fill(
         teams,
-        class_of({id_: MEMBERS[id_] for id_ in enrolled}),
+        rows,
         *groups(teams, Team_Red=[11], Blue=[13]),
     )
     given = groups(teams, Team_Red=[11, 12], Blue=[13])
@@ -258,6 +257,26 @@ def test_old_groups_give_no_mark_to_someone_who_takes_the_owners_place(teams):
     assert teams.finals() == {"11": "4", "12": "4", "13": "2", "14": ""}
 
 
+def test_a_group_may_span_sections_that_are_exported_apart(teams):
+    given = groups(teams, Team_Red=[11, 12], Blue=[13])
+    for section in ({"12": "16.00"}, {"11": "16.00", "13": "8.00"}):
+        rows = class_of({id_: MEMBERS[id_] for id_ in section})
+        assert scores(fill(teams, rows, *given)) == section
+
+
+@pytest.mark.parametrize("stays", [True, False])
+def test_a_group_keeps_its_work_when_the_member_whose_id_it_has_leaves(teams, stays):
+    fill(teams, class_of(MEMBERS), *groups(teams, Team_Red=[11, 12], Blue=[13]))
+    rows = class_of({id_: name for id_, name in MEMBERS.items() if stays or id_ != "11"})
+    given = groups(teams, Team_Red=[12], Blue=[11, 13] if stays else [13])
+    expected = {"12": "16.00", "13": "8.00"} | ({"11": "8.00"} if stays else {})
+    for options in ((*given, "--teams", "new"), ()):
+        assert scores(fill(teams, rows, *options)) == expected
+        assert [name.split("_")[1] for name in unzipped(teams.out / "feedback.zip")] == ["13"]
+    assert teams.noted(export.NO_PAGE) == ["Team Red"]
+    assert column(totals(teams), "week1")["12"] == "4"
+
+
 def test_a_renamed_group_is_the_same_group_in_a_fresh_download(teams):
     rows = class_of(MEMBERS)
     earned = scores(fill(teams, rows, *groups(teams, Team_Red=[11, 12], Blue=[13])))
@@ -265,6 +284,16 @@ def test_a_renamed_group_is_the_same_group_in_a_fresh_download(teams):
     make_zip(teams.root / "download.zip", files)
     teams.grade()
     assert scores(fill(teams, rows, *groups(teams, Crimson=[11, 12], Blue=[13]))) == earned
+
+
+def test_an_old_group_holds_under_its_new_name(teams):
+    fill(teams, class_of(MEMBERS), *groups(teams, Team_Red=[11, 12], Blue=[13]))
+    files = {"crimson_LATE_11_901_powers.py": FOUR, "blue_13_902_powers.py": TWO}
+    make_zip(teams.root / "download.zip", files)
+    teams.grade()
+    assert totals(teams, code=1)["12"]["total"] == ""
+    fill(teams, class_of(MEMBERS), *groups(teams, Crimson=[11], Blue=[12, 13]), "--teams", "old")
+    assert teams.finals() == {"11": "4", "12": "4", "13": "2"}
 
 
 def test_groups_that_do_not_fit_the_work_give_it_to_nobody(teams):

@@ -98,18 +98,19 @@ def test_someone_who_joins_a_group_later_gets_its_mark_only_if_asked(teams):
 
 
 def test_a_member_who_moves_keeps_the_deadline_of_their_old_group(teams):
-    def with_dates(groups, later_group):
+    def with_dates(groups, later_groups):
         header, *rows = team_sheet(groups)
         for row, group in zip(rows, groups, strict=True):
-            row.insert(GRADE, spelt("en", 30 if group == later_group else 28, 23, 59))
+            row.insert(GRADE, spelt("en", 30 if group in later_groups else 28, 23, 59))
         return [[*header[:GRADE], "Due date", *header[GRADE:]], *rows]
 
     fill(teams, with_dates("11223", "2"))
     kept = fill(teams, with_dates("12123", "2"), "--teams", "old")
     assert [row[GRADE + 2] for row in kept[1:]] == ["100.00", "100.00", "40.00", "40.00"]
-    fill(teams, with_dates("11223", "none"), "--teams", "new")
-    extended = fill(teams, with_dates("11123", "2"), "--teams", "old")
-    assert [row[GRADE + 2] for row in extended[3:]] == ["40.00", "40.00"]
+    fill(teams, with_dates("11223", ""), "--teams", "new")
+    for later, grade in (("123", "40.00"), ("", "36.00")):  # everyone's date moves, and moves back
+        filled = fill(teams, with_dates("11123", later), "--teams", "old")
+        assert [row[GRADE + 2] for row in filled[3:]] == [grade, grade]
 
 
 def test_an_extension_counts_for_a_member_whose_new_group_has_no_work(teams):

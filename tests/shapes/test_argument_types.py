@@ -31,6 +31,9 @@ RIGHT = """
     def touch(cache, key):
         cache[key] = cache.pop(key)
 
+    def first(data):
+        return data[0]
+
     class Net:
         def train(self, x):
             self.w = self.w - x
@@ -47,6 +50,7 @@ YAML = """
       rarest: {points: 1}
       turn: {points: 1, in_place: true}
       touch: {points: 1, in_place: true}
+      first: {points: 1}
       Net.train: {points: 1}
       Net.fit: {points: 1}
 """
@@ -89,6 +93,19 @@ CHECKS = """
         words = rng.permutation([f"secret{n}" for n in range(9)]).tolist()
         (net := student.Net()).fit(words)
         assert fetch(net.first) == words[0]
+
+    def test_fit_to_rows(student, rng):
+        rows = ROWS[rng.permutation(40)[:32]]
+        (net := student.Net()).fit(rows)
+        assert_matches(fetch(net.first), rows[0])
+
+    ROWS = 31_000 + np.arange(120).reshape(40, 3)
+
+    @pytest.mark.parametrize("whole", [ROWS, ROWS.tolist(), [f"secret{n}" for n in range(40)]])
+    def test_first(student, rng, whole):
+        data = [whole[at] for at in rng.permutation(40)[:32]]
+        data = np.array(data) if whole is ROWS else data
+        assert np.array_equal(student.first(data), data[0])
 
     def test_train(student, rng):
         net, (w, x) = student.Net(), rng.normal(size=(2, 2, 2))
@@ -137,6 +154,7 @@ def test_a_method_that_returns_nothing_gets_an_example(mark):
     assert "x" in part.example.arguments and "asscalar" in part.message
 
 
-def test_graded_words_in_another_order_are_no_example(mark):
-    assert mark(changed(RIGHT, "words[0]", "words.first"))["Net.fit"].score == 0
-    assert "secret" not in mark.page
+@pytest.mark.parametrize(("part", "right"), [("Net.fit", "words[0]"), ("first", "data[0]")])
+def test_graded_words_and_rows_in_another_order_are_no_example(mark, part, right):
+    assert mark(changed(RIGHT, right, "undefined"))[part].score == 0
+    assert "secret" not in mark.page and not re.search(r"31\d{3},", mark.page)

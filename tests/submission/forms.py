@@ -330,7 +330,7 @@ BROKEN = {
     "indented def": (" def quadruple(x):\n    return x\n", 1),
     "deep def": ("def quadruple(x):\n    y = x\n     def f():\n        pass\n    f()\n", 3),
     "shallow def": ("def quadruple(x):\n    y = x\n   def f():\n        pass\n    f()\n", 3),
-    "def and body shifted": (" def quadruple(x):\n     y = x\n    return y\n", None),
+    "def and body shifted": (" def quadruple(x):\n     y = x\n    return quadruple\n", None),
     "stranded return": ("def quadruple(x):\n    y = x\nreturn y\n", 3),
     "dedented line": ("def quadruple(x):\n    y = x\nz = y\n    return z\n", 4),
     "decorated": ("@staticmethod\ndef quadruple(x):\n    return x +\n", 3),

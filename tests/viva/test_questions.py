@@ -11,6 +11,7 @@ from autograder.viva.inputs import varied
 from autograder.viva.job import set_paper
 from autograder.worker.protocol import Call
 from tests import toy
+from tests.shapes.kit import HEAD, course
 from tests.viva import kit
 
 SEEDS = [str(number) for number in range(8)]
@@ -65,6 +66,23 @@ def test_a_bug_is_one_line_of_their_own_and_changes_the_result(papers):
         )
         assert np.shape(right) == np.shape(wrong) and not np.allclose(right, wrong)
     assert len(set(map(printed, bugs))) > len(SEEDS) / 2
+
+
+def test_a_call_on_matrices_is_answered_as_one_on_matrices(tmp_path):
+    source = "def layer(w, x):\n    z = w * x\n    return z + 1\n"
+    check = """
+def test_layer(student):
+    "A product."
+    w, x = np.matrix([[1.0, 2], [3, 4]]), np.matrix([[2.0], [5]])
+    assert_matches(student.layer(w, x), [[13.0], [27.0]])
+"""
+    public = {"starter.py": "def layer(w, x):\n    pass", "test_public.py": HEAD + check}
+    root = course(tmp_path, "functions: {layer: {points: 1}}", source, check, public=public)
+    with toy.Grader(root) as grader:
+        files = Files({"work.py": source.encode()}, "r")
+        call = grader.in_judge(set_paper, grader(source, "hw"), files, "1").questions["call"]
+    w, x = arguments_of(call)
+    assert ast.literal_eval(call.answer[0][1]) == (w @ x + 1).tolist()
 
 
 def test_a_call_is_new_and_its_answer_is_what_the_printed_code_returns(papers):

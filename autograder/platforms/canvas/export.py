@@ -43,6 +43,7 @@ JOINED = (
     "In a group that has a new member: no score or page is exported, since Canvas would give them "
     "to today's group. Let the assignment grade each student individually, and enter the scores"
 )
+NO_PAGE = "No page in feedback.zip, because the member whose id the work has is not in the group"
 ANONYMOUS = "Downloaded under anonymous grading, whose ids are in no gradebook"
 NO_ID = "Rows without a student's id, left out"
 # The columns that identify a student, in the order and spelling that Canvas's importer demands.
@@ -78,7 +79,7 @@ def export_canvas(
     people = [_person(row, identity, column) for row in rows]
     other_named = _match(run, people, ours)
     kept = groups.settle(run, people, other_named, group_set, teams)
-    doubted = _doubt(people, groups.share(people, other_named, kept))
+    doubted = _doubt(people, groups.share(run, people, other_named, kept))
     joined = groups.with_new_members(people, kept)
     # A few names may differ in any class, since people change theirs.
     members = doubted if 2 * len(other_named) >= len(ours) else set()
@@ -225,7 +226,10 @@ def _pages(
     for sharing in grouped((marked.person.student, marked) for marked in paged).values():
         if result := sharing[0].result:
             person = sharing[0].person
-            owner = owners[result.origin["id"]] if person.team else person
+            owner = owners.get(result.origin["id"]) if person.team else person
+            if owner is None or (person.team and owner.group != person.team):
+                run.notices.add(NO_PAGE, person.team)
+                continue
             path = feedback_path(owner.name, owner.id, result.origin.get("attachment", ""))
             others_read = bool(person.team) or groups.has_other_name(result, owner)
             yield path, feedback_page(run, sharing, maximum, others_read)

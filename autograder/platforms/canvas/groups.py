@@ -33,20 +33,21 @@ def settle(
     today = _read(group_set) if group_set else {id_: old.group for id_, old in before.items()}
     for person in people:
         person.group = today.get(person.id, "")
-    work = {group: result.student for group, result in _work_by_group(other_named, {}).items()}
-    moved = []
-    for person in people if any(old.team for old in before.values()) else ():
-        old = before.get(person.id) or Person(id=person.id, student=person.student)
-        # With work of their own, or in a group that was only renamed, their mark stays theirs.
-        keeps_work = old.student and (not old.team or old.student == work.get(person.group))
-        if old.team != person.group and not keeps_work:
-            moved.append((person, old.team, person.group))
+    named = {work.student: group for group, work in _work(run, people, other_named, {}).items()}
+    # Someone with work of their own keeps it, and a group may have been renamed.
+    earlier = {
+        id_: named.get(old.student or "", old.team)
+        for id_, old in before.items()
+        if old.team or not old.student
+    }
+    moved = [(p, earlier[p.id], p.group) for p in people if earlier.get(p.id, p.group) != p.group]
+    moved *= any(earlier.values())  # else no earlier export knew of groups
     require_choice(moved, teams)
     kept = {}
     for person, team, _ in moved if teams == "old" else ():
         run.notices.add(KEPT_TEAM, f"{person.label}: {team or 'none'}")
         kept[person.id] = team
-    if group_set and not _work_by_group(other_named, kept):
+    if group_set and not _work(run, people, other_named, kept):
         raise UserError(
             f"No work in {run.folder.path} has the name of its owner's group in {group_set}. Give "
             "the group set of this assignment, as it was when the submissions were downloaded."
@@ -54,9 +55,26 @@ def settle(
     return kept
 
 
-def _work_by_group(other_named: Sequence[Owned], kept: dict[str, str]) -> dict[str, Result]:
-    named = ((kept.get(owner.id, owner.group), result) for owner, result in other_named)
-    return {group: result for group, result in named if is_named_after(result, group)}
+def _work(
+    run: GradedRun, people: Sequence[Person], other_named: Sequence[Owned], kept: dict[str, str]
+) -> dict[str, Result]:
+    """Find each group's work by its name.
+
+    Another assignment's groups may have the same names. So the work's owner must be a member, have
+    been one at an earlier export, or be missing from the gradebook.
+    """
+    group_of = {person.id: person.group for person in people} | kept
+    groups = {label_key(group): group for group in group_of.values() if label_key(group)}
+    taken = {*run.absent, *(person.student for person in people)}
+    ownerless = (r for r in run.results.values() if r.student not in taken)
+    fitting = [(groups.get(label_key(r.origin.get("name", "")), ""), r) for r in ownerless]
+    fitting += [(p.team, run.results[p.student]) for p in run.lists.remembered() if p.student]
+    fitting += [(group_of[owner.id], result) for owner, result in other_named]
+    return {
+        group: result
+        for group, result in fitting
+        if groups.get(label_key(group)) and is_named_after(result, group)
+    }
 
 
 def with_new_members(people: Sequence[Person], kept: dict[str, str]) -> set[str]:
@@ -66,11 +84,15 @@ def with_new_members(people: Sequence[Person], kept: dict[str, str]) -> set[str]
 
 
 def share(
-    people: Sequence[Person], other_named: Sequence[Owned], kept: dict[str, str]
+    run: GradedRun, people: Sequence[Person], other_named: Sequence[Owned], kept: dict[str, str]
 ) -> list[Result]:
-    """Give work that has the name of its owner's group to all members, and return the rest."""
-    shared, group_of = _work_by_group(other_named, kept), {p.id: p.group for p in people} | kept
+    """Give each group's work to all its members, and return the other work of another name."""
+    shared = _work(run, people, other_named, kept)
+    of_groups = {work.student for work in shared.values()}
+    group_of = {person.id: person.group for person in people} | kept
     for person in people:
+        if person.student in of_groups:  # its owner may have left that group
+            person.student, person.receipt = None, ""
         if work := shared.get(group_of[person.id]):
             person.offer([work])
         if person.student == (work.student if work else None):  # else they have work of their own
@@ -79,7 +101,7 @@ def share(
     for person in (each for each in people if each.team and not (each.student or each.doubt)):
         if other := alone.get(person.team):
             person.doubt = f"the work of {other.label} may be for their group `{person.team}`"
-    return [work for owner, work in other_named if not is_named_after(work, group_of[owner.id])]
+    return [work for _, work in other_named if work.student not in of_groups]
 
 
 def _read(path: Path) -> dict[str, str]:

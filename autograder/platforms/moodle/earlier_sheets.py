@@ -5,14 +5,14 @@ A worksheet shows the groups and the times of today, which need not be those of 
 
 import contextlib
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
 from pathlib import Path
 
 from autograder.course.errors import UserError
 from autograder.gradebook.class_lists import stored_people
 from autograder.gradebook.graded_run import GradedRun
-from autograder.gradebook.people import Person, grouped
+from autograder.gradebook.people import Person
 from autograder.grading.folder import RunFolder
 from autograder.platforms.moodle.names import group_key
 from autograder.platforms.moodle.worksheet import Worksheet
@@ -78,7 +78,7 @@ def settle_teams(
     joined = {person.team for _, person, _ in moved}
     members = {group_key(person.team): person.model_copy() for person in people if person.team}
     stored = {person.number: person for person in run.lists.stored()}
-    dues = _due_by_group(sheet, people, zone)
+    common, common_before = _common_due(people), _common_due(before.values())
     for row, person, old in moved:
         run.notices.add(KEPT_TEAM, f"{person.label}: {old.team or 'none'}")
         replaced = person.receipt if _has_other_copy(run, person, old) else None
@@ -88,7 +88,7 @@ def settle_teams(
         for name in _OF_A_TEAM:
             setattr(person, name, getattr(source, name))
         # Their own row's due date is that of the new group.
-        dates = [date for date in (old.due, dues.get(group_key(old.team))) if date]
+        dates = list(filter(None, (common, old.due if old.due != common_before else None)))
         with contextlib.suppress(ValueError):
             dates += sheet.extension(row, zone)
         person.due = max(dates, key=datetime.timestamp, default=None)
@@ -97,14 +97,10 @@ def settle_teams(
     return joined
 
 
-def _due_by_group(sheet: Worksheet, people: Sequence[Person], zone: tzinfo) -> dict[str, datetime]:
-    """Give each group's due date of today: the earliest of its members who have no extension."""
-    dates = []
-    for row, person in zip(sheet.rows, people, strict=True):
-        with contextlib.suppress(ValueError):
-            if person.due and not sheet.extension(row, zone):
-                dates.append((group_key(person.team), person.due))
-    return {group: min(own, key=datetime.timestamp) for group, own in grouped(dates).items()}
+def _common_due(people: Iterable[Person]) -> datetime | None:
+    """Give the assignment's own due date in a sheet. Overrides and extensions are later."""
+    dates = [person.due for person in people if person.student]  # no other row's is read
+    return min(filter(None, dates), key=datetime.timestamp) if dates and all(dates) else None
 
 
 def _has_other_copy(run: GradedRun, person: Person, old: Person) -> bool:
