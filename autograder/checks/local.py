@@ -4,6 +4,7 @@ import atexit
 import contextlib
 import functools
 import itertools
+from collections.abc import Callable
 from pathlib import Path
 
 from autograder.checks.conversation import Send
@@ -12,7 +13,7 @@ from autograder.temporary import private_folder
 from autograder.worker import protocol
 from autograder.worker.executor import Executor
 from autograder.worker.program import Program
-from autograder.worker.settings import own_generators
+from autograder.worker.settings import own_generators, saved_generators
 
 
 def run_here(program: Program, exercise: Exercise) -> Send:
@@ -43,10 +44,15 @@ def _folder_of(*targets: Path) -> Path:
 
 def apart(send: Send) -> Send:
     """Give code its own random numbers, as in a worker, so that it draws none of a check's."""
+    seeds = itertools.count(1)  # a worker's is 0, and no answer may pass by drawing the same
+    go_on: Callable[[], None] | None = None
 
     def answer(request: bytes) -> bytes:
+        nonlocal go_on
         with own_generators(next(seeds)):
-            return send(request)
+            if go_on and request[:1] != protocol.FIRST_CALL:  # the check may have seeded them
+                go_on()
+            reply, go_on = send(request), saved_generators()
+        return reply
 
-    seeds = itertools.count()
     return answer

@@ -77,7 +77,8 @@ def _in_its_place(tree: ast.Module, start: int, end: int, parts: Collection[str]
     """Write what stands for a region: a `raise` in a function, and `None` for a variable."""
     inside = [n for n in ast.walk(tree) if isinstance(n, ast.stmt) and start < n.lineno < end]
     if not inside:
-        return []
+        pieces = [n for n in ast.walk(tree) if isinstance(n, ast.expr) and start < n.lineno < end]
+        return [" " * piece.col_offset + "# Your code goes here." for piece in pieces[:1]]
     if indent := " " * inside[0].col_offset:
         in_class = any(isinstance(n, ast.ClassDef) and inside[0] in n.body for n in tree.body)
         return [indent + ("pass" if in_class else "raise NotImplementedError")]

@@ -38,9 +38,11 @@ class Answers:
             for part in (*wanted.functions, *wanted.quiz)
         }
         self._written = dict.fromkeys(modules, 0)
-        for candidates in self.candidates.values():
-            for found in candidates:
-                self._written[found.module] += found.state >= State.BROKEN
+        for part, candidates in self.candidates.items():
+            methods = [p.removeprefix(f"{part}.") for p in wanted.parts if p.startswith(f"{part}.")]
+            for module, at, _ in (found for found in candidates if found.state >= State.BROKEN):
+                source = module.statements[at].source
+                self._written[module] += 1 + sum(f"def {name}(" in source for name in methods)
         for part, candidates in self.candidates.items():
             if candidates[1:]:
                 self.candidates[part] = self._ranked(part, candidates)

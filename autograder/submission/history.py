@@ -48,6 +48,7 @@ class Wanted:
     quiz: tuple[str, ...] = ()
     handed_out: Mapping[str, set[str]] = field(default_factory=dict)  # see `_is_handed_out`
     numpy_only: bool = False
+    parts: tuple[str, ...] = ()  # all that is checked, with each method as `Class.method`
 
 
 def _prefer(positions: list[int], better: list[int]) -> list[int]:

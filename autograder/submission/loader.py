@@ -146,7 +146,8 @@ class _Loader:
     def read(self, exercise: Exercise) -> ExerciseWork:
         functions, quiz = exercise.owners, (*exercise.spec.variables, *exercise.spec.quiz)
         handed_out = meanings(exercise, self.experiments)
-        wanted = Wanted(functions, quiz, handed_out, exercise.spec.library == "numpy")
+        numpy_only = exercise.spec.library == "numpy"
+        wanted = Wanted(functions, quiz, handed_out, numpy_only, tuple(exercise.spec.functions))
         history = functools.cache(lambda module: History(module, wanted))
         own_names = exercise.id, self.assignment.id
         package = exercise.starter_files if exercise.is_package else {}

@@ -10,6 +10,7 @@ from autograder.submission import limits
 from autograder.submission.modules import Module
 from autograder.worker.program import place
 
+_TESTS = ("test_", "check_")
 _NAMES_COMPARED = 500
 _STAR_IMPORT = re.compile(r"^from +(\w{1,100}) +import +\*", re.M)
 
@@ -101,7 +102,8 @@ def _renamed(
         statement, plain = module.statements[at], name[:100].lower().replace("_", "")
         if statement.stub or statement.value == "blank" or part in statement.names.reads_later:
             continue
-        if re.search(rf"\.{part}\b", statement.source):  # it tests or wraps another module's
+        is_test = name.startswith(_TESTS) and not part.startswith(_TESTS)
+        if is_test or re.search(rf"\.{part}\b", statement.source):  # or it wraps another module's
             continue
         matcher = difflib.SequenceMatcher(None, wanted, plain)
         score = matcher.ratio() if matcher.real_quick_ratio() > best[0] else 0

@@ -41,7 +41,7 @@ class Executor:
         self._ask_judge = ask_judge
         self._namespace = Namespace(Setup([], (), {}), ask_judge)
         self._kept: list[Any] = []
-        self._was_called = False  # whether the last request reached something that can be called
+        self._was_called = False  # whether the last request reached a function of the program's
         self._looks_up = False  # whether the check is reaching into an object
         self._tracer: Tracer | None = None
         self._avoided: Any = None  # by the next question of a stand-in's
@@ -138,7 +138,9 @@ class Executor:
 
     def _result(self, call: Call, kwargs: dict[str, Any]) -> Any:
         function = self._function(call.target)
-        self._was_called, self._looks_up = callable(function), function is operator.getitem
+        is_own = _is_part(call.target) or "/" in str(getattr(function, "__module__", ""))
+        self._was_called = callable(function) and is_own  # only a program's modules have a slash
+        self._looks_up = function is operator.getitem
         if protocol.READ in call.wants:
             return sorted(function, key=str) if isinstance(function, set) else function
         if (watcher := self._namespace.watcher) and _is_part(call.target):

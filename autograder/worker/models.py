@@ -98,7 +98,24 @@ def layers_of(model: nn.Module) -> list[str]:
     return [type(layer).__name__ for layer in model.modules() if not list(layer.children())]
 
 
+def _is_lazy(layer: nn.Module) -> bool:
+    return isinstance(layer._parameters.get("weight"), nn.UninitializedParameter)
+
+
+def _finish_lazy_layers(model: nn.Module, values: list[Any]) -> None:
+    """Give each layer such as `nn.LazyLinear` the input size of the weights at its place."""
+    given = dict(zip(map(id, model.parameters()), map(torch.as_tensor, values), strict=False))
+    layers: list[Any] = [*model.modules()]
+    for layer in (each for each in layers if _is_lazy(each)):
+        if not (shape := given.get(id(layer.weight), torch.zeros(())).shape):
+            raise Refusal(OTHER_WEIGHTS)
+        is_first = len(shape) == 1 or getattr(layer, "transposed", False)
+        size = shape[0] if is_first else shape[1] * getattr(layer, "groups", 1)
+        layer.initialize_parameters(torch.zeros(1, size, *getattr(layer, "kernel_size", ())))
+
+
 def set_parameters(model: nn.Module, values: dict[str, Any]) -> None:
+    _finish_lazy_layers(model, [*values.values()])
     own, given = (
         dict(model.named_parameters()),
         {name: torch.as_tensor(v) for name, v in values.items()},

@@ -48,17 +48,29 @@ def seed_generators(entropy: int) -> None:
         torch.default_generator.manual_seed(entropy % 2**63)
 
 
+def saved_generators() -> Callable[[], None]:
+    """Give a function that puts the global generators back as they are now."""
+    python, numpy, torch = random.getstate(), np.random.get_state(), sys.modules.get("torch")
+    tensor = torch and torch.get_rng_state()
+
+    def put_back() -> None:
+        random.setstate(python)
+        np.random.set_state(numpy)
+        if torch:
+            torch.set_rng_state(tensor)
+
+    return put_back
+
+
 @contextlib.contextmanager
 def own_generators(entropy: int) -> Iterator[None]:
     """Seed the global generators for a while, and then put them back as they were."""
-    torch, states = sys.modules.get("torch"), (random.getstate(), np.random.get_state())
+    put_back = saved_generators()
     try:
-        with torch.random.fork_rng(devices=[]) if torch else contextlib.nullcontext():
-            seed_generators(entropy)
-            yield
+        seed_generators(entropy)
+        yield
     finally:
-        random.setstate(states[0])
-        np.random.set_state(states[1])
+        put_back()
 
 
 class Settings(NamedTuple):

@@ -58,10 +58,10 @@ def test_a_wrongly_indented_method_is_a_syntax_error_of_its_class(assignment):
     assert broken.status == "raised" and "line 8" in broken.message
 
 
-def test_a_test_of_an_answer_is_not_taken_for_it(assignment):
-    test = "import twice\ndef check_double():\n    assert twice.double(1) == 2"
+@pytest.mark.parametrize("test", ["def try_double():\n    m.double(1)", "def test_double(): f()"])
+def test_a_test_of_an_answer_is_not_taken_for_it(assignment, test):
     missing = load(notebook(STARTER, test), assignment).exercises["twice"].unusable["double"]
-    assert missing.status == "missing" and "check_double" not in missing.message
+    assert missing.status == "missing" and "rename" not in missing.message
 
 
 def test_a_broken_helper_is_reported_at_its_line(assignment):

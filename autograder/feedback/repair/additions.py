@@ -195,7 +195,8 @@ def additions(code: Code, node: ast.stmt | ast.expr, library: str) -> Iterator[E
     activations = ("relu", "sigmoid", "tanh") * (library == "torch" and isinstance(node, ast.Call))
     for name in ("sqrt", "abs", "exp", "log", "sign", "sum", "mean", *activations):
         yield code.replace(node, f"{library}.{name}({text})", "step", name)
-    for method in ("[:, None]", *[".detach()"] * (library == "torch")):
+    methods = [".detach()", *[".float()"] * isinstance(code.parent[node], ast.Return)]
+    for method in ("[:, None]", *methods * (library == "torch")):
         yield code.replace(node, atom + method, "step", method)
 
 

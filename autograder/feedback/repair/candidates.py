@@ -149,10 +149,15 @@ def _heads(function: ast.stmt | None) -> dict[int, str]:
 
 
 def _steps(function: ast.stmt | None) -> dict[int, str]:
-    """Give each call, assignment and `assert` by its line."""
-    nodes = ast.walk(function) if function else ()
-    kinds = ast.Assign, ast.AugAssign, ast.Expr, ast.Assert
-    return {node.lineno - 1: _outline(node) for node in nodes if isinstance(node, kinds)}
+    """Give by its line each call, assignment and `assert`, and each call that is listed in one."""
+    steps: list[ast.stmt | ast.expr] = []
+    for node in ast.walk(function) if function else ():
+        if isinstance(node, ast.Assign | ast.AugAssign | ast.Expr | ast.Assert):
+            steps.append(node)
+        elif isinstance(node, ast.Call | ast.List):  # as the layers of an `nn.Sequential` are
+            items = node.args if isinstance(node, ast.Call) else node.elts
+            steps += [i for i in items if isinstance(i, ast.Call) and i.lineno > node.lineno]
+    return {step.lineno - 1: _outline(step) for step in steps}
 
 
 def _may_edit_given(edit: Edit, node: ast.AST) -> bool:

@@ -183,7 +183,7 @@ def _slips_of(program: Program, way: Way, with_edits: bool) -> dict[_Line, Slip]
                 old = statement.source.split("\n")[at]
                 new = way[-1][1].statements[index].source.split("\n")[at]
                 start, end = _differing(old, new)
-                said = slips[index, at].kind.split(". ")[0] if (index, at) in slips else ""
+                said = slips[index, at].kind if (index, at) in slips else ""
                 kind = _KINDS[edit.kind]
                 slips[index, at] = Slip(
                     file=statement.file,
@@ -191,7 +191,7 @@ def _slips_of(program: Program, way: Way, with_edits: bool) -> dict[_Line, Slip]
                     line=statement.line + at,
                     start=start,
                     end=end,
-                    kind=kind if said in ("", kind) else f"{said} {kind}",
+                    kind=said if kind in said else f"{said} {kind}".lstrip(),
                     edited=new[:300] if with_edits else None,
                 )
         before = after
