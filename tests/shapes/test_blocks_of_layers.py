@@ -111,7 +111,7 @@ def test_an_error_in_a_returned_block_is_not_put_down_to_the_parameters(mark):
 
 def test_the_starters_layers_are_not_edited(mark):
     slips = mark(changed(RIGHT, "h * 8, out", "h * 4, out"))["stack"].slips
-    assert all("out" in slip.edited for slip in slips)
+    assert slips and all(slip.edited.endswith(", out),") for slip in slips)
 
 
 def test_a_missing_conversion_is_one_slip(mark):

@@ -52,7 +52,7 @@ def rounds(exercise: Exercise, part: str, program: Program, trace: Trace) -> Ite
             for code, node in sites
             for make in makers
             for edit in make(code, node, library)
-            if edit.line not in code.given or _may_edit_given(edit, node)
+            if edit.line not in code.given or _may_edit_given(code, edit, node)
         )
 
     def changes(code: Code, node: ast.stmt | ast.expr, _: str) -> Iterable[Edit]:
@@ -160,11 +160,17 @@ def _steps(function: ast.stmt | None) -> dict[int, str]:
     return {step.lineno - 1: _outline(step) for step in steps}
 
 
-def _may_edit_given(edit: Edit, node: ast.AST) -> bool:
+def _may_edit_given(code: Code, edit: Edit, node: ast.AST) -> bool:
     """Say whether an edit suits a line of the starter's, whose formula is no slip of a student's.
 
     The line may be out of place, miss the student's own names, or be a placeholder: `out = None`.
+    A layer that the starter lists in a call stays as it is.
     """
+    statement = node
+    while not isinstance(statement, ast.stmt):
+        statement = code.parent[statement]
+    if not hasattr(statement, "body") and edit.line >= statement.lineno:
+        return False
     is_placeholder = edit.kind == "statement" and isinstance(node, ast.Assign)
     return is_placeholder or edit.kind in ("name", "indent", "order")
 
