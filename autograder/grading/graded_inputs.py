@@ -39,8 +39,10 @@ def is_graded(check: SeededCheck, failure: Failure, graded: list[SeededCheck]) -
     requests = [*requests, *failure.origins.values()]
     graded_records = {*_records([_arguments(request) for request, _ in steps])}
     for value in (value for request in requests for value in _arguments(request)):
-        records = {*_records(value)}
-        if len(records) > _COMMON_RECORDS and 2 * len(records & graded_records) > len(records):
+        records = {*(listed := [*_records(value)])}
+        # Draws from a small vocabulary repeat themselves, and the items of a data set do not.
+        is_data = len(records) > max(_COMMON_RECORDS, 0.75 * len(listed))
+        if is_data and 2 * len(records & graded_records) > len(records):
             return True
     for array in _inputs(requests):
         if len(values := np.unique(array)) <= _COMMON_VALUES:
@@ -87,14 +89,16 @@ def _inputs(requests: Iterable[bytes]) -> list[np.ndarray]:
 
 
 def _records(value: Any) -> Iterator[Hashable]:
-    """Yield what a data set may hold besides arrays of floats: words, floats, rows of integers."""
-    if isinstance(value, np.ndarray) and value.dtype.kind in "iu" and value.ndim > 1:
-        yield from (row.tobytes() for row in value if np.unique(row).size > 2)
-    elif isinstance(value, str | float):
+    """Yield what a data set may hold besides arrays of floats: words, numbers, rows of integers."""
+    if isinstance(value, np.ndarray) and value.dtype.kind in "iu" and value.size <= wire.MAX_ITEMS:
+        value = value.tolist()
+    if isinstance(value, str | float):
         yield value
-    elif type(value) in (list, tuple, dict):
-        items = [*value.values()] if isinstance(value, dict) else value
-        if {*map(type, items)} == {int} and len({*items}) > 2:
-            yield tuple(items)
-        for item in items:
+    elif type(value) is dict:  # a long one's keys are words, and a short one's are names
+        yield from _records([*value.values(), *[*value] * (len(value) > 3 * _COMMON_RECORDS)])
+    elif type(value) in (list, tuple) and {*map(type, value)} == {int}:
+        is_spread = max(value) - min(value) > 10 * len(value)  # unlike labels and indices
+        yield from value if is_spread else [tuple(value)] * (len({*value}) > 2)
+    elif type(value) in (list, tuple):
+        for item in value:
             yield from _records(item)

@@ -28,7 +28,7 @@ class Answers:
     ) -> None:
         self._live = live  # in a running notebook, an earlier version is no longer in use
         self._homes = homes
-        self._quiz = wanted.quiz
+        self._quiz, self._parts = wanted.quiz, wanted.parts
         self._history = history
         self._own_names = tuple(name.lower() for name in own_names)
         self._imported: set[tuple[Module, str]] = set()
@@ -38,11 +38,9 @@ class Answers:
             for part in (*wanted.functions, *wanted.quiz)
         }
         self._written = dict.fromkeys(modules, 0)
-        for part, candidates in self.candidates.items():
-            methods = [p.removeprefix(f"{part}.") for p in wanted.parts if p.startswith(f"{part}.")]
-            for module, at, _ in (found for found in candidates if found.state >= State.BROKEN):
-                source = module.statements[at].source
-                self._written[module] += 1 + sum(f"def {name}(" in source for name in methods)
+        for candidates in self.candidates.values():
+            for found in candidates:
+                self._written[found.module] += found.state >= State.BROKEN
         for part, candidates in self.candidates.items():
             if candidates[1:]:
                 self.candidates[part] = self._ranked(part, candidates)
@@ -51,9 +49,16 @@ class Answers:
         def key(found: Found) -> tuple[object, ...]:
             own = found.module, part
             imports = own in self._replaced, own not in self._imported
-            return -found.state, not self._is_at_home(*own), *imports, self.rank(found.module)
+            is_aside, *rest = self.rank(found.module)
+            place = is_aside, self._lacks_methods(*own), rest
+            return -found.state, not self._is_at_home(*own), *imports, *place
 
         return sorted(candidates, key=key)
+
+    def _lacks_methods(self, module: Module, part: str) -> bool:
+        """Say whether a file has none of a class's marked methods, as another week's may."""
+        heads = [f"def {p.partition('.')[2]}(" for p in self._parts if p.startswith(f"{part}.")]
+        return not any(head in each.source for head in heads for each in module.statements)
 
     def _is_at_home(self, module: Module, part: str) -> bool:
         """Say whether a file is the one of the package in which the starter has this part."""

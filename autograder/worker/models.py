@@ -102,9 +102,11 @@ def _is_lazy(layer: nn.Module) -> bool:
     return isinstance(layer._parameters.get("weight"), nn.UninitializedParameter)
 
 
-def _finish_lazy_layers(model: nn.Module, values: list[Any]) -> None:
-    """Give each layer such as `nn.LazyLinear` the input size of the weights at its place."""
-    given = dict(zip(map(id, model.parameters()), map(torch.as_tensor, values), strict=False))
+def _finish_lazy_layers(model: nn.Module, values: dict[str, Any]) -> None:
+    """Give each layer such as `nn.LazyLinear` the input size of its weights, by name or place."""
+    own = dict(model.named_parameters())
+    names = own if own.keys() == values.keys() else values
+    given = {id(p): torch.as_tensor(values[n]) for p, n in zip(own.values(), names, strict=False)}
     layers: list[Any] = [*model.modules()]
     for layer in (each for each in layers if _is_lazy(each)):
         if not (shape := given.get(id(layer.weight), torch.zeros(())).shape):
@@ -115,7 +117,7 @@ def _finish_lazy_layers(model: nn.Module, values: list[Any]) -> None:
 
 
 def set_parameters(model: nn.Module, values: dict[str, Any]) -> None:
-    _finish_lazy_layers(model, [*values.values()])
+    _finish_lazy_layers(model, values)
     own, given = (
         dict(model.named_parameters()),
         {name: torch.as_tensor(v) for name, v in values.items()},

@@ -257,6 +257,25 @@ def test_old_groups_give_no_mark_to_someone_who_takes_the_owners_place(teams):
     assert teams.finals() == {"11": "4", "12": "4", "13": "2", "14": ""}
 
 
+def test_an_id_that_now_holds_another_groups_work_is_no_renamed_group(teams):
+    fill(teams, class_of(MEMBERS), *groups(teams, Team_Red=[11, 12], Blue=[13]))
+    files = {"teamred_12_901_powers.py": FOUR, "blue_11_902_powers.py": TWO}
+    make_zip(teams.root / "download.zip", files)
+    teams.grade()
+    shutil.rmtree(teams.run / "students/canvas-13")
+    given = groups(teams, Team_Red=[12], Blue=[11, 13])
+    with pytest.raises(UserError, match=r"export: Sample, One \(11\) from Team Red to Blue\."):
+        fill(teams, class_of(MEMBERS), *given)
+    fill(teams, class_of(MEMBERS), *given, "--teams", "old")
+    assert teams.finals() == {"11": "4", "12": "4", "13": "2"}
+
+
+def test_another_group_set_is_refused_in_a_section_without_the_owners(teams):
+    rows = class_of({"12": "Sample, Two", "14": "Sample, Four"})
+    with pytest.raises(UserError, match="No work"):
+        fill(teams, rows, *groups(teams, Team_Red=[13, 14], Blue=[11, 12]))
+
+
 def test_a_group_may_span_sections_that_are_exported_apart(teams):
     given = groups(teams, Team_Red=[11, 12], Blue=[13])
     for section in ({"12": "16.00"}, {"11": "16.00", "13": "8.00"}):

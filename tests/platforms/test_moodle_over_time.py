@@ -108,7 +108,7 @@ def test_a_member_who_moves_keeps_the_deadline_of_their_old_group(teams):
     kept = fill(teams, with_dates("12123", "2"), "--teams", "old")
     assert [row[GRADE + 2] for row in kept[1:]] == ["100.00", "100.00", "40.00", "40.00"]
     fill(teams, with_dates("11223", ""), "--teams", "new")
-    for later, grade in (("123", "40.00"), ("", "36.00")):  # everyone's date moves, and moves back
+    for later, grade in (("1", "36.00"), ("123", "40.00")):  # the new group's date, or everyone's
         filled = fill(teams, with_dates("11123", later), "--teams", "old")
         assert [row[GRADE + 2] for row in filled[3:]] == [grade, grade]
 

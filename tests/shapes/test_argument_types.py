@@ -69,7 +69,7 @@ CHECKS = """
         assert_matches(student.twice(w, x), w.A @ w.A @ x.A)
 
     def test_count(student, rng):
-        words = rng.choice(["a", "bb"], 40)
+        words = rng.choice(["bb", *"acdefghij"], 40)
         assert_matches(student.count(words, "a"), (words == "a").sum())
 
     def test_lengths(student, rng):
@@ -99,9 +99,10 @@ CHECKS = """
         (net := student.Net()).fit(rows)
         assert_matches(fetch(net.first), rows[0])
 
+    WORDS = [f"secret{n}" for n in range(40)]
     ROWS = 31_000 + np.arange(120).reshape(40, 3)
 
-    @pytest.mark.parametrize("whole", [ROWS, ROWS.tolist(), [f"secret{n}" for n in range(40)]])
+    @pytest.mark.parametrize("whole", [ROWS, ROWS.tolist(), WORDS, [*range(31_000, 31_800, 20)]])
     def test_first(student, rng, whole):
         data = [whole[at] for at in rng.permutation(40)[:32]]
         data = np.array(data) if whole is ROWS else data
@@ -152,6 +153,10 @@ def test_a_change_inside_an_array_of_objects_is_seen(mark):
 def test_a_method_that_returns_nothing_gets_an_example(mark):
     part = mark(changed(RIGHT, "self.w - x", "self.w - np.asscalar(x)"))["Net.train"]
     assert "x" in part.example.arguments and "asscalar" in part.message
+
+
+def test_words_from_a_small_vocabulary_are_an_example(mark):
+    assert mark(changed(RIGHT, "each == word", "undefined"))["count"].example
 
 
 @pytest.mark.parametrize(("part", "right"), [("Net.fit", "words[0]"), ("first", "data[0]")])

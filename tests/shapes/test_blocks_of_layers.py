@@ -95,6 +95,9 @@ def test_a_public_check_may_seed_both_sides(root):
 def test_the_class_that_has_the_marked_method_counts(mark):
     mine, other = RIGHT.partition("    def stack")[0], "class Maker:\n    size = 3\n"
     assert scores(mark({"a_week.py": other, "b_week.py": mine}))["Maker.block"] == 5
+    draft = changed(RIGHT, BLOCK, "nn.Tanh()")
+    inherited = changed(RIGHT, "class Maker:", "class Base:") + "class Maker(Base):\n    n = 1"
+    assert scores(mark({"a_try.py": draft, "ex.py": inherited}))["Maker.block"] == 5
 
 
 @pytest.mark.parametrize(("size", "is_right"), [(5, True), (6, False)])

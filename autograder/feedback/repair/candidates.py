@@ -4,6 +4,7 @@ import ast
 import functools
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import groupby
 from typing import NamedTuple, TypeGuard
 
 from autograder.course.model import Exercise
@@ -149,28 +150,31 @@ def _heads(function: ast.stmt | None) -> dict[int, str]:
 
 
 def _steps(function: ast.stmt | None) -> dict[int, str]:
-    """Give by its line each call, assignment and `assert`, and each call that is listed in one."""
-    steps: list[ast.stmt | ast.expr] = []
+    """Give by its line each call, assignment and `assert`, and the layers of an `nn.Sequential`."""
+    steps: dict[int, str] = {}
     for node in ast.walk(function) if function else ():
         if isinstance(node, ast.Assign | ast.AugAssign | ast.Expr | ast.Assert):
-            steps.append(node)
-        elif isinstance(node, ast.Call | ast.List):  # as the layers of an `nn.Sequential` are
-            items = node.args if isinstance(node, ast.Call) else node.elts
-            steps += [i for i in items if isinstance(i, ast.Call) and i.lineno > node.lineno]
-    return {step.lineno - 1: _outline(step) for step in steps}
+            steps[node.lineno - 1] = _outline(node)
+        elif isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "Sequential":
+            for line, layers in groupby(node.args, lambda layer: layer.lineno):
+                if line > node.lineno:
+                    steps[line - 1] = _outline(*layers)
+    return steps
 
 
-def _may_edit_given(code: Code, edit: Edit, node: ast.AST) -> bool:
+def _may_edit_given(code: Code, edit: Edit, node: ast.stmt | ast.expr) -> bool:
     """Say whether an edit suits a line of the starter's, whose formula is no slip of a student's.
 
     The line may be out of place, miss the student's own names, or be a placeholder: `out = None`.
-    A layer that the starter lists in a call stays as it is.
+    A layer that the starter lists can miss only a name that the student sets.
     """
-    statement = node
+    statement: ast.AST = node
     while not isinstance(statement, ast.stmt):
         statement = code.parent[statement]
     if not hasattr(statement, "body") and edit.line >= statement.lineno:
-        return False
+        function = code.function_of(node)
+        parameters = {each.arg for each in function.args.args} if function else set()
+        return edit.kind == "name" and code.text(node) not in parameters
     is_placeholder = edit.kind == "statement" and isinstance(node, ast.Assign)
     return is_placeholder or edit.kind in ("name", "indent", "order")
 

@@ -78,9 +78,9 @@ def export_canvas(
     run.notices.add(ANONYMOUS, *anonymous)
     people = [_person(row, identity, column) for row in rows]
     other_named = _match(run, people, ours)
-    kept = groups.settle(run, people, other_named, group_set, teams)
-    doubted = _doubt(people, groups.share(run, people, other_named, kept))
-    joined = groups.with_new_members(people, kept)
+    settled = groups.settle(run, people, other_named, group_set, teams)
+    doubted = _doubt(people, groups.share(people, other_named, settled))
+    joined = groups.with_new_members(people, settled.kept)
     # A few names may differ in any class, since people change theirs.
     members = doubted if 2 * len(other_named) >= len(ours) else set()
     for row, person in zip(rows, people, strict=True):

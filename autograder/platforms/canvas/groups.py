@@ -5,6 +5,7 @@ Canvas files a group's work under the group's name and one member's id.
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from autograder.course.errors import UserError
 from autograder.course.result import Result
@@ -17,26 +18,29 @@ Owned = tuple[Person, Result]  # a submission, with the person whose id it has
 _LABELS = {"id": ("canvas_user_id",), "group": ("group_name",)}
 
 
+class Settled(NamedTuple):
+    kept: dict[str, str]  # by id, the earlier group of those who have moved and are marked with it
+    work: dict[str, Result]  # by group
+
+
 def settle(
     run: GradedRun,
     people: Sequence[Person],
     other_named: Sequence[Owned],
     group_set: Path | None,
     teams: str | None,
-) -> dict[str, str]:
-    """Give each person their group: that in `group_set`, or else that of the last export.
-
-    Return the earlier group, by id, of those who have moved and are still marked with it.
-    """
+) -> Settled:
+    """Give each person their group: that in `group_set`, or else that of the last export."""
     _require_one_each(run, [result for _, result in other_named])
     before = {person.id: person for person in run.lists.stored()}
     today = _read(group_set) if group_set else {id_: old.group for id_, old in before.items()}
     for person in people:
         person.group = today.get(person.id, "")
-    named = {work.student: group for group, work in _work(run, people, other_named, {}).items()}
-    # Someone with work of their own keeps it, and a group may have been renamed.
+    named = {r.student: group for group, r in _work(run, people, other_named, today).items()}
+    present = set(today.values())
+    # Someone with work of their own keeps it, and a group that is gone may have been renamed.
     earlier = {
-        id_: named.get(old.student or "", old.team)
+        id_: old.team if old.team in present else named.get(old.student or "", old.team)
         for id_, old in before.items()
         if old.team or not old.student
     }
@@ -47,29 +51,32 @@ def settle(
     for person, team, _ in moved if teams == "old" else ():
         run.notices.add(KEPT_TEAM, f"{person.label}: {team or 'none'}")
         kept[person.id] = team
-    if group_set and not _work(run, people, other_named, kept):
+    work = _work(run, people, other_named, today | kept)
+    if group_set and not work:
         raise UserError(
             f"No work in {run.folder.path} has the name of its owner's group in {group_set}. Give "
             "the group set of this assignment, as it was when the submissions were downloaded."
         )
-    return kept
+    return Settled(kept, work)
 
 
 def _work(
-    run: GradedRun, people: Sequence[Person], other_named: Sequence[Owned], kept: dict[str, str]
+    run: GradedRun, people: Sequence[Person], other_named: Sequence[Owned], group_of: dict[str, str]
 ) -> dict[str, Result]:
     """Find each group's work by its name.
 
     Another assignment's groups may have the same names. So the work's owner must be a member, have
-    been one at an earlier export, or be missing from the gradebook.
+    been one at an earlier export, or have left the course.
     """
-    group_of = {person.id: person.group for person in people} | kept
     groups = {label_key(group): group for group in group_of.values() if label_key(group)}
     taken = {*run.absent, *(person.student for person in people)}
     ownerless = (r for r in run.results.values() if r.student not in taken)
-    fitting = [(groups.get(label_key(r.origin.get("name", "")), ""), r) for r in ownerless]
+    fitting = [
+        (group_of.get(r.origin.get("id", "")) or groups.get(label_key(r.name or ""), ""), r)
+        for r in ownerless
+    ]
     fitting += [(p.team, run.results[p.student]) for p in run.lists.remembered() if p.student]
-    fitting += [(group_of[owner.id], result) for owner, result in other_named]
+    fitting += [(g, r) for p, r in other_named for g in (p.group, group_of.get(p.id, ""))]
     return {
         group: result
         for group, result in fitting
@@ -83,11 +90,9 @@ def with_new_members(people: Sequence[Person], kept: dict[str, str]) -> set[str]
     return {person.id for person in people if person.group in joined}
 
 
-def share(
-    run: GradedRun, people: Sequence[Person], other_named: Sequence[Owned], kept: dict[str, str]
-) -> list[Result]:
+def share(people: Sequence[Person], other_named: Sequence[Owned], settled: Settled) -> list[Result]:
     """Give each group's work to all its members, and return the other work of another name."""
-    shared = _work(run, people, other_named, kept)
+    kept, shared = settled
     of_groups = {work.student for work in shared.values()}
     group_of = {person.id: person.group for person in people} | kept
     for person in people:

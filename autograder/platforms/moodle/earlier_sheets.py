@@ -5,7 +5,7 @@ A worksheet shows the groups and the times of today, which need not be those of 
 
 import contextlib
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
 from pathlib import Path
 
@@ -78,7 +78,7 @@ def settle_teams(
     joined = {person.team for _, person, _ in moved}
     members = {group_key(person.team): person.model_copy() for person in people if person.team}
     stored = {person.number: person for person in run.lists.stored()}
-    common, common_before = _common_due(people), _common_due(before.values())
+    common = _common_due(people)
     for row, person, old in moved:
         run.notices.add(KEPT_TEAM, f"{person.label}: {old.team or 'none'}")
         replaced = person.receipt if _has_other_copy(run, person, old) else None
@@ -88,7 +88,7 @@ def settle_teams(
         for name in _OF_A_TEAM:
             setattr(person, name, getattr(source, name))
         # Their own row's due date is that of the new group.
-        dates = list(filter(None, (common, old.due if old.due != common_before else None)))
+        dates = list(filter(None, (common, old.due)))
         with contextlib.suppress(ValueError):
             dates += sheet.extension(row, zone)
         person.due = max(dates, key=datetime.timestamp, default=None)
@@ -97,10 +97,11 @@ def settle_teams(
     return joined
 
 
-def _common_due(people: Iterable[Person]) -> datetime | None:
-    """Give the assignment's own due date in a sheet. Overrides and extensions are later."""
+def _common_due(people: Sequence[Person]) -> datetime | None:
+    """Give the assignment's own due date of today: the earliest, if several groups have it."""
     dates = [person.due for person in people if person.student]  # no other row's is read
-    return min(filter(None, dates), key=datetime.timestamp) if dates and all(dates) else None
+    first = min(filter(None, dates), key=datetime.timestamp) if dates and all(dates) else None
+    return first if len({person.team for person in people if person.due == first}) > 1 else None
 
 
 def _has_other_copy(run: GradedRun, person: Person, old: Person) -> bool:
