@@ -95,10 +95,15 @@ def gradients_of(model: nn.Module) -> tuple[list[Any], list[str]]:
 
 
 def layers_of(model: nn.Module) -> list[str]:
-    return [type(layer).__name__ for layer in model.modules() if not list(layer.children())]
+    return [type(layer).__name__ for layer in _modules_of(model) if not [*layer.named_children()]]
 
 
-def _is_lazy(layer: nn.Module) -> bool:
+def _modules_of(model: nn.Module) -> list[Any]:
+    """List a model and all its layers. Students often keep a list of theirs in `self.modules`."""
+    return [layer for _, layer in model.named_modules()]
+
+
+def _is_lazy(layer: Any) -> bool:
     return isinstance(layer._parameters.get("weight"), nn.UninitializedParameter)
 
 
@@ -107,8 +112,7 @@ def _finish_lazy_layers(model: nn.Module, values: dict[str, Any]) -> None:
     own = dict(model.named_parameters())
     names = own if own.keys() == values.keys() else values
     given = {id(p): torch.as_tensor(values[n]) for p, n in zip(own.values(), names, strict=False)}
-    layers: list[Any] = [*model.modules()]
-    for layer in (each for each in layers if _is_lazy(each)):
+    for layer in filter(_is_lazy, _modules_of(model)):
         if not (shape := given.get(id(layer.weight), torch.zeros(())).shape):
             raise Refusal(OTHER_WEIGHTS)
         is_first = len(shape) == 1 or getattr(layer, "transposed", False)
@@ -117,7 +121,8 @@ def _finish_lazy_layers(model: nn.Module, values: dict[str, Any]) -> None:
 
 
 def set_parameters(model: nn.Module, values: dict[str, Any]) -> None:
-    _finish_lazy_layers(model, values)
+    if isinstance(model, nn.Module):
+        _finish_lazy_layers(model, values)
     own, given = (
         dict(model.named_parameters()),
         {name: torch.as_tensor(v) for name, v in values.items()},

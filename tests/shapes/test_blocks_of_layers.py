@@ -107,6 +107,12 @@ def test_a_lazy_layer_takes_only_its_input_size_from_the_weights(mark, size, is_
     assert part.status == ("passed" if is_right else "wrong")
 
 
+def test_a_model_may_have_an_attribute_called_modules(mark):
+    own = f"net = nn.Sequential({BLOCK}); net.modules = []; return net"
+    work = changed(RIGHT, f"return nn.Sequential({BLOCK})", own)
+    assert mark(work)["Maker.block"].score == 5
+
+
 def test_an_error_in_a_returned_block_is_not_put_down_to_the_parameters(mark):
     assert mark(changed(RIGHT, BLOCK, f"{BLOCK}, None"))["Maker.block"].status == "raised"
     assert "starter's parameters" not in mark.page.replace("&#39;", "'")
