@@ -112,9 +112,6 @@ class Remote:
     def __iter__(self) -> NoReturn:
         raise TypeError("a Remote cannot be unpacked: index it, or fetch() it")
 
-    def __len__(self) -> NoReturn:
-        raise TypeError('the length of a Remote is fetch(build(student, "builtins.len", remote))')
-
     def __repr__(self) -> str:
         if isinstance(self._target, str):
             return self._target
