@@ -6,6 +6,7 @@ import importlib.util
 import os
 import signal
 import sys
+import threading
 
 import typer
 
@@ -31,6 +32,7 @@ COMMANDS = (
     "init",
     "new",
 )
+_SIGNALS = {KeyboardInterrupt: signal.SIGINT, SystemExit: signal.SIGTERM}
 
 
 def _root(version: bool = typer.Option(False, "--version", help="Show the version.")) -> None:
@@ -55,10 +57,21 @@ def build_app(arguments: list[str]) -> typer.Typer:
     return app
 
 
+def _stop_again(dropped: "sys.UnraisableHookArgs") -> None:
+    """Repeat a signal that came during a finaliser, where Python drops its exception."""
+    if number := _SIGNALS.get(dropped.exc_type):
+        timer = threading.Timer(0.05, os.kill, (os.getpid(), number))
+        timer.daemon = True
+        timer.start()
+    else:
+        sys.__unraisablehook__(dropped)
+
+
 def main() -> None:
     restart_if_ascii()
     # Ending by an exception lets every command remove its temporary folders.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    sys.unraisablehook = _stop_again
     # A short command spends much of its time on what it never needs: collecting garbage while it
     # imports and again as it exits, starting BLAS threads, and looking for pydantic's plugins.
     gc.set_threshold(50_000)

@@ -6,6 +6,7 @@ import resource
 import shutil
 import signal
 import subprocess
+import sys
 
 import psutil
 import pytest
@@ -123,6 +124,30 @@ def test_an_unpacked_class_is_removed_at_the_latest_by_the_next_run(root, tmp_pa
     if how == signal.SIGKILL:
         subprocess.run(grade, check=True, capture_output=True, **options)
     assert list(temporary.iterdir()) == []
+
+
+IN_A_FINALISER = """
+import signal, sys, time
+from autograder import cli
+
+class Dropped:
+    def __del__(self):
+        signal.raise_signal(int(sys.argv[1]))
+
+def app(prog_name):
+    Dropped()
+    time.sleep(20)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+cli.build_app = lambda arguments: app
+cli.main()
+"""
+
+
+@pytest.mark.parametrize(("how", "code"), [(signal.SIGTERM, 143), (signal.SIGINT, -2)])
+def test_a_signal_during_a_finaliser_still_stops_a_command(how, code):
+    ended = subprocess.run([sys.executable, "-c", IN_A_FINALISER, str(+how)], capture_output=True)
+    assert ended.returncode == code and b"Exception ignored" not in ended.stderr
 
 
 @pytest.mark.parametrize("options", [[], ["--unconfined"]])
