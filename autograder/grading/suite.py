@@ -19,6 +19,7 @@ from autograder.worker import protocol, wire
 from autograder.worker.changes import arrays_in
 from autograder.worker.program import Program
 
+_IF_IT_SHOULD = ". If it should, give it `in_place: true` or, for a model, pass one from `keep`"
 _MAX_TIMEOUTS = 4
 _CLOCK_SLACK = 0.05  # CPU time is counted in hundredths of a second
 
@@ -205,7 +206,7 @@ def hidden_suite(
         seeded.seconds = runner.cpu_seconds() - start if is_timed else 0
         if error or run.changed:
             why = described(error) if error else f"it changes `{min(run.changed)}`"
-            why += "" if error else ". If it should, give it `in_place: true`"
+            why += "" if error else _IF_IT_SHOULD
             name = seeded.check.name
             raise GraderFault(f"the reference of `{exercise.id}` fails `{name}`: {why}")
         seeded.baseline = run.steps
