@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from autograder.gradebook.graded_run import GradedRun
 from autograder.gradebook.member import Member, members_of
-from autograder.gradebook.people import Person, brightspace_ids, grouped
+from autograder.gradebook.people import Person, brightspace_ids, grouped, name_key
 
 
 class TermPeople:
@@ -73,9 +73,17 @@ def _sole(fitting: dict[Member, set[Member]]) -> dict[Member, Member]:
 
 
 def _are_two_accounts(one: Member, other: Member) -> bool:
-    """Whether a roster's row has been given the work of two namesakes in Brightspace."""
+    """Whether two Brightspace submissions may not be one person's.
+
+    A roster's row may have been given the work of two namesakes. And groups are numbered apart
+    from users, so one number under two names that share no word may be one of each.
+    """
     own, others = brightspace_ids(one.keys), brightspace_ids(other.keys)
-    return bool(own and others) and own.isdisjoint(others) and not (one.alias or other.alias)
+    if not (own and others) or one.alias or other.alias:
+        return False
+    words, other_words = ({*name_key(member.name).split()} for member in (one, other))
+    is_other_name = words and other_words and words.isdisjoint(other_words)
+    return own.isdisjoint(others) or bool(is_other_name and one.keys.keys() & other.keys <= own)
 
 
 def _doubt(some: list[Member], others: list[Member]) -> None:

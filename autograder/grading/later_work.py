@@ -15,17 +15,18 @@ from autograder.submission.files import read_files
 from autograder.submission.work import Upload
 
 _LATER = "This earlier result is for the later work in `{}`."
-_NO_CODE = "The attempt in this run holds no code, so this earlier result is for the work in `{}`."
+_NO_CODE = "The attempt in this run holds no code, so this result is for earlier work from `{}`."
 
 
 def kept_results(
     uploads: Sequence[Upload], run: RunInfo, source: str, folder: RunFolder, assignment: Assignment
 ) -> dict[str, str]:
-    """Give a flag for each student whose work from another place counts, and not their upload."""
+    """Give a flag for each student whose graded work counts, and not their upload."""
     later, no_code = {}, {}
     for upload in uploads:
         student, place = upload.student, run.source_of(upload.student)
-        if place == source or (current := folder.result(student)) is None:
+        is_empty = _is_attempt_without_code(upload)
+        if (place == source and not is_empty) or (current := folder.result(student)) is None:
             continue
         advice = (
             f" To regrade that, or to go back to this run's, give it with `--student {student}`."
@@ -33,16 +34,23 @@ def kept_results(
         is_known = source in run.earlier or student in run.elsewhere
         is_attempt = _are_attempts(upload, current)
         with contextlib.suppress(GraderFault):
-            if is_attempt and not read_files(upload.paths).contents:
+            if is_attempt and is_empty:
                 no_code[student] = _NO_CODE.format(place) + advice
-            elif (is_attempt and _is_earlier(upload, current)) or (
-                is_known and _was_replaced(upload, current, folder, assignment)
+            elif place != source and (
+                (is_attempt and _is_earlier(upload, current))
+                or (is_known and _was_replaced(upload, current, folder, assignment))
             ):
                 later[student] = _LATER.format(place) + advice
     # If most of the class would go back, it was the other download that was wrong.
     if 2 * len(later) >= max(len(uploads), len(folder.students())):
         later = {student: flag for student, flag in later.items() if student in run.elsewhere}
     return later | no_code
+
+
+def _is_attempt_without_code(upload: Upload) -> bool:
+    with contextlib.suppress(GraderFault):
+        return "assignment" in upload.origin and not read_files(upload.paths).contents
+    return False
 
 
 def _are_attempts(upload: Upload, current: Result) -> bool:

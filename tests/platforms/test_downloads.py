@@ -468,6 +468,14 @@ def test_the_term_does_not_add_up_two_brightspace_accounts(tmp_path):
     assert "1 of 1 have a total" in term.export("term", second)
 
 
+@pytest.mark.parametrize(("name", "code"), [("Group A", 1), ("Student Renamed", 0)])
+def test_a_brightspace_group_is_not_the_student_of_its_number(tmp_path, name, code):
+    term = Term.graded(tmp_path, brightspace(12, "Student One", NOON, {"work.py": TWO}))
+    second = second_week(term, brightspace(12, name, NOON, {"work.py": ""}))
+    term.export("term", second, code=code)
+    assert bool(term.noted(notices.NOT_TOLD_APART)) == bool(code)
+
+
 def test_one_number_in_two_platforms_is_not_one_person(tmp_path):
     files = ilias(11, "s1", "Student One", {"work.py": FULL})
     term = Term.graded(tmp_path, files | ilias(12, "s2", "Student Two", {"work.py": TWO}))

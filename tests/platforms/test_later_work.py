@@ -69,6 +69,23 @@ def test_the_last_attempt_with_code_counts_in_any_order_of_downloads(root, later
             assert not at or (result.score, result.submitted_at.day) == (score, day), order
 
 
+def test_a_report_does_not_replace_code_when_the_download_is_saved_over(root):
+    def download(day, files):
+        make_zip(
+            root / "all.zip", blackboard("s1", "s1", datetime(2026, 3, day, tzinfo=UTC), files)
+        )
+
+    download(2, {"w.py": FULL})
+    grade(root, "all.zip")
+    download(9, {"report.pdf": ""})
+    for _ in range(2):
+        row = grade(root, "all.zip")["s1"]
+        assert row.score == 5 and "holds no code" in row.reasons[0]
+    assert grade(root, "all.zip", "s1")["s1"].score == 0
+    download(10, {"w.py": TWO})
+    assert grade(root, "all.zip")["s1"].score == 2
+
+
 def test_a_late_batch_does_not_finish_a_run_that_was_cut_short(root):
     def interrupt():
         raise KeyboardInterrupt
