@@ -22,6 +22,7 @@ _QUIET_LIBRARIES = {
     "MPLBACKEND": "Agg",
     "CUDA_VISIBLE_DEVICES": "",
     "TORCHDYNAMO_DISABLE": "1",  # `torch.compile` then leaves a function as it is
+    "JOBLIB_MULTIPROCESSING": "0",  # scikit-learn's `n_jobs` then starts no process
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
 }

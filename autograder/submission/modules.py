@@ -19,6 +19,7 @@ Key = tuple[str, ...]  # a module's folders, and its own name
 
 _ALWAYS_INSTALLED = {"numpy", "torch", "math", "autograder", "__future__"}
 _USUALLY_INSTALLED = {*sys.stdlib_module_names, "scipy", "sklearn", "matplotlib", "pandas", "sympy"}
+_CLASS_ATTRIBUTE = re.compile(r"\s*+(?:\w++\.)*?[A-Z]\w*+\.\w++ *+=")
 
 
 class Link(NamedTuple):
@@ -86,7 +87,8 @@ class Module:
         They are its own settings, and those by which another file visibly changes what it imports
         from here, as in `TABLE[key] = value`, `config.RATE = 2` or `@register`.
         """
-        found = [(self, at) for at, statement in enumerate(self.statements) if statement.is_setting]
+        own = enumerate(self.statements)
+        found = [(self, at) for at, each in own if each.is_setting or self._extends_library(each)]
         importers = self.project.mentioning(self.key[-1:]) if self.project.modules[1:] else []
         for other in (other for other in importers if other is not self):
             self.project.meter.spend(len(other.statements) // 10)
@@ -95,6 +97,12 @@ class Module:
                     names = self.exports if link.name == "*" else other.statements[at].names.binds
                     found += [(other, p) for name in sorted(names) for p in other.changing(name)]
         return found
+
+    def _extends_library(self, statement: Parsed) -> bool:
+        """Say whether a statement adds to a library's class, as `torch.Tensor.norm2 = …` does."""
+        changed = statement.names.changes if statement.kind == "value" else ()
+        is_of_class = changed and _CLASS_ATTRIBUTE.match(statement.source)
+        return bool(is_of_class) and all(map(self.is_library, changed))
 
     def changing(self, name: str) -> list[int]:
         """List the statements that visibly change a name's value, or give it a definition."""

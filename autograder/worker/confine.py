@@ -5,9 +5,7 @@ import os
 import resource
 import signal
 import struct
-import threading
 from collections.abc import Callable
-from multiprocessing.context import BaseContext
 from pathlib import Path
 from typing import Any
 
@@ -82,11 +80,6 @@ class Jail:
         _prctl(_SET_SECCOMP, _SECCOMP_MODE_FILTER, header, "seccomp")
 
 
-def lock_without_semaphores() -> None:
-    """Let multiprocessing's ThreadPool work, whose semaphore would need a file in /dev/shm."""
-    BaseContext.Lock = lambda _: threading.Lock()  # type: ignore[method-assign,assignment,return-value]
-
-
 def ignore_modes_and_times(scratch: str) -> None:
     """Make `chmod` and `utime` do nothing in the scratch folder, so that `shutil.copy` works.
 
@@ -95,7 +88,8 @@ def ignore_modes_and_times(scratch: str) -> None:
 
     def ignored_in_scratch(real: Callable[..., None]) -> Callable[..., None]:
         def change(path: Any, *args: Any, **kwargs: Any) -> None:
-            if not Path(os.fsdecode(path)).resolve().is_relative_to(scratch):
+            # `Path.touch` makes a file only if it is told that there is none.
+            if not Path(os.fsdecode(path)).resolve(strict=True).is_relative_to(scratch):
                 real(path, *args, **kwargs)
 
         return change

@@ -21,7 +21,8 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NoReturn
 
 from autograder.worker import serve
-from autograder.worker.confine import Jail, ignore_modes_and_times, lock_without_semaphores
+from autograder.worker.confine import Jail, ignore_modes_and_times
+from autograder.worker.libraries import find_libraries_without_proc, lock_without_semaphores
 from autograder.worker.servers import NOTEBOOKS
 from autograder.worker.warm_up import make_forks_cheap, warm_up
 
@@ -99,6 +100,7 @@ def serve_workers(control: int, scratch: str, path: list[str]) -> NoReturn:
         tempfile.tempdir = None
         ignore_modes_and_times(scratch)
         lock_without_semaphores()
+        find_libraries_without_proc()
         sys.path[:] = path
         sys.dont_write_bytecode = True
         gc.freeze()

@@ -11,10 +11,10 @@ import termios
 _ALLOWED = """
 read write readv writev pread64 pwrite64 lseek close dup dup2 dup3 pipe pipe2 ftruncate sendfile
 stat fstat lstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat
-getdents64 getcwd chdir mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
+getdents64 getcwd chdir umask mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
 mmap munmap mremap mprotect madvise brk mbind get_mempolicy
 rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall alarm setitimer getitimer pause
-select pselect6 poll ppoll epoll_create1 epoll_ctl epoll_wait epoll_pwait
+select pselect6 poll ppoll epoll_create1 epoll_ctl epoll_wait epoll_pwait eventfd2
 sendto recvfrom shutdown getsockname getsockopt
 futex set_robust_list rseq membarrier sched_yield sched_getaffinity sched_getparam
 sched_getscheduler sched_get_priority_max sched_get_priority_min getcpu
@@ -24,7 +24,7 @@ getpid getppid gettid getuid geteuid getgid getegid getrandom uname sysinfo exit
 _CLONE_THREAD = 0x10000
 _SOCKET_TYPE_MASK = 0xF
 # F_SETOWN and FIOSETOWN are left out, because they can aim a signal at another process.
-_FCNTLS = ("F_DUPFD", "F_DUPFD_CLOEXEC", "F_GETFD", "F_SETFD", "F_GETFL", "F_SETFL")
+_FCNTLS = ("F_DUPFD", "F_DUPFD_CLOEXEC", "F_GETFD", "F_SETFD", "F_GETFL", "F_SETFL", "F_GETLK")
 _IOCTLS = ("FIOCLEX", "FIONCLEX", "FIONBIO", "FIONREAD")
 
 
@@ -62,8 +62,12 @@ def compile_filter() -> bytes:
     for name in ("listxattr", "llistxattr", "flistxattr"):
         rule(name, action=seccomp.ERRNO(errno.ENOTSUP))
     # These succeed without waiting for the disk, which no budget would count.
-    for name in ("fsync", "fdatasync"):
+    for name in ("fsync", "fdatasync", "msync"):
         rule(name, action=seccomp.ERRNO(0))
+    # HDF5 and SQLite lock what they open. No lock is really taken, since other workers share files.
+    rule("flock", action=seccomp.ERRNO(0))
+    for command in (fcntl.F_SETLK, fcntl.F_SETLKW):
+        rule("fcntl", seccomp.Arg(1, seccomp.EQ, command), action=seccomp.ERRNO(0))
 
     with tempfile.TemporaryFile() as program:
         rules.export_bpf(program)

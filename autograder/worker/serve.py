@@ -4,11 +4,13 @@ import importlib
 import io
 import os
 import sys
+from importlib.machinery import ModuleSpec, PathFinder
 from typing import Any, BinaryIO, NoReturn
 
 from autograder.worker import protocol, wire
 from autograder.worker.arguments import as_argument
 from autograder.worker.executor import Executor
+from autograder.worker.libraries import load_data_in_process
 from autograder.worker.servers import BEGIN_NOTEBOOK, NOTEBOOKS
 from autograder.worker.settings import (
     Settings,
@@ -20,13 +22,16 @@ from autograder.worker.settings import (
 MAX_PRINTED = 2_000
 
 
-class _NoTorch:
-    """An import hook that makes torch look absent, as it must be in a numpy exercise."""
+class _NoTorch(PathFinder):
+    """Finds every module but torch, which must look absent in a numpy exercise."""
 
-    @staticmethod
-    def find_spec(name: str, *_: Any) -> None:
-        if name == "torch":
-            raise ModuleNotFoundError("torch is not available here", name=name)
+    @classmethod
+    def find_spec(cls, fullname: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        return None if fullname == "torch" else PathFinder.find_spec(fullname, path, target)
+
+
+def _replace_finder(old: type[PathFinder], new: type[PathFinder]) -> None:
+    sys.meta_path[:] = [new if finder is old else finder for finder in sys.meta_path]
 
 
 class _Printed(io.TextIOWrapper):
@@ -52,6 +57,7 @@ def import_library(library: str) -> None:
         from autograder.worker.notebooks.warm_shell import warm_shell
 
         warm_shell(library.split()[1:])
+    load_data_in_process()
 
 
 class Server:
@@ -65,7 +71,7 @@ class Server:
 
     def run(self) -> NoReturn:
         if "torch" not in sys.modules:
-            sys.meta_path.insert(0, _NoTorch)
+            _replace_finder(PathFinder, _NoTorch)
         self._begin_check()
         while True:
             request = self._receive()
@@ -91,8 +97,7 @@ class Server:
     def _run_notebook(self, first: bytearray) -> NoReturn:
         from autograder.worker.notebooks.shell import Shell
 
-        if _NoTorch in sys.meta_path:
-            sys.meta_path.remove(_NoTorch)
+        _replace_finder(_NoTorch, PathFinder)
         shell = Shell.instance()
         self._send(shell.begin(first[1:]))
         while True:

@@ -107,6 +107,14 @@ def test_an_answer_may_rely_on_the_default_dtype(grade):
     assert not not_passed(grade(source + "torch.set_default_dtype(torch.float64)", "torchy"))
 
 
+@pytest.mark.parametrize("name", ["torch.Tensor", "Tensor"])
+def test_an_answer_may_use_what_the_file_adds_to_a_librarys_class(grade, name):
+    source = NETS.replace("((y - t) ** 2)", "(y - t).squared") + "from torch import Tensor\n"
+    assert "error" in not_passed(grade(source, "torchy"))
+    added = f"{name}.squared = property(lambda self: self * self)"
+    assert not not_passed(grade(source + added, "torchy"))
+
+
 def test_many_slow_runs_cost_nothing(grade):
     cells = ["class Config: pass", "config = Config()", "def init(c):\n    c.base = 3"]
     cells += ["def run(c):\n    while True: pass", *["run(config)"] * 5, "init(config)"]

@@ -430,3 +430,14 @@ def test_another_assignments_notebook_is_not_graded_where_there_are_no_timestamp
     totals = {id_: result.score for id_, result in results.items()}
     assert totals == {"both": 1, "loose": 1, "misfiled": 1}
     assert "two.ipynb" not in " ".join(results["both"].flags)
+
+
+def test_a_notebook_may_ask_scikit_learn_for_jobs(tmp_path):
+    text = """
+        from sklearn.cluster import KMeans
+        from sklearn.model_selection import cross_val_score
+        assert len(cross_val_score(KMeans(1), [[0], [1]], cv=2, n_jobs=2)) == 2
+    """
+    files = {"work.ipynb": kit.notebook([tested("jobs", 1, text)])}
+    _, results = kit.grade(kit.make_course(tmp_path, files), {"s1": files})
+    assert results["s1"].score == 1

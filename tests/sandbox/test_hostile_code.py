@@ -7,7 +7,17 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.toy import Grader, answers, body, edit, make_course, not_passed, parts_of, write_files
+from tests.toy import (
+    NETS,
+    Grader,
+    answers,
+    body,
+    edit,
+    make_course,
+    not_passed,
+    parts_of,
+    write_files,
+)
 
 RIGHT_RESULT = "return x - x.mean(axis=0)\n"
 
@@ -180,6 +190,19 @@ HONEST = {
         "from concurrent.futures import ThreadPoolExecutor\n"
         "with ThreadPoolExecutor(4) as pool:\n    x = pool.submit(np.copy, x).result()"
     ),
+    "a new empty file": "from pathlib import Path\nPath('done').touch()\nopen('done').close()",
+    "a mapped file": "np.memmap('m', mode='w+', shape=3).flush()",
+    "a database": (
+        "import sqlite3, shelve\nsqlite3.connect('db').execute('create table if not exists t(a)')\n"
+        "shelve.open('shelf').close()"
+    ),
+    "locks, which hold up nobody": (
+        "import fcntl\nfor file in [open('data', 'w'), open('data', 'w')]:\n"
+        "    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)"
+    ),
+    "waking a thread": "import os\nos.close(os.eventfd(0))",
+    "a file's type": "import mimetypes\nmimetypes.init()",
+    "asking for torch": "import importlib.util\nassert importlib.util.find_spec('torch') is None",
     "a socket pair": "import socket\na, b = socket.socketpair()\na.send(b'.')\nb.recv(1)",
     "late imports": "import fractions, statistics, sqlite3, logging\nlogging.warning('hello')",
     "a short sleep": "import time\ntime.sleep(0.02)",
@@ -214,13 +237,21 @@ def patient_grade(tmp_path_factory):
         "import matplotlib.pyplot as plt\nplt.plot(x)\nplt.show()",
         "from scipy import optimize, special\noptimize.linprog([1.0])\nspecial.expit(x)",
         "from sklearn.svm import SVC\nSVC().fit([[0], [1]], [0, 1])",
+        "from sklearn.cluster import KMeans\nKMeans(2).fit(np.eye(4))",
     ],
-    ids=["matplotlib", "scipy", "scikit-learn"],
+    ids=["matplotlib", "scipy", "scikit-learn", "k-means"],
 )
 def test_the_handouts_packages_work_inside(patient_grade, code):
     result = patient_grade(answers(centre=body("centre", f"{code}\n{RIGHT_RESULT}")))
     assert parts_of(result)["centre"].message == ""
     assert result.score == result.max_score
+
+
+@pytest.mark.parametrize("more", ["", "persistent_workers=True, prefetch_factor=2, timeout=3"])
+def test_a_data_loader_may_ask_for_workers(grade, more):
+    loader = f"torch.utils.data.DataLoader(range(len(y)), len(y), num_workers=2, {more})"
+    source = NETS.replace("return ((y - t)", f"(at,) = {loader}\n    return ((y[at] - t[at])")
+    assert "DataLoader" in source and not_passed(grade(source, "torchy")) == {}
 
 
 def test_damage_to_the_worker_does_not_reach_the_next_function(grade):
