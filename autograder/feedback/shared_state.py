@@ -35,13 +35,14 @@ def shared_attributes(attempt: Attempt) -> list[str]:
         return []
     siblings = (n for n in attempt.helped_by if n.startswith(prefix) and n != f"{prefix}__init__")
     kept = {attribute for name in siblings if name in own for attribute in _set_by(own[name])}
-    return sorted(kept & _on_self(own[attempt.function], ast.Load))
+    return sorted(kept & on_self(own[attempt.function], ast.Load))
 
 
 def _set_by(definition: ast.stmt) -> set[str]:
-    return _on_self(definition, ast.Store)
+    return on_self(definition, ast.Store)
 
 
-def _on_self(definition: ast.stmt, use: type[ast.expr_context]) -> set[str]:
+def on_self(definition: ast.stmt, use: type[ast.expr_context]) -> set[str]:
+    """Name the attributes of `self` that a definition reads or sets."""
     nodes = (n for n in ast.walk(definition) if isinstance(n, ast.Attribute) and type(n.ctx) is use)
     return {node.attr for node in nodes if getattr(node.value, "id", "") == "self"}

@@ -236,7 +236,11 @@ class Attempts:
         # A right one may also share a form with `function`, and then has to stay the student's.
         own = {owner(function), *tied(function)} - {*map(owner, names)}
         apart = [name for name in together if owner(name) not in own]
-        return [[*each] for each in dict.fromkeys(map(tuple, (together, apart, names)))]
+        # The reference runs its own methods on an object that it holds, and they store as they do.
+        held = {name for each in names if "." in each for name in scheme.reference_calls(each)}
+        inner = [name for name in right if "." in name and name in held and name not in together]
+        ways = together, apart, names, together + inner
+        return [[*each] for each in dict.fromkeys(map(tuple, ways))]
 
     def _run(
         self, function: str, reading: Reading, limit: Budget, wrong: list[str], names: list[str]

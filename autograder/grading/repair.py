@@ -15,10 +15,11 @@ from typing import NamedTuple
 from autograder.feedback.attempt import Attempt
 from autograder.feedback.diagnose import Behaviour, KnownMistake, diagnose, rounded
 from autograder.feedback.failure import Outcome
-from autograder.feedback.repair.candidates import Mend, rounds
+from autograder.feedback.repair.bypass import edited_cases, is_bypass
+from autograder.feedback.repair.candidates import Mend, Way, rounds
 from autograder.feedback.repair.closeness import Closeness, closeness, spoils, wrong_piece
 from autograder.feedback.repair.code import edited, overlap
-from autograder.feedback.repair.slips import Repair, Way, adds_nothing, is_bypass
+from autograder.feedback.repair.slips import Repair, adds_nothing
 from autograder.grading.seeded_check import SeededCheck
 from autograder.grading.suite import Suite
 from autograder.grading.trials import Trials
@@ -209,7 +210,17 @@ class Search:
             self._work -= 2 + len(verdicts) * self._cost
             if not verdicts or not all(each.is_clean and each.share == 1 for each in verdicts):
                 return False
-        return True
+        if not (cases := [*edited_cases(self._program, candidate)]):
+            return True
+        # A condition that now keeps every check out of one branch has only switched that one off.
+        before, after = map(self._lines_run, (self._program, candidate))
+        return all(branches <= after for branches in cases if branches <= before)
+
+    def _lines_run(self, program: Program) -> set[tuple[int, int]]:
+        checks = self._suite.checks[self._attempt.function]
+        self._work -= len(checks) * self._cost
+        traces = (self._trials.trace(check, self._suite, program) for check in checks)
+        return {line for trace in traces if trace for line in trace.lines}
 
     def _second(self, starts: list[_Start], depth: int) -> list[Way]:
         """Search on from each start: from all with the likeliest mends, and then with the rest."""

@@ -47,6 +47,7 @@ def mark_again(
         others = (name for name in attempts if owner(name) in old.reading.program.answers)
         wrong = {name for name in others if not attempts[name].is_sound} - {part}
         is_own = repairs.keys() >= {*wrong, *new.helped_by}  # no other part can be the cause
+        is_own &= not any(repair.drops_stored_value for repair in repairs.values())
         is_unclear = old.suspects or shared_attributes(old)
         is_as_near = new.share == old.share and not is_nearer(old.outcomes, new.outcomes)
         is_better = new.share > old.share or (is_unclear and is_as_near)

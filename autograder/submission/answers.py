@@ -93,7 +93,8 @@ class Answers:
                 self._imported.add((link.module, part))
             return None
         if found and link and link.name == part:  # that file no longer has it
-            return found._replace(state=min(found.state, State.DOUBTFUL))
+            may_have_it = "*" in link.module.binders
+            return found._replace(state=min(found.state, State.DOUBTFUL)) if may_have_it else None
         if found and found.state == State.WRITTEN and not is_set_aside(module.file):
             # As within one file, a definition replaces what has been imported above it.
             above = (module.link_at(at) for at in module.binders_of(part) if at < found.at)

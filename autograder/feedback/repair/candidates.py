@@ -18,6 +18,7 @@ from autograder.submission.definitions import definitions_of, method_at
 from autograder.worker.program import Program, Statement
 
 Mend = tuple[Edit, ...]  # what puts one slip right: an edit, or the same at parallel places
+Way = list[tuple[Mend, Program]]  # one mend or two, each with the program after it
 
 # Of a function or a class that is edited, since each trial compiles it. Comments have no nodes.
 _MAX_CHARACTERS, _MAX_NODES = 200_000, 6_000

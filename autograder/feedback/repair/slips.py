@@ -1,16 +1,15 @@
 """A repair that has been found, and the slips that it shows in the student's files."""
 
-import ast
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from autograder.course.result import Slip
 from autograder.feedback.diagnose import KnownMistake
-from autograder.feedback.repair.candidates import Mend, turn_of
+from autograder.feedback.repair.bypass import drops_shared_value
+from autograder.feedback.repair.candidates import Way, turn_of
 from autograder.feedback.repair.code import Kind, edited
-from autograder.submission.syntax import parse
-from autograder.worker.program import Program, Statement, under_header
+from autograder.worker.program import Program
 
 # Each says what is wrong at the marked place, and not how to put it right.
 _KINDS: dict[Kind, str] = {
@@ -42,7 +41,7 @@ _KINDS: dict[Kind, str] = {
     "direction": "This runs in the wrong direction.",
     "unset": "This makes an array without setting its entries, so they may hold anything.",
 }
-Way = list[tuple[Mend, Program]]  # one mend or two, each with the program after it
+_NEEDED_ELSEWHERE = "It passes without this line, but another method reads what the line sets."
 
 _MAX_ALTERNATIVES = 3
 # Where one of these kinds repairs the code, only the listed ones may be the slip instead. Any other
@@ -69,8 +68,13 @@ class Repair:
     @property
     def slips(self) -> int:
         """Two mends that make the same edit put one slip right, at parallel places."""
-        fewest = min(len({mend[0].likeness for mend, _ in way}) for way in self.ways)
+        fewest = min(1 if _is_one_edit(self.program, way) else 2 for way in self.ways)
         return fewest + (self.mistake is not None)
+
+    @property
+    def drops_stored_value(self) -> bool:
+        """Whether it passes only by not storing a value, which other methods may then lack."""
+        return all(any(drops_shared_value(self.program, m[0]) for m, _ in way) for way in self.ways)
 
     @property
     def repaired(self) -> Program:
@@ -100,6 +104,21 @@ class Repair:
         ]
 
 
+def _is_one_edit(program: Program, way: Way) -> bool:
+    """Say whether a way's mends are alike in form, or add or remove the same piece, as `/ n`."""
+    (first, middle), (second, last) = way[0], way[-1]
+    if first[0].likeness == second[0].likeness:
+        return True
+    pieces = set()
+    for old, new in ((program, middle), (middle, last)):
+        for index, at in _changed_lines(old, new, "name", 0):
+            lines = [each.statements[index].source.split("\n")[at] for each in (old, new)]
+            start, end = _common_ends(*lines)
+            pieces.add(tuple(line[start : len(line) - end].replace(" ", "") for line in lines))
+    is_named = re.search("[A-Za-z]", "".join(min(pieces, default="")))
+    return len(pieces) == 1 and bool(is_named) and first[0].kind in ("surplus", "factor", "term")
+
+
 def adds_nothing(program: Program, way: Way, found: list[Way]) -> bool:
     """Say whether a way of one mend would not be shown beside those that have been found.
 
@@ -116,37 +135,6 @@ def adds_nothing(program: Program, way: Way, found: list[Way]) -> bool:
         and _rank(program, other) <= _rank(program, way)
         for other in found
     )
-
-
-def is_bypass(way: Way) -> bool:
-    """Say whether the second mend leaves unused a variable whose value the first has changed.
-
-    The first then only stops an error on the way, and proves nothing about that place.
-    """
-    (first, middle), (second, last) = way
-    index = second[0].statement
-    edited_names = {name for edit in first for name in middle.statements[edit.statement].defines}
-    lines = {edit.line for edit in first if edit.statement == index}
-    before, unused = (_unused(program.statements[index]) for program in (middle, last))
-    return any(
-        not edited_names.isdisjoint(getattr(inner, "id", "") for inner in ast.walk(node.value))
-        or not lines.isdisjoint(range(node.lineno - 1, node.end_lineno or 0))
-        for place, node in unused.items()
-        if place not in before
-    )
-
-
-def _unused(statement: Statement) -> dict[int, ast.Assign]:
-    """Find, by line, the assignments to one local variable that its function never reads."""
-    tree, found = parse(under_header(statement.source)), {}
-    for function in ast.walk(tree) if isinstance(tree, ast.Module) else ():
-        nodes = [*ast.walk(function)] if isinstance(function, ast.FunctionDef) else []
-        read = {n.id for n in nodes if isinstance(n, ast.Name) and type(n.ctx) is ast.Load}
-        for node in nodes:
-            match node:
-                case ast.Assign([ast.Name(name)]) if name not in read:
-                    found[node.lineno] = node
-    return found
 
 
 def _without_double_negatives(ways: list[Way]) -> list[Way]:
@@ -184,7 +172,8 @@ def _slips_of(program: Program, way: Way, with_edits: bool) -> dict[_Line, Slip]
                 new = way[-1][1].statements[index].source.split("\n")[at]
                 start, end = _differing(old, new)
                 said = slips[index, at].kind if (index, at) in slips else ""
-                kind = _KINDS[edit.kind]
+                is_needed = drops_shared_value(program, edit)
+                kind = _NEEDED_ELSEWHERE if is_needed else _KINDS[edit.kind]
                 slips[index, at] = Slip(
                     file=statement.file,
                     cell=statement.cell,
@@ -192,7 +181,7 @@ def _slips_of(program: Program, way: Way, with_edits: bool) -> dict[_Line, Slip]
                     start=start,
                     end=end,
                     kind=said if kind in said else f"{said} {kind}".lstrip(),
-                    edited=new[:300] if with_edits else None,
+                    edited=new[:300] if with_edits and not is_needed else None,
                 )
         before = after
     return slips
