@@ -38,7 +38,7 @@ NO_SECCOMP = "pyseccomp.ERRNO(errno.EINVAL), 'prctl', pyseccomp.Arg(0, pyseccomp
 def dated_course(root):
     """Due on the evening before Berlin's clocks go forward."""
     make_course(root)
-    policy = "timezone: Europe/Berlin\nlate: {percent_per_day: 10, grace_minutes: 5}\nlimits:"
+    policy = "timezone: Europe/Berlin\nlate: {percent_per_day: 12.25, grace_minutes: 5}\nlimits:"
     edit(root / "course.yaml", "limits:", policy)
     edit(root / "course.yaml", "toy: {title: Toy,", "toy: {title: Toy, due: '2026-03-28 23:59',")
     return root

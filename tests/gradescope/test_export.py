@@ -84,13 +84,13 @@ def test_the_zip_replaces_nothing_and_never_lies_where_a_handout_would_take_it(c
     ("content", "fraction"),
     [
         (metadata("2026-03-28T16:04:59.999999-07:00"), 0),  # the last minute of grace
-        (metadata("2026-03-28T16:05:00-07:00"), 0.1),
-        (metadata(LATE), 0.2),
-        (metadata(LATE, email="s2@example.org"), 0.1),
+        (metadata("2026-03-28T16:05:00-07:00"), 0.1225),
+        (metadata(LATE), 0.245),
+        (metadata(LATE, email="s2@example.org"), 0.1225),
         (metadata(LATE, name="Synthetic Zwei"), 0),
-        (metadata(LATE, assignment=metadata()["assignment"]), 0.2),
+        (metadata(LATE, assignment=metadata()["assignment"]), 0.245),
         (metadata(LATE, assignment={"due_date": "2026-04-09T15:59:00-07:00"}), 0),
-        (metadata(LATE) | {"users": [{"email": "s1@x.org"}, {"email": "s2@example.org"}]}, 0.1),
+        (metadata(LATE) | {"users": [{"email": "s1@x.org"}, {"email": "s2@example.org"}]}, 0.1225),
         (metadata(LATE) | {"users": [None, 3]}, None),
         (metadata("2026-03-30T12:00:00"), None),
         (metadata("0001-01-01T00:00:00+14:00"), None),

@@ -67,13 +67,13 @@ def test_with_landlock_the_marks_are_the_engines_less_the_late_penalty(root, cou
 
     assert results["extra_data"]["confinement"] == "landlock"
     assert marks(results) == engine
-    assert results["score"] == 6.8
-    assert sum(test.get("score", 0) for test in results["tests"]) == pytest.approx(6.8)
+    assert results["score"] == 6.42  # of 6.4175
+    assert sum(test.get("score", 0) for test in results["tests"]) == pytest.approx(6.42)
     assert "Think of order." in json.dumps(results) and SEED not in json.dumps(results)
 
     shown = seen_at_once(results)
     assert read_files([root / "submission"]).receipt in shown
-    assert "2 days late, which costs 20%" in shown and "spread: wrong result" in shown
+    assert "2 days late, which costs 24.5%" in shown and "spread: wrong result" in shown
     assert "count: passed" in shown and "pick: answered, to be marked" in shown
     for secret in ('"score"', "Think of order", "not right", "Past what a float holds"):
         assert secret not in shown

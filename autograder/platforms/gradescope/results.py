@@ -194,8 +194,10 @@ class Report:
         lines.append(f"{headline(final, None)}, without written answers.")
         lines += [note for exercise in result.exercises for note in exercise.notes]
         # With the penalty here, the tests' scores add up to the total.
-        penalty = {"score": -round(final.penalty, 6), "max_score": 0} if final.penalty else {}
-        return final.mark, _test("Total", "\n".join(lines), self.marks_visible) | penalty
+        mark = round(final.mark + 1e-9, 2)  # as every export rounds it
+        lost = round(mark - final.mark - final.penalty, 6)
+        penalty = {"score": lost, "max_score": 0} if final.penalty else {}
+        return mark, _test("Total", "\n".join(lines), self.marks_visible) | penalty
 
     def _marks(self, exercise: ExerciseResult) -> list[Test]:
         if exercise.score is None:
