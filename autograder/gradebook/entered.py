@@ -60,6 +60,12 @@ class HandMark(NamedTuple):
     applied: tuple[RubricItem, ...] = ()  # as the rubric has them now. `points` is their sum
     out_of: float | None = None  # what its item was worth when it was given, if the row says
     first_points: float | None = None  # what they came to when they were applied
+    rescaled: bool = False  # their points have changed, and the rubric adds up to the question's
+
+    @property
+    def is_current(self) -> bool:
+        """Whether neither new work nor a regrade has put it out of date."""
+        return not (self.for_earlier_work or self.overtaken)
 
 
 @dataclass

@@ -57,6 +57,17 @@ def test_a_manual_mark_is_kept_and_asked_for_again_only_if_the_answer_changed(hu
         assert book.find_comment("powers_written", "toy", "toy", "right").comment == "Nearly."
 
 
+def test_the_page_has_no_score_or_comment_that_was_for_a_replaced_answer(hub):
+    for student in ("right", "slip"):
+        hub.mark(student, "powers_written", 1.5, "Nearly.")
+    hub.hand_in("right", hub.toy_notebook(written=""), LATER)
+    hub("autograde", "toy")
+    hub("generate_feedback", "toy")
+    removed, kept = (hub.feedback(student).read_text() for student in ("right", "slip"))
+    assert "1.5 / 2.0" in kept and "Comments:" in kept
+    assert "0.0 / 2.0" in removed and "Nearly." not in removed
+
+
 def test_a_manual_mark_follows_the_code_that_it_was_given_for(hub):
     work = toy.answers(count="def power(n):\n    return 3**n\ncount = lambda n: power(n)\n")
     again = {"right": work.replace("3**n", "pow(3, n)"), "slip": f"# A name\n{work}"}

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -39,21 +40,42 @@ def prepare_page(
     # What stock nbgrader has graded, before the assignment was imported, stays as it is.
     if not (marked and marked.result and name in items and "autograder" in notebook.metadata):
         return False
+    _correct_cells(notebook, lambda cell: items[name].get(cell, ""), marked)
     show_verdicts(notebook, name, items[name], marked)
     return True
+
+
+def _correct_cells(
+    notebook: NotebookNode, item_in: Callable[[str], str], marked: MarkedPerson
+) -> dict[str, float]:
+    """Give each cell the score and the comment that count, and return the scores by item.
+
+    The gradebook still holds what the formgrader was given for earlier work.
+    """
+    set_aside = marked.final.set_aside
+    scores = dict.fromkeys(set_aside, 0.0) | automatic_points(marked) | points_by_hand(marked)
+    comments = {(mark.item, mark.comment) for mark, _ in marked.trail}
+    for item, mark in marked.marks.items():
+        if item in scores:
+            scores[item] += mark.extra
+        if item not in set_aside:
+            comments.discard((item, mark.comment))
+    for own in (cell.metadata.get("nbgrader", {}) for cell in notebook.cells):
+        item = item_in(own.get("grade_id", ""))
+        if "score" in own:
+            own.score = scores.get(item, own.score)
+        if (item, own.get("comment")) in comments:
+            own.comment = None
+    return scores
 
 
 def show_final_marks(notebook: NotebookNode, assignment: Assignment, marked: MarkedPerson) -> None:
     """Give each cell and exercise the mark that counts, and open the page with what was lost."""
     assert marked.result
-    by_hand, automatic = points_by_hand(marked), automatic_points(marked)
-    scores, lost = automatic | by_hand, []
-    for item, mark in marked.marks.items():
-        if item in scores and item not in marked.final.set_aside:
-            scores[item] += mark.extra
+    by_hand, lost = points_by_hand(marked), []
+    scores = _correct_cells(notebook, lambda cell: item_of(cell, assignment.points), marked)
     for cell in filter(utils.is_grade, notebook.cells):
         name, own = item_of(str(name_of(cell)), assignment.points), cell.metadata.nbgrader
-        own.score = scores.get(name, own.score)
         if own.score < own.points and (name in scores or not utils.is_solution(cell)):
             lost.append(name)
         for output in cell.get("outputs", ()):
