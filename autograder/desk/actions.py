@@ -50,7 +50,7 @@ def undo(item: str) -> dict[str, Any]:
     answers, draft = marking.undo(visit.found(marking.questions, item), visit.marker())
     alone = 1 if len(answers) == 1 else None
     address = url_for("pages.answer", item=item, handle=answers[0].handle, alone=alone)
-    return {"address": address, "draft": draft.model_dump()}
+    return {"address": address, "draft": draft and draft.model_dump()}
 
 
 @routes.post("/rubric/<item>")

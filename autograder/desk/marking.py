@@ -59,16 +59,19 @@ class Marking:
         }
 
     def mark_of(self, question: Question, answer: Answer) -> HandMark | None:
-        """Find the mark that counts for an answer, which may be for the student's earlier work."""
-        other = self._in_formgrader.get((answer.student, question.item))
-        for mark, status in self.book.history(answer.student, question.item):
-            if status == "counts":
-                return other if mark.for_earlier_work and other else mark
-        return other
+        """Find the mark that counts for an answer, which may be out of date."""
+        mark = self._in_formgrader.get((answer.student, question.item))
+        for own, status in self.book.history(answer.student, question.item):
+            if status == "counts" and not (own.for_earlier_work and mark):
+                mark = own
+                break
+        if mark and not question.written and question.item in self.book.overtaken(answer.student):
+            return mark._replace(overtaken=True)
+        return mark
 
     def is_marked(self, question: Question, answer: Answer) -> bool:
         mark = self.mark_of(question, answer)
-        return mark is not None and not mark.for_earlier_work
+        return mark is not None and mark.is_current
 
     def waiting(self, question: Question) -> dict[str, Answer]:
         """Give an unmarked answer of each pile that has any."""
@@ -105,7 +108,7 @@ class Marking:
         groups = defaultdict(list)
         for answer in pile:
             mark = self.mark_of(question, answer)
-            given = (mark.points, said(mark)) if mark and not mark.for_earlier_work else None
+            given = (mark.points, said(mark)) if mark and mark.is_current else None
             groups[given].append(answer)
         return list(groups.values())
 
@@ -147,8 +150,11 @@ class Marking:
         ]
         return self.book.append(marker, marks)[0]
 
-    def undo(self, question: Question, marker: str) -> tuple[list[Answer], Draft]:
-        """Withdraw a marker's last save for a question. Give its answers, and what was entered."""
+    def undo(self, question: Question, marker: str) -> tuple[list[Answer], Draft | None]:
+        """Withdraw a marker's last save for a question. Give the answers to correct, and the entry.
+
+        Those that have changed or have a later mark are left out. If all have, there is no entry.
+        """
         own = [
             (answer, mark)
             for answer in question.answers.values()
@@ -161,8 +167,12 @@ class Marking:
             raise UserError("You have no mark for this question to undo.")
         last = max((mark for _, mark in own), key=lambda mark: (mark.given, mark.line))
         undone = [pair for pair in own if pair[1].columns[SAVE] == last.columns[SAVE]]
+        counting = ((answer, mark, self.mark_of(question, answer)) for answer, mark in undone)
+        same = [
+            a for a, mark, now in counting if now and now.is_current and now.entry == mark.entry
+        ]
         self.book.append(marker, [NewMark.withdrawing(mark, "Undone") for _, mark in undone])
-        return [answer for answer, _ in undone], Draft.of(last)
+        return (same, Draft.of(last)) if same else ([undone[0][0]], None)
 
     def uses(self, question: Question) -> dict[str, int]:
         """Count the students whose mark has each item."""

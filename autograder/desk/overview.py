@@ -42,7 +42,7 @@ def progress_of(marking: Marking, question: Question) -> Progress:
         for answer in pile:
             counting = marking.mark_of(question, answer)
             progress.blank -= 1
-            if counting and not counting.for_earlier_work:
+            if counting and counting.is_current:
                 progress.marked += 1
             else:
                 progress.waiting += 1

@@ -88,9 +88,12 @@ def _answer_page(marking: Marking, question: Question, answer: Answer) -> str:
     alone = request.args.get("alone")
     members = [answer] if alone else marking.marked_with(question, answer)
     mark, twin = marking.mark_of(question, answer), None
-    if not marking.is_marked(question, answer):
+    draft = Draft.of(mark if mark and mark.is_current else None)
+    # An override, and any comment, may be about one student alone.
+    if question.written and not marking.is_marked(question, answer):
         equals = (a for a in question.piles.get(answer.pile, ()) if marking.is_marked(question, a))
         twin = next((marking.mark_of(question, other) for other in equals), None)
+        draft = Draft.of(twin and twin._replace(comment=""))
     whose = answer.handle if alone else answer.pile
     return _page(
         "answer.html",
@@ -101,7 +104,7 @@ def _answer_page(marking: Marking, question: Question, answer: Answer) -> str:
         members=members,
         mark=mark,
         twin=twin,
-        draft=Draft.of(mark if mark and not mark.for_earlier_work else twin),
+        draft=draft,
         draft_key=digest_of(repr((marking.run.folder.path, visit.marker(), question.item, whose))),
         save={
             "id": f"s{secrets.token_hex(5)}",

@@ -125,7 +125,7 @@ def final_mark(
     given for earlier work, or that a regrade has overtaken, counts only if it does not lower the
     final mark, and never for a written answer that has been removed, or for another group's work.
     """
-    used = {i: mark for i, mark in marks.items() if not (mark.for_earlier_work or mark.overtaken)}
+    used = {i: mark for i, mark in marks.items() if mark.is_current}
     earlier = marks.keys() - used.keys()
     for item in (item for item in earlier if marks[item].extra):  # extra credit stays in any case
         used[item] = marks[item]._replace(points=None, comment="", applied=())

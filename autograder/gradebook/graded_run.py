@@ -120,13 +120,13 @@ class GradedRun:
         _, counted = self._written_questions(self.lists.with_others(self.lists.latest()))
         return self.assignment.max_score + sum(counted.values())
 
-    def overtaken(self, people: Sequence[Person], at: int) -> set[str]:
-        """List one person's items whose marks a regrade has overtaken, or that are for others."""
+    def overtaken(self, people: Sequence[Person]) -> Iterator[set[str]]:
+        """List each person's items whose marks a regrade has overtaken, or that are for others."""
         entered = self.deadlines, self.entered, self.formgrader
-        own = entries_by_person(people, *entered, notices.Notices(), self.given_before)[at]
-        result = own.person.result_in(self.results)
-        marks = self._earlier_work.after_regrades(own, result) if result else {}
-        return {item for item, mark in marks.items() if mark.overtaken or mark.moved_to}
+        for own in entries_by_person(people, *entered, notices.Notices(), self.given_before):
+            result = own.person.result_in(self.results)
+            marks = self._earlier_work.after_regrades(own, result) if result else {}
+            yield {item for item, mark in marks.items() if mark.overtaken or mark.moved_to}
 
     def given_before(self, mark: HandMark, person: Person) -> int | None:
         result = self.results.get(person.student or "")

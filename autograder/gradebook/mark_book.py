@@ -6,6 +6,7 @@ book.append("marker-a", [NewMark.withdrawing(given)])
 book.history("s1", "bpn_written")
 """
 
+import contextlib
 import threading
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -71,6 +72,7 @@ class MarkBook:
                     for at in self._found[mark.student]:
                         rows[at][mark.item].append(mark)
             self._rows = {at: dict(items) for at, items in rows.items()}
+            self._overtaken: dict[int, set[str]] | None = None  # worked out when first needed
             self.entered = self._run.entered
 
     def history(self, student: str, item: str | None = None) -> list[Step]:
@@ -88,10 +90,12 @@ class MarkBook:
 
     def overtaken(self, student: str) -> set[str]:
         """List the items whose marks a regrade has set aside, unless the files hold a conflict."""
-        try:
-            return self._run.overtaken(self._people, self._find(student)[0])
-        except UserError:
-            return set()
+        with self._lock:
+            if self._overtaken is None:
+                self._overtaken = {}
+                with contextlib.suppress(UserError):
+                    self._overtaken = dict(enumerate(self._run.overtaken(self._people)))
+            return self._overtaken.get(self._find(student)[0], set())
 
     def is_team(self, student: str) -> bool:
         return self._directory.is_team(student)

@@ -93,8 +93,6 @@ def review(
 
 
 def _is_on_other_scale(mark: HandMark, maximum: float) -> bool:
-    """Say whether a mark was given out of other points, and its rubric has not been changed."""
-    if not mark.points or mark.out_of is None or abs(mark.out_of - maximum) < 1e-6:
-        return False
-    now = sum(item.points for item in mark.applied)
-    return mark.first_points is None or abs(now - mark.first_points) < 1e-6
+    """Say whether a mark was given out of other points, and its rubric has not followed."""
+    is_other = mark.out_of is not None and abs(mark.out_of - maximum) > 1e-6
+    return bool(mark.points) and is_other and not mark.rescaled

@@ -111,11 +111,24 @@ class Rubric:
                     unknown += [f"{mark.item}: {i.id}" for i in known[key][1] if not i.words]
                 now, items = known[key]
                 if items:
+                    is_edited = abs(sum(i.points for i in items) - (mark.points or 0)) > 1e-6
                     mark = mark._replace(
-                        points=now, applied=items, first_points=mark.points, too_high=""
+                        points=now,
+                        applied=items,
+                        first_points=mark.points,
+                        rescaled=is_edited and self._adds_up(mark.item),
+                        too_high="",
                     )
             marks.append(mark)
         return dataclasses.replace(entered, marks=marks, unknown_items=unknown)
+
+    def _adds_up(self, question: str) -> bool:
+        """Say whether the best item of each choice gives just the question's points."""
+        items = sorted(self.items(question), key=lambda item: item.points)
+        best = {i.choice or i.id: i.points for i in items if i.points > 0 and not i.removed}
+        of_guide = sum(best.get(choice, 0) for choice in {item.choice for item in items})
+        maximum = self._questions[question].points
+        return min(abs(full - maximum) for full in (of_guide, sum(best.values()))) < 1e-6
 
     def _now(self, mark: HandMark, cell: str) -> tuple[float | None, tuple[RubricItem, ...]]:
         then = [RubricItem(id_, float(text)) for id_, text in _APPLIED.findall(cell)]

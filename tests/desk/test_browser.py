@@ -9,7 +9,7 @@ from PIL import Image
 
 from autograder.grading.folder import RunFolder
 from tests.browser import chromium, overflowing, visit
-from tests.desk.kit import WRITTEN, exported, handle, page_of, served
+from tests.desk.kit import WRITTEN, Marker, app_of, exported, handle, page_of, served
 from tests.desk.test_prose import HOSTILE
 
 
@@ -83,6 +83,17 @@ def test_two_markers_an_edit_an_undo_and_a_killed_desk(term, browser):
         term, second
     )
     assert "<b>0.75 of 2</b><span>Triples (+0.75).\nKept" in page_of(term, fourth)
+
+
+def test_enter_alone_saves_no_override(term, browser):
+    Marker(app_of(term.run), "b").open("pupil2", "count", alone=1).save(points="1", comment="Why")
+    with visit(browser, "about:blank") as one, served(term.run) as address:
+        one.page.goto(address)
+        sign_in(one.page, "a")
+        for student in ("pupil2", "pupil3"):
+            one.page.goto(address.replace("/?", f"/answer/count/{handle(student)}?"))
+            press(one.page, "Enter")
+    assert [path.name for path in term.course.glob("marks/a/*.csv")] == ["by-b.csv"]
 
 
 def rewrite(term, student, **fields):

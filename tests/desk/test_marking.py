@@ -30,7 +30,7 @@ from tests.desk.kit import (
     page_of,
     served,
 )
-from tests.platforms.term import read_csv, write_csv
+from tests.platforms.term import FULL, read_csv, write_csv
 
 
 @pytest.fixture
@@ -193,6 +193,39 @@ def test_one_override_serves_a_group_of_wrong_code(term, a):
     assert "A product, not a power" in page_of(term, "pupil3")
 
 
+def test_what_one_student_was_told_is_filled_in_for_no_other(a):
+    for item in (WRITTEN, "count"):
+        a.open("pupil2", item, alone=1).save(points="1", comment="As agreed at your hearing")
+        assert "hearing" not in a.open("pupil3", item).text("main")
+        assert a.page.select_one("[name=points]")["value"] == "1" * (item == WRITTEN)
+
+
+def test_an_override_that_a_regrade_has_overtaken_is_shown_as_set_aside(term, a):
+    hand_in(term, pupil2=FULL.replace("3**n", "3**n * (n < 30)"))
+    a.open("pupil2", "count").save(points="2", comment="Nearly")
+    assert "Marked 2 of 3" in a.open("pupil2", "count").text("#answer")
+    suite = term.course / "solutions/powers/test_hidden.py"
+    toy.edit(suite, "def test_huge", 'import pytest\n@pytest.mark.void("unfair")\ndef test_huge')
+    toy.autograder("grade", "a", term.root / "class", "--out", term.run, cwd=term.course)
+    assert "set aside" in a.open("pupil2", "count").text("#answer")
+    assert a.page.select_one("[name=points]")["value"] == ""
+
+
+@pytest.mark.parametrize("moved", ["pupil2", "pupil3"])
+@pytest.mark.parametrize("how", ["appeal", "new answer"])
+def test_an_undo_opens_only_what_that_save_still_holds_for(term, a, b, moved, how):
+    a.open("pupil2").save("p1")
+    a.open(moved, alone=1).save("p2")
+    if how == "appeal":
+        b.open(moved, alone=1).save(points="2")
+    else:
+        hand_in(term, **{moved: answered("Something new.")})
+    assert a.post(f"/undo/{WRITTEN}", {})["draft"] is None
+    (other,) = {"pupil2", "pupil3"} - {moved}
+    undone = a.post(f"/undo/{WRITTEN}", {})
+    assert handle(other) in undone["address"] and undone["draft"]["applied"] == ["p1"]
+
+
 def test_no_page_names_a_student_until_asked(a):
     a.open("pupil5").save("none")
     own = handle("pupil5")
@@ -321,11 +354,12 @@ def test_a_mark_keeps_its_items_when_the_question_gets_other_points(term, a, poi
 
 def test_marks_are_listed_when_their_question_has_other_points_and_their_rubric_has_not(term, a):
     a.open("pupil1").save("p1", "p2")
+    a.edit(p1={"points": "0"})  # this has nothing to do with the new points
     settings = term.course / "exercises/powers/exercise.yaml"
     toy.edit(settings, "written: {points: 2", "written: {points: 4")
     hand_in(term)
-    assert exported(term)["pupil1"] == 2
-    assert term.noted(notices.OTHER_MAXIMUM) == [f"pupil1: {WRITTEN} was out of 2, and is 2 of 4"]
+    assert exported(term)["pupil1"] == 1
+    assert term.noted(notices.OTHER_MAXIMUM) == [f"pupil1: {WRITTEN} was out of 2, and is 1 of 4"]
     Marker(app_of(term.run)).edit(p1={"points": "2"}, p2={"points": "2"})
     assert exported(term)["pupil1"] == 4 and not term.noted(notices.OTHER_MAXIMUM)
 

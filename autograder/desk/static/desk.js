@@ -122,8 +122,8 @@ function rubricChanges() {
 const actions = {
   async save() {
     const form = $("#mark");
-    const { points, comment } = form.elements;
-    if (comment.required && isUnchanged() && !points.value) return actions.skip();
+    const { comment } = form.elements;
+    if (comment.required && isUnchanged()) return actions.skip();
     if (comment.required && !comment.value.trim()) return comment.focus();
     let saved = false;
     await attempt("Not saved. What you entered is kept.", async () => {
@@ -146,6 +146,7 @@ const actions = {
   undo: () => attempt("The undo did not finish.", async () => {
     const reply = await ask(page().undo, {});
     await show(reply.address);
+    if (!reply.draft) return say("Undone. This answer or its mark had changed since.", true);
     fill(reply.draft);
     showSum();
     say("Undone. Correct it and save, or skip it.", true);
