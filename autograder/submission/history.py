@@ -187,9 +187,8 @@ class History:
         changers = module.changers.get(name, [])
         if name in self.wanted.quiz:  # freeing its memory does not take the answer back
             changers = [at for at in changers if name not in statements[at].names.deletes]
-        if binders and all(map(self._is_library, binders)):  # `np.add(…)` changes nothing
-            patches = [at for at in changers if statements[at].kind == "value"]
-            changers = patches if extent > Extent.SURE else []
+        if binders and all(map(self._is_library, binders)):
+            changers = self._library_changers(binders) if extent > Extent.SURE else []
         if extent == Extent.SURE:
             changers = [at for at in changers if not self._may_train(at)]
         else:
@@ -205,6 +204,22 @@ class History:
                 events.append(at)
         module.project.meter.spend(len(events))
         return events
+
+    def _library_changers(self, imports: list[int]) -> list[int]:
+        """Find what sets a library up under any of its names, as `mp.dps = 50` does for `mpf`."""
+        statements, packages = self._statements, {self._package(at) for at in imports}
+        self.module.project.meter.spend(len(self.module.changers) // 10)
+        return [
+            at
+            for name, changers in self.module.changers.items()
+            if any(self._package(p) in packages for p in self.module.binders.get(name, [])[:1])
+            for at in changers
+            if not statements[at].names.binds  # `y = np.add(…)` changes nothing
+        ]
+
+    def _package(self, at: int) -> str:
+        """Name the library that a statement imports, if it is such an import."""
+        return self._statements[at].imports[0].module.split(".")[0] if self._is_library(at) else ""
 
     def _may_train(self, at: int) -> bool:
         """Say whether a statement is a loop that calls one of the student's functions."""
@@ -330,8 +345,7 @@ class History:
         return {
             at
             for at, statement in enumerate(self._statements if self.wanted.numpy_only else ())
-            if statement.kind == "import" and not statement.up
-            if statement.imports[0].module.partition(".")[0] == "torch"
+            if not statement.up and self._package(at) == "torch"
         }
 
     @cached_property

@@ -120,7 +120,8 @@ class Needs:
         """Say whether the earlier statement still matters after the one at `at` has run."""
         statement, before = history.module.statements[at], history.module.statements[earlier]
         if statement.kind == "import" and not statement.up:
-            return before.kind == "import"  # `import a.b` adds to `import a`, and may fail
+            # `import a.b` adds to `import a`, and may fail. No import undoes a change to a library.
+            return before.kind == "import" or history.module.is_library(name)
         # A call may fail, as on a missing data file, and then a plain value before it stands.
         may_fail = statement.value == "call" and before.value in ("constant", "container")
         return not history.replaces(at, name) or (may_fail and not before.names.calls)

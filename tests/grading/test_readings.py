@@ -72,6 +72,8 @@ def count(n):
         return 3**n"""
 LOGS = "def count(n):\n    open('logs/count.txt', 'w')\n    return 3**n"
 DEEP = "def count(n, depth=3000):\n    return count(n, depth - 1) if depth else 3**n"
+EXACT = "from mpmath import mpf\ndef count(n):\n    return int(mpf(3**n) + 10**60 - 10**60)"
+FROM_OUTSIDE = "import os\ndef count(n):\n    return int(os.getenv('BASE')) ** n"
 
 
 @pytest.mark.parametrize(
@@ -82,8 +84,11 @@ DEEP = "def count(n, depth=3000):\n    return count(n, depth - 1) if depth else 
         ("import os\nif not os.path.exists('logs'):\n    os.makedirs('logs')", LOGS),
         ("from pathlib import Path\nOUT = Path('logs')\nOUT.mkdir(exist_ok=True)", LOGS),
         ("import sys\nsys.setrecursionlimit(5000)", DEEP),
+        ("from mpmath import mp\nmp.dps = 200", EXACT),
+        ("from os import environ\nenviron.setdefault('BASE', '3')", FROM_OUTSIDE),
+        ("locals().update(BASE=3)", BY_BASE),
     ],
-    ids=["numpy", "warnings", "makedirs", "mkdir", "recursion"],
+    ids=["numpy", "warnings", "makedirs", "mkdir", "recursion", "precision", "environ", "locals"],
 )
 def test_an_answer_may_rely_on_what_the_top_level_sets_up(grade, setting, answer):
     assert count_in(grade, answer).score == 0
