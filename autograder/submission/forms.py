@@ -13,8 +13,15 @@ Value = Literal["", "blank", "constant", "container", "lambda", "alias", "call",
 
 _CONTAINERS = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp)
 _SETTING = re.compile(
-    r"set_default_(dtype|tensor_type)|setrecursionlimit|makedirs|mkdir|seterr.*raise"
-    r"|(filterwarnings|simplefilter).*error"
+    r"makedirs|mkdir|seterr.*raise|(filterwarnings|simplefilter).*error|set_int_max|setcontext"
+)
+# These act on the whole program from anywhere. The next ones do so only outside a function.
+_SETS_ANYWHERE = re.compile(
+    r"set_default_(dtype|tensor_type)\(|setrecursionlimit\("
+    r"|globals\(\)(\[.{,200}\] *+=(?!=)|\.update)"
+)
+_SETS_AT_TOP = re.compile(
+    r"\b(globals|locals|vars|getcontext)\(\)|\b(exec|setattr)\(|modules\[__name__\]"
 )
 
 
@@ -112,8 +119,14 @@ def is_for_type_checkers(node: ast.stmt) -> bool:
     return False
 
 
-def is_setting(node: ast.stmt) -> bool:
-    """Say whether a statement sets up what code may rely on without naming it, such as a folder."""
+def is_setting(node: ast.stmt, source: str) -> bool:
+    """Say whether a statement, or a call of what it defines, changes something that it never names.
+
+    That may be a folder, a default dtype, or a global that it sets through `exec`.
+    """
+    is_definition = isinstance(node, Function | ast.ClassDef)
+    if _SETS_ANYWHERE.search(source) or (not is_definition and _SETS_AT_TOP.search(source)):
+        return True
     match node:
         case ast.Expr(ast.Call(ast.Attribute(attr=name) | ast.Name(name), arguments, keywords)):
             values = [*arguments, *(keyword.value for keyword in keywords)]

@@ -102,6 +102,8 @@ class History:
         if name in self.wanted.quiz:
             is_as_given = self._is_handed_out(at, name) and not self._is_filled_in(at, name)
             return statement.value == "blank" or is_as_given
+        if "singledispatch" in statement.source and self.module.changing(name):
+            return False  # its work is in what `@name.register` adds
         if name not in self.wanted.functions:
             return statement.stub
         return statement.stub or statement.value == "blank" or self._is_handed_out(at, name)

@@ -87,8 +87,7 @@ class Module:
         They are its own settings, and those by which another file visibly changes what it imports
         from here, as in `TABLE[key] = value`, `config.RATE = 2` or `@register`.
         """
-        own = enumerate(self.statements)
-        found = [(self, at) for at, each in own if each.is_setting or self._extends_library(each)]
+        found = [(self, at) for at in self._own_settings()]
         importers = self.project.mentioning(self.key[-1:]) if self.project.modules[1:] else []
         for other in (other for other in importers if other is not self):
             self.project.meter.spend(len(other.statements) // 10)
@@ -97,6 +96,22 @@ class Module:
                     names = self.exports if link.name == "*" else other.statements[at].names.binds
                     found += [(other, p) for name in sorted(names) for p in other.changing(name)]
         return found
+
+    def _own_settings(self) -> list[int]:
+        """List the settings, the calls of functions that hold one, and changes to what one gives.
+
+        An example of the last is `context.prec = 50` after `context = getcontext()`.
+        """
+        statements = self.statements
+        found = [at for at, s in enumerate(statements) if s.is_setting or self._extends_library(s)]
+        definitions, seen = ("def", "class"), {*found}
+        for at in found:
+            users = self.readers if statements[at].kind in definitions else self.changers
+            reached = [p for name in statements[at].names.binds for p in users.get(name, ())]
+            self.project.meter.spend(len(reached))
+            found += {*reached} - seen
+            seen.update(reached)
+        return sorted(at for at in found if statements[at].kind not in definitions)
 
     def _extends_library(self, statement: Parsed) -> bool:
         """Say whether a statement adds to a library's class, as `torch.Tensor.norm2 = …` does."""

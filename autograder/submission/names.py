@@ -70,6 +70,8 @@ def _names_in(node: ast.stmt, source: str) -> Names:
         (names.reads_later if later else names.reads).update(found)
         tables += [(child, later) for child in table.get_children()]
     names.reads -= names.loop_variables
+    if "modules[__name__]" in source:  # as with `globals()`, any global may then be taken by name
+        names.reads_later.add("globals")
     if isinstance(node, ast.ClassDef):
         names.may_call = names.reads & _called_by_class(node)
     elif names.calls:

@@ -17,7 +17,6 @@ Span = tuple[int, int]  # in bytes of UTF-8, from the start of the outermost sta
 _BLOCK_DEPTH = 30  # a block that is nested deeper is kept whole
 _DEFINED = re.compile(r"^[ \t]*+(?:async +def|def|class) +(\w+)", re.M)
 _ASSIGNED = re.compile(r"\s*+(\w++) *+(?::[^=\n]*+)?=(?!=)")
-_SETS_GLOBALS = re.compile(r"\b(globals|locals|vars)\(\)(\[|\.update)")
 
 
 class Import(NamedTuple):
@@ -206,6 +205,5 @@ def _described(node: ast.stmt, parsed: Parsed) -> Parsed:
         parsed.kind = "value"
         parsed.value, parsed.value_name = forms.value_of(node.value)
     parsed.checks, parsed.text = forms.checked_names(node), forms.text_of(node)
-    sets_globals = parsed.names.callees and _SETS_GLOBALS.search(parsed.source)
-    parsed.is_setting = bool(sets_globals) or forms.is_setting(node)
+    parsed.is_setting = forms.is_setting(node, parsed.source)
     return parsed

@@ -73,6 +73,10 @@ def count(n):
 LOGS = "def count(n):\n    open('logs/count.txt', 'w')\n    return 3**n"
 DEEP = "def count(n, depth=3000):\n    return count(n, depth - 1) if depth else 3**n"
 EXACT = "from mpmath import mpf\ndef count(n):\n    return int(mpf(3**n) + 10**60 - 10**60)"
+DECIMAL = EXACT.replace("from mpmath import mpf", "from decimal import Decimal as mpf")
+LONG = "def count(n):\n    return len(str(10**5000)) and 3**n"
+FROM_NUMPY = "import numpy as np\ndef count(n):\n    return np.BASE**n"
+SETUP = "def setup(**config):\n    for key in config:\n        globals()[key] = config[key]\n"
 FROM_OUTSIDE = "import os\ndef count(n):\n    return int(os.getenv('BASE')) ** n"
 
 
@@ -87,12 +91,37 @@ FROM_OUTSIDE = "import os\ndef count(n):\n    return int(os.getenv('BASE')) ** n
         ("from mpmath import mp\nmp.dps = 200", EXACT),
         ("from os import environ\nenviron.setdefault('BASE', '3')", FROM_OUTSIDE),
         ("locals().update(BASE=3)", BY_BASE),
+        ("for key, value in {'BASE': 3}.items():\n    exec(f'{key} = {value}')", BY_BASE),
+        ("import sys\nthis = sys.modules[__name__]\nthis.BASE = 3", BY_BASE),
+        ("import numpy\nsetattr(numpy, 'BASE', 3)", FROM_NUMPY),
+        (SETUP + "setup(BASE=3)", BY_BASE),
+        (SETUP + "def main():\n    setup(BASE=3)\nmain()", BY_BASE),
+        ("import sys\ndef setup():\n    sys.setrecursionlimit(5000)\nsetup()", DEEP),
+        ("import sys\nsys.set_int_max_str_digits(0)", LONG),
+        ("from decimal import getcontext\ngetcontext().prec = 200", DECIMAL),
+        ("import decimal\ncontext = decimal.getcontext()\ncontext.prec = 200", DECIMAL),
+        ("import decimal\ndecimal.setcontext(decimal.Context(prec=200))", DECIMAL),
     ],
-    ids=["numpy", "warnings", "makedirs", "mkdir", "recursion", "precision", "environ", "locals"],
+    ids=lambda source: source.split("\n")[-1].strip(),
 )
 def test_an_answer_may_rely_on_what_the_top_level_sets_up(grade, setting, answer):
     assert count_in(grade, answer).score == 0
     assert count_in(grade, setting, answer).status == "passed"
+
+
+def test_an_answer_may_take_a_helper_from_its_own_module(grade):
+    cells = ["import sys\nthis = sys.modules[__name__]", "def power_3(n):\n    return 3**n"]
+    answer = "def count(n):\n    return getattr(this, f'power_{3}')(n)"
+    assert count_in(grade, *cells, answer).status == "passed"
+
+
+def test_an_answer_may_be_made_of_registered_cases(grade):
+    base = (
+        "import functools\n@functools.singledispatch\ndef count(n):\n    raise NotImplementedError"
+    )
+    assert count_in(grade, base).status == "missing"
+    case = "@count.register\ndef _(n: int):\n    return 3**n"
+    assert count_in(grade, base, case).status == "passed"
 
 
 def test_an_answer_may_catch_numpys_warning_itself(grade):
