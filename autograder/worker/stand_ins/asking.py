@@ -4,10 +4,12 @@ import contextlib
 import inspect
 import itertools
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
 from functools import partial
 from types import GeneratorType, MethodType
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -19,10 +21,18 @@ from autograder.worker.stand_ins.question import Host, Question, generators
 from autograder.worker.stand_ins.values import UNKNOWN
 
 _Arguments = tuple[tuple[Any, ...], dict[str, Any]]
+_TURN = threading.RLock()  # a program's threads share one channel, so they ask one at a time
+_ALIVE: "WeakValueDictionary[int, StandIn]" = WeakValueDictionary()  # by id
 
 
 class _CannotCross(Exception):
     """The reference cannot take this call, for instance because it would need a function."""
+
+
+@contextlib.contextmanager
+def _in_turn() -> Iterator[None]:
+    with _TURN:
+        yield
 
 
 class StandIn:
@@ -42,19 +52,25 @@ class StandIn:
         is_method: bool,
         host: Host,
     ) -> None:
-        self.__name__ = name
+        self.__qualname__, self.__name__ = name, name.rpartition(".")[2]
+        self._part = name
         self._parameters = parameters
         self._own = own
         self._host = host
         self._is_method = is_method
         self._told = False
         self._draws: list[int] = []  # see Question
+        _ALIVE[id(self)] = self
 
     def __getattr__(self, name: str) -> Any:
         """Give what the student keeps on their function, such as a count of its calls."""
         if name.startswith("_"):
             raise AttributeError(name)
         return getattr(self._own, name)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Let a copy or a pickle of a model share this, as it would share a function."""
+        return _alive, (id(self),)
 
     def __get__(self, instance: Any, kind: Any = None) -> Any:
         return self if instance is None else MethodType(self, instance)
@@ -72,7 +88,7 @@ class StandIn:
                     return self._by_reference(by_position, by_name)
         self._tell()
         if self._own is None:
-            raise NameError(f"name {self.__name__!r} is not defined", name=self.__name__)
+            raise NameError(f"name {self._part!r} is not defined", name=self._part)
         return self._own(*args, **kwargs)
 
     def _for_reference(
@@ -81,7 +97,7 @@ class StandIn:
         """Give the arguments as the starter takes them, by position wherever that can be."""
         if self._parameters is None:
             raise _CannotCross
-        takes_self = "." in self.__name__ and "self" in self._parameters[:1]
+        takes_self = "." in self._part and "self" in self._parameters[:1]
         names = [*["self"] * self._is_method, *self._parameters[takes_self:]]
         if self._own is not None and own_defaults and (kwargs or len(args) != len(names)):
             args, kwargs = self._bound(args, kwargs, names)
@@ -107,6 +123,7 @@ class StandIn:
                 raise _CannotCross
         return bound.args, bound.kwargs
 
+    @_in_turn()
     def _by_reference(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         args = args if "torch" in sys.modules else self._with_arrays(args)
         heap, question, reply = self._exchange(args, kwargs, second_try=False)
@@ -139,19 +156,20 @@ class StandIn:
         except Exception:  # it is too large, or an object does not tell its state
             raise _CannotCross from None
         computed = graph.computed(heap.objects) if graph else []
-        reply = self._ask(question := Question(self.__name__, self._draws, call, computed), heap)
+        reply = self._ask(question := Question(self._part, self._draws, call, computed), heap)
         if reply[:1] != protocol.DRAWS:
             return heap, question, reply
         self._draws = sorted({*self._draws, *reply[1:]})
         return self._exchange(args, kwargs, second_try)
 
+    @_in_turn()
     def _gradients(self, question: Question, upstream: tuple[Any, ...]) -> Any:
         reply = self._ask(question._replace(upstream=upstream))
         # These gradients have no graph of their own, so a second derivative would lack a term.
         if reply[:1] != protocol.VALUE or _tracks_gradients():
             self._tell()
         if reply[:1] != protocol.VALUE:
-            raise RuntimeError(f"`{self.__name__}` gave no gradient")
+            raise RuntimeError(f"`{self._part}` gave no gradient")
         return wire.decode(reply, REVIVERS, start=1)
 
     def _ask(self, question: Question, heap: Heap | None = None) -> bytes:
@@ -172,15 +190,16 @@ class StandIn:
         """Give the student's own exception, which the reference has let through."""
         return own or _CannotCross()
 
+    @_in_turn()
     def _tell(self) -> None:
         """Tell the judge of a call that got no help or too little, so that feedback says so."""
         if not (self._told or self._host.loading):
-            self._host.ask_judge(self._ASKS + wire.encode(self.__name__, wire.reject))
+            self._host.ask_judge(self._ASKS + wire.encode(self._part, wire.reject))
             self._told = True
 
     def _with_arrays(self, args: tuple[Any, ...]) -> tuple[Any, ...]:
         """Give arrays where the reference expects them. The student's function may take lists."""
-        arrays = self._host.setup.arrays.get(self.__name__, ())
+        arrays = self._host.setup.arrays.get(self._part, ())
         places = {at for at, name in enumerate(self._parameters or ()) if name in arrays}
         return tuple(_as_array(value) if at in places else value for at, value in enumerate(args))
 
@@ -224,6 +243,10 @@ class CallBack(StandIn):
 
     def _tell(self) -> None:
         raise protocol.Refusal
+
+
+def _alive(number: int) -> StandIn:
+    return _ALIVE[number]
 
 
 def _tracks_gradients() -> bool:
