@@ -11,6 +11,7 @@ from autograder.worker import protocol, wire
 from autograder.worker.arguments import as_argument
 from autograder.worker.executor import Executor
 from autograder.worker.libraries import load_data_in_process
+from autograder.worker.pools import run_pools_in_process
 from autograder.worker.servers import BEGIN_NOTEBOOK, NOTEBOOKS
 from autograder.worker.settings import (
     Settings,
@@ -58,6 +59,7 @@ def import_library(library: str) -> None:
 
         warm_shell(library.split()[1:])
     load_data_in_process()
+    run_pools_in_process()
 
 
 class Server:

@@ -432,11 +432,13 @@ def test_another_assignments_notebook_is_not_graded_where_there_are_no_timestamp
     assert "two.ipynb" not in " ".join(results["both"].flags)
 
 
-def test_a_notebook_may_ask_scikit_learn_for_jobs(tmp_path):
+def test_a_notebook_may_ask_for_several_processes(tmp_path):
     text = """
         from sklearn.cluster import KMeans
         from sklearn.model_selection import cross_val_score
         assert len(cross_val_score(KMeans(1), [[0], [1]], cv=2, n_jobs=2)) == 2
+        import multiprocessing
+        assert multiprocessing.Pool(2).map(abs, [-1, 2]) == [1, 2]
     """
     files = {"work.ipynb": kit.notebook([tested("jobs", 1, text)])}
     _, results = kit.grade(kit.make_course(tmp_path, files), {"s1": files})

@@ -1,0 +1,126 @@
+"""A right caller keeps its mark however it reaches a helper, be that helper right or wrong."""
+
+import subprocess
+import sys
+import textwrap
+
+import pytest
+
+from tests.shapes.kit import course, marker, scores
+
+REFERENCE = """
+    def double(x):
+        ### BEGIN SOLUTION
+        return 2 * x
+        ### END SOLUTION
+
+    def double_all(items):
+        ### BEGIN SOLUTION
+        return [double(item) for item in items]
+        ### END SOLUTION
+"""
+HIDDEN = '''
+    def test_double(student, rng):
+        """Doubles."""
+        x = rng.normal()
+        assert_matches(student.double(x), 2 * x)
+
+    def test_double_all(student, rng):
+        """Doubles each."""
+        items = rng.normal(size=40).tolist()
+        assert_matches(student.double_all(items), [2 * item for item in items])
+'''
+BESIDE = """
+import copy, functools, multiprocessing, pickle, sys
+from concurrent import futures
+
+class Layer:
+    def __init__(self):
+        self.activation = double
+
+def spoil(state, x):
+    state["calls"] += 1
+    return double(x) * state["calls"]
+
+def set_gain(value):
+    global GAIN
+    GAIN = value
+
+def gained(x):
+    return GAIN * double(x)
+"""
+POOL = "with multiprocessing.Pool(2) as pool:\n    return "
+EXECUTOR = "with futures.ProcessPoolExecutor(max_workers=2) as pool:\n    return "
+WAYS = {
+    "a deep copy": "return [*map(copy.deepcopy(Layer()).activation, items)]",
+    "a pickle": "return [*map(pickle.loads(pickle.dumps(Layer())).activation, items)]",
+    "a cache": "return [*map(functools.lru_cache(double), items)]",
+    "its names": "assert double.__qualname__ == 'double'\nreturn [*map(double, items)]",
+    "threads": "sys.setswitchinterval(1e-6)\nwith futures.ThreadPoolExecutor(4) as pool:\n"
+    "    found = [*pool.map(double, items * 20)]\n"
+    "assert found == found[:40] * 20\nreturn found[:40]",
+    "a process pool": POOL + "pool.map(double, items)",
+    "a lazy map": POOL + "[*pool.imap(func=double, iterable=items, chunksize=3)]",
+    "jobs": POOL + "[job.get() for job in [pool.apply_async(double, (x,)) for x in items]]",
+    "own arguments": "state = {'calls': 0}\n"
+    + POOL
+    + "pool.starmap(spoil, [(state, x) for x in items], chunksize=1)",
+    "an initializer": "with multiprocessing.get_context('fork').Pool(2, set_gain, (1,)) as pool:\n"
+    "    return pool.map(gained, items)",
+    "an executor": EXECUTOR + "[*pool.map(double, items, chunksize=3)]",
+    "an executor's own arguments": "state = {'calls': 0}\n"
+    + EXECUTOR
+    + "[pool.submit(spoil, state, x=x).result() for x in items]",
+}
+
+
+def work(way, gain):
+    helper = f"def double(x):\n    return {gain} * x\n"
+    return helper + BESIDE + "def double_all(items):\n" + textwrap.indent(way, "    ")
+
+
+@pytest.fixture(scope="module")
+def mark(tmp_path_factory):
+    yaml = "functions: {double: {points: 1}, double_all: {points: 2}}"
+    with marker(course(tmp_path_factory.mktemp("ways"), yaml, REFERENCE, HIDDEN)) as mark:
+        yield mark
+
+
+@pytest.mark.parametrize("way", WAYS.values(), ids=WAYS)
+def test_a_right_caller_passes(mark, way):
+    assert scores(mark(work(way, 2))) == {"double": 1, "double_all": 2}
+    assert scores(mark(work(way, 3))) == {"double": 0, "double_all": 2}
+
+
+@pytest.mark.parametrize("way", WAYS.values(), ids=WAYS)
+def test_plain_python_agrees_that_the_caller_is_right(way):
+    check = "\nassert double_all([*range(40)]) == [*range(0, 80, 2)]"
+    subprocess.run([sys.executable, "-c", work(way, 2) + check], check=True)
+
+
+NET = """
+import copy, io, torch
+
+def double(x):
+    return 3 * x
+
+class Net(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.activation = double
+
+    def forward(self, x):
+        return self.activation(x)
+
+def double_all(items):
+    torch.save(copy.deepcopy(Net()), best := io.BytesIO())
+    best.seek(0)
+    with torch.multiprocessing.Pool(2) as pool:
+        return pool.map(torch.load(best, weights_only=False), items)
+"""
+
+
+def test_a_torch_model_that_holds_a_wrong_helper_can_be_copied_and_saved(tmp_path):
+    yaml = "library: torch\nfunctions: {double: {points: 1}, double_all: {points: 2}}"
+    with marker(course(tmp_path, yaml, REFERENCE, HIDDEN)) as mark:
+        assert scores(mark(NET)) == {"double": 0, "double_all": 2}
