@@ -2,6 +2,7 @@
 
 import numbers
 import sys
+import threading
 from types import FrameType
 from typing import Any
 
@@ -9,18 +10,20 @@ from autograder.worker.errors import frame_of, is_in_program
 
 
 class Tracer:
-    """It traces from when it is made until `stop`."""
+    """It traces from when it is made until `stop`, in new threads too."""
 
     def __init__(self) -> None:
         self._lines: set[tuple[int, int]] = set()
         self._steps = 0
         self._kinds: dict[str, str] = {}
         self._shapes: dict[str, list[int]] = {}
-        sys.settrace(lambda frame, *_: self._event if is_in_program(frame) else None)
+        for start in (sys.settrace, threading.settrace):
+            start(lambda frame, *_: self._event if is_in_program(frame) else None)
 
     def stop(self) -> tuple[list[tuple[int, int]], int, dict[str, str], dict[str, list[int]]]:
         """Give each line's statement and number, how many lines ran, the kinds and the shapes."""
         sys.settrace(None)
+        threading.settrace(None)
         return sorted(self._lines), self._steps, self._kinds, self._shapes
 
     def _event(self, frame: FrameType, event: str, _: Any) -> Any:

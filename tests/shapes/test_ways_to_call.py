@@ -124,3 +124,11 @@ def test_a_torch_model_that_holds_a_wrong_helper_can_be_copied_and_saved(tmp_pat
     yaml = "library: torch\nfunctions: {double: {points: 1}, double_all: {points: 2}}"
     with marker(course(tmp_path, yaml, REFERENCE, HIDDEN)) as mark:
         assert scores(mark(NET)) == {"double": 0, "double_all": 2}
+
+
+def test_a_slip_costs_the_same_in_a_pool(tmp_path):
+    yaml = "functions: {double: {points: 1}, double_all: {points: 2}}"
+    task = "\ndef task(x):\n    return -2 * x\n"
+    with marker(course(tmp_path, yaml, REFERENCE, HIDDEN, slip_cost=25)) as mark:
+        for way in ("return [*map(task, items)]", POOL + "pool.map(task, items)"):
+            assert scores(mark(work(way, 2) + task)) == {"double": 1, "double_all": 1.5}
