@@ -31,7 +31,7 @@ HIDDEN = '''
         assert_matches(student.double_all(items), [2 * item for item in items])
 '''
 BESIDE = """
-import copy, functools, multiprocessing, pickle, sys
+import copy, functools, inspect, multiprocessing, pickle, sys
 from concurrent import futures
 
 class Layer:
@@ -56,6 +56,8 @@ WAYS = {
     "a pickle": "return [*map(pickle.loads(pickle.dumps(Layer())).activation, items)]",
     "a cache": "return [*map(functools.lru_cache(double), items)]",
     "its names": "assert double.__qualname__ == 'double'\nreturn [*map(double, items)]",
+    "its signature": "(name,) = inspect.signature(double).parameters\n"
+    "return [double(**{name: x}) for x in items]",
     "threads": "sys.setswitchinterval(1e-6)\nwith futures.ThreadPoolExecutor(4) as pool:\n"
     "    found = [*pool.map(double, items * 20)]\n"
     "assert found == found[:40] * 20\nreturn found[:40]",

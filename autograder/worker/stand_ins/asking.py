@@ -21,6 +21,7 @@ from autograder.worker.stand_ins.question import Host, Question, generators
 from autograder.worker.stand_ins.values import UNKNOWN
 
 _Arguments = tuple[tuple[Any, ...], dict[str, Any]]
+_SIGNATURE = ("__code__", "__defaults__", "__kwdefaults__", "__annotations__")
 _TURN = threading.RLock()  # a program's threads share one channel, so they ask one at a time
 _ALIVE: "WeakValueDictionary[int, StandIn]" = WeakValueDictionary()  # by id
 
@@ -63,8 +64,8 @@ class StandIn:
         _ALIVE[id(self)] = self
 
     def __getattr__(self, name: str) -> Any:
-        """Give what the student keeps on their function, such as a count of its calls."""
-        if name.startswith("_"):
+        """Give the function's signature, and what the student keeps on it, such as a count."""
+        if name.startswith("_") and name not in _SIGNATURE:
             raise AttributeError(name)
         return getattr(self._own, name)
 
