@@ -1,9 +1,10 @@
 """Lets a pool of processes do its work in one thread, since a worker can start no process.
 
-Each task gets a copy of its function and arguments, as it would in another process.
+Each task's function and arguments are pickled, as for another process. So it works on copies, and
+what no process could be sent, such as a lambda, fails here too.
 """
 
-import copy
+import pickle
 from collections.abc import Callable
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
@@ -68,5 +69,5 @@ def _with_copies(method: _Function) -> _Function:
 
 
 def _on_copies(function: _Function, /, *args: Any, **kwargs: Any) -> Any:
-    function, args, kwargs = copy.deepcopy((function, args, kwargs))
+    function, args, kwargs = pickle.loads(pickle.dumps((function, args, kwargs)))
     return function(*args, **kwargs)

@@ -439,6 +439,9 @@ def test_a_notebook_may_ask_for_several_processes(tmp_path):
         assert len(cross_val_score(KMeans(1), [[0], [1]], cv=2, n_jobs=2)) == 2
         import multiprocessing
         assert multiprocessing.Pool(2).map(abs, [-1, 2]) == [1, 2]
+        def square(x):
+            return x * x
+        assert multiprocessing.Pool(2).map(square, [-1, 2]) == [1, 4]
     """
     files = {"work.ipynb": kit.notebook([tested("jobs", 1, text)])}
     _, results = kit.grade(kit.make_course(tmp_path, files), {"s1": files})

@@ -134,3 +134,16 @@ def test_a_slip_costs_the_same_in_a_pool(tmp_path):
     with marker(course(tmp_path, yaml, REFERENCE, HIDDEN, slip_cost=25)) as mark:
         for way in ("return [*map(task, items)]", POOL + "pool.map(task, items)"):
             assert scores(mark(work(way, 2) + task)) == {"double": 1, "double_all": 1.5}
+
+
+@pytest.mark.parametrize("pool", [POOL, EXECUTOR], ids=["pool", "executor"])
+def test_a_task_that_no_process_could_be_sent_earns_nothing(mark, pool):
+    source = work(pool + "[*pool.map(lambda x: double(x), items)]", 2)
+    assert scores(mark(source)) == {"double": 1, "double_all": 0}
+
+
+@pytest.mark.parametrize("name", ["ex (1).py", "ex.v2.py", "hw1.final/ex.py"])
+@pytest.mark.parametrize("way", ["a pickle", "own arguments"])
+def test_a_files_name_does_not_stop_a_pickle(mark, name, way):
+    for gain in (2, 3):
+        assert mark({name: work(WAYS[way], gain)})["double_all"].score == 2
