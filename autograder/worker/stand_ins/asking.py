@@ -5,7 +5,7 @@ import inspect
 import itertools
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from types import GeneratorType, MethodType
 from typing import Any
@@ -28,12 +28,6 @@ _ALIVE: "WeakValueDictionary[int, StandIn]" = WeakValueDictionary()  # by id
 
 class _CannotCross(Exception):
     """The reference cannot take this call, for instance because it would need a function."""
-
-
-@contextlib.contextmanager
-def _in_turn() -> Iterator[None]:
-    with _TURN:
-        yield
 
 
 class StandIn:
@@ -82,7 +76,7 @@ class StandIn:
         # The reference may refuse a default of the student's own, such as `device="cuda"`.
         tried = set()
         for own_defaults in (True, False):
-            with contextlib.suppress(_CannotCross):
+            with _TURN, contextlib.suppress(_CannotCross):
                 by_position, by_name = self._for_reference(args, kwargs, own_defaults)
                 if (count := len(by_position) + len(by_name)) not in tried:
                     tried.add(count)
@@ -124,7 +118,6 @@ class StandIn:
                 raise _CannotCross
         return bound.args, bound.kwargs
 
-    @_in_turn()
     def _by_reference(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         args = args if "torch" in sys.modules else self._with_arrays(args)
         heap, question, reply = self._exchange(args, kwargs, second_try=False)
@@ -163,9 +156,9 @@ class StandIn:
         self._draws = sorted({*self._draws, *reply[1:]})
         return self._exchange(args, kwargs, second_try)
 
-    @_in_turn()
     def _gradients(self, question: Question, upstream: tuple[Any, ...]) -> Any:
-        reply = self._ask(question._replace(upstream=upstream))
+        with _TURN:
+            reply = self._ask(question._replace(upstream=upstream))
         # These gradients have no graph of their own, so a second derivative would lack a term.
         if reply[:1] != protocol.VALUE or _tracks_gradients():
             self._tell()
@@ -191,12 +184,12 @@ class StandIn:
         """Give the student's own exception, which the reference has let through."""
         return own or _CannotCross()
 
-    @_in_turn()
     def _tell(self) -> None:
         """Tell the judge of a call that got no help or too little, so that feedback says so."""
-        if not (self._told or self._host.loading):
-            self._host.ask_judge(self._ASKS + wire.encode(self._part, wire.reject))
-            self._told = True
+        with _TURN:
+            if not (self._told or self._host.loading):
+                self._host.ask_judge(self._ASKS + wire.encode(self._part, wire.reject))
+                self._told = True
 
     def _with_arrays(self, args: tuple[Any, ...]) -> tuple[Any, ...]:
         """Give arrays where the reference expects them. The student's function may take lists."""
@@ -220,7 +213,8 @@ class CallBack(StandIn):
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         bound = inspect.signature(self._own).bind(*args, **kwargs)  # the student's names may differ
         try:
-            return self._by_reference(bound.args, bound.kwargs)
+            with _TURN:
+                return self._by_reference(bound.args, bound.kwargs)
         except _CannotCross:
             if not self._may_run:
                 raise protocol.Refusal from None
