@@ -24,6 +24,7 @@ from autograder.submission.layout import Layout, lay_out
 from autograder.submission.methods import by_part
 from autograder.submission.modules import Module, Project
 from autograder.submission.near_miss import left_out, near_miss
+from autograder.submission.own_paths import with_paths_moved
 from autograder.submission.readings import Reader
 from autograder.submission.saved import saved_classes
 from autograder.submission.skipped import skipped_notes
@@ -195,7 +196,9 @@ class _Loader:
         written = self.written(exercise, answers.rank)
         work = by_part(exercise, ExerciseWork(readings, unusable, told, written, not_begun))
         self.attempted |= has_begun_wrapper(exercise, work)
-        return without_untouched(exercise, work)
+        work = without_untouched(exercise, work)
+        moved = {part: (*with_paths_moved(exercise, own),) for part, own in work.readings.items()}
+        return replace(work, readings=moved)
 
     def starter_file(self, path: str | None) -> Module | None:
         """Find the starter's copy of a package's file, if the student has not handed one in."""

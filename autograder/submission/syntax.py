@@ -41,7 +41,7 @@ _PROMPT = re.compile(r"^(?:>>>|\.\.\.|In \[\d+\]:| +\.\.\.:)(?: |$)", re.M)
 _START = re.compile(r"^(?![\s#)\]}]|(?:else|elif|except|finally)\b).", re.M)
 _DEFINITION = re.compile(r"^(?:async +def|def|class) ", re.M)
 _METHOD = re.compile(r"\s*def \w+\(\s*(?:self|cls)\b")
-_TOKEN = re.compile(
+TOKEN = re.compile(
     r"""\#.*|\\\n|[(\[{]|[)\]}]|\n"""
     r"""|(\"\"\"|''')(?:[^\\"']++|\\[\s\S]|(?!\1)["'])*+(?:\1)?"""
     r"""|(["'])(?:[^\\"'\n]++|\\[\s\S]|(?!\2)["'])*+\2?"""
@@ -202,7 +202,7 @@ def _statement_end(text: str, at: int, is_start: set[int]) -> int:
     depth, line_start = 0, at
     if magic := _LINE_MAGIC.match(text, at):  # its quotes and brackets need not pair up
         at = magic.end()
-    for token in _TOKEN.finditer(text, at):
+    for token in TOKEN.finditer(text, at):
         mark, end = text[token.start()], token.end()
         if mark in "([{":
             depth += 1

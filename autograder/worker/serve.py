@@ -1,10 +1,12 @@
 """A worker's life: read a request, answer it, until the channel closes."""
 
+import contextlib
 import importlib
 import io
 import os
 import sys
 from importlib.machinery import ModuleSpec, PathFinder
+from pathlib import Path
 from typing import Any, BinaryIO, NoReturn
 
 from autograder.worker import protocol, wire
@@ -70,6 +72,7 @@ class Server:
         self._printed = _Printed(io.FileIO(1, "w", closefd=False), encoding="utf-8")
         self._executor = Executor(self._ask_judge)
         self._settings = Settings()
+        self._folder = Path.cwd()
 
     def run(self) -> NoReturn:
         if "torch" not in sys.modules:
@@ -89,7 +92,11 @@ class Server:
 
     def _load(self, request: bytearray) -> bytes:
         """Run statements, and keep the settings that they leave for this program's checks."""
-        (Settings() if protocol.begins_program(request) else self._settings).apply()
+        if protocol.begins_program(request):
+            self._settings = Settings()
+            with contextlib.suppress(OSError):  # the last program may have left the folder
+                os.chdir(self._folder)
+        self._settings.apply()
         fill_empty_tensors()
         reply = self._executor.answer(request)
         self._settings = Settings.current()

@@ -29,10 +29,11 @@ def course(root, yaml, reference, hidden, slip_cost=None, **more):
 def marker(root):
     """Give a function from a student's source, or files, to the parts of their result."""
 
-    def mark(work):
+    def mark(work, **more):
         if isinstance(work, dict):
             work = {name: textwrap.dedent(text).encode() for name, text in work.items()}
-        graded = grader.graded(textwrap.dedent(work) if isinstance(work, str) else work, "hw")
+        work = textwrap.dedent(work) if isinstance(work, str) else work
+        graded = grader.graded(work, "hw", **more)
         assert not graded.faults, graded.faults
         mark.result, mark.page = graded.result, graded.page
         return parts_of(graded.result)

@@ -1,0 +1,96 @@
+"""Makes a further reading of code whose paths are those of its student's own machine.
+
+The worker has the provided and the collected files in its one folder, and may write nowhere else.
+
+    "/content/drive/MyDrive/data/x.npy"    "data/x.npy", if the exercise provides `data/`
+    "/tmp/best.pt"                         "best.pt"
+    "C:/Users/me/work"                     "./"
+"""
+
+import functools
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import takewhile
+from pathlib import PurePosixPath
+
+from autograder.course.model import Exercise
+from autograder.submission.syntax import TOKEN
+from autograder.submission.work import Reading
+
+_LONGEST_PATH = 500
+_PATHS_TOLD = 3
+_ABSOLUTE = re.compile(r"~?/(?!dev/)[A-Za-z]|[A-Za-z]:(/|\\)\\?\w")
+_SEPARATOR = re.compile(r"[/\\]+")
+_FIXED_WORD = re.compile(r"[^{}%*]+")  # it has no placeholder and no wildcard
+# This passes over most statements that hold no path.
+_MAY_HOLD_PATH = re.compile(r"""["'][^"'\n/\\]{0,500}+[/\\]""")
+
+
+def with_paths_moved(exercise: Exercise, readings: Iterable[Reading]) -> Iterator[Reading]:
+    """Follow each reading that holds such paths by one that has the worker's in their place.
+
+    Code that changes its folder gets none. With no sandbox, it would then write over its student's
+    own files.
+    """
+    for reading in readings:
+        yield reading
+        statements, moves = list(reading.program.statements), dict[str, str]()
+        for at, old in enumerate(statements):
+            if _MAY_HOLD_PATH.search(old.source) and old.path not in exercise.provided_modules:
+                source = _moved(old.source, exercise, moves)
+                if source != old.source:
+                    statements[at] = old._replace(source=source, original=old.text)
+        if moves and not any("chdir" in statement.source for statement in statements):
+            told = [
+                f"This was marked with the path `{new}` in place of `{old}`."
+                for old, new in list(moves.items())[:_PATHS_TOLD]
+            ]
+            program = reading.program._replace(statements=tuple(statements))
+            yield replace(reading, program=program, notes=(*reading.notes, *told))
+
+
+def _moved(source: str, exercise: Exercise, moves: dict[str, str]) -> str:
+    """Rewrite the paths in a statement's strings, and note each in `moves`."""
+    known = _known((*exercise.provided, *exercise.spec.collects))
+
+    def move(token: re.Match[str]) -> str:
+        quote, old = token[2], token[0][1:-1]
+        if not quote or len(old) > _LONGEST_PATH or "\n" in old:
+            return token[0]
+        is_end = source[max(0, token.start() - 20) : token.start()].rstrip("rf \n").endswith("+")
+        new = _in_worker(old, known, is_end)
+        if old in (new, f"./{new}") or old.startswith("%"):
+            return token[0]
+        moves[old] = new
+        return f"{quote}{new}{quote}".ljust(len(token[0]))  # a slip is shown by its column
+
+    return TOKEN.sub(move, source)
+
+
+def _in_worker(path: str, known: Mapping[str, str], is_end: bool) -> str:
+    """Give what a path would be in the worker's folder. Other text stays as it is.
+
+    `is_end` says that it is added to another string, as in `FOLDER + "/x.npy"`.
+    """
+    words = _SEPARATOR.split(path)
+    if not words[1:]:
+        return path
+    for start in range(len(words)):
+        fixed = [*takewhile(_FIXED_WORD.fullmatch, words[start:])]
+        if found := known.get("/".join(fixed).casefold()):
+            return "/" * (is_end and not words[0]) + "/".join([found, *words[start + len(fixed) :]])
+    if is_end or not _ABSOLUTE.match(path):
+        return path
+    return known.get(f"/{words[-1]}".casefold()) or (words[-1] if "." in words[-1] else "./")
+
+
+@functools.lru_cache(maxsize=32)
+def _known(files: tuple[str, ...]) -> dict[str, str]:
+    """Index the worker's files and folders in lower case, and each unique file also as `/name`."""
+    paths = [*map(PurePosixPath, files)]
+    names = Counter(path.name.casefold() for path in paths)
+    known = {f"/{path.name}": str(path) for path in paths if names[path.name.casefold()] == 1}
+    known |= {str(own): str(own) for path in paths for own in (path, *path.parents[:-1])}
+    return {key.casefold(): path for key, path in known.items()}
