@@ -1,23 +1,35 @@
-"""Keeps libraries from needing what a worker lacks: other processes, /dev/shm and /proc."""
+"""Keeps libraries from needing what a worker lacks: other processes, a GPU, /dev/shm and /proc."""
 
 import contextlib
 import copy
 import importlib
 import sys
 import threading
-from multiprocessing.context import BaseContext
 from typing import Any
+
+_BEFORE_ANY_GPU = 11  # among torch's readers of devices, the CPU's has the priority 10
 
 
 def lock_without_semaphores() -> None:
-    """Let multiprocessing's ThreadPool work, whose semaphore would need a file in /dev/shm."""
-    BaseContext.Lock = lambda _: threading.Lock()  # type: ignore[method-assign,assignment,return-value]
+    """Let multiprocessing's locks and ThreadPool work. A semaphore needs a file in /dev/shm."""
+    from multiprocessing import synchronize
+
+    vars(synchronize).update(Lock=lambda ctx: threading.Lock(), RLock=lambda ctx: threading.RLock())
 
 
 def find_libraries_without_proc() -> None:
     """Let threadpoolctl, and so scikit-learn's k-means, list libraries as it does with no /proc."""
     with contextlib.suppress(ImportError):
         vars(importlib.import_module("threadpoolctl"))["_HAS_PROCFS"] = False
+
+
+def load_weights_on_cpu() -> None:
+    """Make `torch.load` leave on the CPU what was saved from a GPU, as `map_location` would."""
+    sys.modules["torch"].serialization.register_package(
+        _BEFORE_ANY_GPU,
+        lambda _: None,
+        lambda storage, device: storage if device.startswith(("cuda", "mps", "xpu")) else None,
+    )
 
 
 def load_data_in_process() -> None:

@@ -12,7 +12,7 @@ from typing import Any, BinaryIO, NoReturn
 from autograder.worker import protocol, wire
 from autograder.worker.arguments import as_argument
 from autograder.worker.executor import Executor
-from autograder.worker.libraries import load_data_in_process
+from autograder.worker.libraries import load_data_in_process, load_weights_on_cpu
 from autograder.worker.pools import run_pools_in_process
 from autograder.worker.servers import BEGIN_NOTEBOOK, NOTEBOOKS
 from autograder.worker.settings import (
@@ -56,6 +56,7 @@ def import_library(library: str) -> None:
     if library == "torch":
         for name in ("models", "stand_ins.graph", "stand_ins.torch_objects"):
             importlib.import_module(f"autograder.worker.{name}")
+        load_weights_on_cpu()
     elif library.startswith(NOTEBOOKS):
         from autograder.worker.notebooks.warm_shell import warm_shell
 

@@ -42,6 +42,10 @@ torch.save(given.Net(1), "given.pt")
 torch.save(nets.Net(5), "wrong.pt")
 torch.save(lib.nets.Net(1), "lib.pt")
 open("main.pickle", "wb").write(pickle.dumps(Net(1)))
+for device in ("cuda:0", "mps"):
+    torch.serialization.location_tag = lambda storage: device  # as torch tags that device's tensors
+    torch.save(torch.tensor([2.0, 1.0]), f"{{device}}.pt")
+    open(f"{{device}}.pickle", "wb").write(pickle.dumps(torch.tensor([2.0, 1.0])))
 """
 
 
@@ -91,3 +95,14 @@ def mark(tmp_path_factory):
 def test_a_whole_model_finds_its_class(mark, saved, files, score):
     part = mark(saved, files)
     assert part.score == score, part.message
+
+
+@pytest.mark.parametrize("device", ["cuda:0", "mps"])
+def test_weights_that_were_saved_on_a_gpu_load_on_the_cpu(mark, device):
+    for ending, load in ("pt", "torch.load"), ("pickle", "pickle.load"):
+        source = f"""import pickle, torch
+def apply(x):
+    gain, shift = {load}(open("model.pt", "rb"))
+    return gain * x + shift
+"""
+        assert mark(f"{device}.{ending}", {"ex.py": source}).score == 1

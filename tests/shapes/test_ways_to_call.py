@@ -56,6 +56,11 @@ WAYS = {
     "a pickle": "return [*map(pickle.loads(pickle.dumps(Layer())).activation, items)]",
     "a cache": "return [*map(functools.lru_cache(double), items)]",
     "its names": "assert double.__qualname__ == 'double'\nreturn [*map(double, items)]",
+    "its type": "assert inspect.isfunction(double)\nreturn [*map(double, items)]",
+    "its docstring": "assert double.__doc__ is None\nreturn [*map(double, items)]",
+    "its source": "assert 'return' in inspect.getsource(double)\nreturn [*map(double, items)]",
+    "a lock": "with multiprocessing.Lock(), multiprocessing.RLock():\n"
+    "    return [*map(double, items)]",
     "its signature": "(name,) = inspect.signature(double).parameters\n"
     "return [double(**{name: x}) for x in items]",
     "threads": "sys.setswitchinterval(1e-6)\nwith futures.ThreadPoolExecutor(4) as pool:\n"
@@ -95,9 +100,10 @@ def test_a_right_caller_passes(mark, way):
 
 
 @pytest.mark.parametrize("way", WAYS.values(), ids=WAYS)
-def test_plain_python_agrees_that_the_caller_is_right(way):
+def test_plain_python_agrees_that_the_caller_is_right(way, tmp_path):
     check = "\nassert double_all([*range(40)]) == [*range(0, 80, 2)]"
-    subprocess.run([sys.executable, "-c", work(way, 2) + check], check=True)
+    (tmp_path / "work.py").write_text(work(way, 2) + check)
+    subprocess.run([sys.executable, tmp_path / "work.py"], check=True)
 
 
 NET = """

@@ -7,7 +7,7 @@ import sys
 import threading
 from collections.abc import Sequence
 from functools import partial
-from types import GeneratorType, MethodType
+from types import FunctionType, GeneratorType, MethodType
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -21,7 +21,7 @@ from autograder.worker.stand_ins.question import Host, Question, generators
 from autograder.worker.stand_ins.values import UNKNOWN
 
 _Arguments = tuple[tuple[Any, ...], dict[str, Any]]
-_SIGNATURE = ("__code__", "__defaults__", "__kwdefaults__", "__annotations__")
+_SIGNATURE = ("__code__", "__defaults__", "__kwdefaults__", "__annotations__", "__globals__")
 _TURN = threading.RLock()  # a program's threads share one channel, so they ask one at a time
 _ALIVE: "WeakValueDictionary[int, StandIn]" = WeakValueDictionary()  # by id
 
@@ -48,6 +48,7 @@ class StandIn:
         host: Host,
     ) -> None:
         self.__qualname__, self.__name__ = name, name.rpartition(".")[2]
+        self.__doc__ = own.__doc__
         self._part = name
         self._parameters = parameters
         self._own = own
@@ -56,6 +57,11 @@ class StandIn:
         self._told = False
         self._draws: list[int] = []  # see Question
         _ALIVE[id(self)] = self
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """Pass for a function, since a caller may tell a function from a layer by its type."""
+        return FunctionType if isinstance(self._own, FunctionType) else type(self)
 
     def __getattr__(self, name: str) -> Any:
         """Give the function's signature, and what the student keeps on it, such as a count."""
