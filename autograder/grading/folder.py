@@ -6,6 +6,7 @@ history/<n>/               the results that regrade n replaced, and changes.csv
 history/<n>/.marks/        the course's hand marks at that time
 groups/<id>.py             a student's code for each group of unrecognised wrong answers
 people.json, .roster.csv   the class, as the last exports had it
+.groups.csv                Canvas's groups, as the first export with them had them
 marks-seen.json            when each typed row in marks/ arrived
 run.json                   the assignment, the course's folder and the submissions' path
 """

@@ -241,6 +241,23 @@ def test_someone_who_joins_a_group_later_gets_its_mark_only_if_asked(teams):
     assert scores(fill(teams, rows, *given, "--teams", "new"))["12"] == "16.00"
 
 
+@pytest.mark.parametrize(
+    ("first", "old"),
+    [({"Team_Red": [11], "Blue": [13]}, ""), ({"Team_Red": [11], "Blue": [12, 13]}, "2")],
+    ids=["enrolled later", "moved before their section's export"],
+)
+def test_someone_who_is_in_no_earlier_gradebook_moves_no_mark_unasked(teams, first, old):
+    fill(teams, class_of({id_: MEMBERS[id_] for id_ in ("11", "13")}), *groups(teams, **first))
+    rows, given = class_of(MEMBERS), groups(teams, Team_Red=[11, 12], Blue=[13])
+    with pytest.raises(UserError, match=r"\(12\) from (none|Blue) to Team Red"):
+        fill(teams, rows, *given)
+    for _ in range(2):
+        fill(teams, rows, *given, "--teams", "old")
+        assert teams.finals() == {"11": "4", "12": old, "13": "2"}
+    for options in (("--teams", "new"), ()):
+        assert scores(fill(teams, rows, *given, *options))["12"] == "16.00"
+
+
 def test_old_groups_hold_where_those_whose_ids_the_work_has_are_swapped(teams):
     rows = class_of(MEMBERS | {"14": "Sample, Four", "15": "Sample, Five"})
     fill(teams, rows, *groups(teams, Team_Red=[11, 12], Blue=[13, 14], Green=[15]))

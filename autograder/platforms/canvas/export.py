@@ -122,6 +122,7 @@ def export_canvas(
     }
     exported = write_export(run, everyone, out, files, gradebook, len(lines) - 1)
     run.lists.remember(people)
+    groups.keep_first_set(run, group_set)
     return exported
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from autograder.course.errors import UserError
 from autograder.course.result import Result
+from autograder.disk import write_whole
 from autograder.gradebook.graded_run import GradedRun
 from autograder.gradebook.people import Person, is_named_after
 from autograder.gradebook.sheets import has_labels, label_key, read_sheet
@@ -16,6 +17,7 @@ from autograder.platforms.teams import KEPT_TEAM, require_choice
 
 Owned = tuple[Person, Result]  # a submission, with the person whose id it has
 _LABELS = {"id": ("canvas_user_id",), "group": ("group_name",)}
+_FIRST_SET = ".groups.csv"
 
 
 class Settled(NamedTuple):
@@ -44,6 +46,9 @@ def settle(
         for id_, old in before.items()
         if old.team or not old.student
     }
+    if group_set and (run.folder.path / _FIRST_SET).exists():
+        first = _read(run.folder.path / _FIRST_SET)
+        earlier |= {p.id: first.get(p.id, "") for p in people if p.id not in before}
     moved = [(p, earlier[p.id], p.group) for p in people if earlier.get(p.id, p.group) != p.group]
     moved *= any(earlier.values())  # else no earlier export knew of groups
     require_choice(moved, teams)
@@ -58,6 +63,12 @@ def settle(
             "the group set of this assignment, as it was when the submissions were downloaded."
         )
     return Settled(kept, work)
+
+
+def keep_first_set(run: GradedRun, group_set: Path | None) -> None:
+    """Keep the first group set in the run. It also has those who are in no gradebook so far."""
+    if group_set and not (run.folder.path / _FIRST_SET).exists():
+        write_whole(run.folder.path / _FIRST_SET, group_set.read_bytes())
 
 
 def _work(
