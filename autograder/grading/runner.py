@@ -1,6 +1,7 @@
 """Keeps a program loaded in a worker, and replaces the worker when the program ends it."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any, Protocol
 
 import psutil
@@ -76,6 +77,13 @@ class Runner:
                 self._kind = kind
             self._loaded, self._stand_ins = program, stand_ins
             self._run_statements(program, limit, exercise.cpu_seconds(part))
+
+    def restore_collected(self, exercise: Exercise, program: Program) -> None:
+        """End the worker if code has saved a file under the name of one that students hand in."""
+        handed_in = dict(program.collected)
+        for name in exercise.spec.collects:
+            if self._worker and _contents(self._worker.folder / name) != handed_in.get(name):
+                self.close()
 
     def send(self, request: bytes, budget: Budget, is_question: bool = False) -> bytes:
         """Send a request, answer any calls of stand-ins, and return the reply.
@@ -175,6 +183,13 @@ class Runner:
                 batch = []
         if batch or lost:  # even with nothing left to run, the worker must be set up
             yield batch
+
+
+def _contents(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except OSError:
+        return None
 
 
 def _settings(exercise: Exercise, part: str) -> dict[str, Any]:

@@ -65,6 +65,8 @@ class Suite:
         budget, timeouts = None, 0
         final = None  # stands for the checks that are left, once they cost too much to run
         checks = self.checks.get(function, [])
+        if not self.trains(function):  # those parts share one training, and what it has saved
+            runner.restore_collected(self.exercise, program)
         for check in checks:
             if final:
                 yield check.check.name, check.outcome(final)

@@ -54,9 +54,12 @@ class PlainWorker(Worker):
 
     def give(self, files: WorkerFiles) -> None:
         """Put copies of these files in the worker's folder, in place of the last ones."""
-        if files != self._files or files.collected:  # the last program may have saved over those
-            for entry in self._own.iterdir():
+        stay = files == self._files and not files.collected  # code may have saved over those
+        provided = {name.partition("/")[0] for name, _ in files.provided if stay}
+        for entry in self._own.iterdir():
+            if entry.name not in provided:
                 remove(entry)
+        if not stay:
             files.copy_to(self._own)
             self._files = files
 

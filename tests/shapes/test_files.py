@@ -2,6 +2,7 @@
 
 import io
 import json
+import textwrap
 import zipfile
 
 import numpy as np
@@ -9,7 +10,7 @@ import pytest
 
 from autograder.submission.files import read_files
 from autograder.submission.loader import copies_notes
-from tests.shapes.kit import changed, course, marker, scores
+from tests.shapes.kit import HEAD, changed, course, marker, scores
 from tests.toy import autograder, write_files
 
 LAYERS = """
@@ -222,3 +223,41 @@ def test_code_may_save_over_its_own_collected_file(tmp_path):
     write_files(root, {"class/s/ex.py": saving, "class/s/w.txt": "1"})
     autograder("grade", "hw", root / "class", cwd=root)
     assert json.loads((root / "runs/hw/students/s/result.json").read_text())["score"] == 1
+
+
+SAVING = """
+    def train():
+        ### BEGIN SOLUTION
+        return 1
+        ### END SOLUTION
+
+    def predict():
+        ### BEGIN SOLUTION
+        return float(open("w.txt").read())
+        ### END SOLUTION
+"""
+SLIDING = '''
+    def test_train(student):
+        """Trains."""
+        assert_matches(student.train(), 1)
+
+    def test_predict(student, score):
+        """Predicts."""
+        score(student.predict(), "As good as the weights")
+'''
+
+
+@pytest.mark.parametrize("once", ["true", "false"])
+@pytest.mark.parametrize(("handed_in", "earned"), [("1", 4), ("0.25", 1), (None, 0)])
+def test_a_function_is_marked_on_the_file_that_was_handed_in(tmp_path, once, handed_in, earned):
+    yaml = "collects: [w.txt]\nfunctions:\n"
+    yaml += f"  train: {{points: 1, once: {once}}}\n  predict: {{points: 4}}"
+    public = {"test_public.py": HEAD + textwrap.dedent(SLIDING)}
+    root = course(tmp_path / "c", yaml, SAVING, SLIDING, public=public, secret={"w.txt": "1"})
+    source = changed(SAVING, "return 1", "return open('w.txt', 'w').write('0.5') / 3")
+    collected = {"w.txt": handed_in.encode()} if handed_in else {}
+    with marker(root) as mark:
+        assert scores(mark(source, collected=collected)) == {"train": 1, "predict": earned}
+    work = write_files(tmp_path / "work", {"ex.py": source} | dict.fromkeys(collected, handed_in))
+    said = autograder("check", work, cwd=root).stdout
+    assert "predict" in said and "50%" not in said
