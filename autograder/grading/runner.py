@@ -1,7 +1,7 @@
 """Keeps a program loaded in a worker, and replaces the worker when the program ends it."""
 
+import contextlib
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any, Protocol
 
 import psutil
@@ -9,12 +9,13 @@ import psutil
 from autograder.course.model import Exercise
 from autograder.sandbox.budget import SMALL_SHARE, Budget
 from autograder.sandbox.channel import GARBLED, Worker, WorkerLost
-from autograder.sandbox.files import WorkerFiles
+from autograder.sandbox.files import WorkerFiles, is_as_handed_in, put_collected
 from autograder.sandbox.sandbox import Sandbox
 from autograder.worker import protocol, wire
 from autograder.worker.program import Program, Statement
 
 MAX_LOST_STATEMENTS = 30
+_MAX_BYTES_PUT_BACK = 4 * 10**9  # no budget counts the judge's time for this
 # Every worker has these in memory, or is refused them at once.
 _QUICK_IMPORTS = ("import numpy", "import math", "import torch ", "from torch import nn ")
 
@@ -47,6 +48,7 @@ class Runner:
         self.used = False  # whether this worker has run a call, and so may hold what that left
         self.lost: dict[Statement, WorkerLost] = {}  # the statements that have ended a worker
         self._ran: set[Statement] = set()
+        self._bytes_put_back = 0
 
     @property
     def is_ready(self) -> bool:
@@ -78,12 +80,14 @@ class Runner:
             self._loaded, self._stand_ins = program, stand_ins
             self._run_statements(program, limit, exercise.cpu_seconds(part))
 
-    def restore_collected(self, exercise: Exercise, program: Program) -> None:
+    def close_if_saved_over(self, exercise: Exercise, program: Program) -> None:
         """End the worker if code has saved a file under the name of one that students hand in."""
-        handed_in = dict(program.collected)
-        for name in exercise.spec.collects:
-            if self._worker and _contents(self._worker.folder / name) != handed_in.get(name):
-                self.close()
+        folder, handed_in = self._worker and self._worker.folder, dict(program.collected)
+        if folder and any(
+            not is_as_handed_in(folder / name) if name in handed_in else (folder / name).exists()
+            for name in exercise.spec.collects
+        ):
+            self.close()
 
     def send(self, request: bytes, budget: Budget, is_question: bool = False) -> bytes:
         """Send a request, answer any calls of stand-ins, and return the reply.
@@ -162,7 +166,24 @@ class Runner:
                     self.lost[last] = error
                 return
             self._ran.update(filter(None, [last]))
+            if last and last.kind == "other":
+                self._put_back(program)
             setup = None
+
+    def _put_back(self, program: Program) -> None:
+        """Undo what a top-level statement has saved over a collected file.
+
+        The training before it may have been left out, and the file would then hold no weights of
+        any use.
+        """
+        assert self._worker
+        for name, data in program.collected:
+            path = self._worker.folder / name
+            if not is_as_handed_in(path) and self._bytes_put_back < _MAX_BYTES_PUT_BACK:
+                self._bytes_put_back += len(data)
+                # The code may have made a folder of it, removed its own, or hold it on Windows.
+                with contextlib.suppress(IsADirectoryError, FileNotFoundError, PermissionError):
+                    put_collected(path, data)
 
     def _batches(self, program: Program, lost: int) -> Iterator[list[int]]:
         """Group the statements such that only the last of a group can hang or crash.
@@ -183,13 +204,6 @@ class Runner:
                 batch = []
         if batch or lost:  # even with nothing left to run, the worker must be set up
             yield batch
-
-
-def _contents(path: Path) -> bytes | None:
-    try:
-        return path.read_bytes()
-    except OSError:
-        return None
 
 
 def _settings(exercise: Exercise, part: str) -> dict[str, Any]:

@@ -66,7 +66,7 @@ class Suite:
         final = None  # stands for the checks that are left, once they cost too much to run
         checks = self.checks.get(function, [])
         if not self.trains(function):  # those parts share one training, and what it has saved
-            runner.restore_collected(self.exercise, program)
+            runner.close_if_saved_over(self.exercise, program)
         for check in checks:
             if final:
                 yield check.check.name, check.outcome(final)

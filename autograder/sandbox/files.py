@@ -1,11 +1,14 @@
 """The files that a worker finds in its folder: the exercise's, and those of the code's author."""
 
+import contextlib
 import os
 import shutil
+import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from autograder.disk import write_whole
+# A collected file gets this time, in 2001, so that any write to it shows.
+_AS_HANDED_IN = 10**9
 
 
 class WorkerFiles(NamedTuple):
@@ -16,13 +19,35 @@ class WorkerFiles(NamedTuple):
 
     def copy_to(self, folder: Path) -> None:
         for name, data in self.collected:
-            write_whole(folder / name, data)
+            put_collected(folder / name, data)
         for name, source in self.provided:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, folder / name)
 
 
 NO_FILES = WorkerFiles()
+
+
+def put_collected(path: Path, data: bytes) -> None:
+    """Put a collected file in a worker's folder, for that folder's owner.
+
+    A worker may be running there, and may have moved a link to any name that it can foresee.
+    """
+    path.parent.mkdir(parents=True, exist_ok=True)
+    descriptor, draft = tempfile.mkstemp(dir=path.parent)
+    with os.fdopen(descriptor, "wb") as stream:
+        stream.write(data)
+        if (owner := path.parent.stat().st_uid) != os.fstat(descriptor).st_uid:
+            os.fchown(descriptor, owner, -1)
+    # Windows cannot set the time of a link, and has no sandbox either.
+    os.utime(draft, (_AS_HANDED_IN, _AS_HANDED_IN), follow_symlinks=os.name == "nt")
+    Path(draft).replace(path)
+
+
+def is_as_handed_in(path: Path) -> bool:
+    with contextlib.suppress(OSError):
+        return path.lstat().st_mtime == _AS_HANDED_IN
+    return False
 
 
 class Shelf:

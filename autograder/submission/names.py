@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 
 from autograder.worker.program import under_header
 
-# These methods of Python's and numpy's containers change them. torch's end in an underscore.
+# These methods change a container or a model. torch's others end in an underscore.
 _CHANGING_METHODS = {
     "append", "extend", "insert", "pop", "remove", "clear", "update", "setdefault", "add", "sort",
-    "reverse", "fill",
+    "reverse", "fill", "load_state_dict",
 }  # fmt: skip
 CACHED_CHARACTERS, _CACHED_STATEMENTS = 8_000, 1_000
 _COMPREHENSIONS = {"listcomp", "setcomp", "dictcomp", "genexpr"}

@@ -16,8 +16,9 @@ from itertools import takewhile
 from pathlib import PurePosixPath
 
 from autograder.course.model import Exercise
-from autograder.submission.syntax import TOKEN
+from autograder.submission.syntax import TOKEN, Fault, parse
 from autograder.submission.work import Reading
+from autograder.worker.program import under_header
 
 _LONGEST_PATH = 500
 _PATHS_TOLD = 3
@@ -25,7 +26,9 @@ _ABSOLUTE = re.compile(r"~?/(?!dev/)[A-Za-z]|[A-Za-z]:(/|\\)\\?\w")
 _SEPARATOR = re.compile(r"[/\\]+")
 _FIXED_WORD = re.compile(r"[^{}%*]+")  # it has no placeholder and no wildcard
 # This passes over most statements that hold no path.
-_MAY_HOLD_PATH = re.compile(r"""["'][^"'\n/\\]{0,500}+[/\\]""")
+_MAY_HOLD_PATH = re.compile(r"""["'][^"'\n/\\]{0,500}+[/\\]|/ *+[rf]?["']|join\(""")
+# This ends just before a later part of a path, as in `FOLDER / "x.npy"` or `join(FOLDER, "x.npy")`.
+_BEFORE_PART = re.compile(r"(/|join\(.*,)\s*+[rf]?$")
 
 
 def with_paths_moved(exercise: Exercise, readings: Iterable[Reading]) -> Iterator[Reading]:
@@ -39,34 +42,37 @@ def with_paths_moved(exercise: Exercise, readings: Iterable[Reading]) -> Iterato
         statements, moves = list(reading.program.statements), dict[str, str]()
         for at, old in enumerate(statements):
             if _MAY_HOLD_PATH.search(old.source) and old.path not in exercise.provided_modules:
-                source = _moved(old.source, exercise, moves)
-                if source != old.source:
+                source, notes = _moved(old.source, exercise)
+                if notes and not isinstance(parse(under_header(source)), Fault):
                     statements[at] = old._replace(source=source, original=old.text)
+                    moves |= notes
         if moves and not any("chdir" in statement.source for statement in statements):
-            told = [
-                f"This was marked with the path `{new}` in place of `{old}`."
-                for old, new in list(moves.items())[:_PATHS_TOLD]
-            ]
+            told = list(moves.values())[:_PATHS_TOLD]
             program = reading.program._replace(statements=tuple(statements))
             yield replace(reading, program=program, notes=(*reading.notes, *told))
 
 
-def _moved(source: str, exercise: Exercise, moves: dict[str, str]) -> str:
-    """Rewrite the paths in a statement's strings, and note each in `moves`."""
+def _moved(source: str, exercise: Exercise) -> tuple[str, dict[str, str]]:
+    """Rewrite the paths in a statement's strings, and give a note for the student on each."""
+    moves: dict[str, str] = {}
     known = _known((*exercise.provided, *exercise.spec.collects))
 
     def move(token: re.Match[str]) -> str:
         quote, old = token[2], token[0][1:-1]
         if not quote or len(old) > _LONGEST_PATH or "\n" in old:
             return token[0]
-        is_end = source[max(0, token.start() - 20) : token.start()].rstrip("rf \n").endswith("+")
-        new = _in_worker(old, known, is_end)
+        before = source[max(0, token.start() - 100) : token.start()]
+        if old.casefold() in known and _BEFORE_PART.search(before):
+            moves[old] = f"This was marked with `{old}` as a path in the grader's own folder."
+            # This puts that folder in front. Joining an absolute path drops the parts before it.
+            return f"{'/' + known[old.casefold()]!r}.join([__import__('os').getcwd(), ''])"
+        new = _in_worker(old, known, is_end=before.rstrip("rf \n").endswith("+"))
         if old in (new, f"./{new}") or old.startswith("%"):
             return token[0]
-        moves[old] = new
+        moves[old] = f"This was marked with the path `{new}` in place of `{old}`."
         return f"{quote}{new}{quote}".ljust(len(token[0]))  # a slip is shown by its column
 
-    return TOKEN.sub(move, source)
+    return TOKEN.sub(move, source), moves
 
 
 def _in_worker(path: str, known: Mapping[str, str], is_end: bool) -> str:

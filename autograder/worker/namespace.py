@@ -65,7 +65,7 @@ class Namespace:
         """Run one statement. If it raises, that matters only once its names are needed."""
         scope, file = vars(self._modules[statement.module]), file_of(index)
         if statement.file.endswith("__init__.py"):
-            scope["__file__"] = statement.file
+            scope["__file__"] = f"./{statement.file}"
         text = under_header(statement.source)
         linecache.cache[file] = (len(text), None, text.splitlines(keepends=True), file)
         watch = self._rules is not None and statement.path not in self._rules.provided
@@ -200,7 +200,7 @@ class Namespace:
         if name not in self._modules:
             module = self._modules[name] = sys.modules[name] = ModuleType(name)
             parent, _, child = name.rpartition("/")
-            file = f"{name.partition('/')[2] or child}.py"
+            file = f"./{name.partition('/')[2] or child}.py"  # so that `dirname` gives a folder
             given = {
                 key: item for key, item in self._unwritten.items() if key not in self._builtins
             }

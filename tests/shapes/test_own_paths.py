@@ -88,6 +88,10 @@ def mark(root):
         '"%s/{}" % HOME',
         '"/content/hw/" + "{}"',
         'os.path.join(HOME, "{}")',
+        'os.path.join("saved", r"{}")',
+        'Path.home() / "week 3" / f"{}"',
+        'Path(__file__).resolve().parent.parent / "{}"',
+        'os.path.dirname(__file__) + "/{}"',
         'Path(HOME)/Path(".")/"{}"',
     ],
 )
@@ -102,6 +106,7 @@ def test_a_provided_and_a_collected_file_are_found_from_any_folder(mark, path):
         '"/content/gain.txt"',
         'os.path.join("/home/data/hw", "data", "gain.txt")',
         '"Data/Gain.txt"',
+        'Path("..") / "data" / "gain.txt"',
         r'r"data\gain.txt"',
         '"/content/data" + "/gain.txt"',
         '"/content/data/" + "gain.txt"',
@@ -187,3 +192,9 @@ def shift(x):
     (tmp_path / "ex.py").write_text(source)
     assert "shift" in autograder("check", tmp_path / "ex.py", cwd=root).stdout
     assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize("path", ['os.path.join("saved", "data" "/gain.txt")', 'f"{1/data/2}"'])
+def test_a_string_that_cannot_be_rewritten_fails_as_it_is(mark, path):
+    part = mark(work(f"typo + {path}", top="data = 1"))["scale"]
+    assert "NameError" in part.message and not part.notes

@@ -42,6 +42,7 @@ torch.save(given.Net(1), "given.pt")
 torch.save(nets.Net(5), "wrong.pt")
 torch.save(lib.nets.Net(1), "lib.pt")
 open("main.pickle", "wb").write(pickle.dumps(Net(1)))
+torch.save({{"0.weight": torch.tensor([[2.0]]), "0.bias": torch.ones(1)}}, "state.pt")
 for device in ("cuda:0", "mps"):
     torch.serialization.location_tag = lambda storage: device  # as torch tags that device's tensors
     torch.save(torch.tensor([2.0, 1.0]), f"{{device}}.pt")
@@ -106,3 +107,40 @@ def apply(x):
     return gain * x + shift
 """
         assert mark(f"{device}.{ending}", {"ex.py": source}).score == 1
+
+
+SCRIPT = """
+import pickle, time, torch
+model = torch.nn.Sequential(torch.nn.Linear(1, 1), torch.nn.Dropout(0.9))
+def fit(model):
+    {training}
+def restore(model):
+    model.load_state_dict(torch.load("model.pt"))
+
+fit(model)
+{saving}
+{loading}
+model.eval()
+
+def apply(x):
+    return model(x[:, None])[:, 0].detach()
+"""
+
+
+@pytest.mark.parametrize(
+    "loading", ['model.load_state_dict(torch.load("model.pt"))', "restore(model)"]
+)
+@pytest.mark.parametrize(
+    ("training", "saving"),
+    [
+        ("open('not-handed-in.csv')", 'torch.save(model.state_dict(), "model.pt")'),
+        ("pass", 'with open("model.pt", "wb") as f:\n    torch.save(model.state_dict(), f)'),
+        ("time.sleep(600)", 'torch.save(model.state_dict(), "model.pt")'),
+    ],
+    ids=["fails", "ends", "takes too long"],
+)
+def test_a_cell_that_saves_does_not_replace_the_weights_that_were_handed_in(
+    mark, training, saving, loading
+):
+    source = SCRIPT.format(training=training, saving=saving, loading=loading)
+    assert mark("state.pt", {"ex.py": source}).score == 1
