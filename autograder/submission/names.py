@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 
 from autograder.worker.program import under_header
 
-# These methods change a container or a model. torch's others end in an underscore.
+# These methods of Python's and numpy's containers change them. torch's end in an underscore.
 _CHANGING_METHODS = {
     "append", "extend", "insert", "pop", "remove", "clear", "update", "setdefault", "add", "sort",
-    "reverse", "fill", "load_state_dict",
+    "reverse", "fill",
 }  # fmt: skip
 CACHED_CHARACTERS, _CACHED_STATEMENTS = 8_000, 1_000
 _COMPREHENSIONS = {"listcomp", "setcomp", "dictcomp", "genexpr"}
@@ -50,6 +50,9 @@ def names_in(node: ast.stmt, source: str) -> Names:
 
 def _names_in(node: ast.stmt, source: str) -> Names:
     names = _running([node])
+    match node:  # a loop that holds one of these is training, and is left to a later reading
+        case ast.Expr(ast.Call(ast.Attribute(model, "load_state_dict" | "eval"))) if root_of(model):
+            names.changes.add(root_of(model))
     # A dataclass or a decorator may look up annotations, and a plain function never does.
     looked_up = isinstance(node, ast.ClassDef) or getattr(node, "decorator_list", None)
     future = "" if looked_up else "from __future__ import annotations\n"

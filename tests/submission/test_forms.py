@@ -175,3 +175,12 @@ def test_one_tangled_answer_takes_no_reading_from_another(assignment, monkeypatc
     readings = load(notebook(*tangle, *corrected), assignment).exercises["twice"].readings
     assert len(readings["double"]) == 1
     assert [call(r.program, "quadruple", 1)[0] for r in readings["quadruple"]] == [1, 4]
+
+
+def test_the_first_reading_loads_a_models_weights_and_does_not_train_it(assignment):
+    ready = ["model = make()", "model.load_state_dict(weights)", "model.eval()"]
+    training = "for epoch in range(9):\n    model.eval()\n    model.load_state_dict(weights)"
+    answer = "def double(x):\n    return model(x)"
+    work = load("\n".join([ready[0], training, *ready[1:], answer]), assignment)
+    first = work.exercises["twice"].readings["double"][0]
+    assert [statement.source for statement in first.program.statements] == [*ready, answer]
