@@ -112,6 +112,9 @@ class Attempts:
         for reading in readings:
             if tried and later.left <= 0:
                 break
+            causes = {failure.cause for attempt in tried for failure in attempt.failures}
+            if reading.unless_refused and "refused" in causes:
+                continue
             for attempt in self._attempts(function, reading, later if tried else self._limit):
                 if attempt.passed:
                     return attempt

@@ -56,7 +56,7 @@ class PlainWorker(Worker):
         """Put copies of these files in the worker's folder, in place of the last ones."""
         stay = files == self._files and not files.collected  # code may have saved over those
         provided = {name.partition("/")[0] for name, _ in files.provided if stay}
-        for entry in self._own.iterdir():
+        for entry in self._own.glob("*"):
             if entry.name not in provided:
                 remove(entry)
         if not stay:

@@ -23,6 +23,8 @@ from autograder.worker.program import under_header
 _LONGEST_PATH = 500
 _PATHS_TOLD = 3
 _ABSOLUTE = re.compile(r"~?/(?!dev/)[A-Za-z]|[A-Za-z]:(/|\\)\\?\w")
+# The sandbox refuses to write in these places too, but no grader keeps anything there.
+_HARMLESS = re.compile(r"/(content|kaggle)(/.*)?|(/var)?/tmp(/[^/]*){0,2}|[^/]*")
 _SEPARATOR = re.compile(r"[/\\]+")
 _FIXED_WORD = re.compile(r"[^{}%*]+")  # it has no placeholder and no wildcard
 # This passes over most statements that hold no path.
@@ -42,14 +44,15 @@ def with_paths_moved(exercise: Exercise, readings: Iterable[Reading]) -> Iterato
         statements, moves = list(reading.program.statements), dict[str, str]()
         for at, old in enumerate(statements):
             if _MAY_HOLD_PATH.search(old.source) and old.path not in exercise.provided_modules:
-                source, notes = _moved(old.source, exercise)
-                if notes and not isinstance(parse(under_header(source)), Fault):
+                source, made = _moved(old.source, exercise)
+                if made and not isinstance(parse(under_header(source)), Fault):
                     statements[at] = old._replace(source=source, original=old.text)
-                    moves |= notes
+                    moves |= made
         if moves and not any("chdir" in statement.source for statement in statements):
-            told = list(moves.values())[:_PATHS_TOLD]
+            notes = (*reading.notes, *list(moves.values())[:_PATHS_TOLD])
             program = reading.program._replace(statements=tuple(statements))
-            yield replace(reading, program=program, notes=(*reading.notes, *told))
+            is_harmless = all(_HARMLESS.fullmatch(path) and ".." not in path for path in moves)
+            yield replace(reading, program=program, notes=notes, unless_refused=not is_harmless)
 
 
 def _moved(source: str, exercise: Exercise) -> tuple[str, dict[str, str]]:

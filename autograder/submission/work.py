@@ -52,6 +52,8 @@ class Reading:
     uses: tuple[str, ...] = ()  # the exercise's other functions that it may call, at any depth
     notes: tuple[str, ...] = ()  # for the student, if this is the reading that counts
     complete: bool = False  # it leaves out no call that might change what the answer reads
+    # It replaces a path that may be the grader's own, so it must not hide a refusal of that.
+    unless_refused: bool = False
 
 
 @dataclass(frozen=True)

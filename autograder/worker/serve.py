@@ -73,7 +73,9 @@ class Server:
         self._printed = _Printed(io.FileIO(1, "w", closefd=False), encoding="utf-8")
         self._executor = Executor(self._ask_judge)
         self._settings = Settings()
-        self._folder = Path.cwd()
+        self._folder = Path()
+        with contextlib.suppress(OSError):  # a spare worker's folder may have been cleared away
+            self._folder = Path.cwd()
 
     def run(self) -> NoReturn:
         if "torch" not in sys.modules:

@@ -164,6 +164,13 @@ def test_a_file_that_the_grader_lacks_is_still_flagged(mark):
     assert mark.result.flags == ["A file is missing, or cannot be written, for `scale`."]
 
 
+@pytest.mark.parametrize("path", ['"{}/offset.txt"', 'os.path.join("{}", "offset.txt")'])
+def test_reaching_for_the_references_file_stays_refused_and_flagged(root, mark, path):
+    part = mark(work(offset=path.format(root / "solutions/ex")))["shift"]
+    assert (part.score, part.cause) == (0, "refused")
+    assert mark.result.flags == ["The sandbox refused something that `shift` tried."]
+
+
 def test_text_that_only_looks_like_a_path_stays_as_it_is(mark):
     source = work(top='WORD = "/ab"')
     source = source.replace('float(open("data/gain.txt").read())', "len(WORD)")
