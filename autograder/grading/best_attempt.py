@@ -112,8 +112,7 @@ class Attempts:
         for reading in readings:
             if tried and later.left <= 0:
                 break
-            causes = {failure.cause for attempt in tried for failure in attempt.failures}
-            if reading.unless_refused and "refused" in causes:
+            if not _may_follow(reading, tried):
                 continue
             for attempt in self._attempts(function, reading, later if tried else self._limit):
                 if attempt.passed:
@@ -296,6 +295,14 @@ class Attempts:
             runner.close()  # another function may have left this worker in a bad state
             return self._run(function, reading, limit, wrong, names)
         return attempt
+
+
+def _may_follow(reading: Reading, tried: list[Attempt]) -> bool:
+    """Say whether a reading with replaced paths is fair after these attempts. Any other is."""
+    failures = [failure for attempt in tried for failure in attempt.failures]
+    if reading.unless_refused and any(failure.cause == "refused" for failure in failures):
+        return False
+    return not reading.only_after_error or any(failure.error for failure in failures)
 
 
 def _rule_out_a_full_disk(attempt: Attempt) -> None:

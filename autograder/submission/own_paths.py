@@ -52,7 +52,13 @@ def with_paths_moved(exercise: Exercise, readings: Iterable[Reading]) -> Iterato
             notes = (*reading.notes, *list(moves.values())[:_PATHS_TOLD])
             program = reading.program._replace(statements=tuple(statements))
             is_harmless = all(_HARMLESS.fullmatch(path) and ".." not in path for path in moves)
-            yield replace(reading, program=program, notes=notes, unless_refused=not is_harmless)
+            yield replace(
+                reading,
+                program=program,
+                notes=notes,
+                unless_refused=not is_harmless,
+                only_after_error=not (exercise.provided or exercise.spec.collects),
+            )
 
 
 def _moved(source: str, exercise: Exercise) -> tuple[str, dict[str, str]]:

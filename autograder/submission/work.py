@@ -54,6 +54,8 @@ class Reading:
     complete: bool = False  # it leaves out no call that might change what the answer reads
     # It replaces a path that may be the grader's own, so it must not hide a refusal of that.
     unless_refused: bool = False
+    # It replaces paths where there is no file to find, so it must not mend a wrong result.
+    only_after_error: bool = False
 
 
 @dataclass(frozen=True)

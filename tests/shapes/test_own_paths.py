@@ -205,3 +205,11 @@ def shift(x):
 def test_a_string_that_cannot_be_rewritten_fails_as_it_is(mark, path):
     part = mark(work(f"typo + {path}", top="data = 1"))["scale"]
     assert "NameError" in part.message and not part.notes
+
+
+def test_a_wrong_result_that_is_a_path_earns_nothing(tmp_path):
+    right = "def name(n):\n    ### BEGIN SOLUTION\n    return f'run-{n}.pt'\n    ### END SOLUTION"
+    check = 'def test_name(student):\n    "Names."\n    assert student.name(3) == "run-3.pt"'
+    with marker(course(tmp_path, "functions: {name: {points: 1}}", right, check)) as mark:
+        assert scores(mark(right)) == {"name": 1}
+        assert scores(mark(right.replace("run-", "/saved/run-"))) == {"name": 0}
