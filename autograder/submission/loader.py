@@ -196,9 +196,7 @@ class _Loader:
         written = self.written(exercise, answers.rank)
         work = by_part(exercise, ExerciseWork(readings, unusable, told, written, not_begun))
         self.attempted |= has_begun_wrapper(exercise, work)
-        work = without_untouched(exercise, work)
-        moved = {part: (*with_paths_moved(exercise, own),) for part, own in work.readings.items()}
-        return replace(work, readings=moved)
+        return with_paths_moved(exercise, without_untouched(exercise, work))
 
     def starter_file(self, path: str | None) -> Module | None:
         """Find the starter's copy of a package's file, if the student has not handed one in."""

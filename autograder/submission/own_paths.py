@@ -10,20 +10,21 @@ The worker has the provided and the collected files in its one folder, and may w
 import functools
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import PurePosixPath
 
 from autograder.course.model import Exercise
+from autograder.submission import limits
 from autograder.submission.syntax import TOKEN, Fault, parse
-from autograder.submission.work import Reading
+from autograder.submission.work import ExerciseWork, Reading
 from autograder.worker.program import under_header
 
 _LONGEST_PATH = 500
 _PATHS_TOLD = 3
 _ABSOLUTE = re.compile(r"~?/(?!dev/)[A-Za-z]|[A-Za-z]:(/|\\)\\?\w")
-# The sandbox refuses to write in these places too, but no grader keeps anything there.
+# Students' own files go in these places, so a refusal there shows no reach for the course.
 _HARMLESS = re.compile(r"/(content|kaggle)(/.*)?|(/var)?/tmp(/[^/]*){0,2}|[^/]*")
 _SEPARATOR = re.compile(r"[/\\]+")
 _FIXED_WORD = re.compile(r"[^{}%*]+")  # it has no placeholder and no wildcard
@@ -33,38 +34,44 @@ _MAY_HOLD_PATH = re.compile(r"""["'][^"'\n/\\]{0,500}+[/\\]|/ *+[rf]?["']|join\(
 _BEFORE_PART = re.compile(r"(/|join\(.*,)\s*+[rf]?$")
 
 
-def with_paths_moved(exercise: Exercise, readings: Iterable[Reading]) -> Iterator[Reading]:
+def with_paths_moved(exercise: Exercise, work: ExerciseWork) -> ExerciseWork:
     """Follow each reading that holds such paths by one that has the worker's in their place.
 
     Code that changes its folder gets none. With no sandbox, it would then write over its student's
     own files.
     """
-    for reading in readings:
+    files = (*exercise.provided, *exercise.spec.collects)
+    moved = functools.cache(lambda source: _moved(source, files))  # readings share statements
+
+    def versions(reading: Reading) -> Iterator[Reading]:
         yield reading
         statements, moves = list(reading.program.statements), dict[str, str]()
         for at, old in enumerate(statements):
-            if _MAY_HOLD_PATH.search(old.source) and old.path not in exercise.provided_modules:
-                source, made = _moved(old.source, exercise)
-                if made and not isinstance(parse(under_header(source)), Fault):
-                    statements[at] = old._replace(source=source, original=old.text)
-                    moves |= made
+            source, made = moved(old.source)
+            if made and old.path not in exercise.provided_modules:
+                statements[at] = old._replace(source=source, original=old.text)
+                moves |= made
         if moves and not any("chdir" in statement.source for statement in statements):
-            notes = (*reading.notes, *list(moves.values())[:_PATHS_TOLD])
-            program = reading.program._replace(statements=tuple(statements))
-            is_harmless = all(_HARMLESS.fullmatch(path) and ".." not in path for path in moves)
             yield replace(
                 reading,
-                program=program,
-                notes=notes,
-                unless_refused=not is_harmless,
-                only_after_error=not (exercise.provided or exercise.spec.collects),
+                program=reading.program._replace(statements=tuple(statements)),
+                notes=(*reading.notes, *list(moves.values())[:_PATHS_TOLD]),
+                unless_refused=any(".." in path or not _HARMLESS.fullmatch(path) for path in moves),
+                only_after_error=not files,
             )
 
+    readings = {
+        part: tuple(version for reading in own for version in versions(reading))
+        for part, own in work.readings.items()
+    }
+    return replace(work, readings=readings)
 
-def _moved(source: str, exercise: Exercise) -> tuple[str, dict[str, str]]:
+
+def _moved(source: str, files: tuple[str, ...]) -> tuple[str, dict[str, str]]:
     """Rewrite the paths in a statement's strings, and give a note for the student on each."""
-    moves: dict[str, str] = {}
-    known = _known((*exercise.provided, *exercise.spec.collects))
+    if not _MAY_HOLD_PATH.search(source):
+        return source, {}
+    known, moves = _known(files), dict[str, str]()
 
     def move(token: re.Match[str]) -> str:
         quote, old = token[2], token[0][1:-1]
@@ -81,7 +88,9 @@ def _moved(source: str, exercise: Exercise) -> tuple[str, dict[str, str]]:
         moves[old] = f"This was marked with the path `{new}` in place of `{old}`."
         return f"{quote}{new}{quote}".ljust(len(token[0]))  # a slip is shown by its column
 
-    return TOKEN.sub(move, source), moves
+    rewritten = TOKEN.sub(move, source)
+    is_broken = moves and isinstance(parse(under_header(rewritten)), Fault)
+    return (source, {}) if is_broken else (rewritten, moves)
 
 
 def _in_worker(path: str, known: Mapping[str, str], is_end: bool) -> str:
@@ -90,7 +99,7 @@ def _in_worker(path: str, known: Mapping[str, str], is_end: bool) -> str:
     `is_end` says that it is added to another string, as in `FOLDER + "/x.npy"`.
     """
     words = _SEPARATOR.split(path)
-    if not words[1:]:
+    if not 1 < len(words) <= limits.FOLDER_DEPTH:
         return path
     for start in range(len(words)):
         fixed = [*takewhile(_FIXED_WORD.fullmatch, words[start:])]
