@@ -35,13 +35,16 @@ def put_collected(path: Path, data: bytes) -> None:
     """
     path.parent.mkdir(parents=True, exist_ok=True)
     descriptor, draft = tempfile.mkstemp(dir=path.parent)
-    with os.fdopen(descriptor, "wb") as stream:
-        stream.write(data)
-        if (owner := path.parent.stat().st_uid) != os.fstat(descriptor).st_uid:
-            os.fchown(descriptor, owner, -1)
-    # Windows cannot set the time of a link, and has no sandbox either.
-    os.utime(draft, (_AS_HANDED_IN, _AS_HANDED_IN), follow_symlinks=os.name == "nt")
-    Path(draft).replace(path)
+    try:
+        with os.fdopen(descriptor, "wb") as stream:
+            stream.write(data)
+            if (owner := path.parent.stat().st_uid) != os.fstat(descriptor).st_uid:
+                os.fchown(descriptor, owner, -1)
+        # Windows cannot set the time of a link, and has no sandbox either.
+        os.utime(draft, (_AS_HANDED_IN, _AS_HANDED_IN), follow_symlinks=os.name == "nt")
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
 
 
 def is_as_handed_in(path: Path) -> bool:
