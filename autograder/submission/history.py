@@ -7,6 +7,7 @@ from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
+from autograder.submission.draws import earlier_draws
 from autograder.submission.modules import Module
 from autograder.submission.syntax import meaning
 
@@ -77,6 +78,12 @@ class History:
             self._events[name, extent] = self._find_events(name, extent)
         return self._events[name, extent]
 
+    def drawn_before(self, at: int) -> list[int]:
+        """List the statements that last used the random generators which this one draws from."""
+        statement = self._statements[at]
+        may_draw = statement.names.calls and statement.kind not in ("def", "class")
+        return self._earlier_draws.get(at, []) if may_draw else []
+
     def is_fixed(self, name: str) -> bool:
         """Say whether a name has the same value, under the same settings, in every reading."""
         if self.module.settings:
@@ -84,7 +91,7 @@ class History:
         events = self.events(name, Extent.SCRIPT)
         if events and (events[1:] or name in _BUILT_IN or self._statements[events[0]].up):
             return False
-        return events == self.events(name, Extent.SURE)
+        return events == self.events(name, Extent.SURE) and not any(map(self.drawn_before, events))
 
     def replaces(self, at: int, name: str) -> bool:
         """Say whether a statement always gives a name a new value, whatever it held before."""
@@ -100,8 +107,9 @@ class History:
             places = link.module.binders.get(theirs, [])
             return bool(places) and all(link.module.statements[p].stub for p in places)
         if name in self.wanted.quiz:
-            is_as_given = self._is_handed_out(at, name) and not self._is_filled_in(at, name)
-            return statement.value == "blank" or is_as_given
+            if statement.value == "blank":  # only a function's `global` can fill that in
+                return not (name in self.module.setters and self._is_filled_in(at, name))
+            return self._is_handed_out(at, name) and not self._is_filled_in(at, name)
         if "singledispatch" in statement.source and self.module.changing(name):
             return False  # its work is in what `@name.register` adds
         if name not in self.wanted.functions:
@@ -150,9 +158,10 @@ class History:
         unwritten = [at for at in binders if self.is_unwritten(at, name)]
         broken = [at for at in binders if self._statements[at].fault]
         sound = sorted({*binders} - {*unwritten, *broken})
-        sound = [at for at in sound if name not in self._statements[at].names.loop_variables]
-        if name in self.wanted.quiz:
-            real, doubtful = sound, []
+        loops = {at for at in sound if name in self._statements[at].names.loop_variables}
+        sound = [at for at in sound if at not in loops]
+        if name in self.wanted.quiz:  # a search may leave its answer in the loop's variable
+            real, doubtful = sound, [at for at in sorted(loops) if not self._is_aside(at)]
         else:
             real = [at for at in sound if self._is_definition(at) and not self._is_library(at)]
             doubtful = [at for at in sound if self._may_define(at, name, unwritten)]
@@ -341,6 +350,10 @@ class History:
         names = self._statements[at].names
         uses = names.reads | names.reads_later
         return at in self._torch_imports or not self._torch_names.isdisjoint(uses)
+
+    @cached_property
+    def _earlier_draws(self) -> dict[int, list[int]]:
+        return earlier_draws(self.module)
 
     @cached_property
     def _torch_imports(self) -> set[int]:

@@ -325,6 +325,10 @@ class Project:
                     return self.importable[new + words[count:]]
         return None
 
+    @cached_property
+    def mentions_seed(self) -> bool:
+        return any("seed(" in cell.text for module in self.modules for cell in module.code)
+
     def may_parse(self, file: str, cell: Cell) -> bool:
         size = len(cell.text)
         if size > limits.CELL_CHARACTERS:

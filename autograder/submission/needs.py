@@ -57,15 +57,18 @@ class Needs:
         self._at_definitions = at_definitions
         self._only = only
         self._pending: list[_Need] = []
+        self._draws: list[tuple[int, _Need]] = []  # statements that no name leads to: see draws.py
         self._seen: set[object] = set()
         self._run_by: dict[Module, Module] = {}  # the first file that has imported * from each
 
     def add(self, module: Module, name: str, point: int) -> None:
         """Collect all that a name needs, as its file stood just before position `point`."""
         self._pending.append(_Need(module, name, point, point))
-        while self._pending:
+        while self._pending or self._draws:
             module.project.meter.spend(1)
-            if (need := self._pending.pop()) not in self._seen:
+            if self._draws:
+                self._include(*self._draws.pop())
+            elif (need := self._pending.pop()) not in self._seen:
                 self._seen.add(need)
                 self._meet(need)
 
@@ -163,6 +166,8 @@ class Needs:
             self._pending.append(_Need(module, name, time, time, caller, caller, attributes))
         if runs_itself and caller != node and statement.names.reads_later:
             self._include(at, need._replace(called_at=at, reader=None, caller=node))
+        for earlier in self._history(module).drawn_before(at) if self.extent > Extent.SURE else ():
+            self._draws.append((earlier, _Need(module, "", earlier, earlier, node)))
         for imported in statement.imports:
             self._import(imported, _Need(module, "", time, time, caller, caller, attributes))
 
