@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from autograder.checks import direct
-from autograder.worker.weights import partners
+from autograder.worker.weights import partners, without_constants
 from autograder.worker.wire import Handle
 
 
@@ -38,9 +38,10 @@ _PYTHONS_TYPES = {
 class Named(list[Any]):
     """A model's parameters or gradients: a list that knows their names, and is compared by them."""
 
-    def __init__(self, values: dict[str, Any]) -> None:
+    def __init__(self, values: dict[str, Any], frozen: list[str]) -> None:
         super().__init__(values.values())
         self.names = list(values)
+        self.frozen = frozen  # the names of those that are not trained
 
     @property
     def shapes(self) -> dict[str, tuple[int, ...]]:
@@ -125,7 +126,9 @@ def _refuse_handles(expected: Any) -> None:
 def _in_order(got: Any, expected: Any) -> Any:
     """Put the parameters of a model in the order of the model that it is compared with."""
     if isinstance(got, Named) and isinstance(expected, Named):
-        pairs = partners(expected.shapes, got.shapes)
+        pairs = partners(
+            expected.shapes, without_constants(got.shapes, got.frozen, expected.shapes)
+        )
         return [got[got.names.index(pairs[name])] for name in expected.names] if pairs else got
     if type(got) in (tuple, list) and type(expected) in (tuple, list) and len(got) == len(expected):
         return type(got)(map(_in_order, got, expected))

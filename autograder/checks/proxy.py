@@ -165,8 +165,9 @@ def _tool(owner: Proxy | Remote, name: str) -> Remote:
 
 def _named(reply: Any) -> Named:
     match reply:
-        case list(values), list(names) if [*map(type, names)] == [str] * len(values):
-            return Named(dict(zip(names, values, strict=True)))
+        case list(values), list(names), list(frozen) if len(names) == len(values):
+            if all(type(name) is str for name in (*names, *frozen)):
+                return Named(dict(zip(names, values, strict=True)), frozen)
     raise Garbled
 
 
@@ -207,9 +208,10 @@ def layers_of(model: Remote) -> Any:
 
 def set_parameters(model: Remote, values: Any) -> None:
     """Overwrite a model's parameters, from `parameters_of`, a dict by name, or a list in order."""
+    frozen = values.frozen if isinstance(values, Named) else []
     if not isinstance(values, dict):
         names = (
             values.names if isinstance(values, Named) else (f"#{at}" for at in range(len(values)))
         )
         values = dict(zip(names, values, strict=True))
-    _tool(model, "set_parameters")(model, values)
+    _tool(model, "set_parameters")(model, values, frozen)

@@ -7,7 +7,7 @@ from torch import nn
 
 from autograder.worker.changes import arrays_in
 from autograder.worker.protocol import NOT_DIFFERENTIABLE, OTHER_WEIGHTS, Refusal
-from autograder.worker.weights import partners
+from autograder.worker.weights import partners, without_constants
 from autograder.worker.wire import Layers
 
 _BOOKKEEPING = frozenset(vars(nn.Module())) - {"training"}
@@ -84,14 +84,18 @@ def _pieces(result: Any, alike: Any = None) -> list[tuple[Any, Any]]:
     return [piece for pair in pairs for piece in _pieces(*pair)]
 
 
-def parameters_of(model: nn.Module) -> tuple[list[Any], list[str]]:
-    """Give a model's parameters, and their names."""
-    return list(model.parameters()), [name for name, _ in model.named_parameters()]
+def parameters_of(model: nn.Module) -> tuple[list[Any], list[str], list[str]]:
+    """Give a model's parameters, their names, and the names of the frozen ones."""
+    return list(model.parameters()), [name for name, _ in model.named_parameters()], _frozen(model)
 
 
-def gradients_of(model: nn.Module) -> tuple[list[Any], list[str]]:
-    parameters, names = parameters_of(model)
-    return [torch.zeros_like(p) if p.grad is None else p.grad for p in parameters], names
+def gradients_of(model: nn.Module) -> tuple[list[Any], list[str], list[str]]:
+    parameters, names, frozen = parameters_of(model)
+    return [torch.zeros_like(p) if p.grad is None else p.grad for p in parameters], names, frozen
+
+
+def _frozen(model: nn.Module) -> list[str]:
+    return [name for name, parameter in model.named_parameters() if not parameter.requires_grad]
 
 
 def layers_of(model: nn.Module) -> list[str]:
@@ -120,7 +124,8 @@ def _finish_lazy_layers(model: nn.Module, values: dict[str, Any]) -> None:
         layer.initialize_parameters(torch.zeros(1, size, *getattr(layer, "kernel_size", ())))
 
 
-def set_parameters(model: nn.Module, values: dict[str, Any]) -> None:
+def set_parameters(model: nn.Module, values: dict[str, Any], frozen: list[str]) -> None:
+    """Overwrite the parameters. `frozen` names the values that their own model does not train."""
     if isinstance(model, nn.Module):
         _finish_lazy_layers(model, values)
     own, given = (
@@ -128,7 +133,8 @@ def set_parameters(model: nn.Module, values: dict[str, Any]) -> None:
         {name: torch.as_tensor(v) for name, v in values.items()},
     )
     ours, theirs = ({name: tuple(t.shape) for name, t in side.items()} for side in (own, given))
-    if (pairs := partners(ours, theirs)) is None:
+    wanted = without_constants(ours, _frozen(model), theirs)
+    if (pairs := partners(wanted, without_constants(theirs, frozen, wanted))) is None:
         raise Refusal(OTHER_WEIGHTS)
     with torch.no_grad():
         for name, partner in pairs.items():

@@ -1,7 +1,7 @@
 """Matches one model's weights with another's, although it may declare its layers otherwise."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from string import digits
 
 Shapes = Mapping[str, tuple[int, ...]]  # of each parameter by name, in the order of declaration
@@ -27,6 +27,16 @@ def partners(wanted: Shapes, given: Shapes, depth: int = 0) -> dict[str, str] | 
         {name: shape for name, shape in given.items() if name not in taken},
     )
     return _by_place(wanted, given) if rest is None else pairs | rest
+
+
+def without_constants(own: Shapes, frozen: Collection[str], other: Shapes) -> Shapes:
+    """Leave out the frozen parameters that only `own` has, if it has too many.
+
+    Students keep a mask or a table of positions so, where others would use a buffer.
+    """
+    if len(own) <= len(other):
+        return own
+    return {name: shape for name, shape in own.items() if name in other or name not in frozen}
 
 
 def _layers(shapes: Shapes, depth: int) -> _Layers:

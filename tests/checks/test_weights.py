@@ -17,7 +17,8 @@ def model(text):
             f"{name}.{kind}": np.full(shape, float(role))
             for name, role in layers
             for kind, shape in (("weight", (4, 4)), ("bias", (4,)))
-        }
+        },
+        [],
     )
 
 

@@ -83,6 +83,20 @@ def test_weights_are_matched_by_name(mark):
     assert scores(mark(source)) == {"Gate": 2, "Block.forward": 3}
 
 
+@pytest.mark.parametrize("layer", ["value", "v"])
+@pytest.mark.parametrize(("is_trained", "marks"), [(False, [2, 3]), (True, [0, 3])])
+def test_a_frozen_parameter_may_hold_a_constant(mark, layer, is_trained, marks):
+    constant = f"self.one = nn.Parameter(torch.ones(width), requires_grad={is_trained})"
+    source = changed(REFERENCE, "self.value = ", f"{constant}\n        self.value = ")
+    source = changed(source, "return self.value(x)", "return self.one * self.value(x)")
+    assert [*scores(mark(source.replace("self.value", f"self.{layer}"))).values()] == marks
+
+
+def test_a_layer_that_should_be_trained_may_not_be_frozen(mark):
+    gate = "self.gate = nn.Linear(width, width)"
+    assert scores(mark(changed(REFERENCE, gate, f"{gate}.requires_grad_(False)")))["Gate"] == 0
+
+
 def test_weights_with_other_names_are_matched_in_order(mark):
     assert scores(mark(REFERENCE.replace("self.value", "self.v"))) == {
         "Gate": 2,
