@@ -148,7 +148,7 @@ def subject(exercise: Exercise, failure: Failure, path: Path) -> str:
     if path and isinstance(path[0], int) and path[0] < len(names):
         return f"{label} `{names[path[0]]}{''.join(f'[{step!r}]' for step in path[1:])}`"
     for step in path:
-        label = f"item {step!r} of {label}"
+        label = f"item [{step!r}] of {label}"  # without brackets, 1 would read as the first
     return label
 
 

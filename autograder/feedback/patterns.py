@@ -88,7 +88,8 @@ def _patterns(exercise: Exercise, failure: Failure, evidence: int) -> Iterator[s
     elif right and len(wrong) > 1:
         *names, last = (subject(exercise, failure, (at,)) for at in wrong)
         if last.startswith("item "):
-            names, last = [f"items {wrong[0]}", *map(str, wrong[1:-1])], last.removeprefix("item ")
+            names, last = [f"[{at}]" for at in wrong[:-1]], last.removeprefix("item ")
+            names[0] = f"items {names[0]}"
         yield f"only {', '.join(names)} and {last} are wrong.{rest}"
 
 

@@ -49,7 +49,7 @@ def test_the_wrong_ones_of_several_results_are_named(tmp_path):
     with pytest.raises(AssertionError) as failure:
         assert_matches((5.0, 2.0, 9.0), (1.0, 2.0, 3.0))
     said = describe(exercise, [Failure("wrong", "value", b"", mismatch=failure.value)], False)
-    assert said.startswith("Only items 0 and 2 of the result are wrong.")
+    assert said.startswith("Only items [0] and [2] of the result are wrong.")
 
 
 def test_a_few_wrong_entries_of_one_sign_may_be_luck(described):

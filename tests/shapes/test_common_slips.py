@@ -192,3 +192,28 @@ def test_a_reference_that_reads_an_empty_tensor_is_a_fault(tmp_path):
     course(tmp_path, "library: torch\nfunctions: {scaled: {points: 10}}", right, checks)
     with Grader(tmp_path) as grader:
         assert grader(changed(right, "x *", "x.cos() *"), "hw").score is None
+
+
+@pytest.mark.parametrize(
+    ("body", "edits"),
+    [
+        ("v['a'] = 0.9 * v['a'] - g; w += v['a']", ["v['a'][...] = 0.9"]),
+        ("v['a'] = 0.9 * v['a'] - g\n    w = w + v['a']", ["v['a'][...] = 0.9", "w[...] = w"]),
+    ],
+)
+def test_a_new_array_in_place_of_a_change_is_one_slip(tmp_path, body, edits):
+    right = "v['a'] *= 0.9; v['a'] -= g; w += v['a']"
+    head = "def step(w, v, g):\n    "
+    reference = f"{head}### BEGIN SOLUTION\n    {right}\n    ### END SOLUTION"
+    hidden = """
+        def test_step(student, rng):
+            w, v, g = rng.normal(size=(3, 9))
+            expected = w + 0.9 * v - g, 0.9 * v - g
+            student.step(w, {"a": v}, g)
+            assert_matches((w, v), expected)
+    """
+    yaml = "functions: {step: {points: 10, in_place: true}}"
+    with marker(course(tmp_path, yaml, reference, hidden, slip_cost=40)) as mark:
+        part = mark(head + body)["step"]
+    assert part.score == 6
+    assert all(edit in slip.edited for edit, slip in zip(edits, part.slips, strict=True))

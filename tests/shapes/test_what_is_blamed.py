@@ -74,7 +74,7 @@ def test_a_form_that_the_check_also_takes_is_no_second_slip(mark):
 
 def test_a_piece_of_a_result_is_not_called_the_result(mark):
     part = mark(changed(RIGHT, "list(a)", "[]"))["both"]
-    assert "item 1 of the result has shape (0,)" in part.message
+    assert "item [1] of the result has shape (0,)" in part.message
 
 
 def test_an_attribute_that_the_stand_in_lacks_is_not_the_students_error(mark):
@@ -301,7 +301,7 @@ def test_a_caller_that_unpacks_its_own_helpers_pair_gets_its_diagnosis(descent, 
 
 def test_no_right_result_is_called_wrong_because_a_stand_in_has_another_form(descent):
     part = descent(WITH_PAIR.format(first="pass", loss="max(abs(w)) ** 7 + steps"))["descend"]
-    assert "item 1" in part.message and "Put that right first" in part.notes[0]
+    assert "item [1]" in part.message and "Put that right first" in part.notes[0]
 
 
 def test_a_student_is_told_of_a_name_that_was_taken_from_another_file(descent):

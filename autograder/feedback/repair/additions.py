@@ -101,6 +101,14 @@ def idioms(code: Code, node: ast.stmt | ast.expr, library: str) -> Iterator[Edit
             yield code.replace(node, copy, "copy", "copy")
 
 
+def in_place(code: Code, node: ast.stmt | ast.expr, _: str) -> Iterator[Edit]:
+    """Write into an array, where an assignment puts another in its place."""
+    match node:
+        case ast.Assign([ast.Name() | ast.Subscript() | ast.Attribute() as target]):
+            edit = code.replace(target, f"{code.text(target)}[...]", "in_place", "into")
+            yield edit._replace(likeness="in_place")
+
+
 def _is_overwritten(code: Code, statement: ast.stmt, name: str) -> bool:
     """Say whether a loop sets a variable that it never reads, and so may be meant to sum it."""
     loop = code.parent[statement]

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeGuard
 from autograder.course.model import Exercise
 from autograder.course.source import owner
 from autograder.feedback.listings import is_students
-from autograder.feedback.repair.additions import additions, array_additions, idioms
+from autograder.feedback.repair.additions import additions, array_additions, idioms, in_place
 from autograder.feedback.repair.code import Code, Edit, overlap
 from autograder.feedback.repair.habits import shape_changes, training_steps
 from autograder.feedback.repair.swaps import library_swaps, swaps
@@ -27,7 +27,7 @@ _MAX_SITES = 600
 _TURNS = {
     **dict.fromkeys(("assert", "empty_slice", "overflow", "assignment", "copy", "squeeze"), -1),
     "statement": -1,
-    "unset": -2,
+    **dict.fromkeys(("unset", "in_place"), -2),
     **dict.fromkeys(("order", "surplus", "factor"), 1),
     **dict.fromkeys(("name", "step"), 2),
     "brackets": 3,
@@ -60,7 +60,8 @@ def rounds(exercise: Exercise, part: str, program: Program, trace: Trace) -> Ite
     def changes(code: Code, node: ast.stmt | ast.expr, _: str) -> Iterable[Edit]:
         return (*_restored(exercise, code, node), *swaps(code, node))
 
-    yield mends_by(changes, library_swaps, idioms, shape_changes, training_steps)
+    first = changes, library_swaps, idioms, shape_changes, training_steps
+    yield mends_by(*first, in_place) if exercise.spec.checked[part].in_place else mends_by(*first)
     yield mends_by(additions)
     yield mends_by(array_additions)
 
