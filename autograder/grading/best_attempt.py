@@ -302,7 +302,12 @@ def _may_follow(reading: Reading, tried: list[Attempt]) -> bool:
     failures = [failure for attempt in tried for failure in attempt.failures]
     if reading.unless_refused and any(failure.cause == "refused" for failure in failures):
         return False
-    return not reading.only_after_error or any(failure.error for failure in failures)
+    if any(failure.error for failure in failures):
+        return True
+    failed = (each for attempt in tried for each in attempt.outcomes.values() if each.failure)
+    replies = [reply for outcome in failed for _, reply in outcome.steps]
+    returns_path = any(path.encode() in reply for path in reading.old_paths for reply in replies)
+    return not (reading.only_after_error or returns_path)
 
 
 def _rule_out_a_full_disk(attempt: Attempt) -> None:

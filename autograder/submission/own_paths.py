@@ -22,12 +22,13 @@ from autograder.submission.work import ExerciseWork, Reading
 from autograder.worker.program import under_header
 
 _LONGEST_PATH = 500
-_PATHS_TOLD = 3
+_PATHS_TOLD, _FOLDERS_SOUGHT = 3, 20
 _ABSOLUTE = re.compile(r"~?/(?!dev/)[A-Za-z]|[A-Za-z]:(/|\\)\\?\w")
 # Students' own files go in these places, so a refusal there shows no reach for the course.
 _HARMLESS = re.compile(r"/(content|kaggle)(/.*)?|(/var)?/tmp(/[^/]*){0,2}|[^/]*")
 _SEPARATOR = re.compile(r"[/\\]+")
 _FIXED_WORD = re.compile(r"[^{}%*]+")  # it has no placeholder and no wildcard
+_FOLDERS = re.compile(r"[^{}%*]{3,}/")  # those before any placeholder, if they are no mere `../`
 # This passes over most statements that hold no path.
 _MAY_HOLD_PATH = re.compile(r"""["'][^"'\n/\\]{0,500}+[/\\]|/ *+[rf]?["']|join\(""")
 # This ends just before a later part of a path, as in `FOLDER / "x.npy"` or `join(FOLDER, "x.npy")`.
@@ -52,12 +53,16 @@ def with_paths_moved(exercise: Exercise, work: ExerciseWork) -> ExerciseWork:
                 statements[at] = old._replace(source=source, original=old.text)
                 moves |= made
         if moves and not any("chdir" in statement.source for statement in statements):
+            folders = map(_FOLDERS.match, moves)
             yield replace(
                 reading,
                 program=reading.program._replace(statements=tuple(statements)),
                 notes=(*reading.notes, *list(moves.values())[:_PATHS_TOLD]),
                 unless_refused=any(".." in path or not _HARMLESS.fullmatch(path) for path in moves),
                 only_after_error=not files,
+                old_paths=(*dict.fromkeys(found[0] for found in folders if found),)[
+                    :_FOLDERS_SOUGHT
+                ],
             )
 
     readings = {

@@ -207,9 +207,11 @@ def test_a_string_that_cannot_be_rewritten_fails_as_it_is(mark, path):
     assert "NameError" in part.message and not part.notes
 
 
-def test_a_wrong_result_that_is_a_path_earns_nothing(tmp_path):
+@pytest.mark.parametrize("files", ["", "provides: [notes.txt]"], ids=["no files", "a file"])
+def test_a_wrong_result_that_is_a_path_earns_nothing(tmp_path, files):
     right = "def name(n):\n    ### BEGIN SOLUTION\n    return f'run-{n}.pt'\n    ### END SOLUTION"
     check = 'def test_name(student):\n    "Names."\n    assert student.name(3) == "run-3.pt"'
-    with marker(course(tmp_path, "functions: {name: {points: 1}}", right, check)) as mark:
+    yaml, public = "functions: {name: {points: 1}}\n" + files, {"notes.txt": "a"} if files else {}
+    with marker(course(tmp_path, yaml, right, check, public=public)) as mark:
         assert scores(mark(right)) == {"name": 1}
         assert scores(mark(right.replace("run-", "/saved/run-"))) == {"name": 0}
