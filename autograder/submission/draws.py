@@ -6,66 +6,60 @@ W = np.random.rand(3)    # needs both lines above, though it names nothing that 
 """
 
 import re
-from collections.abc import Iterator
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Collection, Iterator
 
 from autograder.submission.modules import Module
 
-
-class _Generator(NamedTuple):
-    use: re.Pattern[str]  # code that may seed it or draw from it
-    seed: re.Pattern[str]  # a statement that sets it, whatever came before
-
-
-_GENERATORS = (
-    _Generator(
-        re.compile(r"(?<!numpy )\bimport random\b|\bfrom random import\b"),
-        re.compile(r"random\.seed\("),
+_SEED = re.compile(r"\s*+(?:\w++\.)*+(?=\w*seed)\w++\(")
+# Each finds code that may seed or draw from one generator: Python's, numpy's or torch's.
+_USES = (
+    re.compile(r"(?<!numpy )\bimport random\b|\bfrom random import\b"),
+    re.compile(
+        r"\b(np|numpy)( import |\.)random\b(?!\.(default_rng|RandomState|Generator))|\.rvs\("
+        r"|\bfrom sklearn\.(datasets|model_selection|utils) import\b"
     ),
-    _Generator(
-        re.compile(
-            r"\b(np|numpy)( import |\.)random\b(?!\.(default_rng|RandomState|Generator))|\.rvs\("
-            r"|\bfrom sklearn\.(datasets|model_selection|utils) import\b"
-        ),
-        re.compile(r"(np|numpy)\.random\.seed\("),
-    ),
-    _Generator(
-        re.compile(
-            r"\btorch\.(manual_seed|rand|normal|bernoulli|multinomial)|\bnn\.([A-Z]\w*+\(|init\.)"
-            r"|\.(normal_|uniform_|r?sample)\(|\brandom_split\("
-        ),
-        re.compile(r"torch\.(random\.)?manual_seed\("),
+    re.compile(
+        r"\btorch\.(manual_seed|rand|normal|bernoulli|multinomial)|\bnn\.([A-Z]\w*+\(|init\.)"
+        r"|\.(normal_|uniform_|r?sample)\(|\brandom_split\("
     ),
 )
 _MAKE_NO_CALL = ("def", "class", "import")
 
 
 def earlier_draws(module: Module) -> dict[int, list[int]]:
-    """Give, for a statement that may draw, the last ones before it that seed or draw likewise.
+    """Give, for a statement, the last seed before it, and the last draws if it visibly draws too.
 
-    Code that sets no seed cannot rely on what it draws, and gets none.
+    Any call may draw, and a seed is quick to run. Code that sets none cannot rely on its draws.
     """
-    found: dict[int, list[int]] = {}
-    for generator in _GENERATORS if module.project.mentions_seed else ():
-        for at, earlier in _pairs(module, generator):
-            found.setdefault(at, []).append(earlier)
+    if not module.project.mentions_seed:
+        return {}
+    statements, found = module.statements, dict[int, list[int]]()
+    calling = [at for at, s in enumerate(statements) if s.names.calls]
+    calling = [at for at in calling if statements[at].kind not in _MAKE_NO_CALL]
+    seeds = {at for at in calling if _SEED.match(statements[at].source)}
+    resets = {at for at in seeds if not statements[at].up}
+    links = [*_links(module, calling, seeds)]
+    for use in _USES:
+        draws = (uses := _uses(module, use)) - resets
+        links += ((at, p) for at, p in _links(module, calling, uses) if at in draws)
+    for at, earlier in links:
+        found.setdefault(at, []).append(earlier)
     return found
 
 
-def _pairs(module: Module, generator: _Generator) -> Iterator[tuple[int, int]]:
-    """Link each use to the one before. What is set aside counts only for the like of it."""
-    statements, uses = module.statements, _uses(module, generator.use)
-    in_work = [at for at in uses if not statements[at].aside]
-    for is_aside, chain in (False, in_work), (True, uses):
-        for earlier, at in pairwise(chain):
-            is_seed = not statements[at].up and generator.seed.match(statements[at].source.lstrip())
-            if statements[at].aside == is_aside and not is_seed:
-                yield at, earlier
+def _links(module: Module, chain: list[int], targets: Collection[int]) -> Iterator[tuple[int, int]]:
+    """Link each statement to the last target before it. One that is set aside serves its like."""
+    last: dict[bool, int] = {}
+    for at in chain:
+        aside = module.statements[at].aside
+        if aside in last:
+            yield at, last[aside]
+        if at in targets:
+            last |= {aside: at, True: at}
 
 
-def _uses(module: Module, use: re.Pattern[str]) -> list[int]:
-    """List the statements that use a generator, themselves or through what they call."""
+def _uses(module: Module, use: re.Pattern[str]) -> set[int]:
+    """Find the statements that use a generator, themselves or through what they call."""
     statements, meter = module.statements, module.project.meter
     meter.spend(len(statements) // 10)
     links = {at: link.module for at in range(len(statements)) if (link := module.link_at(at))}
@@ -82,8 +76,7 @@ def _uses(module: Module, use: re.Pattern[str]) -> list[int]:
             meter.spend(len(reached))
             found += {*reached} - seen
             seen.update(reached)
-    calling = (at for at in found if statements[at].names.calls)
-    return sorted(at for at in calling if statements[at].kind not in _MAKE_NO_CALL)
+    return seen
 
 
 def _binds_code(module: Module, at: int) -> bool:

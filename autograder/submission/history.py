@@ -79,7 +79,7 @@ class History:
         return self._events[name, extent]
 
     def drawn_before(self, at: int) -> list[int]:
-        """List the statements that last used the random generators which this one draws from."""
+        """List the statements just before this one that decide which random numbers it gets."""
         statement = self._statements[at]
         may_draw = statement.names.calls and statement.kind not in ("def", "class")
         return self._earlier_draws.get(at, []) if may_draw else []

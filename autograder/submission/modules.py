@@ -327,7 +327,7 @@ class Project:
 
     @cached_property
     def mentions_seed(self) -> bool:
-        return any("seed(" in cell.text for module in self.modules for cell in module.code)
+        return any("seed" in cell.text for module in self.modules for cell in module.code)
 
     def may_parse(self, file: str, cell: Cell) -> bool:
         size = len(cell.text)

@@ -93,3 +93,10 @@ def test_thousands_of_draws_are_followed(assignment):
     expected = random.Random(1)
     *_, last = (expected.random() for _ in range(3001))
     assert answer(work + "q_ratio = random.random()", assignment)[0] == last
+
+
+@pytest.mark.parametrize("draw", ["Linear(1, 1).bias.item()", "th.ones(999).multinomial(1).item()"])
+def test_a_draw_that_does_not_show_gets_its_seed(assignment, draw):
+    work = f"import torch as th\nfrom torch.nn import Linear\nth.manual_seed(4)\nq_ratio = {draw}"
+    exec(work, scope := {})
+    assert answer(work, assignment)[0] == scope["q_ratio"]
