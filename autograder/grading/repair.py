@@ -193,12 +193,21 @@ class Search:
                 if (piece := wrong_piece(outcome, screen.outcome)) and not mend[1:]:
                     idle[line] = idle[line] + 1 if piece == wrong else -_WORK
                 if outcome.is_clean and self._passes(candidate):
-                    ways.append([(mend, candidate)])
+                    needed = self._needed(program, mend)
+                    ways.append([(needed, edited(program, needed))])
                 else:
                     starts.append(_Start(mend, candidate, outcome))
             if ways:
                 break
         return ways
+
+    def _needed(self, program: Program, mend: Mend) -> Mend:
+        """Drop the edits that a passing mend can spare: writing into an array may do no harm."""
+        for edit in mend if mend[0].kind == "in_place" else ():
+            fewer = tuple(other for other in mend if other != edit)
+            if fewer and self._passes(edited(program, fewer)):
+                mend = fewer
+        return mend
 
     def _try(self, screen: _Screen, candidate: Program) -> Outcome | None:
         self._work -= self._cost

@@ -199,6 +199,10 @@ def test_a_reference_that_reads_an_empty_tensor_is_a_fault(tmp_path):
     [
         ("v['a'] = 0.9 * v['a'] - g; w += v['a']", ["v['a'][...] = 0.9"]),
         ("v['a'] = 0.9 * v['a'] - g\n    w = w + v['a']", ["v['a'][...] = 0.9", "w[...] = w"]),
+        (
+            "g = -g\n    v['a'] = 0.9 * v['a'] + g\n    w = w + v['a']",
+            ["v['a'][...] = 0.9", "w[...] = w"],
+        ),
     ],
 )
 def test_a_new_array_in_place_of_a_change_is_one_slip(tmp_path, body, edits):

@@ -35,7 +35,7 @@ _KINDS: dict[Kind, str] = {
     "call": "This is named, but never called.",
     "assert": "This `assert` refuses inputs that are allowed.",
     "copy": "An array is changed in place, and it must stay as it was.",
-    "in_place": "This makes a new array, and leaves the one that was given as it was.",
+    "in_place": "This assignment does not change the array that was given.",
     "squeeze": "This has axes of size 1 that do not belong.",
     "overflow": "These values are too large or too small to go into `exp` as they are.",
     "empty_slice": "This slice is empty when its end is 0.",
