@@ -306,7 +306,7 @@ def _may_follow(reading: Reading, tried: list[Attempt]) -> bool:
         return True
     failed = (each for attempt in tried for each in attempt.outcomes.values() if each.failure)
     replies = [reply for outcome in failed for _, reply in outcome.steps]
-    returns_path = any(path.encode() in reply for path in reading.old_paths for reply in replies)
+    returns_path = any(old.encode() in reply for old in reading.old_folders for reply in replies)
     return not (reading.only_after_error or returns_path)
 
 

@@ -1,14 +1,17 @@
 """Finds the statements that decide what a later one draws from a global random generator.
 
-np.random.seed(1)
-X = np.random.rand(9)
-W = np.random.rand(3)    # needs both lines above, though it names nothing that they bind
+The last of these lines needs both of the others, though it names nothing that they bind:
+
+    np.random.seed(1)
+    X = np.random.rand(9)
+    W = np.random.rand(3)
 """
 
 import re
 from collections.abc import Collection, Iterator
 
 from autograder.submission.modules import Module
+from autograder.submission.statements import Parsed
 
 _SEED = re.compile(r"\s*+(?:\w++\.)*+(?=\w*seed)\w++\(")
 # Each finds code that may seed or draw from one generator: Python's, numpy's or torch's.
@@ -26,6 +29,11 @@ _USES = (
 _MAKE_NO_CALL = ("def", "class", "import")
 
 
+def may_draw(statement: Parsed) -> bool:
+    """Say whether a statement makes a call, other than to define something."""
+    return statement.names.calls and statement.kind not in _MAKE_NO_CALL
+
+
 def earlier_draws(module: Module) -> dict[int, list[int]]:
     """Give, for a statement, the last seed before it, and the last draws if it visibly draws too.
 
@@ -34,8 +42,7 @@ def earlier_draws(module: Module) -> dict[int, list[int]]:
     if not module.project.mentions_seed:
         return {}
     statements, found = module.statements, dict[int, list[int]]()
-    calling = [at for at, s in enumerate(statements) if s.names.calls]
-    calling = [at for at in calling if statements[at].kind not in _MAKE_NO_CALL]
+    calling = [at for at, statement in enumerate(statements) if may_draw(statement)]
     seeds = {at for at in calling if _SEED.match(statements[at].source)}
     resets = {at for at in seeds if not statements[at].up}
     links = [*_links(module, calling, seeds)]
@@ -60,23 +67,20 @@ def _links(module: Module, chain: list[int], targets: Collection[int]) -> Iterat
 
 def _uses(module: Module, use: re.Pattern[str]) -> set[int]:
     """Find the statements that use a generator, themselves or through what they call."""
-    statements, meter = module.statements, module.project.meter
-    meter.spend(len(statements) // 10)
+    statements = module.statements
+    module.project.meter.spend(len(statements) // 10)
     links = {at: link.module for at in range(len(statements)) if (link := module.link_at(at))}
     using = {other for other in {*links.values()} if any(use.search(c.text) for c in other.code)}
-    found = [
-        at for at, s in enumerate(statements) if links.get(at) in using or use.search(s.source)
-    ]
-    seen = {*found}
-    for at in found:
-        if _binds_code(module, at):
-            is_star = at in links and "*" in statements[at].names.binds
-            names = links[at].exports if is_star else statements[at].names.binds
-            reached = [p for name in names for p in module.readers.get(name, ())]
-            meter.spend(len(reached))
-            found += {*reached} - seen
-            seen.update(reached)
-    return seen
+
+    def callers(at: int) -> list[int]:
+        if not _binds_code(module, at):
+            return []
+        is_star = at in links and "*" in statements[at].names.binds
+        names = links[at].exports if is_star else statements[at].names.binds
+        return [p for name in names for p in module.readers.get(name, ())]
+
+    own = (at for at, s in enumerate(statements) if links.get(at) in using or use.search(s.source))
+    return module.reached_from(own, callers)
 
 
 def _binds_code(module: Module, at: int) -> bool:

@@ -7,7 +7,7 @@ from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from autograder.submission.draws import earlier_draws
+from autograder.submission.draws import earlier_draws, may_draw
 from autograder.submission.modules import Module
 from autograder.submission.syntax import meaning
 
@@ -80,9 +80,7 @@ class History:
 
     def drawn_before(self, at: int) -> list[int]:
         """List the statements just before this one that decide which random numbers it gets."""
-        statement = self._statements[at]
-        may_draw = statement.names.calls and statement.kind not in ("def", "class")
-        return self._earlier_draws.get(at, []) if may_draw else []
+        return self._earlier_draws.get(at, []) if may_draw(self._statements[at]) else []
 
     def is_fixed(self, name: str) -> bool:
         """Say whether a name has the same value, under the same settings, in every reading."""

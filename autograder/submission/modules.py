@@ -4,7 +4,7 @@ import builtins
 import dataclasses
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -104,14 +104,25 @@ class Module:
         """
         statements = self.statements
         found = [at for at, s in enumerate(statements) if s.is_setting or self._extends_library(s)]
-        definitions, seen = ("def", "class"), {*found}
-        for at in found:
-            users = self.readers if statements[at].kind in definitions else self.changers
-            reached = [p for name in statements[at].names.binds for p in users.get(name, ())]
+        definitions = ("def", "class")
+
+        def users(at: int) -> Iterable[int]:
+            places = self.readers if statements[at].kind in definitions else self.changers
+            return (p for name in statements[at].names.binds for p in places.get(name, ()))
+
+        reached = self.reached_from(found, users)
+        return sorted(at for at in reached if statements[at].kind not in definitions)
+
+    def reached_from(self, starts: Iterable[int], step: Callable[[int], Iterable[int]]) -> set[int]:
+        """Collect these statements, and all that any number of steps leads to from them."""
+        seen = {*starts}
+        pending = [*seen]
+        while pending:
+            reached = [*step(pending.pop())]
             self.project.meter.spend(len(reached))
-            found += {*reached} - seen
+            pending += {*reached} - seen
             seen.update(reached)
-        return sorted(at for at in found if statements[at].kind not in definitions)
+        return seen
 
     def _extends_library(self, statement: Parsed) -> bool:
         """Say whether a statement adds to a library's class, as `torch.Tensor.norm2 = …` does."""

@@ -53,16 +53,14 @@ def with_paths_moved(exercise: Exercise, work: ExerciseWork) -> ExerciseWork:
                 statements[at] = old._replace(source=source, original=old.text)
                 moves |= made
         if moves and not any("chdir" in statement.source for statement in statements):
-            folders = map(_FOLDERS.match, moves)
+            folders = dict.fromkeys(found[0] for old in moves if (found := _FOLDERS.match(old)))
             yield replace(
                 reading,
                 program=reading.program._replace(statements=tuple(statements)),
                 notes=(*reading.notes, *list(moves.values())[:_PATHS_TOLD]),
                 unless_refused=any(".." in path or not _HARMLESS.fullmatch(path) for path in moves),
                 only_after_error=not files,
-                old_paths=(*dict.fromkeys(found[0] for found in folders if found),)[
-                    :_FOLDERS_SOUGHT
-                ],
+                old_folders=tuple(folders)[:_FOLDERS_SOUGHT],
             )
 
     readings = {

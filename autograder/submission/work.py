@@ -57,7 +57,7 @@ class Reading:
     # It replaces paths where there is no file to find, so it must not mend a wrong result.
     only_after_error: bool = False
     # These are the folders of the paths that it replaces. It must not mend a result with one.
-    old_paths: tuple[str, ...] = ()
+    old_folders: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
