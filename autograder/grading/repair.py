@@ -33,7 +33,7 @@ _STARTS = 10  # so many first mends get a search for a second
 _MAX_WAYS = 8
 _IDLE_TRIALS = 8  # a line is left once so many of its edits, and no other, have changed nothing
 # A placeholder is no near miss, unless the work is there and does not reach the result.
-_UNUSED_WORK = ("name", "return", "assignment", "training")
+_UNUSED_WORK = ("name", "return", "assignment", "training", "in_place")
 _TOKENS = {
     "operator", "sign", "comparison", "constant", "function", "axis", "assignment", "transpose",
 }  # fmt: skip

@@ -203,6 +203,8 @@ def test_a_reference_that_reads_an_empty_tensor_is_a_fault(tmp_path):
             "g = -g\n    v['a'] = 0.9 * v['a'] + g\n    w = w + v['a']",
             ["v['a'][...] = 0.9", "w[...] = w"],
         ),
+        ("u = v['a']\n    u = 0.9 * u - g\n    w = w + u", ["u[...] = 0.9", "w[...] = w"]),
+        ("new = 0.9 * v['a'] - g\n    v['a'], w = new, w + new", ["v['a'][...], w[...] = new"]),
     ],
 )
 def test_a_new_array_in_place_of_a_change_is_one_slip(tmp_path, body, edits):
@@ -221,3 +223,21 @@ def test_a_new_array_in_place_of_a_change_is_one_slip(tmp_path, body, edits):
         part = mark(head + body)["step"]
     assert part.score == 6
     assert all(edit in slip.edited for edit, slip in zip(edits, part.slips, strict=True))
+
+
+def test_a_step_that_changes_nothing_is_a_slip_only_if_the_work_is_there(tmp_path):
+    head = "def step(ws, gs):\n    for w, g in zip(ws, gs):\n        "
+    reference = f"{head}### BEGIN SOLUTION\n        w -= 0.1 * g\n        ### END SOLUTION"
+    hidden = """
+        def test_step(student, rng):
+            w, g = rng.normal(size=(2, 3, 9))
+            expected, ws = list(w - 0.1 * g), list(w)
+            student.step(ws, list(g))
+            assert_matches(ws, expected)
+    """
+    yaml = "functions: {step: {points: 10, in_place: true}}"
+    with marker(course(tmp_path, yaml, reference, hidden, slip_cost=40)) as mark:
+        part = mark(head + "w = w - 0.1 * g")["step"]
+        assert part.score == 6 and "w[...] = w - 0.1" in part.slips[0].edited
+        for placeholder in ("w = w", "w = g", "w = 0 * w"):
+            assert mark(head + placeholder)["step"].score == 0

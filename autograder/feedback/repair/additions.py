@@ -104,9 +104,22 @@ def idioms(code: Code, node: ast.stmt | ast.expr, library: str) -> Iterator[Edit
 def in_place(code: Code, node: ast.stmt | ast.expr, _: str) -> Iterator[Edit]:
     """Write into an array, where an assignment puts another in its place."""
     match node:
-        case ast.Assign([ast.Name() | ast.Subscript() | ast.Attribute() as target]):
-            edit = code.replace(target, f"{code.text(target)}[...]", "in_place", "into")
-            yield edit._replace(likeness="in_place")
+        case ast.Assign([ast.Tuple(targets)]) | ast.Assign(targets):
+            for target in (each for each in targets if _has_value(code, each)):
+                edit = code.replace(target, f"{code.text(target)}[...]", "in_place", "into")
+                yield edit._replace(likeness="in_place")
+
+
+def _has_value(code: Code, target: ast.expr) -> bool:
+    """Say whether an assignment's target may hold something already, as a new variable does not."""
+    if not isinstance(target, ast.Name):
+        return isinstance(target, ast.Subscript | ast.Attribute)
+    return any(
+        node.arg == target.id
+        if isinstance(node, ast.arg)
+        else isinstance(node, ast.Name) and node.id == target.id and node.lineno < target.lineno
+        for node in code.inside(code.function_of(target))
+    )
 
 
 def _is_overwritten(code: Code, statement: ast.stmt, name: str) -> bool:
