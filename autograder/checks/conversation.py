@@ -16,7 +16,7 @@ from autograder.course.result import ErrorCause
 from autograder.course.source import owner
 from autograder.worker import protocol, wire
 from autograder.worker.arguments import as_argument
-from autograder.worker.changes import repeat_changes, snapshot
+from autograder.worker.changes import arrays_in, items_in, repeat_changes, snapshot
 from autograder.worker.protocol import Broken, Call, Error
 from autograder.worker.wire import Handle
 
@@ -110,7 +110,7 @@ class Conversation:
             self.last_call = request
         if part and part not in self.parts:
             self.parts.append(part)
-        values = (call.target, *call.args, *(call.kwargs or {}).values())
+        values = (call.target, *call.arguments.values())
         given = (getattr(value, "_target", value) for value in values)
         self.uses.update({handle.number for handle in given if isinstance(handle, Handle)})
         reply = self._send(request)
@@ -147,17 +147,16 @@ class Conversation:
 
     def _prepared(self, call: Call, part: str, is_tool: bool) -> Call:
         spec = self.exercise.spec.checked.get(part)
+        if spec and spec.in_place:
+            remote = tuple(key for key, value in call.arguments.items() if _is_remote(value))
+            call = call._replace(wants=(*call.wants, protocol.CHANGES), remote=remote)
         if self._held:
             kwargs = {key: self._as_held(value) for key, value in (call.kwargs or {}).items()}
             call = call._replace(args=tuple(map(self._as_held, call.args)), kwargs=kwargs)
         if self.holds and not is_tool:
             call = call._replace(wants=(*call.wants, protocol.HOLD))
-        if spec and spec.in_place:
-            call = call._replace(wants=(*call.wants, protocol.CHANGES))
         if spec and spec.once and isinstance(call.target, str):
-            if any(
-                hasattr(type(v), "handle_in") for v in (*call.args, *(call.kwargs or {}).values())
-            ):
+            if any(hasattr(type(item), "handle_in") for item in items_in(call.arguments)):
                 raise TypeError(
                     f"`{part}` has `once`, so it cannot take an object that stays in the worker. "
                     "Pass plain data or a model, and let it return what it has trained"
@@ -194,9 +193,13 @@ class Conversation:
         self, call: Call, part: str, changed: list[int | str], more: dict[str, Any]
     ) -> None:
         if "changes" in more and self.exercise.spec.checked[part].in_place:
-            passed = dict(enumerate(call.args)) | (call.kwargs or {})
             arrays, after = more["changes"]
-            repeat_changes({key: passed[key] for key, _ in after.items()}, arrays, after)
+            passed = {key: call.arguments[key] for key, _ in after.items()}
+            sent = [(value, self._as_held(value)) for value in passed.values()]
+            repeat_changes(passed, arrays, after)
+            for value, handle in sent:
+                if handle is not value:  # the worker's own object has changed in the same way
+                    self._hold(value, handle)
         # What another part does is that part's matter, and so is making an object for a method.
         is_setup = (
             not part and isinstance(call.target, str) and call.target in self.exercise.classes
@@ -226,6 +229,16 @@ class Conversation:
         """Replace an earlier result by its handle, unless the check has changed it since."""
         _, state, handle = self._held.get(id(argument), (None, None, None))
         return handle if handle and snapshot(argument) == state else argument
+
+
+def _is_remote(argument: Any) -> bool:
+    """Say whether an argument of an `in_place` part is, or holds, what stays in the worker."""
+    holds_remote = any(hasattr(type(item), "handle_in") for item in items_in(argument))
+    if holds_remote and [*arrays_in(argument)]:
+        raise TypeError(
+            "to see what `in_place` does to arrays beside a handle, `keep` the whole argument"
+        )
+    return holds_remote or isinstance(argument, Handle)
 
 
 def read_reply(

@@ -163,7 +163,7 @@ class Attempt:
                 and not (outcome.failure and outcome.failure.ended_worker)
             ):
                 result = None if call.wrt else wire.decode(reply[1:])[0]
-                found.append(((*call.args, *(call.kwargs or {}).values()), result))
+                found.append((tuple(call.arguments.values()), result))
         if found and outcome.failure and all(result is None for _, result in found):
             return [
                 (tuple(item for arguments, _ in found for item in arguments), outcome.failure.got)

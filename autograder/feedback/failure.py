@@ -99,7 +99,7 @@ def _handle_name(exercise: Exercise, handle: wire.Handle) -> str:
 def lookup_text(exercise: Exercise, request: bytes) -> str:
     """Say what a request could not get from an object. A key or an index may be graded."""
     call = Call(*wire.decode(request, start=1))
-    values = (call.target, *call.args, *(call.kwargs or {}).values())
+    values = (call.target, *call.arguments.values())
     paths = [value for value in values if isinstance(value, wire.Handle) and value.path]
     if len(paths) != 1:
         return "The check could not get an attribute or an item of your object."

@@ -70,7 +70,7 @@ def _is_fresh(request: bytes, graded: np.ndarray) -> bool:
 
 def _arguments(request: bytes) -> list[Any]:
     call = protocol.Call(*wire.decode(request, start=1))
-    return [*call.args, *(call.kwargs or {}).values()]
+    return [*call.arguments.values()]
 
 
 def _is_real(value: Any) -> bool:

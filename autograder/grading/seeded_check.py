@@ -213,8 +213,7 @@ class SeededCheck:
         afters = [
             rest.get("changes", ((), {}))[1] for rest in rests if protocol.CHANGES in call.wants
         ]
-        keys = [*range(len(call.args)), *(call.kwargs or {})]
-        for key, (name, before) in zip(keys, arguments.items(), strict=False):
+        for key, (name, before) in zip(call.arguments, arguments.items(), strict=False):
             if any(key in after for after in afters):
                 yield f"`{name}` after the call", *(after.get(key, before) for after in afters)
 

@@ -49,7 +49,7 @@ def plain_call(request: bytes) -> Call | None:
 
 def varied(call: Call, rng: random.Random) -> Call | None:
     """Draw other arguments. None is for a draw that the function might not accept."""
-    old = (*call.args, *(call.kwargs or {}).values())
+    old = tuple(call.arguments.values())
     try:
         new = _Draw(rng, keeps_integers=_has_array(old)).like(old)
     except _Unsafe:

@@ -42,15 +42,20 @@ def snapshot(value: Any) -> Any:
     return None
 
 
-def arrays_in(value: Any) -> Iterator[Any]:
-    """Yield the arrays and tensors in plain data, in an order that is the same for a copy of it."""
+def items_in(value: Any) -> Iterator[Any]:
+    """Yield the innermost items of plain data, in an order that is the same for a copy of it."""
     if is_listed(value):
-        yield from arrays_in(value.tolist())
-    elif isinstance(value, np.ndarray) or _is_torch(value, "Tensor"):
-        yield value
+        yield from items_in(value.tolist())
     elif isinstance(value, (list, tuple, dict)):
         for item in value.values() if isinstance(value, dict) else value:
-            yield from arrays_in(item)
+            yield from items_in(item)
+    else:
+        yield value
+
+
+def arrays_in(value: Any) -> Iterator[Any]:
+    """Yield the arrays and tensors in plain data."""
+    return (v for v in items_in(value) if isinstance(v, np.ndarray) or _is_torch(v, "Tensor"))
 
 
 def repeat_changes(original: Any, arrays: list[Any], after: Any) -> None:
@@ -72,7 +77,7 @@ def _updated(old: Any, new: Any) -> Any:
     """Give `old` the contents of `new` if it can hold them, and return whichever now stands."""
     if isinstance(old, list) and isinstance(new, list):
         old[:] = [_updated(*pair) for pair in zip_longest(old[: len(new)], new)]
-    elif isinstance(old, tuple) and isinstance(new, tuple) and len(old) == len(new):
+    elif isinstance(old, tuple) and type(new) is tuple and len(old) == len(new):
         items = tuple(map(_updated, old, new))
         return (
             old if all(item is before for item, before in zip(items, old, strict=True)) else items

@@ -102,11 +102,14 @@ class Executor:
     def _call(self, call: Call) -> tuple[Any, list[int | str], dict[str, Any]]:
         """Give the result, the arguments that changed, and what else the judge asked for."""
         kwargs, watcher = call.kwargs or {}, self._namespace.watcher
-        arguments = dict(enumerate(call.args)) | kwargs
-        # Objects that the suite keeps in the worker are there to be changed.
-        copies = {k: v for k, v in arguments.items() if not any(v is kept for kept in self._kept)}
+        arguments = call.arguments
+        if protocol.CHANGES in call.wants:
+            copies = {key: value for key, value in arguments.items() if key not in call.remote}
+            arrays = list(arrays_in(copies))
+        else:  # objects that the suite keeps in the worker are there to be changed
+            copies = {k: v for k, v in arguments.items() if not any(v is o for o in self._kept)}
+            arrays = None
         before = {key: snapshot(value) for key, value in copies.items()}
-        arrays = list(arrays_in(copies)) if protocol.CHANGES in call.wants else None
         inputs = models().inputs_at(call.args, call.wrt) if call.wrt else []
         if watcher:
             watcher.begin_call()

@@ -102,6 +102,12 @@ class Call(NamedTuple):
     upstream: Any = None
     wants: tuple[str, ...] = ()
     once: str = ""  # a hash of the arguments: a call with the same one gets the same result
+    remote: tuple[int | str, ...] = ()  # with CHANGES, the arguments that the check has no copy of
+
+    @property
+    def arguments(self) -> dict[int | str, Any]:
+        """Each argument, by its position or its keyword."""
+        return dict(enumerate(self.args)) | (self.kwargs or {})
 
 
 class Error(NamedTuple):
