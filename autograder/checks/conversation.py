@@ -16,7 +16,7 @@ from autograder.course.result import ErrorCause
 from autograder.course.source import owner
 from autograder.worker import protocol, wire
 from autograder.worker.arguments import as_argument
-from autograder.worker.changes import arrays_in, items_in, repeat_changes, snapshot
+from autograder.worker.changes import arrays_in, has_tensor, items_in, repeat_changes, snapshot
 from autograder.worker.protocol import Broken, Call, Error
 from autograder.worker.wire import Handle
 
@@ -91,6 +91,7 @@ class Conversation:
         self._send = send
         self._part = part
         self._held: dict[int, tuple[Any, Any, Handle]] = {}  # by id: a value, its state, its place
+        self._tensors: dict[int, Any] = {}  # by id: the results' arrays that go back as tensors
 
     @property
     def is_marked(self) -> bool:
@@ -115,13 +116,16 @@ class Conversation:
         self.uses.update({handle.number for handle in given if isinstance(handle, Handle)})
         reply = self._send(request)
         self.steps.append((request, reply))
+        tensors: list[Any] = []
         try:
-            result, changed, more = read_reply(reply, self.exercise.result_bytes)
+            result, changed, more = read_reply(reply, self.exercise.result_bytes, tensors.append)
         except Raised as raised:
             self.raised = raised
             self._note(call, part, [], raised.more)
             raise
         self.last_result = result
+        if tensors and (self.holds or self._uses_tensors(call)):
+            self._tensors.update({id(array): array for array in tensors})
         self.overflowed = more["overflowed"] is True if "overflowed" in more else None
         if call.keep and isinstance(result, Handle):
             self.origins[result.number] = request
@@ -132,6 +136,10 @@ class Conversation:
             self.origins[held] = request
             self._hold(result, Handle(held, "result"))
         return result
+
+    def _uses_tensors(self, call: Call) -> bool:
+        """Say whether the check has passed a tensor. If not, the part may take only arrays."""
+        return bool(self._tensors) or has_tensor(call.arguments)
 
     def _part_of(self, target: str | Handle) -> str:
         """Name the part that a call is of. Making an object is a call of `Class.__init__`."""
@@ -161,8 +169,7 @@ class Conversation:
                     f"`{part}` has `once`, so it cannot take an object that stays in the worker. "
                     "Pass plain data or a model, and let it return what it has trained"
                 )
-            given = call.args, call.kwargs
-            arguments = wire.encode(given, as_argument, wire.MAX_BYTES, typed=True)
+            arguments = self._encoded(Call("", call.args, call.kwargs))
             call = call._replace(once=hashlib.sha256(arguments).hexdigest())
         return call
 
@@ -176,7 +183,7 @@ class Conversation:
             return as_argument(value)
 
         try:
-            return wire.encode(call, other, wire.MAX_BYTES, typed=True)
+            return wire.encode(call, other, wire.MAX_BYTES, typed=True, tensors=self._tensors)
         except wire.TooLarge:
             raise GraderFault(
                 f"the arguments of a call may hold {wire.MAX_BYTES // 10**6} MB of arrays, and "
@@ -242,11 +249,16 @@ def _is_remote(argument: Any) -> bool:
 
 
 def read_reply(
-    reply: bytes, most: int = wire.RESULT_BYTES
+    reply: bytes, most: int = wire.RESULT_BYTES, note_tensor: Callable[[Any], None] = lambda _: None
 ) -> tuple[Any, list[int | str], dict[str, Any]]:
     """Give the result, the changed arguments and the rest, or raise the reported failure."""
+
+    def noted(array: Any) -> Any:
+        note_tensor(array)
+        return array
+
     try:
-        content = wire.decode(reply, {"m": wire.reject}, start=1)
+        content = wire.decode(reply, {"m": wire.reject, "T": noted}, start=1)
     except wire.Malformed:
         raise Garbled from None
     match reply[:1], content:

@@ -42,6 +42,7 @@ class Runner:
         self._worker: Worker | None = None
         self._kind: tuple[str, int, WorkerFiles] | None = None
         self._settings: dict[str, Any] = {}  # for the Setup
+        self._has_in_place = False
         self._loaded: Program | None = None
         self._stand_ins: Answering | None = None
         self._is_waiting = False  # for the answer to a call back, which may never come
@@ -73,6 +74,7 @@ class Runner:
             self.close()
         if (settings := _settings(exercise, part)) != self._settings:
             self._settings, self._loaded = settings, None
+        self._has_in_place = any(spec.in_place for spec in exercise.spec.checked.values())
         while self._loaded is not program or self._stand_ins is not stand_ins:
             if self._worker is None:
                 self._worker = self._sandbox.spawn(*kind[:2], self._holds_secrets, files)
@@ -96,9 +98,10 @@ class Runner:
         """
         assert self._worker
         self.used |= request[:1] != protocol.LOAD
-        most = own = self._settings["result_bytes"]
-        if self._stand_ins or is_question:
-            most = protocol.question_bytes(own)
+        own = self._settings["result_bytes"]
+        if self._has_in_place:
+            own = protocol.changes_bytes(own, len(request))
+        most = protocol.question_bytes(own) if self._stand_ins or is_question else own
         try:
             reply = self._worker.exchange(request, budget, most)
             while reply[:1] == protocol.STAND_IN:

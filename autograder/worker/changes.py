@@ -58,6 +58,10 @@ def arrays_in(value: Any) -> Iterator[Any]:
     return (v for v in items_in(value) if isinstance(v, np.ndarray) or _is_torch(v, "Tensor"))
 
 
+def has_tensor(value: Any) -> bool:
+    return any(_is_torch(item, "Tensor") for item in items_in(value))
+
+
 def repeat_changes(original: Any, arrays: list[Any], after: Any) -> None:
     """Change `original` as a call changed its copy, which became `after`.
 
@@ -89,7 +93,8 @@ def _updated(old: Any, new: Any) -> Any:
         old.clear()
         old.update(items_by_key)
     elif snapshot(old) is None or snapshot(old) != snapshot(new) or np.isscalar(old):
-        return new
+        is_tensor = _is_torch(old, "Tensor") and isinstance(new, np.ndarray)
+        return sys.modules["torch"].from_numpy(new) if is_tensor else new
     return old
 
 

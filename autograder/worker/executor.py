@@ -68,9 +68,10 @@ class Executor:
                 with bypass.guard(avoided, self._namespace):
                     return answering.answer(request, self._namespace)
             call = Call(*wire.decode(request, self._revivers, start=1))
+            most = protocol.changes_bytes(self._namespace.setup.result_bytes, len(request))
             if isinstance(request, bytearray):
                 request.clear()
-            return protocol.VALUE + self._encoded(call, *self._call(call))
+            return protocol.VALUE + self._encoded(call, most, *self._call(call))
         except wire.TooLarge:
             return protocol.REFUSED + wire.encode(protocol.TOO_LARGE, self._keep)
         except Refusal as refusal:
@@ -105,10 +106,10 @@ class Executor:
         arguments = call.arguments
         if protocol.CHANGES in call.wants:
             copies = {key: value for key, value in arguments.items() if key not in call.remote}
-            arrays = list(arrays_in(copies))
+            arrays = {key: [*arrays_in(value)] for key, value in copies.items()}
         else:  # objects that the suite keeps in the worker are there to be changed
             copies = {k: v for k, v in arguments.items() if not any(v is o for o in self._kept)}
-            arrays = None
+            arrays = {}
         before = {key: snapshot(value) for key, value in copies.items()}
         inputs = models().inputs_at(call.args, call.wrt) if call.wrt else []
         if watcher:
@@ -125,12 +126,14 @@ class Executor:
         self._looks_up = False
         changed = [key for key, old in before.items() if snapshot(arguments[key]) != old]
         more = watcher.report() if watcher else {}
-        if call.once:  # a check that shares the result also shares the rules that it broke
-            more = dict(self._once.setdefault((*self._once_key(call), "rules"), more))
+        if arrays and changed:
+            old = [array for key in changed for array in arrays[key]]
+            more["changes"] = old, {key: arguments[key] for key in changed}
+        if call.once:  # a check that shares the result also shares what the call changed and broke
+            changed, more = self._once.setdefault((*self._once_key(call), "rest"), (changed, more))
+            more = dict(more)
         if troubles and not _is_finite(result):
             more["overflowed"] = "overflow" in troubles
-        if arrays is not None and changed:
-            more["changes"] = arrays, copies
         if protocol.HOLD in call.wants:
             more["held"] = self._keep(result).number
         if inputs:
@@ -168,17 +171,22 @@ class Executor:
         )
         return call.target, call.once, setup.versions.get(call.target.partition(".")[0]), *helped
 
-    def _encoded(self, call: Call, result: Any, changed: Any, more: dict[str, Any]) -> bytes:
+    def _encoded(
+        self, call: Call, with_changes: int, result: Any, changed: Any, more: dict[str, Any]
+    ) -> bytes:
+        """Encode a reply, which may take `with_changes` bytes if it holds changed arguments."""
+        most = with_changes if "changes" in more else self._namespace.setup.result_bytes
+
         def encode(value: Any) -> bytes:
             reply = (value, changed, more) if more else (value, changed)
-            return wire.encode(reply, self._keep, self._namespace.setup.result_bytes)
+            return wire.encode(reply, self._keep, most)
 
         try:
             return encode(result)
         except Exception as error:
             if isinstance(error, wire.TooLarge):
                 with contextlib.suppress(wire.TooLarge, ValueError):
-                    return encode(_with_arrays(result, self._namespace.setup.result_bytes))
+                    return encode(_with_arrays(result, most))
             if protocol.HOLD not in call.wants or not isinstance(result, tuple | list):
                 raise
         # A cache may hold anything, since the check only hands it back.

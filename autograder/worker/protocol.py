@@ -125,6 +125,11 @@ def question_bytes(result_bytes: int) -> int:
     return max(result_bytes, _QUESTION_BYTES)
 
 
+def changes_bytes(result_bytes: int, request_bytes: int) -> int:
+    """Give the limit on a reply with CHANGES. It holds arguments twice, and one may be a result."""
+    return 3 * result_bytes + 2 * request_bytes
+
+
 def setup_for(program: Program, **settings: Any) -> Setup:
     modules = sorted(program.modules)
     answers = {part: (answer.module, answer.name) for part, answer in program.answers.items()}

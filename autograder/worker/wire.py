@@ -10,7 +10,7 @@ import numbers
 import struct
 import sys
 from collections import Counter, OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from decimal import Decimal
 from typing import Any, NamedTuple, NoReturn
 
@@ -61,12 +61,19 @@ class Layers(NamedTuple):
 Other = Callable[[Any], Handle | Layers]
 
 
-def encode(value: Any, other: Other, most: int = RESULT_BYTES, typed: bool = False) -> bytes:
+def encode(
+    value: Any,
+    other: Other,
+    most: int = RESULT_BYTES,
+    typed: bool = False,
+    tensors: Container[int] = (),
+) -> bytes:
     """Turn a value into at most `most` bytes. `other` replaces what is not plain data.
 
     With `typed`, the tag "x" notes the type of an array of text or objects, and of `KEPT_TYPES`.
+    An array whose id is in `tensors` is written as a tensor.
     """
-    encoder = _Encoder(other, most, typed)
+    encoder = _Encoder(other, most, typed, tensors)
     outline = _to_json(encoder.outline(value, 0)).encode()
     if len(outline) + encoder.size > most - 100 or len(outline) > RESULT_BYTES:
         raise TooLarge
@@ -79,7 +86,8 @@ def is_listed(value: Any) -> bool:
 
 
 class _Encoder:
-    def __init__(self, other: Other, most: int, typed: bool) -> None:
+    def __init__(self, other: Other, most: int, typed: bool, tensors: Container[int]) -> None:
+        self._tensors = tensors
         self._typed = typed
         self._most = most
         self.arrays: list[bytes] = []
@@ -94,7 +102,7 @@ class _Encoder:
         if kind is np.ndarray:
             if self._typed and is_listed(value):
                 return ["x", self._array("a", value, depth + 1), value.dtype.str, *value.shape]
-            return self._array("a", value, depth)
+            return self._array("T" if id(value) in self._tensors else "a", value, depth)
         if kind is int or kind is str:
             if value.bit_length() > MAX_INT_BITS if kind is int else len(value) > RESULT_BYTES:
                 raise TooLarge

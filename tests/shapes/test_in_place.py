@@ -1,5 +1,7 @@
 """An `in_place` part may change what stays in the worker, and what another part has returned."""
 
+from textwrap import dedent, indent
+
 import pytest
 
 from tests.shapes.kit import changed, course, marker, scores
@@ -89,3 +91,60 @@ def test_a_check_sees_the_change_to_a_result_that_it_passes_back(tmp_path):
         with_more = changed(STATE, '{"sum"', '{"own": lambda: 0, "sum"')
         with_more = changed(with_more, "add_(x)", "add_(x + state['own']())")
         assert scores(mark(with_more)) == {"start": 1, "add": 1}
+
+
+def one_part(root, options, head, body, check):
+    """Write a course whose one function, `f`, has this one line."""
+    reference = f"{head}\n    ### BEGIN SOLUTION\n    {body}\n    ### END SOLUTION"
+    hidden = "import torch\ndef test_f(student, rng):\n" + indent(dedent(check), "    ")
+    yaml = f"library: torch\nfunctions: {{f: {{points: 1, {options}}}}}"
+    return marker(course(root, yaml, reference, hidden))
+
+
+def test_a_tensor_that_is_replaced_or_added_stays_a_tensor(tmp_path):
+    head = "import torch\ndef f(state, g):"
+    body = "state['w'].sub_(state.setdefault('v', torch.zeros_like(g)).add_(g))"
+    check = """
+        state = {"w": torch.tensor(w := rng.normal(size=3)).clone()}
+        for _ in range(2):
+            student.f(state, state["w"].mul(0.1))
+        assert_matches(state["w"], 0.71 * w)
+    """
+    anew = "state['v'] = g.add(state.get('v', 0))\n    state['w'] = state['w'].sub(state['v'])"
+    with one_part(tmp_path, "in_place: true", head, body, check) as mark:
+        assert scores(mark(f"{head}\n    {anew}")) == {"f": 1}
+        assert scores(mark(f"{head}\n    {changed(anew, 'g.add', 'g.sub')}")) == {"f": 0}
+
+
+@pytest.mark.parametrize(
+    ("start", "body"),
+    [("torch.tensor(x)", "return x.mul(0.5)"), ("x", "return torch.from_numpy(x) / 2")],
+)
+def test_a_tensor_that_is_passed_back_has_the_type_of_the_first_argument(tmp_path, start, body):
+    head = "import torch\ndef f(x):"
+    check = f"x = rng.normal(size=3)\nassert_matches(student.f(student.f({start})), x / 4)"
+    with one_part(tmp_path, "", head, "return x * 0.5", check) as mark:
+        assert scores(mark(f"{head}\n    {body}")) == {"f": 1}
+
+
+@pytest.mark.parametrize("first", ["w -= 1", "X -= 1"])
+def test_large_arguments_do_not_count_as_a_result(tmp_path, first):
+    head = "def f(w, X):"
+    check = """
+        w, X = rng.normal(size=3), rng.normal(size=(2000, 1000))
+        expected = w + X.mean() - 1
+        assert_matches(student.f(w, X), expected)
+    """
+    with one_part(tmp_path, "in_place: true", head, "return w + X.mean() - 1", check) as mark:
+        assert scores(mark(f"{head}\n    {first}\n    return w + X.mean()")) == {"f": 1}
+
+
+def test_a_call_that_is_made_once_changes_the_arguments_of_each_repeat(tmp_path):
+    check = """
+        for w in np.ones((2, 3)):
+            student.f(w)
+            assert_matches(w, [3, 3, 3])
+    """
+    with one_part(tmp_path, "in_place: true, once: true", "def f(w):", "w *= 3", check) as mark:
+        assert scores(mark("def f(w):\n    w += 2 * w")) == {"f": 1}
+        assert scores(mark("def f(w):\n    w += w")) == {"f": 0}
