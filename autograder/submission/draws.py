@@ -23,7 +23,7 @@ _USES = (
     ),
     re.compile(
         r"\btorch\.(manual_seed|rand|normal|bernoulli|multinomial)|\bnn\.([A-Z]\w*+\(|init\.)"
-        r"|\.(normal_|uniform_|r?sample)\(|\brandom_split\("
+        r"|\.(normal_|uniform_|r?sample)\(|\b(random_split|DataLoader)\("
     ),
 )
 _MAKE_NO_CALL = ("def", "class", "import")
@@ -84,8 +84,10 @@ def _uses(module: Module, use: re.Pattern[str]) -> set[int]:
 
 
 def _binds_code(module: Module, at: int) -> bool:
-    """Say whether a statement binds what may draw later, such as a function or a class's object."""
+    """Say whether a statement binds what may draw later, such as a function or a DataLoader."""
     statement = module.statements[at]
     makers = module.binders.get(statement.value_name, ())[-1:]
-    is_object = any(module.statements[p].kind == "class" for p in makers)
+    is_object = "DataLoader(" in statement.source or any(
+        module.statements[p].kind == "class" for p in makers
+    )
     return statement.kind in _MAKE_NO_CALL or statement.value == "lambda" or is_object

@@ -14,6 +14,7 @@ Value = Literal["", "blank", "constant", "container", "lambda", "alias", "call",
 _CONTAINERS = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp)
 _SETTING = re.compile(
     r"makedirs|mkdir|seterr.*raise|(filterwarnings|simplefilter).*error|set_int_max|setcontext"
+    r"|set_grad_enabled"
 )
 # These act on the whole program from anywhere. The next ones do so only outside a function.
 _SETS_ANYWHERE = re.compile(

@@ -57,14 +57,20 @@ def _prefer(positions: list[int], better: list[int]) -> list[int]:
 
 
 class History:
-    """One module, as one exercise sees it."""
+    """One module, as one exercise's functions see it, or its variables if `is_of_variables`."""
 
-    def __init__(self, module: Module, wanted: Wanted) -> None:
+    def __init__(self, module: Module, wanted: Wanted, is_of_variables: bool = False) -> None:
+        self._is_of_variables = is_of_variables
         self.module = module
         self.wanted = wanted
         self._statements = module.statements
         self._answers: dict[str, Found | None] = {}
         self._events: dict[tuple[str, Extent], list[int]] = {}
+
+    @cached_property
+    def of_variables(self) -> "History":
+        """The history in which any use of a value may change it, as a variable has one reading."""
+        return self if self._is_of_variables else History(self.module, self.wanted, True)
 
     def answer(self, name: str) -> Found | None:
         """Find this module's answer to a part: its last real definition."""
@@ -159,7 +165,9 @@ class History:
         loops = {at for at in sound if name in self._statements[at].names.loop_variables}
         sound = [at for at in sound if at not in loops]
         if name in self.wanted.quiz:  # a search may leave its answer in the loop's variable
-            real, doubtful = sound, [at for at in sorted(loops) if not self._is_aside(at)]
+            doubtful = [at for at in sorted(loops) if not self._is_aside(at)]
+            searches = (at for at in doubtful if self._statements[at].names.breaks)
+            real = sorted({*sound, *searches})
         else:
             real = [at for at in sound if self._is_definition(at) and not self._is_library(at)]
             doubtful = [at for at in sound if self._may_define(at, name, unwritten)]
@@ -278,23 +286,26 @@ class History:
     def _might_change(self, name: str) -> set[int]:
         """Find the statements that call something with a way to reach this name's value.
 
-        A call of an answer is not among them: trying an answer out does not build it.
+        For a function, a call of an answer is not among them: trying one out does not build it.
+        A variable also needs any other use, since a loop may use up an iterator.
         """
         module, statements = self.module, self._statements
+        seen = set() if self._is_of_variables else {*self.wanted.functions}
         found: set[int] = set()
         ways = module.setters.get(name, [])
         if self.is_changeable(name):
             ways = ways + module.binders_of(name)
             if any(map(module.link_at, module.binders_of(name))):  # that module may change it
                 ways = ways + [at for at in range(len(statements)) if module.link_at(at)]
-        reached = list({bound for at in ways for bound in self._binds(at)})
-        seen = {*reached, *self.wanted.functions}
+        reached = list({bound for at in ways for bound in self._binds(at)} - seen)
+        seen.update(reached)
         for reaching in reached:
             readers = module.readers.get(reaching, ())
             module.project.meter.spend(len(readers))
             for at in readers:
                 names = statements[at].names
-                if reaching in names.reads | names.updates and (names.calls or names.changes):
+                acts = self._is_of_variables or names.calls or names.changes
+                if acts and reaching in names.reads | names.updates:
                     found.add(at)
                 reached += names.binds - seen
                 seen |= names.binds
@@ -302,10 +313,8 @@ class History:
 
     def _binds(self, at: int) -> set[str]:
         link = self.module.link_at(at)
-        binds = (
-            link.module.exports if link and link.name == "*" else self._statements[at].names.binds
-        )
-        return binds.difference(self.wanted.functions)
+        is_star = link and link.name == "*"
+        return link.module.exports if link and is_star else self._statements[at].names.binds
 
     def _is_definition(self, at: int) -> bool:
         """Say whether a statement binds a function, a class or a module, going by its form."""
@@ -327,7 +336,7 @@ class History:
 
     def _is_filled_in(self, at: int, name: str) -> bool:
         """Say whether the student's code may change a value, as `W[0] = 1` or `fill(W)` does."""
-        changing = (*self.module.changers.get(name, ()), *self._might_change(name))
+        changing = (*self.module.changers.get(name, ()), *self.of_variables._might_change(name))
         changing = tuple(p for p in changing if p > at)
         return not all(self._is_aside(p) or self._is_handed_out(p, name) for p in changing)
 

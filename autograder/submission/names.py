@@ -28,6 +28,7 @@ class Names:
     reads: set[str] = field(default_factory=set)  # when the statement runs
     updates: set[str] = field(default_factory=set)  # as in `total += x`, which needs a `total`
     calls: bool = False  # whether running it calls anything
+    breaks: bool = False  # whether it has a `break`
     callees: set[str] = field(default_factory=set)  # as in `name(…)`
     may_call: set[str] = field(default_factory=set)  # those of `reads` that may be called now
     reads_later: set[str] = field(default_factory=set)  # when a function in it is called
@@ -135,6 +136,8 @@ def _running(nodes: Iterable[ast.AST]) -> Names:
                 names.calls |= bool(node.decorator_list) or isinstance(node, ast.ClassDef)
             case ast.For(target):
                 names.loop_variables |= _running([target]).binds
+            case ast.Break():
+                names.breaks = True
             case ast.alias(name, alias):
                 names.binds.add(alias or name.partition(".")[0])
             case ast.MatchAs(name=str(name)) | ast.MatchStar(str(name)):

@@ -49,6 +49,7 @@ class Reader:
         """Make the reading that runs only what visibly binds or changes a needed name."""
         module = answer.module
         if part in self._history(module).wanted.quiz:
+            module.project.meter.left += limits.LATER_STEPS  # its one reading is a later one
             return self.last(part, part, module)
         needs = self._needs(module, part, _after(answer), Extent.SURE)
         self._first[part] = needs
@@ -56,7 +57,9 @@ class Reader:
 
     def last(self, part: str, name: str, module: Module) -> Reading:
         """Make the reading that importing the file would give."""
-        needs = Needs(self._history, self._suppliers, Extent.IMPORT, only=module)
+        needs = Needs(
+            lambda m: self._history(m).of_variables, self._suppliers, Extent.IMPORT, only=module
+        )
         needs.add(module, name, END)
         return self._reading(part, name, module, needs)
 

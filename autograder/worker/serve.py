@@ -119,7 +119,7 @@ class Server:
         """Undo what the last check's code may have set, and seed the generators with no secret."""
         self._printed.text = ""
         sys.stdout = sys.stderr = self._printed
-        self._settings.apply()
+        self._settings._replace(tracks_gradients=True).apply()
         seed_generators(0)
 
     def _ask_judge(self, question: bytes) -> bytes:

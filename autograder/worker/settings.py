@@ -80,12 +80,13 @@ class Settings(NamedTuple):
     numpy_errors: Mapping[str, Any] = {"all": "warn", "under": "ignore"}
     warning_filters: tuple[Any, ...] = (("ignore", None, Warning, None, 0),)
     default_dtype: Any = None  # torch's; None for float32
+    tracks_gradients: bool = True  # at the top level only: a check starts with them on
 
     @classmethod
     def current(cls) -> Self:
         torch = sys.modules.get("torch")
-        dtype = torch.get_default_dtype() if torch else None
-        return cls(sys.getrecursionlimit(), np.geterr(), (*warnings.filters,), dtype)
+        of_torch = (torch.get_default_dtype(), torch.is_grad_enabled()) if torch else ()
+        return cls(sys.getrecursionlimit(), np.geterr(), (*warnings.filters,), *of_torch)
 
     @property
     def may_raise(self) -> bool:
@@ -100,4 +101,4 @@ class Settings(NamedTuple):
         warnings.filters.extend(self.warning_filters)  # type: ignore[attr-defined]
         if torch := sys.modules.get("torch"):
             torch.set_default_dtype(self.default_dtype or torch.float32)
-            torch.set_grad_enabled(True)
+            torch.set_grad_enabled(self.tracks_gradients)
