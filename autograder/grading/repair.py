@@ -202,8 +202,8 @@ class Search:
         return ways
 
     def _needed(self, program: Program, mend: Mend) -> Mend:
-        """Drop the edits that a passing mend can spare: writing into an array may do no harm."""
-        for edit in mend if mend[0].kind == "in_place" else ():
+        """Drop the edits that a passing mend can spare. These two kinds often do no harm."""
+        for edit in mend if mend[0].kind in ("in_place", "no_grad") else ():
             fewer = tuple(other for other in mend if other != edit)
             if fewer and self._passes(edited(program, fewer)):
                 mend = fewer

@@ -148,3 +148,13 @@ def test_a_call_that_is_made_once_changes_the_arguments_of_each_repeat(tmp_path)
     with one_part(tmp_path, "in_place: true, once: true", "def f(w):", "w *= 3", check) as mark:
         assert scores(mark("def f(w):\n    w += 2 * w")) == {"f": 1}
         assert scores(mark("def f(w):\n    w += w")) == {"f": 0}
+
+
+@pytest.mark.parametrize("step", ["p -= lr * p.grad", "p.sub_(lr * p.grad)"])
+def test_an_update_that_tracks_gradients_is_one_slip(tmp_path, step):
+    work = f"import torch\ndef sgd(params, lr):\n    for p in params:\n        {step}"
+    check = SGD_CHECK.format("[net.weight]")
+    with marker(course(tmp_path, SGD_YAML, SGD, check, slip_cost=40)) as mark:
+        part = mark(work + "\n        p.grad.zero_()")["sgd"]
+    assert part.score == 6
+    assert [slip.edited.strip() for slip in part.slips] == [f"with torch.no_grad(): {step}"]

@@ -12,7 +12,7 @@ from autograder.course.source import owner
 from autograder.feedback.listings import is_students
 from autograder.feedback.repair.additions import additions, array_additions, idioms, in_place
 from autograder.feedback.repair.code import Code, Edit, overlap
-from autograder.feedback.repair.habits import shape_changes, training_steps
+from autograder.feedback.repair.habits import shape_changes, training_steps, untracked
 from autograder.feedback.repair.swaps import library_swaps, swaps
 from autograder.submission.definitions import definitions_of, method_at
 from autograder.worker.program import Program, Statement
@@ -60,7 +60,7 @@ def rounds(exercise: Exercise, part: str, program: Program, trace: Trace) -> Ite
     def changes(code: Code, node: ast.stmt | ast.expr, _: str) -> Iterable[Edit]:
         return (*_restored(exercise, code, node), *swaps(code, node))
 
-    first = changes, library_swaps, idioms, shape_changes, training_steps
+    first = changes, library_swaps, idioms, shape_changes, training_steps, untracked
     yield mends_by(*first, in_place) if exercise.spec.checked[part].in_place else mends_by(*first)
     yield mends_by(additions)
     yield mends_by(array_additions)

@@ -14,7 +14,7 @@ Kind = Literal[
     "operator", "comparison", "assignment", "constant", "name", "function", "sign", "order",
     "brackets", "axis", "transpose", "surplus", "statement", "indent", "return", "factor", "term",
     "step", "call", "copy", "assert", "overflow", "empty_slice", "squeeze", "unset",
-    "direction", "training", "in_place",
+    "direction", "training", "in_place", "no_grad",
 ]  # fmt: skip
 
 _ATOMS = (ast.Name, ast.Attribute, ast.Call, ast.Subscript, ast.Constant, ast.List)

@@ -21,6 +21,15 @@ def shape_changes(code: Code, node: ast.stmt | ast.expr, library: str) -> Iterat
                 yield code.replace(node, f"{name}.{swap}(-2, -1)", "transpose", "batch")
 
 
+def untracked(code: Code, node: ast.stmt | ast.expr, library: str) -> Iterator[Edit]:
+    """Switch gradients off for an update by hand, such as `w -= lr * w.grad`."""
+    if library == "torch" and isinstance(node, ast.AugAssign | ast.Expr):
+        text = code.text(node)
+        if ".grad" in text:
+            edit = code.replace(node, f"with torch.no_grad(): {text}", "no_grad", "off")
+            yield edit._replace(likeness="no_grad")
+
+
 def training_steps(code: Code, node: ast.stmt | ast.expr, library: str) -> Iterator[Edit]:
     """Add the one of `zero_grad`, `backward` and `step` that a function lacks."""
     if library != "torch" or not isinstance(node, ast.Expr):
