@@ -104,14 +104,15 @@ class Conversation:
 
     def call(self, call: Call) -> Any:
         part = self._part_of(call.target)
-        is_tool = isinstance(call.target, str) and call.target.startswith(protocol.TOOL_PREFIX)
+        is_tool = _is_tool(call)
         sent = self._prepared(call, part, is_tool)
         request = (protocol.CALL if self.steps else protocol.FIRST_CALL) + self._encoded(sent)
         if not is_tool:
             self.last_call = request
         if part and part not in self.parts:
             self.parts.append(part)
-        values = (call.target, *call.arguments.values())
+        inner = items_in(call.arguments) if self.origins else ()
+        values = (call.target, *call.arguments.values(), *inner)
         given = (getattr(value, "_target", value) for value in values)
         self.uses.update({handle.number for handle in given if isinstance(handle, Handle)})
         reply = self._send(request)
@@ -124,7 +125,7 @@ class Conversation:
             self._note(call, part, [], raised.more)
             raise
         self.last_result = result
-        if tensors and (self.holds or self._uses_tensors(call)):
+        if tensors and not is_tool and self._uses_tensors(call):
             self._tensors.update({id(array): array for array in tensors})
         self.overflowed = more["overflowed"] is True if "overflowed" in more else None
         if call.keep and isinstance(result, Handle):
@@ -138,8 +139,8 @@ class Conversation:
         return result
 
     def _uses_tensors(self, call: Call) -> bool:
-        """Say whether the check has passed a tensor. If not, the part may take only arrays."""
-        return bool(self._tensors) or has_tensor(call.arguments)
+        """Say whether tensors may go back. A part that was given none may take only arrays."""
+        return self.holds or bool(self._tensors) or has_tensor(call.arguments)
 
     def _part_of(self, target: str | Handle) -> str:
         """Name the part that a call is of. Making an object is a call of `Class.__init__`."""
@@ -182,8 +183,9 @@ class Conversation:
                 raise TypeError("to see what `in_place` does to a model or a set, `keep` it first")
             return as_argument(value)
 
+        tensors = () if _is_tool(call) else self._tensors
         try:
-            return wire.encode(call, other, wire.MAX_BYTES, typed=True, tensors=self._tensors)
+            return wire.encode(call, other, wire.MAX_BYTES, typed=True, tensors=tensors)
         except wire.TooLarge:
             raise GraderFault(
                 f"the arguments of a call may hold {wire.MAX_BYTES // 10**6} MB of arrays, and "
@@ -236,6 +238,10 @@ class Conversation:
         """Replace an earlier result by its handle, unless the check has changed it since."""
         _, state, handle = self._held.get(id(argument), (None, None, None))
         return handle if handle and snapshot(argument) == state else argument
+
+
+def _is_tool(call: Call) -> bool:
+    return isinstance(call.target, str) and call.target.startswith(protocol.TOOL_PREFIX)
 
 
 def _is_remote(argument: Any) -> bool:

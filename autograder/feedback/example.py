@@ -62,6 +62,9 @@ def lay_out(exercise: Exercise, shown: Shown) -> Example:
 
 def _show_argument(value: Any, failure: Failure) -> str:
     """Show an argument. An object that the check keeps in the worker is shown as it was made."""
+    if type(value) is list and any(isinstance(item, wire.Handle) for item in value):
+        items = ",\n ".join(_show_argument(item, failure) for item in value[:30])
+        return f"[{items}]" if len(items) < _MAX_SHOWN else f"[{items[:_MAX_SHOWN]}..."
     if not (isinstance(value, wire.Handle) and value.number in failure.origins):
         return show(value)
     made = protocol.Call(*wire.decode(failure.origins[value.number], start=1))

@@ -71,7 +71,7 @@ def encode(
     """Turn a value into at most `most` bytes. `other` replaces what is not plain data.
 
     With `typed`, the tag "x" notes the type of an array of text or objects, and of `KEPT_TYPES`.
-    An array whose id is in `tensors` is written as a tensor.
+    An array whose id is in `tensors` is written as a tensor, and so is a view of it.
     """
     encoder = _Encoder(other, most, typed, tensors)
     outline = _to_json(encoder.outline(value, 0)).encode()
@@ -102,7 +102,8 @@ class _Encoder:
         if kind is np.ndarray:
             if self._typed and is_listed(value):
                 return ["x", self._array("a", value, depth + 1), value.dtype.str, *value.shape]
-            return self._array("T" if id(value) in self._tensors else "a", value, depth)
+            is_tensor = id(value if value.base is None else value.base) in self._tensors
+            return self._array("T" if is_tensor else "a", value, depth)
         if kind is int or kind is str:
             if value.bit_length() > MAX_INT_BITS if kind is int else len(value) > RESULT_BYTES:
                 raise TooLarge

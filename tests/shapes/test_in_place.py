@@ -122,7 +122,7 @@ def test_a_tensor_that_is_replaced_or_added_stays_a_tensor(tmp_path):
 )
 def test_a_tensor_that_is_passed_back_has_the_type_of_the_first_argument(tmp_path, start, body):
     head = "import torch\ndef f(x):"
-    check = f"x = rng.normal(size=3)\nassert_matches(student.f(student.f({start})), x / 4)"
+    check = f"x = rng.normal(size=3)\nassert_matches(student.f(student.f({start})[1:]), x[1:] / 4)"
     with one_part(tmp_path, "", head, "return x * 0.5", check) as mark:
         assert scores(mark(f"{head}\n    {body}")) == {"f": 1}
 
@@ -158,3 +158,27 @@ def test_an_update_that_tracks_gradients_is_one_slip(tmp_path, step):
         part = mark(work + "\n        p.grad.zero_()")["sgd"]
     assert part.score == 6
     assert [slip.edited.strip() for slip in part.slips] == [f"with torch.no_grad(): {step}"]
+
+
+def test_an_example_says_how_each_handle_in_a_list_was_made(tmp_path):
+    head = "def f(params, step):"
+    check = """
+        w, step = torch.randn(2, 2)
+        p = build(student, "torch.nn.Parameter", w)
+        student.f([p], step)
+        assert_matches(student.f([p], step), w - 2 * step)
+    """
+    body = "return params[0].data.sub_(step)"
+    with one_part(tmp_path, "in_place: true", head, body, check) as mark:
+        shown = mark(f"{head} return params[0].data.add_(step)")["f"].example.arguments["params"]
+    assert shown.startswith("[torch.nn.Parameter([") and shown.endswith("in other calls]")
+
+
+def test_a_result_that_a_check_keeps_stays_an_array(tmp_path):
+    head = "import torch\ndef f(x):"
+    check = """
+        y = student.f(x := torch.randn(3))
+        assert_matches(fetch(keep(student, y).copy()), 2 * x)
+    """
+    with one_part(tmp_path, "", head, "return x * 2", check) as mark:
+        assert scores(mark(f"{head} return x + x")) == {"f": 1}
