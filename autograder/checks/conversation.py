@@ -157,7 +157,7 @@ class Conversation:
     def _prepared(self, call: Call, part: str, is_tool: bool) -> Call:
         spec = self.exercise.spec.checked.get(part)
         if spec and spec.in_place:
-            remote = tuple(key for key, value in call.arguments.items() if _is_remote(value))
+            remote = tuple(key for key, value in call.arguments.items() if self._is_remote(value))
             call = call._replace(wants=(*call.wants, protocol.CHANGES), remote=remote)
         if self._held:
             kwargs = {key: self._as_held(value) for key, value in (call.kwargs or {}).items()}
@@ -165,7 +165,7 @@ class Conversation:
         if self.holds and not is_tool:
             call = call._replace(wants=(*call.wants, protocol.HOLD))
         if spec and spec.once and isinstance(call.target, str):
-            if any(hasattr(type(item), "handle_in") for item in items_in(call.arguments)):
+            if _remotes_in(call.arguments):
                 raise TypeError(
                     f"`{part}` has `once`, so it cannot take an object that stays in the worker. "
                     "Pass plain data or a model, and let it return what it has trained"
@@ -173,6 +173,20 @@ class Conversation:
             arguments = self._encoded(Call("", call.args, call.kwargs))
             call = call._replace(once=hashlib.sha256(arguments).hexdigest())
         return call
+
+    def _is_remote(self, argument: Any) -> bool:
+        """Say whether an argument of an `in_place` part is, or holds, what stays in the worker.
+
+        An object that the code has returned may stand beside arrays, as it shows none of its own.
+        """
+        handles = [remote.handle_in(self) for remote in _remotes_in(argument)]
+        if not (handles and [*arrays_in(argument)]):
+            return bool(handles) or isinstance(argument, Handle)
+        if any(handle.path or handle.number in self.origins for handle in handles):
+            raise TypeError(
+                "to see what `in_place` does to arrays beside a handle, `keep` the whole argument"
+            )
+        return False
 
     def _encoded(self, call: Call) -> bytes:
         def other(value: Any) -> Handle | wire.Layers:
@@ -244,14 +258,8 @@ def _is_tool(call: Call) -> bool:
     return isinstance(call.target, str) and call.target.startswith(protocol.TOOL_PREFIX)
 
 
-def _is_remote(argument: Any) -> bool:
-    """Say whether an argument of an `in_place` part is, or holds, what stays in the worker."""
-    holds_remote = any(hasattr(type(item), "handle_in") for item in items_in(argument))
-    if holds_remote and [*arrays_in(argument)]:
-        raise TypeError(
-            "to see what `in_place` does to arrays beside a handle, `keep` the whole argument"
-        )
-    return holds_remote or isinstance(argument, Handle)
+def _remotes_in(value: Any) -> list[Any]:
+    return [item for item in items_in(value) if hasattr(type(item), "handle_in")]
 
 
 def read_reply(

@@ -93,6 +93,23 @@ def test_a_check_sees_the_change_to_a_result_that_it_passes_back(tmp_path):
         assert scores(mark(with_more)) == {"start": 1, "add": 1}
 
 
+def test_an_object_that_the_code_returns_may_stand_beside_an_array(tmp_path):
+    checks = """
+        @pytest.mark.marks("add")
+        def test_add(student, rng):
+            w, x = rng.normal(size=(2, 3))
+            expected = w + x
+            student.add({"own": student.start(3), "w": w}, x)
+            assert_matches(w, expected)
+    """
+    right = changed(STATE, 'state["sum"].add_(x)', 'state["w"] += x')
+    work = changed(right, '{"sum": torch.zeros(n)}', "object()")
+    yaml = "library: torch\nfunctions: {start: {points: 0}, add: {points: 1, in_place: true}}"
+    with marker(course(tmp_path, yaml, right, checks)) as mark:
+        assert mark(work)["add"].score == 1
+        assert mark(changed(work, "+=", "-="))["add"].score == 0
+
+
 def one_part(root, options, head, body, check):
     """Write a course whose one function, `f`, has this one line."""
     reference = f"{head}\n    ### BEGIN SOLUTION\n    {body}\n    ### END SOLUTION"
