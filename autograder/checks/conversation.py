@@ -104,10 +104,9 @@ class Conversation:
 
     def call(self, call: Call) -> Any:
         part = self._part_of(call.target)
-        is_tool = _is_tool(call)
-        sent = self._prepared(call, part, is_tool)
+        sent = self._prepared(call, part)
         request = (protocol.CALL if self.steps else protocol.FIRST_CALL) + self._encoded(sent)
-        if not is_tool:
+        if not call.is_tool:
             self.last_call = request
         if part and part not in self.parts:
             self.parts.append(part)
@@ -125,7 +124,7 @@ class Conversation:
             self._note(call, part, [], raised.more)
             raise
         self.last_result = result
-        if tensors and not is_tool and self._uses_tensors(call):
+        if tensors and not call.is_tool and self._uses_tensors(call):
             self._tensors.update({id(array): array for array in tensors})
         self.overflowed = more["overflowed"] is True if "overflowed" in more else None
         if call.keep and isinstance(result, Handle):
@@ -154,7 +153,7 @@ class Conversation:
             names = [kind, *(f"{kind}.{method}" for method in methods)] * (len(target.path) < 2)
         return next(filter(checked.__contains__, names), "")
 
-    def _prepared(self, call: Call, part: str, is_tool: bool) -> Call:
+    def _prepared(self, call: Call, part: str) -> Call:
         spec = self.exercise.spec.checked.get(part)
         if spec and spec.in_place:
             remote = tuple(key for key, value in call.arguments.items() if self._is_remote(value))
@@ -162,7 +161,7 @@ class Conversation:
         if self._held:
             kwargs = {key: self._as_held(value) for key, value in (call.kwargs or {}).items()}
             call = call._replace(args=tuple(map(self._as_held, call.args)), kwargs=kwargs)
-        if self.holds and not is_tool:
+        if self.holds and not call.is_tool:
             call = call._replace(wants=(*call.wants, protocol.HOLD))
         if spec and spec.once and isinstance(call.target, str):
             if _remotes_in(call.arguments):
@@ -197,7 +196,7 @@ class Conversation:
                 raise TypeError("to see what `in_place` does to a model or a set, `keep` it first")
             return as_argument(value)
 
-        tensors = () if _is_tool(call) else self._tensors
+        tensors = () if call.is_tool else self._tensors
         try:
             return wire.encode(call, other, wire.MAX_BYTES, typed=True, tensors=tensors)
         except wire.TooLarge:
@@ -252,10 +251,6 @@ class Conversation:
         """Replace an earlier result by its handle, unless the check has changed it since."""
         _, state, handle = self._held.get(id(argument), (None, None, None))
         return handle if handle and snapshot(argument) == state else argument
-
-
-def _is_tool(call: Call) -> bool:
-    return isinstance(call.target, str) and call.target.startswith(protocol.TOOL_PREFIX)
 
 
 def _remotes_in(value: Any) -> list[Any]:

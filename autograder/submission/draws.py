@@ -75,9 +75,7 @@ def _uses(module: Module, use: re.Pattern[str]) -> set[int]:
     def callers(at: int) -> list[int]:
         if not _binds_code(module, at):
             return []
-        is_star = at in links and "*" in statements[at].names.binds
-        names = links[at].exports if is_star else statements[at].names.binds
-        return [p for name in names for p in module.readers.get(name, ())]
+        return [p for name in module.bound_at(at) for p in module.readers.get(name, ())]
 
     own = (at for at, s in enumerate(statements) if links.get(at) in using or use.search(s.source))
     return module.reached_from(own, callers)

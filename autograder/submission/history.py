@@ -297,7 +297,7 @@ class History:
             ways = ways + module.binders_of(name)
             if any(map(module.link_at, module.binders_of(name))):  # that module may change it
                 ways = ways + [at for at in range(len(statements)) if module.link_at(at)]
-        reached = list({bound for at in ways for bound in self._binds(at)} - seen)
+        reached = list({bound for at in ways for bound in module.bound_at(at)} - seen)
         seen.update(reached)
         for reaching in reached:
             readers = module.readers.get(reaching, ())
@@ -310,11 +310,6 @@ class History:
                 reached += names.binds - seen
                 seen |= names.binds
         return found
-
-    def _binds(self, at: int) -> set[str]:
-        link = self.module.link_at(at)
-        is_star = link and link.name == "*"
-        return link.module.exports if link and is_star else self._statements[at].names.binds
 
     def _is_definition(self, at: int) -> bool:
         """Say whether a statement binds a function, a class or a module, going by its form."""

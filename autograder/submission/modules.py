@@ -93,8 +93,8 @@ class Module:
             self.project.meter.spend(len(other.statements) // 10)
             for at in range(len(other.statements)):
                 if (link := other.link_at(at)) and link.module is self:
-                    names = self.exports if link.name == "*" else other.statements[at].names.binds
-                    found += [(other, p) for name in sorted(names) for p in other.changing(name)]
+                    names = sorted(other.bound_at(at))
+                    found += [(other, p) for name in names for p in other.changing(name)]
         return found
 
     def _own_settings(self) -> list[int]:
@@ -211,6 +211,11 @@ class Module:
     def link_at(self, at: int) -> Link | None:
         statement = self.statements[at]
         return self.link(statement.imports[0]) if statement.kind == "import" else None
+
+    def bound_at(self, at: int) -> set[str]:
+        """Give the names that a statement binds, with all that a star import of a file brings."""
+        link = self.link_at(at)
+        return link.module.exports if link and link.name == "*" else self.statements[at].names.binds
 
     def link(self, imported: Import) -> Link | None:
         """Find what an import binds. None means something installed, or missing."""

@@ -105,6 +105,10 @@ class Call(NamedTuple):
     remote: tuple[int | str, ...] = ()  # with CHANGES, the arguments that the check has no copy of
 
     @property
+    def is_tool(self) -> bool:
+        return isinstance(self.target, str) and self.target.startswith(TOOL_PREFIX)
+
+    @property
     def arguments(self) -> dict[int | str, Any]:
         """Each argument, by its position or its keyword."""
         return dict(enumerate(self.args)) | (self.kwargs or {})
