@@ -91,7 +91,7 @@ class Conversation:
         self._send = send
         self._part = part
         self._held: dict[int, tuple[Any, Any, Handle]] = {}  # by id: a value, its state, its place
-        self._tensors: dict[int, Any] = {}  # by id: the results' arrays that go back as tensors
+        self._given_tensors: set[str] = set()  # the parts that the check has passed a tensor
 
     @property
     def is_marked(self) -> bool:
@@ -104,8 +104,11 @@ class Conversation:
 
     def call(self, call: Call) -> Any:
         part = self._part_of(call.target)
-        sent = self._prepared(call, part)
-        request = (protocol.CALL if self.steps else protocol.FIRST_CALL) + self._encoded(sent)
+        may_have_tensor = self.exercise.spec.library == "torch" and not call.is_tool
+        if may_have_tensor and has_tensor(call.arguments):
+            self._given_tensors.add(part)
+        encoded = self._encoded(self._prepared(call, part), part)
+        request = (protocol.CALL if self.steps else protocol.FIRST_CALL) + encoded
         if not call.is_tool:
             self.last_call = request
         if part and part not in self.parts:
@@ -116,16 +119,13 @@ class Conversation:
         self.uses.update({handle.number for handle in given if isinstance(handle, Handle)})
         reply = self._send(request)
         self.steps.append((request, reply))
-        tensors: list[Any] = []
         try:
-            result, changed, more = read_reply(reply, self.exercise.result_bytes, tensors.append)
+            result, changed, more = read_reply(reply, self.exercise.result_bytes, not call.is_tool)
         except Raised as raised:
             self.raised = raised
             self._note(call, part, [], raised.more)
             raise
         self.last_result = result
-        if tensors and not call.is_tool and self._uses_tensors(call):
-            self._tensors.update({id(array): array for array in tensors})
         self.overflowed = more["overflowed"] is True if "overflowed" in more else None
         if call.keep and isinstance(result, Handle):
             self.origins[result.number] = request
@@ -136,10 +136,6 @@ class Conversation:
             self.origins[held] = request
             self._hold(result, Handle(held, "result"))
         return result
-
-    def _uses_tensors(self, call: Call) -> bool:
-        """Say whether tensors may go back. A part that was given none may take only arrays."""
-        return self.holds or bool(self._tensors) or has_tensor(call.arguments)
 
     def _part_of(self, target: str | Handle) -> str:
         """Name the part that a call is of. Making an object is a call of `Class.__init__`."""
@@ -169,7 +165,7 @@ class Conversation:
                     f"`{part}` has `once`, so it cannot take an object that stays in the worker. "
                     "Pass plain data or a model, and let it return what it has trained"
                 )
-            arguments = self._encoded(Call("", call.args, call.kwargs))
+            arguments = self._encoded(Call("", call.args, call.kwargs), part)
             call = call._replace(once=hashlib.sha256(arguments).hexdigest())
         return call
 
@@ -187,7 +183,7 @@ class Conversation:
             )
         return False
 
-    def _encoded(self, call: Call) -> bytes:
+    def _encoded(self, call: Call, part: str) -> bytes:
         def other(value: Any) -> Handle | wire.Layers:
             if hasattr(type(value), "handle_in"):
                 return value.handle_in(self)  # type: ignore[no-any-return]
@@ -196,7 +192,8 @@ class Conversation:
                 raise TypeError("to see what `in_place` does to a model or a set, `keep` it first")
             return as_argument(value)
 
-        tensors = () if call.is_tool else self._tensors
+        # A part that was given no tensor may take only arrays.
+        tensors = not call.is_tool and (self.holds or part in self._given_tensors)
         try:
             return wire.encode(call, other, wire.MAX_BYTES, typed=True, tensors=tensors)
         except wire.TooLarge:
@@ -258,16 +255,12 @@ def _remotes_in(value: Any) -> list[Any]:
 
 
 def read_reply(
-    reply: bytes, most: int = wire.RESULT_BYTES, note_tensor: Callable[[Any], None] = lambda _: None
+    reply: bytes, most: int = wire.RESULT_BYTES, notes_tensors: bool = False
 ) -> tuple[Any, list[int | str], dict[str, Any]]:
     """Give the result, the changed arguments and the rest, or raise the reported failure."""
-
-    def noted(array: Any) -> Any:
-        note_tensor(array)
-        return array
-
+    noted = {"T": lambda array: array.view(wire.FromTensor)} if notes_tensors else {}
     try:
-        content = wire.decode(reply, {"m": wire.reject, "T": noted}, start=1)
+        content = wire.decode(reply, {"m": wire.reject, **noted}, start=1)
     except wire.Malformed:
         raise Garbled from None
     match reply[:1], content:

@@ -10,7 +10,7 @@ import numbers
 import struct
 import sys
 from collections import Counter, OrderedDict
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from decimal import Decimal
 from typing import Any, NamedTuple, NoReturn
 
@@ -58,6 +58,18 @@ class Layers(NamedTuple):
     description: Any
 
 
+class FromTensor(np.ndarray):
+    """An array that the code returned as a tensor, or that a check has computed from such a one."""
+
+    def __array_wrap__(self, array: Any, *_: Any) -> Any:  # type: ignore[override]
+        if not array.ndim:  # a sum is a number, as it is for any other array
+            return array[()]
+        return array if type(array) is FromTensor else array.view(FromTensor)
+
+    def __repr__(self) -> str:
+        return repr(np.asarray(self))
+
+
 Other = Callable[[Any], Handle | Layers]
 
 
@@ -66,12 +78,12 @@ def encode(
     other: Other,
     most: int = RESULT_BYTES,
     typed: bool = False,
-    tensors: Container[int] = (),
+    tensors: bool = False,
 ) -> bytes:
     """Turn a value into at most `most` bytes. `other` replaces what is not plain data.
 
     With `typed`, the tag "x" notes the type of an array of text or objects, and of `KEPT_TYPES`.
-    An array whose id is in `tensors` is written as a tensor, and so is a view of it.
+    With `tensors`, a `FromTensor` is written as a tensor.
     """
     encoder = _Encoder(other, most, typed, tensors)
     outline = _to_json(encoder.outline(value, 0)).encode()
@@ -86,7 +98,7 @@ def is_listed(value: Any) -> bool:
 
 
 class _Encoder:
-    def __init__(self, other: Other, most: int, typed: bool, tensors: Container[int]) -> None:
+    def __init__(self, other: Other, most: int, typed: bool, tensors: bool) -> None:
         self._tensors = tensors
         self._typed = typed
         self._most = most
@@ -99,11 +111,10 @@ class _Encoder:
         kind = type(value)
         if kind is float or kind is bool or value is None:
             return value
-        if kind is np.ndarray:
+        if kind is np.ndarray or kind is FromTensor:
             if self._typed and is_listed(value):
                 return ["x", self._array("a", value, depth + 1), value.dtype.str, *value.shape]
-            is_tensor = id(value if value.base is None else value.base) in self._tensors
-            return self._array("T" if is_tensor else "a", value, depth)
+            return self._array("T" if self._tensors and kind is FromTensor else "a", value, depth)
         if kind is int or kind is str:
             if value.bit_length() > MAX_INT_BITS if kind is int else len(value) > RESULT_BYTES:
                 raise TooLarge
