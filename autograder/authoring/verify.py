@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from autograder.authoring.fair_marks import placeholders, weight_faults
 from autograder.authoring.handout_faults import clashes
 from autograder.authoring.lint import static_faults
+from autograder.checks.local import apart, run_here
 from autograder.course.errors import CannotConfine, GraderFault, ProcessLost, UserError
 from autograder.course.model import Assignment, Course, Exercise
 from autograder.course.result import PartResult
@@ -21,7 +22,7 @@ from autograder.grading.mistakes import Mistake, read_mistakes
 from autograder.grading.right_answers import right_answers
 from autograder.grading.runner import Runner
 from autograder.grading.scheme import HiddenScheme
-from autograder.submission.course_code import whole_program
+from autograder.submission.course_code import reference_program, whole_program
 from autograder.submission.loader import load_work
 from autograder.submission.work import Files
 from autograder.worker.program import Program
@@ -76,6 +77,7 @@ def verify_exercise(judge: Judge, exercise_id: str, seeds: list[str], update: bo
         verdict.right_answers = len(right_answers(exercise)) - 1
         verdict.mistakes = len(scheme.mistakes)
         verdict.faults += _suite_faults(judge, scheme)
+        verdict.faults += _tensor_faults(scheme)
         verdict.faults += _public_diagnosis_faults(scheme, verdict, update)
         verdict.faults += _answer_faults(judge, scheme, None)
         if exercise.slip_cost is not None:
@@ -170,6 +172,25 @@ def _suite_faults(judge: Judge, scheme: HiddenScheme) -> Iterator[str]:
                     yield f"The starter earns points for `{function}` on the {kind} checks."
     finally:
         runner.close()
+
+
+def _tensor_faults(scheme: HiddenScheme) -> Iterator[str]:
+    """Find the checks whose results depend on what a tensor loses on its way to the worker.
+
+    `reference` loses the same, so such a check passes wrong answers.
+    """
+    exercise = scheme.exercise
+    if exercise.spec.library != "torch":
+        return
+    send = apart(run_here(reference_program(exercise), exercise))
+    for seeded in (seeded for checks in scheme.suite.checks.values() for seeded in checks):
+        _, error = seeded.run_body(send, exact=True)
+        if isinstance(error, AssertionError) and not seeded.run_body(send)[1]:
+            yield (
+                f"`{seeded.check.name}` passes a tensor whose `.grad`, `requires_grad` or bfloat16 "
+                "changes the reference's result, but does not arrive. Make it in the worker, as "
+                "docs/checks.md shows, or take that off it if it is not meant."
+            )
 
 
 def _mistake_faults(scheme: HiddenScheme, function: str) -> Iterator[str]:

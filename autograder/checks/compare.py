@@ -11,7 +11,7 @@ import numpy as np
 
 from autograder.checks import direct
 from autograder.worker.weights import partners, without_constants
-from autograder.worker.wire import Handle
+from autograder.worker.wire import Handle, array_of
 
 
 class Tolerance(NamedTuple):
@@ -144,7 +144,7 @@ def plain(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: plain(item) for key, item in value.items()}
     torch = sys.modules.get("torch")
-    return value.numpy(force=True) if torch and isinstance(value, torch.Tensor) else value
+    return array_of(value) if torch and isinstance(value, torch.Tensor) else value
 
 
 def numeric(value: Any) -> np.ndarray | None:

@@ -69,9 +69,17 @@ class Conversation:
     """`part` is the one that the check marks, once that is known.
 
     With `holds`, a result that the check passes back is the very object that the code returned.
+    With `exact`, every part gets its tensors as an `in_place` part does: see `wire.TensorFacts`.
     """
 
-    def __init__(self, exercise: Exercise, send: Send, part: str = "", holds: bool = False) -> None:
+    def __init__(
+        self,
+        exercise: Exercise,
+        send: Send,
+        part: str = "",
+        holds: bool = False,
+        exact: bool = False,
+    ) -> None:
         self.exercise = exercise
         self.holds = holds
         self.steps: list[tuple[bytes, bytes]] = []
@@ -89,6 +97,7 @@ class Conversation:
         self.uses: Counter[int] = Counter()  # how many calls each kept object has been in
         self.classes: dict[int, str] = {}  # of each object that the check has made
         self._send = send
+        self._exact = exact
         self._part = part
         self._held: dict[int, tuple[Any, Any, Handle]] = {}  # by id: a value, its state, its place
         self._given_tensors: set[str] = set()  # the parts that the check has passed a tensor
@@ -165,7 +174,7 @@ class Conversation:
                     f"`{part}` has `once`, so it cannot take an object that stays in the worker. "
                     "Pass plain data or a model, and let it return what it has trained"
                 )
-            arguments = self._encoded(Call("", call.args, call.kwargs), part)
+            arguments = self._encoded(Call("", call.args, call.kwargs, wants=call.wants), part)
             call = call._replace(once=hashlib.sha256(arguments).hexdigest())
         return call
 
@@ -194,8 +203,11 @@ class Conversation:
 
         # A part that was given no tensor may take only arrays.
         tensors = not call.is_tool and (self.holds or part in self._given_tensors)
+        exact = self._exact or protocol.CHANGES in call.wants
         try:
-            return wire.encode(call, other, wire.MAX_BYTES, typed=True, tensors=tensors)
+            return wire.encode(
+                call, other, wire.MAX_BYTES, typed=True, tensors=tensors, exact=exact
+            )
         except wire.TooLarge:
             raise GraderFault(
                 f"the arguments of a call may hold {wire.MAX_BYTES // 10**6} MB of arrays, and "
@@ -212,10 +224,10 @@ class Conversation:
         self, call: Call, part: str, changed: list[int | str], more: dict[str, Any]
     ) -> None:
         if "changes" in more and self.exercise.spec.checked[part].in_place:
-            arrays, after = more["changes"]
+            arrays, after, tracking = more["changes"]
             passed = {key: call.arguments[key] for key, _ in after.items()}
             sent = [(value, self._as_held(value)) for value in passed.values()]
-            repeat_changes(passed, arrays, after)
+            repeat_changes(passed, arrays, after, tracking)
             for value, handle in sent:
                 if handle is not value:  # the worker's own object has changed in the same way
                     self._hold(value, handle)

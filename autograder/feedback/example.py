@@ -25,9 +25,21 @@ class Shown:
     printed: str
 
 
+@dataclass(frozen=True)
+class _WithGrad:
+    values: np.ndarray
+    grad: np.ndarray
+
+
+def _with_grad(noted: tuple[Any, ...]) -> Any:
+    plain, kind, *more = noted
+    grad = wire.TensorFacts(*more).grad if kind == wire.TENSOR else None
+    return plain if grad is None else _WithGrad(plain, grad)
+
+
 def lay_out(exercise: Exercise, shown: Shown) -> Example:
     failure = shown.failure
-    name, arguments, call = named_arguments(exercise, failure.request)
+    name, arguments, call = named_arguments(exercise, failure.request, {"x": _with_grad})
     example = Example(
         call=name if protocol.READ in call.wants else f"{name}({', '.join(arguments)})",
         assertion=failure.assertion[:_MAX_SHOWN],
@@ -126,6 +138,8 @@ def show(value: Any, depth: int = 0) -> str:
         layers = [f"\n  {inner(child)}" for child in children.values()]
         text = f"{name}({', '.join(weights)}{','.join(layers)})"
         text = setting if isinstance(setting, str) else text  # a dtype or a device
+    elif isinstance(value, _WithGrad):
+        text = f"{inner(value.values)} with .grad {inner(value.grad)}"
     elif isinstance(value, np.ndarray):
         formatter: Any = {"float_kind": "{:.6g}".format, "int_kind": str, "object": str}
         text = np.array2string(

@@ -75,9 +75,11 @@ def error_name(error: Error) -> str:
     return f"`{error.type_name}`" if known else "an exception"
 
 
-def named_arguments(exercise: Exercise, request: bytes) -> tuple[str, dict[str, Any], Call]:
+def named_arguments(
+    exercise: Exercise, request: bytes, revivers: dict[str, wire.Reviver] | None = None
+) -> tuple[str, dict[str, Any], Call]:
     """Give the name of what a request calls, its arguments by name, and the call itself."""
-    call = Call(*wire.decode(request, start=1))
+    call = Call(*wire.decode(request, revivers, start=1))
     parameters: tuple[str, ...]
     if isinstance(call.target, wire.Handle):
         paths = [call.target.path] if call.target.path else [("forward",), ("__call__",)]

@@ -84,7 +84,8 @@ def _is_empty(reply: bytes) -> bool:
 
 
 def _inputs(requests: Iterable[bytes]) -> list[np.ndarray]:
-    arrays = (array for request in requests for array in arrays_in(wire.decode(request[1:])))
+    calls = [wire.decode(request, {"x": list}, start=1) for request in requests]  # with each `grad`
+    arrays = arrays_in(calls)
     return [array for array in arrays if array.dtype.kind in "fiu"]
 
 

@@ -96,7 +96,7 @@ class SeededCheck:
         return outcome
 
     def run_body(
-        self, send: Send, made: Sequence[tuple[bytes, bytes]] = ()
+        self, send: Send, made: Sequence[tuple[bytes, bytes]] = (), exact: bool = False
     ) -> tuple[Conversation, BaseException | None]:
         """Give the calls that the check made, and what it raised. A fault of ours is raised.
 
@@ -114,7 +114,7 @@ class SeededCheck:
                 interruptions.append(error)
                 raise _Interrupted from None
 
-        run = Conversation(self._exercise, answer, self.part, holds=bool(self.check.marks))
+        run = Conversation(self._exercise, answer, self.part, bool(self.check.marks), exact)
         error = self.check.run(Sides(run, self._reference, self._seed))
         if interruptions and not isinstance(interruptions[0], WorkerLost):
             raise interruptions[0]

@@ -38,13 +38,18 @@ def is_finite(value: Any) -> bool:
 
 def plain_call(request: bytes) -> Call | None:
     """Read a call with its tensors as tensors. None is for one that has a model or an object."""
-    revivers: dict[str, wire.Reviver] = {"m": wire.reject, "h": wire.reject, "x": with_type}
+    revivers: dict[str, wire.Reviver] = {"m": wire.reject, "h": wire.reject, "x": _typed}
     if torch := sys.modules.get("torch"):
         revivers["T"] = torch.from_numpy
     try:
         return Call(*wire.decode(request, revivers, start=1))
     except wire.Malformed:
         return None
+
+
+def _typed(noted: tuple[Any, ...]) -> Any:
+    """Refuse a tensor that is more than its numbers, since a question would show only those."""
+    return wire.reject(noted) if noted[1] == wire.TENSOR else with_type(noted)
 
 
 def varied(call: Call, rng: random.Random) -> Call | None:

@@ -78,7 +78,7 @@ def results(exercise: Exercise, request: bytes, reply: bytes) -> dict[str, Any]:
     if spec and type(result) in (tuple, list) and len(result) == len(spec.returns) > 1:
         found = dict(zip(spec.returns, result, strict=True))
     match more.get("changes"):
-        case (_, dict(after)):
+        case (_, dict(after), _):
             names: dict[int | str, str] = dict(enumerate(arguments))
             found |= {f"{names.get(key, key)} afterwards": after.get(key) for key in changed}
     return found

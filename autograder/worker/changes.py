@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from autograder.worker.arguments import filled
-from autograder.worker.wire import is_listed
+from autograder.worker.wire import array_of, is_listed
 
 _COPIED_BYTES = 1_000_000
 
@@ -36,7 +36,7 @@ def snapshot(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: snapshot(item) for key, item in value.items()}
     if _is_torch(value, "Tensor"):
-        return snapshot(value.numpy(force=True))
+        return snapshot(array_of(value))
     if _is_torch(value, "Module"):
         return snapshot([value._parameters, value._buffers, value._modules])
     return None
@@ -62,19 +62,63 @@ def has_tensor(value: Any) -> bool:
     return any(_is_torch(item, "Tensor") for item in items_in(value))
 
 
-def repeat_changes(original: Any, arrays: list[Any], after: Any) -> None:
+class Original:
+    """An argument of an `in_place` call in the worker, as it was before the call."""
+
+    def __init__(self, argument: Any) -> None:
+        self._argument = argument
+        self.arrays = [*arrays_in(argument)]
+        self._grads = [array.grad if _is_leaf(array) else None for array in self.arrays]
+        self._state = snapshot((argument, self.tracking()))
+
+    def has_changed(self) -> bool:
+        return bool(snapshot((self._argument, self.tracking())) != self._state)
+
+    def tracking(self) -> list[tuple[bool, Any, bool] | None]:
+        """Give each tensor's `requires_grad` and `grad`, and whether that is its first `grad`."""
+        return [
+            (array.requires_grad, array.grad, array.grad is grad) if _is_leaf(array) else None
+            for array, grad in zip(self.arrays, self._grads, strict=True)
+        ]
+
+
+def repeat_changes(original: Any, arrays: list[Any], after: Any, tracking: list[Any]) -> None:
     """Change `original` as a call changed its copy, which became `after`.
 
     `arrays` are the copy's first arrays as they are now. They tell `w -= step`, which everyone who
     holds `w` must see, from `self.w = w - step`, which they must not.
+    `tracking` is what `Original.tracking` gives.
     """
-    for old, new in zip(list(arrays_in(original)), arrays, strict=True):
-        if tuple(old.shape) == tuple(new.shape) and snapshot(old) != snapshot(new):
-            if isinstance(old, np.ndarray):
-                old[...] = new
-            else:
-                old.data.copy_(sys.modules["torch"].as_tensor(new))
+    for old, new, tracked in zip(list(arrays_in(original)), arrays, tracking, strict=True):
+        if tuple(old.shape) == tuple(new.shape):
+            _overwrite(old, new)
+            if tracked and _is_leaf(old):
+                _track(old, *tracked)
     _updated(original, after)
+
+
+def _overwrite(old: Any, new: np.ndarray) -> None:
+    if snapshot(old) == snapshot(new):
+        return
+    if isinstance(old, np.ndarray):
+        old[...] = new
+        return
+    torch = sys.modules["torch"]
+    dense = torch.as_tensor(new)
+    if old.layout is torch.strided:
+        old.data.copy_(dense)
+    else:
+        old.data = dense.to(old.dtype).to_sparse(layout=old.layout)
+
+
+def _track(tensor: Any, requires_grad: bool, grad: np.ndarray | None, is_first: bool) -> None:
+    tensor.requires_grad = requires_grad
+    if grad is None:
+        tensor.grad = None
+    elif is_first and tensor.grad is not None:
+        _overwrite(tensor.grad, grad)
+    else:
+        tensor.grad = sys.modules["torch"].as_tensor(grad).to(tensor.dtype)
 
 
 def _updated(old: Any, new: Any) -> Any:
@@ -96,6 +140,10 @@ def _updated(old: Any, new: Any) -> Any:
         is_tensor = _is_torch(old, "Tensor") and isinstance(new, np.ndarray)
         return sys.modules["torch"].from_numpy(new) if is_tensor else new
     return old
+
+
+def _is_leaf(value: Any) -> bool:
+    return _is_torch(value, "Tensor") and value.is_leaf
 
 
 def _is_torch(value: Any, kind: str) -> bool:

@@ -13,7 +13,7 @@ import numpy as np
 
 from autograder.worker import protocol, wire
 from autograder.worker.arguments import REVIVERS, models, with_type
-from autograder.worker.changes import arrays_in, snapshot
+from autograder.worker.changes import Original, snapshot
 from autograder.worker.errors import describe
 from autograder.worker.namespace import Namespace
 from autograder.worker.program import Statement
@@ -104,14 +104,13 @@ class Executor:
         """Give the result, the arguments that changed, and what else the judge asked for."""
         kwargs, watcher = call.kwargs or {}, self._namespace.watcher
         arguments = call.arguments
+        inputs = [call.args[at].requires_grad_() for at in call.wrt]
+        originals, copies = {}, {}
         if protocol.CHANGES in call.wants:
-            copies = {key: value for key, value in arguments.items() if key not in call.remote}
-            arrays = {key: [*arrays_in(value)] for key, value in copies.items()}
+            originals = {k: Original(v) for k, v in arguments.items() if k not in call.remote}
         else:  # objects that the suite keeps in the worker are there to be changed
             copies = {k: v for k, v in arguments.items() if not any(v is o for o in self._kept)}
-            arrays = {}
         before = {key: snapshot(value) for key, value in copies.items()}
-        inputs = models().inputs_at(call.args, call.wrt) if call.wrt else []
         if watcher:
             watcher.begin_call()
         troubles: set[str] = set()  # numpy's words, such as "overflow"
@@ -126,9 +125,11 @@ class Executor:
         self._looks_up = False
         changed = [key for key, old in before.items() if snapshot(arguments[key]) != old]
         more = watcher.report() if watcher else {}
-        if arrays and changed:
-            old = [array for key in changed for array in arrays[key]]
-            more["changes"] = old, {key: arguments[key] for key in changed}
+        if altered := {key: item for key, item in originals.items() if item.has_changed()}:
+            changed = [*altered]
+            old = [array for item in altered.values() for array in item.arrays]
+            tracking = [state for item in altered.values() for state in item.tracking()]
+            more["changes"] = old, {key: arguments[key] for key in changed}, tracking
         if call.once:  # a check that shares the result also shares what the call changed and broke
             changed, more = self._once.setdefault((*self._once_key(call), "rest"), (changed, more))
             more = dict(more)

@@ -1,16 +1,17 @@
 """Torch in the worker: models as plain data, gradients, and tools for a suite to inspect with."""
 
+from operator import attrgetter
 from typing import Any
 
 import torch
 from torch import nn
 
-from autograder.worker.changes import arrays_in
 from autograder.worker.protocol import NOT_DIFFERENTIABLE, OTHER_WEIGHTS, Refusal
 from autograder.worker.weights import partners, without_constants
 from autograder.worker.wire import Layers
 
 _BOOKKEEPING = frozenset(vars(nn.Module())) - {"training"}
+_TIES = "tied to"  # among a model's settings
 
 
 def describe(model: nn.Module) -> Layers:
@@ -24,11 +25,23 @@ def describe(model: nn.Module) -> Layers:
     # The state that pickle would take leaves out what cannot cross, such as an LSTM's weakrefs.
     state = model.__getstate__()  # type: ignore[no-untyped-call]
     settings = {key: value for key, value in state.items() if key not in _BOOKKEEPING}
+    if ties := _ties(model):
+        settings[_TIES] = ties
     parameters = {
         key: None if tensor is None else (tensor, tensor.requires_grad)
         for key, tensor in model._parameters.items()
     }
     return Layers((name, settings, parameters, dict(model._buffers), dict(model._modules)))
+
+
+def _ties(model: nn.Module) -> dict[str, str]:
+    """Give the first name of each layer or parameter that a model holds again under another."""
+    first: dict[int, str] = {}
+    named = [
+        *model.named_modules(remove_duplicate=False),
+        *model.named_parameters(remove_duplicate=False),
+    ]
+    return {name: own for name, item in named if (own := first.setdefault(id(item), name)) != name}
 
 
 def rebuild(layers: Layers) -> nn.Module:
@@ -37,28 +50,15 @@ def rebuild(layers: Layers) -> nn.Module:
     model: nn.Module = kind.__new__(kind)
     nn.Module.__init__(model)
     for key, stored in parameters.items():
-        model._parameters[key] = stored and nn.Parameter(*stored)
+        is_ready = stored and type(stored[0]) is nn.Parameter
+        model._parameters[key] = stored[0] if is_ready else stored and nn.Parameter(*stored)
     model._buffers.update(buffers)
     model._modules.update(children)
+    for name, first in settings.pop(_TIES, {}).items():
+        holder, _, key = name.rpartition(".")
+        setattr(model.get_submodule(holder), key, attrgetter(first)(model))
     model.__setstate__(settings)  # type: ignore[no-untyped-call]
     return model
-
-
-def inputs_at(args: tuple[Any, ...], positions: tuple[int, ...]) -> list[torch.Tensor]:
-    """List what to differentiate for in these arguments, and let each have a gradient."""
-    return [tensor.requires_grad_() for at in positions for tensor in _inputs(args[at])]
-
-
-def _inputs(argument: Any) -> list[torch.Tensor]:
-    """List a tensor, the real tensors in a list or a dict, or a model's trained parameters."""
-    if isinstance(argument, nn.Module):
-        # A layer that a model holds twice is two layers in a copy of it.
-        named = argument.named_parameters(remove_duplicate=False)
-        return [parameter for _, parameter in named if parameter.requires_grad]
-    if not isinstance(argument, (list, tuple, dict)):
-        return [argument]
-    inside = arrays_in(argument)
-    return [item for item in inside if torch.is_tensor(item) and item.is_floating_point()]
 
 
 def gradients(result: Any, inputs: list[torch.Tensor], upstream: Any) -> tuple[Any, ...]:

@@ -130,8 +130,8 @@ def question_bytes(result_bytes: int) -> int:
 
 
 def changes_bytes(result_bytes: int, request_bytes: int) -> int:
-    """Give the limit on a reply with CHANGES. It holds arguments twice, and one may be a result."""
-    return 3 * result_bytes + 2 * request_bytes
+    """Give the limit on a reply with CHANGES. It holds arguments twice, and their gradients."""
+    return 4 * result_bytes + 3 * request_bytes  # an argument may be an earlier result
 
 
 def setup_for(program: Program, **settings: Any) -> Setup:

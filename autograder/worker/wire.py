@@ -25,12 +25,28 @@ MAX_INT_BITS = 10_000
 
 _DTYPES = {
     name: np.dtype(name)
-    for name in ("b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c16")
+    for name in (
+        "b1",
+        "i1",
+        "i2",
+        "i4",
+        "i8",
+        "u1",
+        "u2",
+        "u4",
+        "u8",
+        "f2",
+        "f4",
+        "f8",
+        "c8",
+        "c16",
+    )
 }
 _NAMES = {dtype: name for name, dtype in _DTYPES.items()}
 _WIDEST = {"b": "b1", "i": "i8", "u": "u8", "f": "f8", "c": "c16"}
 _LEAVES = {float, str, bool, type(None)}  # these need no checking
 KEPT_TYPES: dict[str, Any] = {kind.__name__: kind for kind in (np.matrix, Counter, OrderedDict)}
+TENSOR = "tensor"  # the type that the tag "x" gives, before some `TensorFacts`
 _LENGTH = struct.Struct("<I")
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _from_json = json.JSONDecoder().raw_decode
@@ -58,10 +74,20 @@ class Layers(NamedTuple):
     description: Any
 
 
+class TensorFacts(NamedTuple):
+    """What a tensor has besides the numbers of its array."""
+
+    dtype: str
+    layout: str
+    is_parameter: bool
+    requires_grad: bool
+    grad: Any
+
+
 class FromTensor(np.ndarray):
     """An array that the code returned as a tensor, or that a check has computed from such a one."""
 
-    def __array_wrap__(self, array: Any, *_: Any) -> Any:  # type: ignore[override]
+    def __array_wrap__(self, array: Any, *_: Any) -> Any:
         if not array.ndim:  # a sum is a number, as it is for any other array
             return array[()]
         return array if type(array) is FromTensor else array.view(FromTensor)
@@ -79,13 +105,15 @@ def encode(
     most: int = RESULT_BYTES,
     typed: bool = False,
     tensors: bool = False,
+    exact: bool = False,
 ) -> bytes:
     """Turn a value into at most `most` bytes. `other` replaces what is not plain data.
 
-    With `typed`, the tag "x" notes the type of an array of text or objects, and of `KEPT_TYPES`.
+    With `typed`, the tag "x" notes the type of an array of text or objects, of `KEPT_TYPES`
+    and of a sparse tensor. With `exact`, it notes the `TensorFacts` of any tensor that has some.
     With `tensors`, a `FromTensor` is written as a tensor.
     """
-    encoder = _Encoder(other, most, typed, tensors)
+    encoder = _Encoder(other, most, typed, tensors, exact)
     outline = _to_json(encoder.outline(value, 0)).encode()
     if len(outline) + encoder.size > most - 100 or len(outline) > RESULT_BYTES:
         raise TooLarge
@@ -97,8 +125,21 @@ def is_listed(value: Any) -> bool:
     return isinstance(value, np.ndarray) and value.dtype.kind in "UO"
 
 
+def array_of(tensor: Any) -> np.ndarray:
+    """Give the numbers of any tensor. numpy has neither bfloat16 nor sparse arrays."""
+    is_short = tensor.dtype is sys.modules["torch"].bfloat16
+    return (tensor.float() if is_short else tensor).to_dense().numpy(force=True)  # type: ignore[no-any-return]
+
+
+def _is_plain(torch: Any, tensor: Any) -> bool:
+    """Say whether a dense tensor is no more than its array."""
+    is_tracked = tensor.is_leaf and (tensor.requires_grad or tensor.grad is not None)
+    return not (is_tracked or tensor.dtype is torch.bfloat16 or type(tensor) is torch.nn.Parameter)
+
+
 class _Encoder:
-    def __init__(self, other: Other, most: int, typed: bool, tensors: bool) -> None:
+    def __init__(self, other: Other, most: int, typed: bool, tensors: bool, exact: bool) -> None:
+        self._exact = exact
         self._tensors = tensors
         self._typed = typed
         self._most = most
@@ -134,9 +175,21 @@ class _Encoder:
             return self._container("d", [item for pair in value.items() for item in pair], depth)
         torch = sys.modules.get("torch")
         if torch and isinstance(value, torch.Tensor):
-            tensor = value.float() if value.dtype is torch.bfloat16 else value
-            return self._array("T", tensor.to_dense().numpy(force=True), depth)
+            return self._tensor(torch, value, depth)
         return self.outline(self._simpler(value), depth + 1)
+
+    def _tensor(self, torch: Any, tensor: Any, depth: int) -> Any:
+        plain = self._array("T", array_of(tensor), depth)
+        if tensor.layout is torch.strided:
+            is_noted = self._exact and not _is_plain(torch, tensor)
+        else:
+            is_noted = self._typed
+        if not is_noted:
+            return plain
+        names = (str(item).removeprefix("torch.") for item in (tensor.dtype, tensor.layout))
+        tracking = (tensor.requires_grad, tensor.grad) if tensor.is_leaf else (False, None)
+        facts = TensorFacts(next(names), next(names), type(tensor) is torch.nn.Parameter, *tracking)
+        return ["x", plain, TENSOR, *(self.outline(fact, depth + 1) for fact in facts)]
 
     def _simpler(self, value: Any) -> Any:
         if isinstance(value, np.bool_):
@@ -219,8 +272,8 @@ class _Decoder:
             items = [x if type(x) in _LEAVES else self.value(x, depth + 1) for x in node[1:]]
             return tuple(items) if tag == "t" else items if tag == "l" else _pairs(items)
         if tag == "x" and len(node) > 2:
-            plain = self.value(node[1], depth + 1)
-            return self._revivers[tag]((plain, *node[2:])) if tag in self._revivers else plain
+            noted = tuple(self.value(item, depth + 1) for item in node[1:])
+            return self._revivers[tag](noted) if tag in self._revivers else noted[0]
         revived: Any
         if tag == "T":
             revived = self._array(node)
