@@ -27,6 +27,17 @@ from autograder.submission.loader import load_work
 from autograder.submission.work import Files
 from autograder.worker.program import Program
 
+_IDLE = """
+def nothing(*args, **kwargs):
+    pass
+
+class Nothing:
+    __init__ = __call__ = nothing
+
+    def __getattr__(self, name):
+        return nothing
+"""
+
 
 @dataclass
 class Verdict:
@@ -141,8 +152,8 @@ def _returns_argument(scheme: HiddenScheme, part: str) -> bool:
 def _suite_faults(judge: Judge, scheme: HiddenScheme) -> Iterator[str]:
     exercise = scheme.exercise
     parts = exercise.spec.checked
-    idle = "def nothing(*args, **kwargs):\n    pass"
-    nothing = Program.of(idle, dict.fromkeys(map(owner, parts), "nothing"))
+    idle = {top: "Nothing" if top in exercise.classes else "nothing" for top in map(owner, parts)}
+    nothing = Program.of(_IDLE, idle)
     # The loader would not run an untouched starter, but it does run one with a comment added.
     starter = whole_program(exercise, exercise.starter_files)._replace(collected=())
     runner = Runner(judge.sandbox)
@@ -167,7 +178,8 @@ def _suite_faults(judge: Judge, scheme: HiddenScheme) -> Iterator[str]:
                         yield f"`{seeded.check.name}` needs a docstring: it is the check's title."
                 for name, outcome in suite.run(function, runner, nothing):
                     if outcome.share:
-                        yield f"The {kind} check `{name}` passes a function that does nothing."
+                        what = "class" if owner(function) in exercise.classes else "function"
+                        yield f"The {kind} check `{name}` passes a {what} that does nothing."
                 if spec.points and any(o.share for _, o in suite.run(function, runner, starter)):
                     yield f"The starter earns points for `{function}` on the {kind} checks."
     finally:

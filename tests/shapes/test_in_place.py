@@ -5,7 +5,7 @@ from textwrap import dedent, indent
 import pytest
 
 from tests.shapes.kit import changed, course, marker, scores
-from tests.toy import Grader
+from tests.toy import Grader, autograder
 
 SGD = """
     import torch
@@ -199,3 +199,36 @@ def test_a_result_that_a_check_keeps_stays_an_array(tmp_path):
     """
     with one_part(tmp_path, "", head, "return x * 2", check) as mark:
         assert scores(mark(f"{head} return x + x")) == {"f": 1}
+
+
+HOLDER = """
+    class SGD:
+        def __init__(self, params):
+            ### BEGIN SOLUTION
+            self.params = params
+            ### END SOLUTION
+
+        def step(self, g):
+            ### BEGIN SOLUTION
+            self.params[0] -= g
+            ### END SOLUTION
+"""
+
+
+@pytest.mark.parametrize(("params", "is_refused"), [("[w]", True), ("keep(side, [w])", False)])
+def test_verify_refuses_a_check_that_cannot_see_what_an_object_stores(tmp_path, params, is_refused):
+    check = f"""
+        def test_step(student, reference, rng):
+            "A step moves the weights."
+            w, g = rng.normal(size=(2, 3))
+
+            def after(side):
+                side.SGD(params := {params}).step(g)
+                return fetch(params)
+
+            assert_matches(after(student), after(reference))
+    """
+    course(tmp_path, "functions: {SGD: {points: 1}}", dedent(HOLDER), check)
+    done = autograder("verify", "--seeds", 1, cwd=tmp_path)
+    assert ("passes a class that does nothing" in done.stdout) is is_refused
+    assert bool(done.returncode) is is_refused, done.stdout
