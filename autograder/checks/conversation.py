@@ -174,7 +174,8 @@ class Conversation:
                     f"`{part}` has `once`, so it cannot take an object that stays in the worker. "
                     "Pass plain data or a model, and let it return what it has trained"
                 )
-            arguments = self._encoded(Call("", call.args, call.kwargs, wants=call.wants), part)
+            wants = (protocol.CHANGES,) * spec.in_place  # so that gradients count
+            arguments = self._encoded(Call("", call.args, call.kwargs, wants=wants), part)
             call = call._replace(once=hashlib.sha256(arguments).hexdigest())
         return call
 
