@@ -20,25 +20,29 @@ def run_here(program: Program, exercise: Exercise) -> Send:
     """Answer requests as a worker would, so that both fixtures behave alike."""
     executor = Executor()
     tops = {Path(name).parts[0] for name in exercise.provided}
-    links = [exercise.public_dir / top for top in sorted(tops)]
-    links += [exercise.secret_dir / name for name in exercise.spec.collects if name not in tops]
+    links = tuple(exercise.public_dir / top for top in sorted(tops))
+    copies = tuple(item for item in exercise.reference_collected.items() if item[0] not in tops)
 
     def among_files(request: bytes) -> bytes:
-        with contextlib.chdir(_folder_of(*links)):
+        if not _folder_of(links, copies).is_dir():  # systems clear the temporary folder
+            _folder_of.cache_clear()
+        with contextlib.chdir(_folder_of(links, copies)):
             return executor.answer(request)
 
-    send = among_files if links and program.statements else executor.answer
+    send = among_files if program.statements else executor.answer
     send(protocol.load_all(program))
     return send
 
 
 @functools.cache
-def _folder_of(*targets: Path) -> Path:
-    """Make a folder of links, which stays until the process ends."""
+def _folder_of(links: tuple[Path, ...], copies: tuple[tuple[str, bytes], ...]) -> Path:
+    """Make the folder that the code reads and saves in, which stays until the process ends."""
     atexit.register((lifetime := contextlib.ExitStack()).close)
     folder = lifetime.enter_context(private_folder())
-    for target in targets:
+    for target in links:
         (folder / target.name).symlink_to(target)
+    for name, data in copies:
+        (folder / name).write_bytes(data)
     return folder
 
 

@@ -19,7 +19,7 @@ from autograder.grading.made_from import digest_of
 from autograder.grading.quiz import mark_question
 from autograder.grading.repaired_helpers import clearest, mark_again
 from autograder.grading.runner import Runner
-from autograder.grading.scheme import HiddenScheme, PublicScheme
+from autograder.grading.scheme import CourseRunners, HiddenScheme, PublicScheme
 from autograder.grading.trials import OutOfTime
 from autograder.sandbox.budget import Budget, unlimited
 from autograder.sandbox.sandbox import Sandbox
@@ -62,7 +62,7 @@ class Judge:
         self.points_in_public = False  # whether the public checks, too, are searched for a repair
         self._session = session
         self._schemes: dict[tuple[str, str | None], PublicScheme | GraderFault] = {}
-        self._course_runners: dict[str, Runner] = {}
+        self._course_runners: dict[str, CourseRunners] = {}
 
     def scheme(self, exercise: Exercise, seed: str | None) -> PublicScheme:
         """Give the scheme for this seed, or raise GraderFault if the course is at fault."""
@@ -104,10 +104,10 @@ class Judge:
     def _new_scheme(self, exercise: Exercise, seed: str | None) -> PublicScheme:
         if seed is None:
             return PublicScheme(exercise, self._session)
-        runner = self._course_runners.setdefault(
-            exercise.spec.library, Runner(self.sandbox, holds_secrets=True)
+        runners = self._course_runners.setdefault(
+            exercise.spec.library, CourseRunners.of(self.sandbox)
         )
-        return HiddenScheme(exercise, self._session, seed, self.sandbox, runner)
+        return HiddenScheme(exercise, self._session, seed, self.sandbox, runners)
 
     def _mark_together(self, markings: list[_Marking], limit: Budget, searching: Budget) -> None:
         """Mark exercises on one library in one worker. Repairs and examples come from others."""

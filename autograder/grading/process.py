@@ -99,9 +99,7 @@ class JudgeProcess:
                 asking, serving = map(inherited.enter_context, control_pair())
                 descriptors.append(asking.fileno())
                 function = "autograder.worker.forkserver:serve_workers"
-                pid = server.fork(
-                    [serving.fileno()], function=function, scratch=str(scratch), path=import_path
-                )
+                pid = server.fork([serving.fileno()], function=function, path=import_path)
                 self._endings.callback(server.end, pid)
                 self._forked.append(pid)
             host = servers.get("torch") or next(iter(servers.values()))

@@ -34,10 +34,15 @@ class Runner:
     """One author's code, a student's or the course's, never shares a worker with another's."""
 
     def __init__(
-        self, sandbox: Sandbox, holds_secrets: bool = False, packages: Collection[str] | None = None
+        self,
+        sandbox: Sandbox,
+        holds_secrets: bool = False,
+        packages: Collection[str] | None = None,
+        read_only: bool = False,
     ) -> None:
         self._sandbox = sandbox
         self._holds_secrets = holds_secrets
+        self._read_only = read_only
         self._packages = None if packages is None else sorted(packages)
         self._worker: Worker | None = None
         self._kind: tuple[str, int, WorkerFiles] | None = None
@@ -68,7 +73,7 @@ class Runner:
 
         Running its statements counts against `limit`.
         """
-        files = WorkerFiles(exercise.provided_files, program.collected)
+        files = WorkerFiles(exercise.provided_files, program.collected, read_only=self._read_only)
         kind = (exercise.spec.library, exercise.limits.memory_mb, files)
         if kind != self._kind or self._is_waiting or not self.is_ready:
             self.close()

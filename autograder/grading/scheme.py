@@ -3,6 +3,7 @@
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple, Self
 
 from autograder.checks.local import run_here
 from autograder.checks.session import Check, Session
@@ -71,18 +72,36 @@ class PublicScheme:
         return diagnoses_file.read(self.exercise)
 
 
+class CourseRunners(NamedTuple):
+    """What runs the course's own code, and never a student's."""
+
+    for_checks: Runner
+    for_stand_ins: Runner  # it cannot write, since a student chooses its inputs, paths too
+
+    @classmethod
+    def of(cls, sandbox: Sandbox) -> Self:
+        return cls(
+            Runner(sandbox, holds_secrets=True), Runner(sandbox, holds_secrets=True, read_only=True)
+        )
+
+
 class HiddenScheme(PublicScheme):
-    """What the judge has. `runner` is for the course's own code, and never runs a student's."""
+    """What the judge has."""
 
     key: dict[str, QuizKey]
 
     def __init__(
-        self, exercise: Exercise, session: Session, seed: str, sandbox: Sandbox, runner: Runner
+        self,
+        exercise: Exercise,
+        session: Session,
+        seed: str,
+        sandbox: Sandbox,
+        runners: CourseRunners,
     ) -> None:
         super().__init__(exercise, session)
         self._seed = seed
         self._sandbox = sandbox
-        self._runner = runner
+        self._runner, self._for_stand_ins = runners
         functions = exercise.spec.checked
         self._reference = reference_program(exercise) if functions else Program((), {})
         self._reference_here = run_here(self._reference, exercise)
@@ -115,7 +134,7 @@ class HiddenScheme(PublicScheme):
         checks = chain.from_iterable(self.suite.checks.values())
         requests = ((check.part, request) for check in checks for request, _ in check.baseline)
         arrays, called = survey(self.exercise, requests)
-        return Reference(self._reference, self._runner, arrays, called, self.may_reach)
+        return Reference(self._reference, self._for_stand_ins, arrays, called, self.may_reach)
 
     def siblings(self, part: str) -> list[str]:
         parts = self.exercise.spec.functions

@@ -5,6 +5,7 @@ import os
 import select
 import signal
 import socket
+import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from autograder.sandbox.files import NO_FILES, Shelf, WorkerFiles
 from autograder.sandbox.probe import PROBE_MEMORY_MB, prove_confinement
 from autograder.sandbox.scratch import MAX_BYTES, MAX_ENTRIES, Scratch
 from autograder.sandbox.server import WAIT_SECONDS, ForkServer
+from autograder.temporary import remove
 from autograder.worker.forkserver import READY
 
 # No account has these ids: systemd sets them aside for users that exist only while they run.
@@ -47,7 +49,7 @@ class ConfinedSandbox:
             )
             for secret, name in ((False, "students"), (True, "course"))
         }
-        self._rulesets: dict[tuple[str, bool], int] = {}
+        self._rulesets: dict[str, int] = {}  # of students' workers, by library
         self._proved: set[str] = set()
 
     def start(self, library: str) -> None:
@@ -75,14 +77,22 @@ class ConfinedSandbox:
         self, library: str, memory_mb: int, holds_secrets: bool, files: WorkerFiles
     ) -> Worker:
         """Fork a worker. One that will hold a reference shares nothing with a student's."""
-        scratch = None if holds_secrets else self._scratch
+        lifetime = contextlib.ExitStack()
+        scratch = self._scratch_for(holds_secrets, files, lifetime)
         if scratch and not files.kept:
             scratch.empty()
             if files.writable or files.collected:  # code that trains may save its weights again
                 scratch.fill(files if files.writable else WorkerFiles((), files.collected))
         linked = NO_FILES if files.writable else files
         folder = self._shelves[holds_secrets].lay_out(linked, scratch.path if scratch else None)
-        ruleset = [self._ruleset(library, scratch)] if self._confinement == "landlock" else []
+        ruleset = []
+        if self._confinement == "landlock" and holds_secrets:
+            ruleset = [self._ruleset(library, scratch, holds_secrets)]
+            lifetime.callback(os.close, *ruleset)
+        elif self._confinement == "landlock":
+            if library not in self._rulesets:
+                self._rulesets[library] = self._ruleset(library, scratch, holds_secrets)
+            ruleset = [self._rulesets[library]]
         ours, theirs = socket.socketpair()
         with theirs:
             pid = self._servers[library].fork(
@@ -91,36 +101,51 @@ class ConfinedSandbox:
                 folder=str(folder),
                 memory_mb=memory_mb,
             )
-        worker = _ForkedWorker(self._servers[library], pid, ours, scratch)
+        worker = _ForkedWorker(self._servers[library], pid, ours, scratch, lifetime)
         worker.folder = folder
         return worker
 
-    def _ruleset(self, library: str, scratch: Scratch | None) -> int:
-        key = library, scratch is None
-        if key not in self._rulesets:
-            torch = [folder / "torch" for folder in landlock.import_folders()]
-            closed = [*self._secrets, *(torch if library == "numpy" else ())]
-            try:
-                self._rulesets[key] = landlock.ruleset(
-                    closed, scratch.path if scratch else None, [self._shelves[scratch is None].path]
-                )
-            except OSError as error:
-                raise CannotConfine(
-                    f"this kernel has no Landlock ({error.strerror}). That came with Linux 5.13, "
-                    "and without it only root can confine code"
-                ) from None
-        return self._rulesets[key]
+    def _scratch_for(
+        self, holds_secrets: bool, files: WorkerFiles, lifetime: contextlib.ExitStack
+    ) -> Scratch | None:
+        """Give the folder to write in. The course's workers run side by side, so each has one."""
+        if not holds_secrets:
+            return self._scratch
+        if files.read_only:
+            return None
+        folder = Path(tempfile.mkdtemp(dir=self._scratch.path.parent))
+        lifetime.callback(remove, folder)
+        return Scratch(folder, self._user + 1 if self._confinement == "user" else None)
+
+    def _ruleset(self, library: str, scratch: Scratch | None, holds_secrets: bool) -> int:
+        torch = [folder / "torch" for folder in landlock.import_folders()]
+        closed = [*self._secrets, *(torch if library == "numpy" else ())]
+        try:
+            return landlock.ruleset(
+                closed, scratch.path if scratch else None, [self._shelves[holds_secrets].path]
+            )
+        except OSError as error:
+            raise CannotConfine(
+                f"this kernel has no Landlock ({error.strerror}). That came with Linux 5.13, "
+                "and without it only root can confine code"
+            ) from None
 
 
 class _ForkedWorker(Worker):
     def __init__(
-        self, server: ForkServer, pid: int, channel: socket.socket, scratch: Scratch | None
+        self,
+        server: ForkServer,
+        pid: int,
+        channel: socket.socket,
+        scratch: Scratch | None,
+        lifetime: contextlib.ExitStack,
     ) -> None:
         super().__init__()
         self.pid = pid
         self._server = server
         self._channel = channel
         self._scratch = scratch
+        self._lifetime = lifetime  # holds what is this worker's alone
         channel.settimeout(WAIT_SECONDS)
         greeting = b""
         with contextlib.suppress(OSError):
@@ -163,6 +188,7 @@ class _ForkedWorker(Worker):
             return self._server.end(self.pid)
         finally:
             self._channel.close()
+            self._lifetime.close()
 
     def _ended(self) -> WorkerLost:
         if self._server.is_running(self.pid):

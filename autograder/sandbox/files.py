@@ -16,6 +16,7 @@ class WorkerFiles(NamedTuple):
     collected: tuple[tuple[str, bytes], ...] = ()
     writable: bool = False  # the worker gets copies of its own, which it may change
     kept: bool = False  # it gets the writable folder as the last worker has left it
+    read_only: bool = False  # it gets no scratch folder
 
     def copy_to(self, folder: Path) -> None:
         for name, data in self.collected:
@@ -67,10 +68,7 @@ class Shelf:
         self._open(path)
 
     def lay_out(self, files: WorkerFiles, scratch: Path | None) -> Path:
-        """Give the folder in which a worker starts. Students' workers have a scratch folder.
-
-        In that, the provided files are links.
-        """
+        """Give the folder that a worker starts in. A scratch folder links to provided files."""
         if scratch is None:
             return self._copied(files)
         for entry in self._copied(WorkerFiles(files.provided)).iterdir() if files.provided else ():

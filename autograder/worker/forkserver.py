@@ -91,14 +91,13 @@ def _become_named(*descriptors: int, function: str, **arguments: Any) -> None:
     pkgutil.resolve_name(function)(*descriptors, **arguments)
 
 
-def serve_workers(control: int, scratch: str, path: list[str]) -> NoReturn:
-    """Be one judge's server, whose workers use `scratch` and import only from `path`."""
+def serve_workers(control: int, path: list[str]) -> NoReturn:
+    """Be one judge's server, whose workers import only from `path`."""
 
     def prepare() -> Become:
         jail = Jail()
-        os.environ.update(HOME=scratch, TMPDIR=scratch, USER="student")
+        os.environ["USER"] = "student"
         tempfile.tempdir = None
-        ignore_modes_and_times(scratch)
         lock_without_semaphores()
         find_libraries_without_proc()
         sys.path[:] = path
@@ -110,6 +109,8 @@ def serve_workers(control: int, scratch: str, path: list[str]) -> NoReturn:
 
 
 def _become_worker(jail: Jail, channel: int, ruleset: int | None = None, **settings: Any) -> None:
+    os.environ.update(HOME=settings["folder"], TMPDIR=settings["folder"])
+    ignore_modes_and_times(settings["folder"])
     try:
         jail.enter(channel, ruleset, **settings)
     except Exception as error:
