@@ -238,7 +238,8 @@ def _explain_error(
         part.code = listings(program, part.function, [*own, places[-1]])
     if part.cause == "parameters":
         part.notes.append("Keep the starter's parameters, in the starter's order.")
-    if part.cause in ("missing_module", "missing_name") and graded.name == "torch":
+    is_of_torch = graded.name.partition(".")[0] == "torch" and exercise.spec.library != "torch"
+    if part.cause in ("missing_module", "missing_name") and is_of_torch:
         part.cause = "no_torch"
     if part.cause == "missing_name":
         missing = _missing_module(program, graded.name)

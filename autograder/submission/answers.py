@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from autograder.submission.files import is_python, is_set_aside
 from autograder.submission.history import Found, History, State, Wanted
+from autograder.submission.layout import shared_end
 from autograder.submission.modules import Module
 from autograder.submission.syntax import meaning
 
@@ -64,13 +65,24 @@ class Answers:
         """Say whether a file is the one of the package in which the starter has this part."""
         paths = "/" + "/".join(module.key) + ".py", f"/{module.file}"
         is_home = part in self._homes and any(p.endswith(f"/{self._homes[part]}") for p in paths)
-        return is_home and not is_set_aside(module.file)
+        return is_home and not self._is_set_aside(module)
+
+    def _own_words(self, module: Module) -> str:
+        """Give a file's path without what the starter has named, such as `checkpoint.py`."""
+        ends = (PurePosixPath(home).parts for home in self._homes.values())
+        parts = module.file.split("/")
+        shared = max((shared_end((*parts,), end) for end in ends), default=0)
+        return "/".join(parts[: len(parts) - shared])
+
+    def _is_set_aside(self, module: Module) -> bool:
+        return is_set_aside(self._own_words(module))
 
     def rank(self, module: Module) -> tuple[object, ...]:
         """Rank a file by the rule that docs/submissions.md states. The lowest wins."""
-        path, own = module.file.lower(), self._own_names
-        stem = path.rpartition("/")[2].partition(".")[0]
+        own = self._own_names
+        stem = module.file.lower().rpartition("/")[2].partition(".")[0]
         named = re.sub(r"[ _-]*\(\d+\)$|-\d+$", "", stem)
+        path = self._own_words(module).lower()
         for name in own:
             path = path.replace(name, "")
         number = re.search(r"(\d{1,6})\)?$", stem.removeprefix(named) if named in own else stem)
@@ -89,13 +101,13 @@ class Answers:
         link = module.link_at(found.at) if found and not module.statements[found.at].up else None
         if link and link.name in (part, "*") and part in link.module.exports:
             # The file that defines it is a candidate itself, and is the one that the student uses.
-            if not is_set_aside(module.file):
+            if not self._is_set_aside(module):
                 self._imported.add((link.module, part))
             return None
         if found and link and link.name == part:  # that file no longer has it
             may_have_it = "*" in link.module.binders
             return found._replace(state=min(found.state, State.DOUBTFUL)) if may_have_it else None
-        if found and found.state == State.WRITTEN and not is_set_aside(module.file):
+        if found and found.state == State.WRITTEN and not self._is_set_aside(module):
             # As within one file, a definition replaces what has been imported above it.
             above = (module.link_at(at) for at in module.binders_of(part) if at < found.at)
             self._replaced.update((link.module, part) for link in above if link)
@@ -112,7 +124,7 @@ class Answers:
         for found in others:
             one, other = best.module, found.module
             is_pair = bool(one.written_to) != bool(other.written_to) and (
-                one.file == other.file or (one.key == other.key and not is_set_aside(other.file))
+                one.file == other.file or (one.key == other.key and not self._is_set_aside(other))
             )
             if is_pair and found.state == State.WRITTEN and _meaning(found) != _meaning(best):
                 return found

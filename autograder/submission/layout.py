@@ -55,7 +55,7 @@ def _moved(documents: list[Document], starters: dict[str, str]) -> list[Document
     own = {paths[d.name]: _defined(code_of(d)) for d in documents if is_python(d.file)}
     targets = {tuple(name.split("/")): _defined(text) for name, text in starters.items()}
     pairs = [
-        (_shared_end(old, new), not names.isdisjoint(own.get(old, ())), old, new)
+        (shared_end(old, new), not names.isdisjoint(own.get(old, ())), old, new)
         for old in paths.values()
         for new, names in targets.items()
     ]
@@ -82,7 +82,8 @@ def _defined(source: str) -> set[str]:
     return set(re.findall(r"(?m)^(?:def|class) +(\w+)", source))
 
 
-def _shared_end(one: Parts, other: Parts) -> int:
+def shared_end(one: Parts, other: Parts) -> int:
+    """Count the last parts of two paths that are the same, in any letter case."""
     pairs = zip(reversed(one), reversed(other), strict=False)
     differing = (at for at, (a, b) in enumerate(pairs) if a.casefold() != b.casefold())
     return next(differing, min(len(one), len(other)))

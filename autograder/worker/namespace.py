@@ -45,7 +45,7 @@ class Namespace:
             name: self._stand_in(name, None)
             for name in dict.fromkeys(key.partition(".")[0] for key in setup.stand_ins)
         }
-        self._failures: dict[str, BaseException] = {}
+        self._failures: dict[object, BaseException] = {}  # by name, and by module and name
         for name in setup.modules:
             self._module(name)
         self._main = sys.modules["__main__"]
@@ -82,7 +82,9 @@ class Namespace:
                 exec(_compiled(_without_lost_defaults(text, scope), file, watch), scope)
         except BaseException as error:
             if not self._tries_an_answer(statement):
-                self._failures.update(dict.fromkeys(statement.defines, self.root_cause(error)))
+                cause = self.root_cause(error)
+                for name in statement.defines:
+                    self._failures[name] = self._failures[statement.module, name] = cause
             if statement.kind == "import":
                 for name in statement.defines:
                     scope.setdefault(name, Absent(error, lambda: self.loading))
@@ -125,8 +127,11 @@ class Namespace:
             error.__cause__ = self._failures.get("*")  # which may or may not have had the name
             return self._failures.get(error.name or "") or error
         if type(error) is AttributeError and isinstance(error.obj, AbsentBase):
-            return error.obj.import_error_
-        return error
+            return self.root_cause(error.obj.import_error_)
+        if type(error) is AttributeError and type(error.obj) is ModuleType:
+            return self._failures.get((error.obj.__name__, error.name), error)
+        is_lost = type(error) is ImportError and error.__cause__ in self._failures.values()
+        return (is_lost and error.__cause__) or error
 
     def _name_as_saved(self, statement: Statement) -> None:
         """Give new classes their module's name in a pickle, which `safe_globals` compares."""
@@ -218,11 +223,19 @@ class Namespace:
             if "*" in (fromlist or ()):  # `%run` and `__all__` bring private names too
                 for key, value in vars(self._modules[own]).items():
                     globals.setdefault(key, value)
+            for lost in (n for n in fromlist or () if n not in vars(self._modules[own])):
+                if lost != "*" and (failure := self._failures.get((own, lost))):
+                    raise ImportError(f"cannot import name {lost!r}") from failure
             return self._modules[own if fromlist else own.rsplit("/", name.count("."))[0]]
-        package, allowed = "." * level + name.partition(".")[0], self.setup.packages
-        if level or (allowed is not None and package not in allowed):
-            raise ModuleNotFoundError(f"No module named {package!r}", name=package.lstrip("."))
-        return builtins.__import__(name, globals, locals, fromlist, level)
+        package, allowed = name.partition(".")[0], self.setup.packages
+        try:
+            if not level and (allowed is None or package in allowed):
+                return builtins.__import__(name, globals, locals, fromlist, level)
+        except ModuleNotFoundError as error:
+            if error.name != package:
+                raise
+        # The whole name is given, since its first part may be a folder that was handed in.
+        raise ModuleNotFoundError(f"No module named {'.' * level + name!r}", name=name)
 
 
 def _has_only_call(kind: type) -> bool:

@@ -1,5 +1,6 @@
 """The code that a worker is given: top-level statements, in the order in which they run."""
 
+import re
 from typing import Literal, NamedTuple
 
 # A "definition" takes no time. An "import" stands outside any `try`, and may fail harmlessly.
@@ -77,7 +78,8 @@ class Program(NamedTuple):
     def after(self, other: "Program") -> "Program":
         """Join two programs. Statements that both have run once, and this one's answers count."""
         known = set(other.statements)
-        statements = (*other.statements, *(s for s in self.statements if s not in known))
+        added = (_topping_up(s) if s in known else s for s in self.statements)
+        statements = (*other.statements, *filter(None, added))
         own = {
             name: answer._replace(statement=statements.index(self.statements[answer.statement]))
             for name, answer in self.answers.items()
@@ -85,6 +87,14 @@ class Program(NamedTuple):
         imports = tuple(sorted({*other.imports, *self.imports}))
         joined = tuple((other.versions() | self.versions()).items())
         return Program(statements, other.answers | own, imports, self.collected, joined)
+
+
+def _topping_up(statement: Statement) -> Statement | None:
+    """Repeat a star import, for the names that its module has gained. It then replaces none."""
+    if not (star := re.fullmatch(r"from (\.*)(\S*) import \*", statement.source)):
+        return None
+    source = f"__import__({star[2]!r}, globals(), None, ['*'], {len(star[1])})"
+    return statement._replace(source=source, defines=(), original=statement.text)
 
 
 def place(file: str, cell: int | None, line: int) -> str:
