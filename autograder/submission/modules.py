@@ -271,6 +271,7 @@ class Project:
         self.meter = limits.Meter()
         self._package = package
         self._by_last_name: dict[str, list[Module]] = {}
+        self._in_any_case: dict[Key, Module] = {}
         # Where each file or folder was handed in and where it is now, by its former name.
         self._moved: dict[Key, dict[Key, Key]] = {}
         self._characters = 0
@@ -311,10 +312,21 @@ class Project:
             self.importable[key] = Module(self, name.replace(".", ":"), key, Document("", ()))
             if key:
                 self._by_last_name.setdefault(key[-1], []).append(self.importable[key])
+                self._in_any_case.setdefault((*key[:-1], key[-1].casefold()), self.importable[key])
         return self.importable[key]
 
     def find(self, dotted: str, folder: Key) -> Module | None:
-        """Find the module that a file in `folder` imports by this name."""
+        """Find the module that a file in `folder` imports by this name.
+
+        A file in a package may differ in letter case: on a Mac, git misses such a renaming.
+        """
+        package, dot, last = dotted.rpartition(".")
+        if (found := self._find(dotted, folder)) or not dot:
+            return found
+        parent = self._find(package if package.strip(".") else f"{package}.", folder)
+        return parent and self._in_any_case.get((*parent.key, last.casefold()))
+
+    def _find(self, dotted: str, folder: Key) -> Module | None:
         words = tuple(filter(None, dotted.split(".")))
         if dots := len(dotted) - len(dotted.lstrip(".")):
             found = self.importable.get(folder[: max(0, len(folder) - dots + 1)] + words)

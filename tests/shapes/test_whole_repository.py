@@ -74,3 +74,10 @@ def test_an_error_in_another_file_is_shown_where_it_is(mark, call, place):
 def test_a_missing_file_is_named_and_not_its_package(mark):
     part = mark({HOME: ADAPTERS, "lib/other.py": STORE})["pack"]
     assert part.message.startswith("`lib.store` was not handed in")
+
+
+@pytest.mark.parametrize(("home", "name"), [(HOME, "lib.store"), (f"lib/{HOME}", "..store")])
+def test_a_file_of_a_package_is_found_in_another_letter_case(mark, home, name):
+    files = {home: ADAPTERS.replace("lib.store", name), "lib/Store.py": STORE}
+    assert scores(mark(files)) == FULL
+    assert scores(mark(files | {"lib/store.py": STORE.replace("x + x", "x")}))["pack"] == 0
