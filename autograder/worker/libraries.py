@@ -14,7 +14,11 @@ def lock_without_semaphores() -> None:
     """Let multiprocessing's locks and ThreadPool work. A semaphore needs a file in /dev/shm."""
     from multiprocessing import synchronize
 
-    vars(synchronize).update(Lock=lambda ctx: threading.Lock(), RLock=lambda ctx: threading.RLock())
+    def of_threads(name: str) -> Any:
+        return lambda *args, ctx: getattr(threading, name)(*args)
+
+    names = ("Lock", "RLock", "Semaphore", "BoundedSemaphore", "Event", "Condition", "Barrier")
+    vars(synchronize).update({name: of_threads(name) for name in names})
 
 
 def find_libraries_without_proc() -> None:

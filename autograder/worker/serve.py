@@ -14,6 +14,7 @@ from autograder.worker.arguments import as_argument
 from autograder.worker.executor import Executor
 from autograder.worker.libraries import load_data_in_process, load_weights_on_cpu
 from autograder.worker.pools import run_pools_in_process
+from autograder.worker.processes import run_processes_in_threads
 from autograder.worker.servers import BEGIN_NOTEBOOK, NOTEBOOKS
 from autograder.worker.settings import (
     Settings,
@@ -63,6 +64,7 @@ def import_library(library: str) -> None:
         warm_shell(library.split()[1:])
     load_data_in_process()
     run_pools_in_process()
+    run_processes_in_threads()
 
 
 class Server:
