@@ -10,8 +10,9 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from autograder.checks import direct
+from autograder.worker.tensors import array_of
 from autograder.worker.weights import partners, without_constants
-from autograder.worker.wire import Handle, array_of
+from autograder.worker.wire import Handle
 
 
 class Tolerance(NamedTuple):

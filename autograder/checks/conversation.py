@@ -18,6 +18,7 @@ from autograder.worker import protocol, wire
 from autograder.worker.arguments import as_argument
 from autograder.worker.changes import arrays_in, has_tensor, items_in, repeat_changes, snapshot
 from autograder.worker.protocol import Broken, Call, Error
+from autograder.worker.tensors import FromTensor
 from autograder.worker.wire import Handle
 
 Send = Callable[[bytes], bytes]  # takes a request to a worker, and gives the reply
@@ -69,7 +70,7 @@ class Conversation:
     """`part` is the one that the check marks, once that is known.
 
     With `holds`, a result that the check passes back is the very object that the code returned.
-    With `exact`, every part gets its tensors as an `in_place` part does: see `wire.TensorFacts`.
+    With `exact`, every part gets its tensors as an `in_place` part does: see `TensorFacts`.
     """
 
     def __init__(
@@ -271,7 +272,7 @@ def read_reply(
     reply: bytes, most: int = wire.RESULT_BYTES, notes_tensors: bool = False
 ) -> tuple[Any, list[int | str], dict[str, Any]]:
     """Give the result, the changed arguments and the rest, or raise the reported failure."""
-    noted = {"T": lambda array: array.view(wire.FromTensor)} if notes_tensors else {}
+    noted = {"T": lambda array: array.view(FromTensor)} if notes_tensors else {}
     try:
         content = wire.decode(reply, {"m": wire.reject, **noted}, start=1)
     except wire.Malformed:

@@ -12,6 +12,7 @@ from autograder.course.result import Example, Picture
 from autograder.feedback.failure import Failure, named_arguments, spec_of, subject
 from autograder.worker import protocol, wire
 from autograder.worker.arguments import SET
+from autograder.worker.tensors import TENSOR, TensorFacts
 
 _MAX_SHOWN = 900
 _PICTURED_SIZES = range(3, 401)
@@ -33,7 +34,7 @@ class _WithGrad:
 
 def _with_grad(noted: tuple[Any, ...]) -> Any:
     plain, kind, *more = noted
-    grad = wire.TensorFacts(*more).grad if kind == wire.TENSOR else None
+    grad = TensorFacts(*more).grad if kind == TENSOR else None
     return plain if grad is None else _WithGrad(plain, grad)
 
 

@@ -85,14 +85,7 @@ class ConfinedSandbox:
                 scratch.fill(files if files.writable else WorkerFiles((), files.collected))
         linked = NO_FILES if files.writable else files
         folder = self._shelves[holds_secrets].lay_out(linked, scratch.path if scratch else None)
-        ruleset = []
-        if self._confinement == "landlock" and holds_secrets:
-            ruleset = [self._ruleset(library, scratch, holds_secrets)]
-            lifetime.callback(os.close, *ruleset)
-        elif self._confinement == "landlock":
-            if library not in self._rulesets:
-                self._rulesets[library] = self._ruleset(library, scratch, holds_secrets)
-            ruleset = [self._rulesets[library]]
+        ruleset = self._rulesets_for(library, holds_secrets, scratch, lifetime)
         ours, theirs = socket.socketpair()
         with theirs:
             pid = self._servers[library].fork(
@@ -116,6 +109,23 @@ class ConfinedSandbox:
         folder = Path(tempfile.mkdtemp(dir=self._scratch.path.parent))
         lifetime.callback(remove, folder)
         return Scratch(folder, self._user + 1 if self._confinement == "user" else None)
+
+    def _rulesets_for(
+        self,
+        library: str,
+        holds_secrets: bool,
+        scratch: Scratch | None,
+        lifetime: contextlib.ExitStack,
+    ) -> list[int]:
+        """Give a worker's ruleset, or none without Landlock. Students' workers share one."""
+        if self._confinement != "landlock":
+            return []
+        if holds_secrets:
+            lifetime.callback(os.close, own := self._ruleset(library, scratch, holds_secrets))
+            return [own]
+        if library not in self._rulesets:
+            self._rulesets[library] = self._ruleset(library, scratch, holds_secrets)
+        return [self._rulesets[library]]
 
     def _ruleset(self, library: str, scratch: Scratch | None, holds_secrets: bool) -> int:
         torch = [folder / "torch" for folder in landlock.import_folders()]

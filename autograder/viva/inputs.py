@@ -17,6 +17,7 @@ import numpy as np
 from autograder.worker import wire
 from autograder.worker.arguments import with_type
 from autograder.worker.protocol import Call
+from autograder.worker.tensors import TENSOR
 
 _FRACTIONS, _WHOLES = (0.1, 0.2, 0.25, 0.5), (1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0)
 
@@ -49,7 +50,7 @@ def plain_call(request: bytes) -> Call | None:
 
 def _typed(noted: tuple[Any, ...]) -> Any:
     """Refuse a tensor that is more than its numbers, since a question would show only those."""
-    return wire.reject(noted) if noted[1] == wire.TENSOR else with_type(noted)
+    return wire.reject(noted) if noted[1] == TENSOR else with_type(noted)
 
 
 def varied(call: Call, rng: random.Random) -> Call | None:

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from autograder.worker import wire
+from autograder.worker.tensors import TENSOR, TensorFacts
 
 SET = "set:"
 _TYPES = {kind.__name__: kind for kind in (float, int, bool, str, list, set, dict, Counter)}
@@ -81,21 +82,11 @@ def _revived(layers: wire.Layers) -> Any:
 def with_type(noted: tuple[Any, ...]) -> Any:
     """Give plain data the type that a judge has noted. No student's message may ask for this."""
     plain, kind, *more = noted
-    if kind == wire.TENSOR:
-        return _tensor(plain, wire.TensorFacts(*more))
+    if kind == TENSOR:
+        return TensorFacts(*more).given_to(plain)
     if kind in wire.KEPT_TYPES:
         return wire.KEPT_TYPES[kind](plain)
     return filled(np.empty(more, kind), plain)
-
-
-def _tensor(plain: Any, facts: wire.TensorFacts) -> Any:
-    torch = importlib.import_module("torch")
-    tensor = plain.to(_torch_dtype(facts.dtype))
-    if facts.layout != "strided":
-        tensor = tensor.to_sparse(layout=getattr(torch, facts.layout))
-    tensor = torch.nn.Parameter(tensor, requires_grad=False) if facts.is_parameter else tensor
-    tensor.requires_grad, tensor.grad = facts.requires_grad, facts.grad
-    return tensor
 
 
 def filled(array: np.ndarray, nested: Any) -> np.ndarray:

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from autograder.worker.arguments import filled
-from autograder.worker.wire import array_of, is_listed
+from autograder.worker.tensors import array_of
+from autograder.worker.wire import is_listed
 
 _COPIED_BYTES = 1_000_000
 

@@ -16,6 +16,8 @@ from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
+from autograder.worker.tensors import TENSOR, FromTensor, TensorFacts, array_of
+
 MAX_BYTES = 500_000_000  # of a call's arguments, and of any result
 RESULT_BYTES = 4_000_000  # unless the exercise allows more
 MAX_ITEMS = 50_000
@@ -23,30 +25,12 @@ MAX_DEPTH = 40
 MAX_AXES = 8
 MAX_INT_BITS = 10_000
 
-_DTYPES = {
-    name: np.dtype(name)
-    for name in (
-        "b1",
-        "i1",
-        "i2",
-        "i4",
-        "i8",
-        "u1",
-        "u2",
-        "u4",
-        "u8",
-        "f2",
-        "f4",
-        "f8",
-        "c8",
-        "c16",
-    )
-}
+_NUMBERS = "b1 i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16"
+_DTYPES = {name: np.dtype(name) for name in _NUMBERS.split()}
 _NAMES = {dtype: name for name, dtype in _DTYPES.items()}
 _WIDEST = {"b": "b1", "i": "i8", "u": "u8", "f": "f8", "c": "c16"}
 _LEAVES = {float, str, bool, type(None)}  # these need no checking
 KEPT_TYPES: dict[str, Any] = {kind.__name__: kind for kind in (np.matrix, Counter, OrderedDict)}
-TENSOR = "tensor"  # the type that the tag "x" gives, before some `TensorFacts`
 _LENGTH = struct.Struct("<I")
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _from_json = json.JSONDecoder().raw_decode
@@ -72,28 +56,6 @@ class Layers(NamedTuple):
     """A model or another object as plain data: see `arguments.as_argument`."""
 
     description: Any
-
-
-class TensorFacts(NamedTuple):
-    """What a tensor has besides the numbers of its array."""
-
-    dtype: str
-    layout: str
-    is_parameter: bool
-    requires_grad: bool
-    grad: Any
-
-
-class FromTensor(np.ndarray):
-    """An array that the code returned as a tensor, or that a check has computed from such a one."""
-
-    def __array_wrap__(self, array: Any, *_: Any) -> Any:
-        if not array.ndim:  # a sum is a number, as it is for any other array
-            return array[()]
-        return array if type(array) is FromTensor else array.view(FromTensor)
-
-    def __repr__(self) -> str:
-        return repr(np.asarray(self))
 
 
 Other = Callable[[Any], Handle | Layers]
@@ -123,18 +85,6 @@ def encode(
 def is_listed(value: Any) -> bool:
     """Say whether a value is an array of text or objects, which is written as nested lists."""
     return isinstance(value, np.ndarray) and value.dtype.kind in "UO"
-
-
-def array_of(tensor: Any) -> np.ndarray:
-    """Give the numbers of any tensor. numpy has neither bfloat16 nor sparse arrays."""
-    is_short = tensor.dtype is sys.modules["torch"].bfloat16
-    return (tensor.float() if is_short else tensor).to_dense().numpy(force=True)  # type: ignore[no-any-return]
-
-
-def _is_plain(torch: Any, tensor: Any) -> bool:
-    """Say whether a dense tensor is no more than its array."""
-    is_tracked = tensor.is_leaf and (tensor.requires_grad or tensor.grad is not None)
-    return not (is_tracked or tensor.dtype is torch.bfloat16 or type(tensor) is torch.nn.Parameter)
 
 
 class _Encoder:
@@ -175,21 +125,15 @@ class _Encoder:
             return self._container("d", [item for pair in value.items() for item in pair], depth)
         torch = sys.modules.get("torch")
         if torch and isinstance(value, torch.Tensor):
-            return self._tensor(torch, value, depth)
+            return self._tensor(value, depth)
         return self.outline(self._simpler(value), depth + 1)
 
-    def _tensor(self, torch: Any, tensor: Any, depth: int) -> Any:
+    def _tensor(self, tensor: Any, depth: int) -> Any:
         plain = self._array("T", array_of(tensor), depth)
-        if tensor.layout is torch.strided:
-            is_noted = self._exact and not _is_plain(torch, tensor)
-        else:
-            is_noted = self._typed
-        if not is_noted:
-            return plain
-        names = (str(item).removeprefix("torch.") for item in (tensor.dtype, tensor.layout))
-        tracking = (tensor.requires_grad, tensor.grad) if tensor.is_leaf else (False, None)
-        facts = TensorFacts(next(names), next(names), type(tensor) is torch.nn.Parameter, *tracking)
-        return ["x", plain, TENSOR, *(self.outline(fact, depth + 1) for fact in facts)]
+        facts = TensorFacts.of(tensor) if self._typed else None
+        if facts and (facts.is_sparse or (self._exact and not facts.is_plain)):
+            return ["x", plain, TENSOR, *(self.outline(fact, depth + 1) for fact in facts)]
+        return plain
 
     def _simpler(self, value: Any) -> Any:
         if isinstance(value, np.bool_):
