@@ -12,6 +12,7 @@ import signal
 import threading
 import traceback
 from multiprocessing import context, managers, queues
+from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from types import SimpleNamespace
 from typing import Any, Self
@@ -62,6 +63,8 @@ class _Running:
 
 def _copied(argument: Any) -> Any:
     """Copy an argument. What cannot be copied, such as a queue or a lock, is meant to be shared."""
+    if isinstance(argument, Connection):  # each side closes its own end of a pipe
+        return Connection(os.dup(argument.fileno()), argument.readable, argument.writable)
     with contextlib.suppress(Exception):
         return copy.deepcopy(argument)
     return argument

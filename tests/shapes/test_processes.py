@@ -66,6 +66,18 @@ RIGHT = {
         adder.join()
         return found * (not adder.is_alive())
     """,
+    "a pipe that each side closes": """
+        def send(x, end):
+            go.wait()
+            end.send(x)
+            end.close()
+        go, (ours, theirs) = mp.Event(), mp.Pipe(duplex=False)
+        for x in xs:
+            mp.Process(target=send, args=(x, theirs)).start()
+        theirs.close()
+        go.set()
+        return sum(ours.recv() for _ in xs)
+    """,
     "exit codes": """
         import sys
         return sum(run(sys.exit, xs)) * run(lambda x: 1 / x, [0])[0] + run(abs, [0])[0]
