@@ -114,10 +114,8 @@ class Conversation:
 
     def call(self, call: Call) -> Any:
         part = self._part_of(call.target)
-        may_have_tensor = self.exercise.spec.library == "torch" and not call.is_tool
-        if may_have_tensor and has_tensor(call.arguments):
-            self._given_tensors.add(part)
-        encoded = self._encoded(self._prepared(call, part), part)
+        tensors = self._takes_tensors(call, part)
+        encoded = self._encoded(self._prepared(call, part, tensors), tensors)
         request = (protocol.CALL if self.steps else protocol.FIRST_CALL) + encoded
         if not call.is_tool:
             self.last_call = request
@@ -159,7 +157,17 @@ class Conversation:
             names = [kind, *(f"{kind}.{method}" for method in methods)] * (len(target.path) < 2)
         return next(filter(checked.__contains__, names), "")
 
-    def _prepared(self, call: Call, part: str) -> Call:
+    def _takes_tensors(self, call: Call, part: str) -> bool:
+        """Say whether results go back as tensors. A part that was given none may need arrays."""
+        if call.is_tool:
+            return False
+        if self.holds or part in self._given_tensors:
+            return True
+        if self.exercise.spec.library == "torch" and has_tensor(call.arguments):
+            self._given_tensors.add(part)
+        return part in self._given_tensors
+
+    def _prepared(self, call: Call, part: str, tensors: bool) -> Call:
         spec = self.exercise.spec.checked.get(part)
         if spec and spec.in_place:
             remote = tuple(key for key, value in call.arguments.items() if self._is_remote(value))
@@ -176,7 +184,7 @@ class Conversation:
                     "Pass plain data or a model, and let it return what it has trained"
                 )
             wants = (protocol.CHANGES,) * spec.in_place  # so that gradients count
-            arguments = self._encoded(Call("", call.args, call.kwargs, wants=wants), part)
+            arguments = self._encoded(Call("", call.args, call.kwargs, wants=wants), tensors)
             call = call._replace(once=hashlib.sha256(arguments).hexdigest())
         return call
 
@@ -194,7 +202,7 @@ class Conversation:
             )
         return False
 
-    def _encoded(self, call: Call, part: str) -> bytes:
+    def _encoded(self, call: Call, tensors: bool) -> bytes:
         def other(value: Any) -> Handle | wire.Layers:
             if hasattr(type(value), "handle_in"):
                 return value.handle_in(self)  # type: ignore[no-any-return]
@@ -203,8 +211,6 @@ class Conversation:
                 raise TypeError("to see what `in_place` does to a model or a set, `keep` it first")
             return as_argument(value)
 
-        # A part that was given no tensor may take only arrays.
-        tensors = not call.is_tool and (self.holds or part in self._given_tensors)
         exact = self._exact or protocol.CHANGES in call.wants
         try:
             return wire.encode(

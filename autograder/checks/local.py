@@ -21,12 +21,12 @@ def run_here(program: Program, exercise: Exercise) -> Send:
     executor = Executor()
     tops = {Path(name).parts[0] for name in exercise.provided}
     links = tuple(exercise.public_dir / top for top in sorted(tops))
-    copies = tuple(item for item in exercise.reference_collected.items() if item[0] not in tops)
+    copies = tuple(item for item in program.collected if item[0] not in tops)
 
     def among_files(request: bytes) -> bytes:
-        if not _folder_of(links, copies).is_dir():  # systems clear the temporary folder
+        while not (folder := _folder_of(links, copies)).is_dir():  # systems clear temporary ones
             _folder_of.cache_clear()
-        with contextlib.chdir(_folder_of(links, copies)):
+        with contextlib.chdir(folder):
             return executor.answer(request)
 
     send = among_files if program.statements else executor.answer

@@ -10,6 +10,7 @@ from torch.optim import Optimizer
 
 from autograder.worker.stand_ins.objects import TOKEN, State, flat, own_names, paired
 from autograder.worker.stand_ins.values import UNKNOWN, OwnClass, dtype_of
+from autograder.worker.tensors import array_of
 
 _BASES: dict[str, Any] = {"torch.nn.modules.": nn.Module, "torch.optim.": Optimizer}
 _SHORT = "bfloat16"  # numpy lacks it, so it crosses as float32
@@ -20,8 +21,10 @@ _HOOKS = vars(nn.Module()).keys() - _CONTENTS
 def state_of(value: Any, most_bytes: int) -> State | None:
     if isinstance(value, torch.Tensor):
         try:
-            array = _array(value)
-        except (TypeError, ValueError, RuntimeError):  # it is sparse, say, or has no shape yet
+            if value.layout is not torch.strided:
+                return TOKEN
+            array = array_of(value)
+        except (TypeError, ValueError, RuntimeError):  # it has no shape yet, say
             return TOKEN
         if array.nbytes > most_bytes:
             return TOKEN
@@ -43,10 +46,6 @@ def state_of(value: Any, most_bytes: int) -> State | None:
         return TOKEN
     form = ["object", own_names(value), base, kind.__module__, kind.__name__]
     return State(form, flat(attributes))
-
-
-def _array(tensor: torch.Tensor) -> np.ndarray:
-    return (tensor.float() if tensor.dtype is torch.bfloat16 else tensor).numpy(force=True)
 
 
 def _tensor(dtype: str, shape: list[int], data: bytes) -> torch.Tensor:
@@ -89,7 +88,7 @@ def fill(value: Any, state: State) -> bool:
         new = _tensor(dtype, shape, state.data)
         if (new.dtype, new.shape) != (value.dtype, value.shape):
             value.data = new
-        elif state.data != _array(value).tobytes():
+        elif state.data != array_of(value).tobytes():
             value.data.copy_(new)
     elif isinstance(value, torch.Generator):
         value.set_state(torch.frombuffer(bytearray(state.data), dtype=torch.uint8))
