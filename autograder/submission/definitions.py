@@ -3,7 +3,6 @@
 import ast
 import contextlib
 import functools
-from collections.abc import Iterator
 
 from autograder.course.source import definitions_in, owner
 from autograder.submission.forms import is_stub
@@ -64,34 +63,43 @@ def methods_of(
     found: dict[str, list[tuple[Statement, ast.stmt]]] = {}
     if (top := owner(part)) == part:
         return found
-    defined = [(s, *item) for s in program.statements for item in definitions_of(s).items()]
+
+    def naming(*names: str) -> list[Statement]:  # the others need no parsing
+        return [s for s in program.statements if any(name in s.source for name in names if name)]
+
+    def defined(*names: str) -> list[tuple[Statement, str, ast.stmt]]:
+        return [(s, *item) for s in naming(*names) for item in definitions_of(s).items()]
+
     classes = [top]
     for name in classes if inherited else ():
-        bases = (b for _, n, node in defined if n == name for b in getattr(node, "bases", ()))
+        bases = (b for _, n, node in defined(name) if n == name for b in getattr(node, "bases", ()))
         classes += {*map(ast.unparse, bases)} - {*classes}
-    for statement, name, node in defined:
+    for statement, name, node in defined(*classes):
         holder, _, method = name.rpartition(".")
         if holder in classes or (not holder and _is_added_to(top, node)):
             found.setdefault(f"{top}.{method}", []).append((statement, node))
-    for statement in (s for s in program.statements if any(c in s.source for c in classes)):
-        for method, value in _assigned(statement, classes):
+    for statement in naming(*classes):
+        for _, method, value in (item for item in _assigned(statement) if item[0] in classes):
             names = (value, *(f"{holder}.{value}" for holder in classes))
-            given = [(s, node) for s, name, node in defined if name in names]
+            given = [(s, node) for s, name, node in defined(value) if name in names]
             found.setdefault(f"{top}.{method}", []).extend(given or [(statement, ast.Pass())])
     return found
 
 
-def _assigned(statement: Statement, classes: list[str]) -> Iterator[tuple[str, str]]:
-    """Yield each name that a statement assigns in one of these classes, and the value's text."""
+@functools.lru_cache(maxsize=64)
+def _assigned(statement: Statement) -> list[tuple[str, str, str]]:
+    """List what a statement assigns in any class: the class, the name and the value's name."""
+    found: list[tuple[str, str, str]] = []
     for node in (node for top in _nodes(statement) for node in ast.walk(top)):
         match node:
-            case ast.ClassDef(name, body=body) if name in classes:
+            case ast.ClassDef(name, body=body):
                 for inner in (inner for inner in body if isinstance(inner, ast.Assign)):
-                    yield from ((ast.unparse(t), _name(inner.value)) for t in inner.targets)
-            case ast.Assign([ast.Attribute(ast.Name(name), method)], value) if name in classes:
-                yield method, _name(value)
+                    found += ((name, ast.unparse(t), _name(inner.value)) for t in inner.targets)
+            case ast.Assign([ast.Attribute(ast.Name(name), method)], value):
+                found.append((name, method, _name(value)))
             case ast.Call(ast.Name("setattr"), [ast.Name(name), ast.Constant(str(method)), value]):
-                yield from [(method, _name(value))] * (name in classes)
+                found.append((name, method, _name(value)))
+    return found
 
 
 def _name(value: ast.expr) -> str:

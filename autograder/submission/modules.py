@@ -41,6 +41,8 @@ class Module:
         self.folder = key[:-1]
         self.cell_numbers: list[int | None] = []
         self._links: dict[Import, Link | None] = {}
+        self._binders_of: dict[str, list[int]] = {}
+        self._may_be_module: dict[str, bool] = {}
 
     @cached_property
     def code(self) -> list[Cell]:
@@ -164,12 +166,16 @@ class Module:
 
     def binders_of(self, name: str) -> list[int]:
         """List the statements that bind a name, star imports of the student's own files too."""
+        if name not in self._binders_of:
+            self._binders_of[name] = sorted(self.binders.get(name, []) + self._stars_with(name))
+        return self._binders_of[name]
+
+    def _stars_with(self, name: str) -> list[int]:
         # Only `%run` or `__all__` brings a private name, so it never replaces the file's own.
         stars = () if name[:1] == "_" and name in self.binders else self.binders.get("*", ())
         self.project.meter.spend(len(stars))
         links = ((at, self.link_at(at)) for at in stars)
-        starred = [at for at, link in links if link and name in link.module.exports]
-        return sorted(self.binders.get(name, []) + starred)
+        return [at for at, link in links if link and name in link.module.exports]
 
     @cached_property
     def hooks_subclasses(self) -> bool:
@@ -211,6 +217,25 @@ class Module:
     def link_at(self, at: int) -> Link | None:
         statement = self.statements[at]
         return self.link(statement.imports[0]) if statement.kind == "import" else None
+
+    def may_be_module(self, name: str) -> bool:
+        """Say whether a name may mean a module of the submission, at the end of its imports."""
+        if name not in self._may_be_module:
+            self._may_be_module[name] = self._leads_to_module(name)
+        return self._may_be_module[name]
+
+    def _leads_to_module(self, start: str) -> bool:
+        places = [(self, start)]
+        for module, name in places:
+            self.project.meter.spend(len(places))
+            binders = module.binders_of(name)
+            if module.child(name) or not (binders or name in vars(builtins)):
+                return True
+            for link in filter(None, map(module.link_at, binders)):
+                if link.name is None:
+                    return True
+                places += {(link.module, name if link.name == "*" else link.name)} - {*places}
+        return False
 
     def bound_at(self, at: int) -> set[str]:
         """Give the names that a statement binds, with all that a star import of a file brings."""

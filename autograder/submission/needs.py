@@ -15,6 +15,7 @@ END = sys.maxsize
 Node = tuple[Module, int]  # a statement; a negative position is a borrowed name
 
 _ATTRIBUTE = re.compile(r"(?:\.\s*+|\b(?=getattr\())(\w+)")
+_ANY = frozenset({"getattr"})  # among the attributes, this stands for any
 # Code that uses one of these can take any global by its name.
 _BY_NAME = ("globals", "eval", "exec")
 
@@ -68,16 +69,20 @@ class Needs:
             module.project.meter.spend(1)
             if self._draws:
                 self._include(*self._draws.pop())
-            elif (need := self._pending.pop()) not in self._seen:
-                self._seen.add(need)
+            elif self._is_new(need := self._pending.pop()):
                 self._meet(need)
+
+    def _is_new(self, step: object) -> bool:
+        """Note a step, and say whether it is taken for the first time."""
+        count = len(self._seen)
+        self._seen.add(step)
+        return len(self._seen) > count
 
     def _meet(self, need: _Need) -> None:
         module, name = need.module, need.name
         history = self._history(module)
         self.names.add((module, name))
-        if self.extent > Extent.SURE and module not in self._seen:
-            self._seen.add(module)
+        if self.extent > Extent.SURE and self._is_new(module):
             self._include_settings(need)
         if supplier := self._supplier(history, need):
             self._borrow(need, supplier)
@@ -136,15 +141,14 @@ class Needs:
         if need.reader:
             self.statements[need.reader].add(node)
         if statement.kind == "import":
-            self._import(statement.imports[0], need._replace(reader=node))
-        elif (node, need.called_at, need.caller) not in self._seen:
-            self._seen.add((node, need.called_at, need.caller))
+            if self._is_new((node, need.name, need.caller, need.attributes)):
+                self._import(statement.imports[0], need._replace(reader=node))
+        elif self._is_new((node, need.called_at, need.caller)):
             self._include_reads(at, need)
         if statement.up:
             self._include(at - statement.up, need._replace(reader=None))
         # A later reading runs a block whole, since any of its lines may decide which branch runs.
-        if statement.kind == "header" and self.extent > Extent.SURE and node not in self._seen:
-            self._seen.add(node)
+        if statement.kind == "header" and self.extent > Extent.SURE and self._is_new(node):
             for inner in range(at + 1, at + statement.size):
                 self._include(inner, need._replace(name="", reader=None))
 
@@ -158,12 +162,16 @@ class Needs:
             may_call = statement.names.reads
         elif statement.kind == "class":  # `dataclass` and `property` run none of its methods
             runs_itself = not all(map(module.is_library, may_call))
+
+        def taken(name: str) -> frozenset[str]:  # needs that differ in nothing else are met once
+            return attributes if attributes and module.may_be_module(name) else attributes & _ANY
+
         for name in sorted(statement.names.reads | statement.names.updates):
-            self._pending.append(_Need(module, name, at, time, node, caller, attributes))
+            self._pending.append(_Need(module, name, at, time, node, caller, taken(name)))
             if name in may_call:
-                self._pending.append(_Need(module, name, at, at, node, node, attributes))
+                self._pending.append(_Need(module, name, at, at, node, node, taken(name)))
         for name in sorted(statement.names.reads_later):
-            self._pending.append(_Need(module, name, time, time, caller, caller, attributes))
+            self._pending.append(_Need(module, name, time, time, caller, caller, taken(name)))
         if runs_itself and caller != node and statement.names.reads_later:
             self._include(at, need._replace(called_at=at, reader=None, caller=node))
         for earlier in self._history(module).drawn_before(at) if self.extent > Extent.SURE else ():
@@ -188,7 +196,7 @@ class Needs:
         there = need._replace(module=module, before=END, called_at=END)
         taken = [link.name] if link.name else sorted(need.attributes)
         taken = [n for n in taken if link.name or module.binders_of(n) or module.child(n)]
-        if not taken or "getattr" in need.attributes:
+        if not taken or need.attributes >= _ANY:
             self._take_all_that_is_cheap(there)
         for name in taken:
             events = self._history(module).events(name, self.extent)

@@ -92,7 +92,8 @@ class Reader:
             points = [END] if extent == Extent.SCRIPT else self._points(part, answer)
             found: dict[object, Reading] = {}
             for point in points:
-                needs = self._needs(module, part, point, extent)
+                is_first = extent == Extent.SURE and point == _after(answer)
+                needs = self._first[part] if is_first else self._needs(module, part, point, extent)
                 reading = self._reading(part, part, module, needs)
                 found.setdefault(reading.program.statements, reading)
             distinct = [replace(item, complete=extent > Extent.SURE) for item in found.values()]
