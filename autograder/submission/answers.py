@@ -1,12 +1,13 @@
 """Finds each part's answer, and picks one where several files have it."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import PurePosixPath
 
 from autograder.submission.files import is_python, is_set_aside
 from autograder.submission.history import Found, History, State, Wanted
-from autograder.submission.layout import shared_end
+from autograder.submission.layout import Parts, copy_of, shared_end
 from autograder.submission.modules import Module
 from autograder.submission.syntax import meaning
 
@@ -38,10 +39,12 @@ class Answers:
             part: [found for module in modules if (found := self._find(module, part))]
             for part in (*wanted.functions, *wanted.quiz)
         }
-        self._written = dict.fromkeys(modules, 0)
+        self._written = Counter[Module]()
+        self._written_in_copy = Counter[Parts]()
         for candidates in self.candidates.values():
-            for found in candidates:
-                self._written[found.module] += found.state >= State.BROKEN
+            written = [found.module for found in candidates if found.state >= State.BROKEN]
+            self._written.update(written)
+            self._written_in_copy.update({*map(self._copy, written)})
         for part, candidates in self.candidates.items():
             if candidates[1:]:
                 self.candidates[part] = self._ranked(part, candidates)
@@ -67,6 +70,9 @@ class Answers:
         is_home = part in self._homes and any(p.endswith(f"/{self._homes[part]}") for p in paths)
         return is_home and not self._is_set_aside(module)
 
+    def _copy(self, module: Module) -> Parts:
+        return copy_of(module.file, {*self._homes.values()}) if self._homes else ()
+
     def _own_words(self, module: Module) -> str:
         """Give a file's path without what the starter has named, such as `checkpoint.py`."""
         ends = (PurePosixPath(home).parts for home in self._homes.values())
@@ -88,7 +94,8 @@ class Answers:
         number = re.search(r"(\d{1,6})\)?$", stem.removeprefix(named) if named in own else stem)
         return (
             is_set_aside(path.replace("copy of ", "")),  # one works in such a copy, in Colab
-            -self._written.get(module, 0),
+            -self._written_in_copy[self._copy(module)],
+            -self._written[module],
             is_set_aside(path),
             own.index(named) if named in own else 2,
             module.file.count("/"),

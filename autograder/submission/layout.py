@@ -5,11 +5,12 @@ has it, and the course's own files are added, so that all imports among them wor
 """
 
 import re
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from autograder.course.model import Assignment
 from autograder.submission.documents import Document
-from autograder.submission.files import is_python
+from autograder.submission.files import is_python, is_set_aside
 from autograder.submission.writefile import code_of, scripts, unpacked
 
 Parts = tuple[str, ...]
@@ -19,6 +20,22 @@ class Layout(NamedTuple):
     own: list[Document]
     given: list[Document]  # the provided files, and the starter's that were not handed in
     notes: list[str]
+
+
+class _Pair(NamedTuple):
+    """A student's file, and a file of the starter that it is like."""
+
+    old: Parts
+    new: Parts
+    shared: int  # see `shared_end`
+    defines: bool  # whether it has any of that file's functions and classes
+    is_changed: bool
+    copy: Parts  # see `copy_of`
+
+    def rank(self) -> tuple[int, ...]:
+        """The lowest is the likeliest pair."""
+        likeness = not (self.shared and self.defines), not self.defines, -self.shared
+        return *likeness, not self.is_changed, len(self.old), len(self.new)
 
 
 def lay_out(documents: list[Document], assignment: Assignment) -> Layout:
@@ -52,23 +69,15 @@ def _moved(documents: list[Document], starters: dict[str, str]) -> list[Document
     That file defines some of the starter's names and ends like it, or else does one of the two.
     """
     paths = {document.name: tuple(document.name.split("/")) for document in documents}
-    own = {paths[d.name]: _defined(code_of(d)) for d in documents if is_python(d.file)}
-    targets = {tuple(name.split("/")): _defined(text) for name, text in starters.items()}
-    pairs = [
-        (shared_end(old, new), not names.isdisjoint(own.get(old, ())), old, new)
-        for old in paths.values()
-        for new, names in targets.items()
-    ]
-    pairs.sort(key=lambda p: (not (p[0] and p[1]), not p[1], -p[0], len(p[2]), len(p[3])))
+    pairs = [*_like_pairs(documents, starters)]
+    others = _other_copies(pairs)
     places: dict[Parts, Parts] = {}
     folders: dict[Parts, Parts] = {}
-    for shared, defines, old, new in pairs:
-        # Every package has an `__init__.py`, so that name alone says nothing.
-        is_like = defines or shared > (old[-1] == "__init__.py")
-        if is_like and old not in places and new not in places.values():
-            places[old] = new
-            for up in range(1, shared + 1):
-                folders.setdefault(old[:-up], new[:-up])
+    for pair in sorted((pair for pair in pairs if pair.copy not in others), key=_Pair.rank):
+        if pair.old not in places and pair.new not in places.values():
+            places[pair.old] = pair.new
+            for up in range(1, pair.shared + 1):
+                folders.setdefault(pair.old[:-up], pair.new[:-up])
 
     def place(old: Parts) -> str:
         nearest = next((at for at in reversed(range(len(old))) if old[:at] in folders), 0)
@@ -76,6 +85,46 @@ def _moved(documents: list[Document], starters: dict[str, str]) -> list[Document
 
     in_order = sorted(documents, key=lambda document: paths[document.name] not in places)
     return [document._replace(path=place(paths[document.name])) for document in in_order]
+
+
+def _like_pairs(documents: list[Document], starters: dict[str, str]) -> Iterator[_Pair]:
+    targets = [((*name.split("/"),), _defined(text), text) for name, text in starters.items()]
+    for document in documents:
+        old, copy = (*document.name.split("/"),), copy_of(document.name, starters)
+        code = code_of(document) if is_python(document.file) else ""
+        own = _defined(code)
+        for new, names, text in targets:
+            shared, defines = shared_end(old, new), not names.isdisjoint(own)
+            # Every package has an `__init__.py`, so that name alone says nothing.
+            if defines or shared > (old[-1] == "__init__.py"):
+                yield _Pair(old, new, shared, defines, code.split() != text.split(), copy)
+
+
+def _other_copies(pairs: list[_Pair]) -> set[Parts]:
+    """Find the copies that have changed a file which a better one has changed too.
+
+    They stay where they are, such as last week's. A mix of two versions of a package may not run.
+    """
+    changed: dict[Parts, set[Parts]] = {}
+    for pair in (pair for pair in pairs if pair.is_changed and pair.shared and pair.defines):
+        changed.setdefault(pair.copy, set()).add(pair.new)
+    taken, others = set[Parts](), set[Parts]()
+    for copy in sorted(
+        changed, key=lambda c: (is_set_aside("/".join(c)), -len(changed[c]), len(c))
+    ):
+        if taken & changed[copy]:
+            others.add(copy)
+        else:
+            taken |= changed[copy]
+    return others
+
+
+def copy_of(path: str, starter_paths: Iterable[str]) -> Parts:
+    """Give the folder of the copy of the starter that a file belongs to."""
+    tops = {name.partition("/")[0].casefold() for name in starter_paths if "/" in name}
+    folders = (*path.split("/")[:-1],)
+    starts = (at for at, name in enumerate(folders) if name.casefold() in tops)
+    return folders[: max(starts, default=None)]
 
 
 def _defined(source: str) -> set[str]:

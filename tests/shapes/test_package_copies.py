@@ -1,0 +1,65 @@
+"""Submissions that hold more than one copy of a package."""
+
+import pytest
+
+from tests.shapes.kit import course, marker, scores
+
+CORE = """
+class Box:
+    def __init__(self, x):
+        self.x = x
+
+def grow(box):
+    {}
+"""
+USE = """
+from pkg.core import Box, grow
+
+def twice(box):
+    {}
+"""
+GROW, TWICE = (
+    "return Box(box.x + 1)",
+    "assert isinstance(box, Box)\n    return grow(grow(box))",
+)
+STUB = "raise NotImplementedError"
+CHECK = """
+    @pytest.mark.marks("{0}")
+    def test_{0}(student, rng):
+        box = student.Box(x := rng.normal(size=3))
+        assert_matches(fetch(student.{0}.kept(box).x), x + {1})
+"""
+FULL = {"Box": 0, "grow": 1, "twice": 1}
+
+
+def package(folder, grow=None, twice=None):
+    files = {"core.py": grow and CORE.format(grow), "use.py": twice and USE.format(twice)}
+    return {f"{folder}pkg/{name}": text for name, text in files.items() if text}
+
+
+@pytest.fixture(scope="module")
+def mark(tmp_path_factory):
+    marked = (f"### BEGIN SOLUTION\n    {body}\n    ### END SOLUTION" for body in (GROW, TWICE))
+    yaml = "functions: {Box: {points: 0}, grow: {points: 1}, twice: {points: 1}}"
+    checks = CHECK.format("grow", 1) + CHECK.format("twice", 2)
+    secret = package("reference/", *marked)
+    with marker(course(tmp_path_factory.mktemp("c"), yaml, None, checks, secret=secret)) as mark:
+        yield mark
+
+
+@pytest.mark.parametrize("top", ["", "pkg/"])
+@pytest.mark.parametrize(("own", "other"), [("hw2/", "hw1/"), ("a/src/", "b/"), ("a/", "z/")])
+def test_last_weeks_copy_is_not_mixed_with_this_weeks(mark, top, own, other):
+    files = package(top + own, GROW, TWICE) | package(top + other, "return Box(box.x - 1)")
+    parts = mark(files)
+    assert scores(parts) == FULL and not parts["twice"].helped_by
+    assert any(f"Those in `{top}{own}pkg/core.py` were graded" in f for f in mark.result.flags)
+
+
+def test_two_copies_may_each_hold_half_of_the_work(mark):
+    assert scores(mark(package("a/", GROW, STUB) | package("b/", STUB, TWICE))) == FULL
+
+
+def test_edited_files_count_beside_an_untouched_copy(mark):
+    files = package("handout/", STUB, STUB) | package("mine/", GROW)
+    assert scores(mark(files | {"mine/use.py": USE.format(TWICE)})) == FULL
