@@ -44,6 +44,9 @@ def static_faults(exercise: Exercise) -> Iterator[str]:
 def _part_faults(exercise: Exercise) -> Iterator[str]:
     spec, defined = exercise.spec, exercise.reference_definitions
     reference = signatures_in(defined)
+    for name in dict.fromkeys(owner(part) for part in spec.functions if exercise.points[part]):
+        if (files := exercise.likely_homes(name))[1:]:
+            yield f"`{name}` could mean that of `{'` or `'.join(files)}`. Rename all but one."
     for name, function in spec.checked.items():
         parameters = exercise.signatures.get(name)
         if name not in exercise.definitions:

@@ -160,13 +160,47 @@ class Exercise:
     @cached_property
     def definitions(self) -> dict[str, ast.stmt]:
         """What the starter defines."""
-        return definitions_in(ast.parse(self.starter))
+        return self._merged(self._definitions_by_file)
 
     @cached_property
     def reference_definitions(self) -> dict[str, ast.stmt]:
         files = self.reference_files.items()
-        trees = (parse_source(self.secret_dir / name, text) for name, text in files)
-        return {name: node for tree in trees for name, node in definitions_in(tree).items()}
+        return self._merged(
+            {n: definitions_in(parse_source(self.secret_dir / n, t)) for n, t in files}
+        )
+
+    @cached_property
+    def homes(self) -> dict[str, str]:
+        """The file of a package's starter that has each function and class: see `likely_homes`."""
+        own = self._definitions_by_file.values() if self.is_package else ()
+        named = (item for each in own for item in each.items() if "." not in item[0])
+        kinds = ast.FunctionDef | ast.ClassDef
+        return {n: self.likely_homes(n)[-1] for n, node in named if isinstance(node, kinds)}
+
+    def likely_homes(self, name: str) -> list[str]:
+        """List the starter's files that define a name. One that leaves it to the student wins."""
+        files = {file: own for file, own in self._definitions_by_file.items() if name in own}
+        parts = [part for part, points in self.points.items() if points and owner(part) == name]
+
+        def leaves(file: str) -> bool:
+            marked = (files[file][part] for part in parts if part in files[file])
+            return any("NotImplementedError" in ast.unparse(node) for node in marked)
+
+        return [*filter(leaves, files)] or [*files]
+
+    @cached_property
+    def _definitions_by_file(self) -> dict[str, dict[str, ast.stmt]]:
+        return {file: definitions_in(ast.parse(text)) for file, text in self.starter_files.items()}
+
+    def _merged(self, by_file: dict[str, dict[str, ast.stmt]]) -> dict[str, ast.stmt]:
+        """Join the definitions of some files. A name that its home has is taken only from there."""
+        homes = {n: file for n, file in self.homes.items() if n in by_file.get(file, ())}
+        return {
+            name: node
+            for file, own in by_file.items()
+            for name, node in own.items()
+            if homes.get(owner(name), file) == file
+        }
 
     @cached_property
     def signatures(self) -> dict[str, tuple[str, ...]]:

@@ -236,6 +236,8 @@ def _explain_error(
         part.message = f"Your code raised {raised} in {_quoted(*places[-1])}"
         own = [place for place in places if place[0] == program.definition(part.function)]
         part.code = listings(program, part.function, [*own, places[-1]])
+    elif part.cause == "exception" and not graded.frames:
+        part.message = f"The check raised {raised} while it used what your code had made."
     if part.cause == "parameters":
         part.notes.append("Keep the starter's parameters, in the starter's order.")
     is_of_torch = graded.name.partition(".")[0] == "torch" and exercise.spec.library != "torch"

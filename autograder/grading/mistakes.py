@@ -31,6 +31,7 @@ class Mistake:
     name: str  # of the function or class in them
     importable: Sources
     credit: float | None  # the per cent of the points that its author gives it
+    homes: Sources = ()  # see `Exercise.homes`
 
     @property
     def adopted(self) -> bool:
@@ -38,12 +39,14 @@ class Mistake:
         return self.path.name.startswith(ADOPTED_PREFIX)
 
     def program(self) -> Program:
-        return _code(self.sources, self.importable).program({owner(self.function): self.name})
+        return _code(self.sources, self.importable, self.homes).program(
+            {owner(self.function): self.name}
+        )
 
 
 @functools.lru_cache(maxsize=16)
-def _code(sources: Sources, importable: Sources) -> CourseCode:
-    return CourseCode(dict(sources), dict(importable))
+def _code(sources: Sources, importable: Sources, homes: Sources) -> CourseCode:
+    return CourseCode(dict(sources), dict(importable), dict(homes))
 
 
 def read_mistakes(exercise: Exercise, paths: Iterable[Path] | None = None) -> list[Mistake]:
@@ -100,9 +103,17 @@ def _replacements(exercise: Exercise) -> Iterator[Mistake]:
         except SyntaxError as error:
             raise UserError(f"{where} leaves a syntax error: {error.msg}.") from None
         sources = tuple((exercise.reference_files | {file: text}).items())
-        provided = tuple(exercise.provided_code.items())
+        provided, homes = tuple(exercise.provided_code.items()), tuple(exercise.homes.items())
         yield Mistake(
-            id_, function, entry.message, path, sources, owner(function), provided, entry.credit
+            id_,
+            function,
+            entry.message,
+            path,
+            sources,
+            owner(function),
+            provided,
+            entry.credit,
+            homes,
         )
 
 
@@ -110,9 +121,14 @@ def _places(exercise: Exercise, piece: str) -> Iterator[tuple[str, str, int]]:
     """Yield the part, the file and the offset of each place in the reference that has this text."""
     for file, text in exercise.reference_files.items():
         definitions = definitions_in(parse_source(exercise.secret_dir / file, text))
+        parts = [
+            part
+            for part in filter(definitions.__contains__, exercise.spec.checked)
+            if ast.dump(definitions[part]) == ast.dump(exercise.reference_definitions[part])
+        ]
         for found in re.finditer(re.escape(piece), text):
             line = text.count("\n", 0, found.start()) + 1
-            for part in filter(definitions.__contains__, exercise.spec.checked):
+            for part in parts:
                 if definitions[part].lineno <= line <= (definitions[part].end_lineno or 0):
                     yield part, file, found.start()
 

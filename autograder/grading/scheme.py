@@ -162,7 +162,9 @@ class HiddenScheme(PublicScheme):
 
     @cached_property
     def _code(self) -> CourseCode:
-        return CourseCode(self.exercise.reference_files, self.exercise.provided_code)
+        return CourseCode(
+            self.exercise.reference_files, self.exercise.provided_code, self.exercise.homes
+        )
 
     @cached_property
     def weakened(self) -> set[str]:

@@ -16,9 +16,18 @@ from autograder.worker.program import Program
 
 
 class CourseCode:
-    """Some files that may import each other, by path. Answers are looked for only in `sources`."""
+    """Some files that may import each other, by path. Answers are looked for only in `sources`.
 
-    def __init__(self, sources: Mapping[str, str], importable: Mapping[str, str] = {}) -> None:
+    `homes` says which file is meant where several define a name.
+    """
+
+    def __init__(
+        self,
+        sources: Mapping[str, str],
+        importable: Mapping[str, str] = {},
+        homes: Mapping[str, str] = {},
+    ) -> None:
+        self._homes = homes
         self._project = Project(scripts({**importable, **sources}), "course")
         self._modules = [module for module in self._project.modules if module.file in sources]
         self._history = functools.cache(lambda module: History(module, Wanted(())))
@@ -48,7 +57,7 @@ class CourseCode:
             return any(module.statements[at].kind != "import" for at in module.binders_of(name))
 
         if binding := [module for module in self._modules if module.binders_of(name)]:
-            return max(binding, key=defines)
+            return max(binding, key=lambda m: (defines(m), m.file == self._homes.get(name)))
         files = " or ".join(module.file for module in self._modules) or "The folder"
         raise UserError(f"{files} does not define `{name}`. Add it at the top level.")
 
@@ -62,7 +71,7 @@ class CourseCode:
 def whole_program(exercise: Exercise, sources: Mapping[str, str]) -> Program:
     """Make a program of all answers in these files. It has the reference's collected files."""
     tops = {owner(part): owner(part) for part in exercise.spec.checked}
-    program = CourseCode(sources, exercise.provided_code).program(tops)
+    program = CourseCode(sources, exercise.provided_code, exercise.homes).program(tops)
     return program._replace(collected=tuple(exercise.reference_collected.items()))
 
 

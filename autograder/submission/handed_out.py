@@ -91,7 +91,7 @@ def are_alike(one: ast.stmt | None, other: ast.stmt | None) -> bool:
 def meanings(exercise: Exercise, experiments: tuple[str, ...]) -> dict[str, set[str]]:
     """Give, by part, the `meaning` of the handout's statements that are not to count as answers."""
     to_write = tuple(name for name in exercise.owners if not is_given(exercise, name))
-    functions = _of_functions(to_write, (exercise.starter, *experiments))
+    functions = _of_functions(to_write, (*exercise.starter_files.values(),), experiments)
     return functions | _first_values(tuple(exercise.spec.variables), exercise.starter)
 
 
@@ -103,13 +103,15 @@ def definitions(text: str) -> dict[str, str]:
 
 
 @functools.lru_cache(maxsize=64)
-def _of_functions(functions: tuple[str, ...], texts: tuple[str, ...]) -> dict[str, set[str]]:
+def _of_functions(
+    functions: tuple[str, ...], starters: tuple[str, ...], experiments: tuple[str, ...]
+) -> dict[str, set[str]]:
     """Give the `meaning` of the handout's definitions that could be taken for an answer."""
     found: dict[str, set[str]] = {}
-    for number, text in enumerate(texts):
+    for text in (*starters, *experiments):
         for name, source in definitions(text).items():
             # Every answer would have to be compared with its starter, so a plain stub is left out.
-            if name in functions and not (number == 0 and statements_of(source)[0].stub):
+            if name in functions and not (text in starters and statements_of(source)[0].stub):
                 found.setdefault(name, set()).add(meaning(source))
     return found
 

@@ -28,14 +28,20 @@ class _Pair(NamedTuple):
     old: Parts
     new: Parts
     shared: int  # see `shared_end`
-    defines: bool  # whether it has any of that file's functions and classes
+    defines: int  # how many of that file's functions and classes it has
     is_changed: bool
     copy: Parts  # see `copy_of`
 
     def rank(self) -> tuple[int, ...]:
         """The lowest is the likeliest pair."""
         likeness = not (self.shared and self.defines), not self.defines, -self.shared
-        return *likeness, not self.is_changed, len(self.old), len(self.new)
+        return (
+            *likeness,
+            not self.is_changed,
+            0 if self.shared else -self.defines,
+            len(self.old),
+            len(self.new),
+        )
 
 
 def lay_out(documents: list[Document], assignment: Assignment) -> Layout:
@@ -94,7 +100,7 @@ def _like_pairs(documents: list[Document], starters: dict[str, str]) -> Iterator
         code = code_of(document) if is_python(document.file) else ""
         own = _defined(code)
         for new, names, text in targets:
-            shared, defines = shared_end(old, new), not names.isdisjoint(own)
+            shared, defines = shared_end(old, new), len(names & own)
             # Every package has an `__init__.py`, so that name alone says nothing.
             if defines or shared > (old[-1] == "__init__.py"):
                 yield _Pair(old, new, shared, defines, code.split() != text.split(), copy)

@@ -151,9 +151,7 @@ class _Loader:
         wanted = Wanted(functions, quiz, handed_out, numpy_only, tuple(exercise.spec.functions))
         history = functools.cache(lambda module: History(module, wanted))
         own_names = exercise.id, self.assignment.id
-        package = exercise.starter_files if exercise.is_package else {}
-        homes = {name: path for path, text in package.items() for name in definitions(text)}
-        answers = Answers(history, wanted, self.modules, own_names, homes, self.live)
+        answers = Answers(history, wanted, self.modules, own_names, exercise.homes, self.live)
         # A name that the student's file lacks is taken from the starter, as if it were still there.
         text, provided = "" if exercise.is_package else exercise.starter, exercise.provided_code
         starter = _starter(f"exercises/{exercise.id}/starter.py", text, tuple(provided.items()))
@@ -167,7 +165,7 @@ class _Loader:
             best = candidates[0] if candidates else None
             stays = may_stay(exercise, part)
             if best is None and stays and not is_wrapper(exercise, part):
-                best = history(self.starter_file(homes.get(part)) or starter).answer(part)
+                best = history(self.starter_file(exercise.homes.get(part)) or starter).answer(part)
             if best is None or (best.state == State.UNWRITTEN and not stays):
                 unusable[part] = self.missing(exercise, part, best, has_begun)
                 if best and has_begun and has_given_method(exercise, part):

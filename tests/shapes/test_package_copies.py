@@ -13,14 +13,14 @@ def grow(box):
     {}
 """
 USE = """
-from pkg.core import Box, grow
+from pkg import core
 
 def twice(box):
     {}
 """
 GROW, TWICE = (
     "return Box(box.x + 1)",
-    "assert isinstance(box, Box)\n    return grow(grow(box))",
+    "assert isinstance(box, core.Box)\n    return core.grow(core.grow(box))",
 )
 STUB = "raise NotImplementedError"
 CHECK = """
@@ -61,5 +61,5 @@ def test_two_copies_may_each_hold_half_of_the_work(mark):
 
 
 def test_edited_files_count_beside_an_untouched_copy(mark):
-    files = package("handout/", STUB, STUB) | package("mine/", GROW)
-    assert scores(mark(files | {"mine/use.py": USE.format(TWICE)})) == FULL
+    files = package("handout/", STUB, STUB) | package("mine/", twice=TWICE)
+    assert scores(mark(files | {"mine/core.py": CORE.format(GROW)})) == FULL

@@ -1,0 +1,58 @@
+"""A package in which two files define the same name."""
+
+import pytest
+
+from autograder.authoring.lint import static_faults
+from autograder.course.model import Course
+from tests.shapes.kit import course, marker, scores
+from tests.toy import autograder
+
+OPERATION = "class Scale:\n    def compute(self, x):\n        {}\n\ndef half(x):\n    {}\n"
+LAYER = """
+class Scale:
+    def forward(self, x):
+        return [x]
+
+def half(x, y):
+    return x / 2 - y
+"""
+RIGHT = OPERATION.format("return 2 * x", "return x / 2")
+STARTER = OPERATION.format(*["raise NotImplementedError"] * 2)
+YAML = "functions: {Scale.compute: {points: 1}, half: {points: 1}}"
+CHECKS = """
+    def test_scale(student, reference, rng):
+        'It doubles.'
+        x = rng.normal(size=3)
+        assert_matches(student.Scale().compute(x), reference.Scale().compute(x))
+
+    def test_half(student, reference, rng):
+        'It halves.'
+        assert_matches(student.half(x := rng.normal(size=3)), reference.half(x))
+"""
+MISTAKES = "doubled: {replace: x / 2, by: x * 2, message: It grows.}"
+
+
+def made(root, other, layer=LAYER):
+    public = {"starter/pkg/ops.py": STARTER, f"starter/pkg/{other}": layer}
+    secret = {"reference/pkg/ops.py": RIGHT, f"reference/pkg/{other}": LAYER}
+    return course(
+        root, YAML, None, CHECKS, public=public, secret=secret | {"mistakes.yaml": MISTAKES}
+    )
+
+
+@pytest.mark.parametrize("other", ["layers.py", "wrap.py"])
+def test_the_one_that_is_left_to_the_student_is_marked(tmp_path, other):
+    root = made(tmp_path, other)
+    assert autograder("verify", "--seeds", 1, "--course", root).returncode == 0
+    with marker(root) as mark:
+        parts = mark({"pkg/ops.py": RIGHT, f"pkg/{other}": LAYER})
+        assert scores(parts) == {"Scale.compute": 1, "half": 1} and not mark.result.flags
+        parts = mark({"pkg/ops.py": RIGHT.replace("x / 2", "2 * x"), f"pkg/{other}": LAYER})
+        assert parts["half"].message == "It grows."
+        parts = mark({"pkg/ops.py": STARTER, f"pkg/{other}": LAYER})
+        assert {part.status for part in parts.values()} == {"missing"}
+
+
+def test_a_name_that_both_leave_to_the_student_is_refused(tmp_path):
+    faults = [*static_faults(Course(made(tmp_path, "more.py", STARTER)).exercise("ex"))]
+    assert "`half` could mean that of `pkg/more.py` or `pkg/ops.py`. Rename all but one." in faults
