@@ -187,6 +187,8 @@ class SeededCheck:
         is_piece = mismatch.got is not got and mismatch.found.kind != "value"
         if count > 1 and isinstance(got, np.ndarray) and is_piece:
             return Mismatch(one_for_several(got, (None,) * count), got, None, Tolerance(), None)
+        if isinstance(mismatch.got, tuple) and not isinstance(got, tuple | list | dict):
+            mismatch.label = mismatch.label or "what the check has collected"
         return mismatch
 
     def _malformed_result(self, run: Conversation, error: BaseException) -> Mismatch:

@@ -500,3 +500,18 @@ def test_a_caller_is_not_searched_where_each_trial_would_copy_megabytes(tmp_path
     with marker(course(tmp_path, yaml, RIGHT + more, CHECKS + check)) as mark:
         part = mark(work)["corner"]
     assert (part.helped_by, len(part.slips), part.search_ran_out) == (["table"], slips, False)
+
+
+def test_a_message_is_not_about_a_call_that_did_not_fail(tmp_path):
+    reference = "def f(x):\n    ### BEGIN SOLUTION\n    return x + 1\n    ### END SOLUTION\n"
+    checks = """
+        def test_f(student, rng):
+            x = rng.normal(size=3)
+            first = formula(student, "lambda y: y.copy()")(student.f.kept(x))
+            assert_matches((first, student.f(-x)), (x + 1, 1 - x))
+    """
+    with marker(course(tmp_path, "functions: {f: {points: 1}}", reference, checks)) as mark:
+        message = mark("def f(x):\n    return (*x,)")["f"].message
+        assert message.startswith("The check raised `AttributeError")
+        message = mark("def f(x):\n    return x + x.sum()")["f"].message
+        assert "item [0] of what the check has collected" in message

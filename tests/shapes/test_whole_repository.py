@@ -81,3 +81,11 @@ def test_a_file_of_a_package_is_found_in_another_letter_case(mark, home, name):
     files = {home: ADAPTERS.replace("lib.store", name), "lib/Store.py": STORE}
     assert scores(mark(files)) == FULL
     assert scores(mark(files | {"lib/store.py": STORE.replace("x + x", "x")}))["pack"] == 0
+
+
+def test_a_slip_is_found_beside_helpers_that_would_use_up_the_search(mark):
+    lines = "".join(f"    y = y + (x - x) * {n} + abs(x - x)\n" for n in range(2, 40))
+    helpers = "".join(f"def step{n}(x):\n    y = x\n{lines}    return y\n" for n in range(3))
+    own = "from lib import *\ndef pack(x):\n    return step0(x) + 3 * step1(x) + 2 * step2(x)\n"
+    files = {HOME: own, "lib.py": helpers}
+    assert (HOME, 3) in [(place.file, place.line) for place in mark(files)["pack"].places]

@@ -116,7 +116,9 @@ def _editable(exercise: Exercise, part: str, program: Program, trace: Trace) -> 
     others = {name for name, spec in exercise.spec.checked.items() if spec.points} - {part}
     methods = [method_at(program, name) for name in others if owner(name) in program.answers]
     taken = {(statement, node.lineno) for statement, node in filter(None, methods)}
-    for index, statement in enumerate(program.statements):
+    # The part's own code comes first, since a package's helpers can use up a whole search.
+    numbered = sorted(enumerate(program.statements), key=lambda s: owner(part) not in s[1].defines)
+    for index, statement in numbered:
         if (
             not is_students(exercise, statement)
             or others.intersection(statement.defines)
