@@ -187,7 +187,8 @@ class SeededCheck:
         is_piece = mismatch.got is not got and mismatch.found.kind != "value"
         if count > 1 and isinstance(got, np.ndarray) and is_piece:
             return Mismatch(one_for_several(got, (None,) * count), got, None, Tolerance(), None)
-        if isinstance(mismatch.got, tuple) and not isinstance(got, tuple | list | dict):
+        joined = tuple if isinstance(got, np.ndarray) else (tuple, list)  # `tolist` joins nothing
+        if isinstance(mismatch.got, joined) and not isinstance(got, tuple | list | dict):
             mismatch.label = mismatch.label or "what the check has collected"
         return mismatch
 

@@ -10,6 +10,7 @@ from autograder.course.source import owner
 from autograder.submission import limits
 from autograder.submission.answers import Answers
 from autograder.submission.documents import Cell, Document, clean_text, read_documents
+from autograder.submission.files import is_python
 from autograder.submission.handed_out import (
     definitions,
     has_given_method,
@@ -242,8 +243,11 @@ class _Loader:
             message = f"`{part}` is {state} yet ({starter.module.place(starter.at)})."
         parameters = None if is_quiz else exercise.signatures.get(part, ())
         texts = (*self.experiments, *(item.starter for item in self.assignment.exercises))
-        taken = self.parts.union(self.written_names, *map(definitions, texts))
-        hint = near_miss(part, parameters, self.own_modules, taken, part in exercise.classes)
+        taken = self.parts.union(self.written_names, exercise.definitions, *map(definitions, texts))
+        modules = self.own_modules
+        if starter and part in exercise.homes:  # the package's other files have other purposes
+            modules = [m for m in modules if m is starter.module or not is_python(m.file)]
+        hint = near_miss(part, parameters, modules, taken, part in exercise.classes)
         if hint := hint or (None if starter or has_begun else left_out(self.own_modules)):
             self.attempted = True
             return Unusable("missing", "misplaced", f"{message} {hint}")

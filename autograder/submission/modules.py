@@ -229,7 +229,8 @@ class Module:
         for module, name in places:
             self.project.meter.spend(len(places))
             binders = module.binders_of(name)
-            if module.child(name) or not (binders or name in vars(builtins)):
+            is_alias = any(module.statements[at].value == "alias" for at in binders)
+            if is_alias or module.child(name) or not (binders or name in vars(builtins)):
                 return True
             for link in filter(None, map(module.link_at, binders)):
                 if link.name is None:
@@ -255,7 +256,8 @@ class Module:
 
     def _resolve(self, imported: Import) -> Link | None:
         target = self.find(imported.module)
-        if target is None or (target is self and not imported.module.startswith(".")):
+        is_package = self.key == self.folder  # any other file that imports itself means a library
+        if target is None or (target is self and not (is_package or imported.module[0] == ".")):
             return None
         if imported.module in _USUALLY_INSTALLED and not self._relies_on(target, imported):
             return None

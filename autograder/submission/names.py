@@ -16,6 +16,7 @@ _CHANGING_METHODS = {
 }  # fmt: skip
 CACHED_CHARACTERS, _CACHED_STATEMENTS = 8_000, 1_000
 _COMPREHENSIONS = {"listcomp", "setcomp", "dictcomp", "genexpr"}
+_POSTPONED = "from __future__ import annotations\n"
 _ATTRIBUTE_SET = re.compile(r"\b(\w++)\.\w++ *+[-+*/]?=(?!=)")
 
 
@@ -26,6 +27,7 @@ class Names:
     changes: set[str] = field(default_factory=set)  # visibly, as in `T[k] = v` or `T.append(v)`
     deletes: set[str] = field(default_factory=set)
     reads: set[str] = field(default_factory=set)  # when the statement runs
+    only_annotate: set[str] = field(default_factory=set)  # those of `reads` that are just types
     updates: set[str] = field(default_factory=set)  # as in `total += x`, which needs a `total`
     calls: bool = False  # whether running it calls anything
     breaks: bool = False  # whether it has a `break`
@@ -54,9 +56,25 @@ def _names_in(node: ast.stmt, source: str) -> Names:
     match node:  # a loop that holds one of these is training, and is left to a later reading
         case ast.Expr(ast.Call(ast.Attribute(model, "load_state_dict" | "eval"))) if root_of(model):
             names.changes.add(root_of(model))
+    _add_globals(names, source, _POSTPONED)
     # A dataclass or a decorator may look up annotations, and a plain function never does.
-    looked_up = isinstance(node, ast.ClassDef) or getattr(node, "decorator_list", None)
-    future = "" if looked_up else "from __future__ import annotations\n"
+    if isinstance(node, ast.ClassDef) or getattr(node, "decorator_list", None):
+        computed = {*names.reads}
+        _add_globals(names, source, "")
+        names.only_annotate = names.reads - computed
+    names.reads -= names.loop_variables
+    if "modules[__name__]" in source:  # as with `globals()`, any global may then be taken by name
+        names.reads_later.add("globals")
+    if isinstance(node, ast.ClassDef):
+        names.may_call = names.reads & _called_by_class(node)
+    elif names.calls:
+        names.may_call = names.reads
+    names.sets_later |= names.reads_later.intersection(_ATTRIBUTE_SET.findall(source))
+    return names
+
+
+def _add_globals(names: Names, source: str, future: str) -> None:
+    """Add the globals that a statement reads and sets. `future` is a line to compile it under."""
     try:
         with warnings.catch_warnings(action="ignore"):
             tables = [(symtable.symtable(future + under_header(source), "", "exec"), False)]
@@ -73,15 +91,6 @@ def _names_in(node: ast.stmt, source: str) -> Names:
             found = [symbol.get_name() for symbol in table.get_symbols() if symbol.is_referenced()]
         (names.reads_later if later else names.reads).update(found)
         tables += [(child, later) for child in table.get_children()]
-    names.reads -= names.loop_variables
-    if "modules[__name__]" in source:  # as with `globals()`, any global may then be taken by name
-        names.reads_later.add("globals")
-    if isinstance(node, ast.ClassDef):
-        names.may_call = names.reads & _called_by_class(node)
-    elif names.calls:
-        names.may_call = names.reads
-    names.sets_later |= names.reads_later.intersection(_ATTRIBUTE_SET.findall(source))
-    return names
 
 
 def _called_by_class(node: ast.ClassDef) -> set[str]:

@@ -23,7 +23,7 @@ def near_miss(
     is_class: bool,
 ) -> str | None:
     """Give a hint, if any. `parameters` is None for a quiz; `taken` names mean something else."""
-    hints = _misplaced(part, parameters is None, modules)
+    hints = _misplaced(part, parameters is None, modules, taken)
     return next(hints, None) or _renamed(part, parameters, modules, taken, is_class)
 
 
@@ -39,7 +39,9 @@ def left_out(modules: Sequence[Module]) -> str | None:
     return None
 
 
-def _misplaced(part: str, is_quiz: bool, modules: Sequence[Module]) -> Iterator[str]:
+def _misplaced(
+    part: str, is_quiz: bool, modules: Sequence[Module], taken: Container[str]
+) -> Iterator[str]:
     form = rf"{part} *=(?!=) *+(?!None|\.\.\.)" if is_quiz else rf"(?:def|class) +{part}\b"
     pattern = re.compile(rf"^([ \t#`>]*+){form}", re.M)
     for module in modules:
@@ -55,7 +57,7 @@ def _misplaced(part: str, is_quiz: bool, modules: Sequence[Module]) -> Iterator[
                     yield f"It is in a {cell.kind} cell ({where}). Make that a code cell."
                 elif "#" in match[1]:
                     yield f"It is commented out ({where}). Remove the # signs."
-                elif hint := _enclosed(module, part, cell.number, line):
+                elif hint := _enclosed(module, part, cell.number, line, taken):
                     yield hint.format(where=where)
 
 
@@ -65,7 +67,9 @@ def _is_unwritten(text: str) -> bool:
     return "raise NotImplementedError" in first and "return " not in first
 
 
-def _enclosed(module: Module, part: str, cell: int | None, line: int) -> str | None:
+def _enclosed(
+    module: Module, part: str, cell: int | None, line: int, taken: Container[str]
+) -> str | None:
     for at in reversed(range(len(module.statements))):
         statement = module.statements[at]
         holds_line = 0 <= line - statement.line <= statement.source.count("\n")
@@ -75,6 +79,8 @@ def _enclosed(module: Module, part: str, cell: int | None, line: int) -> str | N
             return None
         if statement.kind in ("def", "class", "broken") and statement.names.binds:
             outer = min(statement.names.binds)
+            if f"{outer}.{part}" in taken:
+                return None
             return f"It is inside `{outer}` ({{where}}). Move it out, with no indentation."
         break
     return "It is in a string, or in a cell that is not run as Python ({where})."

@@ -89,11 +89,11 @@ class Needs:
             if name in history.wanted.functions:
                 return
         events = history.events(name, self.extent)
+        if need.attributes and (child := module.child(name)) and name not in module.binders:
+            self._follow(Link(child, None), need)
         if not events:
             if name in _BY_NAME:
                 self._take_all_that_is_cheap(need)
-            elif need.attributes and (child := module.child(name)):
-                self._follow(Link(child, None), need)
             return
         index = bisect_left(events, need.before) - 1
         is_used = need.before == need.called_at and need.caller is None
@@ -127,6 +127,8 @@ class Needs:
     def _builds_on(self, history: History, name: str, at: int, earlier: int) -> bool:
         """Say whether the earlier statement still matters after the one at `at` has run."""
         statement, before = history.module.statements[at], history.module.statements[earlier]
+        if "*" in statement.names.binds and history.module.link_at(at):
+            return True  # in a circle of imports, it may only bring back what this file has made
         if statement.kind == "import" and not statement.up:
             # `import a.b` adds to `import a`, and may fail. No import undoes a change to a library.
             return before.kind == "import" or history.module.is_library(name)
@@ -143,8 +145,11 @@ class Needs:
         if statement.kind == "import":
             if self._is_new((node, need.name, need.caller, need.attributes)):
                 self._import(statement.imports[0], need._replace(reader=node))
-        elif self._is_new((node, need.called_at, need.caller)):
-            self._include_reads(at, need)
+        else:
+            # After `F = pkg.functional`, what is taken from `F` is taken from that module.
+            passed = need.attributes if statement.value == "alias" else frozenset[str]()
+            if self._is_new((node, need.called_at, need.caller, passed)):
+                self._include_reads(at, need, passed)
         if statement.up:
             self._include(at - statement.up, need._replace(reader=None))
         # A later reading runs a block whole, since any of its lines may decide which branch runs.
@@ -152,11 +157,11 @@ class Needs:
             for inner in range(at + 1, at + statement.size):
                 self._include(inner, need._replace(name="", reader=None))
 
-    def _include_reads(self, at: int, need: _Need) -> None:
+    def _include_reads(self, at: int, need: _Need, passed: frozenset[str]) -> None:
         module, node, time, caller = need.module, (need.module, at), need.called_at, need.caller
         statement = module.statements[at]
         alone = len(module.project.modules) == 1
-        attributes = frozenset(() if alone else _ATTRIBUTE.findall(statement.source))
+        attributes = passed.union(() if alone else _ATTRIBUTE.findall(statement.source))
         may_call, runs_itself = statement.names.may_call, statement.names.calls
         if statement.kind == "class" and module.hooks_subclasses:
             may_call = statement.names.reads
@@ -166,7 +171,9 @@ class Needs:
         def taken(name: str) -> frozenset[str]:  # needs that differ in nothing else are met once
             return attributes if attributes and module.may_be_module(name) else attributes & _ANY
 
-        for name in sorted(statement.names.reads | statement.names.updates):
+        # A type that the file lacks, as under `if TYPE_CHECKING:`, is not worth borrowing.
+        lacked = {name for name in statement.names.only_annotate if not module.binders_of(name)}
+        for name in sorted((statement.names.reads - lacked) | statement.names.updates):
             self._pending.append(_Need(module, name, at, time, node, caller, taken(name)))
             if name in may_call:
                 self._pending.append(_Need(module, name, at, at, node, node, taken(name)))

@@ -38,7 +38,9 @@ def in_running_order(
 
     circles = list(_needs_first(map(circle_of.__getitem__, nodes), circles_before))
     turn = _turns_in_python(needs, [*entries, *modules]) if len(circles) < len(nodes) else {}
-    return [node for circle in circles for node in sorted(circle, key=lambda n: turn.get(n, 0))]
+    return [
+        node for circle in circles for node in sorted(circle, key=lambda n: turn.get(n, len(turn)))
+    ]
 
 
 def _circles(earlier: Mapping[Node, set[Node]]) -> dict[Node, frozenset[Node]]:
@@ -60,13 +62,16 @@ def _circles(earlier: Mapping[Node, set[Node]]) -> dict[Node, frozenset[Node]]:
 
 
 def _turns_in_python(needs: Needs, modules: list[Module]) -> dict[Module | Node, int]:
-    """Number all statements in the order in which importing these modules would run them."""
+    """Number all statements in the order in which importing these modules would run them.
+
+    A borrowed name has a turn only if it replaces the file's own: Python imports no other.
+    """
 
     def steps(module: Module | Node) -> Iterator[Module | Node]:
         if not isinstance(module, Module):
             return
-        for node, (_, supplier) in needs.borrowed.items():
-            if node[0] is module:
+        for node, (name, supplier) in needs.borrowed.items():
+            if node[0] is module and name in module.binders:
                 yield from _with_packages(supplier)
                 yield node
         for at in range(len(module.statements)):
@@ -74,7 +79,9 @@ def _turns_in_python(needs: Needs, modules: list[Module]) -> dict[Module | Node,
                 yield from _with_packages(link.module)
                 named = module.project.find(module.statements[at].imports[0].module, module.folder)
                 yield from _with_packages(named) if named else ()  # `import a.b` binds only `a`
-            yield module, at
+            top = module.top(at)
+            if at == top + module.statements[top].size - 1:  # a block follows what it imports
+                yield module, top
 
     roots: list[Module | Node] = [one for module in modules for one in _with_packages(module)]
     return {step: turn for turn, step in enumerate(_needs_first(roots, steps))}

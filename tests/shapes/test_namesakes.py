@@ -56,3 +56,10 @@ def test_the_one_that_is_left_to_the_student_is_marked(tmp_path, other):
 def test_a_name_that_both_leave_to_the_student_is_refused(tmp_path):
     faults = [*static_faults(Course(made(tmp_path, "more.py", STARTER)).exercise("ex"))]
     assert "`half` could mean that of `pkg/more.py` or `pkg/ops.py`. Rename all but one." in faults
+
+
+def test_no_hint_points_at_a_namesake_in_another_file(tmp_path):
+    other = "class Tests:\n    def half(self):\n        return 1\n\ndef get_half():\n    return 1\n"
+    with marker(made(tmp_path, "layers.py")) as mark:
+        message = mark({"pkg/ops.py": STARTER, "pkg/tools.py": other})["half"].message
+    assert message == "`half` is not written yet (pkg/ops.py, line 5)."
