@@ -116,8 +116,8 @@ class History:
             return self._is_handed_out(at, name) and not self._is_filled_in(at, name)
         if "singledispatch" in statement.source and self.module.changing(name):
             return False  # its work is in what `@name.register` adds
-        if name not in self.wanted.functions:
-            return statement.stub
+        if name not in self.wanted.functions:  # in a branch, a helper may be meant to do nothing
+            return statement.stub and not statement.up
         return statement.stub or statement.value == "blank" or self._is_handed_out(at, name)
 
     def earlier_answer(self, name: str, needed: Iterable[int]) -> int | None:

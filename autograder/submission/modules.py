@@ -256,7 +256,8 @@ class Module:
 
     def _resolve(self, imported: Import) -> Link | None:
         target = self.find(imported.module)
-        is_package = self.key == self.folder  # any other file that imports itself means a library
+        # Any other file that imports its own name means a library.
+        is_package = self.key == self.folder and imported.module not in _USUALLY_INSTALLED
         if target is None or (target is self and not (is_package or imported.module[0] == ".")):
             return None
         if imported.module in _USUALLY_INSTALLED and not self._relies_on(target, imported):

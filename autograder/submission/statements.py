@@ -139,12 +139,16 @@ class _Cutter:
         line, start, end = self.locate(node)
         source, span = self.data[start:end].decode(), (start - self.origin, end - self.origin)
         up = len(self.found) - header
+        if isinstance(node, ast.If) and not depth and source.startswith("elif"):
+            source = f"if  {source[4:]}"  # its `if` has been set aside
         parsed = Parsed("other", source, line, span=span, up=up, aside=self.aside)
         if isinstance(node, ast.Return) and not depth:
             self.add_broken(source, line, Fault("SyntaxError: 'return' outside function", line))
         elif imports := _imports(node):
             for count, one in enumerate(imports):
-                names = Names(binds=set() if one.module == "__future__" else {one.bound})
+                names = Names(
+                    binds=set() if one.name and one.module == "__future__" else {one.bound}
+                )
                 own = replace(parsed, kind="import", source=str(one), names=names, imports=(one,))
                 own.up += count if up else 0
                 self.found.append(own)

@@ -95,3 +95,17 @@ def ignore_modes_and_times(scratch: str) -> None:
         return change
 
     os.chmod, os.utime = ignored_in_scratch(os.chmod), ignored_in_scratch(os.utime)
+
+
+def hide_links(scratch: str) -> None:
+    """Make `Path.resolve` stay in the scratch folder, whose only links are to provided files.
+
+    Code may then write beside such a file, as it could on its student's machine.
+    """
+    follow = os.path.realpath
+
+    def realpath(path: Any, **options: Any) -> Any:
+        real, own = follow(path, **options), os.path.abspath(path)  # noqa: PTH100
+        return own if os.fsdecode(own).startswith(f"{scratch}/") else real
+
+    os.path.realpath = realpath  # type: ignore[assignment]

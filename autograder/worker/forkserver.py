@@ -21,7 +21,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NoReturn
 
 from autograder.worker import serve
-from autograder.worker.confine import Jail, ignore_modes_and_times
+from autograder.worker.confine import Jail, hide_links, ignore_modes_and_times
 from autograder.worker.libraries import find_libraries_without_proc, lock_without_semaphores
 from autograder.worker.servers import NOTEBOOKS
 from autograder.worker.warm_up import make_forks_cheap, warm_up
@@ -111,6 +111,7 @@ def serve_workers(control: int, path: list[str]) -> NoReturn:
 def _become_worker(jail: Jail, channel: int, ruleset: int | None = None, **settings: Any) -> None:
     os.environ.update(HOME=settings["folder"], TMPDIR=settings["folder"])
     ignore_modes_and_times(settings["folder"])
+    hide_links(settings["folder"])
     try:
         jail.enter(channel, ruleset, **settings)
     except Exception as error:

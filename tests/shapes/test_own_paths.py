@@ -215,3 +215,12 @@ def test_a_wrong_result_that_is_a_path_earns_nothing(tmp_path, files):
     with marker(course(tmp_path, yaml, right, check, public=public)) as mark:
         assert scores(mark(right)) == {"name": 1}
         assert scores(mark(right.replace("run-", "/saved/run-"))) == {"name": 0}
+
+
+def test_code_may_write_beside_a_provided_file_whose_path_it_has_resolved(mark):
+    source = work().replace(
+        "def scale(x):\n",
+        "def scale(x):\n    (Path('tools.py').resolve().parent / 'log.txt').write_text('ran')\n",
+    )
+    assert scores(mark(source)) == FULL and not mark.result.flags
+    assert mark(source.replace(".parent / 'log.txt'", ""))["scale"].cause == "refused"

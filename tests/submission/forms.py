@@ -28,6 +28,8 @@ STYLES = {
         "double = lambda x: abs(2 * x)",
     ],
     "set through globals": ["for name in 'K':\n    globals()[name] = 2", BY_K],
+    "elif of a main guard": ["if __name__ == '__main__':\n    pass\nelif 1:\n    K = 2", BY_K],
+    "the module __future__": ["import __future__", "K = len(__future__.__name__) // 5", BY_K],
     "timed value": ["%reset_selective -f K\nK = %time 2", BY_K],
     "lambda": ["double = lambda x: 2 * x"],
     "alias": [HELPER, "double = helper"],

@@ -109,6 +109,11 @@ PACKAGES = {
         + QUADRUPLE.replace("4", "L * L"),
         "b": "def two(x):\n    return 2 if x else quadruple(x)\nK = two(1)\n",
     },
+    "a helper does nothing in one branch": {
+        "a": "if not __name__:\n    from .b import log\nelse:\n    def log(x):\n        pass\n"
+        "def double(x):\n    return log(x) or 2 * x\n",
+        "b": "def log(x):\n    return 1\n",
+    },
     "another answer is only a type": {
         "__init__": "from . import b\n",
         "a": "from .b import Two\nclass Own(Two):\n    pass\n"
