@@ -66,7 +66,8 @@ def _imports(exercise: Exercise, wanted: tuple[str, ...]) -> str:
     lines = []
     for path, text in exercise.starter_files.items():
         module = path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
-        if names := [name for name in definitions_in(ast.parse(text)) if name in wanted]:
+        own = (n for n in definitions_in(ast.parse(text)) if exercise.homes.get(n, path) == path)
+        if names := [name for name in own if name in wanted]:
             if all(word.isidentifier() and not iskeyword(word) for word in module.split(".")):
                 lines.append(f"from {module} import {', '.join(names)}")
             else:

@@ -50,7 +50,9 @@ def _part_faults(exercise: Exercise) -> Iterator[str]:
     for name, function in spec.checked.items():
         parameters = exercise.signatures.get(name)
         if name not in exercise.definitions:
-            yield f"`{name}` is in exercise.yaml, but the starter does not define it."
+            home = exercise.homes.get(owner(name))
+            where = f"the `{owner(name)}` of `{home}`" if home else "the starter"
+            yield f"`{name}` is in exercise.yaml, but {where} does not define it."
         elif (parameters is None) != (name in spec.variables):
             yield f"List `{name}` under `{'variables' if parameters is None else 'functions'}`."
         elif reference.get(name) != parameters:

@@ -180,13 +180,14 @@ class Exercise:
     def likely_homes(self, name: str) -> list[str]:
         """List the starter's files that define a name. One that leaves it to the student wins."""
         files = {file: own for file, own in self._definitions_by_file.items() if name in own}
-        parts = [part for part, points in self.points.items() if points and owner(part) == name]
 
-        def leaves(file: str) -> bool:
-            marked = (files[file][part] for part in parts if part in files[file])
-            return any("NotImplementedError" in ast.unparse(node) for node in marked)
+        def claim(own: dict[str, ast.stmt]) -> int:  # a part with points outweighs one without
+            parts = (part for part in self.points if owner(part) == name and part in own)
+            left = (part for part in parts if "NotImplementedError" in ast.unparse(own[part]))
+            return max((1 + bool(self.points[part]) for part in left), default=0)
 
-        return [*filter(leaves, files)] or [*files]
+        claims = {file: claim(own) for file, own in files.items()}
+        return [file for file in claims if claims[file] == max(claims.values())]
 
     @cached_property
     def _definitions_by_file(self) -> dict[str, dict[str, ast.stmt]]:

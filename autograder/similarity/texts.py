@@ -57,7 +57,9 @@ def solutions(assignment: Assignment) -> Iterator[Author]:
         if assignment.is_imported or not exercise.has_secrets:
             continue
         for name, files in right_answers(exercise).items():
-            work = load_work(files, Assignment.of_one(exercise)).exercises[exercise.id]
+            work = load_work(files, Assignment.of_one(exercise), first_only=True).exercises[
+                exercise.id
+            ]
             pieces = {Topic(exercise.id): _code(exercise, work)}
             yield Author(f"The course's {exercise.id}/{name}", pieces)
         yield Author(f"The course's {exercise.id}/marking.md", _guides(exercise))
@@ -92,7 +94,7 @@ def _guides(exercise: Exercise) -> Pieces:
 
 
 def _from_files(files: Files, assignment: Assignment) -> Pieces:
-    found, pieces = load_work(files, assignment).exercises, {}
+    found, pieces = load_work(files, assignment, first_only=True).exercises, {}
     for exercise in assignment.exercises:
         pieces[Topic(exercise.id)] = _code(exercise, found[exercise.id])
         for item, answer in found[exercise.id].written.items():

@@ -39,15 +39,16 @@ _LISTING_LINES = 200
 _PROBLEMS_SHOWN = 10
 
 
-def load_work(files: Files, assignment: Assignment) -> Work:
+def load_work(files: Files, assignment: Assignment, first_only: bool = False) -> Work:
+    """Load a submission. With `first_only`, the later readings are spared: they take far longer."""
     files = without_provided(files, assignment)
     documents, problems = _documents(files)
     layout = lay_out(documents, assignment)
-    work = _Loader(layout, problems, files.collected, assignment, live=False).work()
+    work = _Loader(layout, problems, files.collected, assignment, first_only=first_only).work()
     # Nothing shows whether a script or the cell that writes it was edited last.
     if changed := overwritten(layout.own):
         rerun = layout._replace(own=[item for item in layout.own if item not in changed], notes=[])
-        other = _Loader(rerun, problems, files.collected, assignment, live=False).work()
+        other = _Loader(rerun, problems, files.collected, assignment).work()
         for name, own in work.exercises.items():
             own.add_readings(other.exercises[name])
     both = [
@@ -101,7 +102,8 @@ class _Loader:
         problems: list[str],
         collected: dict[str, bytes],
         assignment: Assignment,
-        live: bool,
+        live: bool = False,
+        first_only: bool = False,
     ) -> None:
         own, given, self.notes = layout
         own = [with_code_answers(document, assignment) for document in own]
@@ -110,6 +112,7 @@ class _Loader:
         self.collected = collected
         self.assignment = assignment
         self.live = live
+        self.first_only = first_only
         self.statements_run: set[tuple[Module, int]] = set()
         self.flags: list[str] = []
         self.attempted = False
@@ -184,8 +187,9 @@ class _Loader:
         reader = Reader(history, suppliers, own_names, self.live, saved)
         first = {part: reader.first(part, answer) for part, answer in chosen.items()}
         not_begun = {part: reader.first(part, answer) for part, answer in classes.items()}
-        readings = {part: reader.all(part, chosen[part], first[part]) for part in chosen}
-        for part in chosen:
+        readings: dict[str, tuple[Reading, ...]] = {part: (first[part],) for part in chosen}
+        for part in () if self.first_only else chosen:
+            readings[part] = reader.all(part, chosen[part], first[part])
             if other := answers.counterpart(part):
                 readings[part] += reader.also(part, other)
         self.statements_run |= reader.statements_run

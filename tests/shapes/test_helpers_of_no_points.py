@@ -1,11 +1,12 @@
 """A part of no points is a piece of the code that uses it, whether it is given or left to write."""
 
+import re
 import textwrap
 
 import pytest
 
 from tests.shapes.kit import changed, course, marker
-from tests.toy import autograder
+from tests.toy import autograder, write_files
 
 GIVEN = """
 class Leaf:
@@ -150,3 +151,11 @@ def test_feedback_quotes_a_helper_as_the_student_wrote_it(mark, helper, line):
     part = mark(helper + "def mixed(x):\n    return mine(x)")["mixed"]
     assert part.message.endswith(f"line {helper.count(chr(10))}: `{line}`")
     assert part.code[-1].source == helper.rstrip()
+
+
+def test_the_hardest_function_of_a_class_is_one_with_points(tmp_path):
+    root = course(tmp_path / "c", YAML, RIGHT, CHECKS, public={"starter.py": STARTER})
+    work = RIGHT.replace("x / 2", "x / 4").replace("halved(Sc", "0.5 * (Sc")
+    folder = write_files(tmp_path / "class", {f"s{n}.py": work for n in range(45)})
+    printed = autograder("grade", "hw", folder, "--course", root).stdout
+    assert re.search(r"mixed +100%", printed)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from autograder.authoring.handout import handout_files
 from autograder.authoring.lint import static_faults
 from autograder.course.model import Course
 from tests.shapes.kit import course, marker, scores
@@ -56,6 +57,12 @@ def test_the_one_that_is_left_to_the_student_is_marked(tmp_path, other):
 def test_a_name_that_both_leave_to_the_student_is_refused(tmp_path):
     faults = [*static_faults(Course(made(tmp_path, "more.py", STARTER)).exercise("ex"))]
     assert "`half` could mean that of `pkg/more.py` or `pkg/ops.py`. Rename all but one." in faults
+
+
+def test_the_handout_imports_only_the_marked_one(tmp_path):
+    own = Course(made(tmp_path, "wrap.py"))
+    script = handout_files(own, own.assignment("hw"))["ex.py"]
+    assert b"from pkg.ops import Scale, half" in script and b"from pkg.wrap" not in script
 
 
 def test_no_hint_points_at_a_namesake_in_another_file(tmp_path):

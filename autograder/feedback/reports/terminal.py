@@ -128,7 +128,8 @@ def _digest(summary: ClassSummary) -> Table:
         tallies = summary.tallies[exercise.id]
         cells = ["withheld" if exercise.max_score else "no points" if tallies else "by hand"]
         if scores and exercise.max_score:
-            hardest = min(tallies, key=lambda name: tallies[name].percent_passed)
+            marked = (name for name in tallies if tallies[name].max_score)
+            hardest = min(marked, key=lambda name: tallies[name].percent_passed)
             cells = [
                 wording.mark(statistics.fmean(scores), exercise.max_score),
                 f"{sum(score >= exercise.max_score for score in scores):,}",
