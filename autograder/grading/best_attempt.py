@@ -284,6 +284,11 @@ class Attempts:
             function, runner, reading.program, outcomes, limit, new_stand_ins
         )
         _rule_out_a_full_disk(attempt)
+        # If only a method that is no part was answered, such as `__init__`, that may be no help.
+        classes = {*map(owner, stand_ins.calls)} if stand_ins and not answered else ()
+        is_unclear = classes and attempt.passed and not scheme.suite.trains(function)
+        if is_unclear and not self._run(function, reading, limit, [], []).passed:
+            attempt.helped_by = tuple(sorted(name for name in wrong if owner(name) in classes))
         if (
             inherited
             and not any(

@@ -515,3 +515,33 @@ def test_a_message_is_not_about_a_call_that_did_not_fail(tmp_path):
         assert message.startswith("The check raised `AttributeError")
         message = mark("def f(x):\n    return x + x.sum()")["f"].message
         assert "item [0] of what the check has collected" in message
+
+
+def test_help_is_recorded_where_only_a_wrong_constructor_was_replaced(tmp_path):
+    right = """
+        class Inner:
+            def __init__(self):
+                self.k = 2
+
+            def apply(self, x):
+                return self.k * x
+
+        def size(x):
+            return x + Inner().k
+    """
+    starter = changed(right, "return self.k * x", "raise NotImplementedError")
+    starter = changed(starter, "return x + Inner().k", "raise NotImplementedError")
+    checks = """
+        def test_apply(student, rng):
+            assert_matches(student.Inner().apply(x := rng.normal(size=3)), 2 * x)
+
+        def test_size(student, rng):
+            assert_matches(student.size(x := rng.normal(size=3)), x + 2)
+    """
+    yaml = "functions: {Inner.apply: {points: 1}, size: {points: 1}}"
+    root = course(tmp_path, yaml, textwrap.dedent(right), checks, public={"starter.py": starter})
+    with marker(root) as mark:
+        part = mark(changed(right, "k = 2", "k = 3"))["size"]
+        assert (part.score, part.helped_by) == (1, ["Inner.apply"])
+        part = mark(changed(right, "k * x", "k + x"))["size"]
+        assert (part.score, part.helped_by) == (1, [])
