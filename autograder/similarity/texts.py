@@ -57,10 +57,8 @@ def solutions(assignment: Assignment) -> Iterator[Author]:
         if assignment.is_imported or not exercise.has_secrets:
             continue
         for name, files in right_answers(exercise).items():
-            work = load_work(files, Assignment.of_one(exercise), first_only=True).exercises[
-                exercise.id
-            ]
-            pieces = {Topic(exercise.id): _code(exercise, work)}
+            work = load_work(files, Assignment.of_one(exercise), first_only=True)
+            pieces = {Topic(exercise.id): _code(exercise, work.exercises[exercise.id])}
             yield Author(f"The course's {exercise.id}/{name}", pieces)
         yield Author(f"The course's {exercise.id}/marking.md", _guides(exercise))
 
