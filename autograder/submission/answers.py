@@ -50,14 +50,30 @@ class Answers:
                 self.candidates[part] = self._ranked(part, candidates)
 
     def _ranked(self, part: str, candidates: list[Found]) -> list[Found]:
+        lesser = self._in_lesser_copies([found.module for found in candidates])
+
         def key(found: Found) -> tuple[object, ...]:
             own = found.module, part
             imports = own in self._replaced, own not in self._imported
             is_aside, *rest = self.rank(found.module)
             place = is_aside, self._lacks_methods(*own), rest
-            return -found.state, not self._is_at_home(*own), *imports, *place
+            return (
+                -found.state,
+                found.module in lesser,
+                not self._is_at_home(*own),
+                *imports,
+                *place,
+            )
 
         return sorted(candidates, key=key)
+
+    def _in_lesser_copies(self, modules: list[Module]) -> set[Module]:
+        """Pick the files whose copy of the package has fewer answers than another one has."""
+        homes = {*self._homes.values()}
+        packed = (m for m in modules if copy_of(m.folder, homes) != m.folder)
+        counts = {m: self._written_in_copy[self._copy(m)] for m in packed}
+        most = max((counts[m] for m in counts if not self._is_set_aside(m)), default=0)
+        return {module for module, count in counts.items() if count < most}
 
     def _lacks_methods(self, module: Module, part: str) -> bool:
         """Say whether a file has none of a class's marked methods, as another week's may."""
@@ -71,7 +87,11 @@ class Answers:
         return is_home and not self._is_set_aside(module)
 
     def _copy(self, module: Module) -> Parts:
-        return copy_of(module.file, {*self._homes.values()}) if self._homes else ()
+        """Name the copy that a file is in, once the files that go together have been laid out."""
+        if not self._homes:
+            return ()
+        is_displaced = module.project.importable[module.key] is not module
+        return (*copy_of(module.folder, {*self._homes.values()}), *[""] * is_displaced)
 
     def _own_words(self, module: Module) -> str:
         """Give a file's path without what the starter has named, such as `checkpoint.py`."""

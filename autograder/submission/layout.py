@@ -15,10 +15,13 @@ from autograder.submission.writefile import code_of, scripts, unpacked
 
 Parts = tuple[str, ...]
 
+_APART = "other copies"  # the folder for those that must not hide the package from its own imports
+
 
 class Layout(NamedTuple):
     own: list[Document]
-    given: list[Document]  # the provided files, and the starter's that were not handed in
+    provided: list[Document]
+    lacking: list[Document]  # the starter's files that were not handed in
     notes: list[str]
 
 
@@ -64,9 +67,7 @@ def lay_out(documents: list[Document], assignment: Assignment) -> Layout:
                     "imports it gets the course's."
                 )
     lacking = starters.keys() - {document.path for document in own if not document.appends}
-    return Layout(
-        own, [*given.values(), *scripts({n: starters[n] for n in sorted(lacking)})], notes
-    )
+    return Layout(own, [*given.values()], scripts({n: starters[n] for n in sorted(lacking)}), notes)
 
 
 def _moved(documents: list[Document], starters: dict[str, str]) -> list[Document]:
@@ -86,6 +87,8 @@ def _moved(documents: list[Document], starters: dict[str, str]) -> list[Document
                 folders.setdefault(pair.old[:-up], pair.new[:-up])
 
     def place(old: Parts) -> str:
+        if (copy := copy_of(old[:-1], starters)) in others and copy != old[:-1]:
+            return "/".join((_APART, *old))
         nearest = next((at for at in reversed(range(len(old))) if old[:at] in folders), 0)
         return "/".join(places.get(old) or folders.get(old[:nearest], ()) + old[nearest:])
 
@@ -96,7 +99,8 @@ def _moved(documents: list[Document], starters: dict[str, str]) -> list[Document
 def _like_pairs(documents: list[Document], starters: dict[str, str]) -> Iterator[_Pair]:
     targets = [((*name.split("/"),), _defined(text), text) for name, text in starters.items()]
     for document in documents:
-        old, copy = (*document.name.split("/"),), copy_of(document.name, starters)
+        old = (*document.name.split("/"),)
+        copy = copy_of(old[:-1], starters)
         code = code_of(document) if is_python(document.file) else ""
         own = _defined(code)
         for new, names, text in targets:
@@ -109,7 +113,7 @@ def _like_pairs(documents: list[Document], starters: dict[str, str]) -> Iterator
 def _other_copies(pairs: list[_Pair]) -> set[Parts]:
     """Find the copies that have changed a file which a better one has changed too.
 
-    They stay where they are, such as last week's. A mix of two versions of a package may not run.
+    They are kept apart, such as last week's. A mix of two versions of a package may not run.
     """
     changed: dict[Parts, set[Parts]] = {}
     for pair in (pair for pair in pairs if pair.is_changed and pair.shared and pair.defines):
@@ -125,10 +129,9 @@ def _other_copies(pairs: list[_Pair]) -> set[Parts]:
     return others
 
 
-def copy_of(path: str, starter_paths: Iterable[str]) -> Parts:
-    """Give the folder of the copy of the starter that a file belongs to."""
+def copy_of(folders: Parts, starter_paths: Iterable[str]) -> Parts:
+    """Give the folder of the copy of the starter that a file in these folders belongs to."""
     tops = {name.partition("/")[0].casefold() for name in starter_paths if "/" in name}
-    folders = (*path.split("/")[:-1],)
     starts = (at for at, name in enumerate(folders) if name.casefold() in tops)
     return folders[: max(starts, default=None)]
 

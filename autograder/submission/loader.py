@@ -105,9 +105,9 @@ class _Loader:
         live: bool = False,
         first_only: bool = False,
     ) -> None:
-        own, given, self.notes = layout
+        own, provided, lacking, self.notes = layout
         own = [with_code_answers(document, assignment) for document in own]
-        self.project = Project(own, PACKAGE, given)
+        self.project = Project(own, PACKAGE, provided, lacking)
         self.own_modules = [m for m in self.project.modules if m not in self.project.given]
         self.collected = collected
         self.assignment = assignment

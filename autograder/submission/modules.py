@@ -286,11 +286,16 @@ class Module:
 class Project:
     """All modules of one submission. `package` names the folder that they lie in, in a worker.
 
-    The `given` files are the course's. An import finds them first, and they hold no answers.
+    The `provided` files are the course's, and an import finds them first. The `lacking` ones are
+    the starter's. Both are given, and hold no answers.
     """
 
     def __init__(
-        self, documents: Iterable[Document], package: str, given: Iterable[Document] = ()
+        self,
+        documents: Iterable[Document],
+        package: str,
+        provided: Iterable[Document] = (),
+        lacking: Iterable[Document] = (),
     ) -> None:
         self.modules: list[Module] = []
         self.importable: dict[Key, Module] = {}
@@ -303,9 +308,12 @@ class Project:
         # Where each file or folder was handed in and where it is now, by its former name.
         self._moved: dict[Key, dict[Key, Key]] = {}
         self._characters = 0
-        for document in given:
+        for document in provided:
             self._add_document(document)
-        self.given, self._given_keys = set(self.modules), set(self.importable)
+        self._provided_keys = set(self.importable)
+        for document in lacking:
+            self._add_document(document)
+        self.given = set(self.modules)
         for document in sorted(documents, key=_claim):
             self._add_document(document)
 
@@ -361,7 +369,7 @@ class Project:
             return found or self._elsewhere(words)
         if words[0] in _ALWAYS_INSTALLED:
             return None
-        if words in self._given_keys:
+        if words in self._provided_keys:
             return self.importable[words]
         for length in range(len(folder), -1, -1):
             if found := self.importable.get(folder[:length] + words):

@@ -48,7 +48,9 @@ def mark(tmp_path_factory):
 
 
 @pytest.mark.parametrize("top", ["", "pkg/"])
-@pytest.mark.parametrize(("own", "other"), [("hw2/", "hw1/"), ("a/src/", "b/"), ("a/", "z/")])
+@pytest.mark.parametrize(
+    ("own", "other"), [("hw2/", "hw1/"), ("a/src/", "b/"), ("a/", "z/"), ("a/", "")]
+)
 def test_last_weeks_copy_is_not_mixed_with_this_weeks(mark, top, own, other):
     files = package(top + own, GROW, TWICE) | package(top + other, "return Box(box.x - 1)")
     parts = mark(files)
@@ -56,10 +58,26 @@ def test_last_weeks_copy_is_not_mixed_with_this_weeks(mark, top, own, other):
     assert any(f"Those in `{top}{own}pkg/core.py` were graded" in f for f in mark.result.flags)
 
 
-def test_two_copies_may_each_hold_half_of_the_work(mark):
-    assert scores(mark(package("a/", GROW, STUB) | package("b/", STUB, TWICE))) == FULL
+@pytest.mark.parametrize(("one", "other"), [("a/", "b/"), ("b/", "a/"), ("", "a/"), ("a/", "")])
+def test_two_copies_may_each_hold_half_of_the_work(mark, one, other):
+    assert scores(mark(package(one, GROW, STUB) | package(other, STUB, TWICE))) == FULL
 
 
 def test_edited_files_count_beside_an_untouched_copy(mark):
     files = package("handout/", STUB, STUB) | package("mine/", twice=TWICE)
     assert scores(mark(files | {"mine/core.py": CORE.format(GROW)})) == FULL
+
+
+def test_a_copy_that_is_kept_apart_imports_its_own_files(tmp_path):
+    marked = (f"### BEGIN SOLUTION\n    {body}\n    ### END SOLUTION" for body in (GROW, TWICE))
+    yaml = "functions: {Box: {points: 0}, grow: {points: 1}, twice: {points: 1}}"
+    public = package("starter/", STUB, STUB) | {"starter/pkg/tools.py": "ONE = 1"}
+    checks, secret = (
+        CHECK.format("grow", 1) + CHECK.format("twice", 2),
+        package("reference/", *marked),
+    )
+    # The next week's copy has changed as many files, and so it takes the starter's place.
+    later = package("a/", STUB + "  # later", STUB + "  # later")
+    later["a/pkg/__init__.py"] = "from .core import Box"
+    with marker(course(tmp_path, yaml, None, checks, public=public, secret=secret)) as mark:
+        assert scores(mark(later | package("b/", GROW, TWICE))) == FULL

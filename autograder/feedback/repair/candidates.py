@@ -116,8 +116,11 @@ def _editable(exercise: Exercise, part: str, program: Program, trace: Trace) -> 
     others = {name for name, spec in exercise.spec.checked.items() if spec.points} - {part}
     methods = [method_at(program, name) for name in others if owner(name) in program.answers]
     taken = {(statement, node.lineno) for statement, node in filter(None, methods)}
-    # The part's own code comes first, since a package's helpers can use up a whole search.
-    numbered = sorted(enumerate(program.statements), key=lambda s: owner(part) not in s[1].defines)
+    # The part's own file comes first, since a package's other files can use up a whole search.
+    own_files = {
+        s.module for s in program.statements if owner(part) in s.defines and s.kind != "import"
+    }
+    numbered = sorted(enumerate(program.statements), key=lambda s: s[1].module not in own_files)
     for index, statement in numbered:
         if (
             not is_students(exercise, statement)
