@@ -64,9 +64,9 @@ def starter_pieces(exercise: Exercise) -> list[Piece]:
 
 def _imports(exercise: Exercise, wanted: tuple[str, ...]) -> str:
     lines = []
-    for path, text in exercise.starter_files.items():
+    for path, defined in exercise.starter_by_file.items():
         module = path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
-        own = (n for n in definitions_in(ast.parse(text)) if exercise.homes.get(n, path) == path)
+        own = (n for n in defined if exercise.homes.get(n, path) == path)
         if names := [name for name in own if name in wanted]:
             if all(word.isidentifier() and not iskeyword(word) for word in module.split(".")):
                 lines.append(f"from {module} import {', '.join(names)}")

@@ -160,26 +160,23 @@ class Exercise:
     @cached_property
     def definitions(self) -> dict[str, ast.stmt]:
         """What the starter defines."""
-        return self._merged(self._definitions_by_file)
+        return self._merged(self.starter_by_file)
 
     @cached_property
     def reference_definitions(self) -> dict[str, ast.stmt]:
-        files = self.reference_files.items()
-        return self._merged(
-            {n: definitions_in(parse_source(self.secret_dir / n, t)) for n, t in files}
-        )
+        return self._merged(self.reference_by_file)
 
     @cached_property
     def homes(self) -> dict[str, str]:
         """The file of a package's starter that has each function and class: see `likely_homes`."""
-        own = self._definitions_by_file.values() if self.is_package else ()
+        own = self.starter_by_file.values() if self.is_package else ()
         named = (item for each in own for item in each.items() if "." not in item[0])
         kinds = ast.FunctionDef | ast.ClassDef
         return {n: self.likely_homes(n)[-1] for n, node in named if isinstance(node, kinds)}
 
     def likely_homes(self, name: str) -> list[str]:
         """List the starter's files that define a name. One that leaves it to the student wins."""
-        files = {file: own for file, own in self._definitions_by_file.items() if name in own}
+        files = {file: own for file, own in self.starter_by_file.items() if name in own}
 
         def claim(own: dict[str, ast.stmt]) -> int:  # a part with points outweighs one without
             parts = (part for part in self.points if owner(part) == name and part in own)
@@ -190,8 +187,14 @@ class Exercise:
         return [file for file in claims if claims[file] == max(claims.values())]
 
     @cached_property
-    def _definitions_by_file(self) -> dict[str, dict[str, ast.stmt]]:
+    def starter_by_file(self) -> dict[str, dict[str, ast.stmt]]:
+        """What each file of the starter defines, namesakes included."""
         return {file: definitions_in(ast.parse(text)) for file, text in self.starter_files.items()}
+
+    @cached_property
+    def reference_by_file(self) -> dict[str, dict[str, ast.stmt]]:
+        files = self.reference_files.items()
+        return {n: definitions_in(parse_source(self.secret_dir / n, text)) for n, text in files}
 
     def _merged(self, by_file: dict[str, dict[str, ast.stmt]]) -> dict[str, ast.stmt]:
         """Join the definitions of some files. A name that its home has is taken only from there."""

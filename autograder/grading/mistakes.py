@@ -11,7 +11,7 @@ from typing import Any
 from autograder.course.errors import UserError
 from autograder.course.model import Exercise
 from autograder.course.schema import Name, Replacement
-from autograder.course.source import definitions_in, owner, parse_source, read_source
+from autograder.course.source import owner, parse_source, read_source
 from autograder.course.yaml_file import read_yaml
 from autograder.submission.course_code import CourseCode
 from autograder.worker.program import Program
@@ -119,12 +119,11 @@ def _replacements(exercise: Exercise) -> Iterator[Mistake]:
 
 def _places(exercise: Exercise, piece: str) -> Iterator[tuple[str, str, int]]:
     """Yield the part, the file and the offset of each place in the reference that has this text."""
-    for file, text in exercise.reference_files.items():
-        definitions = definitions_in(parse_source(exercise.secret_dir / file, text))
+    marked = exercise.reference_definitions
+    for file, definitions in exercise.reference_by_file.items():
+        text = exercise.reference_files[file]
         parts = [
-            part
-            for part in filter(definitions.__contains__, exercise.spec.checked)
-            if ast.dump(definitions[part]) == ast.dump(exercise.reference_definitions[part])
+            p for p in exercise.spec.checked if p in definitions and definitions[p] is marked.get(p)
         ]
         for found in re.finditer(re.escape(piece), text):
             line = text.count("\n", 0, found.start()) + 1

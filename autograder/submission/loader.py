@@ -48,7 +48,7 @@ def load_work(files: Files, assignment: Assignment, first_only: bool = False) ->
     # Nothing shows whether a script or the cell that writes it was edited last.
     if changed := overwritten(layout.own):
         rerun = layout._replace(own=[item for item in layout.own if item not in changed], notes=[])
-        other = _Loader(rerun, problems, files.collected, assignment).work()
+        other = _Loader(rerun, problems, files.collected, assignment, first_only=first_only).work()
         for name, own in work.exercises.items():
             own.add_readings(other.exercises[name])
     both = [
