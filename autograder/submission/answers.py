@@ -30,6 +30,7 @@ class Answers:
     ) -> None:
         self._live = live  # in a running notebook, an earlier version is no longer in use
         self._homes = homes
+        self._home_paths = {*homes.values()}
         self._quiz, self._parts = wanted.quiz, wanted.parts
         self._history = history
         self._own_names = tuple(name.lower() for name in own_names)
@@ -50,7 +51,7 @@ class Answers:
                 self.candidates[part] = self._ranked(part, candidates)
 
     def _ranked(self, part: str, candidates: list[Found]) -> list[Found]:
-        lesser = self._in_lesser_copies([found.module for found in candidates])
+        lesser = self._in_lesser_copies(part, [found.module for found in candidates])
 
         def key(found: Found) -> tuple[object, ...]:
             own = found.module, part
@@ -67,11 +68,13 @@ class Answers:
 
         return sorted(candidates, key=key)
 
-    def _in_lesser_copies(self, modules: list[Module]) -> set[Module]:
-        """Pick the files whose copy of the package has fewer answers than another one has."""
-        homes = {*self._homes.values()}
-        packed = (m for m in modules if copy_of(m.folder, homes) != m.folder)
-        counts = {m: self._written_in_copy[self._copy(m)] for m in packed}
+    def _in_lesser_copies(self, part: str, modules: list[Module]) -> set[Module]:
+        """Pick the files whose copy of the starter has fewer answers than another one has."""
+        counts = {
+            m: self._written_in_copy[self._copy(m)]
+            for m in modules
+            if self._is_at_home(m, part) or copy_of(m.folder, self._home_paths) != m.folder
+        }
         most = max((counts[m] for m in counts if not self._is_set_aside(m)), default=0)
         return {module for module, count in counts.items() if count < most}
 
@@ -88,14 +91,12 @@ class Answers:
 
     def _copy(self, module: Module) -> Parts:
         """Name the copy that a file is in, once the files that go together have been laid out."""
-        if not self._homes:
-            return ()
         is_displaced = module.project.importable[module.key] is not module
-        return (*copy_of(module.folder, {*self._homes.values()}), *[""] * is_displaced)
+        return (*copy_of(module.folder, self._home_paths), *[""] * is_displaced)
 
     def _own_words(self, module: Module) -> str:
         """Give a file's path without what the starter has named, such as `checkpoint.py`."""
-        ends = (PurePosixPath(home).parts for home in self._homes.values())
+        ends = (PurePosixPath(home).parts for home in self._home_paths)
         parts = module.file.split("/")
         shared = max((shared_end((*parts,), end) for end in ends), default=0)
         return "/".join(parts[: len(parts) - shared])
@@ -114,7 +115,6 @@ class Answers:
         number = re.search(r"(\d{1,6})\)?$", stem.removeprefix(named) if named in own else stem)
         return (
             is_set_aside(path.replace("copy of ", "")),  # one works in such a copy, in Colab
-            -self._written_in_copy[self._copy(module)],
             -self._written[module],
             is_set_aside(path),
             own.index(named) if named in own else 2,

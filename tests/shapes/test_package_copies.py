@@ -29,6 +29,9 @@ CHECK = """
         box = student.Box(x := rng.normal(size=3))
         assert_matches(fetch(student.{0}.kept(box).x), x + {1})
 """
+MARKED = [f"### BEGIN SOLUTION\n    {body}\n    ### END SOLUTION" for body in (GROW, TWICE)]
+YAML = "functions: {Box: {points: 0}, grow: {points: 1}, twice: {points: 1}}"
+CHECKS = CHECK.format("grow", 1) + CHECK.format("twice", 2)
 FULL = {"Box": 0, "grow": 1, "twice": 1}
 
 
@@ -39,11 +42,8 @@ def package(folder, grow=None, twice=None):
 
 @pytest.fixture(scope="module")
 def mark(tmp_path_factory):
-    marked = (f"### BEGIN SOLUTION\n    {body}\n    ### END SOLUTION" for body in (GROW, TWICE))
-    yaml = "functions: {Box: {points: 0}, grow: {points: 1}, twice: {points: 1}}"
-    checks = CHECK.format("grow", 1) + CHECK.format("twice", 2)
-    secret = package("reference/", *marked)
-    with marker(course(tmp_path_factory.mktemp("c"), yaml, None, checks, secret=secret)) as mark:
+    secret = package("reference/", *MARKED)
+    with marker(course(tmp_path_factory.mktemp("c"), YAML, None, CHECKS, secret=secret)) as mark:
         yield mark
 
 
@@ -69,15 +69,20 @@ def test_edited_files_count_beside_an_untouched_copy(mark):
 
 
 def test_a_copy_that_is_kept_apart_imports_its_own_files(tmp_path):
-    marked = (f"### BEGIN SOLUTION\n    {body}\n    ### END SOLUTION" for body in (GROW, TWICE))
-    yaml = "functions: {Box: {points: 0}, grow: {points: 1}, twice: {points: 1}}"
     public = package("starter/", STUB, STUB) | {"starter/pkg/tools.py": "ONE = 1"}
-    checks, secret = (
-        CHECK.format("grow", 1) + CHECK.format("twice", 2),
-        package("reference/", *marked),
-    )
+    secret = package("reference/", *MARKED)
     # The next week's copy has changed as many files, and so it takes the starter's place.
     later = package("a/", STUB + "  # later", STUB + "  # later")
     later["a/pkg/__init__.py"] = "from .core import Box"
-    with marker(course(tmp_path, yaml, None, checks, public=public, secret=secret)) as mark:
+    with marker(course(tmp_path, YAML, None, CHECKS, public=public, secret=secret)) as mark:
         assert scores(mark(later | package("b/", GROW, TWICE))) == FULL
+
+
+def test_last_weeks_copy_of_a_starter_with_no_folder_does_not_count(tmp_path):
+    def loose(*arguments):
+        files = package(*arguments).items()
+        return {n.replace("pkg/", ""): text.replace("from pkg ", "") for n, text in files}
+
+    with marker(course(tmp_path, YAML, None, CHECKS, secret=loose("reference/", *MARKED))) as mark:
+        files = loose("hw2/", GROW, TWICE) | loose("hw1/", "return Box(box.x - 1)")
+        assert scores(mark(files)) == FULL
