@@ -16,7 +16,7 @@ from autograder.grading.scheme import HiddenScheme, PublicScheme
 from autograder.grading.stand_ins import StandIns
 from autograder.sandbox.budget import Budget
 from autograder.submission.handed_out import is_wrapper
-from autograder.submission.work import ExerciseWork, Reading
+from autograder.submission.work import ExerciseWork, Reading, Readings
 
 # All readings after the first share this many of the exercise's time limits.
 _LATER_READINGS = 2
@@ -36,7 +36,8 @@ class Attempts:
         self._runner = runner
         self._limit = limit
         self._unusable: set[str] = set()
-        self._readings: Mapping[str, tuple[Reading, ...]] = {}
+        self._readings: Mapping[str, Readings] = {}
+        self._uses: dict[str, set[str]] = {}  # what each part calls, in the readings tried so far
         self._not_begun: Mapping[str, Reading] = {}
 
     def mark_all(self, work: ExerciseWork) -> None:
@@ -44,22 +45,28 @@ class Attempts:
         self._not_begun = work.not_begun
         self._unusable, self._readings = parts.keys() - readings.keys(), readings
         written = [name for name in parts if name in readings]
+        for name in written:
+            # Training has one try, so all that any of its readings calls is marked before it.
+            known = readings[name] if self._scheme.suite.trains(name) else [readings[name].first]
+            self._uses[name] = {used for reading in known for used in reading.uses}
         # A function uses all that its helpers use, so this puts each after those that it calls.
-        waiting = sorted(written, key=lambda name: max(len(r.uses) for r in readings[name]))
+        waiting = sorted(written, key=lambda name: len(self._uses[name]))
         order, seen = [], {}
         while waiting:
-            # A later reading may run a test cell, which names a helper's callers too.
-            free = (n for k in (None, 1) for n in waiting if self._needs(n, k).isdisjoint(waiting))
+            ways = self._may_run, self._needs
+            free = (n for before in ways for n in waiting if before(n).isdisjoint(waiting))
             name = next(free, waiting[0])
             waiting.remove(name)
             order.append(name)
-            seen[name] = self._wrong_for(name)
             self.best[name] = self._best(name, readings[name])
-        # Where parts use each other in a circle, some were marked before their helpers were known.
+            seen[name] = self._wrong_for(name)
+        # Some parts were marked before their helpers were known: in a circle, or where only a
+        # later reading calls them.
         for name in order * _CIRCLE_ROUNDS:
-            old, wrong = self.best[name], self._wrong_for(name)
-            if self._limit.left > 0 and self._may_gain(old, seen[name], wrong):
-                seen[name], new = wrong, self._best(name, readings[name])
+            old = self.best[name]
+            if self._limit.left > 0 and self._may_gain(old, seen[name], self._wrong_for(name)):
+                new = self._best(name, readings[name])
+                seen[name] = self._wrong_for(name)
                 self.best[name] = new if new.share >= old.share else old
 
     def _may_gain(self, old: Attempt, seen: set[str], wrong: set[str]) -> bool:
@@ -69,25 +76,25 @@ class Attempts:
             return False
         if old.timed_out and isinstance(scheme, HiddenScheme):
             # Another run may cost the whole time limit, so a sibling is not reason enough.
-            called = self._needs(part, len(self._readings[part])) | scheme.reference_calls(part)
+            called = self._needs(part) | scheme.reference_calls(part)
             return not called.isdisjoint(wrong ^ seen)
         return not (old.passed and wrong.issuperset(old.helped_by))
 
     def _wrong_for(self, function: str) -> set[str]:
         """List the other parts that this one may run, and that are known by now to be wrong."""
         together = filter(self._readings.__contains__, self._scheme.suite.companions(function))
-        reached = self._needs(function, None).union(*(self._needs(n, None) for n in together))
+        reached = self._may_run(function).union(*map(self._may_run, together))
         return {*filter(self._is_wrong, reached - {function})}
 
-    def _needs(self, function: str, readings: int | None) -> set[str]:
-        """List the parts that should be marked before this one, going by so many readings.
+    def _may_run(self, function: str) -> set[str]:
+        """List the parts that this one calls or shares a class with, or that its checks call."""
+        return self._needs(function).union(self._scheme.siblings(function))
 
-        With None, these are all that it may run. So they are for training, which has one try.
-        """
-        used = (name for reading in self._readings[function][:readings] for name in reading.uses)
-        is_all = readings is None or self._scheme.exercise.spec.checked[function].once
-        siblings = self._scheme.siblings(function) if is_all else ()
-        return {*used, *siblings, *self._scheme.suite.companions(function)}
+    def _needs(self, function: str) -> set[str]:
+        """List the parts to mark before this one. For training, that is all that it may run."""
+        is_once = self._scheme.exercise.spec.checked[function].once
+        siblings = self._scheme.siblings(function) if is_once else ()
+        return {*self._uses[function], *siblings, *self._scheme.suite.companions(function)}
 
     def _with_companions(self, function: str, reading: Reading) -> tuple[Reading, list[str]]:
         """Add the code of the companions, and list all other parts that may then run."""
@@ -104,7 +111,7 @@ class Attempts:
         others = [name for name in dict.fromkeys(reached) if name != function]
         return reading if program is reading.program else replace(reading, program=program), others
 
-    def _best(self, function: str, readings: tuple[Reading, ...]) -> Attempt:
+    def _best(self, function: str, readings: Readings) -> Attempt:
         later = self._limit.share(_LATER_READINGS * self._scheme.suite.seconds(function))
         if self._scheme.exercise.spec.checked[function].once:
             self._runner.close()  # it gets a new worker, since it will get no second try
@@ -114,6 +121,7 @@ class Attempts:
                 break
             if not _may_follow(reading, tried):
                 continue
+            self._uses[function].update(reading.uses)
             for attempt in self._attempts(function, reading, later if tried else self._limit):
                 if attempt.passed:
                     return attempt

@@ -134,7 +134,7 @@ class Judge:
         exercise, readings = marking.exercise, marking.work.readings
         marking.notes += scheme.notes
         for name in filter(readings.__contains__, exercise.spec.quiz):
-            key, program = scheme.key[name] if scheme.key else None, readings[name][0].program
+            key, program = scheme.key[name] if scheme.key else None, readings[name].first.program
             marking.parts[name] = mark_question(exercise, name, key, runner, program, limit)
             _note_code(marking.parts[name], program)
         attempts = Attempts(scheme, runner, limit)
@@ -185,8 +185,8 @@ class Judge:
             _note_code(marking.parts[name], attempt.reading.program)
             marking.by_the_clock |= any(item.is_slow for item in attempt.outcomes.values())
             marking.by_the_clock |= any(failure.slept for failure in attempt.failures)
-        readings = (reading for own in marking.work.readings.values() for reading in own)
-        tried = {s for reading in readings if runner.lost for s in reading.program.statements}
+        readings = marking.work.readings.values() if runner.lost else ()
+        tried = {s for own in readings for reading in own for s in reading.program.statements}
         counted = [attempt.reading.program.statements for attempt in marking.attempts.values()]
         for statement, lost in runner.lost.items():
             marking.by_the_clock |= lost.slept and statement in tried

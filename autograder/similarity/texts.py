@@ -57,7 +57,7 @@ def solutions(assignment: Assignment) -> Iterator[Author]:
         if assignment.is_imported or not exercise.has_secrets:
             continue
         for name, files in right_answers(exercise).items():
-            work = load_work(files, Assignment.of_one(exercise), first_only=True)
+            work = load_work(files, Assignment.of_one(exercise))
             pieces = {Topic(exercise.id): _code(exercise, work.exercises[exercise.id])}
             yield Author(f"The course's {exercise.id}/{name}", pieces)
         yield Author(f"The course's {exercise.id}/marking.md", _guides(exercise))
@@ -92,7 +92,7 @@ def _guides(exercise: Exercise) -> Pieces:
 
 
 def _from_files(files: Files, assignment: Assignment) -> Pieces:
-    found, pieces = load_work(files, assignment, first_only=True).exercises, {}
+    found, pieces = load_work(files, assignment).exercises, {}
     for exercise in assignment.exercises:
         pieces[Topic(exercise.id)] = _code(exercise, found[exercise.id])
         for item, answer in found[exercise.id].written.items():
@@ -104,7 +104,7 @@ def _code(exercise: Exercise, work: ExerciseWork) -> list[str]:
     """List the answers and their helpers. All that is no function or class makes one piece."""
     # The loader has already left out the experiments, the checks and scratch work.
     programs = [
-        own[0].program for part, own in work.readings.items() if part not in exercise.spec.quiz
+        own.first.program for part, own in work.readings.items() if part not in exercise.spec.quiz
     ]
     sources = [statement.source for program in programs for statement in program.statements]
     sources += [broken.code.source for broken in work.unusable.values() if broken.code]

@@ -13,7 +13,7 @@ from autograder.student.packed import grader_of, version_notes
 from autograder.student.progress import ExerciseProgress, Progress
 from autograder.student.scope import Selection
 from autograder.submission.newer_syntax import newer_syntax
-from autograder.submission.work import ExerciseWork, Reading, Unusable, Work
+from autograder.submission.work import ExerciseWork, Reading, Readings, Unusable, Work
 from autograder.worker.program import under_header
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ class Checker:
                 result = self._mark(exercise, own)
                 self._last[exercise.id] = own, result
             uses = {
-                name: (*readings[0].uses, *companions.get(name, ()))
+                name: (*readings.first.uses, *companions.get(name, ()))
                 for name, readings in own.readings.items()
             }
             edited = before is not None and own != before
@@ -111,9 +111,9 @@ class Checker:
             if name not in needed:
                 unusable[name] = _LEFT_OUT
             elif readable := tuple(reading for reading in own if not self._too_new(reading)):
-                readings[name] = readable
+                readings[name] = Readings.of(*readable)
             else:
-                unusable[name] = Unusable("raised", "syntax_error", self._too_new(own[0]))
+                unusable[name] = Unusable("raised", "syntax_error", self._too_new(own.first))
         return replace(work, readings=readings, unusable=unusable)
 
     def _too_new(self, reading: Reading) -> str:

@@ -29,7 +29,7 @@ from autograder.submission.own_paths import with_paths_moved
 from autograder.submission.readings import Reader
 from autograder.submission.saved import saved_classes
 from autograder.submission.skipped import skipped_notes
-from autograder.submission.work import ExerciseWork, Files, Reading, Unusable, Work
+from autograder.submission.work import ExerciseWork, Files, Readings, Unusable, Work
 from autograder.submission.wrappers import has_begun_wrapper, without_untouched
 from autograder.submission.writefile import overwritten, scripts
 from autograder.submission.written import with_code_answers, written_answer
@@ -39,16 +39,15 @@ _LISTING_LINES = 200
 _PROBLEMS_SHOWN = 10
 
 
-def load_work(files: Files, assignment: Assignment, first_only: bool = False) -> Work:
-    """Load a submission. With `first_only`, the later readings are spared: they take far longer."""
+def load_work(files: Files, assignment: Assignment) -> Work:
     files = without_provided(files, assignment)
     documents, problems = _documents(files)
     layout = lay_out(documents, assignment)
-    work = _Loader(layout, problems, files.collected, assignment, first_only=first_only).work()
+    work = _Loader(layout, problems, files.collected, assignment).work()
     # Nothing shows whether a script or the cell that writes it was edited last.
     if changed := overwritten(layout.own):
         rerun = layout._replace(own=[item for item in layout.own if item not in changed], notes=[])
-        other = _Loader(rerun, problems, files.collected, assignment, first_only=first_only).work()
+        other = _Loader(rerun, problems, files.collected, assignment).work()
         for name, own in work.exercises.items():
             own.add_readings(other.exercises[name])
     both = [
@@ -103,7 +102,6 @@ class _Loader:
         collected: dict[str, bytes],
         assignment: Assignment,
         live: bool = False,
-        first_only: bool = False,
     ) -> None:
         own, provided, lacking, self.notes = layout
         own = [with_code_answers(document, assignment) for document in own]
@@ -112,7 +110,6 @@ class _Loader:
         self.collected = collected
         self.assignment = assignment
         self.live = live
-        self.first_only = first_only
         self.statements_run: set[tuple[Module, int]] = set()
         self.flags: list[str] = []
         self.attempted = False
@@ -127,11 +124,12 @@ class _Loader:
 
     def work(self) -> Work:
         exercises = {exercise.id: self.exercise(exercise) for exercise in self.assignment.exercises}
+        readings = (r for work in exercises.values() for own in work.readings.values() for r in own)
+        notes = skipped_notes(self.modules, self.statements_run, self.parts, readings)
         problems = (self.problems + self.project.problems)[:_PROBLEMS_SHOWN]
         whole = len(exercises) == len(self.assignment.spec.exercises)
         if whole and not self.attempted and not problems:
             self.flags.append("No answer was found: the files are untouched, empty, or other work.")
-        notes = skipped_notes(self.modules, self.statements_run, self.parts)
         return Work(exercises, (*problems, *self.notes, *notes), (*problems, *self.flags))
 
     def exercise(self, exercise: Exercise) -> ExerciseWork:
@@ -184,15 +182,12 @@ class _Loader:
         suppliers |= {part: answer.module for part, answer in chosen.items()}
         files = [data for name, data in self.collected.items() if name in exercise.spec.collects]
         saved = [*saved_classes(self.project, files)]
-        reader = Reader(history, suppliers, own_names, self.live, saved)
-        first = {part: reader.first(part, answer) for part, answer in chosen.items()}
+        reader = Reader(history, suppliers, self.statements_run, own_names, self.live, saved)
+        readings = {
+            part: reader.readings(part, answer, answers.counterpart(part))
+            for part, answer in chosen.items()
+        }
         not_begun = {part: reader.first(part, answer) for part, answer in classes.items()}
-        readings: dict[str, tuple[Reading, ...]] = {part: (first[part],) for part in chosen}
-        for part in () if self.first_only else chosen:
-            readings[part] = reader.all(part, chosen[part], first[part])
-            if other := answers.counterpart(part):
-                readings[part] += reader.also(part, other)
-        self.statements_run |= reader.statements_run
         told = {part: tuple(lines) for part, lines in notes.items() if lines}
         if exercise.spec.collects:
             readings = self.with_collected(exercise, readings)
@@ -206,8 +201,8 @@ class _Loader:
         return next((module for module in self.project.given if module.file == path), None)
 
     def with_collected(
-        self, exercise: Exercise, readings: dict[str, tuple[Reading, ...]]
-    ) -> dict[str, tuple[Reading, ...]]:
+        self, exercise: Exercise, readings: dict[str, Readings]
+    ) -> dict[str, Readings]:
         """Add the student's other files, such as weights, to each program."""
         names = exercise.spec.collects
         for name in (name for name in names if name not in self.collected):
@@ -215,7 +210,7 @@ class _Loader:
             self.flags.append(f"`{name}` was not handed in.")
         files = tuple((name, self.collected[name]) for name in names if name in self.collected)
         return {
-            part: tuple(replace(r, program=r.program._replace(collected=files)) for r in own)
+            part: own.map(lambda r: replace(r, program=r.program._replace(collected=files)))
             for part, own in readings.items()
         }
 

@@ -2,13 +2,14 @@
 
 import ast
 from dataclasses import replace
+from functools import partial
 
 from autograder.course.model import Exercise
 from autograder.course.source import methods_used, owner
 from autograder.submission.definitions import method_at, methods_of
 from autograder.submission.forms import is_stub
 from autograder.submission.handed_out import are_alike, may_stay
-from autograder.submission.work import ExerciseWork, Reading, Unusable
+from autograder.submission.work import ExerciseWork, Reading, Readings, Unusable
 
 
 def by_part(exercise: Exercise, work: ExerciseWork) -> ExerciseWork:
@@ -23,19 +24,26 @@ def by_part(exercise: Exercise, work: ExerciseWork) -> ExerciseWork:
                 not_begun[part] = _with_methods(exercise, part, work.not_begun[owner(part)])
             continue
         own = work.readings[owner(part)]
-        forms = [f for r in own for f in methods_of(r.program, part, inherited=False).get(part, ())]
-        is_unwritten = forms and all(_is_unwritten(exercise, part, node) for _, node in forms)
-        if is_unwritten and not may_stay(exercise, part):
-            statement, node = forms[-1]
-            place = statement.place(statement.line + node.lineno - 2)
+        if place := not may_stay(exercise, part) and _unwritten_at(exercise, part, own):
             unusable[part] = Unusable(
                 "missing", "not_begun", f"`{part}` is not written yet ({place})."
             )
-            not_begun[part] = _with_methods(exercise, part, own[0])
+            not_begun[part] = _with_methods(exercise, part, own.first)
         else:
-            readings[part] = tuple(_with_methods(exercise, part, reading) for reading in own)
+            readings[part] = own.map(partial(_with_methods, exercise, part))
     notes = {part: work.notes[owner(part)] for part in readings if owner(part) in work.notes}
     return replace(work, readings=readings, unusable=unusable, notes=notes, not_begun=not_begun)
+
+
+def _unwritten_at(exercise: Exercise, part: str, readings: Readings) -> str:
+    """Give a method's place, if it is still as the starter has it in every reading."""
+    place = ""
+    for reading in readings:
+        for statement, node in methods_of(reading.program, part, inherited=False).get(part, ()):
+            if not _is_unwritten(exercise, part, node):
+                return ""
+            place = statement.place(statement.line + node.lineno - 2)
+    return place
 
 
 def _is_unwritten(exercise: Exercise, part: str, method: ast.stmt) -> bool:

@@ -18,7 +18,7 @@ from pathlib import PurePosixPath
 from autograder.course.model import Exercise
 from autograder.submission import limits
 from autograder.submission.syntax import TOKEN, Fault, parse
-from autograder.submission.work import ExerciseWork, Reading
+from autograder.submission.work import ExerciseWork, Reading, Readings
 from autograder.worker.program import under_header
 
 _LONGEST_PATH = 500
@@ -63,11 +63,10 @@ def with_paths_moved(exercise: Exercise, work: ExerciseWork) -> ExerciseWork:
                 old_folders=tuple(folders)[:_FOLDERS_SOUGHT],
             )
 
-    readings = {
-        part: tuple(version for reading in own for version in versions(reading))
-        for part, own in work.readings.items()
-    }
-    return replace(work, readings=readings)
+    def with_versions(own: Readings) -> Readings:
+        return Readings(own.first, lambda: [each for one in own for each in versions(one)][1:])
+
+    return replace(work, readings={part: with_versions(own) for part, own in work.readings.items()})
 
 
 def _moved(source: str, files: tuple[str, ...]) -> tuple[str, dict[str, str]]:

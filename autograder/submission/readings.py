@@ -18,32 +18,41 @@ from autograder.submission import limits
 from autograder.submission.assembly import program_of
 from autograder.submission.history import Extent, Found, History
 from autograder.submission.modules import Module
-from autograder.submission.needs import END, Needs
+from autograder.submission.needs import END, Needs, Node
 from autograder.submission.saved import Saved, likeliest
-from autograder.submission.work import Reading
+from autograder.submission.work import Reading, Readings
 from autograder.worker.program import ANY_IMPORTER
 
 _POINTS = 4
 
 
 class Reader:
-    """Makes one exercise's readings. `check(name)` covers the exercise for each of `groups`."""
+    """Makes one exercise's readings, and adds their statements to `statements_run`.
+
+    `check(name)` covers the exercise for each of `groups`.
+    """
 
     def __init__(
         self,
         history: Callable[[Module], History],
         suppliers: Mapping[str, Module],
+        statements_run: set[Node],
         groups: Collection[str] = (),
         live: bool = False,
         saved: Collection[Saved] = (),
     ) -> None:
-        self.statements_run: set[tuple[Module, int]] = set()
+        self._statements_run = statements_run
         self._history = history
         self._suppliers = suppliers
         self._groups = groups
         self._live = live  # in a running notebook, every rerun defines an answer again
         self._saved = saved
         self._first: dict[str, Needs] = {}
+
+    def readings(self, part: str, answer: Found, second: Found | None) -> Readings:
+        """Give an answer's readings, which those of a `second` answer follow."""
+        first = self.first(part, answer)
+        return Readings(first, lambda: self._later(part, answer, first, second))
 
     def first(self, part: str, answer: Found) -> Reading:
         """Make the reading that runs only what visibly binds or changes a needed name."""
@@ -63,28 +72,30 @@ class Reader:
         needs.add(module, name, END)
         return self._reading(part, name, module, needs)
 
-    def all(self, part: str, answer: Found, first: Reading) -> tuple[Reading, ...]:
-        """Add the other readings that differ from the first. Those that call less come first."""
+    def _later(
+        self, part: str, answer: Found, first: Reading, second: Found | None
+    ) -> Iterator[Reading]:
+        yield from self._differing(part, answer, first)
+        with contextlib.suppress(limits.TooTangled):
+            if second:
+                second.module.project.meter.left = limits.LATER_STEPS
+                yield (first := self.first(part, second))
+                yield from self._differing(part, second, first)
+
+    def _differing(self, part: str, answer: Found, first: Reading) -> list[Reading]:
+        """List an answer's other readings. Those that call less come first."""
         readings = {first.program.statements: first}
         answer.module.project.meter.left = limits.LATER_STEPS
         with contextlib.suppress(limits.TooTangled):
             names = self._first[part].names if part in self._first else ()
             if all(self._history(module).is_fixed(name) for module, name in names):
-                return (first,)
+                return []
             for reading in self._others(part, answer):
-                known = readings.setdefault(reading.program.statements, reading)
-                readings[reading.program.statements] = replace(
-                    known, complete=known.complete or reading.complete
-                )
-        return tuple(readings.values())
-
-    def also(self, part: str, answer: Found) -> tuple[Reading, ...]:
-        """Make the readings of a second answer, or none if that takes too many steps."""
-        answer.module.project.meter.left = limits.LATER_STEPS
-        try:
-            return self.all(part, answer, self.first(part, answer))
-        except limits.TooTangled:
-            return ()
+                key = reading.program.statements
+                known = readings.get(key, reading)
+                readings[key] = replace(known, rank=max(known.rank, reading.rank))
+        first, *others = readings.values()  # the first has been handed on with a rank of 0
+        return [replace(other, rank=other.rank - first.rank) for other in others]
 
     def _others(self, part: str, answer: Found) -> Iterator[Reading]:
         module = answer.module
@@ -96,7 +107,8 @@ class Reader:
                 needs = self._first[part] if is_first else self._needs(module, part, point, extent)
                 reading = self._reading(part, part, module, needs)
                 found.setdefault(reading.program.statements, reading)
-            distinct = [replace(item, complete=extent > Extent.SURE) for item in found.values()]
+            # A reading that leaves out no call which might matter shows a failure best.
+            distinct = [replace(item, rank=int(extent > Extent.SURE)) for item in found.values()]
             del distinct[_POINTS // 2 : -_POINTS // 2]
             yield from distinct
         needed = (at for other, at in self._first[part].statements if other is module)
@@ -133,7 +145,7 @@ class Reader:
         program = program_of(needs, {part: (name, (module, at))})
         if saved:
             program = program._replace(imports=(*program.imports, *saved))
-        self.statements_run.update(needs.statements)
+        self._statements_run.update(needs.statements)
         notes = (*self._redefined(module, part, at), *self._notes(module, at, needs))
         return Reading(program, uses, notes)
 

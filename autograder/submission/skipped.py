@@ -1,34 +1,33 @@
 """Tells the student briefly which of their code was left out."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 
 from autograder.submission.modules import Module
+from autograder.submission.needs import Node
+from autograder.submission.work import Reading
 
 _SHOWN = 3
 
 
 def skipped_notes(
-    modules: Sequence[Module], run: Container[tuple[Module, int]], parts: set[str]
+    modules: Sequence[Module], run: Set[Node], parts: set[str], readings: Iterable[Reading]
 ) -> list[str]:
-    """Name the student's own statements that are not among `run`, those of every reading."""
-    errors, skipped = [], dict[tuple[Module, int | None], str]()
-    for module in modules:
-        setup = {cell.number for cell in module.code if cell.number and "autograder" in cell.text}
-        for at, statement in enumerate(module.statements):
-            cell, names = module.cell_numbers[at], statement.names
-            if statement.fault and parts.isdisjoint(names.binds):
-                place = module.place(at, statement.fault.line)
-                stop = "." * (not statement.fault.message.endswith("?"))
-                errors.append(f"{place}: {statement.fault.message}{stop}")
-            callee = module.binders.get(statement.value_name) if statement.value == "call" else None
-            calls_own = callee and module.statements[callee[0]].kind == "def"
-            does_work = calls_own or (statement.kind == "other" and names.calls)
-            is_handouts = statement.aside or cell in setup or statement.checks is not None
-            if does_work and not is_handouts and (module, at) not in run:
-                skipped.setdefault((module, cell), module.place(at))
+    """Name the syntax errors outside answers, and what no reading runs of the files in use.
+
+    `run` grows as `readings` are made. They are made only while one of them may change the note.
+    """
+    errors = [error for module in modules for error in _syntax_errors(module, parts)]
     notes = [f"Skipped for a syntax error: {error}" for error in errors[:_SHOWN]]
     if errors[_SHOWN:]:
         notes.append(f"{len(errors) - _SHOWN} more statements have syntax errors.")
+    in_use = {module for module, _ in run}
+    left = [node for module in modules if module in in_use for node in _own_work(module)]
+    for _ in readings:
+        if all(node in run for node in left):
+            break
+    skipped: dict[tuple[Module, int | None], str] = {}
+    for module, at in (node for node in left if node not in run):
+        skipped.setdefault((module, module.cell_numbers[at]), module.place(at))
     if places := list(skipped.values()):
         more = f"; and {len(places) - _SHOWN} more" if places[_SHOWN:] else ""
         notes.append(
@@ -36,3 +35,22 @@ def skipped_notes(
             f"({'; '.join(places[:_SHOWN])}{more})."
         )
     return notes
+
+
+def _syntax_errors(module: Module, parts: set[str]) -> Iterator[str]:
+    for at, statement in enumerate(module.statements):
+        if (fault := statement.fault) and parts.isdisjoint(statement.names.binds):
+            stop = "." * (not fault.message.endswith("?"))
+            yield f"{module.place(at, fault.line)}: {fault.message}{stop}"
+
+
+def _own_work(module: Module) -> Iterator[Node]:
+    """Yield the statements that a student would expect to see run, such as a training loop."""
+    setup = {cell.number for cell in module.code if cell.number and "autograder" in cell.text}
+    for at, statement in enumerate(module.statements):
+        callee = module.binders.get(statement.value_name) if statement.value == "call" else None
+        calls_own = callee and module.statements[callee[0]].kind == "def"
+        does_work = calls_own or (statement.kind == "other" and statement.names.calls)
+        is_handouts = statement.aside or statement.checks is not None
+        if does_work and not (is_handouts or module.cell_numbers[at] in setup):
+            yield module, at

@@ -1,7 +1,10 @@
 """What the loader is given, and what it hands to the judge."""
 
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Literal
 
@@ -51,7 +54,7 @@ class Reading:
     program: Program
     uses: tuple[str, ...] = ()  # the exercise's other functions that it may call, at any depth
     notes: tuple[str, ...] = ()  # for the student, if this is the reading that counts
-    complete: bool = False  # it leaves out no call that might change what the answer reads
+    rank: int = 0  # of readings that fail alike, feedback is about the highest
     # It replaces a path that may be the grader's own, so it must not hide a refusal of that.
     unless_refused: bool = False
     # It replaces paths where there is no file to find, so it must not mend a wrong result.
@@ -60,11 +63,53 @@ class Reading:
     old_folders: tuple[str, ...] = ()
 
 
+class Readings:
+    """An answer's readings. The later ones are made when a loop first gets to them.
+
+    A right answer needs only its first. In a large package, the others take far longer to make.
+    """
+
+    def __init__(self, first: Reading, make_later: Callable[[], Iterable[Reading]]) -> None:
+        self.first = first
+        self._make_later = make_later
+
+    @classmethod
+    def of(cls, first: Reading, *later: Reading) -> "Readings":
+        return cls(first, lambda: later)
+
+    def __reduce__(self) -> tuple[Callable[..., "Readings"], tuple[Reading, ...]]:
+        """Send all readings to another process, which has no parsed files to make them from."""
+        return self.of, tuple(self)
+
+    @cached_property
+    def later(self) -> tuple[Reading, ...]:
+        return tuple(self._make_later())
+
+    def __iter__(self) -> Iterator[Reading]:
+        yield self.first
+        yield from self.later
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Readings) and [*self] == [*other]
+
+    def map(self, change: Callable[[Reading], Reading]) -> "Readings":
+        return Readings(change(self.first), lambda: map(change, self.later))
+
+    def followed_by(self, others: "Readings") -> "Readings":
+        """Add the readings of another version of the answer, unless they run the same program."""
+
+        def later() -> Iterator[Reading]:
+            known = [reading.program for reading in self]
+            return chain(self.later, (item for item in others if item.program not in known))
+
+        return Readings(self.first, later)
+
+
 @dataclass(frozen=True)
 class ExerciseWork:
     """What was found for one exercise. Each part is in `readings` or in `unusable`."""
 
-    readings: dict[str, tuple[Reading, ...]]
+    readings: dict[str, Readings]
     unusable: dict[str, Unusable] = field(default_factory=dict)
     notes: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by part
     written: dict[str, WrittenAnswer] = field(default_factory=dict)  # by item, blank ones too
@@ -73,10 +118,8 @@ class ExerciseWork:
 
     def add_readings(self, other: "ExerciseWork") -> None:
         """Give each part that can be run the further readings that another version has of it."""
-        for part, own in self.readings.items():
-            known = [reading.program for reading in own]
-            more = (item for item in other.readings.get(part, ()) if item.program not in known)
-            self.readings[part] = (*own, *more)
+        for part in self.readings.keys() & other.readings.keys():
+            self.readings[part] = self.readings[part].followed_by(other.readings[part])
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ def without_untouched(exercise: Exercise, work: ExerciseWork) -> ExerciseWork:
 
 
 def has_begun_wrapper(exercise: Exercise, work: ExerciseWork) -> bool:
-    wrappers = (own[0] for part, own in work.readings.items() if is_wrapper(exercise, part))
+    wrappers = (own.first for part, own in work.readings.items() if is_wrapper(exercise, part))
     return any(False in _as_given(exercise, reading) for reading in wrappers)
 
 

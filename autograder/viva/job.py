@@ -32,7 +32,7 @@ class _Part(NamedTuple):
     @property
     def is_short(self) -> bool:
         name = self.result.function
-        code = excerpt(self.work.readings[name][0].program, name, self.exercise.owners)
+        code = excerpt(self.work.readings[name].first.program, name, self.exercise.owners)
         ends = (at for at, line in enumerate(code) if line.text.endswith(":"))
         return sum(len(squeezed(line.text)) for line in code[next(ends, -1) + 1 :]) < _SHORT
 
@@ -69,7 +69,7 @@ class _Setter:
     def set_slip(self, parts: list[_Part]) -> None:
         slipped = [p for p in self._shuffled(parts) if p.result.slips or p.result.diagnosis]
         for exercise, result, work in sorted(slipped, key=lambda part: not part.result.slips):
-            program = work.readings[result.function][0].program
+            program = work.readings[result.function].first.program
             if question := ask_about_slip(exercise, result, program):
                 self.paper.questions["slip"] = question
                 return

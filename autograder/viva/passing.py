@@ -64,7 +64,7 @@ def _programs(part: PartResult, work: ExerciseWork, suite: Suite) -> Iterator[Pr
         program = reading.program
         for other in suite.companions(part.function):
             if other in work.readings and owner(other) not in program.answers:
-                program = program.after(work.readings[other][0].program)
+                program = program.after(work.readings[other].first.program)
         if {*reading.notes} <= {*part.notes}:
             yield program
 

@@ -83,7 +83,7 @@ def texts(work):
 
 
 def program(work, part):
-    return work.exercises["ex"].readings[part][0].program
+    return work.exercises["ex"].readings[part].first.program
 
 
 def test_the_untouched_handout_has_no_answer_and_no_weights(load):

@@ -33,7 +33,7 @@ from tests.submission.kit import (
 
 
 def first(work, part, exercise="twice"):
-    return work.exercises[exercise].readings[part][0]
+    return work.exercises[exercise].readings[part].first
 
 
 @pytest.mark.parametrize("cells", (STYLES | SCRATCH).values(), ids=STYLES | SCRATCH)
@@ -173,7 +173,7 @@ def test_one_tangled_answer_takes_no_reading_from_another(assignment, monkeypatc
     tangle = ["T = {'k': 2}", BY_TABLE, *(f"v{n} = fill(T, v{n - 1})" for n in range(1, 40))]
     corrected = "K = 1", "def quadruple(x):\n    return K * x", "K = 4"
     readings = load(notebook(*tangle, *corrected), assignment).exercises["twice"].readings
-    assert len(readings["double"]) == 1
+    assert not readings["double"].later
     assert [call(r.program, "quadruple", 1)[0] for r in readings["quadruple"]] == [1, 4]
 
 
@@ -182,5 +182,5 @@ def test_the_first_reading_loads_a_models_weights_and_does_not_train_it(assignme
     training = "for epoch in range(9):\n    model.eval()\n    model.load_state_dict(weights)"
     answer = "def double(x):\n    return model(x)"
     work = load("\n".join([ready[0], training, *ready[1:], answer]), assignment)
-    first = work.exercises["twice"].readings["double"][0]
+    first = work.exercises["twice"].readings["double"].first
     assert [statement.source for statement in first.program.statements] == [*ready, answer]

@@ -6,12 +6,14 @@ from pathlib import Path
 import pytest
 
 DIGEST = """
-import hashlib, pathlib, sys
+import hashlib, pathlib, re, sys
 from tests.submission.kit import load, make_assignment, notebook
 from tests.submission.forms import MODULES, SCRATCH, STYLES
 assignment = make_assignment(pathlib.Path(sys.argv[1]))
 cases = [*MODULES.values(), *(notebook(*cells) for cells in (STYLES | SCRATCH).values())]
-print(hashlib.sha256(repr([load(case, assignment) for case in cases]).encode()).hexdigest())
+works = [load(case, assignment) for case in cases]
+readings = [[*own] for work in works for own in work.exercises["twice"].readings.values()]
+print(hashlib.sha256(re.sub("at 0x[0-9a-f]+", "", repr((works, readings))).encode()).hexdigest())
 """
 SLOW_IMPORTS = """
 import sys, autograder.submission.loader

@@ -62,7 +62,7 @@ def test_the_first_reading_gives_what_importing_gives(seed, assignment, tmp_path
         files = generated(rng)
         if (expected := by_python(files, tmp_path / str(number))) is not None:
             readings = load(files, assignment).exercises["twice"].readings["double"]
-            assert call(readings[0].program, "double", 4)[0] == expected, files
+            assert call(readings.first.program, "double", 4)[0] == expected, files
             compared += 1
     assert compared > 10
 
@@ -128,6 +128,6 @@ PACKAGES = {
 @pytest.mark.parametrize("name", PACKAGES)
 def test_a_package_that_python_runs_is_read_alike(name, assignment, tmp_path):
     files = {f"pkg/{file}.py": text for file, text in PACKAGES[name].items()}
-    first = load(files, assignment).exercises["twice"].readings["double"][0]
+    first = load(files, assignment).exercises["twice"].readings["double"].first
     assert call(first.program, "double", 4)[0] == by_python(files, tmp_path, "pkg.a") == 8
     assert bool(first.notes) == ("lacks an import" in name)

@@ -48,7 +48,7 @@ def test_a_syntax_error_costs_one_function(source, line, in_notebook, assignment
 @pytest.mark.parametrize("double", ["def double(x:\n", STARTER, ""])
 def test_the_caller_of_a_lost_function_is_known_to_use_it(double, assignment):
     readings = load(double + QUADRUPLE, assignment).exercises["twice"].readings
-    assert readings["quadruple"][0].uses == ("double",)
+    assert readings["quadruple"].first.uses == ("double",)
     assert "double" not in readings
 
 
@@ -66,7 +66,7 @@ def test_a_test_of_an_answer_is_not_taken_for_it(assignment, test):
 
 def test_a_broken_helper_is_reported_at_its_line(assignment):
     work = load("def helper(x):\n    return x +\ndouble = lambda x: helper(x)", assignment)
-    program = work.exercises["twice"].readings["double"][0].program
+    program = work.exercises["twice"].readings["double"].first.program
     error, _ = call(program, "double", 1)
     statement = program.statements[error.frames[-1][0]]
     line = statement.line + error.frames[-1][1] - 1
@@ -131,6 +131,12 @@ def test_choices_are_explained(cells, note, assignment):
     reading = passing_reading(work, "double", 21, 42)
     [said] = work.exercises["twice"].notes.get("double", ()) + reading.notes
     assert note in said
+
+
+def test_what_a_later_reading_runs_and_a_script_beside_the_answers_are_not_named(assignment):
+    filled = "T = {}\ndef fill():\n    T['k'] = 2\nfill()\ndef double(x):\n    return T['k'] * x\n"
+    script = "from core import double\nprint(double(1))\n"
+    assert load({"core.py": filled, "try_it.py": script}, assignment).notes == ()
 
 
 def test_skipped_work_is_named(assignment):

@@ -1,0 +1,41 @@
+"""What only a later reading runs counts for the mark, and for the help that a caller gets."""
+
+import pytest
+
+from tests.shapes.kit import changed, course, marker, scores
+
+YAML = "functions: {total: {points: 2}, square: {points: 1}}"
+STARTER = (
+    "def total(xs):\n    raise NotImplementedError\ndef square(x):\n    raise NotImplementedError\n"
+)
+REFERENCE = "def total(xs):\n    return sum(map(square, xs))\ndef square(x):\n    return x * x\n"
+HIDDEN = """
+    def test_total(student, reference):
+        assert_matches(student.total([1, 3, 4]), reference.total([1, 3, 4]))
+    def test_square(student, reference):
+        assert_matches(student.square(3), reference.square(3))
+"""
+THROUGH_A_TABLE = """
+    STEPS = {}
+    def square(x):
+        return x * x
+    def fill():
+        STEPS["each"] = square
+    fill()
+    def total(xs):
+        return sum(map(STEPS["each"], xs))
+"""
+
+
+@pytest.fixture(scope="module")
+def mark(tmp_path_factory):
+    root = tmp_path_factory.mktemp("course")
+    with marker(course(root, YAML, REFERENCE, HIDDEN, public={"starter.py": STARTER})) as mark:
+        yield mark
+
+
+def test_a_wrong_helper_that_only_a_later_reading_calls_costs_its_own_points_alone(mark):
+    assert scores(mark(THROUGH_A_TABLE)) == {"total": 2, "square": 1}
+    parts = mark(changed(THROUGH_A_TABLE, "x * x", "x + x"))
+    assert scores(parts) == {"total": 2, "square": 0}
+    assert parts["total"].helped_by == ["square"]
