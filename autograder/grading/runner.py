@@ -54,6 +54,7 @@ class Runner:
         self.used = False  # whether this worker has run a call, and so may hold what that left
         self.lost: dict[Statement, WorkerLost] = {}  # the statements that have ended a worker
         self._ran: set[Statement] = set()
+        self._took: dict[Statement, float] = {}  # in seconds, until it ended or was stopped
         self._bytes_put_back = 0
 
     @property
@@ -80,6 +81,8 @@ class Runner:
         if (settings := _settings(exercise, part)) != self._settings:
             self._settings, self._loaded = settings, None
         self._has_in_place = any(spec.in_place for spec in exercise.spec.checked.values())
+        if self._loaded is not program:
+            self._give_another_try(program, limit, exercise.cpu_seconds(part))
         while self._loaded is not program or self._stand_ins is not stand_ins:
             if self._worker is None:
                 self._worker = self._sandbox.spawn(*kind[:2], self._holds_secrets, files)
@@ -147,12 +150,22 @@ class Runner:
         if worker:
             worker.close()
 
-    def _run_statements(self, program: Program, limit: Budget, seconds: float) -> None:
-        """Load a program. A statement that ends the worker is left out from then on.
+    def _give_another_try(self, program: Program, limit: Budget, seconds: float) -> None:
+        """Stop leaving out a statement that now has more time, since less is run beside it.
 
-        Each such statement shortens the time for those that have not run yet, since a file with
-        one training run often has many.
+        Otherwise one part's training would cost another part a table that takes a while to build.
         """
+        lost = sum(statement in self.lost for statement in program.statements)
+        left = _shortened(limit, seconds, lost - 1).seconds if lost else 0
+        for statement in program.statements if lost else ():
+            took = self._took.get(statement, 0)
+            if statement not in self.lost:
+                left -= took
+            elif self.lost[statement].status == "timeout" and left > took + SMALL_SHARE * seconds:
+                del self.lost[statement]
+
+    def _run_statements(self, program: Program, limit: Budget, seconds: float) -> None:
+        """Load a program. A statement that ends the worker is left out from then on."""
         parameters = self._stand_ins.parameters if self._stand_ins else {}
         arrays = self._stand_ins.arrays if self._stand_ins else {}
         setup: protocol.Setup | None = protocol.setup_for(
@@ -160,12 +173,14 @@ class Runner:
         )
         used, lost = self.used, sum(statement in self.lost for statement in program.statements)
         full = limit.share(seconds)
-        short = limit.share(seconds * max(1 / (1 + 2 * lost), SMALL_SHARE)) if lost else full
+        short = _shortened(limit, seconds, lost) if lost else full
         for batch in self._batches(program, lost):
             last = program.statements[batch[-1]] if batch else None
             is_new = last and last.kind == "other" and last not in self._ran
+            budget = short if is_new else full
+            before = budget.used
             try:
-                self.send(protocol.load_request(program, setup, batch), short if is_new else full)
+                self.send(protocol.load_request(program, setup, batch), budget)
             except WorkerLost as error:
                 # In a worker that has run other code, that code may be the cause: try a new one.
                 if error.status == "timeout" or not used:
@@ -173,6 +188,9 @@ class Runner:
                         raise
                     self.lost[last] = error
                 return
+            finally:
+                if last:
+                    self._took[last] = budget.used - before
             self._ran.update(filter(None, [last]))
             if last and last.kind == "other":
                 self._put_back(program)
@@ -212,6 +230,14 @@ class Runner:
                 batch = []
         if batch or lost:  # even with nothing left to run, the worker must be set up
             yield batch
+
+
+def _shortened(limit: Budget, seconds: float, lost: int) -> Budget:
+    """Give the time for statements that have not run yet, once so many others are lost.
+
+    Each of those shortens it, since a file with one training run often has many.
+    """
+    return limit.share(seconds * max(1 / (1 + 2 * lost), SMALL_SHARE))
 
 
 def _settings(exercise: Exercise, part: str) -> dict[str, Any]:

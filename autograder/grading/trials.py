@@ -137,7 +137,7 @@ class Trials:
     def _put(self, suite: Suite, program: Program) -> None:
         if self.is_out_of_time:
             raise OutOfTime
-        self._budget.seconds = self._budget.cpu + self._budget.asleep + _TRIAL_SECONDS
+        self._budget.seconds = self._budget.used + _TRIAL_SECONDS
         if self._in_worker is None:
             self._in_worker, self._stand_ins = Program(*self.program), self._new_stand_ins()
             if self._stand_ins:  # edits repeat most calls, and `outcomes` asks the reference anew

@@ -31,13 +31,17 @@ class Budget:
         self._last_reading: tuple[int, float] | None = None
 
     @property
+    def used(self) -> float:
+        return self.cpu + self.asleep
+
+    @property
     def left(self) -> float:
-        own = self.seconds - self.cpu - self.asleep
+        own = self.seconds - self.used
         return min(own, self._within.left) if self._within else own
 
     @property
     def spent(self) -> bool:
-        return self.cpu + self.asleep > self.seconds
+        return self.used > self.seconds
 
     def share(self, seconds: float) -> "Budget":
         """Set aside `seconds` of this budget or, if less is left, that or a small share of them.

@@ -4,7 +4,7 @@ import pytest
 
 from tests.shapes.kit import changed, course, marker, scores
 
-YAML = "functions: {total: {points: 2}, square: {points: 1}}"
+YAML = "limits: {cpu_seconds: 1.5}\nfunctions: {total: {points: 2}, square: {points: 1}}"
 STARTER = (
     "def total(xs):\n    raise NotImplementedError\ndef square(x):\n    raise NotImplementedError\n"
 )
@@ -39,3 +39,26 @@ def test_a_wrong_helper_that_only_a_later_reading_calls_costs_its_own_points_alo
     parts = mark(changed(THROUGH_A_TABLE, "x * x", "x + x"))
     assert scores(parts) == {"total": 2, "square": 0}
     assert parts["total"].helped_by == ["square"]
+
+
+BUSY = """
+    import time
+    def busy(seconds, *values):
+        start = time.process_time()
+        while time.process_time() < start + seconds:
+            pass
+        return 2
+    model = []
+    def total(xs):
+        return sum(model)
+    busy({seconds}, model)
+    POWER = busy(0.8)
+    model.count(POWER)
+    def square(x):
+        return x**POWER
+"""
+
+
+@pytest.mark.parametrize("seconds", [1, 99], ids=["after slow code", "after endless code"])
+def test_what_had_little_time_in_one_part_s_reading_still_runs_for_another(mark, seconds):
+    assert scores(mark(BUSY.format(seconds=seconds))) == {"total": 0, "square": 1}
