@@ -108,13 +108,14 @@ class Attempt:
         return diagnose(self.behaviour, self.known_mistakes()) if self.is_comparable else None
 
     @property
-    def merit(self) -> tuple[float, bool, bool, int, float]:
+    def merit(self) -> tuple[float, bool, bool, tuple[bool, int], float]:
         """What the best attempt is chosen by: its score, and then how much its failure tells."""
         returned = all(failure.status == "wrong" for failure in self.failures)
         # If a name is missing in every reading, the longest shows why.
         lacks_name = any(f.error and f.error.type_name == "NameError" for f in self.failures)
         length = len(self.reading.program.statements) if lacks_name else math.inf
-        return self.share, returned, self.diagnosis is not None, self.reading.rank, length
+        rank = not self.reading.is_whole, self.reading.rank
+        return self.share, returned, self.diagnosis is not None, rank, length
 
     @cached_property
     def is_real(self) -> bool:

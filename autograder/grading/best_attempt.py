@@ -119,7 +119,7 @@ class Attempts:
         for reading in readings:
             if tried and later.left <= 0:
                 break
-            if not _may_follow(reading, tried):
+            if not _may_follow(reading, tried, self._scheme.suite.trains(function)):
                 continue
             self._uses[function].update(reading.uses)
             for attempt in self._attempts(function, reading, later if tried else self._limit):
@@ -310,13 +310,18 @@ class Attempts:
         return attempt
 
 
-def _may_follow(reading: Reading, tried: list[Attempt]) -> bool:
-    """Say whether a reading with replaced paths is fair after these attempts. Any other is."""
+def _may_follow(reading: Reading, tried: list[Attempt], trains: bool) -> bool:
+    """Say whether to try a reading after these attempts.
+
+    One with replaced paths must be fair. One of whole files is not worth a second long run.
+    """
     failures = [failure for attempt in tried for failure in attempt.failures]
     if reading.unless_refused and any(failure.cause == "refused" for failure in failures):
         return False
     if any(failure.error for failure in failures):
         return True
+    if reading.is_whole and (trains or any(attempt.timed_out for attempt in tried)):
+        return False
     failed = (each for attempt in tried for each in attempt.outcomes.values() if each.failure)
     replies = [reply for outcome in failed for _, reply in outcome.steps]
     returns_path = any(old.encode() in reply for old in reading.old_folders for reply in replies)

@@ -103,14 +103,17 @@ class Checker:
         return self._judge.mark([exercise], Work({exercise.id: work}), seed=None)[0]
 
     def _runnable(self, work: ExerciseWork, parts: set[str]) -> ExerciseWork:
-        """Keep these parts, and the functions that they call, which may be a failure's cause."""
+        """Keep these parts, and the functions that they call, which may be a failure's cause.
+
+        No file is run whole: with no sandbox, a script could save over its student's own results.
+        """
         asked = [reading for part in parts for reading in work.readings.get(part, ())]
         needed = {*parts, *(used for reading in asked for used in reading.uses)}
         readings, unusable = {}, dict(work.unusable)
         for name, own in work.readings.items():
             if name not in needed:
                 unusable[name] = _LEFT_OUT
-            elif readable := tuple(reading for reading in own if not self._too_new(reading)):
+            elif readable := [reading for reading in own.of_needs() if not self._too_new(reading)]:
                 readings[name] = Readings.of(*readable)
             else:
                 unusable[name] = Unusable("raised", "syntax_error", self._too_new(own.first))

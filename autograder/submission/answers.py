@@ -37,7 +37,7 @@ class Answers:
         self._imported: set[tuple[Module, str]] = set()
         self._replaced: set[tuple[Module, str]] = set()
         self.candidates = {
-            part: [found for module in modules if (found := self._find(module, part))]
+            part: _real(part, [found for module in modules if (found := self._find(module, part))])
             for part in (*wanted.functions, *wanted.quiz)
         }
         self._written = Counter[Module]()
@@ -188,6 +188,23 @@ class Answers:
                 0, f"`{part}` is defined twice ({place}; {second}). The better mark stands."
             )
         return notes[:3]
+
+
+def _real(part: str, candidates: list[Found]) -> list[Found]:
+    """Drop what only passes on another file's answer, if that one is unwritten or broken."""
+    defined = [found for found in candidates if not _passes_on(part, found)]
+    if defined and all(found.state < State.WRITTEN for found in defined):
+        return [found for found in candidates if found.state < State.WRITTEN]
+    return candidates
+
+
+def _passes_on(part: str, found: Found) -> bool:
+    """Say whether a statement is like `Net = pkg.Net`, or `from pkg import Net` under a `try`."""
+    module, statement = found.module, found.module.statements[found.at]
+    if link := module.link_at(found.at):
+        return link.name in (part, "*")
+    is_alias = statement.value == "alias" and statement.source.endswith(f".{part}")
+    return is_alias and any(map(module.link_at, module.binders_of(statement.value_name)))
 
 
 def _meaning(found: Found) -> str:

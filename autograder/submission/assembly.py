@@ -4,13 +4,18 @@ from collections.abc import Mapping
 
 from autograder.submission.modules import Module
 from autograder.submission.needs import Needs, Node
-from autograder.submission.order import in_running_order
+from autograder.submission.order import Turns, in_running_order, in_turn
 from autograder.submission.statements import Parsed, Span
 from autograder.worker.program import Answer, Kind, Program, Statement
 
 
-def program_of(needs: Needs, answers: Mapping[str, tuple[str, Node]]) -> Program:
-    """Make a program. `answers` gives each part's name in the code, and what binds it."""
+def program_of(
+    needs: Needs, answers: Mapping[str, tuple[str, Node]], turns: Turns | None = None
+) -> Program:
+    """Make a program. `answers` gives each part's name in the code, and what binds it.
+
+    With `turns`, the statements run in that order, whatever they need.
+    """
     members: dict[Node, set[int]] = {}
     for node in needs.statements:
         members.setdefault(_top(node), set()).add(node[1])
@@ -19,7 +24,7 @@ def program_of(needs: Needs, answers: Mapping[str, tuple[str, Node]]) -> Program
         for top, inside in members.items()
     }
     entries = (module for _, (module, _) in answers.values())
-    order = in_running_order(needs, earlier, entries)
+    order = in_turn(members, turns) if turns else in_running_order(needs, earlier, entries)
     made = {top: _statement(needs, top, members[top]) for top in order}
     kept = _overwritten(needs, made)
     statements: list[Statement] = []

@@ -50,6 +50,7 @@ class Wanted:
     handed_out: Mapping[str, set[str]] = field(default_factory=dict)  # see `_is_handed_out`
     numpy_only: bool = False
     parts: tuple[str, ...] = ()  # all that is checked, with each method as `Class.method`
+    is_package: bool = False  # whether the starter is a folder of files
 
 
 def _prefer(positions: list[int], better: list[int]) -> list[int]:

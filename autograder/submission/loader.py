@@ -125,7 +125,9 @@ class _Loader:
     def work(self) -> Work:
         exercises = {exercise.id: self.exercise(exercise) for exercise in self.assignment.exercises}
         readings = (r for work in exercises.values() for own in work.readings.values() for r in own)
-        notes = skipped_notes(self.modules, self.statements_run, self.parts, readings)
+        # A file that only a later reading needs may be refused too, and that must be said now.
+        made = [*readings] if self.project.is_past_a_limit else readings
+        notes = skipped_notes(self.modules, self.statements_run, self.parts, made)
         problems = (self.problems + self.project.problems)[:_PROBLEMS_SHOWN]
         whole = len(exercises) == len(self.assignment.spec.exercises)
         if whole and not self.attempted and not problems:
@@ -150,7 +152,8 @@ class _Loader:
         functions, quiz = exercise.owners, (*exercise.spec.variables, *exercise.spec.quiz)
         handed_out = meanings(exercise, self.experiments)
         numpy_only = exercise.spec.library == "numpy"
-        wanted = Wanted(functions, quiz, handed_out, numpy_only, tuple(exercise.spec.functions))
+        parts = tuple(exercise.spec.functions)
+        wanted = Wanted(functions, quiz, handed_out, numpy_only, parts, exercise.is_package)
         history = functools.cache(lambda module: History(module, wanted))
         own_names = exercise.id, self.assignment.id
         answers = Answers(history, wanted, self.modules, own_names, exercise.homes, self.live)

@@ -38,7 +38,7 @@ def by_part(exercise: Exercise, work: ExerciseWork) -> ExerciseWork:
 def _unwritten_at(exercise: Exercise, part: str, readings: Readings) -> str:
     """Give a method's place, if it is still as the starter has it in every reading."""
     place = ""
-    for reading in readings:
+    for reading in readings.of_needs():
         for statement, node in methods_of(reading.program, part, inherited=False).get(part, ()):
             if not _is_unwritten(exercise, part, node):
                 return ""

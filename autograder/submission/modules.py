@@ -393,6 +393,12 @@ class Project:
     def mentions_seed(self) -> bool:
         return any("seed" in cell.text for module in self.modules for cell in module.code)
 
+    @property
+    def is_past_a_limit(self) -> bool:
+        """Whether some code would be refused if all of it were parsed."""
+        sizes = [0, *(len(cell.text) for module in self.modules for cell in module.code)]
+        return max(sizes) > limits.CELL_CHARACTERS or sum(sizes) > limits.CODE_CHARACTERS
+
     def may_parse(self, file: str, cell: Cell) -> bool:
         size = len(cell.text)
         if size > limits.CELL_CHARACTERS:

@@ -72,6 +72,15 @@ class Needs:
             elif self._is_new(need := self._pending.pop()):
                 self._meet(need)
 
+    def add_file(self, module: Module) -> None:
+        """Add all statements that importing a file runs, without following their names."""
+        module.project.meter.spend(len(module.statements))
+        for at, statement in enumerate(module.statements):
+            if not (statement.aside or statement.fault):
+                self.statements.setdefault((module, at), set())
+                for imported in statement.imports:
+                    self._note_import(module, imported)
+
     def _is_new(self, step: object) -> bool:
         """Note a step, and say whether it is taken for the first time."""
         count = len(self._seen)
@@ -188,13 +197,16 @@ class Needs:
 
     def _import(self, imported: Import, need: _Need) -> None:
         module = need.module
-        if link := module.link(imported):
-            target = module.find(imported.module)
-            self.imports[module, imported.module] = target or link.module
+        if link := self._note_import(module, imported):
             if by_star := link.name == "*":
                 self._run_by.setdefault(link.module, module)
                 link = link._replace(name=need.name)
             self._follow(link, need._replace(by_star=by_star))
+
+    def _note_import(self, module: Module, imported: Import) -> Link | None:
+        if link := module.link(imported):
+            self.imports[module, imported.module] = module.find(imported.module) or link.module
+        return link
 
     def _follow(self, link: Link, need: _Need) -> None:
         """Go on in the module that an import leads to."""

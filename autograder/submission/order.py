@@ -11,6 +11,7 @@ from autograder.submission.modules import Module
 from autograder.submission.needs import Needs, Node
 
 T = TypeVar("T")
+Turns = dict[Module | Node, int]  # when Python runs each statement, and has imported each module
 
 
 def in_running_order(
@@ -37,10 +38,12 @@ def in_running_order(
         )
 
     circles = list(_needs_first(map(circle_of.__getitem__, nodes), circles_before))
-    turn = _turns_in_python(needs, [*entries, *modules]) if len(circles) < len(nodes) else {}
-    return [
-        node for circle in circles for node in sorted(circle, key=lambda n: turn.get(n, len(turn)))
-    ]
+    turn = turns_in_python(needs, [*entries, *modules]) if len(circles) < len(nodes) else {}
+    return [node for circle in circles for node in in_turn(circle, turn)]
+
+
+def in_turn(nodes: Iterable[Node], turns: Turns) -> list[Node]:
+    return sorted(nodes, key=lambda node: turns.get(node, len(turns)))
 
 
 def _circles(earlier: Mapping[Node, set[Node]]) -> dict[Node, frozenset[Node]]:
@@ -61,7 +64,7 @@ def _circles(earlier: Mapping[Node, set[Node]]) -> dict[Node, frozenset[Node]]:
     return found
 
 
-def _turns_in_python(needs: Needs, modules: list[Module]) -> dict[Module | Node, int]:
+def turns_in_python(needs: Needs, modules: list[Module]) -> Turns:
     """Number all statements in the order in which importing these modules would run them.
 
     A borrowed name has a turn only if it replaces the file's own: Python imports no other.
@@ -75,7 +78,7 @@ def _turns_in_python(needs: Needs, modules: list[Module]) -> dict[Module | Node,
                 yield from _with_packages(supplier)
                 yield node
         for at in range(len(module.statements)):
-            if link := module.link_at(at):
+            if not module.statements[at].aside and (link := module.link_at(at)):
                 yield from _with_packages(link.module)
                 named = module.project.find(module.statements[at].imports[0].module, module.folder)
                 yield from _with_packages(named) if named else ()  # `import a.b` binds only `a`

@@ -19,7 +19,9 @@ from autograder.submission.assembly import program_of
 from autograder.submission.history import Extent, Found, History
 from autograder.submission.modules import Module
 from autograder.submission.needs import END, Needs, Node
+from autograder.submission.order import Turns
 from autograder.submission.saved import Saved, likeliest
+from autograder.submission.whole import add_whole_files
 from autograder.submission.work import Reading, Readings
 from autograder.worker.program import ANY_IMPORTER
 
@@ -75,7 +77,9 @@ class Reader:
     def _later(
         self, part: str, answer: Found, first: Reading, second: Found | None
     ) -> Iterator[Reading]:
-        yield from self._differing(part, answer, first)
+        differing = self._differing(part, answer, first)
+        yield from differing
+        yield from self._whole(part, answer, [first, *differing])
         with contextlib.suppress(limits.TooTangled):
             if second:
                 second.module.project.meter.left = limits.LATER_STEPS
@@ -96,6 +100,25 @@ class Reader:
                 readings[key] = replace(known, rank=max(known.rank, reading.rank))
         first, *others = readings.values()  # the first has been handed on with a rank of 0
         return [replace(other, rank=other.rank - first.rank) for other in others]
+
+    def _whole(self, part: str, answer: Found, others: list[Reading]) -> list[Reading]:
+        """List the reading that runs the imported files whole, if it adds to the `others`."""
+        module, wanted = answer.module, self._history(answer.module).wanted
+        if part in wanted.quiz or not module.project.modules[1:]:
+            return []
+        module.project.meter.left = limits.LATER_STEPS
+        try:
+            needs = Needs(self._history, {}, Extent.IMPORT, only=module)
+            needs.add(module, part, END)
+            if not (turns := add_whole_files(needs, module, wanted.is_package)):
+                return []
+            # Each name but the answer's has the value that Python leaves it with.
+            needs.used = {(module, part): needs.used[module, part]}
+            reading = self._reading(part, part, module, needs, turns)
+        except limits.TooTangled:
+            return []
+        known = ({*other.program.statements} for other in others)
+        return [replace(reading, is_whole=True)] * ({*reading.program.statements} not in known)
 
     def _others(self, part: str, answer: Found) -> Iterator[Reading]:
         module = answer.module
@@ -135,14 +158,16 @@ class Reader:
         needs.add(module, name, point)
         return needs
 
-    def _reading(self, part: str, name: str, module: Module, needs: Needs) -> Reading:
+    def _reading(
+        self, part: str, name: str, module: Module, needs: Needs, turns: Turns | None = None
+    ) -> Reading:
         wanted, saved = self._history(module).wanted, self._add_saved(needs, module)
         events = self._history(module).events(name, needs.extent)
         binders = set(module.binders_of(name))
         at = max(p for p in events if p <= needs.used[module, name] and p in binders)
         reached = {n for m, n in needs.names if not hasattr(builtins, n) or m.binders_of(n)}
         uses = tuple(other for other in wanted.functions if other != part and other in reached)
-        program = program_of(needs, {part: (name, (module, at))})
+        program = program_of(needs, {part: (name, (module, at))}, turns)
         if saved:
             program = program._replace(imports=(*program.imports, *saved))
         self._statements_run.update(needs.statements)

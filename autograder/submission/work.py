@@ -55,6 +55,7 @@ class Reading:
     uses: tuple[str, ...] = ()  # the exercise's other functions that it may call, at any depth
     notes: tuple[str, ...] = ()  # for the student, if this is the reading that counts
     rank: int = 0  # of readings that fail alike, feedback is about the highest
+    is_whole: bool = False  # it runs all of each imported file, and not only what it needs
     # It replaces a path that may be the grader's own, so it must not hide a refusal of that.
     unless_refused: bool = False
     # It replaces paths where there is no file to find, so it must not mend a wrong result.
@@ -91,6 +92,10 @@ class Readings:
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Readings) and [*self] == [*other]
+
+    def of_needs(self) -> Iterator[Reading]:
+        """Yield the readings that hold only what the answer needs, and so no other work."""
+        return (reading for reading in self if not reading.is_whole)
 
     def map(self, change: Callable[[Reading], Reading]) -> "Readings":
         return Readings(change(self.first), lambda: map(change, self.later))

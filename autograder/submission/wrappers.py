@@ -16,7 +16,8 @@ def without_untouched(exercise: Exercise, work: ExerciseWork) -> ExerciseWork:
     untouched = {
         part: Unusable("missing", "not_begun", f"The code that `{part}` calls is not written yet.")
         for part, own in work.readings.items()
-        if is_wrapper(exercise, part) and {a for r in own for a in _as_given(exercise, r)} == {True}
+        if is_wrapper(exercise, part)
+        if {a for reading in own.of_needs() for a in _as_given(exercise, reading)} == {True}
     }
     readings = {part: own for part, own in work.readings.items() if part not in untouched}
     return replace(work, readings=readings, unusable=work.unusable | untouched)

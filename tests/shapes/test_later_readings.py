@@ -62,3 +62,16 @@ BUSY = """
 @pytest.mark.parametrize("seconds", [1, 99], ids=["after slow code", "after endless code"])
 def test_what_had_little_time_in_one_part_s_reading_still_runs_for_another(mark, seconds):
     assert scores(mark(BUSY.format(seconds=seconds))) == {"total": 0, "square": 1}
+
+
+def test_a_third_file_s_setup_counts_and_a_wrong_answer_beside_it_is_shown_its_own_code(mark):
+    files = {
+        "config.py": "class Power:\n    k = 1\n",
+        "start.py": "import config\ndef setup():\n    config.Power.k = 2\nsetup()\n",
+        "tools.py": "import start\nfrom config import Power\ndef power():\n    return Power.k\n",
+        "ex.py": "from tools import power\ndef square(x):\n    return x ** power()\n"
+        "def total(xs):\n    return sum(square(x) for x in xs[1:])\n",
+    }
+    parts = mark(files)
+    assert scores(parts) == {"total": 0, "square": 1}
+    assert parts["total"].status == "wrong" and not parts["total"].helped_by

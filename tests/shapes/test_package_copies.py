@@ -86,3 +86,19 @@ def test_last_weeks_copy_of_a_starter_with_no_folder_does_not_count(tmp_path):
     with marker(course(tmp_path, YAML, None, CHECKS, secret=loose("reference/", *MARKED))) as mark:
         files = loose("hw2/", GROW, TWICE) | loose("hw1/", "return Box(box.x - 1)")
         assert scores(mark(files)) == FULL
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "import pkg.core\ngrow = pkg.core.grow\n",
+        "try:\n    from pkg import grow\nexcept ImportError:\n    grow = None\n",
+    ],
+    ids=["a second name", "an import under try"],
+)
+@pytest.mark.parametrize(("body", "cause"), [(STUB, "not_begun"), ("return (", "syntax_error")])
+def test_a_script_that_only_passes_a_part_on_is_no_answer_to_it(mark, script, body, cause):
+    files = package("", body, TWICE) | {"pkg/__init__.py": "from .core import *", "app.py": script}
+    parts = mark(files)
+    assert (parts["grow"].cause, parts["twice"].score) == (cause, 1)
+    assert "pkg/core.py" in parts["grow"].message

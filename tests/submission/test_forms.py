@@ -164,8 +164,8 @@ def test_faults_in_course_modules(source, message):
 def test_test_cells_are_not_run_for_a_helper_from_a_file_without_state(assignment):
     cells = "from tools import *", BY_HELPER, f"x = helper(np.ones(2)), {RAN}"
     files = {"s.ipynb": notebook(*cells), "tools.py": f"import numpy as np\n{HELPER}"}
-    [reading] = load(files, assignment).exercises["twice"].readings["double"]
-    assert call(reading.program, "double", 21) == (42, False)
+    readings = load(files, assignment).exercises["twice"].readings["double"]
+    assert {call(reading.program, "double", 21) for reading in readings} == {(42, False)}
 
 
 def test_one_tangled_answer_takes_no_reading_from_another(assignment, monkeypatch):

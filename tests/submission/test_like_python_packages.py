@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.submission.kit import call, load
+from tests.submission.kit import call, load, notebook
 from tests.toy import write_files
 
 FILES = ("a", "b", "c")
@@ -131,3 +131,52 @@ def test_a_package_that_python_runs_is_read_alike(name, assignment, tmp_path):
     first = load(files, assignment).exercises["twice"].readings["double"].first
     assert call(first.program, "double", 4)[0] == by_python(files, tmp_path, "pkg.a") == 8
     assert bool(first.notes) == ("lacks an import" in name)
+
+
+SETTING = "class Rate:\n    k = 1\n"
+BY_RATE = "from .b import Rate\ndef double(x):\n    return Rate.k * x\n"
+# In each of these, `a` needs something that none of its names leads to.
+UNSEEN = {
+    "a third file's setup()": {
+        "__init__": "from . import c\n",
+        "a": BY_RATE,
+        "b": SETTING,
+        "c": "import pkg.b\ndef setup():\n    pkg.b.Rate.k = 2\nsetup()\n",
+    },
+    "__all__ keeps a name back": {
+        "__init__": "",
+        "a": "from .b import *\nfrom .c import *\ndef double(x):\n    return K * x\n",
+        "b": "K = 2\n",
+        "c": "__all__ = ['L']\nK = L = 3\n",
+    },
+    "a class registers itself": {
+        "__init__": "from . import c\n",
+        "a": BY_RATE,
+        "b": SETTING + "    def __init_subclass__(cls):\n        Rate.k += 1\n",
+        "c": "from .b import Rate\nclass Unused(Rate):\n    k = 0\n",
+    },
+    "a file that an import saves": {
+        "__init__": "from . import b\n",
+        "a": "def double(x):\n    with open('k.txt') as f:\n        return int(f.read()) * x\n",
+        "b": "with open('k.txt', 'w') as f:\n    f.write('2')\n",
+    },
+}
+
+
+@pytest.mark.parametrize("name", UNSEEN)
+def test_the_last_reading_runs_all_that_an_import_runs(name, assignment, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    files = {f"pkg/{file}.py": text for file, text in UNSEEN[name].items()}
+    *_, last = load(files, assignment).exercises["twice"].readings["double"]
+    assert call(last.program, "double", 4)[0] == by_python(files, tmp_path, "pkg.a") == 8
+
+
+def test_it_leaves_out_a_notebook_s_own_work_and_what_no_import_runs(assignment):
+    ran = "import sys\nsys.trace.append(1)\n"
+    files = {f"pkg/{file}.py": text for file, text in UNSEEN["a third file's setup()"].items()}
+    files["pkg/a.py"] = "if __name__ == '__main__':\n    from . import train\n"
+    files["pkg/train.py"] = files["train.py"] = f"from pkg.b import Rate\n{ran}"
+    files["hw.ipynb"] = notebook("import pkg.a", BY_RATE.replace(".b", "pkg.b"), "print(1 / 0)")
+    *_, last = load(files, assignment).exercises["twice"].readings["double"]
+    assert call(last.program, "double", 4) == (8, False)
+    assert not any("1 / 0" in statement.source for statement in last.program.statements)

@@ -256,3 +256,10 @@ def test_a_running_notebook_is_checked_with_the_file_as_it_is_now(assignment):
     work = load_cells(cells, assignment, "live", Files({"tools.py": WRONG.encode()}, ""))
     readings = work.exercises["twice"].readings["double"]
     assert [call(reading.program, "double", 1)[0] for reading in readings] == [3]
+
+
+def test_a_file_past_the_limit_is_flagged_though_only_a_later_reading_needs_it(assignment):
+    files = {"core.py": f"import big\n{DOUBLE}", "big.py": "#" * (limits.CELL_CHARACTERS + 1)}
+    files["__init__.py"] = ""
+    (flag,) = load(files, assignment).flags
+    assert "`big.py` was not read" in flag
