@@ -86,8 +86,11 @@ def _moved(documents: list[Document], starters: dict[str, str]) -> list[Document
             for up in range(1, pair.shared + 1):
                 folders.setdefault(pair.old[:-up], pair.new[:-up])
 
+    spare = {pair.old for pair in pairs if pair.shared and not pair.is_changed} - places.keys()
+
     def place(old: Parts) -> str:
-        if (copy := copy_of(old[:-1], starters)) in others and copy != old[:-1]:
+        copy = copy_of(old[:-1], starters)
+        if (copy in others or old in spare) and copy != old[:-1]:
             return "/".join((_APART, *old))
         nearest = next((at for at in reversed(range(len(old))) if old[:at] in folders), 0)
         return "/".join(places.get(old) or folders.get(old[:nearest], ()) + old[nearest:])

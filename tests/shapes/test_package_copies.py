@@ -63,6 +63,11 @@ def test_two_copies_may_each_hold_half_of_the_work(mark, one, other):
     assert scores(mark(package(one, GROW, STUB) | package(other, STUB, TWICE))) == FULL
 
 
+@pytest.mark.parametrize(("own", "other"), [("hw/", "pkg/"), ("pkg/hw/", "pkg/handout/")])
+def test_an_untouched_copy_in_a_folder_of_the_packages_name_hides_nothing(mark, own, other):
+    assert scores(mark(package(own, GROW, TWICE) | package(other, STUB, STUB))) == FULL
+
+
 def test_edited_files_count_beside_an_untouched_copy(mark):
     files = package("handout/", STUB, STUB) | package("mine/", twice=TWICE)
     assert scores(mark(files | {"mine/core.py": CORE.format(GROW)})) == FULL

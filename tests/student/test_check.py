@@ -99,6 +99,14 @@ def test_a_file_is_checked_with_a_package_that_it_imports(course, handout):
     assert "✓ double  ✓ quadruple" in autograder("check", "double.py", cwd=handout).stdout
 
 
+def test_a_wrong_answer_does_not_run_an_imported_script_over_its_results(course, handout):
+    (results := handout / "results.txt").write_text("trained")
+    (handout / "tools.py").write_text(f"THREE = 3\nopen({str(results)!r}, 'w').close()")
+    fill(course, handout, "double", double="from tools import THREE\ndouble = lambda x: THREE * x")
+    assert "✗ double" in autograder("check", "double.py", cwd=handout).stdout
+    assert results.read_text() == "trained"
+
+
 def test_code_that_ends_python_costs_only_its_own_function(course, handout):
     leave = "def l1_penalty(w, alpha):\n    import os\n    os._exit(3)"
     fill(course, handout, "l1", l1_penalty=leave)
