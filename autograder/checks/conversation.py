@@ -16,7 +16,8 @@ from autograder.course.result import ErrorCause
 from autograder.course.source import owner
 from autograder.worker import protocol, wire
 from autograder.worker.arguments import as_argument
-from autograder.worker.changes import arrays_in, has_tensor, items_in, repeat_changes, snapshot
+from autograder.worker.changes import arrays_in, has_tensor, items_in, snapshot
+from autograder.worker.in_place import Changes, repeat_changes
 from autograder.worker.protocol import Broken, Call, Error
 from autograder.worker.tensors import FromTensor
 from autograder.worker.wire import Handle
@@ -232,13 +233,11 @@ class Conversation:
         self, call: Call, part: str, changed: list[int | str], more: dict[str, Any]
     ) -> None:
         if "changes" in more and self.exercise.spec.checked[part].in_place:
-            arrays, after, tracking = more["changes"]
-            passed = {key: call.arguments[key] for key, _ in after.items()}
-            sent = [(value, self._as_held(value)) for value in passed.values()]
-            repeat_changes(passed, arrays, after, tracking)
-            for value, handle in sent:
-                if handle is not value:  # the worker's own object has changed in the same way
-                    self._hold(value, handle)
+            sent = {key: self._as_held(call.arguments[key]) for key in more["changes"]}
+            for key, changes in changes_in(more).items():
+                repeat_changes(value := call.arguments[key], changes)
+                if sent[key] is not value:  # the worker's own object has changed in the same way
+                    self._hold(value, sent[key])
         # What another part does is that part's matter, and so is making an object for a method.
         is_setup = (
             not part and isinstance(call.target, str) and call.target in self.exercise.classes
@@ -268,6 +267,11 @@ class Conversation:
         """Replace an earlier result by its handle, unless the check has changed it since."""
         _, state, handle = self._held.get(id(argument), (None, None, None))
         return handle if handle and snapshot(argument) == state else argument
+
+
+def changes_in(more: dict[str, Any]) -> dict[int | str, Changes]:
+    """Give what a reply says of each argument that an `in_place` call has changed."""
+    return {key: Changes(*fields) for key, fields in more.get("changes", {}).items()}
 
 
 def _remotes_in(value: Any) -> list[Any]:

@@ -15,7 +15,14 @@ from autograder.checks.compare import (
     numeric,
     one_for_several,
 )
-from autograder.checks.conversation import Conversation, Garbled, Raised, Send, read_reply
+from autograder.checks.conversation import (
+    Conversation,
+    Garbled,
+    Raised,
+    Send,
+    changes_in,
+    read_reply,
+)
 from autograder.checks.plugin import Sides
 from autograder.checks.session import Check
 from autograder.course.errors import GraderFault
@@ -213,9 +220,8 @@ class SeededCheck:
         results, _, rests = zip(*map(read_reply, replies), strict=True)
         yield None, *results
         _, arguments, call = named_arguments(self._exercise, request)
-        afters = [
-            rest.get("changes", ((), {}))[1] for rest in rests if protocol.CHANGES in call.wants
-        ]
+        changes = [changes_in(rest) for rest in rests if protocol.CHANGES in call.wants]
+        afters = [{key: change.after for key, change in each.items()} for each in changes]
         for key, (name, before) in zip(call.arguments, arguments.items(), strict=False):
             if any(key in after for after in afters):
                 yield f"`{name}` after the call", *(after.get(key, before) for after in afters)

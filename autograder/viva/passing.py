@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from autograder.checks.conversation import read_reply
+from autograder.checks.conversation import changes_in, read_reply
 from autograder.course.model import Exercise
 from autograder.course.result import PartResult
 from autograder.course.source import owner
@@ -72,13 +72,12 @@ def _programs(part: PartResult, work: ExerciseWork, suite: Suite) -> Iterator[Pr
 def results(exercise: Exercise, request: bytes, reply: bytes) -> dict[str, Any]:
     """Name what a call has returned, and the arguments that it has changed in place."""
     name, arguments, _ = named_arguments(exercise, request)
-    result, changed, more = read_reply(reply)
+    result, _, more = read_reply(reply)
     spec = spec_of(exercise, name)
     found = {} if result is None else {"result": result}
     if spec and type(result) in (tuple, list) and len(result) == len(spec.returns) > 1:
         found = dict(zip(spec.returns, result, strict=True))
-    match more.get("changes"):
-        case (_, dict(after), _):
-            names: dict[int | str, str] = dict(enumerate(arguments))
-            found |= {f"{names.get(key, key)} afterwards": after.get(key) for key in changed}
+    names: dict[int | str, str] = dict(enumerate(arguments))
+    for key, changes in changes_in(more).items():
+        found[f"{names.get(key, key)} afterwards"] = changes.after
     return found

@@ -13,8 +13,9 @@ import numpy as np
 
 from autograder.worker import protocol, wire
 from autograder.worker.arguments import REVIVERS, models, with_type
-from autograder.worker.changes import Original, snapshot
+from autograder.worker.changes import snapshot
 from autograder.worker.errors import describe
+from autograder.worker.in_place import Original
 from autograder.worker.namespace import Namespace
 from autograder.worker.program import Statement
 from autograder.worker.protocol import Call, Refusal, Setup
@@ -125,11 +126,8 @@ class Executor:
         self._looks_up = False
         changed = [key for key, old in before.items() if snapshot(arguments[key]) != old]
         more = watcher.report() if watcher else {}
-        if altered := {key: item for key, item in originals.items() if item.has_changed()}:
-            changed = [*altered]
-            old = [array for item in altered.values() for array in item.arrays]
-            tracking = [state for item in altered.values() for state in item.tracking()]
-            more["changes"] = old, {key: arguments[key] for key in changed}, tracking
+        if altered := {key: found for key, item in originals.items() if (found := item.changes())}:
+            changed, more["changes"] = [*altered], altered
         if call.once:  # a check that shares the result also shares what the call changed and broke
             changed, more = self._once.setdefault((*self._once_key(call), "rest"), (changed, more))
             more = dict(more)

@@ -44,7 +44,7 @@ TOOL_PREFIX = "tool:"
 
 # What a Call may want
 READ = "read"  # the target's own value: it is a variable, and is not called
-CHANGES = "changes"  # the arguments as the call left them: see changes.repeat_changes
+CHANGES = "changes"  # the arguments as the call left them: see in_place.py
 HOLD = "hold"  # a number for the result, so that pieces of it can be handed back as they are
 
 # Each of these runs a Python function once for every item, so `loops: false` forbids it.

@@ -1,9 +1,14 @@
 """An `in_place` part may change what stays in the worker, and what another part has returned."""
 
+import copy
+import random
 from textwrap import dedent, indent
 
+import numpy as np
 import pytest
 
+from autograder.worker import wire
+from autograder.worker.in_place import Changes, Original, repeat_changes
 from tests.shapes.kit import changed, course, marker, scores
 from tests.toy import Grader, autograder
 
@@ -232,3 +237,70 @@ def test_verify_refuses_a_check_that_cannot_see_what_an_object_stores(tmp_path, 
     done = autograder("verify", "--seeds", 1, cwd=tmp_path)
     assert ("passes a class that does nothing" in done.stdout) is is_refused
     assert bool(done.returncode) is is_refused, done.stdout
+
+
+def test_rows_that_a_call_moves_are_still_the_checks_own_rows(tmp_path):
+    head, check = (
+        "def f(rows):",
+        """
+        a, b = rng.normal(size=(2, 3)).tolist()
+        student.f(rows := [a, b])
+        assert_matches(rows, [b, a])
+    """,
+    )
+    with one_part(tmp_path, "in_place: true", head, "rows.reverse()", check) as mark:
+        assert scores(mark(f"{head}\n    rows[:] = [[*rows[1]], [*rows[0]]]")) == {"f": 1}
+        assert scores(mark(f"{head}\n    rows[0].reverse()")) == {"f": 0}
+
+
+def test_the_check_sees_a_dict_that_a_call_only_reorders(tmp_path):
+    head, body = "def f(cache, key):", "cache[key] = cache.pop(key)"
+    check = "student.f(cache := {1: 5, 2: 6}, 1)\nassert_matches([*cache], [2, 1])"
+    with one_part(tmp_path, "in_place: true", head, body, check) as mark:
+        assert scores(mark(f"{head}\n    cache[key] = cache[key]")) == {"f": 0}
+
+
+CHANGEABLE = list, dict, np.ndarray
+
+
+def nested(rng, depth=3):
+    if depth == 0 or rng.random() < 0.2:
+        return rng.choice([rng.random(), np.array([rng.random(), 1.0])])
+    items = [nested(rng, depth - 1) for _ in range(rng.randrange(1, 4))]
+    return rng.choice([items, tuple(items), dict(enumerate(items))])
+
+
+def within(value):
+    yield value
+    if isinstance(value, list | tuple | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from within(item)
+
+
+def disturb(argument, rng):
+    """Change, move, copy and add the things in a nested argument."""
+    for part in rng.choices([*within(argument)], k=3):
+        if isinstance(part, np.ndarray):
+            part += 1
+        elif isinstance(part, list):
+            rng.shuffle(part)
+            part[0] = rng.choice([copy.deepcopy(part[0]), [part[0]], (part[0], 1.0)])
+        elif isinstance(part, dict):
+            key = rng.choice([*part])
+            part[rng.choice([key, 7])] = part.pop(key)
+
+
+def test_a_change_is_repeated_as_python_would_make_it():
+    for seed in range(300):
+        own, workers, pythons = ([nested(random.Random(seed))] for _ in range(3))
+        held, expected, original = [*within(own)], [*within(pythons)], Original(workers)
+        disturb(workers, random.Random(seed))
+        disturb(pythons, random.Random(seed))
+        if changes := original.changes():
+            repeat_changes(own, Changes(*wire.decode(wire.encode(changes, wire.reject))))
+        # Each thing that is still in the argument has its contents, and is the very same object.
+        places = [
+            [[part is old for old in olds] for part in within(top) if isinstance(part, CHANGEABLE)]
+            for top, olds in ((own, held), (pythons, expected))
+        ]
+        assert (repr(own), places[0]) == (repr(pythons), places[1]), seed
