@@ -153,3 +153,10 @@ def test_a_task_that_no_process_could_be_sent_earns_nothing(mark, pool):
 def test_a_files_name_does_not_stop_a_pickle(mark, name, way):
     for gain in (2, 3):
         assert mark({name: work(WAYS[way], gain)})["double_all"].score == 2
+
+
+def test_a_caller_that_goes_round_its_helper_s_cache_is_helped(mark):
+    source = "import functools\n@functools.cache\n" + work(
+        "return [*map(double.__wrapped__, items)]", 3
+    )
+    assert scores(mark(source)) == {"double": 0, "double_all": 2}

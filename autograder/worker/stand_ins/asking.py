@@ -65,6 +65,9 @@ class StandIn:
 
     def __getattr__(self, name: str) -> Any:
         """Give the function's signature, and what the student keeps on it, such as a count."""
+        if name == "__wrapped__":  # a caller may go round a cache, and is helped there too
+            inner = self._own.__wrapped__
+            return StandIn(self._part, self._parameters, inner, self._is_method, self._host)
         if name.startswith("_") and name not in _SIGNATURE:
             raise AttributeError(name)
         return getattr(self._own, name)
