@@ -13,7 +13,7 @@ from autograder.feedback.example import Shown, lay_out
 from autograder.feedback.failure import Failure, error_name, failure_text, named_arguments
 from autograder.feedback.listings import MAX_LINE_LENGTH, helpers_of, listing, listings, places_of
 from autograder.feedback.repair.slips import Repair
-from autograder.feedback.reports.wording import some_of
+from autograder.feedback.reports.wording import all_of, some_of
 from autograder.feedback.returns import lacks_return
 from autograder.feedback.shared_state import shared_attributes
 from autograder.sandbox.channel import WorkerLost
@@ -71,7 +71,8 @@ def part_result(
     )
     if attempt.suspects and not attempt.is_sound:
         who = "It calls" if set(attempt.suspects) <= set(attempt.reading.uses) else "Its checks run"
-        part.notes.append(f"{who} your {_names(attempt.suspects)}. Put that right first.")
+        which = "those" if attempt.suspects[1:] else "that"
+        part.notes.append(f"{who} your {_names(attempt.suspects)}. Put {which} right first.")
     elif attempt.helped_by and not attempt.is_sound and (shared := shared_attributes(attempt)):
         part.notes.append(
             f"Marked with the course's version in place of your {_names(attempt.helped_by)}, so "
@@ -264,7 +265,7 @@ def _missing_module(program: Program, name: str) -> str:
 
 
 def _names(names: Iterable[str]) -> str:
-    return " and ".join(f"`{name}`" for name in names)
+    return all_of(f"`{name}`" for name in names)
 
 
 def _as_code(text: str) -> str:

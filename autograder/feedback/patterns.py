@@ -13,6 +13,7 @@ import numpy as np
 from autograder.checks.compare import Mismatch, difference, is_several, numeric
 from autograder.course.model import Exercise
 from autograder.feedback.failure import Failure, named_arguments, subject
+from autograder.feedback.reports.wording import all_of
 
 _FACTORS = {
     -1.0: "has the right size but the opposite sign",
@@ -90,7 +91,7 @@ def _patterns(exercise: Exercise, failure: Failure, evidence: int) -> Iterator[s
         if last.startswith("item "):
             names, last = [f"[{at}]" for at in wrong[:-1]], last.removeprefix("item ")
             names[0] = f"items {names[0]}"
-        yield f"only {', '.join(names)} and {last} are wrong.{rest}"
+        yield f"only {all_of([*names, last])} are wrong.{rest}"
 
 
 def _wrong_results(mismatch: Mismatch, same: Callable[[Any, Any], bool]) -> list[int]:

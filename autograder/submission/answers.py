@@ -59,6 +59,7 @@ class Answers:
             is_aside, *rest = self.rank(found.module)
             place = is_aside, self._lacks_methods(*own), rest
             return (
+                self._is_a_namesake(*own),
                 -found.state,
                 found.module in lesser,
                 not self._is_at_home(*own),
@@ -81,7 +82,14 @@ class Answers:
     def _lacks_methods(self, module: Module, part: str) -> bool:
         """Say whether a file has none of a class's marked methods, as another week's may."""
         heads = [f"def {p.partition('.')[2]}(" for p in self._parts if p.startswith(f"{part}.")]
-        return not any(head in each.source for head in heads for each in module.statements)
+        has_one = any(head in each.source for head in heads for each in module.statements)
+        return bool(heads) and not has_one
+
+    def _is_a_namesake(self, module: Module, part: str) -> bool:
+        """Say whether another week's copy of the package has only the name of a marked class."""
+        is_elsewhere = copy_of(module.folder, self._home_paths) not in ((), module.folder)
+        is_away = is_elsewhere and not self._is_at_home(module, part)
+        return is_away and self._lacks_methods(module, part)
 
     def _is_at_home(self, module: Module, part: str) -> bool:
         """Say whether a file is the one of the package in which the starter has this part."""
@@ -164,7 +172,8 @@ class Answers:
         others = [found for found in others if found.state >= State.BROKEN and found != tried]
         if self._is_at_home(best.module, part):  # another file of a package may reuse the name
             stem = PurePosixPath(self._homes[part]).stem
-            others = [f for f in others if stem in f.module.file or not is_python(f.module.file)]
+            names = ((found, PurePosixPath(found.module.file).name) for found in others)
+            others = [found for found, name in names if stem in name or not is_python(name)]
         return [found for found in others if _meaning(found) != _meaning(best)]
 
     def notes(self, part: str) -> list[str]:

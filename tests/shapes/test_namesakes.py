@@ -70,3 +70,13 @@ def test_no_hint_points_at_a_namesake_in_another_file(tmp_path):
     with marker(made(tmp_path, "layers.py")) as mark:
         message = mark({"pkg/ops.py": STARTER, "pkg/tools.py": other})["half"].message
     assert message == "`half` is not written yet (pkg/ops.py, line 5)."
+
+
+def test_a_class_that_another_week_s_package_gives_is_neither_answer_nor_rival(tmp_path):
+    other = {"hw3/pkg/ops/scale.py": "class Scale:\n    def size(self):\n        return 3\n"}
+    other["hw2/pkg/layers.py"] = LAYER
+    with marker(made(tmp_path, "layers.py")) as mark:
+        part = mark({"hw2/pkg/ops.py": STARTER} | other)["Scale.compute"]
+        assert part.message == "`Scale` is not written yet (hw2/pkg/ops.py, line 1)."
+        assert mark({"hw2/pkg/ops.py": RIGHT} | other)["Scale.compute"].score == 1
+        assert not mark.result.flags

@@ -3,7 +3,7 @@
 import itertools
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from autograder.course.result import Figure, Listing, PartResult, Picture, Slip, Status
@@ -79,6 +79,12 @@ def mark(score: float | None, max_score: float) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def all_of(items: Iterable[str]) -> str:
+    """Join one or more items as in a sentence: `a, b and c`."""
+    *others, last = items
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def some_of(items: Sequence[str], limit: int) -> str:
