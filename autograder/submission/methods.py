@@ -24,7 +24,8 @@ def by_part(exercise: Exercise, work: ExerciseWork) -> ExerciseWork:
                 not_begun[part] = _with_methods(exercise, part, work.not_begun[owner(part)])
             continue
         own = work.readings[owner(part)]
-        if place := not may_stay(exercise, part) and _unwritten_at(exercise, part, own):
+        must_be_written = part != owner(part) and not may_stay(exercise, part)
+        if place := must_be_written and _unwritten_at(exercise, part, own):
             unusable[part] = Unusable(
                 "missing", "not_begun", f"`{part}` is not written yet ({place})."
             )
