@@ -24,7 +24,10 @@ DEFINITIONS = [
 ]
 
 
-def generated(rng):
+SETUP = "def setup():\n    {now}.k += {i}\nsetup()\n"
+
+
+def generated(rng, setups=0.0):
     """Make a package whose `__init__` imports its files in order. Methods may look ahead."""
     order = rng.sample(FILES, len(FILES))
     names = [(file, f"{file.upper()}{at}") for file in order for at in range(3)]
@@ -38,6 +41,8 @@ def generated(rng):
             later = rng.choice([f"pkg.{later}", f"pkg.{ahead}.{later}"])
         template = rng.choice(DEFINITIONS[: at * 9 + 1])
         files[file] += template.format(name=name, now=now, later=later, i=rng.randrange(99))
+        if setups and rng.random() < setups:
+            files[file] += SETUP.format(now=now, i=rng.randrange(99))
     files[rng.choice(FILES)] += f"def double(x):\n    return pkg.{rng.choice(names)[1]}.get(x)\n"
     files["__init__"] = "".join(f"from .{file} import *\n" for file in order)
     return {f"pkg/{file}.py": text for file, text in files.items()}
@@ -63,6 +68,18 @@ def test_the_first_reading_gives_what_importing_gives(seed, assignment, tmp_path
         if (expected := by_python(files, tmp_path / str(number))) is not None:
             readings = load(files, assignment).exercises["twice"].readings["double"]
             assert call(readings.first.program, "double", 4)[0] == expected, files
+            compared += 1
+    assert compared > 10
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_some_reading_gives_it_where_files_change_each_other(seed, assignment, tmp_path):
+    rng, compared = random.Random(seed), 0
+    for number in range(40):
+        files = generated(rng, setups=0.3)
+        if (expected := by_python(files, tmp_path / str(number))) is not None:
+            readings = load(files, assignment).exercises["twice"].readings["double"]
+            assert expected in (call(each.program, "double", 4)[0] for each in readings), files
             compared += 1
     assert compared > 10
 
