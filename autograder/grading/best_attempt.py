@@ -318,9 +318,11 @@ def _may_follow(reading: Reading, tried: list[Attempt], trains: bool) -> bool:
     failures = [failure for attempt in tried for failure in attempt.failures]
     if reading.unless_refused and any(failure.cause == "refused" for failure in failures):
         return False
+    if reading.is_whole and any(attempt.timed_out for attempt in tried):
+        return False
     if any(failure.error for failure in failures):
         return True
-    if reading.is_whole and (trains or any(attempt.timed_out for attempt in tried)):
+    if reading.is_whole and trains:
         return False
     failed = (each for attempt in tried for each in attempt.outcomes.values() if each.failure)
     replies = [reply for outcome in failed for _, reply in outcome.steps]
