@@ -14,6 +14,8 @@ from autograder.checks.compare import Mismatch, difference, is_several, numeric
 from autograder.course.model import Exercise
 from autograder.feedback.failure import Failure, named_arguments, subject
 from autograder.feedback.reports.wording import all_of
+from autograder.worker.changes import arrays_in, snapshot
+from autograder.worker.protocol import CHANGES
 
 _FACTORS = {
     -1.0: "has the right size but the opposite sign",
@@ -55,6 +57,10 @@ def _patterns(exercise: Exercise, failure: Failure, evidence: int) -> Iterator[s
     def same(got: Any, expected: Any) -> bool:
         return difference(got, expected, mismatch.tolerance) is None
 
+    if failure.request and CHANGES in named_arguments(exercise, failure.request)[2].wants:
+        for name, value in arguments.items():
+            if [*arrays_in(value)] and snapshot(value) == snapshot(mismatch.got):
+                yield f"{subject(exercise, failure, ())} is still what was passed as `{name}`."
     # Where a check compares one piece of a result, nothing is known of the others.
     wrong = [] if failure.piece else _wrong_results(mismatch, same)
     if len(wrong) == 2 and all(

@@ -241,3 +241,22 @@ def test_a_step_that_changes_nothing_is_a_slip_only_if_the_work_is_there(tmp_pat
         assert part.score == 6 and "w[...] = w - 0.1" in part.slips[0].edited
         for placeholder in ("w = w", "w = g", "w = 0 * w"):
             assert mark(head + placeholder)["step"].score == 0
+
+
+def test_a_new_list_in_place_of_a_change_is_named(tmp_path):
+    head, new = "def step(ws, gs):\n    ", "[w - 0.1 * g for w, g in zip(ws, gs)]"
+    reference = f"{head}### BEGIN SOLUTION\n    ws[:] = {new}\n    ### END SOLUTION"
+    hidden = """
+        def test_step(student, rng):
+            w, g = rng.normal(size=(2, 3, 9))
+            expected, ws = list(w - 0.1 * g), list(w)
+            student.step(ws, list(g))
+            assert_matches(ws, expected, label="`ws` after the step")
+    """
+    yaml = "functions: {step: {points: 10, in_place: true}}"
+    with marker(course(tmp_path, yaml, reference, hidden, slip_cost=40)) as mark:
+        part = mark(f"{head}ws = {new}")["step"]
+        assert part.score == 6 and part.slips[0].edited.strip() == f"ws[:] = {new}"
+        part = mark(f"{head}return {new}")["step"]
+        assert part.message == "`ws` after the step is still what was passed as `ws`."
+        assert "still" not in mark(f"{head}ws[0] -= 0.1 * gs[0]")["step"].message

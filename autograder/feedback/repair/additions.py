@@ -102,11 +102,13 @@ def idioms(code: Code, node: ast.stmt | ast.expr, library: str) -> Iterator[Edit
 
 
 def in_place(code: Code, node: ast.stmt | ast.expr, _: str) -> Iterator[Edit]:
-    """Write into an array, where an assignment puts another in its place."""
+    """Write into an array or a list, where an assignment puts another in its place."""
     match node:
-        case ast.Assign([ast.Tuple(targets)]) | ast.Assign(targets):
+        case ast.Assign([ast.Tuple(targets)], value) | ast.Assign(targets, value):
+            is_list = isinstance(value, ast.List | ast.ListComp)
+            index = "[:]" if is_list and targets is node.targets else "[...]"
             for target in (each for each in targets if _has_value(code, each)):
-                edit = code.replace(target, f"{code.text(target)}[...]", "in_place", "into")
+                edit = code.replace(target, code.text(target) + index, "in_place", "into")
                 yield edit._replace(likeness="in_place")
 
 

@@ -35,7 +35,7 @@ _KINDS: dict[Kind, str] = {
     "call": "This is named, but never called.",
     "assert": "This `assert` refuses inputs that are allowed.",
     "copy": "An array is changed in place, and it must stay as it was.",
-    "in_place": "This assignment does not change the array that was given.",
+    "in_place": "This assignment does not change the array or list that was given.",
     "no_grad": "This runs while gradients are being tracked.",
     "squeeze": "This has axes of size 1 that do not belong.",
     "overflow": "These values are too large or too small to go into `exp` as they are.",
