@@ -263,6 +263,9 @@ class History:
     def _binders(self, name: str, extent: Extent, answer: Found | None) -> list[int]:
         statements, binders = self._statements, self.module.binders_of(name)
         sound = [at for at in binders if not (statements[at].fault or self.is_unwritten(at, name))]
+        if extent == Extent.SCRIPT and not answer:  # a helper may have been switched off
+            stubs = (at for at in binders if statements[at].stub)
+            sound = sorted({*sound, *(p for p in stubs if "NotImpl" not in statements[p].source)})
         binders = _prefer(binders, sound)
         if answer:  # only its own definitions and, in a later reading, what rebinds it
             fit = self._is_definition if extent == Extent.SURE else self._is_not_star

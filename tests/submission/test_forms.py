@@ -184,3 +184,9 @@ def test_the_first_reading_loads_a_models_weights_and_does_not_train_it(assignme
     work = load("\n".join([ready[0], training, *ready[1:], answer]), assignment)
     first = work.exercises["twice"].readings["double"].first
     assert [statement.source for statement in first.program.statements] == [*ready, answer]
+
+
+def test_a_helper_that_is_defined_again_to_do_nothing_is_also_read_so(assignment):
+    show, double = "def show(x):\n    {}", "def double(x):\n    show(x)\n    return 2 * x"
+    cells = show.format("import a_plotter"), double, show.format("pass")
+    assert_doubles(load(notebook(*cells), assignment))
