@@ -225,18 +225,20 @@ def test_a_new_array_in_place_of_a_change_is_one_slip(tmp_path, body, edits):
     assert all(edit in slip.edited for edit, slip in zip(edits, part.slips, strict=True))
 
 
+STEP_OF_A_LIST = """
+    def test_step(student, rng):
+        w, g = rng.normal(size=(2, 3, 9))
+        expected, ws = list(w - 0.1 * g), list(w)
+        student.step(ws, list(g))
+        assert_matches(ws, expected, label="`ws` after the step")
+"""
+
+
 def test_a_step_that_changes_nothing_is_a_slip_only_if_the_work_is_there(tmp_path):
     head = "def step(ws, gs):\n    for w, g in zip(ws, gs):\n        "
     reference = f"{head}### BEGIN SOLUTION\n        w -= 0.1 * g\n        ### END SOLUTION"
-    hidden = """
-        def test_step(student, rng):
-            w, g = rng.normal(size=(2, 3, 9))
-            expected, ws = list(w - 0.1 * g), list(w)
-            student.step(ws, list(g))
-            assert_matches(ws, expected)
-    """
     yaml = "functions: {step: {points: 10, in_place: true}}"
-    with marker(course(tmp_path, yaml, reference, hidden, slip_cost=40)) as mark:
+    with marker(course(tmp_path, yaml, reference, STEP_OF_A_LIST, slip_cost=40)) as mark:
         part = mark(head + "w = w - 0.1 * g")["step"]
         assert part.score == 6 and "w[...] = w - 0.1" in part.slips[0].edited
         for placeholder in ("w = w", "w = g", "w = 0 * w"):
@@ -246,15 +248,8 @@ def test_a_step_that_changes_nothing_is_a_slip_only_if_the_work_is_there(tmp_pat
 def test_a_new_list_in_place_of_a_change_is_named(tmp_path):
     head, new = "def step(ws, gs):\n    ", "[w - 0.1 * g for w, g in zip(ws, gs)]"
     reference = f"{head}### BEGIN SOLUTION\n    ws[:] = {new}\n    ### END SOLUTION"
-    hidden = """
-        def test_step(student, rng):
-            w, g = rng.normal(size=(2, 3, 9))
-            expected, ws = list(w - 0.1 * g), list(w)
-            student.step(ws, list(g))
-            assert_matches(ws, expected, label="`ws` after the step")
-    """
     yaml = "functions: {step: {points: 10, in_place: true}}"
-    with marker(course(tmp_path, yaml, reference, hidden, slip_cost=40)) as mark:
+    with marker(course(tmp_path, yaml, reference, STEP_OF_A_LIST, slip_cost=40)) as mark:
         part = mark(f"{head}ws = {new}")["step"]
         assert part.score == 6 and part.slips[0].edited.strip() == f"ws[:] = {new}"
         part = mark(f"{head}return {new}")["step"]
