@@ -3,7 +3,7 @@
 import hashlib
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from autograder.course.model import Exercise
 from autograder.course.result import Cause, Figure, PartResult, Place
@@ -13,7 +13,7 @@ from autograder.feedback.example import Shown, lay_out
 from autograder.feedback.failure import Failure, error_name, failure_text, named_arguments
 from autograder.feedback.listings import MAX_LINE_LENGTH, helpers_of, listing, listings, places_of
 from autograder.feedback.repair.slips import Repair
-from autograder.feedback.reports.wording import all_of, some_of
+from autograder.feedback.reports.wording import code_names, some_of
 from autograder.feedback.returns import lacks_return
 from autograder.feedback.shared_state import shared_attributes
 from autograder.sandbox.channel import WorkerLost
@@ -72,25 +72,26 @@ def part_result(
     if attempt.suspects and not attempt.is_sound:
         who = "It calls" if set(attempt.suspects) <= set(attempt.reading.uses) else "Its checks run"
         which = "those" if attempt.suspects[1:] else "that"
-        part.notes.append(f"{who} your {_names(attempt.suspects)}. Put {which} right first.")
+        part.notes.append(f"{who} your {code_names(attempt.suspects)}. Put {which} right first.")
     elif attempt.helped_by and not attempt.is_sound and (shared := shared_attributes(attempt)):
         part.notes.append(
-            f"Marked with the course's version in place of your {_names(attempt.helped_by)}, so "
-            "that one slip counts once. It may store other values than yours in "
+            f"Marked with the course's version in place of your {code_names(attempt.helped_by)}, "
+            "so that one slip counts once. It may store other values than yours in "
             f"{some_of([f'`self.{name}`' for name in shared], 4)}."
         )
     elif attempt.helped_by:
-        names = _names(attempt.helped_by)
+        names = code_names(attempt.helped_by)
         part.notes.append(f"Marked as if your {names} were right, so that one slip counts once.")
     elif attempt.passes_beside:
         part.notes.append(
-            f"It passes beside the course's {_names(attempt.passes_beside)}, but not beside yours. "
-            "Look at what they store or return for each other."
+            f"It passes beside the course's {code_names(attempt.passes_beside)}, "
+            "but not beside yours. Look at what they store or return for each other."
         )
     if attempt.helped_by and part.status == "timeout" and attempt.helped_calls > _MANY_CALLS:
         part.notes.append(
             f"The reference answered over {_MANY_CALLS:,} calls in place of your code. That is "
-            f"slow, so the time may have gone there: put {_names(attempt.helped_by)} right first."
+            "slow, so the time may have gone there: "
+            f"put {code_names(attempt.helped_by)} right first."
         )
     part.notes += attempt.reading.notes
     if not (attempt.outcomes or graded) and part.max_score:
@@ -122,7 +123,7 @@ def part_result(
                 part, exercise, program, main.error, shown.failure.error if shown else None, lost
             )
     if attempt.changed:
-        names = _names(attempt.changed)
+        names = code_names(attempt.changed)
         change = f"Your function changes {names} in place. Its arguments must stay as they were."
         if main:
             part.notes.append(change)
@@ -262,10 +263,6 @@ def _missing_module(program: Program, name: str) -> str:
         f"`{name}` was not handed in, and the grader has no package of that name. If it is a "
         "file of yours, hand it in too. Otherwise, do without it."
     )
-
-
-def _names(names: Iterable[str]) -> str:
-    return all_of(f"`{name}`" for name in names)
 
 
 def _as_code(text: str) -> str:

@@ -13,7 +13,7 @@ from autograder.checks.conversation import Score
 from autograder.course.model import Exercise
 from autograder.course.result import Cause, Status
 from autograder.course.schema import FunctionSpec
-from autograder.feedback.reports.wording import all_of
+from autograder.feedback.reports.wording import code_names
 from autograder.worker import wire
 from autograder.worker.protocol import READ, TOOL_PREFIX, Broken, Call, Error
 
@@ -163,7 +163,7 @@ def failure_text(exercise: Exercise, failure: Failure, graded: bool) -> str:
         if found.lacks_results and not found.path and failure.request:
             spec = spec_of(exercise, named_arguments(exercise, failure.request)[0])
             if spec and len(spec.returns) == len(found.expected) and not failure.mismatch.label:
-                what = "you return one array; return " + all_of(f"`{n}`" for n in spec.returns)
+                what = f"you return one array; return {code_names(spec.returns)}"
     elif failure.error:
         what = f"your code raised {error_name(failure.error)}"
     else:

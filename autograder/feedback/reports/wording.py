@@ -81,10 +81,15 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def all_of(items: Iterable[str]) -> str:
+def all_of(items: Iterable[str], word: str = "and") -> str:
     """Join one or more items as in a sentence: `a, b and c`."""
     *others, last = items
-    return f"{', '.join(others)} and {last}" if others else last
+    return f"{', '.join(others)} {word} {last}" if others else last
+
+
+def code_names(names: Iterable[str], word: str = "and") -> str:
+    """Join one or more names as in a sentence, each marked as code."""
+    return all_of((f"`{name}`" for name in names), word)
 
 
 def some_of(items: Sequence[str], limit: int) -> str:
