@@ -156,8 +156,10 @@ class Runner:
         Otherwise one part's training would cost another part a table that takes a while to build.
         """
         lost = sum(statement in self.lost for statement in program.statements)
-        left = _shortened(limit, seconds, lost - 1).seconds if lost else 0
-        for statement in program.statements if lost else ():
+        if not lost:
+            return
+        left = _shortened(limit, seconds, lost - 1).seconds
+        for statement in program.statements:
             took = self._took.get(statement, 0)
             if statement not in self.lost:
                 left -= took

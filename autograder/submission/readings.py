@@ -117,8 +117,9 @@ class Reader:
             reading = self._reading(part, part, module, needs, turns)
         except limits.TooTangled:
             return []
-        known = ({*other.program.statements} for other in others)
-        return [replace(reading, is_whole=True)] * ({*reading.program.statements} not in known)
+        if {*reading.program.statements} in ({*other.program.statements} for other in others):
+            return []
+        return [replace(reading, is_whole=True)]
 
     def _others(self, part: str, answer: Found) -> Iterator[Reading]:
         module = answer.module
