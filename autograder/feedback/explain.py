@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 from autograder.course.model import Exercise
 from autograder.course.result import Cause, Figure, PartResult, Place
+from autograder.course.source import owner
 from autograder.feedback import patterns
 from autograder.feedback.attempt import Attempt
 from autograder.feedback.example import Shown, lay_out
@@ -238,6 +239,8 @@ def _explain_error(
         part.message = f"Your code raised {raised} in {_quoted(*places[-1])}"
         own = [place for place in places if place[0] == program.definition(part.function)]
         part.code = listings(program, part.function, [*own, places[-1]])
+    elif graded.type_name == "NameError" and graded.name == owner(part.function):
+        part.message = f"`{graded.name}` is not defined once your code has run."
     elif part.cause == "exception" and not graded.frames:
         part.message = f"The check raised {raised} while it used what your code had made."
     if part.cause == "parameters":

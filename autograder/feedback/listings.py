@@ -14,9 +14,9 @@ Place = tuple[Statement, int]  # a statement, and a line by the file's own numbe
 
 
 def is_students(exercise: Exercise, statement: Statement) -> bool:
-    """Say whether a statement is from the student's files, and not provided or the starter's."""
+    """Say whether a statement is the student's, and not provided, added or the starter's."""
     is_starters = statement.module.partition("/")[0].endswith("_starter")
-    return not is_starters and statement.path not in exercise.provided_modules
+    return bool(statement.file) and not (is_starters or statement.path in exercise.provided_modules)
 
 
 def places_of(exercise: Exercise, program: Program, frames: list[tuple[int, int]]) -> list[Place]:

@@ -190,7 +190,7 @@ class Judge:
         counted = [attempt.reading.program.statements for attempt in marking.attempts.values()]
         for statement, lost in runner.lost.items():
             marking.by_the_clock |= lost.slept and statement in tried
-            if any(statement in statements for statements in counted):
+            if statement.file and any(statement in statements for statements in counted):
                 why = "did not finish in time" if lost.status == "timeout" else lost.reason
                 marking.notes.append(f"Left out {statement.place()}, which {why}.")
 

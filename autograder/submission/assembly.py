@@ -33,8 +33,8 @@ def program_of(
         index[top] = len(statements)
         statements.append(statement)
         for name in kept.get(top, ()):
-            statements.append(statement._replace(source=f"_kept_{name} = {name}", defines=()))
-            restored.append(statement._replace(source=f"{name} = _kept_{name}", defines=()))
+            statements.append(Statement.added(statement.module, f"_kept_{name} = {name}"))
+            restored.append(Statement.added(statement.module, f"{name} = _kept_{name}"))
     return Program(
         (*statements, *restored),
         {
@@ -79,8 +79,7 @@ def _statement(needs: Needs, top: Node, members: set[int]) -> Statement:
     module, at = top
     if at < 0:
         name, _ = needs.borrowed[top]
-        source = f"from _supplier_of_{name} import {name}"
-        return Statement(module.name, source, module.file, None, 1, (name,), "definition")
+        return Statement.added(module.name, f"from _supplier_of_{name} import {name}", name)
     parsed = module.statements[at]
     defines = tuple(sorted({name for p in members for name in module.statements[p].names.binds}))
     source = _edited(parsed.source, _edits(module, at, members))

@@ -12,6 +12,7 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef
 Value = Literal["", "blank", "constant", "container", "lambda", "alias", "call", "other"]
 
 _CONTAINERS = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp)
+_UNFINISHED = ("NotImplementedError", "NotImplemented")
 _SETTING = re.compile(
     r"makedirs|mkdir|seterr.*raise|(filterwarnings|simplefilter).*error|set_int_max|setcontext"
     r"|set_grad_enabled"
@@ -45,8 +46,12 @@ def _is_filler(node: ast.stmt) -> bool:
         case ast.Raise(ast.Call(ast.Name(name)) | ast.Name(name)) | ast.Return(
             ast.Call(ast.Name(name)) | ast.Name(name)
         ):
-            return name in ("NotImplementedError", "NotImplemented")
+            return name in _UNFINISHED
     return False
+
+
+def says_unfinished(stub: ast.stmt) -> bool:
+    return any(isinstance(node, ast.Name) and node.id in _UNFINISHED for node in ast.walk(stub))
 
 
 def value_of(node: ast.expr) -> tuple[Value, str]:

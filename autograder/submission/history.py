@@ -265,7 +265,7 @@ class History:
         sound = [at for at in binders if not (statements[at].fault or self.is_unwritten(at, name))]
         if extent == Extent.SCRIPT and not answer:  # a helper may have been switched off
             stubs = (at for at in binders if statements[at].stub)
-            sound = sorted({*sound, *(p for p in stubs if "NotImpl" not in statements[p].source)})
+            sound = sorted({*sound, *(p for p in stubs if not statements[p].is_unfinished)})
         binders = _prefer(binders, sound)
         if answer:  # only its own definitions and, in a later reading, what rebinds it
             fit = self._is_definition if extent == Extent.SURE else self._is_not_star

@@ -58,6 +58,7 @@ class Parsed:
     value_name: str = ""  # the name that the value is an alias of, or calls
     text: str | None = None  # if it may be a written answer
     stub: bool = False
+    is_unfinished: bool = False  # it is a stub that says so, and does not merely do nothing
     returns: bool = False  # it is a function whose last statement is a `return`
     is_setting: bool = False
     checks: frozenset[str] | None = None  # the names in a `check(…)`
@@ -205,6 +206,7 @@ def _described(node: ast.stmt, parsed: Parsed) -> Parsed:
     if isinstance(node, forms.Function | ast.ClassDef):
         parsed.kind = "class" if isinstance(node, ast.ClassDef) else "def"
         parsed.stub, parsed.returns = forms.is_stub(node), isinstance(node.body[-1], ast.Return)
+        parsed.is_unfinished = parsed.stub and forms.says_unfinished(node)
     elif isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
         parsed.kind = "value"
         parsed.value, parsed.value_name = forms.value_of(node.value)

@@ -69,15 +69,15 @@ class Namespace:
         text = under_header(statement.source)
         linecache.cache[file] = (len(text), None, text.splitlines(keepends=True), file)
         watch = self._rules is not None and statement.path not in self._rules.provided
-        # A decorator may read annotations. Elsewhere they are not worked out, and so cannot fail.
-        is_decorated = statement.source.lstrip().startswith("@")
+        # A decorator or a class may read annotations. Others are not worked out, and cannot fail.
+        annotated = statement.source.lstrip().startswith(("@", "class "))
         self.loading = True
         try:
             try:
-                exec(_compiled(text, file, watch, annotated=is_decorated), scope)
+                exec(_compiled(text, file, watch, annotated), scope)
             except Exception as error:
                 lacks_name = isinstance(error, NameError) and statement.source.startswith("def ")
-                if not (is_decorated or lacks_name):
+                if not (annotated or lacks_name):
                     raise
                 exec(_compiled(_without_lost_defaults(text, scope), file, watch), scope)
         except BaseException as error:

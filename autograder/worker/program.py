@@ -20,6 +20,11 @@ class Statement(NamedTuple):
     kind: Kind = "other"
     original: str = ""  # its author's text, where `source` is not that. Their lines correspond
 
+    @classmethod
+    def added(cls, module: str, source: str, *defines: str) -> "Statement":
+        """Make a line that the grader adds to a module. It has no file, and is never shown."""
+        return cls(module, source, "", None, 1, defines, "definition")
+
     @property
     def text(self) -> str:
         """What feedback may quote."""

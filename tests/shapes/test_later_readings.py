@@ -75,3 +75,15 @@ def test_a_third_file_s_setup_counts_and_a_wrong_answer_beside_it_is_shown_its_o
     parts = mark(files)
     assert scores(parts) == {"total": 0, "square": 1}
     assert parts["total"].status == "wrong" and not parts["total"].helped_by
+
+
+def test_a_line_that_the_grader_has_added_is_never_shown_as_the_student_s(mark):
+    total, square = REFERENCE.replace("def square", "\0def square").split("\0")
+    part = mark({"a.py": total, "b.py": f"{square}del square"})["total"]
+    assert part.status == "raised" and "supplier" not in mark.page
+    assert [listing.source for listing in part.code] == [total.strip()]
+
+
+def test_a_definition_that_is_never_reached_is_not_said_to_have_made_anything(mark):
+    part = mark("if 1 > 2:\n    def square(x):\n        return x * x")["square"]
+    assert part.message == "`square` is not defined once your code has run."

@@ -138,6 +138,20 @@ STYLES = {
         "data = open('gone.csv')",
         "@(lambda f: f)\ndef double(x, y=data, *, z=data):\n    return 2 * x",
     ],
+    "a class reads its annotations": [
+        "class Config:\n    k: int = '2'\n    later: Unknown = None",
+        "class Typed:\n    k: int",
+        "def double(x):\n    return Typed.__annotations__['k'](Config.k) * x",
+    ],
+    "a class registers itself": [
+        "KINDS = {}\nclass Op:\n    def __init_subclass__(c):\n        KINDS[c.__name__] = c",
+        "class Two(Op):\n    k = 2",
+        "def double(x):\n    return KINDS['Two'].k * x",
+    ],
+    "a class is found among subclasses": [
+        "class Op: pass\nclass Two(Op):\n    k = 2",
+        "def double(x):\n    return Op.__subclasses__()[0].k * x",
+    ],
     "pasted prompts": [">>> def double(x):\n...     return 2 * x"],
 }
 

@@ -107,7 +107,7 @@ def with_library(exercise: Exercise, program: Program) -> Program:
         )
         if source not in map(str.strip, text.split("\n")):
             lacking.remove(module)
-    more = (Statement(module, source, "", None, 1, (name,), "import") for module in sorted(lacking))
+    more = (Statement.added(module, source, name) for module in sorted(lacking))
     return program._replace(statements=(*program.statements, *more))
 
 
