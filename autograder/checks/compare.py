@@ -185,11 +185,12 @@ def difference(
 ) -> Difference | None:
     """Find the first way in which they differ. `any_non_finite` lets NaN stand for an infinity."""
     pairs: list[tuple[int | str, Any, Any]]
-    if isinstance(expected, Handle) or expected is None or isinstance(expected, str):
+    if isinstance(expected, Handle | str | bytes | None):
         if type(got) is type(expected) and _identity(got) == _identity(expected):
             return None
-        if isinstance(got, str) and isinstance(expected, str):
-            return Difference("value", path, "is not the expected text", got, expected)
+        if isinstance(expected, str | bytes) and kind_of(got) == kind_of(expected):
+            text = f"is not the expected {kind_of(expected)}"
+            return Difference("value", path, text, got, expected)
         return _wrong_type(got, expected, path)
     if isinstance(expected, dict):
         if not isinstance(got, dict):
@@ -328,8 +329,8 @@ def kind_of(value: Any) -> str:
     if isinstance(value, Handle):
         name = type_shown(value)
         return f"an object of type `{name}`" if name else "an object that is not plain data"
-    if isinstance(value, str):
-        return "text"
+    if isinstance(value, str | bytes):
+        return "text" if isinstance(value, str) else "bytes"
     if isinstance(value, dict):
         return "a dict"
     if isinstance(value, (tuple, list)):

@@ -91,6 +91,8 @@ def _to_json(value: Any, digits: int) -> Any:
         return {"empty": list(value.shape)}  # nested lists cannot hold such a shape
     if isinstance(value, (np.ndarray, np.generic)):
         return {"array": _to_json(value.real.tolist(), digits)}
+    if isinstance(value, bytes):
+        return {"bytes": value.hex()}
     if isinstance(value, tuple):
         return {"tuple": _to_json(list(value), digits)}
     if isinstance(value, dict):
@@ -108,6 +110,8 @@ def _from_json(value: Any) -> Any:
             return np.array(items)
         case {"empty": shape}:
             return np.zeros(shape)
+        case {"bytes": digits}:
+            return bytes.fromhex(digits)
         case {"tuple": items}:
             return tuple(_from_json(items))
         case {"dict": pairs}:

@@ -93,7 +93,7 @@ def _records(value: Any) -> Iterator[Hashable]:
     """Yield what a data set may hold besides arrays of floats: words, numbers, rows of integers."""
     if isinstance(value, np.ndarray) and value.dtype.kind in "iu" and value.size <= wire.MAX_ITEMS:
         value = value.tolist()
-    if isinstance(value, str | float):
+    if isinstance(value, str | bytes | float):
         yield value
     elif type(value) is dict:  # a long one's keys are words, and a short one's are names
         yield from _records([*value.values(), *[*value] * (len(value) > 3 * _COMMON_RECORDS)])

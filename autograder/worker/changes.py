@@ -24,7 +24,7 @@ def snapshot(value: Any) -> Any:
             np.ascontiguousarray(value).data
         )
     value = value.item() if isinstance(value, np.generic) else value
-    if isinstance(value, (float, int, str)):
+    if isinstance(value, (float, int, str, bytes)):
         return repr(value) if value != value else value
     if isinstance(value, (list, tuple)):
         return [snapshot(item) for item in value]

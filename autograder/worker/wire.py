@@ -20,7 +20,7 @@ from autograder.worker.tensors import TENSOR, FromTensor, TensorFacts, array_of
 
 MAX_BYTES = 500_000_000  # of a call's arguments, and of any result
 RESULT_BYTES = 4_000_000  # unless the exercise allows more
-MAX_ITEMS = 50_000
+MAX_ITEMS = 200_000  # a dict has two for each key
 MAX_DEPTH = 40
 MAX_AXES = 8
 MAX_INT_BITS = 10_000
@@ -30,6 +30,8 @@ _DTYPES = {name: np.dtype(name) for name in _NUMBERS.split()}
 _NAMES = {dtype: name for name, dtype in _DTYPES.items()}
 _WIDEST = {"b": "b1", "i": "i8", "u": "u8", "f": "f8", "c": "c16"}
 _LEAVES = {float, str, bool, type(None)}  # these need no checking
+_KEYS = (str, bytes, numbers.Real, Decimal, np.bool_, type(None))  # these arrive hashable
+_MAX_EQUAL_HASHES = 1_000
 KEPT_TYPES: dict[str, Any] = {kind.__name__: kind for kind in (np.matrix, Counter, OrderedDict)}
 _LENGTH = struct.Struct("<I")
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
@@ -122,11 +124,20 @@ class _Encoder:
         if isinstance(value, (tuple, list, range)):
             return self._container("t" if isinstance(value, tuple) else "l", value, depth)
         if isinstance(value, dict):
-            return self._container("d", [item for pair in value.items() for item in pair], depth)
+            items = [item for key, held in value.items() for item in (self._key(key), held)]
+            return self._container("d", items, depth)
+        if isinstance(value, bytes | bytearray):
+            return self._array("b", np.frombuffer(value, np.uint8), depth)
         torch = sys.modules.get("torch")
         if torch and isinstance(value, torch.Tensor):
             return self._tensor(value, depth)
         return self.outline(self._simpler(value), depth + 1)
+
+    def _key(self, key: Any) -> Any:
+        """Replace a key that could not be one on the other side, such as a tensor."""
+        if isinstance(key, _KEYS) or type(key) is Handle:
+            return key
+        return (*map(self._key, key),) if isinstance(key, tuple) else self._other(key)
 
     def _tensor(self, tensor: Any, depth: int) -> Any:
         plain = self._array("T", array_of(tensor), depth)
@@ -159,7 +170,8 @@ class _Encoder:
 
     def _array(self, tag: str, array: np.ndarray, depth: int) -> Any:
         self.size += array.nbytes
-        if self.size > self._most or array.ndim > MAX_AXES:
+        self._items += _empty_items(array)
+        if self.size > self._most or array.ndim > MAX_AXES or self._items > MAX_ITEMS:
             raise TooLarge
         if array.dtype not in _NAMES:
             if array.dtype.kind not in _WIDEST:
@@ -167,6 +179,11 @@ class _Encoder:
             array = array.astype(_WIDEST[array.dtype.kind])
         self.arrays.append(array.tobytes())
         return [tag, _NAMES[array.dtype], *array.shape]
+
+
+def _empty_items(array: np.ndarray) -> int:
+    """Count what an array of no bytes would hold as nested lists, which could be enormous."""
+    return 0 if array.size else math.prod(filter(None, array.shape))
 
 
 Reviver = Callable[[Any], Any]
@@ -206,13 +223,15 @@ class _Decoder:
             if kind is dict or (kind is int and node.bit_length() > MAX_INT_BITS):
                 raise Malformed
             return node
-        self._items += len(node)
-        if not node or depth > MAX_DEPTH + 1 or self._items > 2 * MAX_ITEMS:
+        if not node or depth > MAX_DEPTH + 1:
             raise Malformed
         tag = node[0]
         if tag == "a":
             return self._array(node)
+        if tag == "b":
+            return self._array(node).tobytes()
         if tag in ("t", "l", "d"):
+            self._count(len(node) - 1)
             items = [x if type(x) in _LEAVES else self.value(x, depth + 1) for x in node[1:]]
             return tuple(items) if tag == "t" else items if tag == "l" else _pairs(items)
         if tag == "x" and len(node) > 2:
@@ -237,19 +256,24 @@ class _Decoder:
             array: np.ndarray = np.ndarray(shape, _DTYPES[node[1]], self._data, self._offset)
         except (LookupError, TypeError, ValueError, OverflowError) as error:
             raise Malformed from error
-        if not array.size:  # empty, yet as a list it could be enormous
-            self._items += math.prod(filter(None, shape))
-        if len(shape) > MAX_AXES or -1 in shape or self._items > 2 * MAX_ITEMS:
+        if len(shape) > MAX_AXES or -1 in shape:
             raise Malformed
+        self._count(_empty_items(array))
         self._offset += array.nbytes
         return array.copy()
 
+    def _count(self, items: int) -> None:
+        self._items += items
+        if self._items > MAX_ITEMS:
+            raise Malformed
+
 
 def _pairs(items: list[Any]) -> dict[Any, Any]:
-    # Keys with equal hashes take quadratic time to insert.
-    if len(items) > 10_000:
-        raise Malformed
+    keys = items[::2]
     try:
-        return dict(zip(items[::2], items[1::2], strict=True))
+        # Keys with equal hashes take quadratic time to insert.
+        if keys[_MAX_EQUAL_HASHES:] and max(Counter(map(hash, keys)).values()) > _MAX_EQUAL_HASHES:
+            raise Malformed
+        return dict(zip(keys, items[1::2], strict=True))
     except (TypeError, ValueError) as error:
         raise Malformed from error

@@ -19,7 +19,7 @@ from autograder.worker.arguments import as_argument
 
 ATOMS = [None, True, 0, -1, 2, 3, 2**31, 10**400, 1e308, float("nan"), "", "a", "T", "h", "m", "f8"]
 ATOMS += ["t", "l", "d", "c16", "b1", "O", {}, [], ["a", "f8", 2], ["a", "c16"], ["h", 0, "X"]]
-ATOMS += [["l", 1, 2], ["a", "f8", 0, 3], ["m", 1], ["d", "k", 1.5], "\ud800"]
+ATOMS += [["l", 1, 2], ["a", "f8", 0, 3], ["m", 1], ["d", "k", 1.5], "\ud800", ["b", "u1", 2]]
 EXPECTED = [1.5, 7, np.ones(2), (np.ones(2), 3), [1, 2], {"k": 1.5}, "a", None, [np.ones(2)]]
 
 
@@ -30,7 +30,7 @@ def framed(outline, tail=b""):
 def tree(rng, depth):
     if depth == 0 or rng.random() < 0.35:
         return rng.choice(ATOMS)
-    return [rng.choice("tlldaThm"), *(tree(rng, depth - 1) for _ in range(rng.randrange(4)))]
+    return [rng.choice("tlldabThm"), *(tree(rng, depth - 1) for _ in range(rng.randrange(4)))]
 
 
 def replies(rng):
@@ -40,6 +40,8 @@ def replies(rng):
     yield framed(b'["t",["l",' + b'["a","b1",0,200000],' * 150_000 + b'1],["l"]]')
     yield framed(b'["t",["l",' + b'["a","b1",200000,0],' * 20_000 + b'1],["l"]]')
     yield framed(b'["t",["l","' + b"x" * 10**6 + b'"' + b",1" * 50_000 + b'],["l"]]')
+    alike = b"".join(b",%d,0" % (n * (2**61 - 1)) for n in range(99_000))
+    yield framed(b'["t",["d"' + alike + b'],["l"]]')
     yield framed(b'["t",' + b'["l",' * 39 + b"1" + b"]" * 39 + b',["l"]]')
     whole = b"V" + wire.encode(((np.ones((2, 3)), [1, 2.5, "a"]), [0]), as_argument)
     for _ in range(3000):

@@ -19,7 +19,7 @@ def across(value):
     return wire.decode(wire.encode(value, as_argument))
 
 
-leaves = st.none() | st.booleans() | st.integers() | st.floats() | st.text()
+leaves = st.none() | st.booleans() | st.integers() | st.floats() | st.text() | st.binary()
 some_arrays = arrays.arrays(
     st.sampled_from(["?", "i1", "u4", "i8", "f2", "f4", "f8"]),
     arrays.array_shapes(min_dims=0, min_side=0, max_side=3),
@@ -47,6 +47,7 @@ def test_plain_data_crosses_unchanged(value):
         (Fraction(1, 4), 0.25),
         (Decimal("2.5"), 2.5),
         (range(2), [0, 1]),
+        (bytearray(b"ab"), b"ab"),
         (namedtuple("Pair", "a b")(1, 2), (1, 2)),
         (np.array([10**30], dtype=object), [10**30]),
         (np.array([1.5], dtype=">f8"), np.array([1.5])),
@@ -56,6 +57,23 @@ def test_plain_data_crosses_unchanged(value):
 )
 def test_other_forms_of_numbers_become_plain(value, arrives_as):
     assert repr(across(value)) == repr(arrives_as)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda count: [0] * count,
+        lambda count: dict.fromkeys(range(count // 2)),
+        lambda count: [np.zeros((1, 1, 1), bool)] * count,
+        lambda count: np.zeros((count, 0)),
+    ],
+    ids=["numbers", "keys", "arrays", "an empty array"],
+)
+def test_a_value_crosses_up_to_the_limit_and_is_then_too_large(make):
+    value = make(wire.MAX_ITEMS)
+    assert len(across(value)) == len(value)
+    with pytest.raises(wire.TooLarge):
+        across(make(wire.MAX_ITEMS + 2))
 
 
 def test_fuzzed_replies_never_crash_or_stall_the_judge():

@@ -72,7 +72,7 @@ def test_total(student):
     assert_matches(student.total.gradient(w, v), v + 2 * w)
 
 def test_doubled(student):
-    x = torch.randn(60_000)
+    x = torch.randn(210_000)
     assert_matches(student.doubled(x), 2 * x)
 """
 

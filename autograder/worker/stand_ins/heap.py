@@ -19,7 +19,6 @@ from autograder.worker.stand_ins import objects, values, views
 from autograder.worker.stand_ins.objects import TOKEN, State, Token
 from autograder.worker.stand_ins.values import OwnClass
 
-_MAX_ITEMS = 200_000
 _SIMPLE = {int, float, str, bool, type(None)}
 
 
@@ -101,13 +100,13 @@ class Heap:
             form, items, content = state_of(item)
             if with_views and form[0] in ("array", "tensor"):
                 arrays.append(number)
-            if len(items) > _MAX_ITEMS:
+            if len(items) > wire.MAX_ITEMS:
                 raise wire.TooLarge
             if (items := self._outlines(items), content) != self._read.get(number):
                 entries.append((number, form, items, len(content)))
                 data.append(content)
                 size, count = size + len(content), count + len(items) + 1
-                if size > self._most or count > _MAX_ITEMS:
+                if size > self._most or count > wire.MAX_ITEMS:
                     raise wire.TooLarge
         places = [*views.found(self.objects, arrays, first_new)]
         text = json.dumps((outline, entries, places), separators=(",", ":"))
