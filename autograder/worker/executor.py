@@ -42,7 +42,7 @@ class Executor:
         self._ask_judge = ask_judge
         self._namespace = Namespace(Setup([], (), {}), ask_judge)
         self._kept: list[Any] = []
-        self._was_called = False  # whether the last request reached a function of the program's
+        self._was_called = False  # whether a function of the program's is being called
         self._looks_up = False  # whether the check is reaching into an object
         self._tracer: Tracer | None = None
         self._avoided: Any = None  # by the next question of a stand-in's
@@ -123,7 +123,7 @@ class Executor:
         noting = np.errstate(all="call", under="ignore", call=note)
         with noting if self.notes_overflow else contextlib.nullcontext():
             result = self._result(call, kwargs)
-        self._looks_up = False
+        self._was_called = self._looks_up = False  # no error from here on is that call's
         changed = [key for key, old in before.items() if snapshot(arguments[key]) != old]
         more = watcher.report() if watcher else {}
         if altered := {key: found for key, item in originals.items() if (found := item.changes())}:

@@ -74,3 +74,9 @@ def test_text_in_place_of_bytes_is_named(mark):
 def test_a_dict_whose_keys_are_tensors_is_wrong_and_no_crash(mark):
     part = mark(changed(RIGHT, "for at in ids.tolist()", "for at in ids"))["count"]
     assert part.status == "wrong" and "does not have the expected keys" in part.message
+
+
+def test_a_result_that_cannot_be_read_is_not_blamed_on_the_parameters(mark):
+    unreadable = "import torch; return ids.to(torch.float8_e4m3fn); {at:"
+    part = mark(changed(RIGHT, "return {at:", unreadable))["count"]
+    assert part.message.startswith("The check raised") and not part.notes
