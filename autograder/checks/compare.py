@@ -264,6 +264,8 @@ def _array_difference(
     if wanted is None:
         if any_non_finite:  # two wrong answers are being compared, and may hold anything
             return _wrong_type(got, expected, path)
+        if np.iscomplexobj(expected):
+            raise TypeError("complex numbers cannot be an expected value. Compare each part")
         raise TypeError(f"a {type(expected).__name__} cannot be an expected value")
     if found := _form_difference(got, numbers, wanted, path):
         return found

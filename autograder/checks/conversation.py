@@ -29,7 +29,7 @@ _EXPECTABLE = ("ValueError", "TypeError", "IndexError", "KeyError", "ZeroDivisio
 _REFUSALS = {
     protocol.TOO_LARGE: (
         "the result is too large to be the answer. Its arrays may hold {} MB, and the rest "
-        f"{wire.MAX_ITEMS:,} values"
+        f"{wire.MAX_ITEMS:,} values in {wire.MAX_DEPTH} levels"
     ),
     protocol.OTHER_WEIGHTS: "the model's parameters differ in number or size from those asked for",
     protocol.NOT_DIFFERENTIABLE: (
@@ -220,7 +220,8 @@ class Conversation:
         except wire.TooLarge:
             raise GraderFault(
                 f"the arguments of a call may hold {wire.MAX_BYTES // 10**6} MB of arrays, and "
-                f"{wire.MAX_ITEMS:,} other values. Pass large data as numpy arrays"
+                f"{wire.MAX_ITEMS:,} other values in {wire.RESULT_BYTES // 10**6} MB. "
+                "Pass large data as numpy arrays"
             ) from None
 
     def _note(self, call: Call, part: str, changed: list[int | str], more: dict[str, Any]) -> None:

@@ -138,7 +138,7 @@ def show(value: Any, depth: int = 0) -> str:
             weights = [f"{key}={inner(item)}" for key, item in setting.items() if key != "training"]
         layers = [f"\n  {inner(child)}" for child in children.values()]
         text = f"{name}({', '.join(weights)}{','.join(layers)})"
-        text = setting if isinstance(setting, str) else text  # a dtype or a device
+        text = setting if isinstance(setting, str) else text  # see `as_setting`
     elif isinstance(value, _WithGrad):
         text = f"{inner(value.values)} with .grad {inner(value.grad)}"
     elif isinstance(value, np.ndarray):

@@ -2,10 +2,13 @@
 
 import functools
 import importlib
+import inspect
+import math
 import operator
 import sys
 from collections import Counter
 from collections.abc import Callable
+from types import BuiltinFunctionType, FunctionType
 from typing import Any
 
 import numpy as np
@@ -40,11 +43,14 @@ def as_argument(value: Any) -> wire.Layers:
         return wire.Layers((SET, sorted(value, key=repr), {}, {}, {}))
     if setting := as_setting(value):
         return wire.Layers((*setting, {}, {}, {}))
-    raise TypeError(f"a `{type(value).__name__}` cannot be passed: it is not plain data or a model")
+    raise TypeError(
+        f"a `{type(value).__name__}` cannot be passed: it is not plain data or a model. "
+        "Make it in the worker, with `build` or `formula`"
+    )
 
 
 def as_setting(value: Any) -> tuple[str, str] | None:
-    """Describe a type or a device, by a key of `SETTINGS` and a name."""
+    """Describe a type, a device or a library's function, by a key of `SETTINGS` and a name."""
     torch = sys.modules.get("torch")
     if isinstance(value, type) and issubclass(value, np.number | np.bool_):
         return "numpy type:", np.dtype(value).name
@@ -54,7 +60,27 @@ def as_setting(value: Any) -> tuple[str, str] | None:
         return "type:", value.__name__
     if torch and isinstance(value, torch.dtype | torch.device):
         return f"torch {type(value).__name__}:", str(value).removeprefix("torch.")
+    if isinstance(value, np.ufunc | BuiltinFunctionType | FunctionType):
+        names = (name for name, function in _functions(bool(torch)).items() if function is value)
+        return next((("function:", name) for name in names), None)
     return None
+
+
+@functools.cache
+def _functions(of_torch: bool) -> dict[str, Any]:
+    """Give the functions that may cross by name, such as activations.
+
+    They only compute. That matters, since a student chooses those that a stand-in gets.
+    """
+    found = {f"math.{name}": item for name, item in vars(math).items() if callable(item)}
+    found |= {f"np.{name}": item for name, item in vars(np).items() if isinstance(item, np.ufunc)}
+    if of_torch:
+        torch = sys.modules["torch"]
+        homes = ("torch", "torch._C._nn", "torch.nn.functional")
+        for name, item in vars(torch.nn.functional).items():
+            if inspect.isroutine(item) and item.__module__ in homes:
+                found |= {f"F.{name}": item, f"torch.{name}": vars(torch).get(name, item)}
+    return {name: item for name, item in found.items() if "._" not in name}
 
 
 @functools.lru_cache(maxsize=32)
@@ -69,6 +95,7 @@ SETTINGS: dict[str, Callable[[str], Any]] = {
     "type:": _TYPES.__getitem__,
     "torch dtype:": _torch_dtype,
     "torch device:": lambda name: importlib.import_module("torch").device(name),
+    "function:": lambda name: _functions("torch" in sys.modules)[name],
 }
 
 
@@ -80,7 +107,7 @@ def _revived(layers: wire.Layers) -> Any:
 
 
 def with_type(noted: tuple[Any, ...]) -> Any:
-    """Give plain data the type that a judge has noted. No student's message may ask for this."""
+    """Give plain data the type that a judge has noted."""
     plain, kind, *more = noted
     if kind == TENSOR:
         return TensorFacts(*more).given_to(plain)
@@ -96,7 +123,7 @@ def filled(array: np.ndarray, nested: Any) -> np.ndarray:
     return array
 
 
-REVIVERS: dict[str, wire.Reviver] = {
-    "T": lambda array: importlib.import_module("torch").from_numpy(array),
-    "m": _revived,
+TENSORS: dict[str, wire.Reviver] = {
+    "T": lambda array: importlib.import_module("torch").from_numpy(array)
 }
+REVIVERS = TENSORS | {"m": _revived, "x": with_type}  # for a judge's messages alone

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from autograder.worker import protocol, wire
-from autograder.worker.arguments import REVIVERS, models, with_type
+from autograder.worker.arguments import REVIVERS, models
 from autograder.worker.changes import snapshot
 from autograder.worker.errors import describe
 from autograder.worker.in_place import Original
@@ -47,7 +47,7 @@ class Executor:
         self._tracer: Tracer | None = None
         self._avoided: Any = None  # by the next question of a stand-in's
         self._once: dict[tuple[object, ...], Any] = {}  # results and exceptions: see _once_key
-        self._revivers = REVIVERS | {"h": self._resolve, "x": with_type}
+        self._revivers = REVIVERS | {"h": self._resolve}
 
     def answer(self, request: bytes | bytearray) -> bytes:
         """Answer a request. A bytearray is emptied once it is read, as it may hold a data set."""

@@ -11,13 +11,15 @@ from autograder.worker.weights import partners, without_constants
 from autograder.worker.wire import Layers
 
 _BOOKKEEPING = frozenset(vars(nn.Module())) - {"training"}
+# A MultiheadAttention holds a kind of Linear that torch.nn does not export.
+_LAYERS: dict[str, Any] = vars(nn.modules.linear) | vars(nn)
 _TIES = "tied to"  # among a model's settings
 
 
 def describe(model: nn.Module) -> Layers:
     """Turn a model into plain data. Its class is named, so no code crosses."""
     name = type(model).__name__
-    if getattr(nn, name, None) is not type(model):
+    if _LAYERS.get(name) is not type(model):
         raise TypeError(
             f"a `{name}` cannot be passed: build the model from torch.nn's own layers, "
             "such as nn.Sequential"
@@ -46,7 +48,7 @@ def _ties(model: nn.Module) -> dict[str, str]:
 
 def rebuild(layers: Layers) -> nn.Module:
     name, settings, parameters, buffers, children = layers.description
-    kind = getattr(nn, name)
+    kind = _LAYERS[name]
     model: nn.Module = kind.__new__(kind)
     nn.Module.__init__(model)
     for key, stored in parameters.items():

@@ -101,3 +101,8 @@ def test_results_are_brought_into_form_or_refused():
             as_array(unusable, (2,))
     with pytest.raises(AssertionError, match="2 items, but should have 3"):
         as_results((1, 2), 3)
+
+
+def test_complex_numbers_are_refused_by_name():
+    with pytest.raises(TypeError, match="complex numbers cannot be an expected value"):
+        assert_matches(np.array([1j]), np.array([1j]))

@@ -6,7 +6,7 @@ import sys
 from operator import attrgetter
 
 from autograder.worker import protocol, wire
-from autograder.worker.arguments import REVIVERS, with_torch
+from autograder.worker.arguments import TENSORS, with_torch
 from autograder.worker.settings import own_generators, seed_generators
 from autograder.worker.stand_ins.heap import Heap
 from autograder.worker.stand_ins.objects import NotCrossed
@@ -20,7 +20,7 @@ class _Raised(Exception):
 def answer(request: bytes | bytearray, host: Host) -> bytes:
     """Make the call. The global generators must be seeded with 0."""
     untouched = _first_draws()
-    question = Question(*wire.decode(request, REVIVERS, start=1))
+    question = Question(*wire.decode(request, TENSORS, start=1))
     shared = (generators()[at] for at in question.draws)
     heap = Heap(host.own_class, host.setup.question_bytes, shared)
     args, kwargs, modes = heap.read(question.call)

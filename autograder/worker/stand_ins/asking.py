@@ -14,7 +14,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from autograder.worker import protocol, wire
-from autograder.worker.arguments import REVIVERS, with_torch
+from autograder.worker.arguments import TENSORS, with_torch
 from autograder.worker.stand_ins.answering import answer_meanwhile
 from autograder.worker.stand_ins.heap import Heap
 from autograder.worker.stand_ins.question import Host, Question, generators
@@ -173,7 +173,7 @@ class StandIn:
             self._tell()
         if reply[:1] != protocol.VALUE:
             raise RuntimeError(f"`{self._part}` gave no gradient")
-        return wire.decode(reply, REVIVERS, start=1)
+        return wire.decode(reply, TENSORS, start=1)
 
     def _ask(self, question: Question, heap: Heap | None = None) -> bytes:
         try:
