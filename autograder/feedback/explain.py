@@ -4,6 +4,7 @@ import hashlib
 import math
 import re
 from collections.abc import Mapping
+from importlib.util import find_spec
 
 from autograder.course.model import Exercise
 from autograder.course.result import Cause, Figure, PartResult, Place
@@ -244,7 +245,7 @@ def _explain_error(
     elif part.cause == "exception" and not graded.frames:
         part.message = f"The check raised {raised} while it used what your code had made."
     if part.cause == "parameters":
-        part.notes.append("Keep the starter's parameters, in the starter's order.")
+        part.notes.append("Keep the starter's names, and its parameters in their order.")
     is_of_torch = graded.name.partition(".")[0] == "torch" and exercise.spec.library != "torch"
     if part.cause in ("missing_module", "missing_name") and is_of_torch:
         part.cause = "no_torch"
@@ -262,6 +263,9 @@ def _missing_module(program: Program, name: str) -> str:
     imports = re.compile(rf"\b(import|from)\b.*\b{re.escape(name)}\b")
     if not (name and any(imports.search(statement.source) for statement in program.statements)):
         return "It imports a module that was not handed in, and that the grader does not have."
+    package, _, inner = name.partition(".")
+    if inner and package.isidentifier() and find_spec(package):
+        return f"The grader's version of `{package}` has no module `{name}`."
     return (
         f"`{name}` was not handed in, and the grader has no package of that name. If it is a "
         "file of yours, hand it in too. Otherwise, do without it."

@@ -30,6 +30,7 @@ def require_one_student_each(
     below = _ilias_folders(uploads)
     for seen, groups in (
         ("These seem to be files or attempts of one person, `{}`", attempts),
+        ("These seem to be the files of one person, `{}`", _own_files(uploads, source, exercises)),
         ("`{}` seems to hold the work of several people", _people_inside(uploads)),
         ("These seem to be the assignments of one person, `{}`", grouped(below)),
         ("`{}` seems to hold the work of several people", grouped((a, p) for p, a in below)),
@@ -43,6 +44,16 @@ def require_one_student_each(
                     f"one student each. {seen.format(name)}: {listed}. Give a folder with one "
                     "folder or file for each student, or choose an entry with --student."
                 )
+
+
+def _own_files(
+    uploads: Sequence[Upload], source: Path, exercises: Sequence[Exercise]
+) -> dict[str, list[str]]:
+    """List a folder's entries that are named after exercises, if at least half of them are."""
+    ids = {exercise.id.casefold() for exercise in exercises}
+    named = [upload.student for upload in uploads if upload.student.casefold() in ids]
+    is_one = source.is_dir() and 2 * len(named) >= len(uploads)
+    return {source.resolve().name: named} if is_one else {}
 
 
 def _wrapped_class(

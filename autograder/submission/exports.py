@@ -9,24 +9,29 @@ from autograder.submission.syntax import parse
 _HIDDEN = re.compile(
     r"^(?P<call>get_ipython\(\)\.(?:run_cell_magic|run_line_magic|magic)\(.*\))[ \t]*$"
     r"|^# Commented out IPython magic to ensure Python compatibility\.\n"
-    r"(?P<comment># %%.*(\n#.*)*)",
+    r"(?P<comment>(# #.*\n)*+# %%.*(\n#.*)*)"
+    r"|^(?P<marked># %%.*\n\s*+%%\w.*(\n(?!# %%).*)*)",
     re.M,
 )
-_COLAB_CELL = re.compile(r"^# Commented out IPython magic .*(\n.+)*", re.M)
+_COLAB_BANNER = "# Commented out IPython magic "
+_COLAB_CELL = re.compile(rf"^{_COLAB_BANNER}.*(\n.+)*", re.M)
+# Colab takes any line that starts with % for a magic, also one that formats the string above it.
+_COLAB_FORMAT = re.compile(r"""^([ \t]*+[^#\s].*["'][ \\]*+\n)# (?=[ \t]++%)""", re.M)
 
 
 def cells_of_script(text: str) -> Iterator[tuple[int, str]]:
     """Yield each stretch of code with its first line. An ordinary script is one stretch.
 
     Jupyter writes a `%%time` cell as `get_ipython().run_cell_magic("time", "", "the code")`, and
-    Colab comments it out.
+    Colab comments it out. VS Code leaves it as it is, up to the next `# %%`.
     """
+    text = _COLAB_FORMAT.sub(r"\1", text) if _COLAB_BANNER in text else text
     text = _COLAB_CELL.sub(lambda cell: re.sub(r"(?m)^# (?=%(run|time) )", "", cell[0]), text)
     done, line = 0, 1
     for match in _HIDDEN.finditer(text):
-        comment = match["comment"]
-        cell = "\n" + re.sub(r"(?m)^# ?", "", comment) if comment else _as_magic(match["call"])
-        if cell is None:
+        if comment := match["comment"]:
+            cell = "\n" + re.sub(r"(?m)^# ?", "", comment)
+        elif not (cell := match["marked"] or _as_magic(match["call"])):
             continue
         yield line, text[done : match.start()]
         line += text.count("\n", done, match.start())
@@ -37,7 +42,7 @@ def cells_of_script(text: str) -> Iterator[tuple[int, str]]:
     yield line, text[done:]
 
 
-def _as_magic(call: str) -> str | None:
+def _as_magic(call: str) -> str:
     match parse(call):
         case ast.Module([ast.Expr(ast.Call(_, arguments))]):
             match [getattr(argument, "value", None) for argument in arguments]:
@@ -47,4 +52,4 @@ def _as_magic(call: str) -> str | None:
                     return f"%{name} {rest}"
                 case [str(whole)]:
                     return f"%{whole}"
-    return None
+    return ""

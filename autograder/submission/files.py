@@ -61,7 +61,7 @@ def is_set_aside(path: str) -> bool:
 
 def is_copy(path: str) -> bool:
     """Say whether a path is that of a backup, or of a numbered copy."""
-    return is_set_aside(path) or _copy_number(path) > 0
+    return is_set_aside(path) or copy_number(path) > 0
 
 
 def read_files(
@@ -109,13 +109,17 @@ def _clean(name: str) -> str:
     return re.sub(r"[\\:]", "_", name)
 
 
-def _copy_number(name: str) -> int:
+def copy_number(name: str) -> int:
     return int(number[1].strip(" ()-")) if (number := _COPY_NUMBER.search(name)) else 0
+
+
+def without_copy_number(name: str) -> str:
+    return _COPY_NUMBER.sub("", name)
 
 
 def _age(parts: Parts) -> tuple[bool, int, int]:
     """Rank a file by its path, so that a backup or an earlier copy sorts after the others."""
-    return is_set_aside("/".join(parts)), len(parts), -_copy_number(parts[-1])
+    return is_set_aside("/".join(parts)), len(parts), -copy_number(parts[-1])
 
 
 def _merge(found: Contents, more: Contents, folder: Parts, source: str) -> None:
@@ -297,7 +301,7 @@ class Reader:
         """Collect a file, unless a likelier copy has been met. One in a zip is the older."""
         path, copies = "/".join(item.parts), self._copies.setdefault(name, [])
         is_aside = is_set_aside("/".join(item.parts[:-1]))
-        latest = -_copy_number(item.parts[-1])
+        latest = -copy_number(item.parts[-1])
         copy = (is_aside, depth, item.parts[-1] != name, len(item.parts), latest), path
         if copies and copies[0] <= copy:
             copies.append(copy)
@@ -308,7 +312,7 @@ class Reader:
     def _collected_as(self, name: str) -> str | None:
         if not self._collects:
             return None
-        return self._collects.get(name) or self._collects.get(_COPY_NUMBER.sub("", name))
+        return self._collects.get(name) or self._collects.get(without_copy_number(name))
 
     def _is_code(self, item: File) -> bool:
         name = item.parts[-1]

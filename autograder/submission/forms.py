@@ -13,6 +13,8 @@ Value = Literal["", "blank", "constant", "container", "lambda", "alias", "call",
 
 _CONTAINERS = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp)
 _UNFINISHED = ("NotImplementedError", "NotImplemented")
+_WORDS = re.compile(r"""["'][^"']{0,200}?\w \w+ \w""")
+_TYPED_TEXT = re.compile(r"""\s*+(?:\w++ *+= *+)?r?(\"\"\"|''')((?:(?!\1).)*+)\1""", re.S)
 _SETTING = re.compile(
     r"makedirs|mkdir|seterr.*raise|(filterwarnings|simplefilter).*error|set_int_max|setcontext"
     r"|set_grad_enabled"
@@ -87,11 +89,17 @@ def _is_constant(value: ast.expr) -> bool:
     return True
 
 
-def text_of(node: ast.stmt) -> str | None:
-    """Join the strings of a statement that holds only text, or of a written answer's value."""
+def text_of(node: ast.stmt, source: str) -> str | None:
+    """Join the strings of a statement that holds only text, or of a written answer's value.
+
+    Text in triple quotes is taken as it was typed, since its backslashes are mostly LaTeX's. A
+    statement that shows words and values together is given whole.
+    """
     match node:
         case ast.Expr(ast.Constant(str()) | ast.Call(ast.Name("print"), [ast.Constant(str())])):
             pass
+        case ast.Expr(ast.Call(ast.Name("print" | "display" | "Markdown"))):
+            return source if _WORDS.search(source) else None
         case ast.Assign(value=ast.Constant(str(text))) if " " in text:
             pass
         case ast.Assign([target, *_]) | ast.AnnAssign(target) | ast.AugAssign(target):
@@ -99,6 +107,8 @@ def text_of(node: ast.stmt) -> str | None:
                 return None
         case _:
             return None
+    if typed := _TYPED_TEXT.fullmatch(source):
+        return typed[2]
     found = [n for n in ast.walk(node) if isinstance(n, ast.Constant | ast.FormattedValue)]
     found.sort(key=lambda inner: (inner.lineno, inner.col_offset))
     values = (inner.value if isinstance(inner, ast.Constant) else "{…}" for inner in found)

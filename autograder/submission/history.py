@@ -73,6 +73,18 @@ class History:
         """The history in which any use of a value may change it, as a variable has one reading."""
         return self if self._is_of_variables else History(self.module, self.wanted, True)
 
+    @cached_property
+    def aliases(self) -> dict[str, str]:
+        """Each part whose answer is just another name for a helper, and that helper."""
+        found, parts = {}, self.wanted.functions
+        for part in parts:
+            if (answer := self.answer(part)) and self._statements[answer.at].value == "alias":
+                helper = self._statements[answer.at].value_name
+                kinds = [self._statements[at].kind for at in self.module.binders.get(helper, ())]
+                if kinds == ["def"] and helper not in parts:
+                    found[part] = helper
+        return found
+
     def answer(self, name: str) -> Found | None:
         """Find this module's answer to a part: its last real definition."""
         if name not in self._answers:
@@ -133,15 +145,12 @@ class History:
         is_library = self._statements[answer.at].value == "alias" and all(
             map(self._is_library, aliased)
         )
-        cells = self.module.cell_numbers
-        in_cell = [at for at, cell in enumerate(cells) if cell and cell == cells[answer.at]]
-        if any(self._statements[at].fault for at in in_cell):
-            before = in_cell[0]
-        elif is_library or not self._torch_imports.isdisjoint(needed):
-            before = answer.at
-        else:
+        never_run = self.module.in_broken_cells
+        if not (answer.at in never_run or is_library or self._torch_imports.intersection(needed)):
             return None
-        earlier = (at for at in self.events(name, Extent.SURE) if at < before)
+        earlier = (
+            p for p in self.events(name, Extent.SURE) if p < answer.at and p not in never_run
+        )
         return max((at for at in earlier if self._statements[at].value != "alias"), default=None)
 
     def is_changeable(self, name: str) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from autograder.submission import limits
 from autograder.submission.documents import Cell, Document
-from autograder.submission.files import is_python
+from autograder.submission.files import copy_number, is_python, without_copy_number
 from autograder.submission.statements import Import, Parsed, statements_of
 from autograder.submission.syntax import importable_name
 from autograder.worker.program import place
@@ -65,6 +65,13 @@ class Module:
                 statements += found
                 self.cell_numbers += [cell.number] * len(found)
         return statements
+
+    @cached_property
+    def in_broken_cells(self) -> set[int]:
+        """The statements that Jupyter has never run, since their cell has a syntax error."""
+        numbered = [*zip(self.statements, self.cell_numbers, strict=True)]
+        broken = {cell for statement, cell in numbered if cell and statement.fault}
+        return {at for at, (_, cell) in enumerate(numbered) if cell in broken}
 
     @cached_property
     def binders(self) -> dict[str, list[int]]:
@@ -376,7 +383,17 @@ class Project:
                 return found
         if words[0] in _USUALLY_INSTALLED:
             return None
-        return self._elsewhere(words) or (self.importable.get(words[1:]) if words[1:] else None)
+        found = self._elsewhere(words) or (self.importable.get(words[1:]) if words[1:] else None)
+        return found or self._numbered_copy(f"/{'/'.join(words)}.py")
+
+    def _numbered_copy(self, path: str) -> Module | None:
+        """Find the last copy of a file that a download has renamed, such as `utils (1).py`."""
+        copies = (m for m in self._numbered if without_copy_number(f"/{m.file}").endswith(path))
+        return max(copies, key=lambda module: copy_number(module.file), default=None)
+
+    @cached_property
+    def _numbered(self) -> list[Module]:
+        return [module for module in self.modules if copy_number(module.file)]
 
     def _elsewhere(self, words: Key) -> Module | None:
         """Find a module in another folder, as after sys.path.append, or by its former name."""

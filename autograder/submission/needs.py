@@ -4,7 +4,7 @@ import builtins
 import re
 import sys
 from bisect import bisect_left
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Set
 from typing import NamedTuple
 
 from autograder.submission.history import Extent, History
@@ -36,7 +36,8 @@ class Needs:
 
     `suppliers` gives the module to take a name from where a file lacks it. With `at_definitions`,
     a function in another file is read as that file stood at its definition. With `only`, no
-    other file than that one may change what it has imported.
+    other file than that one may change what it has imported. The `doubted` statements give a name
+    its value only where no other does.
     """
 
     def __init__(
@@ -46,6 +47,7 @@ class Needs:
         extent: Extent,
         at_definitions: bool = False,
         only: Module | None = None,
+        doubted: Set[Node] = frozenset(),
     ) -> None:
         self.statements: dict[Node, set[Node]] = {}  # each, with those that must run before it
         self.used: dict[tuple[Module, str], int] = {}  # the last statement behind what checks use
@@ -57,6 +59,7 @@ class Needs:
         self.extent = extent
         self._at_definitions = at_definitions
         self._only = only
+        self._doubted = doubted
         self._pending: list[_Need] = []
         self._draws: list[tuple[int, _Need]] = []  # statements that no name leads to: see draws.py
         self._seen: set[object] = set()
@@ -98,6 +101,8 @@ class Needs:
             if name in history.wanted.functions:
                 return
         events = history.events(name, self.extent)
+        if self._doubted:
+            events = [at for at in events if (module, at) not in self._doubted] or events
         if need.attributes and (child := module.child(name)) and name not in module.binders:
             self._follow(Link(child, None), need)
         if not events:

@@ -135,10 +135,25 @@ class Reader:
             distinct = [replace(item, rank=int(extent > Extent.SURE)) for item in found.values()]
             del distinct[_POINTS // 2 : -_POINTS // 2]
             yield from distinct
-        needed = (at for other, at in self._first[part].statements if other is module)
-        if (at := self._history(module).earlier_answer(part, needed)) is not None:
-            point = _after(answer._replace(at=at))
-            yield self._reading(part, part, module, self._needs(module, part, point, Extent.IMPORT))
+        yield from self._without_doubted(part, answer)
+
+    def _without_doubted(self, part: str, answer: Found) -> Iterator[Reading]:
+        """Make the reading that has no broken cell, and the earlier answer of each doubted part."""
+        first, point = self._first[part], _after(answer)
+        doubted = {(m, at) for m in {m for m, _ in first.statements} for at in m.in_broken_cells}
+        for module, name in first.names:
+            if name not in self._first or (module, name) not in self._first[name].used:
+                continue
+            history = self._history(module)
+            needed = (at for other, at in self._first[name].statements if other is module)
+            if (earlier := history.earlier_answer(name, needed)) is not None:
+                doubted |= {(module, p) for p in history.events(name, Extent.IMPORT) if p > earlier}
+                if (module, name) == (answer.module, part):
+                    point = _after(answer._replace(at=earlier))
+        if not doubted.isdisjoint(first.statements):
+            needs = Needs(self._history, self._suppliers, Extent.IMPORT, doubted=doubted)
+            needs.add(answer.module, part, point)
+            yield self._reading(part, part, answer.module, needs)
 
     def _points(self, part: str, answer: Found) -> list[int]:
         """List the definition, the checks below it (or else its first use), and the end."""
@@ -157,6 +172,11 @@ class Reader:
         at_definitions = extent == Extent.SURE and point != END
         needs = Needs(self._history, self._suppliers, extent, at_definitions)
         needs.add(module, name, point)
+        # After `sigmoid = logistic`, code that calls `logistic` calls that part.
+        aliases = self._history(module).aliases
+        for part, function in aliases.items():
+            if (module, function) in needs.names and function != aliases.get(name):
+                needs.add(module, part, END)
         return needs
 
     def _reading(

@@ -210,6 +210,6 @@ def _described(node: ast.stmt, parsed: Parsed) -> Parsed:
     elif isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
         parsed.kind = "value"
         parsed.value, parsed.value_name = forms.value_of(node.value)
-    parsed.checks, parsed.text = forms.checked_names(node), forms.text_of(node)
+    parsed.checks, parsed.text = forms.checked_names(node), forms.text_of(node, parsed.source)
     parsed.is_setting = forms.is_setting(node, parsed.source)
     return parsed

@@ -46,6 +46,7 @@ TOKEN = re.compile(
     r"""|(\"\"\"|''')(?:[^\\"']++|\\[\s\S]|(?!\1)["'])*+(?:\1)?"""
     r"""|(["'])(?:[^\\"'\n]++|\\[\s\S]|(?!\2)["'])*+\2?"""
 )
+_LONG_TEXT = re.compile(r"""(\w++ *+= *+)?(?=\"\"\"|''')""")
 # A written answer's string, which may hold code whose docstrings have the same quotes.
 _WRITTEN = re.compile(
     r"""^(\w++(?<=_written) *= *r?(\"\"\"|'''))"""
@@ -225,6 +226,8 @@ def _parse_leniently(text: str) -> tuple[str, ast.Module | Fault]:
     attempts = [plain] if plain != text else []
     if "\t" in text:  # typed with tabs into a starter that has spaces
         attempts += [_expand_tabs(plain, 4), _expand_tabs(plain, 8)]
+    if before := _LONG_TEXT.match(text):  # Python refuses LaTeX such as \underset as an escape
+        attempts.append(f"{before[0]}r{text[before.end() :]}")
     for attempt in attempts:
         again = parse(attempt)
         if isinstance(again, ast.Module):

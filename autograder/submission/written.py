@@ -29,7 +29,7 @@ INSTRUCTIONS: dict[AnswerKind, str] = {
 }
 SAVE_PICTURE = "Save your picture as {}.png beside this file."
 
-_OF_AN_EXERCISE = ("def", "class", "import", "broken")
+_DEFINITIONS = ("def", "class", "broken")
 # nbgrader puts the second in a cell of code.
 _UNTOUCHED = re.compile(rf"(# )?{PLACEHOLDER}|# YOUR CODE HERE\s+raise NotImplementedError\(\)")
 _POINTS = r"\([\d.]+ points?\)"
@@ -42,8 +42,8 @@ class _Passage(NamedTuple):
     text: str | None  # None for code that belongs to an exercise
     names: tuple[str, ...] = ()  # its cell's ids, or the variable that it is assigned to
     definition: str = ""  # the source of a function or class, which may answer a question for code
-    defines: frozenset[str] = frozenset()  # the names that it binds, in a notebook
-    is_prose: bool = False  # it is a whole cell of text, or an answer's own cell
+    defines: frozenset[str] = frozenset()  # by itself or, if it is text, by the code in its cell
+    is_prose: bool = False  # it is no comment in a notebook's code. A script does not tell
 
 
 def question_heading(question: WrittenQuestion) -> str:
@@ -87,9 +87,11 @@ def _text(module: Module, asked: WrittenQuestion, assignment: Assignment) -> str
     for at, (text, names, definition, defines, is_prose) in enumerate(passages):
         if inside and definition and asked.answer == "code":
             text = definition
-        elif defines and parts.isdisjoint(defines):
+        elif text is None and defines and parts.isdisjoint(defines):
             has_code = inside
             continue
+        elif text is not None and not (names or parts.isdisjoint(defines)):
+            continue  # such a comment is about the marked code beside it
         if f"question-{asked.name}" in names and "Written quest" not in (text or ""):
             names = (name,)  # the answer was typed over the question
         if not (inside or name in names or "Written quest" in (text or "")):
@@ -183,10 +185,9 @@ def _passages(cells: tuple[Cell, ...]) -> list[_Passage]:
 def _passages_in_code(cell: Cell) -> list[_Passage]:
     """List the comments and strings that stand between the statements of a cell or a file.
 
-    In a notebook, those of a cell that also holds an exercise's code belong to that code. A cell
-    that only imports and computes, as for a plot, may stand in the middle of an answer.
+    Code that only imports, computes or checks, as for a plot, may stand in the middle of an answer.
     """
-    lines, done, found, ends = cell.text.split("\n"), 0, [], False
+    lines, done, found = cell.text.split("\n"), 0, []
     for statement in statements_of(cell.text, cell.line):
         start = statement.line - cell.line
         if start >= done:
@@ -202,16 +203,16 @@ def _passages_in_code(cell: Cell) -> list[_Passage]:
                 beside = lines[done - 1].partition(source.rpartition("\n")[2])[2].lstrip()
                 found.append(_Passage(statement.text, names))
                 found += [passage._replace(names=names) for passage in _comments([beside])]
-            elif statement.kind in _OF_AN_EXERCISE or statement.aside or statement.checks:
-                is_own = statement.kind in ("def", "class") and not statement.aside
-                is_cells = cell.number and not statement.aside
-                defines = frozenset(statement.names.binds if is_cells else ())
-                found.append(_Passage(None, (), source * is_own, defines))
-                ends |= statement.kind != "import"
+            elif statement.aside:
+                found.append(_Passage(None))
+            elif statement.kind in _DEFINITIONS:
+                definition = source * (statement.kind != "broken")
+                found.append(_Passage(None, (), definition, frozenset(statement.names.binds)))
     found += _comments(lines[done:])
-    if cell.number and any(passage.text is None for passage in found):
-        return [passage for passage in found if passage.names or (ends and passage.text is None)]
-    return found
+    if not cell.number:
+        return [passage._replace(is_prose=True) for passage in found]
+    defined = frozenset().union(*(passage.defines for passage in found))
+    return [item if item.text is None else item._replace(defines=defined) for item in found]
 
 
 def _comments(lines: list[str]) -> list[_Passage]:

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 _OPERATORS = "add sub mul truediv floordiv mod pow matmul and or xor"
 _USES = "call getitem setitem neg abs invert lt le gt ge eq ne enter"
-_CONVERSIONS = "float int index len iter array"
+_CONVERSIONS = "float int len iter array"
 
 
 class Absent:
@@ -34,13 +34,23 @@ class Absent:
         raise self._error.with_traceback(None)
 
     def __getattr__(self, name: str) -> "Absent":
-        if name.startswith("_"):  # libraries look for such names to learn what an object is
+        # Libraries look for private names to learn what an object is.
+        if name.startswith("_") and name != "__version__":
             raise AttributeError(name)
         return self._use()
 
     def __bool__(self) -> bool:
         self._use()
         return False
+
+    def __index__(self) -> int:
+        """Count nothing, as in `range(torch.cuda.device_count())`."""
+        self._use()
+        return 0
+
+    def __format__(self, _: str) -> str:
+        self._use()
+        return ""
 
     def __exit__(self, *_: Any) -> None:
         pass

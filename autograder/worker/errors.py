@@ -51,6 +51,8 @@ def describe(error: BaseException, was_called: bool = True) -> Error:
     ]
     try:
         text = str(error)[:_MAX_TEXT]
+        if isinstance(error, ImportError):  # it names the library's file on the grader's machine
+            text = text.replace(f" ({error.path})", "")
     except BaseException:
         text = ""
     public = next(kind for kind in type(error).__mro__ if not kind.__name__.startswith("_"))

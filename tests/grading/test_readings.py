@@ -3,7 +3,7 @@
 import pytest
 
 from tests.submission.kit import notebook
-from tests.toy import NETS, Grader, answers, make_course, not_passed, parts_of
+from tests.toy import NETS, RIGHT, Grader, answers, make_course, not_passed, parts_of
 
 BY_BASE = "def count(n):\n    return BASE**n"
 CHECK = "check('powers')"
@@ -208,8 +208,18 @@ def test_a_numpy_answer_may_read_a_class_that_also_names_torch(grade):
         b"# In[1]:\nget_ipython().run_cell_magic('time', '', 'def count(n):\\n    return 3**n\\n')",
         b"# Commented out IPython magic to ensure Python compatibility.\n"
         b"# %%time\n# def count(n):\n#     return 3**n\n",
+        b"# Commented out IPython magic to ensure Python compatibility.\n"
+        b"# #@title Count\n# %%time\n# def count(n):\n#     return 3**n\n",
+        b"# Commented out IPython magic to ensure Python compatibility.\n"
+        b"def count(n):\n\n    print('%d %d'\n#           % (n,\n  n))\n    return 3**n\n",
+        b'"""Text\n\n$\\underset{w}{a}$\n"""\n\ndef count(n):\n    return 3**n\n\n"""More\n"""',
+        b"# %%\n%%html\n<p>Text</p>\n\n# %%\ndef count(n):\n    return 3**n\n"
+        b"# %%\n%%script false\ndef count(n):\n    return 0\n",
     ],
-    ids=["main guard", "constant under a guard", "coding line", "Jupyter export", "Colab export"],
+    ids=[
+        *("main guard", "constant under a guard", "coding line", "Jupyter export", "Colab export"),
+        *("Colab's title", "Colab's per cent", "Colab's LaTeX", "VS Code export"),
+    ],
 )
 def test_scripts(grade, source):
     assert parts_of(grade({"work.py": source}))["count"].status == "passed"
@@ -225,3 +235,54 @@ def test_a_name_that_only_a_trial_of_the_answer_sets_is_simply_missing(grade):
     cells = "from nowhere import batches", "def count(n):\n    return total"
     marked = count_in(grade, *cells, "for batch in batches:\n    total = count(batch)")
     assert (marked.cause, "NameError" in marked.message) == ("exception", True)
+
+
+def test_a_cell_that_could_never_run_does_not_replace_a_constant(grade):
+    cells = "BASE = 3", "BASE = 4\nprint(BASE", "def count(n):\n    return BASE**n"
+    assert count_in(grade, *cells).status == "passed"
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        "def centre(x):\n    return x\nprint(centre(3)",
+        "import torch\nas_t = lambda x: torch.tensor(x)\ndef centre(x):\n    return as_t(x)",
+    ],
+    ids=["in a broken cell", "in torch"],
+)
+def test_a_caller_gets_the_definition_of_its_helper_that_has_passed(grade, later):
+    work = notebook(RIGHT["centre"], later, RIGHT["spread"])
+    parts = parts_of(grade({"work.ipynb": work}))
+    assert (parts["centre"].status, parts["spread"].status) == ("passed", "passed")
+    assert not parts["spread"].helped_by
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "torch.__version__",
+        "[*range(torch.cuda.device_count())]",
+        "f'{torch.cuda.memory() / 9:.1f}'",
+    ],
+)
+def test_a_numpy_answer_may_read_a_table_that_also_tells_of_torch(grade, setting):
+    table = f"import torch\nCONFIG = dict(base=3, other={setting})"
+    assert count_in(grade, table, "count = lambda n: CONFIG['base']**n").status == "passed"
+
+
+def test_a_slip_counts_once_where_the_caller_knows_its_helper_by_another_name(grade):
+    source = answers(centre="def own(x):\n    return x\n", quiz="centre = own\n")
+    parts = parts_of(grade(source.replace("(centre(x)", "(own(x)")))
+    assert (parts["centre"].score, parts["spread"].score) == (0, 4)
+    assert parts["spread"].helped_by == ["centre"]
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("from numpy.gone import power", "The grader's version of `numpy` has no module"),
+        ("from numpy import powr as power", "cannot import name 'powr' from 'numpy'`"),
+    ],
+)
+def test_an_import_from_an_installed_library_is_explained_without_its_path(grade, line, said):
+    assert said in count_in(grade, line, "count = lambda n: power(3, n)").message

@@ -16,6 +16,7 @@ from autograder.platforms.canvas import names as canvas
 from autograder.platforms.moodle import names as moodle
 from autograder.platforms.uploads import NOBODY, open_uploads
 from autograder.submission.files import read_files
+from tests import toy
 from tests.platforms.term import FULL, make_course, make_zip
 from tests.toy import write_files
 
@@ -301,6 +302,15 @@ def test_a_class_in_one_folder_too_many_is_not_one_student(students_in):
     with pytest.raises(UserError, match="`submissions` seems to hold the work of several"):
         students_in({f"hw/submissions/s{n}/work.py": FULL for n in range(5)})
     assert list(students_in({f"hw/kim/work ({n}).py": FULL for n in range(9)})) == ["kim"]
+
+
+def test_one_student_s_folder_is_no_class_but_stray_files_in_a_class_stop_nobody(tmp_path):
+    exercises = Course(toy.make_course(tmp_path / "course")).assignment("toy").exercises
+    own = {f"{exercise.id}.py": FULL for exercise in exercises} | {"tools.py": ""}
+    with pytest.raises(UserError, match="the files of one person, `s9`"):
+        found(write_files(tmp_path / "s9", own), None, "toy", exercises)
+    class_ = write_files(tmp_path / "class", own | {f"s{n}.py": FULL for n in range(9)})
+    assert "s8" in found(class_, None, "toy", exercises)
 
 
 def test_timestamps(tmp_path):

@@ -156,6 +156,11 @@ def test_a_demanded_call_must_really_happen(mark):
     assert (part.score, part.message) == (0, "`total` must call `squares`, but does not.")
 
 
+def test_a_demanded_call_may_be_made_by_another_name(mark):
+    work = source("def own(x):\n    return x * x\n", "squares = own", total="return own(x).sum()")
+    assert mark(work)["total"].score == 1
+
+
 def test_a_right_result_may_be_too_slow(mark):
     spin = "from time import process_time as t\n    end = t() + 0.3\n    while t() < end: pass"
     part = mark(source(fast=f"{spin}\n    return x.sum()"))["fast"]

@@ -269,6 +269,11 @@ MODULES = {
         + BY_HELPER,
         "h.py": HELPER,
     },
+    "renamed by a download": {
+        "s.py": "from h import helper\n" + BY_HELPER,
+        "h (1).py": "helper = abs",
+        "h (2).py": HELPER,
+    },
     "aimport": {
         "s.ipynb": notebook("%aimport h", "double = lambda x: h.helper(x)"),
         "h.py": HELPER,

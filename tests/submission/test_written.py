@@ -56,6 +56,23 @@ def after_some_code(cells, at):
     cells[at + 1 : at + 1] = [new_code_cell("x = 1"), new_markdown_cell(TEXT)]
 
 
+def after_a_check(cells, at):
+    cells[at + 1 : at + 1] = [new_code_cell("check('l1')"), new_markdown_cell(TEXT)]
+
+
+def after_a_plot(cells, at):
+    plot = new_code_cell("import matplotlib.pyplot as plt\nplt.plot([1])\nprint('loss:', 1)")
+    cells[at + 1 : at + 1] = [plot, new_markdown_cell(TEXT)]
+
+
+def in_a_comment_above_a_helper(cells, at):
+    cells.insert(at + 1, new_code_cell(f"# {TEXT}\ndef tried(x):\n    return x"))
+
+
+def after_a_helper(cells, at):
+    cells[at + 1 : at + 1] = [new_code_cell("def tried(x):\n    return x"), new_markdown_cell(TEXT)]
+
+
 def printed(cells, at):
     cells.insert(at + 1, new_code_cell(f"print({TEXT!r})"))
 
@@ -93,6 +110,10 @@ def as_colab_script(book):
         in_a_comment,
         in_a_new_cell_in_place_of_its_own,
         after_some_code,
+        after_a_check,
+        after_a_plot,
+        after_a_helper,
+        in_a_comment_above_a_helper,
         printed,
         as_prose_in_a_code_cell,
         untouched,
@@ -165,3 +186,28 @@ def test_the_forms_of_an_answer_in_a_file(handout, form):
     end = source.index('"""', source.index(PLACEHOLDER, start)) + 3
     source = source[:start] + form.format(TEXT, name=exercise.item) + source[end:]
     assert answers(load(source, CORE))[exercise.item] == TEXT
+
+
+def answered_with(handout, cell, saved):
+    book = nbformat.read(handout / "core.ipynb", 4)
+    book.cells.insert([cell.id for cell in book.cells].index(ASKING[0].item) + 1, cell)
+    return answers(load(saved(book), CORE))[ASKING[0].item]
+
+
+@pytest.mark.parametrize(
+    "text", [r"$\alpha \nabla \theta$", r"$\underset{w}{\min} \xi$ in C:\Users"]
+)
+def test_latex_in_a_colab_script_reaches_the_marker_as_it_was_typed(handout, text):
+    assert answered_with(handout, new_markdown_cell(text), as_colab_script) == text
+
+
+@pytest.mark.parametrize(
+    "code", [f'print(f"{TEXT} {{r}}")', f'print("{TEXT}", r)', f'display(Markdown("{TEXT}"))']
+)
+def test_code_that_shows_an_answer_reaches_the_marker(handout, code):
+    assert answered_with(handout, new_code_cell(code), as_notebook) == code
+
+
+def test_a_comment_on_a_marked_function_is_no_answer(handout):
+    cell = new_code_cell("# My second try.\ndef l1_penalty(w, alpha):\n    return 0")
+    assert answered_with(handout, cell, as_notebook) == ""

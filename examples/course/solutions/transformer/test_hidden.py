@@ -35,7 +35,7 @@ def give_equal_weights(theirs, ours):
 
 @HEADS
 def test_attention(student, reference, heads):
-    """The output of the attention layer."""
+    """The output of the attention layer, on one input after another."""
     theirs, ours, x = (
         student.Attention(6, heads),
         reference.Attention(6, heads),
@@ -43,14 +43,16 @@ def test_attention(student, reference, heads):
     )
     give_equal_weights(theirs, ours)
     assert_matches(theirs(x), ours(x))
+    assert_matches(theirs(-x), ours(-x))
 
 
 @pytest.mark.weight(2)
 def test_block(student, reference):
-    """The output of the block."""
+    """The output of the block, on one input after another."""
     theirs, ours, x = student.Block(6, 2), reference.Block(6, 2), torch.randn(2, 4, 6)
     give_equal_weights(theirs, ours)
     assert_matches(theirs(x), ours(x))
+    assert_matches(theirs(-x), ours(-x))
 
 
 def test_block_gradients(student, reference):
