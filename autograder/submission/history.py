@@ -139,8 +139,8 @@ class History:
         That is so for `standardize = StandardScaler`, in a numpy exercise for an answer whose
         `needed` statements import torch, and in a cell that a syntax error has kept from running.
         """
-        answer = self.answer(name)
-        assert answer
+        if (answer := self.answer(name)) is None:
+            return None
         aliased = self.module.binders.get(self._statements[answer.at].value_name, ())
         is_library = self._statements[answer.at].value == "alias" and all(
             map(self._is_library, aliased)
