@@ -15,6 +15,10 @@ _CONTAINERS = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetC
 _UNFINISHED = ("NotImplementedError", "NotImplemented")
 _WORDS = re.compile(r"""["'][^"']{0,200}?\w \w+ \w""")
 _TYPED_TEXT = re.compile(r"""\s*+(?:\w++ *+= *+)?r?(\"\"\"|''')((?:(?!\1).)*+)\1""", re.S)
+_REACHES_CLASS = re.compile(r"\bcls\b|classmethod|__class__\b(?!\.__name)|type\(self")
+_ONLY_NAMES_CLASS = re.compile(
+    r"\b(class \w++|super|isinstance)\([\w\s,.\[\]]*+(\([\w\s,.]*+\))?\)"
+)
 _SETTING = re.compile(
     r"makedirs|mkdir|seterr.*raise|(filterwarnings|simplefilter).*error|set_int_max|setcontext"
     r"|set_grad_enabled"
@@ -50,6 +54,23 @@ def _is_filler(node: ast.stmt) -> bool:
         ):
             return name in _UNFINISHED
     return False
+
+
+def is_plain_class(node: ast.stmt, source: str) -> bool:
+    """Say whether a class holds only methods and constants, and no method reaches the class."""
+    if not isinstance(node, ast.ClassDef) or node.decorator_list or node.keywords:
+        return False
+    return not _REACHES_CLASS.search(source) and all(
+        isinstance(inner, Function)
+        or _is_filler(inner)
+        or (isinstance(inner, ast.Assign) and _is_constant(inner.value))
+        for inner in node.body
+    )
+
+
+def hands_on(source: str, name: str) -> bool:
+    """Say whether code does more with a class than call it, inherit it or test an object for it."""
+    return bool(re.search(rf"\b{name}\b(?![(.])", _ONLY_NAMES_CLASS.sub("", source)))
 
 
 def says_unfinished(stub: ast.stmt) -> bool:

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from autograder.submission.draws import earlier_draws, may_draw
+from autograder.submission.forms import hands_on
 from autograder.submission.modules import Module
 from autograder.submission.syntax import meaning
 
@@ -306,7 +307,12 @@ class History:
         seen = set() if self._is_of_variables else {*self.wanted.functions}
         found: set[int] = set()
         ways = module.setters.get(name, [])
-        if self.is_changeable(name):
+        if self._is_plain_class(name):
+            given = [
+                p for p in module.readers.get(name, ()) if hands_on(statements[p].source, name)
+            ]
+            found, ways = {at for at in given if statements[at].names.calls}, ways + given
+        elif self.is_changeable(name):
             ways = ways + module.binders_of(name)
             if any(map(module.link_at, module.binders_of(name))):  # that module may change it
                 ways = ways + [at for at in range(len(statements)) if module.link_at(at)]
@@ -323,6 +329,13 @@ class History:
                 reached += names.binds - seen
                 seen |= names.binds
         return found
+
+    def _is_plain_class(self, name: str) -> bool:
+        """Say whether a name only ever means a helper class that its own objects cannot change."""
+        binders = self.module.binders_of(name)
+        if not binders or name in self.wanted.functions or self.module.hooks_subclasses:
+            return False
+        return all(self._statements[at].is_plain_class for at in binders)
 
     def _is_definition(self, at: int) -> bool:
         """Say whether a statement binds a function, a class or a module, going by its form."""

@@ -124,10 +124,11 @@ class _Loader:
 
     def work(self) -> Work:
         exercises = {exercise.id: self.exercise(exercise) for exercise in self.assignment.exercises}
-        readings = (r for work in exercises.values() for own in work.readings.values() for r in own)
+        notes = skipped_notes(self.modules, self.statements_run, self.parts)
         # A file that only a later reading needs may be refused too, and that must be said now.
-        made = [*readings] if self.project.is_past_a_limit else readings
-        notes = skipped_notes(self.modules, self.statements_run, self.parts, made)
+        for work in exercises.values() if self.project.is_past_a_limit else ():
+            for own in work.readings.values():
+                _ = own.later
         problems = (self.problems + self.project.problems)[:_PROBLEMS_SHOWN]
         whole = len(exercises) == len(self.assignment.spec.exercises)
         if whole and not self.attempted and not problems:

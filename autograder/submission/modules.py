@@ -186,8 +186,8 @@ class Module:
 
     @cached_property
     def hooks_subclasses(self) -> bool:
-        """Whether making a class may run a method of its base."""
-        return any("__init_subclass__" in cell.text for cell in self.code)
+        """Whether making a class may run a method of its base, or show in that base."""
+        return any(re.search("__init_subclass__|__subclasses__", cell.text) for cell in self.code)
 
     def is_library(self, name: str) -> bool:
         """Say whether a name only ever means something installed, or a built-in."""

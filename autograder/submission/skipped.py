@@ -1,20 +1,17 @@
 """Tells the student briefly which of their code was left out."""
 
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 
 from autograder.submission.modules import Module
 from autograder.submission.needs import Node
-from autograder.submission.work import Reading
 
 _SHOWN = 3
 
 
-def skipped_notes(
-    modules: Sequence[Module], run: Set[Node], parts: set[str], readings: Iterable[Reading]
-) -> list[str]:
-    """Name the syntax errors outside answers, and what no reading runs of the files in use.
+def skipped_notes(modules: Sequence[Module], run: Set[Node], parts: set[str]) -> list[str]:
+    """Name the syntax errors outside answers, and the work of the files in use that is not `run`.
 
-    `run` grows as `readings` are made. They are made only while one of them may change the note.
+    Those are the first readings' statements. A later reading may still run the others.
     """
     errors = [error for module in modules for error in _syntax_errors(module, parts)]
     notes = [f"Skipped for a syntax error: {error}" for error in errors[:_SHOWN]]
@@ -22,16 +19,13 @@ def skipped_notes(
         notes.append(f"{len(errors) - _SHOWN} more statements have syntax errors.")
     in_use = {module for module, _ in run}
     left = [node for module in modules if module in in_use for node in _own_work(module)]
-    for _ in readings:
-        if all(node in run for node in left):
-            break
     skipped: dict[tuple[Module, int | None], str] = {}
     for module, at in (node for node in left if node not in run):
         skipped.setdefault((module, module.cell_numbers[at]), module.place(at))
     if places := list(skipped.values()):
         more = f"; and {len(places) - _SHOWN} more" if places[_SHOWN:] else ""
         notes.append(
-            "Only your answers and what they may need are run. Other code is skipped "
+            "Only your answers and what they need are run. Other code may be skipped "
             f"({'; '.join(places[:_SHOWN])}{more})."
         )
     return notes

@@ -59,6 +59,7 @@ class Parsed:
     text: str | None = None  # if it may be a written answer
     stub: bool = False
     is_unfinished: bool = False  # it is a stub that says so, and does not merely do nothing
+    is_plain_class: bool = False
     returns: bool = False  # it is a function whose last statement is a `return`
     is_setting: bool = False
     checks: frozenset[str] | None = None  # the names in a `check(…)`
@@ -206,6 +207,7 @@ def _described(node: ast.stmt, parsed: Parsed) -> Parsed:
     if isinstance(node, forms.Function | ast.ClassDef):
         parsed.kind = "class" if isinstance(node, ast.ClassDef) else "def"
         parsed.stub, parsed.returns = forms.is_stub(node), isinstance(node.body[-1], ast.Return)
+        parsed.is_plain_class = forms.is_plain_class(node, parsed.source)
         parsed.is_unfinished = parsed.stub and forms.says_unfinished(node)
     elif isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
         parsed.kind = "value"

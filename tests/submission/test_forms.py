@@ -190,3 +190,35 @@ def test_a_helper_that_is_defined_again_to_do_nothing_is_also_read_so(assignment
     show, double = "def show(x):\n    {}", "def double(x):\n    show(x)\n    return 2 * x"
     cells = show.format("import a_plotter"), double, show.format("pass")
     assert_doubles(load(notebook(*cells), assignment))
+
+
+BASE = "class Base:\n    k = 1\n    def times(self, x):\n        return self.k * x"
+BY_BASE = "def double(x):\n    return Base().times(x)"
+
+
+def test_no_reading_trains_because_a_model_shares_a_plain_base_class(assignment):
+    model = "class Net(Base):\n    def __init__(self):\n        super(Net, self).__init__()"
+    training = f"net = Net()\nfor step in range(9):\n    isinstance(net, Base) and {RAN}"
+    work = load(notebook(BASE, BY_BASE, model, training), assignment)
+    for reading in work.exercises["twice"].readings["double"]:
+        assert call(reading.program, "double", 1) == (1, False)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "def tune(kind):\n    kind.k = 2\ntune(Base)",
+        "def tune():\n    Base.k = 2\ntune()",
+        "def tune():\n    setattr(Base, 'k', 2)\ntune()",
+        "kinds = [Base]\nfor kind in kinds:\n    kind.k = 2",
+        "Other = Base\nOther.k = 2",
+    ],
+)
+def test_a_change_to_a_plain_class_is_found(change, assignment):
+    assert_doubles(load(notebook(BASE, BY_BASE, change), assignment))
+
+
+@pytest.mark.parametrize("own", ["type(self)", "self.__class__"])
+def test_an_object_may_change_its_own_class(own, assignment):
+    base = f"{BASE}\n    def tune(self):\n        {own}.k = 2"
+    assert_doubles(load(notebook(base, BY_BASE, "Base().tune()"), assignment))

@@ -133,8 +133,8 @@ def test_choices_are_explained(cells, note, assignment):
     assert note in said
 
 
-def test_what_a_later_reading_runs_and_a_script_beside_the_answers_are_not_named(assignment):
-    filled = "T = {}\ndef fill():\n    T['k'] = 2\nfill()\ndef double(x):\n    return T['k'] * x\n"
+def test_what_an_answer_needs_and_a_script_beside_the_answers_are_not_named(assignment):
+    filled = "T = {}\nT.update(k=2)\ndef double(x):\n    return T['k'] * x\n"
     script = "from core import double\nprint(double(1))\n"
     assert load({"core.py": filled, "try_it.py": script}, assignment).notes == ()
 
