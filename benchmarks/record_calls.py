@@ -68,7 +68,7 @@ def main() -> None:
 
     def record(session: Session) -> None:
         for exercise in course.assignment(sys.argv[1]).exercises:
-            for check in session.collect(exercise.secret_dir / "test_hidden.py"):
+            for check in session.collect(exercise.secret_dir / "test_hidden.py", (), public=False):
                 if check.void_reason is None:
                     function, made = _calls(check, exercise, course.seed())
                     calls.setdefault(function, []).extend(made)

@@ -3,6 +3,7 @@
 import ast
 import builtins
 import pkgutil
+from collections import Counter
 from collections.abc import Iterator
 
 from autograder.authoring.handout_faults import handout_faults
@@ -12,12 +13,17 @@ from autograder.course.source import definitions_in, owner, parse_source, signat
 from autograder.grading.mistakes import read_mistakes
 from autograder.grading.quiz import read_key, understood
 
+_UNSEEDED = ("default_rng()", "RandomState()", "Random()")
+
 
 def static_faults(exercise: Exercise) -> Iterator[str]:
     spec = exercise.spec
     statement_with_pictures(exercise)
     yield from handout_faults(exercise)
     yield from _part_faults(exercise) if spec.checked else ()
+    for path in (exercise.secret_dir / "test_hidden.py", exercise.public_dir / "test_public.py"):
+        if path.is_file():
+            yield from (f"{path.name}: {fault}" for fault in _suite_faults(parse_source(path)))
     for path in exercise.secret_dir.glob("*.yml"):
         if path.stem in ("mistakes", "equivalent"):
             yield f"{path.name} is not read. Name it {path.stem}.yaml."
@@ -39,6 +45,20 @@ def static_faults(exercise: Exercise) -> Iterator[str]:
     for mistake in read_mistakes(exercise):
         if not mistake.message:
             yield f"{mistake.path.name}: `{mistake.id}` has no message yet. Word it."
+
+
+def _suite_faults(suite: ast.Module) -> Iterator[str]:
+    """Find the checks that would never run, and inputs that would differ from run to run."""
+    for node in ast.walk(suite):
+        if isinstance(node, ast.Module | ast.ClassDef):
+            names = Counter(getattr(inner, "name", "") for inner in node.body)
+            for name in (name for name, count in names.items() if count > 1):
+                if name.startswith(("test", "Test")):
+                    yield f"`{name}` is defined twice, so the first never runs. Rename one."
+        if any(ast.unparse(base).endswith("TestCase") for base in getattr(node, "bases", ())):
+            yield f"the `TestCase` in line {node.lineno} is not run. Write plain pytest checks."  # type: ignore[attr-defined]
+        if isinstance(node, ast.Call) and ast.unparse(node).endswith(_UNSEEDED):
+            yield f"the generator in line {node.lineno} has no seed. Draw from `rng`."
 
 
 def _part_faults(exercise: Exercise) -> Iterator[str]:

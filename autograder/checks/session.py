@@ -5,7 +5,7 @@ import inspect
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,6 +13,7 @@ import pytest
 
 from autograder.checks import plugin
 from autograder.course.errors import GraderFault
+from autograder.worker.settings import seed_generators
 
 T = TypeVar("T")
 
@@ -20,6 +21,10 @@ _UNUSED_PLUGINS = """
 cacheprovider capture doctest faulthandler junitxml legacypath logging pastebin stepwise terminal
 terminalprogress threadexception unittest unraisableexception warnings
 """
+
+
+def _value_of(mark: pytest.Mark, default: Any) -> Any:
+    return next(iter((*mark.args, *mark.kwargs.values())), default)
 
 
 class Check:
@@ -31,14 +36,14 @@ class Check:
         docstring = inspect.getdoc(item.function) or ""
         self.title = " ".join(docstring.partition("\n\n")[0].split())
         void = item.get_closest_marker("void")
-        self.void_reason = None if void is None else str(next(iter(void.args), "it was faulty"))
+        self.void_reason = str(_value_of(void, "it was faulty")) if void else None
         marks, weight = item.get_closest_marker("marks"), item.get_closest_marker("weight")
-        self.marks = str(next(iter(marks.args), "?")) if marks else ""
-        self.weight: float = next(iter(weight.args), 0) if weight else 1
+        self.marks = str(_value_of(marks, "?")) if marks else ""
+        self.weight: float = _value_of(weight, 0) if weight else 1
         if type(self.weight) not in (int, float) or not 0 < self.weight <= 1000:
             raise GraderFault(f"{self.path}: give `{self.name}` a weight above 0, and up to 1000")
         situation = item.get_closest_marker("situation")
-        self.situation = str(next(iter(situation.args), "")) if situation else ""
+        self.situation = str(_value_of(situation, "")) if situation else ""
         self.uses_reference = "reference" in item.fixturenames
         self._parameters: dict[str, Any] = getattr(getattr(item, "callspec", None), "params", {})
         self._arguments: list[str] | None = None  # their names, once pytest is not needed
@@ -105,10 +110,8 @@ class Session:
         self.result: Any = None
         self.error: BaseException | None = None
 
-    def collect(
-        self, path: Path, importable: Path | None = None, public: bool = False
-    ) -> list[Check]:
-        """Collect a suite, which may import the modules in the folder `importable`.
+    def collect(self, path: Path, importable: Sequence[Path], public: bool) -> list[Check]:
+        """Collect a suite, which may import the modules in the folders `importable`.
 
         Only a `public` suite's asserts explain themselves, since that shows their values.
         """
@@ -117,8 +120,9 @@ class Session:
         if not path.is_file():
             raise GraderFault(f"{path} is missing")
         self._problems.clear()
+        seed_generators(0)  # a suite may draw its parameters as it is imported
         try:
-            with _importing(importable, self._rewriter if public else None):
+            with _importing(importable, path.parent, self._rewriter if public else None):
                 items = list(self._pytest.perform_collect([str(path)]))
         except pytest.UsageError as error:
             self._problems.append(str(error))
@@ -170,10 +174,13 @@ class Session:
 
 
 @contextlib.contextmanager
-def _importing(folder: Path | None, finder: Any) -> Iterator[None]:
-    """Import from a folder for a while. Two exercises may each provide a module of one name."""
+def _importing(folders: Sequence[Path], own: Path, finder: Any) -> Iterator[None]:
+    """Import from folders for a while, and then forget their modules and those of `own`.
+
+    Two exercises may each have a module of one name.
+    """
     before = set(sys.modules), sys.path[:], sys.meta_path[:], sys.dont_write_bytecode
-    sys.path += [str(folder)] if folder else []
+    sys.path += map(str, folders)
     sys.meta_path[:0] = [finder] if finder else []
     # Bytecode is keyed by whole seconds, so a suite edited twice in one would be stale.
     sys.dont_write_bytecode = True
@@ -181,9 +188,9 @@ def _importing(folder: Path | None, finder: Any) -> Iterator[None]:
         yield
     finally:
         known, sys.path[:], sys.meta_path[:], sys.dont_write_bytecode = before
-        for name in sys.modules.keys() - known if folder else ():
-            top = name.partition(".")[0]
-            if folder and ((folder / top).is_dir() or (folder / f"{top}.py").is_file()):
+        tops = {path.stem for folder in (*folders, own) for path in folder.iterdir()}
+        for name in sys.modules.keys() - known:
+            if name.partition(".")[0] in tops:
                 del sys.modules[name]
 
 

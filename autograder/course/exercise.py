@@ -137,6 +137,11 @@ class Exercise:
     def provided_code(self) -> dict[str, str]:
         return {name: read_source(p) for name, p in self.provided.items() if p.suffix == ".py"}
 
+    @property
+    def importable_code(self) -> dict[str, str]:
+        """The files that any answer in its assignment may import, since a handout is one folder."""
+        return self.provided_code | (self.starter_files if self.is_package else {})
+
     @cached_property
     def provided_modules(self) -> tuple[str, ...]:
         """The provided modules, named as `Statement.path` names them."""

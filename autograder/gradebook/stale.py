@@ -15,7 +15,7 @@ from autograder.gradebook.final import version_of
 from autograder.gradebook.marks_reader import read_copies
 from autograder.gradebook.people import Directory, grouped
 from autograder.grading.folder import RunFolder
-from autograder.grading.made_from import seed_digest, suite_digest
+from autograder.grading.made_from import seed_digest, suite_digests
 
 
 def require_current(
@@ -28,7 +28,7 @@ def require_current(
     """
     info = folder.info()
     has_solutions = assignment.is_imported or (course.root / "solutions").is_dir()
-    suites = {item.id: suite_digest(item) for item in assignment.exercises if has_solutions}
+    suites = suite_digests(assignment) if has_solutions else {}
     seed = seed_digest(course.seed()) if has_solutions and info.own_seed == "" else info.own_seed
     several_seeds = len({result.seed_fingerprint for result in results}) > 1
     stale: dict[str, list[str]] = {}

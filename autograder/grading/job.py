@@ -14,7 +14,7 @@ from autograder.grading.made_from import (
     digest_of,
     environment_digest,
     seed_digest,
-    suite_digest,
+    suite_digests,
     versions,
 )
 from autograder.submission.work import Files, Upload, Work
@@ -38,7 +38,7 @@ class Conditions:
 
     @classmethod
     def of(cls, assignment: Assignment, seed: str, confinement: Confinement) -> Self:
-        suites = {exercise.id: suite_digest(exercise) for exercise in assignment.exercises}
+        suites = suite_digests(assignment)
         return cls(assignment.id, seed, confinement, suites, environment_digest(confinement))
 
 

@@ -11,12 +11,14 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import autograder
-from autograder.course.model import Exercise
+from autograder.course.model import Assignment, Exercise
 from autograder.disk import files_under
 
 _NAME_IN_TEXT = re.compile(rb"""(?<=["'/])[\w-][\w.-]{0,90}(?=["'/])""")
 _OWN_PLACE = re.compile(rb"__file__|\.(path|fspath|rootpath|rootdir)\b")
 _LISTING = re.compile(rb"\b(r?glob|iterdir|listdir|scandir|walk|ImageFolder)\(")
+_COMPUTED_NAME = re.compile(rb"""(["'}]|%[sd])\.\w+["']|/\{""")  # as in f"{split}.txt"
+_IMPORTED = re.compile(rb"(?:from|import) +(\w+)")
 _MAX_DEPTH = 10
 
 
@@ -37,7 +39,7 @@ def marking_files(exercise: Exercise) -> list[Path]:
     """List what a judge needs to mark an exercise: all but its prose.
 
     That is its own folders, what lies beside them and belongs to no other exercise, and any file
-    elsewhere in the course whose path one of those spells, whole or in pieces.
+    elsewhere in the course whose path one of those spells, whole or in pieces, or that it imports.
     """
     root = exercise.course_root
     others = {path.parent.name for path in root.glob("exercises/*/exercise.yaml")} - {exercise.id}
@@ -46,26 +48,41 @@ def marking_files(exercise: Exercise) -> list[Path]:
         path
         for top in tops
         if top.name not in (*others, "seed.txt", "__pycache__")
-        for path in (files_under(top) if top.is_dir() else [top])
+        for path in (_with_linked(top) if top.is_dir() else [top])
         if path.suffix != ".md"
     } | {*exercise.provided.values()}
-    code = _code_in(files)
+    while more := _named_by(_code_in(files), root) - files:
+        files |= more
+    return sorted(files)
+
+
+def _with_linked(folder: Path) -> list[Path]:
+    """List the files in a folder, and in the folders that it links to."""
+    links = (path for path in folder.rglob("[!.]*") if path.is_symlink() and path.is_dir())
+    return [path for each in (folder, *links) for path in files_under(each)]
+
+
+def _named_by(code: bytes, root: Path) -> set[Path]:
+    """Find the files that code may open or import, and all of a folder that it picks from."""
+    files: set[Path] = set()
     names = {name.decode() for name in _NAME_IN_TEXT.findall(code)}
-    is_listing = _OWN_PLACE.search(code) and _LISTING.search(code)
+    modules = {name.decode() for name in _IMPORTED.findall(code) if b"sys.path" in code}
+    names |= {*modules, *(f"{name}.py" for name in modules)}
+    picks = _OWN_PLACE.search(code) and (_LISTING.search(code) or _COMPUTED_NAME.search(code))
     handouts = {path.parent for path in root.glob("*/.*.released")}
     folders = [
         (root, 0),
         *((p, 1) for p in root.glob("[!.]*/") if p.is_dir() and p not in handouts),
     ]
     for folder, depth in folders:
-        if is_listing and depth and folder.name in names and _is_data(folder, root):
+        if depth and folder.name in (names if picks else modules) and _is_data(folder, root):
             files.update(files_under(folder))
         for path in (path for path in folder.glob("*") if path.name in names):
             if path.is_dir() and 0 < depth < _MAX_DEPTH:
                 folders.append((path, depth + 1))
             elif path.suffix and path.is_file():
                 files.add(path)
-    return sorted(files)
+    return files
 
 
 def _is_data(folder: Path, root: Path) -> bool:
@@ -98,6 +115,17 @@ def suite_digest(exercise: Exercise) -> str:
     files = _files_digest(exercise.course_root, marking_files(exercise))
     limits = exercise.limits.model_dump_json(exclude_none=True)
     return digest_of(files, limits, repr((exercise.slip_cost, exercise.show_edits)))[:16]
+
+
+def suite_digests(assignment: Assignment) -> dict[str, str]:
+    """Hash each exercise's suite, with the others' code that an answer to it may import."""
+    digests = {}
+    for exercise in assignment.exercises:
+        others = (other for other in assignment.exercises if other is not exercise)
+        given = [repr(code) for other in others if (code := other.importable_code)]
+        own = suite_digest(exercise)
+        digests[exercise.id] = digest_of(own, *given)[:16] if given else own
+    return digests
 
 
 def seed_digest(seed: str) -> str:

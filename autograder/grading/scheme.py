@@ -48,8 +48,9 @@ class PublicScheme:
         return self._collect(path, public=True) if path.exists() else []
 
     def _collect(self, path: Path, public: bool = False) -> list[Check]:
-        importable = self.exercise.public_dir if self.exercise.provided_code else None
-        return self._session.collect(path, importable, public)
+        provided = [self.exercise.public_dir] if self.exercise.provided_code else []
+        # A public suite goes into the handout without the files beside it.
+        return self._session.collect(path, provided if public else [*provided, path.parent], public)
 
     @property
     def suite(self) -> Suite:

@@ -3,7 +3,7 @@
 import pytest
 
 from autograder.course.model import Course
-from autograder.grading.made_from import suite_digest
+from autograder.grading.made_from import has_hidden_data, suite_digest, suite_digests
 from tests.toy import Grader, answers, body, edit, make_course, parts_of, write_files
 
 FIXTURE = "import pytest\n@pytest.fixture\ndef NAME():\n    return 5"
@@ -70,3 +70,67 @@ def test_a_broken_conftest_withholds_and_is_named(tmp_path):
         graded = grade.graded(answers())
     assert [exercise.score for exercise in graded.result.exercises] == [10, None]
     assert "absent" in graded.faults["powers"]
+
+
+ROOT = "ROOT = Path(__file__).parents[2]\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "file"),
+    [
+        (ROOT + "F = ROOT / 'data' / f'{split}.txt'", "data/test.txt"),
+        (ROOT + "F = ROOT / f'data/{name}'", "data/test.txt"),
+        (ROOT + "sys.path.append(ROOT)\nfrom cases import A", "cases.py"),
+        (ROOT + "sys.path.append(ROOT)\nfrom cases import A", "more_cases.py"),
+        (ROOT + "sys.path.append(ROOT)\nimport kit.cases", "kit/cases.py"),
+        ("F = Path(__file__).parent / 'linked/test.txt'", "../elsewhere/test.txt"),
+    ],
+)
+def test_what_a_suite_reaches_in_other_ways_is_part_of_it_too(tmp_path, code, file):
+    root = write_files(make_course(tmp_path / "course"), {"cases.py": "import more_cases"})
+    write_files(root, {file: "1", "../elsewhere/notes.md": ""})
+    (root / "solutions/powers/linked").symlink_to(tmp_path / "elsewhere")
+    edit(root / "solutions/powers/test_hidden.py", "def test_small", f"{code}\ndef test_small")
+    before = suite_digest(exercise := Course(root).exercise("powers"))
+    assert has_hidden_data(exercise) == file.endswith(".txt")
+    (root / file).write_text("2")
+    assert suite_digest(Course(root).exercise("powers")) != before
+
+
+def test_code_that_another_exercise_provides_is_part_of_what_a_mark_is_made_from(tmp_path):
+    write_files(make_course(tmp_path), {"exercises/moments/tools.py": "BASE = 2"})
+    edit(tmp_path / "exercises/moments/exercise.yaml", "library:", "provides: [tools.py]\nlibrary:")
+    before = suite_digests(Course(tmp_path).assignment("toy"))
+    (tmp_path / "exercises/moments/tools.py").write_text("BASE = 3")
+    assert suite_digests(Course(tmp_path).assignment("toy"))["powers"] != before["powers"]
+
+
+def test_each_suite_imports_the_helpers_beside_it(tmp_path):
+    make_course(tmp_path)
+    for name in ("moments", "powers"):
+        suite = tmp_path / f"solutions/{name}/test_hidden.py"
+        suite.with_name("helpers.py").write_text(f"OWNER = {name!r}")
+        suite.write_text(f"import helpers\nassert helpers.OWNER == {name!r}\n{suite.read_text()}")
+    with Grader(tmp_path) as grade:
+        assert grade(answers()).score == 15
+
+
+def test_parameters_that_a_suite_draws_as_it_is_imported_are_the_same_in_every_run(tmp_path):
+    drawn = (
+        "import numpy, pytest\n@pytest.mark.parametrize('n', numpy.random.permutation(30)[:9])\n"
+    )
+    check = "def test_drawn(student, n):\n    assert student.count(n) == 3 ** int(n), n\n"
+    (make_course(tmp_path) / "solutions/powers/test_hidden.py").write_text(drawn + check)
+    wrong, marks = answers(count=body("count", "return 3**n * (n % 3 == 0) + 0 * n")), set()
+    for _ in range(3):
+        with Grader(tmp_path) as grade:
+            part = parts_of(grade(wrong))["count"]
+            marks.add((part.score, part.group))
+    assert len(marks) == 1
+
+
+def test_the_reason_for_voiding_may_be_a_keyword(tmp_path):
+    void = "import pytest\n@pytest.mark.void(reason='it had a typo')\ndef test_small"
+    edit(make_course(tmp_path) / "solutions/powers/test_hidden.py", "def test_small", void)
+    with Grader(tmp_path) as grade:
+        assert "it had a typo" in grade(answers()).exercises[1].notes[0]

@@ -244,3 +244,19 @@ def test_a_variable_that_starts_as_the_references_does_is_still_to_be_filled_in(
     right, yaml = starter + "W[1] = 5\n", "variables: {W: {points: 2}}"
     with marker(course(tmp_path, yaml, right, checks, public={"starter.py": starter})) as mark:
         assert (scores(mark(right)), scores(mark(starter))) == ({"W": 2}, {"W": 0})
+
+
+@pytest.mark.parametrize(
+    ("more", "said"),
+    [
+        ("def test_one(): pass\ndef test_one(): pass", "`test_one` is defined twice"),
+        ("class TestA:\n def test_b(): pass\n def test_b(): pass", "`test_b` is defined twice"),
+        ("class More(unittest.TestCase): pass", "is not run"),
+        ("X = np.random.default_rng().normal(size=3)", "has no seed"),
+    ],
+)
+def test_a_check_that_would_never_run_or_vary_by_itself_is_a_fault(root, more, said):
+    suite = root / "solutions/transformer/test_hidden.py"
+    assert not faults(root, "transformer")
+    suite.write_text(f"{suite.read_text()}\n{more}\n")
+    assert said in faults(root, "transformer")
