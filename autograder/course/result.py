@@ -19,7 +19,8 @@ Confinement = Literal["landlock", "user", "unconfined"]
 # The kinds of exception that a worker tells apart: see worker/errors.py.
 ErrorCause = Literal[
     "exception", "exit", "file", "input", "lookup", "memory", "missing_module", "missing_name",
-    "module_init", "no_gpu", "parameters", "recursion", "refused", "syntax_error", "unfinished",
+    "module_init", "no_gpu", "parameters", "recursion", "refused", "removed_name", "syntax_error",
+    "unfinished",
 ]  # fmt: skip
 # Why a part did not pass. Code that acts on a failure reads this, and never a message.
 Cause = (

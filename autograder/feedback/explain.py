@@ -234,7 +234,7 @@ def _explain_error(
             return
 
     shown = shown if shown and shown.type_name == graded.type_name else None
-    raised = _error_text(shown, program) if shown else error_name(graded)
+    raised = _error_text(shown, program) if shown else _error_without_text(graded, program)
     part.message, part.detail = f"Your code raised {raised}.", part.message
     if places := places_of(exercise, program, (shown or graded).frames):
         part.message = f"Your code raised {raised} in {_quoted(*places[-1])}"
@@ -282,6 +282,13 @@ def _error_text(error: Error, program: Program) -> str:
     for module in sorted(program.modules, reverse=True):  # a package comes after what it holds
         text = text.replace(module, module.partition("/")[2].replace("/", ".") or module)
     return _as_code(f"{error.type_name}: {text}".rstrip(": "))
+
+
+def _error_without_text(error: Error, program: Program) -> str:
+    """Name a graded call's error, and the missing name if the student's own code spells that."""
+    word = re.compile(rf"\b{re.escape(error.name)}\b")
+    is_own = error.name.isidentifier() and any(word.search(s.source) for s in program.statements)
+    return error_name(error) + f" for `{error.name}`" * is_own
 
 
 def _quoted(statement: Statement, line: int) -> str:

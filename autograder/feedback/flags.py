@@ -15,6 +15,7 @@ _FLAGS: dict[Cause, str] = {
     ),
     "no_gpu": "A GPU is asked for in {}, and the grader has none.",
     "missing_name": "{} may need a name from a module that is neither handed in nor installed.",
+    "removed_name": "{} uses a name that older versions of numpy had, and the grader's has not.",
     "syntax_error": f"Python {_PYTHON} finds a syntax error in {{}}. A newer one may accept it.",
 }
 _SEARCH_RAN_OUT = "The code of {} is too slow for the search for slips, so it may be a near miss."

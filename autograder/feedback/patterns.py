@@ -194,7 +194,7 @@ def _where_wrong(off: np.ndarray, arguments: dict[str, Any], evidence: int) -> I
                 others = signs != sign
                 fits = others.sum() >= 2 and not off[others].any()
                 if fits and (not sign or _is_beyond_luck(off, ~others, evidence)):
-                    yield f"is wrong only where `{name}` is {word}"
+                    yield f"is wrong only where `{name}` is {word}, on the inputs that were tried"
 
 
 def _is_beyond_luck(off: np.ndarray, chosen: np.ndarray, evidence: int) -> bool:

@@ -178,7 +178,7 @@ class Attempts:
             return attempt
         helpers = (n for n in attempt.reading.uses if n in self.best and self.best[n].is_sound)
         attempt.misshapen = tuple(
-            n for n in helpers if scheme.suite.has_other_shapes(n, self.best[n].outcomes)
+            n for n in helpers if scheme.suite.with_other_shapes(n, self.best[n].outcomes.values())
         )
         specs = scheme.exercise.spec.functions
         used = (n for n in scheme.suite.companions(part) if n in self.best and n in specs)

@@ -7,7 +7,7 @@ The search is bounded by counts, so it finds the same on every machine.
 
 import itertools
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -78,6 +78,7 @@ class Search:
         self._known = known
         self._work: float = _WORK
         self._cost = 1.0  # of one trial
+        self._well_shaped: set[str] = set()  # the checks that it passes with the reference's shapes
         self._causes = {failure.cause for failure in attempt.failures}
 
     def run(self) -> Repair | None:
@@ -129,6 +130,9 @@ class Search:
         outcomes = self._trials.outcomes(self._suite, program) or {}
         checks = self._suite.checks.get(self._attempt.function, [])
         self._work -= len(checks)
+        if program is self._program:
+            passed = {name for name, outcome in outcomes.items() if outcome.is_clean}
+            self._well_shaped = passed - self._misshapen(outcomes.values())
         failing = [
             (c, outcomes[c.check.name])
             for c in checks
@@ -219,11 +223,17 @@ class Search:
             self._work -= 2 + len(verdicts) * self._cost
             if not verdicts or not all(each.is_clean and each.share == 1 for each in verdicts):
                 return False
+            # The checks pass over axes of size 1, but an edit must not add one to a right result.
+            if suite is self._suites[0] and self._misshapen(verdicts) & self._well_shaped:
+                return False
         if not (cases := [*edited_cases(self._program, candidate)]):
             return True
         # A condition that now keeps every check out of one branch has only switched that one off.
         before, after = map(self._lines_run, (self._program, candidate))
         return all(branches <= after for branches in cases if branches <= before)
+
+    def _misshapen(self, outcomes: Iterable[Outcome]) -> set[str]:
+        return self._suite.with_other_shapes(self._attempt.function, outcomes)
 
     def _lines_run(self, program: Program) -> set[tuple[int, int]]:
         checks = self._suite.checks[self._attempt.function]

@@ -108,15 +108,14 @@ class Suite:
                 }
         return outcomes
 
-    def has_other_shapes(self, function: str, outcomes: dict[str, Outcome]) -> bool:
-        """Say whether a right part's shapes are not the reference's, as by an axis of size 1."""
-        return any(
-            own != right and _shapes(own) != _shapes(right)
-            for check in self.checks.get(function, [])
-            for (_, own), (_, right) in zip(
-                outcomes[check.check.name].steps, check.baseline, strict=False
-            )
-        )
+    def with_other_shapes(self, function: str, outcomes: Iterable[Outcome]) -> set[str]:
+        """Name the checks in which shapes are not the reference's, as by an axis of size 1."""
+        return {
+            check.check.name
+            for check, outcome in zip(self.checks.get(function, []), outcomes, strict=False)
+            for (_, own), (_, right) in zip(outcome.steps, check.baseline, strict=False)
+            if own != right and _shapes(own) != _shapes(right)
+        }
 
     def passing_alone(
         self,

@@ -70,8 +70,8 @@ def read_documents(contents: Mapping[str, bytes]) -> tuple[list[Document], dict[
 def read_document(file: str, data: bytes) -> Document:
     """Read a file, or raise Refused. What it holds counts for more than what it is called."""
     head = data[:200].removeprefix(b"\xef\xbb\xbf").lstrip().lower()
-    for start, kind in ((b"%pdf", "a PDF"), (b"<", "a web page"), (b"pk\3\4", "a zip")):
-        if head.startswith(start):
+    for start, kind in ((b"%pdf", "a PDF"), (b"<[^<]", "a web page"), (b"pk\3\4", "a zip")):
+        if re.match(start, head):
             raise Refused(f"is {kind} under another name. Hand in the notebook or .py file itself")
     if re.match(rb'\{\s*"(cells|metadata|nbformat)"', head):
         return _notebook(file, data)
@@ -97,6 +97,8 @@ def _notebook(file: str, data: bytes) -> Document:
         text = data.decode("utf-8-sig", errors="replace")
         content = json.loads(text, strict=False, parse_int=len, parse_float=len)
     except json.JSONDecodeError as error:
+        if "\n=======" in text and "<<<<<<< " in text:
+            raise Refused("still has the marks of a git conflict. Resolve it") from None
         raise Refused(
             f"is cut short or damaged (not valid JSON at line {error.lineno}). "
             "Save or download the notebook again"

@@ -10,7 +10,8 @@ _HIDDEN = re.compile(
     r"^(?P<call>get_ipython\(\)\.(?:run_cell_magic|run_line_magic|magic)\(.*\))[ \t]*$"
     r"|^# Commented out IPython magic to ensure Python compatibility\.\n"
     r"(?P<comment>(# #.*\n)*+# %%.*(\n#.*)*)"
-    r"|^(?P<marked># %%.*\n\s*+%%\w.*(\n(?!# %%).*)*)",
+    r"|^(?P<marked># %%.*\n\s*+%%\w.*(\n(?!# %%).*)*)"
+    r"|^(?P<databricks># MAGIC %%\w.*(\n# MAGIC.*)*)",
     re.M,
 )
 _COLAB_BANNER = "# Commented out IPython magic "
@@ -23,23 +24,29 @@ def cells_of_script(text: str) -> Iterator[tuple[int, str]]:
     """Yield each stretch of code with its first line. An ordinary script is one stretch.
 
     Jupyter writes a `%%time` cell as `get_ipython().run_cell_magic("time", "", "the code")`, and
-    Colab comments it out. VS Code leaves it as it is, up to the next `# %%`.
+    Colab and Databricks comment it out. VS Code leaves it as it is, up to the next `# %%`.
     """
     text = _COLAB_FORMAT.sub(r"\1", text) if _COLAB_BANNER in text else text
     text = _COLAB_CELL.sub(lambda cell: re.sub(r"(?m)^# (?=%(run|time) )", "", cell[0]), text)
     done, line = 0, 1
     for match in _HIDDEN.finditer(text):
-        if comment := match["comment"]:
-            cell = "\n" + re.sub(r"(?m)^# ?", "", comment)
-        elif not (cell := match["marked"] or _as_magic(match["call"])):
+        if not (cell := _cell_in(match)):
             continue
         yield line, text[done : match.start()]
         line += text.count("\n", done, match.start())
         # The code of a cell magic is given the line of the call that holds it.
-        yield line - cell.startswith("%%"), cell
+        yield line - bool(match["call"] and cell.startswith("%%")), cell
         line += match[0].count("\n")
         done = match.end()
     yield line, text[done:]
+
+
+def _cell_in(match: re.Match[str]) -> str:
+    if match["comment"]:
+        return "\n" + re.sub(r"(?m)^# ?", "", match["comment"])
+    if match["databricks"]:
+        return re.sub(r"(?m)^# MAGIC ?", "", match["databricks"])
+    return match["marked"] or _as_magic(match["call"])
 
 
 def _as_magic(call: str) -> str:

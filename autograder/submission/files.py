@@ -23,7 +23,7 @@ _LITTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "$recycle.bin"
 _LIBRARIES = {"site-packages", "dist-packages", "node_modules"}
 _PYTHON = re.compile(r"\.py(\.txt)?$", re.IGNORECASE)
 _NOTEBOOK = re.compile(r"\.ipynb(\.json|\.txt)?$", re.IGNORECASE)
-_MAYBE_NOTEBOOK = re.compile(r"(\.json|\.txt|\.ipynb[^/]*|(^|/)[^./]+)$", re.IGNORECASE)
+_MAYBE_NOTEBOOK = re.compile(r"(\.json|\.txt|\.[ix]pynb[^/]*|(^|/)[^./]+)$", re.IGNORECASE)
 NOTEBOOK_START = re.compile(rb'[^{\w]*\{.*"(cells|nbformat|worksheets)"\s*:', re.DOTALL)
 _COPY_NUMBER = re.compile(r"( ?\(\d{1,9}\)|-\d{1,9})(?=\.\w+$)")  # as a browser or Canvas adds it
 _SET_ASIDE = re.compile(

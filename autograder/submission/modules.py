@@ -106,6 +106,20 @@ class Module:
                     found += [(other, p) for name in names for p in other.changing(name)]
         return found
 
+    @cached_property
+    def run_by(self) -> list["Module"]:
+        """The files that load this notebook with `%run`, and so share their names with it."""
+        if is_python(self.written_to or self.file) or not self.project.modules[1:]:
+            return []
+        return [
+            other
+            for other in self.project.mentioning(["%run"])
+            if any(
+                link and link.module is self
+                for link in map(other.link_at, other.binders.get("*", ()))
+            )
+        ]
+
     def _own_settings(self) -> list[int]:
         """List the settings, the calls of functions that hold one, and changes to what one gives.
 

@@ -242,6 +242,8 @@ class Needs:
             return None
         if is_unbound and (caller := self._run_by.get(module)) and name in caller.binders:
             return None if hasattr(builtins, name) else caller
+        if is_unbound and name not in self._suppliers and not hasattr(builtins, name):
+            return next((other for other in module.run_by if name in other.binders), None)
         return self._suppliers[name] if self._lacks(history, name) else None
 
     def _lacks(self, history: History, name: str) -> bool:

@@ -19,12 +19,14 @@ _CAUSES: dict[type[BaseException], str] = {
     SystemExit: "exit",
     SyntaxError: "syntax_error",
 }
-# torch raises RuntimeError or AttributeError for each of these, so only its words tell them apart.
-_TORCH_CAUSES = {
+# torch and numpy raise RuntimeError or AttributeError for these, so only words tell them apart.
+_LIBRARY_CAUSES = {
     "allocate memory": "memory",
     "CUDA": "no_gpu",
     "NVIDIA": "no_gpu",
     "before Module.__init__": "module_init",
+    "was removed in the NumPy": "removed_name",
+    "was a deprecated alias": "removed_name",
 }
 
 
@@ -57,7 +59,7 @@ def describe(error: BaseException, was_called: bool = True) -> Error:
         text = ""
     public = next(kind for kind in type(error).__mro__ if not kind.__name__.startswith("_"))
     named = error.__cause__ if _may_lack_module(error) else error
-    name = named.name if isinstance(named, NameError | ImportError) else None
+    name = named.name if isinstance(named, NameError | AttributeError | ImportError) else None
     cause = _cause(error, text, at_the_call=was_called and not frames)
     return Error(public.__name__, text, frames[-_MAX_FRAMES:], cause, str(name or "")[:_MAX_TEXT])
 
@@ -78,7 +80,7 @@ def _is_own_raise(error: BaseException) -> bool:
 
 
 def _cause(error: BaseException, text: str, at_the_call: bool) -> str:
-    for words, cause in _TORCH_CAUSES.items():
+    for words, cause in _LIBRARY_CAUSES.items():
         if words in text and isinstance(error, RuntimeError | AttributeError | AssertionError):
             return cause
     if isinstance(error, NotImplementedError) and _is_own_raise(error):

@@ -121,7 +121,7 @@ class Error(NamedTuple):
     text: str
     frames: list[tuple[int, int]]  # a statement's index and a line in it, outermost first
     cause: str  # one of result.ErrorCause
-    name: str  # of the variable or the module that is missing
+    name: str  # of the variable, the attribute or the module that is missing
 
 
 def question_bytes(result_bytes: int) -> int:

@@ -183,7 +183,7 @@ def test_notes_claim_nothing_about_what_may_not_have_run(grade):
         "count = lambda n: T['k'] * K**n\nK = 10"
     )
     result = grade(source)
-    assert result.notes == []
+    assert all("may be skipped" in note for note in result.notes)
     assert parts_of(result)["count"].notes == [
         "`K` is set more than once. This was marked without the one in work.py, line 10."
     ]
@@ -286,3 +286,11 @@ def test_a_slip_counts_once_where_the_caller_knows_its_helper_by_another_name(gr
 )
 def test_an_import_from_an_installed_library_is_explained_without_its_path(grade, line, said):
     assert said in count_in(grade, line, "count = lambda n: power(3, n)").message
+
+
+def test_a_name_that_numpy_has_removed_is_flagged_and_a_misspelt_one_is_not(grade):
+    removed, misspelt = (
+        answers(count=f"count = lambda n: np.{name}(3**n)") for name in ("float", "flot")
+    )
+    assert ["older versions of numpy" in flag for flag in grade(removed).flags] == [True]
+    assert grade(misspelt).flags == []

@@ -255,3 +255,27 @@ def test_a_new_list_in_place_of_a_change_is_named(tmp_path):
         part = mark(f"{head}return {new}")["step"]
         assert part.message == "`ws` after the step is still what was passed as `ws`."
         assert "still" not in mark(f"{head}ws[0] -= 0.1 * gs[0]")["step"].message
+
+
+def test_no_edit_is_shown_that_adds_an_axis_to_a_result_that_was_right(tmp_path):
+    right = "def flat(x, end):\n    return x.reshape(len(x), -1, *x.shape[end + 1 :])\n"
+    wrong = """
+        import math
+
+        def flat(x, end):
+            shape = [*x.shape[:1], -1]
+            shape[1] = math.prod(x.shape[1 : end + 1])
+            return x.reshape(shape)
+    """
+    checks = """
+        @pytest.mark.parametrize("end", [2, 3])
+        def test_flat(student, reference, rng, end):
+            x = rng.normal(size=(2, 3, 4, 5))
+            assert_matches(student.flat(x, end), reference.flat(x, end))
+    """
+    starter = {"starter.py": "def flat(x, end):\n    raise NotImplementedError\n"}
+    root = course(tmp_path, "functions: {flat: {points: 1}}", right, checks, public=starter)
+    with marker(root) as mark:
+        part = mark(wrong)["flat"]
+    # `x.shape[:2]` would pass both checks, and turn the right shape (2, 60) into (2, 60, 1).
+    assert part.score == 0.5 and not any("[:2]" in slip.edited for slip in part.slips)

@@ -85,3 +85,12 @@ def test_a_reading_that_lacks_a_name_does_not_hide_the_real_error(mark):
     work = changed(work, "0.1 * self.speed", "0.1 * self.sped") + "\nclass Later:\n    pass\n"
     work = "from __future__ import annotations" + changed(work, "tum:", "tum:\n    extra: Later")
     assert "AttributeError" in mark(work)["Momentum.step"].message
+
+
+def test_with_no_example_a_missing_attribute_is_named_only_if_the_code_spells_it(tmp_path):
+    checks = CHECKS.replace("rng.normal(size=5)", "np.arange(5.0) / 7")
+    with marker(course(tmp_path, YAML, RIGHT, checks)) as mark:
+        part = mark(changed(RIGHT, "0.1 * self.speed", "0.1 * self.sped"))["Momentum.step"]
+        assert "`AttributeError` for `sped`" in part.message
+        mark(changed(RIGHT, "0.1 * self.speed", "getattr(self, f'w{int(self.w[1] * 1e6)}')"))
+        assert "AttributeError" in mark.page and "142857" not in mark.page

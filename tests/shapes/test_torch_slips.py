@@ -124,3 +124,15 @@ def test_a_helper_is_not_edited_where_that_would_break_its_other_caller(tmp_path
         parts = mark(work)
     assert scores(parts) == {"value": 10, "loss": 6, "gain": 10}
     assert ["value(x).squeeze()" in slip.edited for slip in parts["loss"].slips] == [True]
+
+
+@pytest.mark.parametrize(
+    ("name", "right", "wrong"),
+    [
+        ("fit", "optimiser.step()", "optimizer.step()"),
+        ("errors", "return y - guess", "return torch.ones_like(guess) - guess"),
+    ],
+    ids=["a misspelt name", "one expression for another"],
+)
+def test_one_replacement_is_one_slip(mark, name, right, wrong):
+    assert mark(changed(RIGHT, right, wrong))[name].score == 6

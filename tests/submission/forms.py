@@ -264,6 +264,10 @@ MODULES = {
         "s.ipynb": notebook("from operator import mul\nK = 2", "%run h.ipynb", BY_HELPER),
         "h.ipynb": notebook("def helper(x):\n    return mul(K, x)"),
     },
+    "run by a notebook that imports for it": {
+        "s.ipynb": notebook("def double(x):\n    return operator.mul(2, x)"),
+        "tests.ipynb": notebook("%run s.ipynb", "import operator", RAN),
+    },
     "run, as Colab exports it": {
         "s.py": "# Commented out IPython magic to ensure Python compatibility.\n# %run h.py\n\n"
         + BY_HELPER,
@@ -391,6 +395,8 @@ SAME = {
     "surrogate": notebook("# \ud800\n" + RIGHT),
     "indented cell": notebook(code("  def double(x):\n      return 2 * x")),
     "notebook called .py": {"core.py": notebook(RIGHT)},
+    "notebook from Kaggle": {"core.xpynb": notebook(RIGHT)},
+    "Databricks": {"a.py": "".join(f"# MAGIC {line}\n" for line in f"%%time\n{RIGHT}".split("\n"))},
     "script called .ipynb": {"core.ipynb": RIGHT},
     "BOM and CRLF": {"a.py": ("# é\n" + RIGHT).replace("\n", "\r\n").encode("utf-8-sig")},
     "Windows accents": {"a.py": ("# café\n" + RIGHT).encode("cp1252")},

@@ -178,6 +178,7 @@ def test_two_answers_in_two_files(winner, loser, assignment):
         (b"", "is empty"),
         (b"%PDF-1.7", "is a PDF"),
         (b"<!DOCTYPE html>", "is a web page"),
+        (b'{"cells": [\n<<<<<<< HEAD\n1\n=======\n2\n>>>>>>> b\n]}', "git conflict"),
         (b"[1, 2]", "not a notebook"),
         (b"[" * 100_000, "nested too deeply"),
         (notebook(*[""] * (limits.CELLS + 1)), "5,000 cells"),
@@ -263,3 +264,7 @@ def test_a_file_past_the_limit_is_flagged_though_only_a_later_reading_needs_it(a
     files["__init__.py"] = ""
     (flag,) = load(files, assignment).flags
     assert "`big.py` was not read" in flag
+
+
+def test_a_script_that_begins_with_a_git_conflict_is_no_web_page(assignment):
+    assert_doubles(load(f"<<<<<<< HEAD\n{RIGHT}=======\n{RIGHT}>>>>>>> b\n", assignment))

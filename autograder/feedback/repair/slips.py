@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from autograder.course.result import Slip
 from autograder.feedback.diagnose import KnownMistake
 from autograder.feedback.repair.bypass import drops_shared_value
-from autograder.feedback.repair.candidates import Way, turn_of
+from autograder.feedback.repair.candidates import Mend, Way, turn_of
 from autograder.feedback.repair.code import Kind, edited
 from autograder.worker.program import Program
 
@@ -109,7 +109,7 @@ class Repair:
 def _is_one_edit(program: Program, way: Way) -> bool:
     """Say whether a way's mends are alike in form, or add or remove the same piece, as `/ n`."""
     (first, middle), (second, last) = way[0], way[-1]
-    if first[0].likeness == second[0].likeness:
+    if first[0].likeness == second[0].likeness or _is_one_replacement(first, second):
         return True
     pieces = set()
     for old, new in ((program, middle), (middle, last)):
@@ -119,6 +119,18 @@ def _is_one_edit(program: Program, way: Way) -> bool:
             pieces.add(tuple(line[start : len(line) - end].replace(" ", "") for line in lines))
     is_named = re.search("[A-Za-z]", "".join(min(pieces, default="")))
     return len(pieces) == 1 and bool(is_named) and first[0].kind in ("surplus", "factor", "term")
+
+
+def _is_one_replacement(first: Mend, second: Mend) -> bool:
+    """Say whether one mend strips an expression, and the other replaces just what is left of it."""
+    (one, *more), (other, *others) = first, second
+    if more or others or one.statement != other.statement:
+        return False
+    end = one.start + len(one.text.encode())
+    if one.kind == "surplus":
+        return (other.start, other.end) == (one.start, end)
+    is_around = other.start <= one.start and end <= other.end
+    return other.kind == "surplus" and is_around and other.text == one.text
 
 
 def adds_nothing(program: Program, way: Way, found: list[Way]) -> bool:

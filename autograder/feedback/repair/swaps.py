@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import difflib
 import itertools
 import re
 from collections.abc import Iterator
@@ -24,6 +25,7 @@ _GROUPS = """
     sigmoid logsigmoid softplus | dot outer multiply | matmul multiply | repeat tile | add subtract
     hstack vstack | cat stack | concatenate stack | triu tril | rand randn | rand_like randn_like
     asarray array | train eval | sin cos | clamp_min clamp_max | argsort sort | eigh eig | mm mul
+    Sigmoid Tanh ReLU | Softmax LogSoftmax | MaxPool2d AvgPool2d | max_pool2d avg_pool2d
 """
 _PARTNERS: dict[str, list[str]] = {}
 for _group in re.split(r"[|\n]", _GROUPS):
@@ -200,8 +202,11 @@ def _names(code: Code, node: ast.Name | ast.Attribute) -> Iterator[Edit]:
     own, parent = code.text(node), code.parent[node]
     is_callee = code.is_called(node)
     is_module = isinstance(parent, ast.Attribute) and own not in code.kinds
-    if is_module or own == "self" or (is_callee and own not in code.kinds and "." not in own):
+    if own == "self":
         return
+    names = code.names_at(node)
+    if is_module or (is_callee and own not in code.kinds and "." not in own):
+        names = difflib.get_close_matches(own, names, cutoff=0.8)  # it may be misspelt
     kind, taken = code.kinds.get(own), {own}
     # One dict for two results would stand for work that was never written.
     if (
@@ -210,7 +215,7 @@ def _names(code: Code, node: ast.Name | ast.Attribute) -> Iterator[Edit]:
         and isinstance(code.parent[parent], ast.Return)
     ):
         taken = {*map(code.text, parent.elts)}
-    for name in code.names_at(node):
+    for name in names:
         other = code.kinds.get(name)
         # An integer is an index or a size, and nothing else can take its place.
         is_alike = kind == other or None in (kind, other) or "number" in (kind, other)
