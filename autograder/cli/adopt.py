@@ -3,8 +3,7 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.common import CourseOption, console
-from autograder.course.model import Course
+from autograder.cli.common import RunCourseOption, console
 
 
 def command(
@@ -12,15 +11,15 @@ def command(
     group: Annotated[str, typer.Argument(help="A group's id, from the class report.")],
     name: Annotated[str, typer.Argument(help="The new mistake's id.")],
     message: Annotated[str, typer.Option(help="What to tell these students.")] = "",
-    course_dir: CourseOption = None,
+    course_dir: RunCourseOption = None,
 ) -> None:
     """Turn a group of unrecognised wrong answers into a known mistake."""
     from autograder.authoring.adopt import adopt_group
+    from autograder.gradebook.graded_run import course_of
     from autograder.grading.folder import RunFolder
 
     folder = RunFolder(run)
-    course = Course.find(course_dir or Path(folder.info().course))
-    exercise, path = adopt_group(course, folder, group, name, message)
+    exercise, path = adopt_group(course_of(folder, course_dir), folder, group, name, message)
     first = "Run" if message else "Word the message at the end of that file, run"
     console.print(f"Wrote {path}", soft_wrap=True)
     console.print(f"{first} `autograder verify --update {exercise.id}`, and grade again.")

@@ -43,6 +43,14 @@ CourseOption = Annotated[
         "--course", metavar="DIR", help="The course's folder. Default: the nearest from here up."
     ),
 ]
+RunCourseOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--course",
+        metavar="DIR",
+        help="Default: the course that the run lies in, or else the one that graded it.",
+    ),
+]
 SeedOption = Annotated[
     str | None, typer.Option("--seed", help="Use this in place of solutions/seed.txt.")
 ]

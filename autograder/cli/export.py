@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.common import console
+from autograder.cli.common import RunCourseOption, console
 from autograder.cli.export_gradescope import gradescope
 from autograder.feedback.reports.text import printable
 
@@ -20,10 +20,6 @@ RunArgument = Annotated[
     Path, typer.Argument(metavar="DIR", help="The folder that `grade --out` wrote.")
 ]
 OutOption = Annotated[Path, typer.Option("--out", metavar="DIR", help="Where the files go.")]
-RunCourseOption = Annotated[
-    Path | None,
-    typer.Option("--course", metavar="DIR", help="Default: the course that it was graded with."),
-]
 ZeroOption = Annotated[
     bool, typer.Option("--zero-missing", help="Give 0 to those with no submission and no grade.")
 ]

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.common import console
-from autograder.cli.export import RunArgument, RunCourseOption
+from autograder.cli.common import RunCourseOption, console
+from autograder.cli.export import RunArgument
 from autograder.course.errors import UserError
 from autograder.feedback.reports.text import one_line
 

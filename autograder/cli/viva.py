@@ -7,6 +7,7 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from autograder.cli.common import (
     JobsOption,
+    RunCourseOption,
     SeedOption,
     UnconfinedOption,
     console,
@@ -29,9 +30,7 @@ def command(
     submissions: Annotated[
         Path | None, typer.Option(metavar="PATH", help="The graded work, if it has moved.")
     ] = None,
-    course_dir: Annotated[
-        Path | None, typer.Option("--course", metavar="DIR", help="The course, if it has moved.")
-    ] = None,
+    course_dir: RunCourseOption = None,
     seed: SeedOption = None,
     jobs: JobsOption = None,
     unconfined: UnconfinedOption = False,

@@ -1,6 +1,7 @@
 """Puts a run's results together with what people entered. Every export starts here."""
 
 import contextlib
+import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -26,7 +27,7 @@ from autograder.grading.folder import RunFolder
 def open_run(
     path: Path, course_dir: Path | Course | None = None, wait: bool = False, current: bool = True
 ) -> Iterator["GradedRun"]:
-    """Lock a run's folder and read it. The default course is the one that it was graded with.
+    """Lock a run's folder and read it. `course_of` says which course it belongs to.
 
     Unless `current` is False, results that a regrade could change are refused.
     """
@@ -37,12 +38,29 @@ def open_run(
 
 
 def course_of(folder: RunFolder, course_dir: Path | Course | None) -> Course:
-    if isinstance(course_dir, Course):
-        return course_dir
-    graded_with = folder.info().course
-    if course_dir is None and not Path(graded_with, "course.yaml").is_file():
+    """Open a run's course: the given one, the one that it lies in, or else the one that graded it.
+
+    A run in another course than the one that graded it must have been copied or moved with it.
+    """
+    if course_dir is not None:
+        return course_dir if isinstance(course_dir, Course) else Course.find(course_dir)
+    info = folder.info()
+    graded_with = Path(info.course)
+    is_there = (graded_with / "course.yaml").is_file()
+    # The path as typed goes first, since a course's `runs` may be a link to another disk.
+    for path in (Path(os.path.abspath(folder.path)), folder.path.resolve()):  # noqa: PTH100
+        for root in (root for root in path.parents if (root / "course.yaml").is_file()):
+            if info.assignment not in (course := Course(root)).spec.assignments:
+                continue
+            if is_there and not (graded_with / path.relative_to(root) / "run.json").is_file():
+                raise UserError(
+                    f"{folder.path} lies in the course in {root}, but was graded with that in "
+                    f"{graded_with}. Say which one counts with --course DIR."
+                )
+            return course
+    if not is_there:
         raise UserError(f"The course is no longer in {graded_with}. Give --course DIR.")
-    return Course.find(course_dir or Path(graded_with))
+    return Course(graded_with)
 
 
 class GradedRun:

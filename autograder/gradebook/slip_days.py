@@ -8,7 +8,7 @@ from autograder.course.errors import UserError
 from autograder.feedback.reports.wording import some_of
 from autograder.gradebook import notices
 from autograder.gradebook.final import Line, MarkedPerson
-from autograder.gradebook.graded_run import GradedRun, open_run
+from autograder.gradebook.graded_run import GradedRun, course_of, open_run
 from autograder.gradebook.member import Member
 from autograder.gradebook.nbgrader_course import RUNS, find_gradebook
 from autograder.gradebook.people import Person
@@ -120,10 +120,11 @@ def _find_run(run: GradedRun, assignment: str) -> Path:
     ours, found = {str(course.root), run.folder.info().course}, set()
     for path in (*usual, *here.parent.glob("*/")):
         with contextlib.suppress(UserError):
-            info = RunFolder(path).info()
+            if (info := (folder := RunFolder(path)).info()).assignment != assignment:
+                continue
             # A run beside this one may be of another course that has the same assignments.
             foreign = info.course not in ours and Path(info.course, "course.yaml").exists()
-            if info.assignment == assignment and (path in usual or not foreign):
+            if path in usual or not foreign or course_of(folder, None).root == course.root:
                 found.add(path.resolve())
     if len(found) > 1:
         paths = " and ".join(map(str, sorted(found)))

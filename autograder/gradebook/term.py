@@ -158,7 +158,7 @@ def _by_assignment(
         folder = RunFolder(path)
         if (own := course_of(folder, course_dir).root) != course.root:
             raise UserError(
-                f"{paths[0]} was graded with the course in {course.root}, and {path} with that in "
+                f"{paths[0]} belongs to the course in {course.root}, and {path} to that in "
                 f"{own}. If they are one course, give its folder with --course."
             )
         id_ = course.assignment(folder.info().assignment).id
