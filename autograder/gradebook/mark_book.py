@@ -162,8 +162,7 @@ class MarkBook:
             raise UserError(f"A further column cannot be called `{clash.pop()}`.")
         standing = [s.mark for s in steps if s.status in ("counts", "undecided", "replaced")]
         replaces = dict.fromkeys(map(name_of, standing)) if points is not None else ()
-        question = self._run.assignment.written.get(item)
-        worth = question.points if question else None
+        worth = self._run.assignment.maxima.get(item)
         out_of = self._run.maximum if item in (TOTAL, FINAL) else worth
         now = datetime.now(ZoneInfo(self._run.course.spec.timezone))
         plain = item.strip("()")

@@ -312,3 +312,19 @@ def test_marks_can_be_corrected_after_their_item_has_changed(term):
     book_of(term).append("a", [NewMark("s1", WRITTEN, 0.5, "Out of 1 now")])
     assert final(term, "s1") == 4.5
     assert term.noted(notices.NO_SUCH_PART) == ["s1: pick"]
+
+
+@pytest.mark.parametrize(
+    ("item", "mark", "final_mark", "noted"),
+    [
+        ("count", "3", 5, ["s2: count was out of 3, and is 3 of 13"]),
+        ("powers", "5", 5, ["s2: powers was out of 5, and is 5 of 15"]),
+        ("count", "100%", 15, []),
+    ],
+)
+def test_an_override_is_listed_once_its_points_have_changed(term, item, mark, final_mark, noted):
+    autograder("marks", "set", term.run, "s2", item, mark, "--reason", "On appeal")
+    assert final(term) == 5 and not term.noted(notices.OTHER_MAXIMUM)
+    toy.edit(term.course / "exercises/powers/exercise.yaml", "{points: 3}", "{points: 13}")
+    toy.autograder("grade", "a", term.root / "class", "--out", term.run, "--course", term.course)
+    assert final(term) == final_mark and term.noted(notices.OTHER_MAXIMUM) == noted
