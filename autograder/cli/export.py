@@ -172,12 +172,15 @@ def term(
 @app.command()
 def written(run_dir: RunArgument, course_dir: RunCourseOption = None) -> None:
     """Put the unmarked written answers in a sheet, which every export then reads."""
+    from autograder.gradebook.final import answers_of
     from autograder.gradebook.graded_run import open_run
     from autograder.gradebook.plain import export_written
 
     with open_run(run_dir, course_dir) as run:
         path, count = export_written(run)
-    if path is None:
+    if not any(answers_of(result, run.assignment) for result in run.results.values()):
+        console.print("This run holds no written answers, so there is nothing to mark.")
+    elif path is None:
         console.print("Every written answer is marked, or is already in a sheet.")
     else:
         console.print(f"Answers to mark: {count}, in {printable(str(path))}", soft_wrap=True)

@@ -250,3 +250,7 @@ def test_code_that_is_indented_anew_is_another_answer(term):
     answered(s1="if a:\n    f()\ng()", s2="f()  \n\ng()")
     finals(term)
     assert term.noted(notices.ANSWER_CHANGED) == ["s1: powers_written"]
+
+
+def test_blank_answers_are_not_called_marked(term):
+    assert "holds no written answers" in term.export("written")
