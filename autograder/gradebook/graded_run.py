@@ -19,7 +19,7 @@ from autograder.gradebook.marks_reader import MarksReader
 from autograder.gradebook.people import Directory, Person, repeated_ids
 from autograder.gradebook.policy import counts_written, read_extensions
 from autograder.gradebook.review import review
-from autograder.gradebook.stale import EarlierWork, require_current
+from autograder.gradebook.stale import EarlierWork, newer_submissions, require_current
 from autograder.grading.folder import RunFolder
 
 
@@ -85,6 +85,9 @@ class GradedRun:
         if current and not require_current(self.course, self.assignment, folder, results):
             why = "The run is from release 0.1.0, or the course lacks solutions/."
             self.notices.add(notices.NOT_COMPARED, why)
+        if current:
+            newer = newer_submissions(folder, self.assignment)
+            self.notices.add(notices.NEWER_FILES, *map(str, newer))
         if self.assignment.spec.due and "timezone" not in self.course.spec.model_fields_set:
             self.notices.add(notices.NO_ZONE, "Set it, as in `timezone: Europe/Berlin`.")
         self.absent = [student for student in info.absent if student in self.results]

@@ -22,6 +22,10 @@ ABSENT = (
     "Not in the download that was graded last, so an earlier result counts unless the LMS shows it "
     "as withdrawn. To drop one, delete its folder in the run's `students`"
 )
+NEWER_FILES = (
+    "Submissions with a file that was added or touched after the last grading, so the marks may "
+    "be for other work. Grade again"
+)
 MOVED = "Marks for the work of a group that now has another id: not used. Give them to that id"
 UNREAD = "Files that were not read. Marks go in CSV files in marks/<assignment>/"
 NO_RUBRIC_ITEM = (

@@ -1,7 +1,9 @@
 """Finds the marks that were made from something other than what the course and the run hold now."""
 
-from collections.abc import Collection, Iterable
+import contextlib
+from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
+from pathlib import Path
 
 from autograder.course.errors import UserError
 from autograder.course.model import Assignment, Course
@@ -16,6 +18,10 @@ from autograder.gradebook.marks_reader import read_copies
 from autograder.gradebook.people import Directory, grouped
 from autograder.grading.folder import RunFolder
 from autograder.grading.made_from import seed_digest, suite_digests
+from autograder.submission.files import is_litter
+from autograder.submission.timestamp import TIMESTAMP
+
+_DEPTH = 3  # how many folders deep a submission is searched for newer files
 
 
 def require_current(
@@ -54,6 +60,30 @@ def require_current(
             f"in {folder.path / 'students'}."
         )
     return has_solutions and all(item.made_from for r in results for item in r.exercises)
+
+
+def newer_submissions(folder: RunFolder, assignment: Assignment) -> Iterator[Path]:
+    """Yield each graded zip, and each entry of a graded folder, that has a file newer than the run.
+
+    No file is read. The time is that of its last change of status, which moving it in also sets.
+    """
+    graded = (folder.path / "run.json").stat().st_mtime
+
+    def is_newer(path: Path, depth: int) -> bool:
+        with contextlib.suppress(OSError):
+            if is_litter(path.name):
+                return False
+            if not path.is_dir():
+                return path.stat().st_ctime > graded
+            if depth == 1 and path.name != assignment.nbgrader_name and (path / TIMESTAMP).exists():
+                return False  # nbgrader has collected it for another assignment
+            return depth < _DEPTH and any(is_newer(inner, depth + 1) for inner in path.iterdir())
+        return False
+
+    for source in map(Path, folder.info().sources):
+        with contextlib.suppress(OSError):
+            entries = sorted(source.iterdir()) if source.is_dir() else [source]
+            yield from (entry for entry in entries if is_newer(entry, 0))
 
 
 class EarlierWork:

@@ -254,3 +254,24 @@ def test_code_that_is_indented_anew_is_another_answer(term):
 
 def test_blank_answers_are_not_called_marked(term):
     assert "holds no written answers" in term.export("written")
+
+
+def test_files_that_arrive_after_grading_are_listed_until_the_next_grading(term):
+    folder = toy.write_files(term.root / "class", {"s1/week1/powers.py": FULL, "s2.py": TWO})
+    arguments = folder, "--out", term.run, "--course", term.course, "--jobs", 1
+    shutil.rmtree(term.run)
+    toy.autograder("grade", "week1", *arguments)
+    toy.write_files(folder, {".DS_Store": "", "s1/__pycache__/x.pyc": ""})
+    toy.write_files(folder, {"s1/week2/timestamp.txt": "", "s4/week2/timestamp.txt": ""})
+    assert finals(term)["s2"] == "2" and not term.noted(notices.NEWER_FILES)
+    toy.write_files(folder, {"s1/week1/powers.py": TWO, "s2.py": FULL, "s3/powers.py": FULL})
+    assert finals(term) == {"s1": "5", "s2": "2"}
+    assert term.noted(notices.NEWER_FILES) == [str(folder / n) for n in ("s1", "s2.py", "s3")]
+    toy.autograder("grade", "week1", *arguments)
+    assert finals(term)["s2"] == "5" and not term.noted(notices.NEWER_FILES)
+
+
+def test_a_download_that_is_saved_over_the_graded_one_is_listed(term):
+    hand_in(term)
+    download = make_zip(term.root / "download.zip", FILES | {"s2.py": FULL})
+    assert finals(term)["s2"] == "2" and term.noted(notices.NEWER_FILES) == [str(download)]
