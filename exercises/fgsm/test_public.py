@@ -2,7 +2,7 @@ import pytest
 import torch
 from torch import nn
 
-from autograder.checks import assert_matches, keep
+from autograder.checks import assert_matches, fetch, keep
 
 PIXELS = torch.tensor([[0.5, 0.25, 0.8]])
 BATCH = torch.tensor([[0.9, 0.1, 0.5, 0.4], [0.05, 0.6, 0.95, 0.3], [0.3, 0.85, 0.15, 0.7]])
@@ -25,6 +25,12 @@ def three_classes():
     return nn.Sequential(layer, nn.BatchNorm1d(3)).eval()
 
 
+def assert_still_evaluating(student, name, *arguments):
+    model = keep(student, three_classes())
+    getattr(student, name)(model, BATCH, *arguments)
+    assert_matches(fetch(model.training), False, label="`model.training` afterwards")
+
+
 def test_gradient_example(student):
     """The statement's example."""
     found = student.input_gradient(example_model(), PIXELS, torch.tensor([0]))
@@ -32,7 +38,7 @@ def test_gradient_example(student):
 
 
 def test_gradient_of_a_batch(student):
-    """Three images, of which the model gets some wrong."""
+    """Three images, of which the model gets some wrong, and the model's mode afterwards."""
     assert_matches(
         student.input_gradient(three_classes(), BATCH, LABELS),
         [
@@ -41,6 +47,7 @@ def test_gradient_of_a_batch(student):
             [-0.552126, 0.473497, -0.209102, -0.0535687],
         ],
     )
+    assert_still_evaluating(student, "input_gradient", LABELS)
 
 
 @pytest.mark.situation("it is called again on the same tensor")
@@ -59,11 +66,12 @@ def test_fgsm_example(student):
 
 
 def test_fgsm_of_a_batch(student):
-    """Three images, with pixels near both ends of the range."""
+    """Three images, with pixels near both ends of the range, and the model's mode afterwards."""
     assert_matches(
         student.fgsm(three_classes(), BATCH, LABELS, 0.2),
         [[0.7, 0.3, 0.3, 0.6], [0.0, 0.8, 1.0, 0.1], [0.1, 1.0, 0.0, 0.5]],
     )
+    assert_still_evaluating(student, "fgsm", LABELS, 0.2)
 
 
 @pytest.mark.situation("it is called again on the same tensor")
@@ -82,11 +90,12 @@ def test_targeted_example(student):
 
 
 def test_targeted_batch(student):
-    """Three images, each with its own target."""
+    """Three images, each with its own target, and the model's mode afterwards."""
     assert_matches(
         student.targeted_fgsm(three_classes(), BATCH, OTHER_LABELS, 0.2),
         [[0.7, 0.3, 0.7, 0.2], [0.25, 0.4, 0.75, 0.5], [0.5, 0.65, 0.0, 0.9]],
     )
+    assert_still_evaluating(student, "targeted_fgsm", OTHER_LABELS, 0.2)
 
 
 @pytest.mark.situation("it is called again on the same tensor")

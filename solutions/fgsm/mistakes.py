@@ -233,3 +233,36 @@ def target_logit_only(model, x, target, eps):
 )
 def targeted_accumulates(model, x, target, eps):
     return attack_accumulates(model, x, target, -eps)
+
+
+@mistake(
+    "input_gradient",
+    "Your result is right, but the model is left in training mode, where it computes something "
+    "else. Leave it as it arrives.",
+)
+def gradient_ends_training(model, x, y):
+    result = reference.input_gradient(model, x, y)
+    model.train()
+    return result
+
+
+@mistake(
+    "fgsm",
+    "Your result is right, but the model is left in training mode, where it computes something "
+    "else. Leave it as it arrives.",
+)
+def attack_ends_training(model, x, y, eps):
+    result = reference.fgsm(model, x, y, eps)
+    model.train()
+    return result
+
+
+@mistake(
+    "targeted_fgsm",
+    "Your result is right, but the model is left in training mode, where it computes something "
+    "else. Leave it as it arrives.",
+)
+def targeted_ends_training(model, x, target, eps):
+    result = reference.targeted_fgsm(model, x, target, eps)
+    model.train()
+    return result

@@ -2,7 +2,7 @@ import pytest
 import torch
 from torch import nn
 
-from autograder.checks import assert_matches, keep
+from autograder.checks import assert_matches, fetch, keep
 
 CLASSES = 4
 ATTACKS = pytest.mark.parametrize("attack", ["fgsm", "targeted_fgsm"])
@@ -87,11 +87,19 @@ UNUSUAL_MODELS = [
 ]
 
 
+def assert_still_evaluating(student, name, model, *arguments):
+    net = keep(student, model)
+    getattr(student, name)(net, *arguments)
+    assert_matches(fetch(net.training), False, label="`model.training` afterwards")
+
+
 @pytest.mark.parametrize("make", [dense, *UNUSUAL_MODELS])
 def test_gradient(student, reference, rng, make):
     """A batch in which the model gets some labels right and some wrong."""
     model, x, y, _ = case(reference, rng, make)
     assert_matches(student.input_gradient(model, x, y), reference.input_gradient(model, x, y))
+    if make is normalised:
+        assert_still_evaluating(student, "input_gradient", model, x, y)
 
 
 @AGAIN
@@ -132,6 +140,8 @@ def test_other_models(student, reference, rng, attack, make):
     """A model with batch normalisation, a convolution, an unused pixel or tiny weights."""
     model, x, y, _ = case(reference, rng, make)
     compare_attacks(student, reference, attack, model, x, y, rng.uniform(0.02, 0.15))
+    if make is normalised:
+        assert_still_evaluating(student, attack, model, x, y, 0.1)
 
 
 @ATTACKS

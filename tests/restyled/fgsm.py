@@ -184,3 +184,27 @@ def target_logit_only(model, x, target, eps):
 @mistake("targeted_fgsm")
 def targeted_accumulates(model, x, target, eps):
     return torch.clip(x - eps * torch.sign(on_the_argument(model, x, target)), 0, 1)
+
+
+@mistake("input_gradient")
+def gradient_ends_training(model, x, y):
+    try:
+        return backward(model.eval(), x, y)
+    finally:
+        model.train(True)
+
+
+@mistake("fgsm")
+def attack_ends_training(model, x, y, eps):
+    try:
+        return torch.clip(x + step(model.eval(), x, y, eps), 0, 1)
+    finally:
+        model.train(True)
+
+
+@mistake("targeted_fgsm")
+def targeted_ends_training(model, x, target, eps):
+    try:
+        return torch.clip(x - step(model.eval(), x, target, eps), 0, 1)
+    finally:
+        model.train(True)
