@@ -2,7 +2,14 @@ import numpy as np
 import torch
 from torch import nn
 
-from autograder.checks import assert_matches, build, keep, parameters_of, set_parameters
+from autograder.checks import (
+    assert_matches,
+    build,
+    gradients_of,
+    keep,
+    parameters_of,
+    set_parameters,
+)
 
 # The statement's example, by shape. Both hidden layers get the same bias.
 WEIGHTS = {
@@ -53,6 +60,16 @@ def test_gradient_crosses_the_code(student):
     """The gradient of a reconstruction for the model's input."""
     gradient = example_model(student).gradient(torch.tensor([[0.0, 1.0, 0.5]]))
     assert_matches(gradient, [[0.0, 0.5, 0.5]], label="the gradient of the pixels' sum for `x`")
+
+
+def test_gradients_reach_every_layer(student):
+    """The statement's example, and which of the four layers get a gradient from it."""
+    net, x = example_model(student), torch.tensor([[0.0, 1.0, 1.0]])
+    assert_matches(net(x), [[0.8808, 0.5, 0.26894]], label="the result of `forward`")
+    net.kept(x).sum.kept().backward()
+    reached = {np.shape(gradient): bool(np.any(gradient)) for gradient in gradients_of(net)}
+    found = [reached[shape] for shape in WEIGHTS if len(shape) == 2]
+    assert_matches(found, [True] * 4, label="whether each layer gets a gradient")
 
 
 def test_error_example(student):

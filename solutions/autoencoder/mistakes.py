@@ -63,7 +63,8 @@ class no_relu(reference.Autoencoder):
 
 @mistake(
     "Autoencoder",
-    "Your values are right, but the gradient stops at the code, so the encoder would never learn.",
+    "Your values are right, but the encoder's weights get no gradient from the reconstruction, so "
+    "it would never learn.",
 )
 class code_detached(reference.Autoencoder):
     def forward(self, x):
