@@ -6,7 +6,23 @@ prerequisites: [capacity, rectifiers]
 functions:
   conv_forward:
     points: 3
-    forbid: [torch.nn.functional.conv2d, torch.nn.Conv2d, scipy.signal]
+    forbid:
+      - torch.nn.functional.conv1d
+      - torch.nn.functional.conv2d
+      - torch.nn.functional.conv3d
+      - torch.nn.functional.conv_transpose1d
+      - torch.nn.functional.conv_transpose2d
+      - torch.nn.functional.conv_transpose3d
+      - torch.convolution
+      - torch.nn.Conv1d
+      - torch.nn.Conv2d
+      - torch.nn.Conv3d
+      - torch.nn.ConvTranspose1d
+      - torch.nn.ConvTranspose2d
+      - torch.nn.ConvTranspose3d
+      - torch.nn.grad
+      - scipy.signal
+      - scipy.ndimage
     hints:
       - Pad first, and work out the output's height and width. Then fill it one position at a time.
       - The window of output (i, j) starts at row i × stride and column j × stride of the padded image.
@@ -18,7 +34,13 @@ functions:
       - torch.Tensor.backward
       - torch.func
       - torch.nn.grad
+      - torch.nn.functional.conv_transpose1d
       - torch.nn.functional.conv_transpose2d
+      - torch.nn.functional.conv_transpose3d
+      - torch.convolution
+      - torch.nn.ConvTranspose1d
+      - torch.nn.ConvTranspose2d
+      - torch.nn.ConvTranspose3d
     returns: [dx, dweight, dbias]
     hints:
       - >-
@@ -32,7 +54,23 @@ functions:
       - When you cut the padding off, try a padding of 0. What does the slice `0:-0` hold?
   max_pool_forward:
     points: 2
-    forbid: [torch.nn.functional.max_pool2d, torch.nn.MaxPool2d]
+    forbid:
+      - torch.nn.functional.max_pool1d
+      - torch.nn.functional.max_pool2d
+      - torch.nn.functional.max_pool3d
+      - torch.nn.functional.max_pool1d_with_indices
+      - torch.nn.functional.max_pool2d_with_indices
+      - torch.nn.functional.max_pool3d_with_indices
+      - torch.nn.functional.adaptive_max_pool1d
+      - torch.nn.functional.adaptive_max_pool2d
+      - torch.nn.functional.adaptive_max_pool3d
+      - torch.nn.MaxPool1d
+      - torch.nn.MaxPool2d
+      - torch.nn.MaxPool3d
+      - torch.nn.AdaptiveMaxPool1d
+      - torch.nn.AdaptiveMaxPool2d
+      - torch.nn.AdaptiveMaxPool3d
+      - scipy.ndimage
     hints:
       - The loop is that of the convolution, but each channel keeps its own result.
       - "`amax` can reduce over a window's two axes at once."
@@ -42,8 +80,28 @@ functions:
       - torch.autograd
       - torch.Tensor.backward
       - torch.func
+      - torch.nn.functional.max_pool1d
       - torch.nn.functional.max_pool2d
+      - torch.nn.functional.max_pool3d
+      - torch.nn.functional.max_pool1d_with_indices
+      - torch.nn.functional.max_pool2d_with_indices
+      - torch.nn.functional.max_pool3d_with_indices
+      - torch.nn.functional.adaptive_max_pool1d
+      - torch.nn.functional.adaptive_max_pool2d
+      - torch.nn.functional.adaptive_max_pool3d
+      - torch.nn.MaxPool1d
       - torch.nn.MaxPool2d
+      - torch.nn.MaxPool3d
+      - torch.nn.AdaptiveMaxPool1d
+      - torch.nn.AdaptiveMaxPool2d
+      - torch.nn.AdaptiveMaxPool3d
+      - scipy.ndimage
+      - torch.nn.functional.max_unpool1d
+      - torch.nn.functional.max_unpool2d
+      - torch.nn.functional.max_unpool3d
+      - torch.nn.MaxUnpool1d
+      - torch.nn.MaxUnpool2d
+      - torch.nn.MaxUnpool3d
     hints:
       - >-
         Move one entry of a window a little. The output follows only if that entry is the winner, so

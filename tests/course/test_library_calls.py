@@ -15,6 +15,12 @@ NUMPY = "import numpy as np\n"
 RIDGE = "from sklearn.linear_model import Ridge; "
 PCA = "from sklearn.decomposition import PCA; p = PCA(n_code).fit(x.numpy()); "
 CONVOLVED = "lambda x, w, b: F.conv2d(x, w, b, stride, padding)"
+IN_3D = "(1, stride, stride), (0, padding, padding)"
+LEFT_OVER = "[(x.shape[a] + 2 * padding - weight.shape[a]) % stride for a in (2, 3)]"
+OTHER_GRADIENTS = (
+    "torch.einsum('nop,nkp->ok', dout.flatten(2), "
+    "F.unfold(x, weight.shape[2:], 1, padding, stride)).view_as(weight), dout.sum((0, 2, 3))"
+)
 LEAVES = "x.clone().requires_grad_(), weight.clone().requires_grad_()"
 
 # Each function's bodies, one for each way of leaving the work to a library.
@@ -71,6 +77,11 @@ CALLS = {
             "return torch.conv2d(x, weight, bias, stride, padding)",
             "layer = nn.Conv2d(1, 1, 1, stride, padding); "
             "layer.weight.data, layer.bias.data = weight, bias; return layer(x)",
+            f"return F.conv3d(x[:, :, None], weight[:, :, None], bias, {IN_3D})[:, :, 0]",
+            f"layer = nn.Conv3d(1, 1, 1, {IN_3D}); layer.bias.data = bias; "
+            "layer.weight.data = weight[:, :, None]; return layer(x[:, :, None])[:, :, 0]",
+            "return torch.convolution("
+            "x, weight, bias, [stride] * 2, [padding] * 2, [1, 1], False, [0, 0], 1)",
         ],
         "conv_backward": [
             f"leaves = {LEAVES}, torch.zeros(len(weight), requires_grad=True); "
@@ -78,16 +89,27 @@ CALLS = {
             f"return torch.func.vjp({CONVOLVED}, x, weight, torch.zeros(len(weight)))[1](dout)",
             "return nn.grad.conv2d_input(x.shape, weight, dout, stride, padding), "
             "nn.grad.conv2d_weight(x, weight.shape, dout, stride, padding), dout.sum((0, 2, 3))",
+            f"layer = nn.ConvTranspose2d(1, 1, 1, stride, padding, {LEFT_OVER}, bias=False); "
+            f"layer.weight.data = weight; return layer(dout), {OTHER_GRADIENTS}",
+            f"dx = F.conv_transpose3d(dout[:, :, None], weight[:, :, None], None, {IN_3D}, "
+            f"[0, *{LEFT_OVER}]); return dx[:, :, 0], {OTHER_GRADIENTS}",
         ],
         "max_pool_forward": [
             "return F.max_pool2d(x, size, stride)",
             "return nn.MaxPool2d(size, stride)(x)",
+            "return F.max_pool2d_with_indices(x, size, stride)[0]",
+            "return F.max_pool3d(x, (1, size, size), (1, stride, stride))",
+            "return nn.MaxPool3d((1, size, size), (1, stride, stride))(x)",
+            "return F.adaptive_max_pool2d(x.unfold(2, size, stride).unfold(3, size, stride)"
+            ".flatten(0, 2), 1).view(*x.shape[:2], (x.shape[2] - size) // stride + 1, -1)",
         ],
         "max_pool_backward": [
             "x = x.clone().requires_grad_(); "
             "x.unfold(2, size, stride).unfold(3, size, stride).flatten(4).max(4)[0]"
             ".backward(dout); return x.grad",
             "return torch.autograd.functional.vjp(nn.MaxPool2d(size, stride), x, dout)[1]",
+            "at = F.max_pool2d_with_indices(x, size, stride)[1].flatten(2); "
+            "return (0 * x).flatten(2).scatter_add(2, at, dout.flatten(2)).view_as(x)",
         ],
     },
     "autoencoder": {
