@@ -105,7 +105,8 @@ class Attempt:
 
     @cached_property
     def diagnosis(self) -> KnownMistake | None:
-        return diagnose(self.behaviour, self.known_mistakes()) if self.is_comparable else None
+        is_own = self.is_comparable and not self.passes_beside
+        return diagnose(self.behaviour, self.known_mistakes()) if is_own else None
 
     @property
     def merit(self) -> tuple[float, bool, bool, tuple[bool, int], float]:

@@ -176,20 +176,23 @@ class Attempts:
         scheme, part = self._scheme, attempt.function
         if attempt.is_sound or attempt.timed_out or scheme.suite.trains(part):
             return attempt
-        helpers = (n for n in attempt.reading.uses if n in self.best and self.best[n].is_sound)
+        helpers = [n for n in attempt.reading.uses if n in self.best and self.best[n].is_sound]
         attempt.misshapen = tuple(
             n for n in helpers if scheme.suite.with_other_shapes(n, self.best[n].outcomes.values())
         )
         specs = scheme.exercise.spec.functions
-        used = (n for n in scheme.suite.companions(part) if n in self.best and n in specs)
-        names = sorted(n for n in used if specs[n].points and not specs[n].once)
-        is_own = attempt.diagnosis or any(failure.breaks_rule for failure in attempt.failures)
-        if is_own or part not in specs or not isinstance(scheme, HiddenScheme):
+        is_own = attempt.diagnosis and not attempt.misshapen
+        breaks_rule = any(failure.breaks_rule for failure in attempt.failures)
+        if is_own or breaks_rule or part not in specs or not isinstance(scheme, HiddenScheme):
             return attempt
-        attempt.partners = tuple(name for name in names if name in scheme.siblings(part))
+        together = [name for name in scheme.suite.companions(part) if name in self.best]
+        # A helper's checks accept a list, a column or floats, which may not serve its caller.
+        used = {*together, *helpers} & specs.keys()
+        names = sorted(n for n in used if specs[n].points and not specs[n].once)
+        attempt.partners = tuple(n for n in names if n in together and n in scheme.siblings(part))
         if names and limit.left > 0:
             beside = self._run(part, attempt.reading, limit, names, names)
-            attempt.passes_beside = beside.helped_by if beside.passed else ()
+            return replace(attempt, passes_beside=beside.helped_by if beside.passed else ())
         return attempt
 
     def _relies_on_own_form(self, own: Attempt, helped: list[Attempt]) -> bool:

@@ -28,6 +28,10 @@ def with_sgd(student, model, **settings):
     return net, build(student, "torch.optim.SGD", net.parameters(), **settings)
 
 
+def is_frozen(layer):
+    return not fetch(layer.weight.requires_grad)
+
+
 def test_batch_example(student):
     """The statement's example, and the gradients that the model holds afterwards."""
     model = keep(student, classifier())
@@ -49,6 +53,25 @@ def test_batch_twice(student):
     student.adversarial_batch(classifier(), x, LABEL, 0.1)
     found = student.adversarial_batch(classifier(), x, torch.tensor([1]), 0.1)
     assert_matches(found, [[0.6, 0.15]], label="the second call's result")
+
+
+@pytest.mark.situation("the model has dropout, and arrives in either mode")
+def test_batch_in_both_modes(student):
+    """The statement's example behind dropout, and the model's mode afterwards."""
+    # In training mode this layer drops every pixel, so no pixel has a gradient.
+    for training, expected in ((False, [[0.4, 0.35]]), (True, PIXELS)):
+        model = keep(student, nn.Sequential(nn.Dropout(1.0), classifier()).train(training))
+        found = student.adversarial_batch(model, PIXELS, LABEL, 0.1)
+        assert_matches(fetch(model.training), training, label="`model.training` afterwards")
+        assert_matches(found, expected)
+
+
+@pytest.mark.situation("training goes on afterwards")
+def test_batch_before_training(student):
+    """The statement's example, and whether the model's weights are frozen afterwards."""
+    model = keep(student, classifier())
+    assert_matches(student.adversarial_batch(model, PIXELS, LABEL, 0.1), [[0.4, 0.35]])
+    assert_matches(is_frozen(model), False, label="whether the weights are left frozen")
 
 
 def test_step_example(student):
@@ -97,6 +120,14 @@ def test_accuracy_in_training_mode(student):
     x = torch.tensor([[0.9, 0.1], [0.6, 0.25], [0.1, 0.9], [0.2, 0.7], [0.3, 0.8]])
     assert_matches(student.robust_accuracy(model, x, torch.tensor([0, 0, 1, 1, 1]), 0.1), 0.8)
     assert_matches(fetch(model.training), True, label="`model.training` afterwards")
+
+
+@pytest.mark.situation("training goes on afterwards")
+def test_accuracy_before_training(student):
+    """A batch of three, and whether the model's weights are frozen afterwards."""
+    model = keep(student, classifier().eval())
+    assert_matches(student.robust_accuracy(model, BATCH, LABELS, 0.1), 1 / 3)
+    assert_matches(is_frozen(model), False, label="whether the weights are left frozen")
 
 
 def test_discriminator_example(student):

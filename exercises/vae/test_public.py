@@ -5,7 +5,15 @@ import pytest
 import torch
 from torch import nn
 
-from autograder.checks import as_array, assert_matches, parameters_of, set_parameters
+from autograder.checks import (
+    as_array,
+    assert_matches,
+    build,
+    formula,
+    gradients_of,
+    parameters_of,
+    set_parameters,
+)
 
 MU = [[1.0, 0.0], [-2.0, 0.5], [0.5, 3.0]]
 LOGVAR = [[0.0, math.log(4)], [math.log(0.25), 0.0], [math.log(9), math.log(4)]]
@@ -77,6 +85,7 @@ WEIGHTS = {
     (3,): [0.0, -1.0, 0.5],
 }
 X = [[1.0, 0.0, 0.25], [0.0, 1.0, 0.75]]
+RESULTS = [[-1.6065, -2.5, 3.6065], [0.0, 7.7492, 4.8746]], [[3.25], [-2.25]], [[-1.0], [-0.75]]
 
 
 def example_model(student):
@@ -103,14 +112,19 @@ def test_decode(student):
 def test_forward(student):
     """The model's three results for two images, and their gradient."""
     net, given = example_model(student), tensors(X, [0, 1], [[1.0], [-2.0]])
-    expected = (
-        [[-1.6065, -2.5, 3.6065], [0.0, 7.7492, 4.8746]],
-        [[3.25], [-2.25]],
-        [[-1.0], [-0.75]],
-    )
-    assert_matches(net(*given), expected, label="`(logits, mu, logvar)`")
+    assert_matches(net(*given), RESULTS, label="`(logits, mu, logvar)`")
     expected = [[1.0, 0.0, -1.0], [3.0619, 10.124, -3.0619]]
     assert_matches(net.gradient(*given), expected, label="the gradient of the results' sum for `x`")
+
+
+def test_gradients_reach_every_layer(student):
+    """Which of the four layers get a gradient from the model's three results."""
+    net, given = example_model(student), tensors(X, [0, 1], [[1.0], [-2.0]])
+    assert_matches(net(*given), RESULTS, label="`(logits, mu, logvar)`")
+    build(student, "torch.cat", net.kept(*given), 1).sum.kept().backward()
+    reached = {np.shape(gradient): bool(np.any(gradient)) for gradient in gradients_of(net)}
+    found = [reached[shape] for shape in WEIGHTS if len(shape) == 2]
+    assert_matches(found, [True] * 4, label="whether each layer gets a gradient")
 
 
 def test_one_class_in_evaluation_mode(student):
@@ -133,6 +147,13 @@ def test_sample_example(student):
     decoder = nn.Linear(2, 2)
     decoder.weight = nn.Parameter(torch.zeros(2, 2))
     decoder.bias = nn.Parameter(torch.tensor([0.0, math.log(3)]))
+    assert_matches(sample(student, decoder, 3), [[0.5, 0.75]] * 3)
+
+
+@pytest.mark.situation("`decoder` is a plain function")
+def test_plain_function(student):
+    """The statement's decoder, written as a `lambda`."""
+    decoder = formula(student, "lambda z: 0 * z + bias", bias=torch.tensor([0.0, math.log(3)]))
     assert_matches(sample(student, decoder, 3), [[0.5, 0.75]] * 3)
 
 

@@ -61,6 +61,47 @@ def attack_without_sign(model, x, y, eps):
     return (x + eps * slope(model, x, y)).clamp(0, 1)
 
 
+@mistake(
+    "adversarial_batch",
+    "A model that arrives in training mode is left in evaluation mode, so training would go on "
+    "without dropout. The attack has no need to change the mode.",
+)
+def attack_ends_evaluating(model, x, y, eps):
+    return reference.adversarial_batch(model.eval(), x, y, eps)
+
+
+@mistake(
+    "adversarial_batch",
+    "A model that arrives in evaluation mode is left in training mode, so its caller would score "
+    "it with dropout on. The attack has no need to change the mode.",
+)
+def attack_ends_training(model, x, y, eps):
+    images = reference.adversarial_batch(model.eval(), x, y, eps)
+    model.train()
+    return images
+
+
+@mistake(
+    "adversarial_batch",
+    "A model that arrives in training mode is attacked with its dropout off. Use it as it arrives: "
+    "the caller chooses the mode.",
+)
+def attack_always_evaluates(model, x, y, eps):
+    was_training = model.training
+    images = reference.adversarial_batch(model.eval(), x, y, eps)
+    model.train(was_training)
+    return images
+
+
+@mistake(
+    "adversarial_batch",
+    "Your images are right, but the model's weights are left frozen, so it could not learn from "
+    "them. `requires_grad` stays off until something turns it on again.",
+)
+def attack_leaves_frozen(model, x, y, eps):
+    return reference.adversarial_batch(model.requires_grad_(False), x, y, eps)
+
+
 def mixed_loss(model, x, attacked, y, weight):
     return weight * F.cross_entropy(model(x), y) + (1 - weight) * F.cross_entropy(
         model(attacked), y
@@ -197,6 +238,14 @@ def mode_not_restored(model, x, y, eps):
 )
 def always_back_to_training(model, x, y, eps):
     return reference.robust_accuracy(model.train(), x, y, eps)
+
+
+@mistake(
+    "robust_accuracy",
+    "Your number is right, but the model's weights are left frozen, so training could not go on.",
+)
+def accuracy_leaves_frozen(model, x, y, eps):
+    return reference.robust_accuracy(model.requires_grad_(False), x, y, eps)
 
 
 def as_real(logits):

@@ -28,6 +28,12 @@ def assert_no_gradients(net, model, name):
     assert_matches(gradients_of(net), zeros, label=f"the gradients left on the {name}")
 
 
+def count_frozen(net, model):
+    """Count the parameters of `net`, the worker's copy of `model`, that ask for no gradient."""
+    names = [name for name, _ in model.named_parameters()]
+    return sum(not fetch(net.get_parameter.kept(name).requires_grad) for name in names)
+
+
 def dense(rng):
     """It ignores its first pixel."""
     model = randomised(rng, nn.Linear(7, 5), nn.Tanh(), nn.Linear(5, 3))
@@ -91,6 +97,34 @@ def test_batch_twice(student, reference, rng):
     for labels in (1 - predicted, predicted):
         found = student.adversarial_batch(model, same, labels, eps)
         assert_matches(found, reference.adversarial_batch(model, x, labels, eps))
+
+
+@pytest.mark.situation("the model has dropout, and arrives in either mode")
+def test_batch_in_both_modes(student, reference, rng):
+    """The attacked images of a model with dropout, and its mode afterwards."""
+    (layers, x, y), eps = classification(rng, dense), rng.uniform(0.1, 0.3)
+    for training in (False, True):
+        # Dropping every pixel makes the mode show, and leaves nothing to chance.
+        model = nn.Sequential(nn.Dropout(1.0), layers).train(training)
+        net = keep(student, model)
+        found = student.adversarial_batch(net, x, y, eps)
+        modes = fetch(net.training), fetch(net[0].training)
+        label = "the `training` of the model and its first layer afterwards"
+        assert_matches(modes, (training, training), label=label)
+        assert_matches(found, reference.adversarial_batch(model, x, y, eps))
+
+
+GOES_ON = pytest.mark.situation("training goes on afterwards")
+
+
+@GOES_ON
+def test_batch_before_training(student, reference, rng):
+    """The attacked images, and whether the model's weights are frozen afterwards."""
+    (model, x, y), eps = classification(rng, dense), rng.uniform(0.1, 0.3)
+    net = keep(student, model)
+    found = student.adversarial_batch(net, x, y, eps)
+    assert_matches(found, reference.adversarial_batch(model, x, y, eps))
+    assert_matches(count_frozen(net, model), 0, label="the number of parameters left frozen")
 
 
 def compare_training(student, reference, model, step, batches, **settings):
@@ -190,6 +224,18 @@ def test_accuracy_by_budget(student, reference, rng):
     for budget in (eps, 0.0):
         given = model, x, y, budget
         assert_matches(student.robust_accuracy(*given), reference.robust_accuracy(*given))
+
+
+@GOES_ON
+def test_accuracy_before_training(student, reference, rng):
+    """The accuracy, and whether the model's weights are frozen afterwards."""
+    eps = rng.uniform(0.05, 0.12)
+    model, x, y = known_margins(rng, eps, lost=rng.integers(3, 6), robust=rng.integers(9, 14))
+    net = keep(student, model.eval())
+    assert_matches(
+        student.robust_accuracy(net, x, y, eps), reference.robust_accuracy(model, x, y, eps)
+    )
+    assert_matches(count_frozen(net, model), 0, label="the number of parameters left frozen")
 
 
 def players(rng):

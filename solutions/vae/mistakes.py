@@ -222,14 +222,36 @@ class no_noise_in_evaluation(reference.ConditionalVAE):
 
 @mistake(
     "ConditionalVAE",
-    "Your values are right, but the logits' gradient stops at the sampled code, so the encoder "
-    "would never learn to help the decoder.",
+    "Your values are right, but no gradient gets from the logits back to the encoder, so it would "
+    "never learn to help the decoder.",
     credit=25,
 )
 class sample_detached(reference.ConditionalVAE):
     def forward(self, x, labels, noise):
         mu, logvar = self.encode(x, labels)
         return self.decode(reference.reparameterise(mu, logvar, noise).detach(), labels), mu, logvar
+
+
+@mistake(
+    "ConditionalVAE",
+    "Your values are right, but no gradient gets from the logits to any layer, so the model would "
+    "never learn to rebuild an image.",
+    credit=25,
+)
+class logits_detached(reference.ConditionalVAE):
+    def decode(self, z, labels):
+        return super().decode(z, labels).detach()
+
+
+@mistake(
+    "ConditionalVAE",
+    "Your values are right, but the decoder's weights get no gradient, as happens when they are "
+    "frozen. All four layers must learn.",
+)
+class decoder_frozen(reference.ConditionalVAE):
+    def __init__(self, *sizes):
+        super().__init__(*sizes)
+        self.decoder.requires_grad_(False)
 
 
 @mistake(

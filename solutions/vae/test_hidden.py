@@ -3,7 +3,15 @@ import pytest
 import torch
 from torch import nn
 
-from autograder.checks import as_array, assert_matches, parameters_of, set_parameters
+from autograder.checks import (
+    as_array,
+    assert_matches,
+    build,
+    formula,
+    gradients_of,
+    parameters_of,
+    set_parameters,
+)
 
 
 def tensor(values):
@@ -186,18 +194,43 @@ def test_model_gradient(student, reference, rng):
     assert_matches(net.gradient(*given), expected.gradient(*given), label="the gradient for `x`")
 
 
+def test_gradients_reach_every_layer(student, reference, rng):
+    """The gradient of all three results, for every weight and bias."""
+    net, expected = twins(student, reference, rng, 5, 2, 9, 3)
+    given = tensor(rng.random((4, 5))), torch.tensor([1, 0, 0, 1]), signed(rng, (4, 3))
+    upstream = signed(rng, (4, 5 + 3 + 3))
+
+    def gradients(side, model):
+        build(side, "torch.cat", model.kept(*given), 1).backward(upstream)
+        found = gradients_of(model)
+        shapes = sorted({np.shape(g) for g in found})
+        return [sum(g for g in found if np.shape(g) == shape) for shape in shapes]
+
+    assert_matches(net(*given), expected(*given), label="`(logits, mu, logvar)`")
+    found, wanted = gradients(student, net), gradients(reference, expected)
+    assert_matches(found, wanted, label="the parameters' gradients")
+
+
 def linear(weight, bias):
     layer = nn.Linear(*weight.shape[::-1])
     layer.weight, layer.bias = nn.Parameter(tensor(weight)), nn.Parameter(tensor(bias))
     return layer
 
 
-def sampled_logits(student, decoder, n_samples):
-    pixels = student.sample_from_prior(decoder, n_samples, decoder.in_features)
-    pixels = as_array(pixels, (n_samples, decoder.out_features))
+def logits_of(pixels):
     inside = np.mean((pixels > 0) & (pixels < 1))
     assert_matches(inside, 1.0, atol=0.05, label="the share of pixels strictly between 0 and 1")
     return torch.logit(torch.tensor(pixels), eps=1e-9).numpy()
+
+
+def sampled_logits(student, decoder, n_samples):
+    pixels = student.sample_from_prior(decoder, n_samples, decoder.in_features)
+    return logits_of(as_array(pixels, (n_samples, decoder.out_features)))
+
+
+def assert_all_differ(codes):
+    different = len(np.unique(codes.round(3), axis=0)) / len(codes)
+    assert_matches(different, 1.0, atol=0.2, label="the share of samples that differ")
 
 
 def sampled_codes(student, rng, n_samples, n_code):
@@ -205,8 +238,7 @@ def sampled_codes(student, rng, n_samples, n_code):
     weight = np.linalg.qr(rng.normal(size=(n_code + 1, n_code))).Q
     bias = np.linspace(-0.5, 0.8, n_code + 1)
     codes = (sampled_logits(student, linear(weight, bias), n_samples) - bias) @ weight
-    different = len(np.unique(codes.round(3), axis=0)) / n_samples
-    assert_matches(different, 1.0, atol=0.2, label="the share of samples that differ")
+    assert_all_differ(codes)
     return codes
 
 
@@ -235,5 +267,17 @@ def test_codes_are_standard_normal(student, rng):
 def test_codes_are_independent(student, rng):
     """The variances and covariances of the codes of 2000 samples."""
     codes = sampled_codes(student, rng, 2000, 3)
+    label = "the mean products of the codes' dimensions"
+    assert_matches(codes.T @ codes / len(codes), np.eye(3), atol=0.2, label=label)
+
+
+@pytest.mark.situation("`decoder` is a plain function")
+def test_plain_function(student, rng):
+    """The variances and covariances of the codes of 2000 samples, from a `lambda`."""
+    bias = signed(rng, (3,), high=1.0)
+    decoder = formula(student, "lambda z: z + bias", bias=bias)
+    pixels = as_array(student.sample_from_prior(decoder, 2000, 3), (2000, 3))
+    codes = logits_of(pixels) - bias.numpy()
+    assert_all_differ(codes)
     label = "the mean products of the codes' dimensions"
     assert_matches(codes.T @ codes / len(codes), np.eye(3), atol=0.2, label=label)

@@ -136,3 +136,27 @@ def test_a_helper_is_not_edited_where_that_would_break_its_other_caller(tmp_path
 )
 def test_one_replacement_is_one_slip(mark, name, right, wrong):
     assert mark(changed(RIGHT, right, wrong))[name].score == 6
+
+
+@pytest.mark.parametrize("form", [".float()", ".tolist()"])
+def test_a_caller_that_cannot_use_its_right_helper_s_result_loses_one_slip(tmp_path, form):
+    right = """
+        import torch
+
+        def labels(x):
+            ### BEGIN SOLUTION
+            return x.argmax(1)
+            ### END SOLUTION
+
+        def loss(x):
+            ### BEGIN SOLUTION
+            return torch.nn.functional.cross_entropy(x, labels(x))
+            ### END SOLUTION
+    """
+    yaml = "library: torch\nfunctions: {labels: {points: 10}, loss: {points: 10}}"
+    checks = "".join(CHECK.format(name, [(5, 3)]) for name in ("labels", "loss"))
+    root = course(tmp_path, yaml, right, f"\n    import torch\n{checks}", slip_cost=40)
+    with marker(root) as mark:
+        parts = mark(changed(right, "argmax(1)", f"argmax(1){form}"))
+    assert scores(parts) == {"labels": 10, "loss": 6}
+    assert parts["loss"].notes[0].startswith("It passes beside the course's `labels`")
