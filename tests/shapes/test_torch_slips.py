@@ -131,8 +131,9 @@ def test_a_helper_is_not_edited_where_that_would_break_its_other_caller(tmp_path
     [
         ("fit", "optimiser.step()", "optimizer.step()"),
         ("errors", "return y - guess", "return torch.ones_like(guess) - guess"),
+        ("errors", "return y - guess", "return torch.randn_like(guess) - guess"),
     ],
-    ids=["a misspelt name", "one expression for another"],
+    ids=["a misspelt name", "one expression for another", "an operand for another"],
 )
 def test_one_replacement_is_one_slip(mark, name, right, wrong):
     assert mark(changed(RIGHT, right, wrong))[name].score == 6

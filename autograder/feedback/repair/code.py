@@ -168,6 +168,10 @@ class Code:
             text = f"({text}" + "\n" * lost + ")"
         return self.splice(node, start, end, text, kind, how)
 
+    def keep_only(self, node: ast.expr, inner: ast.expr, how: str) -> Edit:
+        """Put an operand or an argument in the place of the expression around it."""
+        return self.replace(node, self.text(inner), "surplus", how, isinstance(inner, _ATOMS))
+
     def splice(
         self, node: ast.stmt | ast.expr, start: int, end: int, text: str, kind: Kind, how: str
     ) -> Edit:

@@ -96,7 +96,7 @@ def _operator(
 def _operands(code: Code, node: ast.BinOp) -> Iterator[Edit]:
     left, right, operator = node.left, node.right, node.op
     for side, kept in (("left", left), ("right", right)):
-        yield code.replace(node, code.text(kept), "surplus", side, whole=False)
+        yield code.keep_only(node, kept, side)
     if not isinstance(operator, ast.Add | ast.Mult):
         yield _swapped(code, node, left, right)
     sign = _OPERATOR.search(code.between(code.end(left), code.start(right)))
@@ -269,7 +269,7 @@ def _calls(code: Code, node: ast.Call) -> Iterator[Edit]:
             )
             yield code.splice(node, start, code.end(keyword), kept, kind, str(keyword.arg))
     if inside := _subject(node):
-        yield code.replace(node, code.text(inside), "surplus", name, whole=False)
+        yield code.keep_only(node, inside, name)
     if name == "range" and len(node.args) == 2:
         yield code.splice(
             node, code.start(node.args[0]), code.start(node.args[1]), "", "constant", "from"
