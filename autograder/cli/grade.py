@@ -71,9 +71,15 @@ def command(
     console.print(f"Graded now: {report.graded}. Unchanged: {report.reused}.")
     if not report.finished:
         console.print("A run of the whole class was cut short. Finish it before you export.")
+    if report.edited_table:
+        console.print(
+            "The earlier grades.csv is kept, since it may hold your edits. They do not count: "
+            "change a mark with `autograder marks set`."
+        )
     shown = uploads[0].student if student else report.summary.sample_student
     pointers = {
         "Marks": out / "grades.csv",
+        "Earlier table": report.edited_table,
         "Earlier results": report.history,
         "Class report": out / "report.html",
         "A student's page": out / "students" / shown / "feedback.html",

@@ -4,6 +4,8 @@ grades.csv, report.html    the class
 students/<id>/             result.json, feedback.html
 history/<n>/               the results that regrade n replaced, and changes.csv
 history/<n>/.marks/        the course's hand marks at that time
+history/grades-<n>.csv     a grades.csv that somebody had edited
+.grades.csv                grades.csv as it was written, to tell whether it has been edited
 groups/<id>.py             a student's code for each group of unrecognised wrong answers
 people.json, .roster.csv   the class, as the last exports had it
 .groups.csv                Canvas's groups, as the first export with them had them
@@ -12,6 +14,7 @@ run.json                   the assignment, the course's folder and the submissio
 """
 
 import contextlib
+import itertools
 import json
 import statistics
 from collections.abc import Iterable, Iterator
@@ -161,6 +164,18 @@ class RunFolder:
             write_whole(kept, (folder / "result.json").read_bytes())
         write_whole(folder / "feedback.html", page)
         write_whole(folder / "result.json", result.to_json())
+
+    def store_table(self, text: str) -> Path | None:
+        """Write grades.csv. If somebody has edited the last one, keep that and give its path."""
+        table, written = self.path / "grades.csv", self.path / ".grades.csv"
+        kept, ours = None, [text.encode(), *([written.read_bytes()] if written.exists() else ())]
+        if table.is_file() and table.read_bytes() not in ours:
+            names = (self._replaced.with_name(f"grades-{n}.csv") for n in itertools.count(1))
+            kept = next(name for name in names if not name.exists())
+            write_whole(kept, table.read_bytes(), sync=True)
+        write_whole(table, text)
+        write_whole(written, text)
+        return kept
 
     def copy_marks(self, files: Iterable[Path]) -> None:
         """Keep the hand marks as they are now, so that an export can tell what they were for."""

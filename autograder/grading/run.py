@@ -47,6 +47,7 @@ class RunReport:
     reused: int = 0
     faults: dict[str, list[str]] = field(default_factory=dict)  # a cause, and whom it affects
     history: Path | None = None
+    edited_table: Path | None = None  # where the last grades.csv is kept, if it may hold edits
     finished: bool = True  # False where an earlier run of the whole class is still cut short
 
 
@@ -244,7 +245,7 @@ class _Run:
                 result.flags.append(flags[result.student])
             summary.add(result, self._folder.replaced(result))
             table.add(result)
-        write_whole(self._folder.path / "grades.csv", table.csv())
+        self.report.edited_table = self._folder.store_table(table.csv())
         adoptable = {g.id for g in summary.groups if self._folder.sample_path(g.id).exists()}
         page = render_class_report(summary, self.report.faults, adoptable)
         write_whole(self._folder.path / "report.html", page)

@@ -72,6 +72,20 @@ def test_a_run_writes_a_mark_for_every_function_of_every_student(root):
     assert "N - 1" in (root / "out/students/s01/feedback.html").read_text()
 
 
+def test_a_table_that_was_edited_is_kept_when_a_run_replaces_it(root):
+    table = root / "out/grades.csv"
+    written = table.read_text()
+    for number, column in enumerate(("remark", "group"), 1):
+        table.write_text(edited := written.replace("student,", f"{column},student,", 1))
+        assert f"history/grades-{number}.csv" in autograder(*GRADE, cwd=root).stdout
+        assert (root / f"out/history/grades-{number}.csv").read_text() == edited
+        assert table.read_text() == written
+
+    shutil.rmtree(root / "out/students/s01")
+    assert "history/grades" not in autograder(*GRADE, "--student", "s02", cwd=root).stdout
+    assert "s01" not in table.read_text()
+
+
 def test_one_job_gives_what_several_do(root):
     assert autograder(*GRADE[:-1], "single", "--jobs", 1, cwd=root).returncode == 0
     assert autograder(*GRADE[:-1], "several", "--jobs", 3, cwd=root).returncode == 0
