@@ -89,7 +89,7 @@ UNUSUAL_MODELS = [
 
 def assert_still_evaluating(student, name, model, *arguments):
     net = keep(student, model)
-    getattr(student, name)(net, *arguments)
+    getattr(student, name).kept(net, *arguments)
     assert_matches(fetch(net.training), False, label="`model.training` afterwards")
 
 
