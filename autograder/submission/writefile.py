@@ -9,6 +9,7 @@ from autograder.submission import limits
 from autograder.submission.documents import Cell, Document, clean_text, script
 from autograder.submission.exports import cells_of_script
 from autograder.submission.files import is_set_aside
+from autograder.submission.marimo import without_marimo
 from autograder.submission.syntax import file_written_by, without_cell_magic
 
 # Imports are found by pattern here, since no cell is parsed before the limits on code are applied.
@@ -87,5 +88,5 @@ def _packages(cells: list[Cell], targets: list[list[str]]) -> set[str]:
 def _unhidden(cell: Cell) -> list[Cell]:
     if cell.number or len(cell.text) > limits.CELL_CHARACTERS:
         return [cell]
-    stretches = cells_of_script(cell.text)
+    stretches = cells_of_script(without_marimo(cell.text))
     return [cell._replace(text=clean_text(text), line=line) for line, text in stretches]
