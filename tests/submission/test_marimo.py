@@ -5,7 +5,7 @@ from textwrap import indent
 import pytest
 
 from tests.submission.forms import BY_K, SCRATCH, STYLES
-from tests.submission.kit import DOUBLE, QUADRUPLE, assert_doubles, load
+from tests.submission.kit import DOUBLE, QUADRUPLE, assert_doubles, call, load
 
 
 def cell(code, ending="", header="def _():"):
@@ -65,3 +65,17 @@ def test_a_written_answer_is_read(assignment):
     texts = "### Written question: Doubling\n\nWhy (2 points)", "It grows, so we\nreturn it"
     files = saved(*(cell(f'mo.md(r"""\n{text}\n""")', "return") for text in texts))
     assert load(files, assignment).exercises["twice"].written["twice_written"].text == texts[1]
+
+
+@pytest.mark.parametrize("k", [2, 3])
+@pytest.mark.parametrize(
+    ("binding", "use"),
+    [("_k = {}", "_k"), ("_j, _k = 0, {}", "_k"), ("def _k():\n    return {}", "_k()")],
+)
+def test_a_name_with_an_underscore_belongs_to_its_cell(assignment, binding, use, k):
+    other, own = cell(binding.format(5 - k)), binding.format(k)
+    answer = f"def double(x):\n    return {use} * x"
+    for code in (f"{own}\n{answer}", f"{answer}\n{own}"):
+        work = load(saved(other, cell(code), other), assignment)
+        readings = work.exercises["twice"].readings["double"]
+        assert {call(reading.program, "double", 21)[0] for reading in readings} == {21 * k}
